@@ -1,0 +1,56 @@
+/* What a family of benchmark cases is written against.
+ *
+ *     if (bench_wants(b, "scan/24")) {
+ *         ... make the input ...
+ *         double ms = bench_time(b, &(bench_job){.run = run_scan, .user = &desc});
+ *         bench_report(b, "scan/24", ms, result_matches_reference);
+ *     }
+ */
+#ifndef GPUPRIM_BENCH_BENCH_H
+#define GPUPRIM_BENCH_BENCH_H
+
+#include "gpuprim/core.h"
+
+typedef struct bench {
+    gpuprim_context *gp;
+    gpuprim_context *portable; /* for cases whose name starts with "portable/" */
+} bench;
+
+/* Whether the command line's filters select the case. */
+bool bench_wants(bench *b, const char *name);
+
+/* The context that the case's name asks for. */
+gpuprim_context *bench_context(bench *b, const char *name);
+
+typedef struct bench_job {
+    gpuprim_context *gp; /* default: the tuned one */
+    gpuprim_status (*run)(gpuprim_context *gp, void *user);
+    gpuprim_status (*restore)(gpuprim_context *gp, void *user); /* optional; not timed */
+    void *user;
+    bool wall_time; /* for calls that block; otherwise GL timestamps */
+} bench_job;
+
+/* Warms the clock, then gives the median time in milliseconds. The output of the last run is left
+ * for checking. With --passes it prints the time of each pass too. */
+double bench_time(bench *b, const bench_job *job);
+
+/* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */
+void bench_report(bench *b, const char *name, double ms, bool verified);
+
+/* These end the program on failure. What they return lasts until bench_report. */
+void bench_check(gpuprim_context *gp, gpuprim_status status);
+void *bench_array(bench *b, size_t items, size_t item_size);
+uint32_t bench_buffer(bench *b, const void *data, size_t size); /* null data: zeros */
+void *bench_download(bench *b, uint32_t buffer, size_t size);
+
+/* The path of a file under GPUPRIM_DATA, or null after saying that the case is skipped. */
+const char *bench_data_path(bench *b, const char *name, const char *file);
+
+/* The families, one file each. */
+void bench_arrays(bench *b);
+void bench_sorts(bench *b);
+void bench_neighbours(bench *b);
+void bench_rays(bench *b);
+void bench_graphs(bench *b);
+
+#endif

@@ -1,0 +1,146 @@
+/* Operations on arrays. The rules at the top of core.h hold for all of them. */
+#ifndef GPUPRIM_ARRAY_H
+#define GPUPRIM_ARRAY_H
+
+#include "core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* There is no default type: 0 is an error. */
+typedef enum gpuprim_type {
+    GPUPRIM_U32 = 1,
+    GPUPRIM_I32,
+    GPUPRIM_F32,
+    GPUPRIM_U64 /* two words, low first; sort and search only */
+} gpuprim_type;
+
+/* Integer sums wrap. Float sums give the same bits on every run. Min and max skip NaN. The
+ * identities are 0, the type's largest value (+inf), and its smallest (-inf). */
+typedef enum gpuprim_op {
+    GPUPRIM_SUM,
+    GPUPRIM_MIN,
+    GPUPRIM_MAX
+} gpuprim_op;
+
+typedef struct gpuprim_reduce_desc {
+    gpuprim_view values; /* `components` scalars an item */
+    gpuprim_type type;
+    uint32_t components; /* 1 (the default) to 4, each reduced on its own */
+    gpuprim_op op;
+    gpuprim_count count;
+    gpuprim_view out_total; /* one item; the identity if there are no values */
+} gpuprim_reduce_desc;
+
+GPUPRIM_API gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc);
+
+typedef struct gpuprim_scan_desc {
+    gpuprim_view values;
+    gpuprim_type type;
+    gpuprim_op op;
+    bool inclusive; /* item i takes part in output i; by default, only the items before it */
+    gpuprim_count count;
+    gpuprim_view out_values; /* may be the same view as `values` */
+    gpuprim_view out_total;  /* optional: one scalar, the reduction of all the values */
+} gpuprim_scan_desc;
+
+GPUPRIM_API gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc);
+
+typedef struct gpuprim_compact_desc {
+    gpuprim_view flags;   /* a uint an item; non-zero keeps it */
+    gpuprim_view records; /* needed with out_records */
+    size_t record_size;   /* bytes, a multiple of 4; needed with out_records */
+    gpuprim_count count;
+    gpuprim_view base; /* optional: one uint, the number of output slots already in use */
+    uint32_t capacity; /* slots in each output; count.max by default, but required with `base` */
+    gpuprim_view out_indices; /* optional: a uint a slot */
+    gpuprim_view out_records; /* optional: a record a slot */
+    gpuprim_view out_count;   /* optional: one uint, the slots in use afterwards, base included.
+                                 May be the word of `count` or of `base`. */
+    gpuprim_view out_total;   /* optional: one uint, the slots wanted; saturates */
+} gpuprim_compact_desc;
+
+/* Writes the flagged items, in order. At least one output is needed.
+ * Faults: GPUPRIM_FAULT_OUTPUT_FULL; the first items survive. */
+GPUPRIM_API gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *desc);
+
+typedef struct gpuprim_expand_desc {
+    gpuprim_view counts; /* a uint an item: how many outputs it emits */
+    gpuprim_count count;
+    uint32_t capacity;        /* slots in each output; required with out_sources or out_ranks */
+    gpuprim_view out_sources; /* optional: a uint a slot, the item that emitted it */
+    gpuprim_view out_ranks;   /* optional: a uint a slot, its place among that item's outputs */
+    gpuprim_view out_count;   /* optional: one uint, the slots written. May be the word of `count`. */
+    gpuprim_view out_total;   /* optional: one uint, the slots wanted; saturates */
+} gpuprim_expand_desc;
+
+/* Gives each item a run of output slots, in order. At least one output is needed.
+ * Faults: GPUPRIM_FAULT_OUTPUT_FULL; the first slots survive. */
+GPUPRIM_API gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc);
+
+typedef struct gpuprim_gather_desc {
+    gpuprim_view records;
+    size_t record_size; /* bytes, a multiple of 4 */
+    gpuprim_count record_count;
+    gpuprim_view indices; /* a uint an output */
+    gpuprim_count count;  /* of indices */
+    gpuprim_view out_records;
+} gpuprim_gather_desc;
+
+/* out_records[i] = records[indices[i]]. GPUPRIM_NONE gives zeros.
+ * Faults: GPUPRIM_FAULT_INDEX_RANGE for any other index past record_count; it gives zeros too. */
+GPUPRIM_API gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc);
+
+typedef enum gpuprim_sort_algorithm {
+    GPUPRIM_SORT_AUTO,    /* stable; the fastest for the size */
+    GPUPRIM_SORT_RADIX,   /* stable */
+    GPUPRIM_SORT_BITONIC, /* Batcher's network */
+    GPUPRIM_SORT_BALANCED /* Dowd's periodic network */
+} gpuprim_sort_algorithm;
+
+/* Floats order as -inf, ..., -0 = +0, ..., +inf, then every NaN, all equal. Key bits are kept.
+ * The two networks sort whole 32-bit keys in place, with no scratch, and need not be stable. */
+typedef struct gpuprim_sort_desc {
+    gpuprim_view keys; /* sorted in place, unless out_indices is set */
+    gpuprim_type key_type;
+    bool descending;     /* reverses the order of keys; ties stay in input order */
+    uint32_t first_bit;  /* unsigned keys only: the lowest bit that is compared */
+    uint32_t bit_count;  /* unsigned keys only: how many are; by default all from first_bit up */
+    gpuprim_view values; /* optional: a uint a key, moved with it */
+    gpuprim_count count;
+    gpuprim_sort_algorithm algorithm;
+    uint32_t periods; /* GPUPRIM_SORT_BALANCED only: run at most this many periods. Calls add up,
+                         and ceil(log2(count)) periods sort anything. By default, all. */
+    gpuprim_view out_indices; /* optional, in place of `values`: a uint a key, the input indices in
+                                 sorted order. The keys are then left untouched. */
+} gpuprim_sort_desc;
+
+GPUPRIM_API gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc);
+
+typedef enum gpuprim_search_mode {
+    GPUPRIM_SEARCH_LOWER_BOUND, /* how many keys come before the query */
+    GPUPRIM_SEARCH_UPPER_BOUND, /* how many come before it or equal it */
+    GPUPRIM_SEARCH_EXACT        /* the first key that equals it, or GPUPRIM_NONE */
+} gpuprim_search_mode;
+
+typedef struct gpuprim_search_desc {
+    gpuprim_view keys; /* in the order that gpuprim_sort gives with the next four fields */
+    gpuprim_type key_type;
+    bool descending;
+    uint32_t first_bit;
+    uint32_t bit_count;
+    gpuprim_count key_count;
+    gpuprim_view queries; /* of key_type, in any order */
+    gpuprim_count count;  /* of queries */
+    gpuprim_search_mode mode;
+    gpuprim_view out_indices; /* a uint a query */
+} gpuprim_search_desc;
+
+GPUPRIM_API gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+// What every kernel of the library starts with. The dispatcher has already defined THREADS, TILE,
+// GP_TUNED, GP_SUBGROUP_KHR, GP_LANES, GP_SHARED_SIZE and GP_TEST_FALLBACKS, and declared gp_args
+// and gp_control; src/core/call.h says what else it declares.
+
+#define GP_NONE 0xFFFFFFFFu
+#define GP_THREAD gl_LocalInvocationIndex
+
+// As gpuprim_fault.
+#define GP_FAULT_COUNT_CLAMPED 1u
+#define GP_FAULT_OUTPUT_FULL 2u
+#define GP_FAULT_INDEX_RANGE 4u
+#define GP_FAULT_WORK_BUDGET 8u
+#define GP_FAULT_LOOP_CUT 16u
+
+void gp_raise(uint fault) {
+    atomicOr(gp_control[0], fault);
+}
+
+// The real value of a gp_count.
+uint gp_count_at(uint max_count, uint slot) {
+    return slot == 0u ? max_count : gp_control[slot];
+}
+
+// The pass's item count.
+uint gp_count() {
+    return gp_count_at(gp_args[0].x, gp_args[0].y);
+}
+
+uint gp_ceil_div(uint a, uint b) {
+    return a / b + (a % b != 0u ? 1u : 0u);
+}
+
+// This work group's number, however the dispatch was folded.
+uint gp_group() {
+    return (gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x +
+           gl_WorkGroupID.x;
+}
+
+// How many work groups run main(): at least one, even with no items.
+uint gp_group_count() {
+#if GP_OWN_INDIRECT
+    return gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z;
+#else
+    return clamp(gp_ceil_div(gp_count(), TILE), 1u, gp_args[0].z);
+#endif
+}
+
+// For kernels with one item an invocation. Compare it with gp_count().
+uint gp_item() {
+    return gp_group() * THREADS + GP_THREAD;
+}
+
+// A dispatch of at least `groups` work groups within the device's limit per axis.
+uvec3 gp_fold_groups(uint groups) {
+    uint rows = max(gp_ceil_div(groups, GP_GROUP_LIMIT), 1u);
+    uint z = gp_ceil_div(rows, GP_GROUP_LIMIT);
+    uint y = gp_ceil_div(rows, z);
+    return uvec3(gp_ceil_div(groups, y * z), y, z);
+}
+
+// Waits for the work group and makes its writes to shared memory visible.
+#define GP_BARRIER() memoryBarrierShared(); barrier()

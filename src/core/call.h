@@ -1,0 +1,243 @@
+/* What a primitive is written against.
+ *
+ *     gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
+ *     if (!call) return GPUPRIM_ERROR_MISSING;
+ *     gp_count n = gp_check_count(call, "count", desc->count);
+ *     gp_view in = gp_check_view(call, "indices", desc->indices, 4, n.max, GP_READ);
+ *     gp_run(call, &(gp_pass){...});
+ *     return gp_end(call);
+ *
+ * Between gp_begin and gp_end, passes are only recorded and their kernels compiled. gp_end then
+ * reserves the scratch and runs them, with a barrier around each, so a call that fails anywhere has
+ * written nothing. The first error sticks and turns the later steps into no-ops: code needs to test
+ * gp_ok only before it computes with values that a failed check may have left absurd. */
+#ifndef GPUPRIM_CORE_CALL_H
+#define GPUPRIM_CORE_CALL_H
+
+#include "gpuprim_symbols.h"
+
+#include "core/tuning.h"
+#include "gpuprim/core.h"
+
+#include <string.h>
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define GP_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define GP_PRINTF(text, first)
+#endif
+
+typedef struct gp_call gp_call;
+
+/* ---- The call ---- */
+
+/* Null, with the message set, if `gp` or `desc` is. `name` opens every message of the call. */
+gp_call *gp_begin(gpuprim_context *gp, const char *name, const void *desc);
+gpuprim_status gp_end(gp_call *call);
+
+bool gp_ok(const gp_call *call);
+void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_PRINTF(3, 4);
+
+/* Prepare mode: gp_end will run nothing, so an object must not count itself as built. A primitive
+ * that picks kernels by size also records the passes for smaller sizes then. */
+bool gp_preparing(const gp_call *call);
+
+typedef struct gp_device {
+    bool tuned;             /* GP_TUNED in GLSL */
+    bool native_subgroups;  /* GP_SUBGROUP_KHR in GLSL: shuffles and arithmetic too */
+    bool test_fallbacks;    /* GP_TEST_FALLBACKS in GLSL */
+    uint32_t subgroup_size; /* GP_LANES in GLSL: the hardware's width, or 32 when emulated */
+    gpuprim_limits limits;
+    gp_tuning tuning;
+} gp_device;
+
+const gp_device *gp_device_of(const gp_call *call);
+
+/* ---- Views and counts ---- */
+
+/* A checked range of items. All zeros when absent; sizes are bytes. */
+typedef struct gp_view {
+    uint32_t buffer; /* a GL name, or GP_SCRATCH_BUFFER */
+    uint32_t items;
+    uint64_t offset;
+    uint32_t stride;
+    uint32_t item_size;
+} gp_view;
+
+#define GP_SCRATCH_BUFFER 0xFFFFFFFFu
+
+typedef struct gp_count {
+    uint32_t max;
+    uint32_t slot; /* where the control buffer holds the real count; 0 if that is `max` */
+} gp_count;
+
+enum {
+    GP_READ = 1,
+    GP_WRITE = 2,
+    GP_READ_WRITE = GP_READ | GP_WRITE,
+
+    /* For gp_check_view. */
+    GP_OPTIONAL = 4,   /* may be absent */
+    GP_IN_PLACE = 8,   /* may be exactly another view that has this flag too */
+    GP_OUT_COUNT = 16, /* may be the word of a count that gp_check_count took */
+
+    /* For a pass's buffers. */
+    GP_WIDE = 32,     /* also give NAME_quad and NAME_set_quad */
+    GP_COHERENT = 64, /* work groups, or invocations across a barrier, talk through it */
+    GP_OWN_BLOCK = 128 /* the shader declares the block, at NAME_BINDING, and the view's offset is
+                          a multiple of 256 */
+};
+
+/* Checks a view of the caller's, also for overlap with those checked before. A view of no items
+ * may be absent even without GP_OPTIONAL. */
+gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
+                      uint32_t items, unsigned flags);
+
+/* Checks a count of the caller's. One on the GPU is latched before the passes recorded after this:
+ * see gp_latch_count. */
+gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
+
+/* Records a pass that clamps the word to `max`, raising the fault if it must, keeps the result and
+ * writes the indirect dispatches of later passes. The last 8 latched counts stay valid. */
+gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
+
+static inline gp_count gp_exactly(uint32_t n) {
+    return (gp_count){.max = n};
+}
+
+/* `items` items of `view`, from `first` on. */
+gp_view gp_slice(gp_view view, uint32_t first, uint32_t items);
+
+/* ---- Memory ---- */
+
+/* Packed, 256-aligned, full of junk, and valid until gp_end or a rewind. Fails the call with
+ * GPUPRIM_ERROR_LIMIT if it is larger than a block. */
+gp_view gp_scratch(gp_call *call, uint64_t items, size_t item_size);
+
+/* Scratch is a stack: a rewind lets later passes reuse what was taken since the mark. */
+uint64_t gp_scratch_mark(const gp_call *call);
+void gp_scratch_rewind(gp_call *call, uint64_t mark);
+
+/* Words of the control buffer that are zero until this call's passes write them, at no extra
+ * dispatch: the next call that takes some clears them in its first pass. Meant for tile state and
+ * counters, up to some thousands. Returns the index of the first in gp_control. */
+uint32_t gp_zeroed(gp_call *call, uint32_t words);
+
+/* A buffer that an object owns. All zeros before the first reserve. */
+typedef struct gp_storage {
+    uint32_t buffer;
+    uint64_t size;
+} gp_storage;
+
+/* Grows the storage at once if it is smaller than `size`, which changes its name and keeps its
+ * contents. New bytes are junk. On failure the storage is as it was. */
+void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const char *label);
+
+/* Copies host data in at once, in prepare mode too. */
+void gp_storage_upload(gp_call *call, const gp_storage *storage, uint64_t offset, const void *data,
+                       size_t size);
+void gp_storage_free(gpuprim_context *gp, gp_storage *storage);
+
+/* Packed items at a byte offset. Fails the call with GPUPRIM_ERROR_LIMIT if larger than a block. */
+gp_view gp_storage_view(gp_call *call, const gp_storage *storage, uint64_t offset, uint64_t items,
+                        size_t item_size);
+
+/* ---- Passes ---- */
+
+enum {
+    GP_MAX_BUFFERS = 7, /* the control buffer is the eighth block */
+    GP_MAX_DEFINES = 16,
+    GP_MAX_PARAMS = 24
+};
+
+/* The dispatcher declares, for a buffer called NAME:
+ *
+ *   HAS_NAME             1, or 0 if the view is absent, and then nothing else exists
+ *   NAME(i)              the first word of item i: a uint lvalue, fit for atomics
+ *   NAME_word(i, w)      word w of item i
+ *
+ * and with GP_WIDE, for views of one-word or four-word items, through 16-byte accesses where the
+ * view's alignment and the number of blocks allow:
+ *
+ *   uvec4 NAME_quad(q)   items 4q to 4q + 3, which must all exist; or the four-word item q
+ *   NAME_set_quad(q, v)
+ *
+ * Without GP_WRITE the block is readonly. */
+typedef struct gp_buffer {
+    const char *name;
+    gp_view view;
+    unsigned flags;
+} gp_buffer;
+
+typedef struct gp_value {
+    const char *name;
+    uint32_t value;
+} gp_value;
+
+/* Besides its buffers, a kernel sees what shaders/lib/kernel.glsl declares, and:
+ *
+ *   THREADS, TILE        as uint constants; the dispatcher writes the local size
+ *   each define          as a decimal int, fit for #if; a new value is a new variant
+ *   each param           as a uint; floats travel through gp_float_bits and uintBitsToFloat
+ *
+ * Buffer, define and param names are macros, so a shader cannot use them for anything else.
+ * Lists end at the first null name. All strings must be literals. A kernel has no #version line and
+ * may #include "lib/x.glsl"; each file is included once, whatever #if surrounds the line. */
+typedef struct gp_pass {
+    const char *name;   /* "sort.scatter": for timings and debuggers */
+    const char *shader; /* its path under shaders/ */
+    uint32_t threads;   /* a work group; default 256 */
+    uint32_t tile;      /* items a work group; default `threads` */
+    gp_count count;     /* ceil(count / tile) groups run, and always at least one */
+    uint32_t max_groups; /* optional: launch no more; the kernel strides by gp_group_count() */
+    gp_view indirect;    /* optional, in place of `count`: x, y and z, as an earlier kernel wrote
+                            them with gp_fold_groups(); the kernel skips surplus groups itself */
+    gp_buffer buffers[GP_MAX_BUFFERS];
+    gp_value defines[GP_MAX_DEFINES];
+    gp_value params[GP_MAX_PARAMS];
+} gp_pass;
+
+void gp_run(gp_call *call, const gp_pass *pass);
+
+/* A second count reaches a kernel as two params, its max and its slot: see gp_count_at in GLSL. */
+
+/* Sets every word of the first `count` items to `value`. */
+void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value);
+
+/* Copies the first `count` items between views of one item size. */
+void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count);
+
+/* ---- Arithmetic ---- */
+
+static inline uint32_t gp_min(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint32_t gp_max(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+static inline uint32_t gp_ceil_div(uint32_t a, uint32_t b) {
+    return a / b + (a % b != 0);
+}
+
+/* The least k with 2^k >= n. */
+static inline uint32_t gp_ceil_log2(uint32_t n) {
+    uint32_t k = 0;
+    while ((UINT64_C(1) << k) < n) {
+        k++;
+    }
+    return k;
+}
+
+static inline uint64_t gp_round_up(uint64_t a, uint64_t multiple) {
+    return (a + multiple - 1) / multiple * multiple;
+}
+
+static inline uint32_t gp_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#endif

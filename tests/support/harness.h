@@ -1,0 +1,93 @@
+/* What every GPU test program is written against.
+ *
+ *     static void sorts_three_keys(void **state) {
+ *         test_env *env = *state;
+ *         gpuprim_view keys = test_view(env, (uint32_t[]){3, 1, 2}, 3, 4);
+ *         assert_ok(env, gpuprim_sort(env->gp, &(gpuprim_sort_desc){...}));
+ *         assert_view_equal(env, keys, (uint32_t[]){1, 2, 3}, 3, 4);
+ *     }
+ *
+ *     int main(int argc, char **argv) {
+ *         const struct CMUnitTest tests[] = {cmocka_unit_test(sorts_three_keys)};
+ *         return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+ *     }
+ *
+ * After each test the harness frees what the test took from it, and fails the test if a guard byte
+ * changed, a fault was left unclaimed, or strict mode saw a violation. */
+#ifndef GPUPRIM_TESTS_HARNESS_H
+#define GPUPRIM_TESTS_HARNESS_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "gpuprim/core.h"
+#include "random.h"
+
+typedef struct test_env {
+    gpuprim_context *gp;       /* lives through all tests of one path */
+    gpuprim_context_desc desc; /* what made it: change a copy for a context of the test's own */
+    gpuprim_info info;
+    bool software;   /* llvmpipe */
+    bool loop_limit; /* a Mesa that cuts long loops short */
+    uint32_t effort; /* 1, or GPUPRIM_TEST_EFFORT: property tests multiply their rounds by it */
+    rng rng;         /* seeded anew for each test, from its name and GPUPRIM_TEST_SEED */
+} test_env;
+
+/* Runs the tests on the tuned path, then on the portable one. Arguments: `tuned` or `portable` for
+ * one path, and any other word as a pattern for test names. */
+int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
+/* Another context on the same GL context, destroyed after the test. */
+gpuprim_context *test_context(test_env *env, const gpuprim_context_desc *desc);
+
+/* Zeroed host memory, freed after the test. */
+void *test_array(test_env *env, size_t items, size_t item_size);
+
+/* Every byte of a test buffer that is not an item, and every item given no data, starts as this. */
+#define TEST_GUARD 0xA5A5A5A5u
+
+/* A packed, 16-aligned view with guard bytes around it. `data` may be null. */
+gpuprim_view test_view(test_env *env, const void *data, size_t items, size_t item_size);
+
+/* The same at exactly this offset and stride; the gaps between items are guarded too. */
+gpuprim_view test_view_at(test_env *env, const void *data, size_t items, size_t item_size,
+                          size_t offset, size_t stride);
+
+/* A count whose value is on the GPU. */
+gpuprim_count test_gpu_count(test_env *env, uint32_t value, uint32_t max);
+
+/* The items, packed, in memory that is freed after the test. */
+void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size);
+uint32_t test_read_word(test_env *env, gpuprim_view view);
+
+/* Reads the fault mask and clears it. */
+uint32_t test_take_faults(test_env *env);
+
+/* Frees the views and memory taken so far, after checking the guards: for long loops. */
+void test_release(test_env *env);
+
+/* The path of a file under GPUPRIM_DATA. Skips the test, saying why, if the variable is unset. */
+const char *test_data_path(test_env *env, const char *file);
+
+/* While on, strict mode fails the test on any allocation, compile or wait by the library. */
+void test_steady_state(test_env *env, bool on);
+
+void test_check_status(test_env *env, gpuprim_status got, gpuprim_status expected,
+                       const char *message_part, const char *file, int line);
+void test_check_view(test_env *env, gpuprim_view view, const void *expected, size_t items,
+                     size_t item_size, const char *file, int line);
+
+#define assert_ok(env, ...) test_check_status(env, __VA_ARGS__, GPUPRIM_OK, "", __FILE__, __LINE__)
+
+/* assert_error(env, status, "part of the message", call) */
+#define assert_error(env, status, message_part, ...)                                               \
+    test_check_status(env, __VA_ARGS__, status, message_part, __FILE__, __LINE__)
+
+/* assert_view_equal(env, view, expected, items, item_size) names the first item that differs. */
+#define assert_view_equal(env, ...) test_check_view(env, __VA_ARGS__, __FILE__, __LINE__)
+
+#endif

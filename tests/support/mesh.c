@@ -1,0 +1,115 @@
+#include "mesh.h"
+
+#include <assimp/cimport.h>
+#include <assimp/scene.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Empty, with room for this many vertices and triangles. */
+static mesh with_room(size_t vertices, size_t triangles) {
+    mesh m = {.positions = calloc(vertices + 1, 3 * sizeof(float)),
+              .indices = calloc(triangles + 1, 3 * sizeof(uint32_t))};
+    if (!m.positions || !m.indices) {
+        (void)fputs("out of memory for a mesh\n", stderr);
+        abort();
+    }
+    return m;
+}
+
+static void add_vertex(mesh *m, float x, float y, float z) {
+    float *position = m->positions + 3 * (size_t)m->vertex_count++;
+    position[0] = x;
+    position[1] = y;
+    position[2] = z;
+}
+
+static void add_triangle(mesh *m, uint32_t a, uint32_t b, uint32_t c) {
+    uint32_t *corners = m->indices + 3 * (size_t)m->triangle_count++;
+    corners[0] = a;
+    corners[1] = b;
+    corners[2] = c;
+}
+
+static size_t triangles_in(const struct aiMesh *part) {
+    size_t triangles = 0;
+    for (unsigned f = 0; f < part->mNumFaces; f++) {
+        unsigned corners = part->mFaces[f].mNumIndices;
+        triangles += corners > 2 ? corners - 2 : 0;
+    }
+    return triangles;
+}
+
+/* Polygons become fans here, because assimp refuses a point cloud when asked to triangulate. */
+static void add_part(mesh *m, const struct aiMesh *part) {
+    uint32_t base = m->vertex_count;
+    for (unsigned v = 0; v < part->mNumVertices; v++) {
+        add_vertex(m, part->mVertices[v].x, part->mVertices[v].y, part->mVertices[v].z);
+    }
+    for (unsigned f = 0; f < part->mNumFaces; f++) {
+        const unsigned *corners = part->mFaces[f].mIndices;
+        for (unsigned c = 2; c < part->mFaces[f].mNumIndices; c++) {
+            add_triangle(m, base + corners[0], base + corners[c - 1], base + corners[c]);
+        }
+    }
+}
+
+bool mesh_load(const char *path, mesh *out) {
+    *out = (mesh){0};
+    const struct aiScene *scene = aiImportFile(path, 0);
+    if (!scene) {
+        (void)fprintf(stderr, "%s: %s\n", path, aiGetErrorString());
+        return false;
+    }
+    size_t vertices = 0;
+    size_t triangles = 0;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        vertices += scene->mMeshes[i]->mNumVertices;
+        triangles += triangles_in(scene->mMeshes[i]);
+    }
+    *out = with_room(vertices, triangles);
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        add_part(out, scene->mMeshes[i]);
+    }
+    aiReleaseImport(scene);
+    return true;
+}
+
+mesh mesh_torus(uint32_t rings, uint32_t sides) {
+    const float turn = 6.2831853f;
+    mesh m = with_room((size_t)rings * sides, 2 * (size_t)rings * sides);
+    for (uint32_t ring = 0; ring < rings; ring++) {
+        for (uint32_t side = 0; side < sides; side++) {
+            float around = turn * (float)ring / (float)rings;
+            float across = turn * (float)side / (float)sides + 0.3f * sinf(3 * around);
+            float radius = 0.4f + 0.06f * sinf(7 * around) * cosf(5 * across);
+            float reach = 1 + radius * cosf(across);
+            add_vertex(&m, reach * cosf(around), reach * sinf(around), radius * sinf(across));
+
+            uint32_t here = ring * sides;
+            uint32_t there = (ring + 1) % rings * sides;
+            uint32_t next = (side + 1) % sides;
+            add_triangle(&m, here + side, there + side, there + next);
+            add_triangle(&m, here + side, there + next, here + next);
+        }
+    }
+    return m;
+}
+
+void mesh_free(mesh *m) {
+    free(m->positions);
+    free(m->indices);
+    *m = (mesh){0};
+}
+
+void mesh_bounds(const mesh *m, float out_min[3], float out_max[3]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        out_min[axis] = INFINITY;
+        out_max[axis] = -INFINITY;
+        for (size_t v = 0; v < m->vertex_count; v++) {
+            out_min[axis] = fminf(out_min[axis], m->positions[3 * v + axis]);
+            out_max[axis] = fmaxf(out_max[axis], m->positions[3 * v + axis]);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* Triangle meshes and point clouds for tests and benchmarks, from files or generated. */
+#ifndef GPUPRIM_TESTS_MESH_H
+#define GPUPRIM_TESTS_MESH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct mesh {
+    float *positions; /* x, y and z of each vertex */
+    uint32_t vertex_count;
+    uint32_t *indices; /* three a triangle; a point cloud has none */
+    uint32_t triangle_count;
+} mesh;
+
+/* Any format that assimp reads. Vertices stay as the importer gives them: a PLY file's in its own
+ * order, an OBJ file's once for each corner. On failure it prints why and leaves *out empty. */
+bool mesh_load(const char *path, mesh *out);
+
+/* A closed, bumpy ring around the z axis, of 2 * rings * sides triangles, within [-1.5, 1.5].
+ * The point (1, 0, 0) is inside it. */
+mesh mesh_torus(uint32_t rings, uint32_t sides);
+
+void mesh_free(mesh *m);
+
+/* The box around the vertices. */
+void mesh_bounds(const mesh *m, float out_min[3], float out_max[3]);
+
+static inline const float *mesh_corner(const mesh *m, uint32_t triangle, uint32_t corner) {
+    return m->positions + 3 * (uint64_t)m->indices[3 * (uint64_t)triangle + corner];
+}
+
+#endif

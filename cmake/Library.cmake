@@ -1,0 +1,75 @@
+# The targets gpuprim::gpuprim and gpuprim::headless.
+
+# Before 1.0, a minor release may grow a struct.
+if(PROJECT_VERSION_MAJOR EQUAL 0)
+    set(soversion 0.${PROJECT_VERSION_MINOR})
+else()
+    set(soversion ${PROJECT_VERSION_MAJOR})
+endif()
+
+function(gpuprim_add_library target export_name)
+    add_library(${target} ${ARGN})
+    add_library(gpuprim::${export_name} ALIAS ${target})
+    target_include_directories(${target} PUBLIC
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name}
+        VERSION ${PROJECT_VERSION} SOVERSION ${soversion} DEFINE_SYMBOL GPUPRIM_EXPORTS
+        C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# Lets `target` include a generated loader's header without naming the loader in what is exported.
+function(gpuprim_use_glad_header target glad)
+    target_include_directories(${target} SYSTEM PRIVATE
+        $<TARGET_PROPERTY:${glad},INTERFACE_INCLUDE_DIRECTORIES>)
+    add_dependencies(${target} ${glad})
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB headers CONFIGURE_DEPENDS src/*/*.h)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.glsl shaders/*.comp)
+list(FILTER sources EXCLUDE REGEX "/src/headless/[^/]*$")
+
+set(GPUPRIM_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated/include)
+add_custom_command(OUTPUT ${GPUPRIM_GENERATED_DIR}/symbols.stamp
+    BYPRODUCTS ${GPUPRIM_GENERATED_DIR}/gpuprim_symbols.h
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${GPUPRIM_GENERATED_DIR}/gpuprim_symbols.h
+        "-DHEADERS=${headers}" -P ${CMAKE_CURRENT_LIST_DIR}/WriteSymbols.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${GPUPRIM_GENERATED_DIR}/symbols.stamp
+    DEPENDS ${headers} ${CMAKE_CURRENT_LIST_DIR}/WriteSymbols.cmake
+    COMMENT "Listing internal symbols"
+    VERBATIM)
+add_custom_target(gpuprim_symbols DEPENDS ${GPUPRIM_GENERATED_DIR}/symbols.stamp)
+
+# In a static link, glad's own names would resolve to the host's glad, whose table is another size.
+set(glad_renames
+    gladLoadGLContext=gpuprim_impl_glad_load
+    gladLoadGLContextUserPtr=gpuprim_impl_glad_load_user)
+gpuprim_add_glad(gpuprim_glad_private API gl:core=4.3 MX OBJECT EXTENSIONS
+    GL_ARB_buffer_storage GL_ARB_gpu_shader_int64 GL_ARB_query_buffer_object GL_ARB_shader_ballot
+    GL_KHR_shader_subgroup)
+target_compile_definitions(gpuprim_glad_private PRIVATE ${glad_renames})
+
+gpuprim_add_library(gpuprim gpuprim ${sources} $<TARGET_OBJECTS:gpuprim_glad_private>)
+gpuprim_use_glad_header(gpuprim gpuprim_glad_private)
+gpuprim_embed(gpuprim HEADER core/shader_files.h TYPE gp_shader_file TABLE gp_shader_files
+    ROOT shaders FILES ${shaders})
+add_dependencies(gpuprim gpuprim_symbols)
+target_compile_definitions(gpuprim PRIVATE ${glad_renames})
+target_include_directories(gpuprim PRIVATE src ${GPUPRIM_GENERATED_DIR})
+if(UNIX)
+    target_link_libraries(gpuprim PRIVATE m)
+endif()
+
+if(GPUPRIM_BUILD_HEADLESS)
+    # Only the types and constants are used: glad's EGL loader keeps its table in globals.
+    gpuprim_add_glad(gpuprim_glad_egl API egl=1.5 OBJECT EXTENSIONS
+        EGL_EXT_device_enumeration EGL_EXT_device_query EGL_EXT_platform_base
+        EGL_EXT_platform_device EGL_KHR_create_context EGL_MESA_platform_surfaceless)
+    target_compile_definitions(gpuprim_glad_egl PRIVATE EGL_NO_X11)
+
+    gpuprim_add_library(gpuprim_headless headless src/headless/headless.c)
+    gpuprim_use_glad_header(gpuprim_headless gpuprim_glad_egl)
+    target_compile_definitions(gpuprim_headless PRIVATE EGL_NO_X11)
+    target_link_libraries(gpuprim_headless PRIVATE ${CMAKE_DL_LIBS})
+endif()

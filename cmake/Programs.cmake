@@ -1,0 +1,29 @@
+# What the tests, the benchmark and the examples have in common. A consumer never gets here.
+
+if(NOT GPUPRIM_BUILD_HEADLESS)
+    message(FATAL_ERROR "The tests, examples and benchmark need GPUPRIM_BUILD_HEADLESS.")
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+if(GPUPRIM_BUILD_EXAMPLES)
+    pkg_check_modules(cglm REQUIRED IMPORTED_TARGET cglm)
+    pkg_check_modules(glfw REQUIRED IMPORTED_TARGET glfw3)
+    pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+endif()
+
+# The loader that a host would have: global, with plain gl* names.
+gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6 EXTENSIONS GL_KHR_shader_subgroup)
+
+# Generators, loaders and CPU references. A program pulls in only the files that it calls, so the
+# benchmarks link without cmocka.
+if(GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH)
+    pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+    file(GLOB support_files CONFIGURE_DEPENDS tests/support/*.c tests/support/*.h)
+    add_library(gpuprim_support STATIC ${support_files})
+    set_target_properties(gpuprim_support PROPERTIES LINKER_LANGUAGE C)
+    target_include_directories(gpuprim_support PUBLIC tests tests/support
+        PRIVATE src ${GPUPRIM_GENERATED_DIR} ${cmocka_INCLUDE_DIRS})
+    target_link_libraries(gpuprim_support PUBLIC gpuprim gpuprim_glad_host PkgConfig::assimp m)
+endif()

@@ -1,0 +1,10 @@
+# Every folder with a CMakeLists.txt is an example; the others link to the one called common.
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM lists REPLACE "/CMakeLists.txt" "" OUTPUT_VARIABLE folders)
+if(common IN_LIST folders)
+    list(REMOVE_ITEM folders common)
+    list(PREPEND folders common)
+endif()
+foreach(folder IN LISTS folders)
+    add_subdirectory(${folder})
+endforeach()

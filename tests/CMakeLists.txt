@@ -1,0 +1,29 @@
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
+add_library(gpuprim_harness OBJECT ${harness_sources})
+target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_headless
+    gpuprim_glad_host PkgConfig::cmocka Threads::Threads)
+
+# gpuprim_add_test(NAME SOURCE...) adds the program test_NAME, and a ctest entry for each path if it
+# runs under test_main. A shared library hides its internals, so a test of those is left out there.
+function(gpuprim_add_test name main_source)
+    file(READ ${main_source} text)
+    if(BUILD_SHARED_LIBS AND text MATCHES "#include \"(core|array|spatial|graph)/")
+        return()
+    endif()
+    add_executable(test_${name} ${main_source} ${ARGN})
+    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src
+        ${GPUPRIM_GENERATED_DIR})
+    target_link_libraries(test_${name} PRIVATE gpuprim_harness)
+    if(text MATCHES "test_main\\(")
+        add_test(NAME ${name}.tuned COMMAND test_${name} tuned)
+        add_test(NAME ${name}.portable COMMAND test_${name} portable)
+    else()
+        add_test(NAME ${name} COMMAND test_${name})
+    endif()
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
+    gpuprim_add_test(${name} ${source})
+endforeach()

@@ -1,0 +1,78 @@
+/* What the demos share: options, a window or a headless context, an orbit camera, and the report.
+ *
+ *     demo d;
+ *     demo_parse(&d, &(demo_desc){.name = "cloud", ...}, argc, argv);
+ *     ... load files ...
+ *     demo_open(&d);
+ *     while (demo_next_frame(&d)) {
+ *         ... compute with d.gp, and draw into the framebuffer that is bound ...
+ *     }
+ *     ... destroy what was made from d.gp ...
+ *     return demo_close(&d);
+ *
+ * Whatever fails ends the program through demo_fail. */
+#ifndef GPUPRIM_EXAMPLES_DEMO_H
+#define GPUPRIM_EXAMPLES_DEMO_H
+
+#include "camera.h"
+#include "check.h"
+#include "options.h"
+#include "report.h"
+#include "shaders.h"
+
+#include <glad/gl.h>
+
+typedef struct demo_desc {
+    const char *name;
+    const char *summary;        /* opens --help */
+    const demo_option *options; /* optional: the demo's own, up to one with a null name */
+    const char **out_file;      /* optional: takes the one argument that is no option */
+    uint32_t frames;            /* of a headless run with no --frames; default 1 */
+    uint32_t width, height;     /* with no --width and --height; default 960 by 600 */
+} demo_desc;
+
+typedef struct demo {
+    /* From demo_parse on. A demo may change them before demo_open. */
+    uint32_t width, height;   /* in pixels; they follow the window */
+    uint32_t frames;          /* 0 if --frames was not given */
+    uint32_t headless_frames; /* what a headless run then takes; may change until the first frame */
+
+    /* From demo_open on. */
+    gpuprim_context *gp;
+    bool headless;
+    bool software;           /* the renderer is a CPU */
+    demo_camera camera;      /* the demo sets it up; the mouse moves it */
+    uint32_t frame;          /* the current one, from 0; after the loop, how many there were */
+    bool view_changed;       /* this is the first frame, or the camera moved, or the size changed */
+    bool paused;             /* Space toggles it */
+    uint32_t handled_faults; /* those that the demo has dealt with, which are no failure */
+    GLuint framebuffer;      /* RGBA8 with depth; bound, with its viewport, for every frame */
+
+    /* Private. */
+    const char *name, *out_path, *device;
+    bool portable, no_timing, started;
+    struct GLFWwindow *window;
+    struct gpuprim_headless *headless_context;
+    GLuint renderbuffers[2], vertex_array;
+    double cursor[2];
+    demo_report report;
+} demo;
+
+/* Handles --help. The demo's own options keep their values unless they are given. */
+void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv);
+
+/* Makes the GL context, in a window if one is wanted and can be had, and prints the renderer. An
+ * empty vertex array is left bound, for shaders that fetch their own vertices. */
+void demo_open(demo *d);
+
+/* Shows the frame that was just drawn and starts the next. After the last it saves the picture and
+ * returns false. */
+bool demo_next_frame(demo *d);
+
+/* Prints the time per pass and any faults, frees everything, and returns main's exit status. */
+int demo_close(demo *d);
+
+/* A monotonic clock. */
+double demo_seconds(void);
+
+#endif

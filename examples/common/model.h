@@ -1,0 +1,51 @@
+/* Point clouds and meshes, in any format that assimp reads. A file that is missing, empty or broken
+ * ends the program through demo_fail. Node transforms are applied. */
+#ifndef GPUPRIM_EXAMPLES_MODEL_H
+#define GPUPRIM_EXAMPLES_MODEL_H
+
+#include <stdint.h>
+
+typedef struct demo_box {
+    float min[3], max[3];
+} demo_box;
+
+typedef struct demo_cloud {
+    float (*positions)[3]; /* all finite */
+    uint8_t (*colours)[4]; /* RGBA; null if the file has none */
+    uint32_t count;        /* at least 1 */
+} demo_cloud;
+
+/* A cloud's points, or a mesh's vertices, each once. */
+demo_cloud demo_cloud_load(const char *path);
+void demo_cloud_free(demo_cloud *cloud);
+
+typedef struct demo_material {
+    float diffuse[3];
+    float specular[3];
+    float emission[3];
+    float shininess;        /* Phong exponent */
+    float opacity;          /* 1 if not given */
+    float refractive_index; /* 1 if not given */
+    int illumination_model; /* an MTL file's `illum`, or 0 */
+} demo_material;
+
+typedef struct demo_mesh {
+    float (*positions)[3]; /* all finite */
+    float (*normals)[3];   /* the file's, or smooth ones that keep sharp edges; unit length or 0 */
+    uint32_t vertex_count;
+    uint32_t (*triangles)[3];
+    uint32_t *triangle_materials;
+    uint32_t triangle_count; /* at least 1 */
+    demo_material *materials;
+    uint32_t material_count; /* at least 1 */
+    demo_box bounds;         /* not a single point */
+} demo_mesh;
+
+/* Polygons become triangles; points and lines are dropped. */
+demo_mesh demo_mesh_load(const char *path);
+void demo_mesh_free(demo_mesh *mesh);
+
+/* Of `count` packed points, which must be at least one. */
+demo_box demo_bounds(const float *points, uint32_t count);
+
+#endif

@@ -1,0 +1,23 @@
+/* Adds up the library's pass timings over a run. */
+#ifndef GPUPRIM_EXAMPLES_REPORT_H
+#define GPUPRIM_EXAMPLES_REPORT_H
+
+#include <gpuprim/core.h>
+
+enum {
+    DEMO_MAX_PASSES = 96
+};
+
+typedef struct demo_report {
+    gpuprim_timing passes[DEMO_MAX_PASSES];
+    uint32_t pass_count;
+    uint32_t first_frame; /* that the figures cover */
+    double start_seconds, end_seconds;
+} demo_report;
+
+/* Takes the times of the passes that have finished or, with `wait`, of all. */
+void demo_report_gather(demo_report *report, gpuprim_context *gp, bool wait);
+
+void demo_report_print(const demo_report *report, uint32_t frame_count);
+
+#endif

@@ -1,0 +1,40 @@
+/* A demo's shader files, which CMake builds into the program. They go by
+ * their bare names, and may #include "file.glsl" from the demo's folder or from this one. In a
+ * driver's log, the number before a line is 0 for the shader itself and counts up by #include. */
+#ifndef GPUPRIM_EXAMPLES_SHADERS_H
+#define GPUPRIM_EXAMPLES_SHADERS_H
+
+#include <gpuprim/dispatch.h>
+
+typedef struct demo_shader_file {
+    const char *path; /* under examples/ */
+    const char *text;
+} demo_shader_file;
+
+/* Generated; ends at a null path. */
+extern const demo_shader_file demo_shader_files[];
+
+/* The text with its #includes resolved and `preamble`, which may be null, after its #version line.
+ * For free(). */
+char *demo_shader_source(const char *file, const char *preamble);
+
+typedef struct demo_kernel_desc {
+    const char *file;
+    const char *name;    /* in timings; by default the file's, without its extension */
+    const char *defines; /* optional: whole #define lines */
+    const gpuprim_glsl_desc *modules;
+    uint32_t module_count;
+} demo_kernel_desc;
+
+/* For gpuprim_kernel_destroy. */
+gpuprim_kernel *demo_kernel(gpuprim_context *gp, const demo_kernel_desc *desc);
+
+/* Runs one pass. */
+void demo_dispatch(gpuprim_context *gp, const gpuprim_pass *pass);
+
+/* A GL program. `fragment_preamble` may be null, or hold defines or a module's text. The vertex
+ * shader "fullscreen.vert" covers the viewport with 3 vertices and gives `in vec2 uv`. */
+uint32_t demo_program(const char *vertex_file, const char *fragment_file,
+                      const char *fragment_preamble);
+
+#endif

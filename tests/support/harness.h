@@ -13,7 +13,9 @@
  *     }
  *
  * After each test the harness frees what the test took from it, and fails the test if a guard byte
- * changed, a fault was left unclaimed, or strict mode saw a violation. */
+ * changed, a fault was left unclaimed, or strict mode saw a violation. A GL object that the
+ * library still holds after the last test fails the program. Tests may call GL through <glad/gl.h>.
+ */
 #ifndef GPUPRIM_TESTS_HARNESS_H
 #define GPUPRIM_TESTS_HARNESS_H
 
@@ -38,7 +40,8 @@ typedef struct test_env {
 } test_env;
 
 /* Runs the tests on the tuned path, then on the portable one. Arguments: `tuned` or `portable` for
- * one path, and any other word as a pattern for test names. */
+ * one path, and any other word as part of a test's name, or a glob for it. Tests have no fixtures.
+ */
 int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
 
 /* Another context on the same GL context, destroyed after the test. */
@@ -50,7 +53,7 @@ void *test_array(test_env *env, size_t items, size_t item_size);
 /* Every byte of a test buffer that is not an item, and every item given no data, starts as this. */
 #define TEST_GUARD 0xA5A5A5A5u
 
-/* A packed, 16-aligned view with guard bytes around it. `data` may be null. */
+/* A packed, 256-aligned view with guard bytes around it. `data` may be null. */
 gpuprim_view test_view(test_env *env, const void *data, size_t items, size_t item_size);
 
 /* The same at exactly this offset and stride; the gaps between items are guarded too. */

@@ -1,0 +1,50 @@
+/* Strict mode: a GL table that watches what the library does, and objects to what some driver or
+ * some host would not forgive. It has one state, for the thread that runs the tests. */
+#ifndef GPUPRIM_TESTS_STRICT_H
+#define GPUPRIM_TESTS_STRICT_H
+
+#include "gpuprim/core.h"
+
+/* The least that OpenGL 4.3 promises. */
+#define STRICT_LIMITS                                                                              \
+    ((gpuprim_limits){.block_size = 16u << 20, .block_alignment = 256, .group_count = 65535})
+
+/* Needs a current debug context, with the global glad loaded. */
+void strict_start(void);
+
+/* The recording table, for gpuprim_context_desc. */
+gpuprim_proc strict_get_proc_address(const char *name);
+
+/* What the library is held to. */
+typedef struct strict_rules {
+    gpuprim_limits limits;
+    bool steady;           /* no allocation, compile or wait */
+    bool may_change_state; /* a context has skip_state_restore */
+} strict_rules;
+
+strict_rules *strict_current_rules(void);
+
+/* Call this between calls of the library. Checks what the last ones left behind, then takes it that
+ * the host's shaders have written all of the host's buffers. Returns the first violation since the
+ * last checkpoint, or null. */
+const char *strict_checkpoint(void);
+
+/* GL objects that the library has made and not deleted. */
+uint32_t strict_live_objects(void);
+
+/* Dispatches since strict_start. */
+uint64_t strict_dispatch_count(void);
+
+typedef enum strict_failure {
+    STRICT_FAIL_ALLOCATION,
+    STRICT_FAIL_COMPILE,
+    STRICT_FAIL_LINK
+} strict_failure;
+
+/* Lets `successes` more steps of that kind work, and makes the next one fail. */
+void strict_inject(strict_failure kind, uint32_t successes);
+
+/* Whether the failure has happened. Calls it off if not. */
+bool strict_end_injection(void);
+
+#endif

@@ -27,3 +27,6 @@ foreach(source IN LISTS test_sources)
     string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
     gpuprim_add_test(${name} ${source})
 endforeach()
+
+include(Snippets.cmake)
+add_subdirectory(packaging)

@@ -71,8 +71,8 @@ typedef struct gpuprim_expand_desc {
     uint32_t capacity;        /* slots in each output; required with out_sources or out_ranks */
     gpuprim_view out_sources; /* optional: a uint a slot, the item that emitted it */
     gpuprim_view out_ranks;   /* optional: a uint a slot, its place among that item's outputs */
-    gpuprim_view out_count;   /* optional: one uint, the slots written. May be the word of `count`. */
-    gpuprim_view out_total;   /* optional: one uint, the slots wanted; saturates */
+    gpuprim_view out_count; /* optional: one uint, the slots written. May be the word of `count`. */
+    gpuprim_view out_total; /* optional: one uint, the slots wanted; saturates */
 } gpuprim_expand_desc;
 
 /* Gives each item a run of output slots, in order. At least one output is needed.

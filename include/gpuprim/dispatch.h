@@ -78,7 +78,8 @@ typedef struct gpuprim_pass {
     gpuprim_binding bindings[GPUPRIM_MAX_BINDINGS]; /* by storage binding; they may overlap */
     const void *params;                             /* required if the kernel uses its block */
     size_t params_size;
-    gpuprim_count count; /* a GPU count is read when the pass starts, so an earlier one may set it */
+    gpuprim_count
+        count; /* a GPU count is read when the pass starts, so an earlier one may set it */
 } gpuprim_pass;
 
 typedef struct gpuprim_dispatch_desc {

@@ -1,6 +1,10 @@
 // What every kernel of the library starts with. The dispatcher has already defined THREADS, TILE,
-// GP_TUNED, GP_SUBGROUP_KHR, GP_LANES, GP_SHARED_SIZE and GP_TEST_FALLBACKS, and declared gp_args
-// and gp_control; src/core/call.h says what else it declares.
+// GP_TUNED, GP_SUBGROUP_KHR, GP_LANES, GP_SHARED_SIZE and GP_TEST_FALLBACKS, and declared the
+// pass's buffers and params as src/core/call.h says.
+
+// src/core/context.h gives the layout of both.
+layout(location = 0) uniform uvec4 gp_args[GP_ARG_VECTORS];
+layout(std430, binding = 0) coherent volatile buffer gp_control_block { uint gp_control[]; };
 
 #define GP_NONE 0xFFFFFFFFu
 #define GP_THREAD gl_LocalInvocationIndex
@@ -16,14 +20,19 @@ void gp_raise(uint fault) {
     atomicOr(gp_control[0], fault);
 }
 
+// A word that gp_zeroed handed out.
+#define gp_zeroed(i) gp_control[gp_args[1].x + (i)]
+
 // The real value of a gp_count.
 uint gp_count_at(uint max_count, uint slot) {
     return slot == 0u ? max_count : gp_control[slot];
 }
 
+uint gp_pass_count; // set by lib/entry.glsl
+
 // The pass's item count.
 uint gp_count() {
-    return gp_count_at(gp_args[0].x, gp_args[0].y);
+    return gp_pass_count;
 }
 
 uint gp_ceil_div(uint a, uint b) {

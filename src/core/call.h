@@ -82,8 +82,8 @@ enum {
     GP_OUT_COUNT = 16, /* may be the word of a count that gp_check_count took */
 
     /* For a pass's buffers. */
-    GP_WIDE = 32,     /* also give NAME_quad and NAME_set_quad */
-    GP_COHERENT = 64, /* work groups, or invocations across a barrier, talk through it */
+    GP_WIDE = 32,      /* also give NAME_quad and NAME_set_quad */
+    GP_COHERENT = 64,  /* work groups, or invocations across a barrier, talk through it */
     GP_OWN_BLOCK = 128 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
@@ -120,7 +120,7 @@ void gp_scratch_rewind(gp_call *call, uint64_t mark);
 
 /* Words of the control buffer that are zero until this call's passes write them, at no extra
  * dispatch: the next call that takes some clears them in its first pass. Meant for tile state and
- * counters, up to some thousands. Returns the index of the first in gp_control. */
+ * counters, up to some thousands. Returns the index of the first for gp_zeroed(i) in GLSL. */
 uint32_t gp_zeroed(gp_call *call, uint32_t words);
 
 /* A buffer that an object owns. All zeros before the first reserve. */
@@ -184,11 +184,11 @@ typedef struct gp_value {
  * Lists end at the first null name. All strings must be literals. A kernel has no #version line and
  * may #include "lib/x.glsl"; each file is included once, whatever #if surrounds the line. */
 typedef struct gp_pass {
-    const char *name;   /* "sort.scatter": for timings and debuggers */
-    const char *shader; /* its path under shaders/ */
-    uint32_t threads;   /* a work group; default 256 */
-    uint32_t tile;      /* items a work group; default `threads` */
-    gp_count count;     /* ceil(count / tile) groups run, and always at least one */
+    const char *name;    /* "sort.scatter": for timings and debuggers */
+    const char *shader;  /* its path under shaders/ */
+    uint32_t threads;    /* a work group; default 256 */
+    uint32_t tile;       /* items a work group; default `threads` */
+    gp_count count;      /* ceil(count / tile) groups run, and always at least one */
     uint32_t max_groups; /* optional: launch no more; the kernel strides by gp_group_count() */
     gp_view indirect;    /* optional, in place of `count`: x, y and z, as an earlier kernel wrote
                             them with gp_fold_groups(); the kernel skips surplus groups itself */

@@ -10,6 +10,8 @@
 #define GP_TUNING_TABLE(X)                                                                         \
     /* Work groups of 256 that fill the GPU, for kernels that stride over their input. */          \
     X(resident_groups, 512, 1056, 16)                                                              \
+    /* With a GPU count, launching this many groups for nothing beats an indirect dispatch. */     \
+    X(direct_groups, 256, 1024, 4)                                                                 \
                                                                                                    \
     /* Arrays. */                                                                                  \
     X(scan_threads, 256, 256, 64)                                                                  \

@@ -1,0 +1,90 @@
+// Teams: runs of GP_LANES consecutive invocations. On the tuned path a team is a hardware subgroup,
+// of any width, which core/probe.comp has verified; otherwise it is just a share of the work group.
+// Every lane of a team must reach each of these functions together.
+
+#define GP_TEAMS ((THREADS + uint(GP_LANES) - 1u) / uint(GP_LANES))
+
+uint gp_lane() {
+    return GP_THREAD % uint(GP_LANES);
+}
+
+uint gp_team() {
+    return GP_THREAD / uint(GP_LANES);
+}
+
+#if GP_TUNED
+
+#if GP_SUBGROUP_KHR
+#define gp_ballot_words(vote) subgroupBallot(vote).xy
+
+// The lane must be the same for the whole team. A shuffle, since subgroupBroadcast wants a constant.
+uint gp_broadcast(uint value, uint lane) {
+    return subgroupShuffle(value, lane);
+}
+
+// Orders the team's accesses to shared memory.
+#define gp_team_sync() subgroupBarrier()
+#else
+#define gp_ballot_words(vote) unpackUint2x32(ballotARB(vote))
+
+uint gp_broadcast(uint value, uint lane) {
+    return readInvocationARB(value, lane);
+}
+
+// ARB_shader_ballot's subgroups run in lock step.
+#define gp_team_sync() memoryBarrierShared()
+#endif
+
+// A bit for each lane. Masks combine with &, |, ^ and ~.
+#if GP_LANES <= 32
+#define gp_mask uint
+#define GP_ALL_LANES (0xFFFFFFFFu >> (32 - GP_LANES))
+
+gp_mask gp_ballot(bool vote) {
+    return gp_ballot_words(vote).x;
+}
+
+gp_mask gp_lanes_below(uint lane) {
+    return (1u << lane) - 1u;
+}
+
+uint gp_mask_count(gp_mask mask) {
+    return uint(bitCount(mask));
+}
+
+// The lowest lane in the mask, or GP_NONE.
+uint gp_mask_first(gp_mask mask) {
+    return uint(findLSB(mask));
+}
+#else
+#define gp_mask uvec2
+#define GP_ALL_LANES uvec2(0xFFFFFFFFu)
+
+gp_mask gp_ballot(bool vote) {
+    return gp_ballot_words(vote);
+}
+
+gp_mask gp_lanes_below(uint lane) {
+    uint part = (1u << (lane & 31u)) - 1u;
+    return lane < 32u ? uvec2(part, 0u) : uvec2(0xFFFFFFFFu, part);
+}
+
+uint gp_mask_count(gp_mask mask) {
+    return uint(bitCount(mask.x) + bitCount(mask.y));
+}
+
+uint gp_mask_first(gp_mask mask) {
+    return mask.x != 0u ? uint(findLSB(mask.x)) : uint(findLSB(mask.y)) | 32u;
+}
+#endif
+
+bool gp_mask_any(gp_mask mask) {
+    return mask != gp_mask(0u);
+}
+
+// How many lanes of the mask are below this one.
+uint gp_mask_count_below(gp_mask mask) {
+    return gp_mask_count(mask & gp_lanes_below(gp_lane()));
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* Statuses, messages and faults. */
+#include "core/context.h"
+#include "core/memory.h"
+#include "core/staging.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *gpuprim_status_text(gpuprim_status status) {
+    switch (status) {
+#define STATUS_CASE(name, text)                                                                    \
+    case name:                                                                                     \
+        return text;
+        GPUPRIM_STATUS_LIST(STATUS_CASE)
+    }
+    return "not a status of libgpuprim";
+}
+
+const char *gpuprim_error_message(const gpuprim_context *gp) {
+    return gp ? gp->message : "the gpuprim_context is null";
+}
+
+bool gp_ok(const gp_call *call) {
+    return call->status == GPUPRIM_OK;
+}
+
+void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) {
+    if (!gp_ok(call)) {
+        return;
+    }
+    call->status = status;
+    char *message = call->gp->message;
+    size_t used = (size_t)snprintf(message, sizeof call->gp->message, "%s: ", call->name);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message + used, sizeof call->gp->message - used, format, arguments);
+    va_end(arguments);
+}
+
+const char *gpuprim_fault_text(uint32_t faults) {
+    switch (faults & (0u - faults)) {
+    case 0:
+        return "no fault";
+    case GPUPRIM_FAULT_COUNT_CLAMPED:
+        return "a count on the GPU was above its max, and was clamped";
+    case GPUPRIM_FAULT_OUTPUT_FULL:
+        return "an output was full, and results were dropped";
+    case GPUPRIM_FAULT_INDEX_RANGE:
+        return "an index in the input was out of range";
+    case GPUPRIM_FAULT_WORK_BUDGET:
+        return "a query stopped at its work budget, and is incomplete";
+    case GPUPRIM_FAULT_LOOP_CUT:
+        return "the driver ended a loop early, so results may be wrong";
+    default:
+        return "not a fault of libgpuprim";
+    }
+}
+
+static gp_call *begin_fault_query(gpuprim_context *gp, const char *name, const uint32_t *out) {
+    gp_call *call = gp_begin(gp, name, gp);
+    if (call && !out) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_faults is null");
+        return NULL;
+    }
+    return call;
+}
+
+gpuprim_status gpuprim_faults_read(gpuprim_context *gp, uint32_t *out_faults) {
+    gp_call *call = begin_fault_query(gp, "gpuprim_faults_read", out_faults);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    gp_download(call, gp->control.buffer, 0, sizeof gp->known_faults, &gp->known_faults);
+    *out_faults = gp->known_faults;
+    return gp_end(call);
+}
+
+gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults) {
+    gp_call *call = begin_fault_query(gp, "gpuprim_faults_poll", out_faults);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    uint32_t arrived = 0;
+    if (gp->fault_ticket == 0 || gp_download_collect(call, gp->fault_ticket, &arrived)) {
+        gp->known_faults |= arrived;
+        gp->fault_ticket = gp_download_request(call, gp->control.buffer, 0, sizeof arrived);
+    }
+    *out_faults = gp->known_faults;
+    return gp_end(call);
+}
+
+gpuprim_status gpuprim_faults_clear(gpuprim_context *gp) {
+    gp_call *call = gp_begin(gp, "gpuprim_faults_clear", gp);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    if (gp->fault_ticket != 0) {
+        (void)gp_download_collect(call, gp->fault_ticket, NULL);
+    }
+    gp->fault_ticket = 0;
+    gp->known_faults = 0;
+    gp_buffer_clear(gp, gp->control.buffer, sizeof gp->known_faults, 0);
+    return gp_end(call);
+}

@@ -1,0 +1,147 @@
+#include "core/memory.h"
+
+#include "core/host_state.h"
+
+/* Binds the buffer to a copy target, and gives what was there. */
+static GLuint swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
+    GLuint previous =
+        gp_current_name(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
+                                                          : GL_COPY_WRITE_BUFFER_BINDING);
+    gl->BindBuffer(target, buffer);
+    return previous;
+}
+
+static uint64_t parameter(const GladGLContext *gl, GLenum name) {
+    GLint64 value = 0;
+    gl->GetBufferParameteri64v(GL_COPY_WRITE_BUFFER, name, &value);
+    return (uint64_t)value;
+}
+
+gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer) {
+    const GladGLContext *gl = &gp->gl;
+    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    gp_buffer_state state = {
+        .size = parameter(gl, GL_BUFFER_SIZE),
+        .locked = parameter(gl, GL_BUFFER_MAPPED) &&
+                  !(parameter(gl, GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT),
+        .writable = !gp->has_buffer_storage || !parameter(gl, GL_BUFFER_IMMUTABLE_STORAGE) ||
+                    (parameter(gl, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT),
+    };
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+    return state;
+}
+
+GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
+                          const char *label) {
+    if (!gp_ok(call)) {
+        return 0;
+    }
+    const GladGLContext *gl = &call->gp->gl;
+    GLuint buffer = 0;
+    bool allocated = false;
+    if (size <= PTRDIFF_MAX) {
+        gl->GenBuffers(1, &buffer);
+        GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+        gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data, usage);
+        /* The error flag is the host's; a failed allocation also shows as a size of 0. */
+        allocated = parameter(gl, GL_BUFFER_SIZE) == size;
+        gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+    }
+    if (!allocated) {
+        gl->DeleteBuffers(1, &buffer);
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of GPU memory: could not allocate %llu bytes (%s)",
+                (unsigned long long)size, label);
+        return 0;
+    }
+    const size_t longest_label = 255; /* that every driver takes */
+    size_t length = strlen(label);
+    gl->ObjectLabel(GL_BUFFER, buffer, (GLsizei)(length < longest_label ? length : longest_label),
+                    label);
+    return buffer;
+}
+
+void gp_buffer_clear(const gpuprim_context *gp, GLuint buffer, uint64_t size, uint8_t byte) {
+    const GladGLContext *gl = &gp->gl;
+    const uint32_t word = byte * 0x01010101u;
+    bool words = size % 4 == 0; /* which drivers clear much faster than bytes */
+    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    gl->ClearBufferSubData(GL_COPY_WRITE_BUFFER, words ? GL_R32UI : GL_R8UI, 0, (GLsizeiptr)size,
+                           GL_RED_INTEGER, words ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, &word);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+}
+
+void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset) {
+    const GladGLContext *gl = &gp->gl;
+    GLuint previous_read = swap_binding(gl, GL_COPY_READ_BUFFER, from.buffer);
+    GLuint previous_write = swap_binding(gl, GL_COPY_WRITE_BUFFER, to);
+    gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from.offset,
+                          (GLintptr)to_offset, (GLsizeiptr)from.size);
+    gl->BindBuffer(GL_COPY_READ_BUFFER, previous_read);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous_write);
+}
+
+void gp_buffer_write(const gpuprim_context *gp, GLuint buffer, uint64_t offset, uint64_t size,
+                     const void *data) {
+    const GladGLContext *gl = &gp->gl;
+    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+}
+
+void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, void *out_data) {
+    const GladGLContext *gl = &gp->gl;
+    GLuint previous = swap_binding(gl, GL_COPY_READ_BUFFER, buffer);
+    gl->GetBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, out_data);
+    gl->BindBuffer(GL_COPY_READ_BUFFER, previous);
+}
+
+/* Puts a new buffer in the storage's place, carrying over the first `kept` bytes. */
+static void replace_storage(gpuprim_context *gp, gp_storage *storage, gp_storage next,
+                            uint64_t kept) {
+    if (storage->buffer != 0) {
+        gp_buffer_copy(gp, (gp_range){storage->buffer, 0, kept}, next.buffer, 0);
+    }
+    gp_storage_free(gp, storage);
+    *storage = next;
+}
+
+void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const char *label) {
+    if (size > storage->size) {
+        gp_storage next = {gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, label), size};
+        if (next.buffer != 0) {
+            replace_storage(call->gp, storage, next, storage->size);
+        }
+    }
+}
+
+void gp_storage_upload(gp_call *call, const gp_storage *storage, uint64_t offset, const void *data,
+                       size_t size) {
+    if (gp_ok(call) && size > 0) {
+        gp_buffer_write(call->gp, storage->buffer, offset, size, data);
+    }
+}
+
+void gp_storage_free(gpuprim_context *gp, gp_storage *storage) {
+    if (storage->buffer != 0) {
+        gp->gl.DeleteBuffers(1, &storage->buffer);
+    }
+    *storage = (gp_storage){0};
+}
+
+void gp_control_resize(gp_call *call, uint32_t half_words) {
+    gpuprim_context *gp = call->gp;
+    uint64_t size = 4 * (GP_CONTROL_HEADER_WORDS + 2 * gp_round_up(half_words, 32));
+    gp_storage next = {gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, "gpuprim control"),
+                       size};
+    if (next.buffer != 0) {
+        gp_buffer_clear(gp, next.buffer, size, 0);
+        replace_storage(gp, &gp->control, next, sizeof(uint32_t));
+        gp->spent_words = 0;
+    }
+}
+
+uint64_t gp_zeroed_size(const gpuprim_context *gp) {
+    return gp->control.size - UINT64_C(4) * GP_CONTROL_HEADER_WORDS;
+}

@@ -1,0 +1,24 @@
+/* Compiling, and the cache of the library's kernel variants. */
+#ifndef GPUPRIM_CORE_PROGRAM_H
+#define GPUPRIM_CORE_PROGRAM_H
+
+#include "core/source.h"
+
+/* Both give 0 after failing the call. */
+GLuint gp_compile(const gp_source *source, const char *name);
+GLuint gp_program_for(gp_call *call, const gp_pass *pass);
+
+void gp_programs_free(gpuprim_context *gp);
+
+/* variant.c: what, besides its name, shapes the declarations of a pass's buffer. */
+typedef struct gp_layout {
+    uint32_t flags;      /* GP_WRITE, GP_WIDE, GP_COHERENT, GP_OWN_BLOCK; 0 if absent */
+    uint32_t item_words; /* 0 if absent */
+    uint32_t packed;     /* the stride is a constant */
+    uint32_t quad_block; /* a second block sees the binding as uvec4s */
+} gp_layout;
+
+void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]);
+void gp_write_variant(gp_source *source, const gp_pass *pass, const gp_layout *layouts);
+
+#endif

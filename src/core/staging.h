@@ -1,0 +1,22 @@
+/* Transfers through small staging buffers. Reading a few bytes straight from a large buffer makes
+ * some drivers move all of it to host memory, and immutable buffers take no direct upload. */
+#ifndef GPUPRIM_CORE_STAGING_H
+#define GPUPRIM_CORE_STAGING_H
+
+#include "core/context.h"
+
+void gp_upload_staged(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size,
+                      const void *data);
+
+/* Blocks. */
+void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data);
+
+/* 0 after failing the call. */
+gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size);
+
+/* Whether the ticket has ended. A null out_data ends it unread. */
+bool gp_download_collect(gp_call *call, gpuprim_ticket ticket, void *out_data);
+
+void gp_staging_free(gpuprim_context *gp, bool in_flight_too);
+
+#endif

@@ -1,0 +1,137 @@
+#include "core/timing.h"
+
+#include "core/host_state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct gp_timer {
+    GLuint queries[2];
+    char name[sizeof((gpuprim_timing){0}.name)];
+} gp_timer;
+
+static void add_time(gp_call *call, const gp_timer *timer) {
+    gpuprim_context *gp = call->gp;
+    GLuint64 start = 0;
+    GLuint64 stop = 0;
+    gp->gl.GetQueryObjectui64v(timer->queries[0], GL_QUERY_RESULT, &start);
+    gp->gl.GetQueryObjectui64v(timer->queries[1], GL_QUERY_RESULT, &stop);
+    gpuprim_timing *timings = gp->timings.items;
+    gpuprim_timing *timing = NULL;
+    for (uint32_t i = 0; i < gp->timings.count && !timing; i++) {
+        timing = strcmp(timings[i].name, timer->name) == 0 ? &timings[i] : NULL;
+    }
+    timing = timing ? timing : gp_list_add(call, &gp->timings, sizeof *timing);
+    if (timing) {
+        memcpy(timing->name, timer->name, sizeof timing->name);
+        timing->runs++;
+        timing->milliseconds += (double)(stop - start) * 1e-6;
+    }
+}
+
+static bool finished(const GladGLContext *gl, const gp_timer *timer) {
+    GLint available = GL_FALSE;
+    gl->GetQueryObjectiv(timer->queries[1], GL_QUERY_RESULT_AVAILABLE, &available);
+    return available != GL_FALSE;
+}
+
+/* Adds finished timers to the totals, oldest first, and makes them idle. */
+static void harvest(gp_call *call, bool wait) {
+    gpuprim_context *gp = call->gp;
+    const GladGLContext *gl = &gp->gl;
+    if (gp->timings_handed_over) {
+        gp->timings_handed_over = false;
+        gp->timings.count = 0;
+    }
+    /* With a query buffer bound, GL would write the results into it. */
+    GLuint query_buffer = gp->has_query_buffer ? gp_current_name(gl, GL_QUERY_BUFFER_BINDING) : 0;
+    if (query_buffer != 0) {
+        gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    }
+    gp_timer *timers = gp->timers.items;
+    uint32_t done = 0;
+    while (done < gp->timers_in_flight && (wait || finished(gl, &timers[done]))) {
+        add_time(call, &timers[done++]);
+    }
+    if (query_buffer != 0) {
+        gl->BindBuffer(GL_QUERY_BUFFER, query_buffer);
+    }
+    gp->timers_in_flight -= done;
+    for (uint32_t i = 0; i < gp->timers_in_flight; i++) {
+        gp_timer idle = timers[i];
+        timers[i] = timers[i + done];
+        timers[i + done] = idle;
+    }
+}
+
+void gp_timers_reserve(gp_call *call, uint32_t count) {
+    gpuprim_context *gp = call->gp;
+    if (!gp->timing || gp->timers_in_flight + count <= gp->timers.count) {
+        return;
+    }
+    harvest(call, false);
+    while (gp_ok(call) && gp->timers_in_flight + count > gp->timers.count) {
+        gp_timer *timer = gp_list_add(call, &gp->timers, sizeof *timer);
+        if (timer) {
+            gp->gl.GenQueries(2, timer->queries);
+        }
+    }
+}
+
+void gp_timer_start(gpuprim_context *gp, const char *name) {
+    if (gp->timing) {
+        gp_timer *timer = (gp_timer *)gp->timers.items + gp->timers_in_flight;
+        (void)snprintf(timer->name, sizeof timer->name, "%s", name);
+        gp->gl.QueryCounter(timer->queries[0], GL_TIMESTAMP);
+    }
+}
+
+void gp_timer_stop(gpuprim_context *gp) {
+    if (gp->timing) {
+        const gp_timer *timer = (gp_timer *)gp->timers.items + gp->timers_in_flight++;
+        gp->gl.QueryCounter(timer->queries[1], GL_TIMESTAMP);
+    }
+}
+
+void gp_timing_free(gpuprim_context *gp) {
+    const gp_timer *timers = gp->timers.items;
+    for (uint32_t i = 0; i < gp->timers.count; i++) {
+        gp->gl.DeleteQueries(2, timers[i].queries);
+    }
+    free(gp->timers.items);
+    free(gp->timings.items);
+}
+
+gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled) {
+    if (!gp) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    gp->timing = enabled;
+    return GPUPRIM_OK;
+}
+
+static gpuprim_status hand_over(gp_call *call, bool wait, const gpuprim_timing **out_timings,
+                                uint32_t *out_count) {
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    if (!out_timings || !out_count) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", out_count ? "out_timings" : "out_count");
+        return gp_end(call);
+    }
+    harvest(call, wait);
+    *out_timings = call->gp->timings.items;
+    *out_count = call->gp->timings.count;
+    call->gp->timings_handed_over = true;
+    return gp_end(call);
+}
+
+gpuprim_status gpuprim_timings_read(gpuprim_context *gp, const gpuprim_timing **out_timings,
+                                    uint32_t *out_count) {
+    return hand_over(gp_begin(gp, "gpuprim_timings_read", gp), true, out_timings, out_count);
+}
+
+gpuprim_status gpuprim_timings_poll(gpuprim_context *gp, const gpuprim_timing **out_timings,
+                                    uint32_t *out_count) {
+    return hand_over(gp_begin(gp, "gpuprim_timings_poll", gp), false, out_timings, out_count);
+}

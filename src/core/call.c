@@ -1,6 +1,7 @@
 /* A call from gp_begin to gp_end, and the temporary memory that it takes. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/staging.h"
 
 #include <stdlib.h>
 
@@ -58,6 +59,19 @@ gpuprim_status gp_end(gp_call *call) {
         reserve_scratch(call);
         if (gp_ok(call) && !call->gp->preparing) {
             gp_execute(call);
+        }
+    }
+    return call->status;
+}
+
+gpuprim_status gp_end_and_read(gp_call *call, gp_view word, uint32_t *out_value) {
+    const gpuprim_context *gp = call->gp;
+    if (gp_end(call) == GPUPRIM_OK) {
+        if (gp->preparing) {
+            gp_staging_reserve(call, sizeof *out_value);
+        } else {
+            GLuint buffer = word.buffer == GP_SCRATCH_BUFFER ? gp->scratch.buffer : word.buffer;
+            gp_download(call, buffer, word.offset, sizeof *out_value, out_value);
         }
     }
     return call->status;

@@ -142,6 +142,9 @@ void gp_storage_free(gpuprim_context *gp, gp_storage *storage);
 gp_view gp_storage_view(gp_call *call, const gp_storage *storage, uint64_t offset, uint64_t items,
                         size_t item_size);
 
+/* Blocks. gp_end, then reads the view's first word, unless the call failed or only prepared. */
+gpuprim_status gp_end_and_read(gp_call *call, gp_view word, uint32_t *out_value);
+
 /* ---- Passes ---- */
 
 enum {

@@ -114,9 +114,7 @@ static uint32_t probe_subgroups(gp_call *call) {
     gp_run(call, &(gp_pass){.name = "probe",
                             .shader = "core/probe.comp",
                             .buffers = {{"width", word, GP_READ_WRITE}}});
-    if (gp_end(call) == GPUPRIM_OK) {
-        gp_download(call, call->gp->scratch.buffer, word.offset, sizeof width, &width);
-    }
+    (void)gp_end_and_read(call, word, &width);
     gp_storage_free(call->gp, &call->gp->scratch);
     gp_staging_free(call->gp, true);
     return width;

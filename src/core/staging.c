@@ -54,6 +54,10 @@ void gp_upload_staged(gp_call *call, GLuint buffer, uint64_t offset, uint64_t si
     }
 }
 
+void gp_staging_reserve(gp_call *call, uint64_t size) {
+    (void)acquire(call, chunk_of(size), GL_STREAM_READ);
+}
+
 void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data) {
     const gp_staging *staging = acquire(call, chunk_of(size), GL_STREAM_READ);
     for (uint64_t done = 0; staging && done < size; done += CHUNK) {

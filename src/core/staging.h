@@ -8,6 +8,9 @@
 void gp_upload_staged(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size,
                       const void *data);
 
+/* Allocates what a download of that size would. */
+void gp_staging_reserve(gp_call *call, uint64_t size);
+
 /* Blocks. */
 void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data);
 

@@ -7,13 +7,16 @@ target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_hea
 # runs under test_main. A shared library hides its internals, so a test of those is left out there.
 function(gpuprim_add_test name main_source)
     file(READ ${main_source} text)
-    if(BUILD_SHARED_LIBS AND text MATCHES "#include \"(core|array|spatial|graph)/")
+    string(REGEX MATCHALL "__wrap_[a-z]+" wrapped "${text}")
+    if(BUILD_SHARED_LIBS AND (wrapped OR text MATCHES "#include \"(core|array|spatial|graph)/"))
         return()
     endif()
     add_executable(test_${name} ${main_source} ${ARGN})
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src
         ${GPUPRIM_GENERATED_DIR})
     target_link_libraries(test_${name} PRIVATE gpuprim_harness)
+    list(TRANSFORM wrapped REPLACE "__wrap_" "LINKER:--wrap=")
+    target_link_options(test_${name} PRIVATE ${wrapped})
     if(text MATCHES "test_main\\(")
         add_test(NAME ${name}.tuned COMMAND test_${name} tuned)
         add_test(NAME ${name}.portable COMMAND test_${name} portable)

@@ -49,7 +49,7 @@ static uint64_t dispatch_count;
 static void *item_at(table *t, size_t index, size_t item_size) {
     if (index >= t->count) {
         size_t count = 2 * index + 16;
-        char *items = realloc(t->items, count * item_size);
+        char *items = reallocarray(t->items, count, item_size); /* which no test makes fail */
         if (!items) {
             abort();
         }

@@ -220,7 +220,7 @@ static int run_path(bool portable, const struct CMUnitTest *tests, size_t count)
         return 1;
     }
     gpuprim_get_info(env->gp, &env->info);
-    env->software = strstr(env->info.renderer, "llvmpipe") != NULL;
+    env->software = strstr((const char *)glGetString(GL_RENDERER), "llvmpipe") != NULL;
     env->loop_limit = cuts_loops(env);
     strict_current_rules()->limits = env->info.limits;
 

@@ -140,7 +140,11 @@ static void GLAD_API_PTR wrap_CompileShader(GLuint shader) {
 }
 
 /* Named by its hash (FNV-1a), so that all test programs can share one folder. */
-static void save_source(GLuint shader, const char *folder) {
+void strict_save_source(GLuint shader) {
+    const char *folder = getenv("GPUPRIM_TEST_SHADER_DIR");
+    if (!folder || !*folder) {
+        return;
+    }
     GLint size = 0;
     glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
     char *source = reallocarray(NULL, (size_t)size + 1, 1); /* which no test makes fail */
@@ -173,9 +177,8 @@ static void GLAD_API_PTR wrap_LinkProgram(GLuint program) {
 
     GLint linked = GL_FALSE;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    const char *folder = getenv("GPUPRIM_TEST_SHADER_DIR");
-    if (linked && folder && *folder) {
-        save_source(shader, folder);
+    if (linked) {
+        strict_save_source(shader);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static strict_rules rules;
@@ -63,10 +64,19 @@ static void GLAD_API_PTR wrap_DebugMessageCallback(GLDEBUGPROC callback, const v
     recorder_violation("glDebugMessageCallback replaces the host's callback");
 }
 
+/* Under another name, a device gets the tuning that the library keeps for unknown GPUs. */
+static const GLubyte *GLAD_API_PTR wrap_GetString(GLenum name) {
+    const char *alias = getenv("GPUPRIM_TEST_RENDERER");
+    bool renamed = alias && *alias && (name == GL_RENDERER || name == GL_VENDOR);
+    return renamed ? (const GLubyte *)alias : glGetString(name);
+}
+
 gpuprim_proc strict_get_proc_address(const char *name) {
-    static const recorder_hook forbidden[] = {
-        RECORDER_HOOK(GetError), RECORDER_HOOK(DebugMessageCallback), {NULL, NULL}};
-    const recorder_hook *const lists[] = {forbidden, recorder_state_hooks, recorder_memory_hooks,
+    static const recorder_hook own_hooks[] = {RECORDER_HOOK(GetError),
+                                              RECORDER_HOOK(GetString),
+                                              RECORDER_HOOK(DebugMessageCallback),
+                                              {NULL, NULL}};
+    const recorder_hook *const lists[] = {own_hooks, recorder_state_hooks, recorder_memory_hooks,
                                           recorder_object_hooks};
     for (size_t i = 0; i < sizeof lists / sizeof(const recorder_hook *); i++) {
         for (const recorder_hook *hook = lists[i]; hook->name; hook++) {

@@ -35,6 +35,10 @@ uint32_t strict_live_objects(void);
 /* Dispatches since strict_start. */
 uint64_t strict_dispatch_count(void);
 
+/* Writes the shader's text to the folder GPUPRIM_TEST_SHADER_DIR, if that is set. The table does so
+ * for each shader that links. */
+void strict_save_source(uint32_t shader);
+
 typedef enum strict_failure {
     STRICT_FAIL_ALLOCATION,
     STRICT_FAIL_COMPILE,

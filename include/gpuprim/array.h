@@ -68,7 +68,7 @@ GPUPRIM_API gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_co
 typedef struct gpuprim_expand_desc {
     gpuprim_view counts; /* a uint an item: how many outputs it emits */
     gpuprim_count count;
-    uint32_t capacity;        /* slots in each output; required with out_sources or out_ranks */
+    uint32_t capacity;        /* slots in each output; required unless out_total is the only one */
     gpuprim_view out_sources; /* optional: a uint a slot, the item that emitted it */
     gpuprim_view out_ranks;   /* optional: a uint a slot, its place among that item's outputs */
     gpuprim_view out_count; /* optional: one uint, the slots written. May be the word of `count`. */

@@ -20,13 +20,10 @@ uint gp_team_scan(uint value) {
     return value;
 }
 
-// The combination of the values of all lower invocations. The whole group must call it together,
-// and may call it again at once. It acts as a barrier.
-uint gp_group_scan(uint value, out uint total) {
-    uint inclusive = gp_team_scan(value);
-    uint in_team = subgroupShuffleUp(inclusive, 1u);
+// gp_group_scan for one value a team, which its last lane holds.
+uint gp_scan_teams(uint value, out uint total) {
     if (gp_lane() == uint(GP_LANES) - 1u) {
-        gp_team_totals[gp_team()] = inclusive;
+        gp_team_totals[gp_team()] = value;
     }
     GP_BARRIER();
     uint before = GP_IDENTITY;
@@ -41,6 +38,15 @@ uint gp_group_scan(uint value, out uint total) {
         total = subgroupShuffle(through, uint(GP_LANES) - 1u);
     }
     GP_BARRIER();
+    return before;
+}
+
+// The combination of the values of all lower invocations. The whole group must call it together,
+// and may call it again at once. It acts as a barrier.
+uint gp_group_scan(uint value, out uint total) {
+    uint inclusive = gp_team_scan(value);
+    uint in_team = subgroupShuffleUp(inclusive, 1u);
+    uint before = gp_scan_teams(inclusive, total);
     return gp_lane() == 0u ? before : GP_COMBINE(before, in_team);
 }
 
@@ -81,4 +87,24 @@ uint gp_group_scan(uint value, out uint total) {
     return GP_COMBINE(before, in_run);
 }
 
+#endif
+
+#if GP_TUNED
+// Across a team, for commutative operators.
+uint gp_team_reduce(uint value) {
+#if GP_SUBGROUP_KHR
+    for (uint step = 1u; step < uint(GP_LANES); step *= 2u) {
+        uint other = subgroupShuffleXor(value, step);
+        value = GP_COMBINE(value, other);
+    }
+    return value;
+#else
+    uint sum = GP_IDENTITY;
+    for (uint lane = 0u; lane < uint(GP_LANES); lane++) {
+        uint other = gp_broadcast(value, lane);
+        sum = GP_COMBINE(sum, other);
+    }
+    return sum;
+#endif
+}
 #endif

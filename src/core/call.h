@@ -84,7 +84,8 @@ enum {
     /* For a pass's buffers. */
     GP_WIDE = 32,      /* also give NAME_quad and NAME_set_quad */
     GP_COHERENT = 64,  /* work groups, or invocations across a barrier, talk through it */
-    GP_OWN_BLOCK = 128 /* the shader declares the block, at NAME_BINDING, and the view's offset is
+    GP_POLLED = 128, /* coherent, and read again and again in a loop */
+    GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
 
@@ -159,11 +160,12 @@ enum {
  *   NAME(i)              the first word of item i: a uint lvalue, fit for atomics
  *   NAME_word(i, w)      word w of item i
  *
- * and with GP_WIDE, for views of one-word or four-word items, through 16-byte accesses where the
+ * and with GP_WIDE, for items of one, two or four words, through vector accesses where the
  * view's alignment and the number of blocks allow:
  *
  *   uvec4 NAME_quad(q)   items 4q to 4q + 3, which must all exist; or the four-word item q
- *   NAME_set_quad(q, v)
+ *   uvec2 NAME_pair(i)   instead, for two-word items
+ *   NAME_set_quad(q, v), NAME_set_pair(i, v)
  *
  * Without GP_WRITE the block is readonly. */
 typedef struct gp_buffer {

@@ -12,10 +12,10 @@ void gp_programs_free(gpuprim_context *gp);
 
 /* variant.c: what, besides its name, shapes the declarations of a pass's buffer. */
 typedef struct gp_layout {
-    uint32_t flags;      /* GP_WRITE, GP_WIDE, GP_COHERENT, GP_OWN_BLOCK; 0 if absent */
+    uint32_t flags;      /* of the gp_buffer; 0 if absent */
     uint32_t item_words; /* 0 if absent */
     uint32_t packed;     /* the stride is a constant */
-    uint32_t quad_block; /* a second block sees the binding as uvec4s */
+    uint32_t vector_block; /* a second block sees the binding as vectors */
 } gp_layout;
 
 void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]);

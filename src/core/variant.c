@@ -2,6 +2,10 @@
  */
 #include "core/program.h"
 
+static uint32_t vector_words(gp_layout layout) {
+    return layout.item_words == 2 ? 2 : 4;
+}
+
 void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]) {
     uint32_t spare_blocks = GP_MAX_BUFFERS;
     for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
@@ -14,14 +18,13 @@ void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]) {
         if (view->buffer == 0) {
             continue;
         }
-        layout->flags = pass->buffers[i].flags & (GP_WRITE | GP_WIDE | GP_COHERENT | GP_OWN_BLOCK);
+        layout->flags = pass->buffers[i].flags & ~(unsigned)GP_READ;
         layout->item_words = layout->flags & GP_OWN_BLOCK ? 1 : gp_max(view->item_size / 4, 1);
         layout->packed = view->stride == view->item_size;
-        bool whole_quads =
-            view->item_size == 16 ? view->stride % 16 == 0 : view->item_size == 4 && layout->packed;
-        if ((layout->flags & GP_WIDE) && whole_quads && view->offset % 16 == 0 &&
-            spare_blocks > 0) {
-            layout->quad_block = 1;
+        uint32_t width = 4 * vector_words(*layout);
+        bool whole = view->item_size == 4 ? layout->packed : view->stride % width == 0;
+        if ((layout->flags & GP_WIDE) && whole && view->offset % width == 0 && spare_blocks > 0) {
+            layout->vector_block = 1;
             spare_blocks--;
         }
     }
@@ -61,40 +64,35 @@ static void write_argument(gp_source *source, const char *name, const char *suff
 
 static void write_block(gp_source *source, const char *name, uint32_t binding, uint32_t flags,
                         const char *type) {
+    const char *coherent = flags & GP_COHERENT ? "coherent " : "";
     gp_source_print(source,
                     "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
-                    binding, flags & GP_COHERENT ? "coherent " : "",
+                    binding, flags & GP_POLLED ? "coherent volatile " : coherent,
                     flags & GP_WRITE ? "" : "readonly ", name, type, type, name, type);
 }
 
-static void write_quads(gp_source *source, const char *name, uint32_t binding, gp_layout layout) {
-    bool writes = layout.flags & GP_WRITE;
-    if (layout.quad_block) {
-        write_block(source, name, binding, layout.flags, "uvec4");
+static void write_vectors(gp_source *source, const char *name, uint32_t binding, gp_layout layout) {
+    uint32_t words = vector_words(layout);
+    const char *type = words == 2 ? "uvec2" : "uvec4";
+    const char *noun = words == 2 ? "pair" : "quad";
+    if (layout.vector_block) {
+        write_block(source, name, binding, layout.flags, type);
         gp_source_print(source,
-                        "#define %s_quad(q) gp_%s_uvec4s[%s_gp_first / 4u + uint(q) * "
-                        "max(%s_gp_stride / 4u, 1u)]\n",
-                        name, name, name, name);
-        if (writes) {
-            gp_source_print(source, "void %s_set_quad(uint q, uvec4 v) { %s_quad(q) = v; }\n", name,
-                            name);
-        }
-        return;
+                        "#define GP_VECTOR gp_%s_%ss[%s_gp_first / %uu + q * max(%s_gp_stride / "
+                        "%uu, 1u)]\n#define GP_GET v = GP_VECTOR\n#define GP_SET GP_VECTOR = v\n",
+                        name, type, name, words, name, words);
+    } else {
+        gp_source_print(source,
+                        "#define GP_VECTOR for (uint k = 0u; k < %uu; k++)\n"
+                        "#define GP_GET GP_VECTOR v[k] = %s%s\n#define GP_SET GP_VECTOR %s%s = v[k]\n",
+                        words, name, layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)", name,
+                        layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)");
     }
-    gp_source_print(source, "#define GP_PART(k) %s%s\n", name,
-                    layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)");
-    gp_source_print(source,
-                    "uvec4 %s_quad(uint q) {\n"
-                    "    return uvec4(GP_PART(0u), GP_PART(1u), GP_PART(2u), GP_PART(3u));\n}\n",
-                    name);
-    if (writes) {
-        gp_source_print(
-            source,
-            "void %s_set_quad(uint q, uvec4 v) {\n"
-            "    GP_PART(0u) = v.x; GP_PART(1u) = v.y; GP_PART(2u) = v.z; GP_PART(3u) = v.w;\n}\n",
-            name);
+    gp_source_print(source, "%s %s_%s(uint q) { %s v; GP_GET; return v; }\n", type, name, noun, type);
+    if (layout.flags & GP_WRITE) {
+        gp_source_print(source, "void %s_set_%s(uint q, %s v) { GP_SET; }\n", name, noun, type);
     }
-    gp_source_print(source, "#undef GP_PART\n");
+    gp_source_print(source, "#undef GP_VECTOR\n#undef GP_GET\n#undef GP_SET\n");
 }
 
 static void write_buffer(gp_source *source, const char *name, uint32_t index, gp_layout layout) {
@@ -119,7 +117,7 @@ static void write_buffer(gp_source *source, const char *name, uint32_t index, gp
                     "uint(w)]\n#define %s(i) %s_word(i, 0u)\n",
                     name, name, name, name, name, name);
     if (layout.flags & GP_WIDE) {
-        write_quads(source, name, binding, layout);
+        write_vectors(source, name, binding, layout);
     }
 }
 

@@ -1,0 +1,74 @@
+// Scans a tile in registers, and adds what comes before it: see lib/chain.glsl.
+#include "lib/operator.glsl"
+#include "lib/tile_scan.glsl"
+#include "lib/chain.glsl"
+
+void load_tile(uint tile, out uvec4 rows[ROWS]) {
+    GP_LOAD_TILE(rows, values, values_quad, tile, op_store(GP_IDENTITY))
+    for (uint row = 0u; row < ROWS; row++) {
+        rows[row] = op_load4(rows[row]);
+    }
+}
+
+uint tile_share(uint tile) {
+    uint share = GP_IDENTITY;
+#if PHASE == LOOK_BACK
+    // The rare route: kept narrow, so that it costs the usual one no registers.
+    for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
+        share = op_combine(share, op_load(values(tile * TILE + i)));
+    }
+#else
+    uvec4 rows[ROWS];
+    load_tile(tile, rows);
+    for (uint row = 0u; row < ROWS; row++) {
+        share = op_combine(share, op_fold(rows[row]));
+    }
+#endif
+    return share;
+}
+
+uvec4 scan_quad(uint before, uvec4 quad) {
+    uvec4 through;
+    through.x = op_combine(before, quad.x);
+    through.y = op_combine(through.x, quad.y);
+    through.z = op_combine(through.y, quad.z);
+    through.w = op_combine(through.z, quad.w);
+    return inclusive_scan != 0u ? through : uvec4(before, through.xyz);
+}
+
+void store_quad(uint tile, uint row, uvec4 quad) {
+    uint index = gp_tile_quad(tile, row);
+    if (gp_tile_is_full(tile)) {
+        out_values_set_quad(index, quad);
+        return;
+    }
+    for (uint k = 0u; k < 4u; k++) {
+        if (4u * index + k < gp_count()) {
+            out_values(4u * index + k) = quad[k];
+        }
+    }
+}
+
+void main() {
+    uint tile;
+    if (!gp_chain_start(tile)) {
+        return;
+    }
+    uvec4 rows[ROWS];
+    load_tile(tile, rows);
+    uint sums[ROWS];
+    for (uint row = 0u; row < ROWS; row++) {
+        sums[row] = op_fold(rows[row]);
+    }
+    uint total = gp_scan_rows(sums);
+    gp_chain_publish(tile, total);
+    uint prefix = gp_chain_prefix(tile, total);
+    for (uint row = 0u; row < ROWS; row++) {
+        store_quad(tile, row, op_store4(scan_quad(op_combine(prefix, sums[row]), rows[row])));
+    }
+#if HAS_out_total
+    if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
+        out_total(0u) = op_store(op_combine(prefix, total));
+    }
+#endif
+}

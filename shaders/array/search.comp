@@ -1,0 +1,86 @@
+// A query an invocation: down the index, if there is one, then through the keys that remain.
+#include "lib/search_tree.glsl"
+
+// As gpuprim_search_mode.
+const uint UPPER_BOUND = 1u;
+const uint EXACT = 2u;
+
+bool precedes(key_t rank, key_t target) {
+    return MODE == int(UPPER_BOUND) ? !rank_less(target, rank) : rank_less(rank, target);
+}
+
+uint count_preceding(uvec4 ranks, key_t target) {
+#if KEY_WORDS == 2
+    return uint(precedes(ranks.xy, target)) + uint(precedes(ranks.zw, target));
+#else
+    return uint(precedes(ranks.x, target)) + uint(precedes(ranks.y, target)) +
+           uint(precedes(ranks.z, target)) + uint(precedes(ranks.w, target));
+#endif
+}
+
+#if HAS_tree
+// How many whole runs of NODE keys precede the target.
+uint descend(key_t target, uint key_count) {
+    uint runs = 0u;
+    for (uint level = uint(findMSB(key_count | 1u)) / NODE_BITS; level > 0u; level--) {
+        runs *= NODE;
+        uint first = (level_start(level) + runs) * uint(KEY_WORDS) / 4u;
+        for (uint q = 0u; q < NODE * uint(KEY_WORDS) / 4u; q++) {
+            runs += count_preceding(tree_quad(first + q), target);
+        }
+        runs = min(runs, key_count >> (NODE_BITS * level));
+    }
+    return runs;
+}
+#endif
+
+uint bisect(key_t target, uint low, uint high) {
+    while (low < high) {
+        uint middle = (low + high) / 2u;
+        if (precedes(key_rank(read_key(middle)), target)) {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+uint find_bound(key_t target, uint key_count) {
+#if HAS_tree
+    uint first = descend(target, key_count) * NODE;
+#if KEY_WORDS == 1
+    if (first + NODE <= key_count) {
+        uint bound = first;
+        for (uint q = 0u; q < NODE / 4u; q++) {
+            uvec4 quad = keys_quad(first / 4u + q);
+            bound += count_preceding(
+                uvec4(key_rank(quad.x), key_rank(quad.y), key_rank(quad.z), key_rank(quad.w)),
+                target);
+        }
+        return bound;
+    }
+#endif
+    return bisect(target, first, min(first + NODE - 1u, key_count));
+#else
+    return bisect(target, 0u, key_count);
+#endif
+}
+
+void main() {
+    uint item = gp_item();
+    if (item >= gp_count()) {
+        return;
+    }
+#if KEY_WORDS == 2
+    key_t target = key_rank(uvec2(queries(item), queries_word(item, 1u)));
+#else
+    key_t target = key_rank(queries(item));
+#endif
+    uint key_count = gp_count_at(key_max, key_slot);
+    uint bound = find_bound(target, key_count);
+    if (MODE == int(EXACT) && (bound == key_count || key_rank(read_key(bound)) != target)) {
+        bound = GP_NONE;
+    }
+    out_indices(item) = bound;
+}

@@ -1,0 +1,24 @@
+// Builds the index of lib/search_tree.glsl. An invocation takes one run of 8 keys.
+#include "lib/search_tree.glsl"
+
+void write_entry(uint level, uint entry, key_t rank) {
+#if KEY_WORDS == 2
+    tree_set_pair(level_start(level) + entry, rank);
+#else
+    tree(level_start(level) + entry) = rank;
+#endif
+}
+
+void main() {
+    uint runs = gp_item() + 1u;
+    if (runs * NODE <= gp_count()) {
+        key_t rank = key_rank(read_key(runs * NODE - 1u));
+        for (uint level = 1u; level <= 1u + uint(findLSB(runs)) / NODE_BITS; level++) {
+            write_entry(level, (runs >> (NODE_BITS * (level - 1u))) - 1u, rank);
+        }
+    }
+    uint level = gp_item() / NODE + 1u;
+    if (level <= TOP_LEVEL) {
+        write_entry(level, (gp_count() >> (NODE_BITS * level)) + gp_item() % NODE, key_t(GP_NONE));
+    }
+}

@@ -1,0 +1,45 @@
+// The portable path's stand-in for look-back: turns each tile's digit counts into the counts of all
+// earlier tiles, and leaves the totals in the histogram. A group takes 8 digits, a sector of each
+// tile's state, and splits the tiles into runs.
+
+const uint DIGITS = 256u;
+const uint COLUMNS = 8u;
+const uint RUNS = THREADS / COLUMNS;
+
+shared uint run_totals[THREADS];
+
+void main() {
+    uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
+    uint run = GP_THREAD / COLUMNS;
+    uint tiles = max(gp_ceil_div(gp_count_at(key_max, key_slot), scatter_tile), 1u);
+    uint first = min(run * gp_ceil_div(tiles, RUNS), tiles);
+    uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
+
+    uint sum = 0u;
+    for (uint tile = first; tile < end; tile++) {
+        sum += tile_counts(tile * DIGITS + digit);
+    }
+    run_totals[GP_THREAD] = sum;
+    GP_BARRIER();
+
+    sum = 0u;
+    for (uint earlier = 0u; earlier < run; earlier++) {
+        sum += run_totals[earlier * COLUMNS + GP_THREAD % COLUMNS];
+    }
+    const uint BATCH = 8u;
+    for (uint start = first; start < end; start += BATCH) {
+        uint counts[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            counts[k] = start + k < end ? tile_counts((start + k) * DIGITS + digit) : 0u;
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (start + k < end) {
+                tile_counts((start + k) * DIGITS + digit) = sum;
+            }
+            sum += counts[k];
+        }
+    }
+    if (run == RUNS - 1u) {
+        gp_zeroed(histogram + digit) = sum;
+    }
+}

@@ -1,0 +1,51 @@
+// Maps keys to unsigned integers that ascend in the wanted order. src/array/key_order.c supplies
+// the defines KEY_WORDS and FLOAT_KEYS, and the params: key_flip, which reverses the order or moves
+// the sign, and key_mask_low and key_mask_high, the bits that are compared.
+
+#if KEY_WORDS == 2
+#define key_t uvec2
+
+key_t key_rank(key_t key) {
+    return (key ^ key_flip) & uvec2(key_mask_low, key_mask_high);
+}
+
+bool rank_less(key_t a, key_t b) {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+// The 8 bits from `bit` up.
+uint rank_digit(key_t rank, uint bit) {
+    uint low = bit < 32u ? rank.x : rank.y;
+    uint high = bit < 32u ? rank.y : 0u;
+    return (low >> (bit & 31u) | high << 1 << (~bit & 31u)) & 0xFFu;
+}
+#else
+#define key_t uint
+
+// Both zeros get one rank, and all NaNs another.
+key_t key_rank(key_t key) {
+#if FLOAT_KEYS
+    uint magnitude = key & 0x7FFFFFFFu;
+    uint number = key == magnitude ? 0x80000000u + magnitude : 0x80000000u - magnitude;
+    key = magnitude > 0x7F800000u ? 0xFFFFFFFFu : number;
+#endif
+    return (key ^ key_flip) & key_mask_low;
+}
+
+bool rank_less(key_t a, key_t b) {
+    return a < b;
+}
+
+uint rank_digit(key_t rank, uint bit) {
+    return rank >> bit & 0xFFu;
+}
+#endif
+
+// Every kernel that orders keys has a buffer called `keys`, GP_WIDE if they have two words.
+key_t read_key(uint item) {
+#if KEY_WORDS == 2
+    return keys_pair(item);
+#else
+    return keys(item);
+#endif
+}

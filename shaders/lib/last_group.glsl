@@ -1,0 +1,16 @@
+// Lets the last work group to finish go on with what all of them wrote to coherent buffers. Nobody
+// waits, so this needs no progress between groups.
+
+shared bool gp_is_last;
+
+// `counter` is a word from gp_zeroed. The whole group must call it together.
+bool gp_finishes_last(uint counter) {
+    memoryBarrierBuffer();
+    barrier();
+    if (GP_THREAD == 0u) {
+        gp_is_last = atomicAdd(gp_zeroed(counter), 1u) == gp_group_count() - 1u;
+        memoryBarrierBuffer();
+    }
+    GP_BARRIER();
+    return gp_is_last;
+}

@@ -1,0 +1,46 @@
+/* Chooses how tiles learn what comes before them: see shaders/lib/chain.glsl. */
+#include "array/steps.h"
+
+typedef enum chain_phase {
+    LOOK_BACK,
+    TOTALS,
+    PREFIXES,
+    ALONE
+} chain_phase;
+
+static void run_phase(gp_call *call, gp_pass pass, chain_phase phase, uint32_t state,
+                      gp_view totals) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    gp_buffer *unused = pass.buffers;
+    while (unused->name) {
+        unused++;
+    }
+    *unused =
+        (gp_buffer){"chain_totals", totals, phase == TOTALS ? GP_READ_WRITE | GP_COHERENT : GP_READ};
+    gp_append(pass.defines, "PHASE", phase);
+    gp_append(pass.defines, "TICKETS", phase == LOOK_BACK && tuning->tile_tickets);
+    gp_append(pass.defines, "SPINS", tuning->look_back_spins);
+    gp_append(pass.params, "chain_state", state);
+    gp_run(call, &pass);
+}
+
+void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
+                    bool may_look_back) {
+    uint32_t tiles = gp_max(gp_ceil_div(pass->count.max, pass->tile), 1);
+    if (may_look_back && gp_device_of(call)->tuned) {
+        run_phase(call, *pass, LOOK_BACK, gp_zeroed(call, 2 + 2 * tiles), (gp_view){0});
+        return;
+    }
+    if (tiles == 1 || gp_preparing(call)) {
+        run_phase(call, *pass, ALONE, 0, (gp_view){0});
+    }
+    if (tiles > 1) {
+        uint64_t mark = gp_scratch_mark(call);
+        gp_view totals = gp_scratch(call, tiles, 4);
+        gp_pass first = *pass;
+        first.name = totals_name;
+        run_phase(call, first, TOTALS, gp_zeroed(call, 1), totals);
+        run_phase(call, *pass, PREFIXES, 0, totals);
+        gp_scratch_rewind(call, mark);
+    }
+}

@@ -1,0 +1,56 @@
+/* A scan, then a search from each output: Horn, "Stream Reduction Operations for GPGPU
+ * Applications" (2005). */
+#include "array/steps.h"
+
+enum {
+    THREADS = 256,
+    MOST_SLOTS_A_THREAD = 64
+};
+
+gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_expand", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    bool slots = desc->out_sources.buffer || desc->out_ranks.buffer;
+    if (!slots && !desc->out_count.buffer && !desc->out_total.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING,
+                "there is no output: set out_sources, out_ranks, out_count or out_total");
+    }
+    uint32_t capacity = desc->capacity;
+    if ((slots || desc->out_count.buffer) && capacity == 0) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "capacity is 0, and has no default");
+    }
+    const unsigned output = GP_WRITE | GP_OPTIONAL;
+    gp_count count = gp_check_count(call, "count", desc->count);
+    gp_view counts = gp_check_view(call, "counts", desc->counts, 4, count.max, GP_READ);
+    gp_view out_sources = gp_check_view(call, "out_sources", desc->out_sources, 4, capacity, output);
+    gp_view out_ranks = gp_check_view(call, "out_ranks", desc->out_ranks, 4, capacity, output);
+    gp_view out_count =
+        gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
+    gp_view out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, output);
+
+    gp_view ends = gp_scratch(call, count.max, 4);
+    gp_scan(call, &(gp_scan_args){.op = {.type = GPUPRIM_U32, .saturate = true},
+                                  .inclusive = true,
+                                  .values = counts,
+                                  .count = count,
+                                  .out_values = ends});
+
+    /* The kernel strides up to the real total, which saves latching that as a count. */
+    gp_run(call, &(gp_pass){.name = "expand",
+                            .shader = "array/expand.comp",
+                            .threads = THREADS,
+                            .count = gp_exactly(slots ? capacity : 0),
+                            .max_groups = gp_max(gp_device_of(call)->tuning.resident_groups,
+                                                 capacity / (THREADS * MOST_SLOTS_A_THREAD)),
+                            .buffers = {{"ends", ends, GP_READ},
+                                        {"out_sources", out_sources, GP_WRITE},
+                                        {"out_ranks", out_ranks, GP_WRITE},
+                                        {"out_count", out_count, GP_WRITE},
+                                        {"out_total", out_total, GP_WRITE}},
+                            .params = {{"item_max", count.max},
+                                       {"item_slot", count.slot},
+                                       {"capacity", capacity}}});
+    return gp_end(call);
+}

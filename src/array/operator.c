@@ -1,0 +1,23 @@
+/* The operators of reduce and scan. */
+#include "array/steps.h"
+
+gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
+    if (type == 0) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "type is 0, and has no default");
+    } else if (type != GPUPRIM_U32 && type != GPUPRIM_I32 && type != GPUPRIM_F32) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "type is %d; it must be GPUPRIM_U32, GPUPRIM_I32 or GPUPRIM_F32", (int)type);
+    }
+    if (op != GPUPRIM_SUM && op != GPUPRIM_MIN && op != GPUPRIM_MAX) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "op is %d, which is no gpuprim_op", (int)op);
+    }
+    /* Signed and unsigned sums are the same bits, so they share their kernels. */
+    return (gp_operator){.type = type == GPUPRIM_I32 && op == GPUPRIM_SUM ? GPUPRIM_U32 : type,
+                         .op = op};
+}
+
+void gp_add_operator(gp_pass *pass, gp_operator op) {
+    gp_append(pass->defines, "TYPE", op.type);
+    gp_append(pass->defines, "OP", op.op);
+    gp_append(pass->defines, "SATURATE", op.saturate);
+}

@@ -1,0 +1,84 @@
+/* Many searches in one sorted array, through a temporary 8-way index where that pays. */
+#include "array/steps.h"
+
+enum {
+    NODE = 8,
+    THREADS = 256,
+    FEWEST_INDEXED_QUERIES = 4096, /* below this, the extra dispatch costs more than it saves */
+    MOST_KEYS_A_QUERY = 64         /* above this, reading all the keys does */
+};
+
+typedef struct search {
+    gp_key_order order;
+    gp_view keys;
+    gp_count key_count;
+    gp_view queries;
+    gp_count count;
+    gpuprim_search_mode mode;
+    gp_view out_indices;
+} search;
+
+/* shaders/lib/search_tree.glsl has the layout. Returns the index as words. */
+static gp_view build_tree(gp_call *call, const search *s) {
+    uint32_t max = s->key_count.max;
+    gp_view tree = gp_scratch(call, max / NODE + max / (4 * NODE) + 40 * NODE, s->keys.item_size);
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "search.index",
+                              .shader = "array/search_index.comp",
+                              .threads = THREADS,
+                              .tile = THREADS * NODE,
+                              .count = s->key_count,
+                              .buffers = {{"keys", s->keys, GP_READ | GP_WIDE},
+                                          {"tree", tree, GP_WRITE | GP_WIDE}},
+                              .params = {{"key_max", max}}},
+                   s->order);
+    tree.items *= tree.item_size / 4;
+    tree.item_size = tree.stride = 4;
+    return tree;
+}
+
+static void run_queries(gp_call *call, const search *s, gp_view tree) {
+    gp_run_ordered(
+        call,
+        &(gp_pass){.name = "search",
+                   .shader = "array/search.comp",
+                   .threads = THREADS,
+                   .count = s->count,
+                   .buffers = {{"keys", s->keys, GP_READ | GP_WIDE},
+                               {"tree", tree, GP_READ | GP_WIDE},
+                               {"queries", s->queries, GP_READ},
+                               {"out_indices", s->out_indices, GP_WRITE}},
+                   .defines = {{"MODE", s->mode}},
+                   .params = {{"key_max", s->key_count.max}, {"key_slot", s->key_count.slot}}},
+        s->order);
+}
+
+gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_search", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    search s = {.order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
+                                            desc->bit_count),
+                .mode = desc->mode};
+    if ((unsigned)s.mode > GPUPRIM_SEARCH_EXACT) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "mode is %d, which is no gpuprim_search_mode",
+                (int)s.mode);
+    }
+    uint32_t size = gp_key_size(s.order.type);
+    s.key_count = gp_check_count(call, "key_count", desc->key_count);
+    s.count = gp_check_count(call, "count", desc->count);
+    s.keys = gp_check_view(call, "keys", desc->keys, size, s.key_count.max, GP_READ);
+    s.queries = gp_check_view(call, "queries", desc->queries, size, s.count.max, GP_READ);
+    s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.count.max, GP_WRITE);
+
+    bool many_queries = s.count.max >= FEWEST_INDEXED_QUERIES;
+    bool indexed = many_queries && s.key_count.max / MOST_KEYS_A_QUERY <= s.count.max;
+    if (indexed || (many_queries && gp_preparing(call))) {
+        run_queries(call, &s, build_tree(call, &s));
+    }
+    if (!indexed || gp_preparing(call)) {
+        run_queries(call, &s, (gp_view){0});
+    }
+    return gp_end(call);
+}

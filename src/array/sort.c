@@ -1,0 +1,62 @@
+/* The sort's arguments, and the choice of algorithm. */
+#include "array/steps.h"
+
+static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key_order order) {
+    bool network =
+        desc->algorithm == GPUPRIM_SORT_BITONIC || desc->algorithm == GPUPRIM_SORT_BALANCED;
+    if ((unsigned)desc->algorithm > GPUPRIM_SORT_BALANCED) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "algorithm is %d, which is no gpuprim_sort_algorithm",
+                (int)desc->algorithm);
+    }
+    if (desc->periods != 0 && desc->algorithm != GPUPRIM_SORT_BALANCED) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "periods is %u, but only GPUPRIM_SORT_BALANCED has periods", desc->periods);
+    }
+    if (network && (order.type == GPUPRIM_U64 || order.bit_count != 32)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "algorithm is a network, which sorts whole 32-bit keys, but key_type and bit_count "
+                "ask for %u bits of %u",
+                order.bit_count, 8 * gp_key_size(order.type));
+    }
+    if (network && desc->out_indices.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "algorithm is a network, which works in place, so it cannot give out_indices");
+    }
+    if (desc->values.buffer && desc->out_indices.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "values and out_indices are both set; choose one");
+    }
+}
+
+gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_sort", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    gp_key_order order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
+                                            desc->bit_count);
+    check_algorithm(call, desc, order);
+    bool in_place = desc->out_indices.buffer == 0;
+    gp_count count = gp_check_count(call, "count", desc->count);
+    gp_view keys = gp_check_view(call, "keys", desc->keys, gp_key_size(order.type), count.max,
+                                 in_place ? GP_READ_WRITE : GP_READ);
+    gp_view values =
+        gp_check_view(call, "values", desc->values, 4, count.max, GP_READ_WRITE | GP_OPTIONAL);
+    gp_view out_indices =
+        gp_check_view(call, "out_indices", desc->out_indices, 4, count.max, GP_WRITE | GP_OPTIONAL);
+    if (!gp_ok(call)) {
+        return gp_end(call);
+    }
+    if (desc->algorithm == GPUPRIM_SORT_BITONIC) {
+        gp_sort_network(call, order, keys, values, count, 0);
+    } else if (desc->algorithm == GPUPRIM_SORT_BALANCED) {
+        gp_sort_network(call, order, keys, values, count, desc->periods ? desc->periods : UINT32_MAX);
+    } else {
+        gp_sort(call, &(gp_sort_args){.order = order,
+                                      .keys = keys,
+                                      .values = values,
+                                      .count = count,
+                                      .out_keys = in_place ? keys : (gp_view){0},
+                                      .out_values = in_place ? values : out_indices});
+    }
+    return gp_end(call);
+}

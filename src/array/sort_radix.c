@@ -1,0 +1,218 @@
+/* A least-significant-digit radix sort. The tuned path follows Adinets and Merrill, "Onesweep: A
+ * Faster Least Significant Digit Radix Sort for GPUs" (2022): one histogram of all digits, then one
+ * look-back pass for each. The portable path counts and scans before each digit instead. */
+#include "array/steps.h"
+
+enum {
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS,
+    STATE_WORDS = 9, /* as sort_radix.comp lays them out */
+    HISTOGRAM_KEYS_A_THREAD = 16
+};
+
+typedef struct shape {
+    uint32_t threads;
+    uint32_t rows;
+} shape;
+
+/* Where the keys, or the values, are between passes. */
+typedef struct route {
+    gp_view from;
+    gp_view to[2]; /* by the parity of the pass */
+    gp_view last;  /* the last pass's output */
+} route;
+
+typedef struct plan {
+    gp_key_order order;
+    gp_count count;
+    shape shape;
+    uint32_t passes;
+    gp_view tile_state;
+    uint32_t histogram; /* zeroed words: DIGITS for each pass */
+    uint32_t state;     /* zeroed words */
+} plan;
+
+static bool same_place(gp_view a, gp_view b) {
+    return a.buffer == b.buffer && a.offset == b.offset;
+}
+
+/* Alternates between the output and one copy in scratch, so that the last pass lands in the output.
+ * In place, an odd number of passes cannot, and ends in scratch. */
+static route plan_route(gp_call *call, const plan *p, gp_view in, gp_view out, uint32_t size) {
+    route r = {.from = in, .last = out};
+    uint32_t last = (p->passes - 1) % 2;
+    if (out.buffer != 0 && same_place(in, out)) {
+        r.to[0] = gp_scratch(call, p->count.max, size);
+        r.to[1] = out;
+        r.last = r.to[last];
+    } else {
+        bool needs_second = out.buffer == 0 && p->passes > 2;
+        r.to[last] = needs_second ? gp_scratch(call, p->count.max, size) : out;
+        r.to[1 - last] = p->passes > 1 ? gp_scratch(call, p->count.max, size) : out;
+    }
+    return r;
+}
+
+static gp_view target_of(const route *r, const plan *p, uint32_t pass) {
+    return pass + 1 == p->passes ? r->last : r->to[pass % 2];
+}
+
+static uint32_t tile_of(shape s) {
+    return s.threads * s.rows;
+}
+
+static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "sort.histogram",
+                              .shader = "array/sort_histogram.comp",
+                              .threads = tuning->sort_histogram_threads,
+                              .tile = tuning->sort_histogram_threads * HISTOGRAM_KEYS_A_THREAD,
+                              .count = p->count,
+                              .max_groups = tuning->sort_histogram_groups,
+                              .buffers = {{"keys", keys, GP_READ | GP_WIDE},
+                                          {"tile_state", p->tile_state, GP_WRITE}},
+                              .defines = {{"PASSES", p->passes}, {"PER_TILE", 0}},
+                              .params = {{"first_bit", p->order.first_bit},
+                                         {"histogram", p->histogram},
+                                         {"scatter_tile", tile_of(p->shape)}}},
+                   p->order);
+}
+
+static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uint32_t pass) {
+    const uint32_t digits_a_group = 8;
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "sort.histogram",
+                              .shader = "array/sort_histogram.comp",
+                              .tile = tile_of(p->shape),
+                              .count = p->count,
+                              .buffers = {{"keys", keys, GP_READ | GP_WIDE},
+                                          {"tile_state", p->tile_state, GP_WRITE}},
+                              .defines = {{"PASSES", 1}, {"PER_TILE", 1}},
+                              .params = {{"first_bit", p->order.first_bit + DIGIT_BITS * pass}}},
+                   p->order);
+    gp_run(call, &(gp_pass){.name = "sort.offsets",
+                            .shader = "array/sort_offsets.comp",
+                            .threads = 1024,
+                            .tile = digits_a_group,
+                            .count = gp_exactly(DIGITS),
+                            .buffers = {{"tile_counts", p->tile_state, GP_READ_WRITE}},
+                            .params = {{"key_max", p->count.max},
+                                       {"key_slot", p->count.slot},
+                                       {"histogram", p->histogram + DIGITS * pass},
+                                       {"scatter_tile", tile_of(p->shape)}}});
+}
+
+static void scatter(gp_call *call, const plan *p, route *keys, route *values, uint32_t pass) {
+    const gp_device *device = gp_device_of(call);
+    gp_view out_keys = target_of(keys, p, pass);
+    gp_view out_values = target_of(values, p, pass);
+    unsigned wide = p->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
+    gp_run_ordered(
+        call,
+        &(gp_pass){.name = "sort.scatter",
+                   .shader = "array/sort_radix.comp",
+                   .threads = p->shape.threads,
+                   .tile = tile_of(p->shape),
+                   .count = p->count,
+                   .buffers = {{"keys", keys->from, GP_READ | wide},
+                               {"values", values->from, GP_READ},
+                               {"out_keys", out_keys, GP_WRITE | wide},
+                               {"out_values", out_values, GP_WRITE},
+                               {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
+                   .defines = {{"TICKETS", device->tuned && device->tuning.tile_tickets},
+                               {"SPINS", device->tuning.look_back_spins},
+                               {"WINDOW", device->tuning.sort_window}},
+                   .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
+                              {"histogram", p->histogram + DIGITS * pass},
+                              {"sort_state", p->state},
+                              {"pass_index", pass},
+                              {"odd_pass", pass % 2}}},
+        p->order);
+    keys->from = out_keys;
+    values->from = out_values;
+}
+
+static void copy_back(gp_call *call, const route *r, gp_view out, gp_count count) {
+    if (!same_place(r->last, out)) {
+        gp_copy(call, r->last, out, count);
+    }
+}
+
+static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
+    uint64_t mark = gp_scratch_mark(call);
+    plan p = {.order = args->order,
+              .count = count,
+              .shape = s,
+              .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
+    p.tile_state = gp_scratch(call, (uint64_t)gp_ceil_div(count.max, tile_of(s)) * DIGITS, 4);
+    p.histogram = gp_zeroed(call, DIGITS * p.passes);
+    p.state = gp_zeroed(call, STATE_WORDS);
+    route keys = plan_route(call, &p, args->keys, args->out_keys, gp_key_size(p.order.type));
+    route values = {0};
+    if (args->out_values.buffer != 0) {
+        values = plan_route(call, &p, args->values, args->out_values, 4);
+    }
+    bool tuned = gp_device_of(call)->tuned;
+    if (tuned) {
+        count_all_digits(call, &p, args->keys);
+    }
+    for (uint32_t pass = 0; pass < p.passes; pass++) {
+        if (!tuned) {
+            count_and_scan_tiles(call, &p, keys.from, pass);
+        }
+        scatter(call, &p, &keys, &values, pass);
+    }
+    copy_back(call, &keys, args->out_keys, count);
+    copy_back(call, &values, args->out_values, count);
+    gp_scratch_rewind(call, mark);
+}
+
+static void sort_one_tile(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
+    unsigned wide = args->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
+    uint32_t first_bit = args->order.first_bit;
+    gp_run_ordered(
+        call,
+        &(gp_pass){.name = "sort.small",
+                   .shader = "array/sort_small.comp",
+                   .threads = s.threads,
+                   .tile = tile_of(s),
+                   .count = count,
+                   .buffers = {{"keys", args->keys, GP_READ | wide},
+                               {"values", args->values, GP_READ},
+                               {"out_keys", args->out_keys, GP_WRITE | wide},
+                               {"out_values", args->out_values, GP_WRITE}},
+                   .params = {{"first_bit", first_bit}, {"end_bit", first_bit + args->order.bit_count}}},
+        args->order);
+}
+
+/* The more words an item has, the fewer items fit in registers. */
+static shape large_shape(const gp_tuning *tuning, const gp_sort_args *args) {
+    uint32_t rows = args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
+    return (shape){tuning->sort_large_threads,
+                   args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
+}
+
+static gp_count at_most(gp_count count, uint32_t max) {
+    return (gp_count){gp_min(count.max, max), count.slot};
+}
+
+void gp_sort(gp_call *call, const gp_sort_args *args) {
+    if (!gp_ok(call)) {
+        return;
+    }
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    shape small = {tuning->sort_small_threads, tuning->sort_small_rows};
+    shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
+    gp_count count = args->count;
+    bool smaller_too = gp_preparing(call);
+    if (count.max > tuning->sort_medium_limit) {
+        sort_tiles(call, args, count, large_shape(tuning, args));
+    }
+    if (count.max > tile_of(small) && (count.max <= tuning->sort_medium_limit || smaller_too)) {
+        sort_tiles(call, args, at_most(count, tuning->sort_medium_limit), medium);
+    }
+    if (count.max <= tile_of(small) || smaller_too) {
+        sort_one_tile(call, args, at_most(count, tile_of(small)), small);
+    }
+}

@@ -15,8 +15,8 @@ static void run_phase(gp_call *call, gp_pass pass, chain_phase phase, uint32_t s
     while (unused->name) {
         unused++;
     }
-    *unused =
-        (gp_buffer){"chain_totals", totals, phase == TOTALS ? GP_READ_WRITE | GP_COHERENT : GP_READ};
+    *unused = (gp_buffer){"chain_totals", totals,
+                          phase == TOTALS ? GP_READ_WRITE | GP_COHERENT : GP_READ};
     gp_append(pass.defines, "PHASE", phase);
     gp_append(pass.defines, "TICKETS", phase == LOOK_BACK && tuning->tile_tickets);
     gp_append(pass.defines, "SPINS", tuning->look_back_spins);

@@ -34,7 +34,8 @@ gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *
         records = gp_check_view(call, "records", desc->records, size, count.max, GP_READ);
         out_records = gp_check_view(call, "out_records", desc->out_records, size, capacity, output);
     }
-    gp_view out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, capacity, output);
+    gp_view out_indices =
+        gp_check_view(call, "out_indices", desc->out_indices, 4, capacity, output);
     gp_view out_count =
         gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
     gp_view out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, output);

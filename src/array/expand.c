@@ -24,7 +24,8 @@ gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *de
     const unsigned output = GP_WRITE | GP_OPTIONAL;
     gp_count count = gp_check_count(call, "count", desc->count);
     gp_view counts = gp_check_view(call, "counts", desc->counts, 4, count.max, GP_READ);
-    gp_view out_sources = gp_check_view(call, "out_sources", desc->out_sources, 4, capacity, output);
+    gp_view out_sources =
+        gp_check_view(call, "out_sources", desc->out_sources, 4, capacity, output);
     gp_view out_ranks = gp_check_view(call, "out_ranks", desc->out_ranks, 4, capacity, output);
     gp_view out_count =
         gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);

@@ -22,7 +22,8 @@ gp_key_order gp_check_key_order(gp_call *call, gpuprim_type type, bool descendin
                 "first_bit is %u and bit_count is %u, but only unsigned keys take a bit range",
                 first_bit, bit_count);
     } else {
-        return (gp_key_order){type, descending, first_bit, bit_count ? bit_count : bits - first_bit};
+        return (gp_key_order){type, descending, first_bit,
+                              bit_count ? bit_count : bits - first_bit};
     }
     return (gp_key_order){.type = GPUPRIM_U32, .bit_count = 32};
 }

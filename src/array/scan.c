@@ -15,7 +15,8 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
     };
     gp_add_operator(&pass, args->op);
 
-    /* Look-back adds in an order that depends on timing, and may read a tile that is not its own. */
+    /* Look-back adds in an order that depends on timing, and may read a tile that is not its own.
+     */
     bool rounds = args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM;
     bool in_place = args->values.buffer == args->out_values.buffer &&
                     args->values.offset == args->out_values.offset;
@@ -34,7 +35,8 @@ gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) 
     args.values = gp_check_view(call, "values", desc->values, 4, max, GP_READ | GP_IN_PLACE);
     args.out_values =
         gp_check_view(call, "out_values", desc->out_values, 4, max, GP_WRITE | GP_IN_PLACE);
-    args.out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, GP_WRITE | GP_OPTIONAL);
+    args.out_total =
+        gp_check_view(call, "out_total", desc->out_total, 4, 1, GP_WRITE | GP_OPTIONAL);
     gp_scan(call, &args);
     return gp_end(call);
 }

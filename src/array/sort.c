@@ -49,7 +49,8 @@ gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) 
     if (desc->algorithm == GPUPRIM_SORT_BITONIC) {
         gp_sort_network(call, order, keys, values, count, 0);
     } else if (desc->algorithm == GPUPRIM_SORT_BALANCED) {
-        gp_sort_network(call, order, keys, values, count, desc->periods ? desc->periods : UINT32_MAX);
+        gp_sort_network(call, order, keys, values, count,
+                        desc->periods ? desc->periods : UINT32_MAX);
     } else {
         gp_sort(call, &(gp_sort_args){.order = order,
                                       .keys = keys,

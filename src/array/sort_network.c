@@ -33,22 +33,22 @@ static void run_steps(gp_call *call, const network *net, steps s) {
     uint32_t span = 1u << gp_max(s.end_bit, net->tile_bits);
     gp_run_ordered(
         call,
-        &(gp_pass){.name = net->balanced ? "sort.balanced" : "sort.bitonic",
-                   .shader = "array/sort_network.comp",
-                   .threads = (1u << net->tile_bits) / KEYS_A_THREAD,
-                   .tile = 1u << net->tile_bits,
-                   .count = gp_exactly((uint32_t)gp_round_up(net->count.max, span)),
-                   .buffers = {{"keys", net->keys, GP_READ_WRITE},
-                               {"values", net->values, GP_READ_WRITE}},
-                   .defines = {{"BALANCED", net->balanced}, {"LOG2_TILE", net->tile_bits}},
-                   .params = {{"key_max", net->count.max},
-                              {"key_slot", net->count.slot},
-                              {"idle_count", s.idle_count},
-                              {"low_bit", s.low_bit},
-                              {"column_bits", column_bits},
-                              {"top_bits", column_bits + width},
-                              {"starts_merge", s.starts_merge},
-                              {"sweeps", s.sweeps}}},
+        &(gp_pass){
+            .name = net->balanced ? "sort.balanced" : "sort.bitonic",
+            .shader = "array/sort_network.comp",
+            .threads = (1u << net->tile_bits) / KEYS_A_THREAD,
+            .tile = 1u << net->tile_bits,
+            .count = gp_exactly((uint32_t)gp_round_up(net->count.max, span)),
+            .buffers = {{"keys", net->keys, GP_READ_WRITE}, {"values", net->values, GP_READ_WRITE}},
+            .defines = {{"BALANCED", net->balanced}, {"LOG2_TILE", net->tile_bits}},
+            .params = {{"key_max", net->count.max},
+                       {"key_slot", net->count.slot},
+                       {"idle_count", s.idle_count},
+                       {"low_bit", s.low_bit},
+                       {"column_bits", column_bits},
+                       {"top_bits", column_bits + width},
+                       {"starts_merge", s.starts_merge},
+                       {"sweeps", s.sweeps}}},
         net->order);
 }
 
@@ -58,7 +58,9 @@ static void run_sweep(gp_call *call, const network *net, uint32_t end_bit, uint3
     steps s = {.low_bit = end_bit, .starts_merge = true, .sweeps = 1, .idle_count = idle_count};
     while (s.low_bit > 0) {
         s.end_bit = s.low_bit;
-        s.low_bit = s.end_bit == net->tile_bits ? 0 : s.end_bit - gp_min(s.end_bit - net->tile_bits, widest);
+        s.low_bit = s.end_bit == net->tile_bits
+                        ? 0
+                        : s.end_bit - gp_min(s.end_bit - net->tile_bits, widest);
         run_steps(call, net, s);
         s.starts_merge = false;
     }

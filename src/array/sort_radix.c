@@ -108,27 +108,26 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
     gp_view out_keys = target_of(keys, p, pass);
     gp_view out_values = target_of(values, p, pass);
     unsigned wide = p->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
-    gp_run_ordered(
-        call,
-        &(gp_pass){.name = "sort.scatter",
-                   .shader = "array/sort_radix.comp",
-                   .threads = p->shape.threads,
-                   .tile = tile_of(p->shape),
-                   .count = p->count,
-                   .buffers = {{"keys", keys->from, GP_READ | wide},
-                               {"values", values->from, GP_READ},
-                               {"out_keys", out_keys, GP_WRITE | wide},
-                               {"out_values", out_values, GP_WRITE},
-                               {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
-                   .defines = {{"TICKETS", device->tuned && device->tuning.tile_tickets},
-                               {"SPINS", device->tuning.look_back_spins},
-                               {"WINDOW", device->tuning.sort_window}},
-                   .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
-                              {"histogram", p->histogram + DIGITS * pass},
-                              {"sort_state", p->state},
-                              {"pass_index", pass},
-                              {"odd_pass", pass % 2}}},
-        p->order);
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "sort.scatter",
+                              .shader = "array/sort_radix.comp",
+                              .threads = p->shape.threads,
+                              .tile = tile_of(p->shape),
+                              .count = p->count,
+                              .buffers = {{"keys", keys->from, GP_READ | wide},
+                                          {"values", values->from, GP_READ},
+                                          {"out_keys", out_keys, GP_WRITE | wide},
+                                          {"out_values", out_values, GP_WRITE},
+                                          {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
+                              .defines = {{"TICKETS", device->tuned && device->tuning.tile_tickets},
+                                          {"SPINS", device->tuning.look_back_spins},
+                                          {"WINDOW", device->tuning.sort_window}},
+                              .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
+                                         {"histogram", p->histogram + DIGITS * pass},
+                                         {"sort_state", p->state},
+                                         {"pass_index", pass},
+                                         {"odd_pass", pass % 2}}},
+                   p->order);
     keys->from = out_keys;
     values->from = out_values;
 }
@@ -171,24 +170,25 @@ static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, 
 static void sort_one_tile(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
     unsigned wide = args->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
     uint32_t first_bit = args->order.first_bit;
-    gp_run_ordered(
-        call,
-        &(gp_pass){.name = "sort.small",
-                   .shader = "array/sort_small.comp",
-                   .threads = s.threads,
-                   .tile = tile_of(s),
-                   .count = count,
-                   .buffers = {{"keys", args->keys, GP_READ | wide},
-                               {"values", args->values, GP_READ},
-                               {"out_keys", args->out_keys, GP_WRITE | wide},
-                               {"out_values", args->out_values, GP_WRITE}},
-                   .params = {{"first_bit", first_bit}, {"end_bit", first_bit + args->order.bit_count}}},
-        args->order);
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "sort.small",
+                              .shader = "array/sort_small.comp",
+                              .threads = s.threads,
+                              .tile = tile_of(s),
+                              .count = count,
+                              .buffers = {{"keys", args->keys, GP_READ | wide},
+                                          {"values", args->values, GP_READ},
+                                          {"out_keys", args->out_keys, GP_WRITE | wide},
+                                          {"out_values", args->out_values, GP_WRITE}},
+                              .params = {{"first_bit", first_bit},
+                                         {"end_bit", first_bit + args->order.bit_count}}},
+                   args->order);
 }
 
 /* The more words an item has, the fewer items fit in registers. */
 static shape large_shape(const gp_tuning *tuning, const gp_sort_args *args) {
-    uint32_t rows = args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
+    uint32_t rows =
+        args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
     return (shape){tuning->sort_large_threads,
                    args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
 }

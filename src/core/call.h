@@ -84,7 +84,7 @@ enum {
     /* For a pass's buffers. */
     GP_WIDE = 32,      /* also give NAME_quad and NAME_set_quad */
     GP_COHERENT = 64,  /* work groups, or invocations across a barrier, talk through it */
-    GP_POLLED = 128, /* coherent, and read again and again in a loop */
+    GP_POLLED = 128,   /* coherent, and read again and again in a loop */
     GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };

@@ -12,9 +12,9 @@ void gp_programs_free(gpuprim_context *gp);
 
 /* variant.c: what, besides its name, shapes the declarations of a pass's buffer. */
 typedef struct gp_layout {
-    uint32_t flags;      /* of the gp_buffer; 0 if absent */
-    uint32_t item_words; /* 0 if absent */
-    uint32_t packed;     /* the stride is a constant */
+    uint32_t flags;        /* of the gp_buffer; 0 if absent */
+    uint32_t item_words;   /* 0 if absent */
+    uint32_t packed;       /* the stride is a constant */
     uint32_t vector_block; /* a second block sees the binding as vectors */
 } gp_layout;
 

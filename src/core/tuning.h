@@ -14,31 +14,31 @@
     X(direct_groups, 256, 1024, 4)                                                                 \
                                                                                                    \
     /* Arrays. */                                                                                  \
-    /* Look-back: whether groups need tickets to start in order, and reads before giving up. */ \
-    X(tile_tickets, 1, 0, 1) \
-    X(look_back_spins, 1024, 4096, 64) \
-    /* Threads, and quads of items for each. */ \
-    X(reduce_threads, 256, 256, 64) \
-    X(scan_threads, 256, 256, 128) \
-    X(scan_rows, 4, 6, 2) \
-    X(compact_threads, 256, 256, 128) \
-    X(compact_rows, 4, 4, 2) \
-    /* Radix sort: threads (256 or more), and key words for each, by the size of the input. */ \
-    X(sort_small_threads, 256, 512, 256) \
-    X(sort_small_rows, 16, 8, 4) \
-    X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21) \
-    X(sort_medium_threads, 256, 256, 256) \
-    X(sort_medium_rows, 8, 8, 4) \
-    X(sort_large_threads, 256, 512, 256) \
-    X(sort_large_rows, 16, 22, 12) \
-    X(sort_large_pair_rows, 16, 16, 12) \
-    X(sort_large_wide_rows, 12, 12, 8) \
-    X(sort_histogram_threads, 256, 512, 256) \
-    X(sort_histogram_groups, 256, 528, 16) \
-    /* Tiles whose state a radix tile reads at once. */ \
-    X(sort_window, 4, 4, 1) \
-    /* A sorting network's tile holds 2^bits words. */ \
-    X(network_tile_bits, 12, 13, 10) \
+    /* Look-back: whether groups need tickets to start in order, and reads before giving up. */    \
+    X(tile_tickets, 1, 0, 1)                                                                       \
+    X(look_back_spins, 1024, 4096, 64)                                                             \
+    /* Threads, and quads of items for each. */                                                    \
+    X(reduce_threads, 256, 256, 64)                                                                \
+    X(scan_threads, 256, 256, 128)                                                                 \
+    X(scan_rows, 4, 6, 2)                                                                          \
+    X(compact_threads, 256, 256, 128)                                                              \
+    X(compact_rows, 4, 4, 2)                                                                       \
+    /* Radix sort: threads (256 or more), and key words for each, by the size of the input. */     \
+    X(sort_small_threads, 256, 512, 256)                                                           \
+    X(sort_small_rows, 16, 8, 4)                                                                   \
+    X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
+    X(sort_medium_threads, 256, 256, 256)                                                          \
+    X(sort_medium_rows, 8, 8, 4)                                                                   \
+    X(sort_large_threads, 256, 512, 256)                                                           \
+    X(sort_large_rows, 16, 22, 12)                                                                 \
+    X(sort_large_pair_rows, 16, 16, 12)                                                            \
+    X(sort_large_wide_rows, 12, 12, 8)                                                             \
+    X(sort_histogram_threads, 256, 512, 256)                                                       \
+    X(sort_histogram_groups, 256, 528, 16)                                                         \
+    /* Tiles whose state a radix tile reads at once. */                                            \
+    X(sort_window, 4, 4, 1)                                                                        \
+    /* A sorting network's tile holds 2^bits words. */                                             \
+    X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \
     /* Grid and point tree. */                                                                     \
     X(query_threads, 64, 128, 64)                                                                  \

@@ -82,13 +82,15 @@ static void write_vectors(gp_source *source, const char *name, uint32_t binding,
                         "%uu, 1u)]\n#define GP_GET v = GP_VECTOR\n#define GP_SET GP_VECTOR = v\n",
                         name, type, name, words, name, words);
     } else {
-        gp_source_print(source,
-                        "#define GP_VECTOR for (uint k = 0u; k < %uu; k++)\n"
-                        "#define GP_GET GP_VECTOR v[k] = %s%s\n#define GP_SET GP_VECTOR %s%s = v[k]\n",
-                        words, name, layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)", name,
-                        layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)");
+        gp_source_print(
+            source,
+            "#define GP_VECTOR for (uint k = 0u; k < %uu; k++)\n"
+            "#define GP_GET GP_VECTOR v[k] = %s%s\n#define GP_SET GP_VECTOR %s%s = v[k]\n",
+            words, name, layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)", name,
+            layout.item_words == 1 ? "(4u * q + k)" : "_word(q, k)");
     }
-    gp_source_print(source, "%s %s_%s(uint q) { %s v; GP_GET; return v; }\n", type, name, noun, type);
+    gp_source_print(source, "%s %s_%s(uint q) { %s v; GP_GET; return v; }\n", type, name, noun,
+                    type);
     if (layout.flags & GP_WRITE) {
         gp_source_print(source, "void %s_set_%s(uint q, %s v) { GP_SET; }\n", name, noun, type);
     }

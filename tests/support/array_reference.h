@@ -50,9 +50,9 @@ uint32_t reference_search(reference_order order, gpuprim_search_mode mode, const
 
 typedef enum key_pattern {
     KEYS_RANDOM,
-    KEYS_FEW,     /* 16 random values */
-    KEYS_EQUAL,   /* one */
-    KEYS_SORTED,  /* ascending as unsigned integers */
+    KEYS_FEW,    /* 16 random values */
+    KEYS_EQUAL,  /* one */
+    KEYS_SORTED, /* ascending as unsigned integers */
     KEYS_REVERSED,
     KEYS_SPECIAL, /* zeros, infinities, NaNs, denormals and the integer extremes */
     KEY_PATTERNS

@@ -1,0 +1,47 @@
+#include "sizes.h"
+
+#include "core/tuning.h"
+
+#include <stddef.h>
+
+#define UNKNOWN(name, unknown, nvidia, llvmpipe) .name = (unknown),
+#define NVIDIA(name, unknown, nvidia, llvmpipe) .name = (nvidia),
+#define LLVMPIPE(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
+
+static void add_with_neighbours(size_list *list, uint32_t middle) {
+    for (uint32_t size = middle - 1; size <= middle + 1; size++) {
+        uint32_t at = 0;
+        while (at < list->count && list->sizes[at] < size) {
+            at++;
+        }
+        if (at == list->count || list->sizes[at] != size) {
+            for (uint32_t i = list->count++; i > at; i--) {
+                list->sizes[i] = list->sizes[i - 1];
+            }
+            list->sizes[at] = size;
+        }
+    }
+}
+
+size_list seam_sizes(void) {
+    static const gp_tuning columns[] = {
+        {GP_TUNING_TABLE(UNKNOWN)}, {GP_TUNING_TABLE(NVIDIA)}, {GP_TUNING_TABLE(LLVMPIPE)}};
+    size_list list = {0};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        const gp_tuning *t = &columns[i];
+        const uint32_t tiles[] = {1,
+                                  4,
+                                  256,
+                                  t->reduce_threads * 16,
+                                  t->scan_threads * t->scan_rows * 4,
+                                  t->compact_threads * t->compact_rows * 4,
+                                  t->sort_small_threads * t->sort_small_rows,
+                                  t->sort_medium_threads * t->sort_medium_rows * 4,
+                                  1u << t->network_tile_bits,
+                                  1u << (t->network_tile_bits - 1)};
+        for (size_t k = 0; k < sizeof tiles / sizeof *tiles; k++) {
+            add_with_neighbours(&list, tiles[k]);
+        }
+    }
+    return list;
+}

@@ -1,0 +1,15 @@
+/* Item counts that sit on the kernels' seams. */
+#ifndef GPUPRIM_TESTS_SIZES_H
+#define GPUPRIM_TESTS_SIZES_H
+
+#include <stdint.h>
+
+typedef struct size_list {
+    uint32_t sizes[128];
+    uint32_t count;
+} size_list;
+
+/* 0 to 5, and every array kernel's tile size on any GPU, with one either side; ascending. */
+size_list seam_sizes(void);
+
+#endif

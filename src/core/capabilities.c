@@ -106,7 +106,7 @@ static bool has_native_subgroups(const GladGLContext *gl) {
            (gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
-/* The subgroup width as a kernel sees it; GPUPRIM_NONE if subgroups are irregular. */
+/* The subgroup width as a kernel sees it; GPUPRIM_NONE if subgroups are irregular or unusable. */
 static uint32_t probe_subgroups(gp_call *call) {
     uint32_t width = GPUPRIM_NONE;
     gp_view word = gp_scratch(call, 1, 4);
@@ -114,7 +114,11 @@ static uint32_t probe_subgroups(gp_call *call) {
     gp_run(call, &(gp_pass){.name = "probe",
                             .shader = "core/probe.comp",
                             .buffers = {{"width", word, GP_READ_WRITE}}});
-    (void)gp_end_and_read(call, word, &width);
+    if (gp_end_and_read(call, word, &width) == GPUPRIM_ERROR_COMPILE) {
+        /* A driver that lists an extension and then refuses it can still take the portable path. */
+        call->status = GPUPRIM_OK;
+        call->gp->message[0] = '\0';
+    }
     gp_storage_free(call->gp, &call->gp->scratch);
     gp_staging_free(call->gp, true);
     return width;

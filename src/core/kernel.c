@@ -91,14 +91,17 @@ static uint32_t block_property(const GladGLContext *gl, GLuint program, GLenum k
     return (uint32_t)value;
 }
 
-/* A bit for each binding below 64 that the program's code reads or writes through. */
-static uint64_t used_bindings(const GladGLContext *gl, GLuint program, GLenum kind) {
+/* A bit for each binding below 64 that has a block or, with `surely_used`, one that the driver says
+ * the code refers to. Mesa overlooks some references. */
+static uint64_t bindings_of(const GladGLContext *gl, GLuint program, GLenum kind,
+                            bool surely_used) {
     GLint blocks = 0;
     gl->GetProgramInterfaceiv(program, kind, GL_ACTIVE_RESOURCES, &blocks);
     uint64_t mask = 0;
     for (GLuint i = 0; i < (GLuint)blocks; i++) {
         uint32_t binding = block_property(gl, program, kind, i, GL_BUFFER_BINDING);
-        if (binding < 64 && block_property(gl, program, kind, i, GL_REFERENCED_BY_COMPUTE_SHADER)) {
+        if (binding < 64 && (!surely_used || block_property(gl, program, kind, i,
+                                                            GL_REFERENCED_BY_COMPUTE_SHADER))) {
             mask |= UINT64_C(1) << binding;
         }
     }
@@ -109,7 +112,7 @@ static uint64_t used_bindings(const GladGLContext *gl, GLuint program, GLenum ki
 static void place_uniform_blocks(const GladGLContext *gl, gpuprim_kernel *kernel) {
     static const char *const names[GP_UNIFORM_BLOCKS] = {
         [GP_COUNT_BLOCK] = "gpuprim_count_block", [GP_PARAMS_BLOCK] = "gpuprim_params_block"};
-    uint64_t taken = used_bindings(gl, kernel->program, GL_UNIFORM_BLOCK);
+    uint64_t taken = bindings_of(gl, kernel->program, GL_UNIFORM_BLOCK, false);
     GLuint binding = UNIFORM_BINDINGS;
     for (uint32_t i = 0; i < GP_UNIFORM_BLOCKS; i++) {
         do {
@@ -134,7 +137,7 @@ static void inspect(gp_call *call, gpuprim_kernel *kernel) {
     gl->GetProgramiv(kernel->program, GL_COMPUTE_WORK_GROUP_SIZE, size);
     kernel->threads = (uint32_t)(size[0] * size[1] * size[2]);
     kernel->args_location = gl->GetUniformLocation(kernel->program, "gpuprim_args");
-    kernel->storage_mask = (uint8_t)used_bindings(gl, kernel->program, GL_SHADER_STORAGE_BLOCK);
+    kernel->storage_mask = (uint8_t)bindings_of(gl, kernel->program, GL_SHADER_STORAGE_BLOCK, true);
     place_uniform_blocks(gl, kernel);
     if (kernel->params_size > GPUPRIM_MAX_PARAMS_SIZE) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,

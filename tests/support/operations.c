@@ -1,0 +1,271 @@
+#include "operations.h"
+
+#include <math.h>
+#include <string.h>
+
+/* ---- Describing a call ---- */
+
+static void add_field(operation *op, operation_field field) {
+    assert_true(op->field_count < sizeof op->fields / sizeof *op->fields);
+    op->fields[op->field_count++] = field;
+}
+
+static void add_view(operation *op, operation_field field, const void *data) {
+    *(gpuprim_view *)field.address =
+        op->options.strided
+            ? test_view_at(op->env, data, field.items, field.size, 4, field.size + 4)
+            : test_view(op->env, data, field.items, field.size);
+    add_field(op, field);
+}
+
+static void add_count(operation *op, const char *name, gpuprim_count *count, uint32_t n) {
+    *count = op->options.gpu_counts ? test_gpu_count(op->env, n, n) : (gpuprim_count){.max = n};
+    add_field(op, (operation_field){name, FIELD_COUNT, count, 0, 0});
+}
+
+/* These take the operation as `op`, and its descriptor as `d`. */
+#define DESCRIBE(function, type)                                                                   \
+    type *d = op->desc = test_array(op->env, 1, sizeof *d);                                        \
+    op->call = call_##function
+#define VIEW(kind, member, data, items, size)                                                      \
+    add_view(op, (operation_field){#member, kind, &d->member, size, items}, data)
+#define INPUT(member, data, items, size) VIEW(FIELD_INPUT, member, data, items, size)
+#define OUTPUT(member, items, size) VIEW(FIELD_OUTPUT, member, NULL, items, size)
+#define COUNT(member, n) add_count(op, #member, &d->member, n)
+#define NUMBER(member, value)                                                                      \
+    d->member = value;                                                                             \
+    add_field(op, (operation_field){#member, FIELD_NUMBER, &d->member, sizeof d->member, 0})
+
+#define CALLER(function)                                                                           \
+    static gpuprim_status call_##function(gpuprim_context *gp, const void *desc) {                 \
+        return gpuprim_##function(gp, desc);                                                       \
+    }
+
+/* ---- Data ---- */
+
+static uint32_t *words_below(const operation *op, size_t n, uint32_t bound) {
+    rng r = {n + bound};
+    uint32_t *words = test_array(op->env, n, sizeof *words);
+    for (size_t i = 0; i < n; i++) {
+        words[i] = rng_below(&r, bound);
+    }
+    return words;
+}
+
+static uint32_t *multiples_of(const operation *op, size_t n, uint32_t step) {
+    uint32_t *words = test_array(op->env, n, sizeof *words);
+    for (uint32_t i = 0; i < n; i++) {
+        words[i] = i * step;
+    }
+    return words;
+}
+
+static float *unit_floats(const operation *op, size_t n) {
+    rng r = {n};
+    float *floats = test_array(op->env, n, sizeof *floats);
+    for (size_t i = 0; i < n; i++) {
+        floats[i] = rng_unit(&r);
+    }
+    return floats;
+}
+
+/* ---- Arrays ---- */
+
+CALLER(reduce)
+static void reduce(operation *op, uint32_t n, uint32_t type) {
+    DESCRIBE(reduce, gpuprim_reduce_desc);
+    INPUT(values, unit_floats(op, 3 * (size_t)n), n, 12);
+    NUMBER(type, (gpuprim_type)type);
+    NUMBER(components, 3);
+    NUMBER(op, GPUPRIM_MIN);
+    COUNT(count, n);
+    OUTPUT(out_total, 1, 12);
+}
+
+CALLER(scan)
+static void scan(operation *op, uint32_t n, uint32_t type) {
+    DESCRIBE(scan, gpuprim_scan_desc);
+    INPUT(values, unit_floats(op, n), n, 4);
+    NUMBER(type, (gpuprim_type)type);
+    NUMBER(op, GPUPRIM_SUM);
+    COUNT(count, n);
+    OUTPUT(out_values, n, 4);
+    OUTPUT(out_total, 1, 4);
+}
+
+CALLER(compact)
+static void compact(operation *op, uint32_t n, uint32_t record_size) {
+    DESCRIBE(compact, gpuprim_compact_desc);
+    INPUT(flags, words_below(op, n, 2), n, 4);
+    INPUT(records, unit_floats(op, (size_t)n * record_size / 4), n, record_size);
+    NUMBER(record_size, record_size);
+    COUNT(count, n);
+    INPUT(base, &(uint32_t){3}, 1, 4);
+    NUMBER(capacity, n + 3);
+    OUTPUT(out_indices, n + 3, 4);
+    OUTPUT(out_records, n + 3, record_size);
+    OUTPUT(out_count, 1, 4);
+    OUTPUT(out_total, 1, 4);
+}
+
+CALLER(expand)
+static void expand(operation *op, uint32_t n, uint32_t most) {
+    DESCRIBE(expand, gpuprim_expand_desc);
+    INPUT(counts, words_below(op, n, most + 1), n, 4);
+    COUNT(count, n);
+    NUMBER(capacity, most * n);
+    OUTPUT(out_sources, d->capacity, 4);
+    OUTPUT(out_ranks, d->capacity, 4);
+    OUTPUT(out_count, 1, 4);
+    OUTPUT(out_total, 1, 4);
+}
+
+CALLER(gather)
+static void gather(operation *op, uint32_t n, uint32_t record_size) {
+    DESCRIBE(gather, gpuprim_gather_desc);
+    INPUT(records, unit_floats(op, (size_t)n * record_size / 4), n, record_size);
+    NUMBER(record_size, record_size);
+    COUNT(record_count, n);
+    INPUT(indices, words_below(op, n, n), n, 4);
+    COUNT(count, n);
+    OUTPUT(out_records, n, record_size);
+}
+
+CALLER(search)
+static void search(operation *op, uint32_t n, uint32_t mode) {
+    DESCRIBE(search, gpuprim_search_desc);
+    INPUT(keys, multiples_of(op, n, 3), n, 4);
+    NUMBER(key_type, GPUPRIM_U32);
+    NUMBER(first_bit, 0);
+    NUMBER(bit_count, 0);
+    COUNT(key_count, n);
+    INPUT(queries, words_below(op, n, 3 * n), n, 4);
+    COUNT(count, n);
+    NUMBER(mode, (gpuprim_search_mode)mode);
+    OUTPUT(out_indices, n, 4);
+}
+
+CALLER(sort)
+static void sort_pairs(operation *op, uint32_t n, uint32_t algorithm) {
+    DESCRIBE(sort, gpuprim_sort_desc);
+    /* An odd step makes the keys distinct, so that every algorithm has one right answer. */
+    VIEW(FIELD_OUTPUT, keys, multiples_of(op, n, 0x9E3779B1u), n, 4);
+    NUMBER(key_type, GPUPRIM_U32);
+    NUMBER(first_bit, 0);
+    NUMBER(bit_count, 0);
+    VIEW(FIELD_OUTPUT, values, multiples_of(op, n, 1), n, 4);
+    COUNT(count, n);
+    NUMBER(algorithm, (gpuprim_sort_algorithm)algorithm);
+    NUMBER(periods, 0);
+}
+
+static void sort_indices(operation *op, uint32_t n, uint32_t type) {
+    DESCRIBE(sort, gpuprim_sort_desc);
+    INPUT(keys, unit_floats(op, 2 * (size_t)n), n, 8);
+    NUMBER(key_type, (gpuprim_type)type);
+    COUNT(count, n);
+    OUTPUT(out_indices, n, 4);
+}
+
+/* ---- The public dispatcher ---- */
+
+static const char kernel_source[] =
+    "layout(local_size_x = 32) in;\n"
+    "layout(std430, binding = 0) buffer block { uint words[]; };\n"
+    "GPUPRIM_PARAMS { uint value; } params;\n"
+    "void main() {\n"
+    "    uint i = gpuprim_item();\n"
+    "    if (i < gpuprim_item_count()) words[gpuprim_word(0u, i)] = params.value + i;\n"
+    "}\n";
+
+static gpuprim_status call_kernel_create(gpuprim_context *gp, const void *desc) {
+    gpuprim_kernel *kernel = NULL;
+    gpuprim_status status = gpuprim_kernel_create(gp, desc, &kernel);
+    gpuprim_kernel_destroy(gp, kernel);
+    return status;
+}
+
+static void kernel_create(operation *op, uint32_t n, uint32_t module) {
+    (void)n;
+    DESCRIBE(kernel_create, gpuprim_kernel_desc);
+    op->creates = true;
+    gpuprim_glsl_desc *glsl = test_array(op->env, 1, sizeof *glsl);
+    *glsl = (gpuprim_glsl_desc){.module = (gpuprim_module)module, .prefix = "own", .binding = 1};
+    *d = (gpuprim_kernel_desc){.source = kernel_source, .modules = glsl, .module_count = module != 0};
+}
+
+static gpuprim_status call_dispatch(gpuprim_context *gp, const void *pass) {
+    return gpuprim_dispatch(gp, pass ? &(gpuprim_dispatch_desc){pass, 1} : NULL);
+}
+
+static void dispatch(operation *op, uint32_t n, uint32_t value) {
+    DESCRIBE(dispatch, gpuprim_pass);
+    gpuprim_kernel_desc desc = {.source = kernel_source};
+    assert_ok(op->env, gpuprim_kernel_create(op->gp, &desc, &op->kernel));
+    d->kernel = op->kernel;
+    d->params = memcpy(test_array(op->env, 1, sizeof value), &value, sizeof value);
+    d->params_size = sizeof value;
+    OUTPUT(bindings[0].view, n, 4);
+    NUMBER(bindings[0].item_size, 4);
+    NUMBER(bindings[0].item_count, n);
+    COUNT(count, n);
+}
+
+/* ---- The list ---- */
+
+#define ENTRY(describe, choice)                                                                    \
+    { #describe " " #choice, describe, choice }
+
+static const struct {
+    const char *name;
+    void (*describe)(operation *op, uint32_t n, uint32_t choice);
+    uint32_t choice;
+} entries[] = {
+    ENTRY(dispatch, 7),
+    ENTRY(reduce, GPUPRIM_F32),
+    ENTRY(scan, GPUPRIM_U32),
+    ENTRY(scan, GPUPRIM_F32),
+    ENTRY(compact, 12),
+    ENTRY(expand, 2),
+    ENTRY(gather, 16),
+    ENTRY(search, GPUPRIM_SEARCH_LOWER_BOUND),
+    ENTRY(sort_pairs, GPUPRIM_SORT_AUTO),
+    ENTRY(sort_pairs, GPUPRIM_SORT_RADIX),
+    ENTRY(sort_pairs, GPUPRIM_SORT_BITONIC),
+    ENTRY(sort_pairs, GPUPRIM_SORT_BALANCED),
+    ENTRY(sort_indices, GPUPRIM_U64),
+    ENTRY(kernel_create, 0),
+};
+
+size_t operation_count(void) {
+    return sizeof entries / sizeof *entries;
+}
+
+operation *operation_begin(test_env *env, gpuprim_context *gp, size_t index,
+                           operation_options options) {
+    operation *op = test_array(env, 1, sizeof *op);
+    *op = (operation){.name = entries[index].name, .env = env, .gp = gp, .options = options};
+    entries[index].describe(op, options.size, entries[index].choice);
+    return op;
+}
+
+void operation_end(operation *op) {
+    gpuprim_kernel_destroy(op->gp, op->kernel);
+}
+
+static void hash_view(test_env *env, rng *hash, gpuprim_view view, size_t items, size_t size) {
+    const uint32_t *words = test_read(env, view, items, size);
+    for (size_t i = 0; i < items * size / 4; i++) {
+        hash->state = rng_u64(hash) + words[i];
+    }
+}
+
+uint64_t operation_digest(const operation *op) {
+    rng hash = {0};
+    for (const operation_field *f = op->fields; f < op->fields + op->field_count; f++) {
+        if (f->kind == FIELD_INPUT || f->kind == FIELD_OUTPUT) {
+            hash_view(op->env, &hash, *(gpuprim_view *)f->address, f->items, f->size);
+        }
+    }
+    return hash.state;
+}

@@ -9,11 +9,21 @@
 #ifndef GPUPRIM_BENCH_BENCH_H
 #define GPUPRIM_BENCH_BENCH_H
 
+#include "common/report.h"
 #include "gpuprim/core.h"
 
 typedef struct bench {
     gpuprim_context *gp;
     gpuprim_context *portable; /* for cases whose name starts with "portable/" */
+
+    /* The rest is main.c's. */
+    report report;
+    uint32_t queries[2];
+    void *arrays[64];
+    uint32_t array_count;
+    uint32_t buffers[64];
+    uint32_t buffer_count;
+    char note[64];
 } bench;
 
 /* Whether the command line's filters select the case. */
@@ -48,7 +58,6 @@ const char *bench_data_path(bench *b, const char *name, const char *file);
 
 /* The families, one file each. */
 void bench_arrays(bench *b);
-void bench_sorts(bench *b);
 void bench_neighbours(bench *b);
 void bench_rays(bench *b);
 void bench_graphs(bench *b);

@@ -1,0 +1,165 @@
+/* The cases of common/array_cases.c, through libgpuprim. */
+#include "bench.h"
+#include "common/array_cases.h"
+#include "gpuprim/dispatch.h"
+#include "shaders.h"
+
+#include <string.h>
+
+/* An array on the GPU, and a copy to restore it from. */
+typedef struct array {
+    gpuprim_view view;
+    size_t item_size;
+    size_t used; /* bytes up to the end of the real items, in whole quads */
+    uint32_t original;
+} array;
+
+typedef struct job {
+    const array_case *c;
+    const gpuprim_kernel *copy;
+    array first;
+    array second;
+    array out;
+    gpuprim_view total;
+    gpuprim_count count;
+} job;
+
+static size_t span(const array *a, uint32_t items) {
+    return (a->view.offset + items * a->view.stride + 15) / 16 * 16;
+}
+
+static array upload(bench *b, const array_case *c, const uint32_t *items, size_t item_size,
+                    gpuprim_view layout) {
+    array a = {layout, item_size, 0, 0};
+    a.view.stride = layout.stride != 0 ? layout.stride : item_size;
+    a.used = span(&a, c->count);
+    size_t size = span(&a, c->max != 0 ? c->max : c->count);
+    char *bytes = items ? bench_array(b, size, 1) : NULL;
+    for (size_t i = 0; items && i < c->count; i++) {
+        memcpy(bytes + a.view.offset + i * a.view.stride, items + i * item_size / 4, item_size);
+    }
+    a.view.buffer = bench_buffer(b, bytes, size);
+    a.original =
+        items && (c->operation == ARRAY_SORT || c->in_place) ? bench_buffer(b, bytes, a.used) : 0;
+    return a;
+}
+
+static uint32_t *download(bench *b, const array_case *c, const array *a) {
+    char *bytes = bench_download(b, a->view.buffer, a->used);
+    for (size_t i = 0; i < c->count && a->used != c->count * a->item_size; i++) {
+        memmove(bytes + i * a->item_size, bytes + a->view.offset + i * a->view.stride,
+                a->item_size);
+    }
+    return (uint32_t *)bytes;
+}
+
+static gpuprim_status copy(gpuprim_context *gp, const job *j, uint32_t from, const array *to) {
+    gpuprim_pass pass = {.kernel = j->copy,
+                         .bindings = {{.view.buffer = from}, {.view.buffer = to->view.buffer}},
+                         .count.max = (uint32_t)(to->used / 16)};
+    return gpuprim_dispatch(gp, &(gpuprim_dispatch_desc){.passes = &pass, .pass_count = 1});
+}
+
+static gpuprim_status restore(gpuprim_context *gp, void *user) {
+    const job *j = user;
+    gpuprim_status status = copy(gp, j, j->first.original, &j->first);
+    return status == GPUPRIM_OK && j->c->pairs ? copy(gp, j, j->second.original, &j->second)
+                                               : status;
+}
+
+static gpuprim_status run(gpuprim_context *gp, void *user) {
+    const job *j = user;
+    const array_case *c = j->c;
+    gpuprim_view first = j->first.view;
+    gpuprim_view second = j->second.view;
+    gpuprim_view out = j->out.view;
+    switch (c->operation) {
+    case ARRAY_COPY:
+        return copy(gp, j, first.buffer, &j->out);
+    case ARRAY_REDUCE:
+        return gpuprim_reduce(gp, &(gpuprim_reduce_desc){.values = first,
+                                                         .type = GPUPRIM_U32,
+                                                         .count = j->count,
+                                                         .out_total = j->total});
+    case ARRAY_SCAN:
+        return gpuprim_scan(
+            gp, &(gpuprim_scan_desc){
+                    .values = first, .type = GPUPRIM_U32, .count = j->count, .out_values = out});
+    case ARRAY_COMPACT:
+        return gpuprim_compact(gp, &(gpuprim_compact_desc){.flags = second,
+                                                           .records = first,
+                                                           .record_size = 4,
+                                                           .count = j->count,
+                                                           .out_records = out,
+                                                           .out_count = j->total});
+    case ARRAY_EXPAND:
+        return gpuprim_expand(gp, &(gpuprim_expand_desc){.counts = first,
+                                                         .count = j->count,
+                                                         .capacity = c->count,
+                                                         .out_sources = out,
+                                                         .out_count = j->total});
+    case ARRAY_GATHER:
+        return gpuprim_gather(gp, &(gpuprim_gather_desc){.records = first,
+                                                         .record_size = 4,
+                                                         .record_count = j->count,
+                                                         .indices = second,
+                                                         .count = j->count,
+                                                         .out_records = out});
+    case ARRAY_SEARCH:
+        return gpuprim_search(gp, &(gpuprim_search_desc){.keys = first,
+                                                         .key_type = GPUPRIM_U32,
+                                                         .key_count = j->count,
+                                                         .queries = second,
+                                                         .count = j->count,
+                                                         .out_indices = out});
+    default:
+        return gpuprim_sort(gp,
+                            &(gpuprim_sort_desc){.keys = first,
+                                                 .key_type = c->order.type,
+                                                 .descending = c->order.descending,
+                                                 .values = c->pairs ? second : (gpuprim_view){0},
+                                                 .count = j->count,
+                                                 .algorithm = c->algorithm});
+    }
+}
+
+static void run_case(bench *b, const array_case *c) {
+    gpuprim_context *gp = bench_context(b, c->name);
+    gpuprim_info info;
+    bench_check(gp, gpuprim_get_info(gp, &info));
+    size_t key_size = reference_key_size(c->order.type);
+    if (c->offset + (c->stride ? c->stride : key_size) * c->count > info.limits.block_size) {
+        printf("%-40s skipped: larger than this device's storage blocks\n", c->name);
+        return;
+    }
+    gpuprim_kernel *kernel = NULL;
+    bench_check(gp, gpuprim_kernel_create(
+                        gp, &(gpuprim_kernel_desc){.source = bench_shaders[0].text, .name = "copy"},
+                        &kernel));
+    array_data input = array_input(c);
+    job j = {.c = c, .copy = kernel, .count.max = c->count};
+    j.first = upload(b, c, input.first, key_size, (gpuprim_view){0, c->offset, c->stride});
+    j.second = upload(b, c, input.second, 4, (gpuprim_view){0});
+    j.out = j.first.original ? j.first : upload(b, c, NULL, 4, (gpuprim_view){0});
+    j.total.buffer = bench_buffer(b, NULL, 4);
+    if (c->max != 0) {
+        j.count = (gpuprim_count){.max = c->max, .buffer = bench_buffer(b, &c->count, 4)};
+    }
+    double ms = bench_time(
+        b, &(bench_job){
+               .gp = gp, .run = run, .restore = j.first.original ? restore : NULL, .user = &j});
+    array_data result = {download(b, c, &j.out), c->pairs ? download(b, c, &j.second) : NULL};
+    const uint32_t *total = bench_download(b, j.total.buffer, 4);
+    bench_report(b, c->name, ms, array_verify(c, input, result, *total));
+    array_data_free(input);
+    gpuprim_kernel_destroy(gp, kernel);
+}
+
+void bench_arrays(bench *b) {
+    array_case c;
+    for (size_t i = 0; array_case_at(i, &c); i++) {
+        if (bench_wants(b, c.name)) {
+            run_case(b, &c);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+// The cases of common/array_cases.c, through CUB and Thrust. Temporary storage is allocated before
+// the timing, as libgpuprim's scratch is.
+#include "baseline.h"
+#include "common/array_cases.h"
+
+#include <cub/cub.cuh>
+#include <thrust/binary_search.h>
+#include <thrust/execution_policy.h>
+#include <thrust/gather.h>
+
+#include <cstdlib>
+#include <vector>
+
+namespace {
+
+void check(cudaError_t error) {
+    if (error != cudaSuccess) {
+        std::fprintf(stderr, "gpuprim-bench-baseline: %s\n", cudaGetErrorString(error));
+        std::exit(2);
+    }
+}
+
+struct device_array {
+    char *memory = nullptr;
+    uint32_t *words;
+    size_t size;
+
+    explicit device_array(size_t bytes, const void *data = nullptr, size_t offset = 0)
+        : size(bytes) {
+        check(cudaMalloc(&memory, offset + bytes));
+        words = reinterpret_cast<uint32_t *>(memory + offset);
+        check(data ? cudaMemcpy(words, data, bytes, cudaMemcpyHostToDevice)
+                   : cudaMemset(words, 0, bytes));
+    }
+    device_array(const device_array &) = delete;
+    ~device_array() {
+        cudaFree(memory);
+    }
+};
+
+std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
+    std::vector<uint32_t> host(bytes / 4);
+    check(cudaMemcpy(host.data(), words, bytes, cudaMemcpyDeviceToHost));
+    return host;
+}
+
+// GL hands the GPU a whole call at once. Holding the stream while the launches queue up keeps their
+// CPU cost out of CUDA's time too.
+__global__ void hold_stream() {
+    const long long start = clock64();
+    while (clock64() - start < 200000) {
+    }
+}
+
+struct job {
+    const array_case &c;
+    device_array original_first, original_second, first, second, out, out_second, total;
+    const uint32_t *result = nullptr;
+    const uint32_t *result_second = nullptr;
+    void *storage = nullptr;
+    size_t storage_size = 0;
+    cudaEvent_t start{}, stop{};
+
+    job(const array_case &c, array_data input, size_t key_bytes, size_t word_bytes)
+        : c(c), original_first(key_bytes, input.first), original_second(word_bytes, input.second),
+          first(key_bytes, input.first, c.offset), second(word_bytes, input.second), out(key_bytes),
+          out_second(word_bytes), total(4) {}
+
+    template <typename Key> cudaError_t sort() {
+        using radix = cub::DeviceRadixSort;
+        cub::DoubleBuffer<Key> keys(reinterpret_cast<Key *>(first.words),
+                                    reinterpret_cast<Key *>(out.words));
+        cub::DoubleBuffer<uint32_t> values(second.words, out_second.words);
+        const int n = static_cast<int>(c.count);
+        cudaError_t error = !c.pairs ? radix::SortKeys(storage, storage_size, keys, n)
+                            : c.order.descending
+                                ? radix::SortPairsDescending(storage, storage_size, keys, values, n)
+                                : radix::SortPairs(storage, storage_size, keys, values, n);
+        result = reinterpret_cast<uint32_t *>(keys.Current());
+        result_second = values.Current();
+        return error;
+    }
+
+    // With no storage yet, CUB only says how much it needs.
+    cudaError_t run() {
+        const int n = static_cast<int>(c.count);
+        uint32_t *target = c.in_place ? first.words : out.words;
+        result = target;
+        switch (c.operation) {
+        case ARRAY_COPY:
+            return cudaMemcpyAsync(target, first.words, first.size, cudaMemcpyDeviceToDevice);
+        case ARRAY_REDUCE:
+            return cub::DeviceReduce::Sum(storage, storage_size, first.words, total.words, n);
+        case ARRAY_SCAN:
+            return cub::DeviceScan::ExclusiveSum(storage, storage_size, first.words, target, n);
+        case ARRAY_COMPACT:
+            return cub::DeviceSelect::Flagged(storage, storage_size, first.words, second.words,
+                                              target, total.words, n);
+        case ARRAY_GATHER:
+            thrust::gather(thrust::cuda::par_nosync, second.words, second.words + n, first.words,
+                           target);
+            return cudaGetLastError();
+        case ARRAY_SEARCH:
+            thrust::lower_bound(thrust::cuda::par_nosync, first.words, first.words + n,
+                                second.words, second.words + n, target);
+            return cudaGetLastError();
+        default:
+            return c.order.type == GPUPRIM_U64   ? sort<uint64_t>()
+                   : c.order.type == GPUPRIM_F32 ? sort<float>()
+                                                 : sort<uint32_t>();
+        }
+    }
+};
+
+double timed_run(void *user) {
+    job &j = *static_cast<job *>(user);
+    if (j.c.operation == ARRAY_SORT || j.c.in_place) {
+        check(cudaMemcpyAsync(j.first.words, j.original_first.words, j.first.size,
+                              cudaMemcpyDeviceToDevice));
+    }
+    if (j.c.pairs) {
+        check(cudaMemcpyAsync(j.second.words, j.original_second.words, j.second.size,
+                              cudaMemcpyDeviceToDevice));
+    }
+    hold_stream<<<1, 1>>>();
+    check(cudaEventRecord(j.start));
+    check(j.run());
+    check(cudaEventRecord(j.stop));
+    check(cudaEventSynchronize(j.stop));
+    float ms = 0;
+    check(cudaEventElapsedTime(&ms, j.start, j.stop));
+    return ms;
+}
+
+void run_case(report *r, const array_case &c) {
+    array_data input = array_input(&c);
+    job j(c, input, c.count * reference_key_size(c.order.type), size_t{c.count} * 4);
+    check(j.run());
+    device_array storage(j.storage_size + 4);
+    j.storage = storage.memory;
+    check(cudaEventCreate(&j.start));
+    check(cudaEventCreate(&j.stop));
+    double ms = report_median(r, timed_run, &j);
+    std::vector<uint32_t> first = download(j.result, j.first.size);
+    std::vector<uint32_t> second = download(j.result_second, c.pairs ? j.second.size : 0);
+    uint32_t total = download(j.total.words, 4)[0];
+    report_row(r, c.name, ms, array_verify(&c, input, {first.data(), second.data()}, total), "");
+    check(cudaEventDestroy(j.start));
+    check(cudaEventDestroy(j.stop));
+    array_data_free(input);
+}
+
+} // namespace
+
+void baseline_arrays(report *r) {
+    array_case c;
+    for (size_t i = 0; array_case_at(i, &c); i++) {
+        if (!c.ours_only && report_wants(r, c.name)) {
+            run_case(r, c);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+#include "common/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    RUNS = 21,
+    WARM_MS = 500, /* an idle GPU drops to a fraction of its clock */
+    QUICK_WARM_MS = 30
+};
+
+static void print_usage(const char *program, const char *purpose) {
+    printf("%s\n\n"
+           "usage: %s [OPTIONS] [FILTER...]\n"
+           "  FILTER      run the cases whose name starts with it, or equals it if it ends in '$'\n"
+           "  --csv FILE  also write rows of case,ms,verified\n"
+           "  --quick     warm up for %d ms a case rather than %d\n"
+           "  --passes    print the time of each pass (gpuprim-bench only)\n"
+           "Data files are looked for in the folder GPUPRIM_DATA.\n",
+           purpose, program, QUICK_WARM_MS, WARM_MS);
+}
+
+void report_open(report *r, int argc, char **argv, const char *purpose) {
+    *r = (report){0};
+    const char *csv = NULL;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0) {
+            print_usage(argv[0], purpose);
+            exit(0);
+        } else if (strcmp(argv[i], "--quick") == 0) {
+            r->quick = true;
+        } else if (strcmp(argv[i], "--passes") == 0) {
+            r->passes = true;
+        } else if (strcmp(argv[i], "--csv") == 0 && i + 1 < argc) {
+            csv = argv[++i];
+        } else if (argv[i][0] != '-' &&
+                   (size_t)r->filter_count < sizeof r->filters / sizeof *r->filters) {
+            r->filters[r->filter_count++] = argv[i];
+        } else {
+            (void)fprintf(stderr, "%s: cannot use the argument %s; see --help\n", argv[0], argv[i]);
+            exit(2);
+        }
+    }
+    if (csv) {
+        r->csv = fopen(csv, "w");
+        if (!r->csv || fputs("case,ms,verified\n", r->csv) == EOF) {
+            perror(csv);
+            exit(2);
+        }
+    }
+}
+
+bool report_wants(const report *r, const char *name) {
+    for (int i = 0; i < r->filter_count; i++) {
+        size_t length = strlen(r->filters[i]);
+        bool whole = length > 0 && r->filters[i][length - 1] == '$';
+        length -= whole;
+        if (strncmp(name, r->filters[i], length) == 0 && (!whole || name[length] == '\0')) {
+            return true;
+        }
+    }
+    return r->filter_count == 0;
+}
+
+void report_row(report *r, const char *name, double ms, bool verified, const char *note) {
+    r->rows++;
+    r->unverified += !verified;
+    printf("%-40s %10.4f ms  %-8s %s\n", name, ms, verified ? "verified" : "WRONG", note);
+    (void)fflush(stdout);
+    if (r->csv) {
+        (void)fprintf(r->csv, "%s,%.5f,%d\n", name, ms, verified);
+        (void)fflush(r->csv);
+    }
+}
+
+int report_close(report *r) {
+    if (r->csv && (ferror(r->csv) || fclose(r->csv) != 0)) {
+        perror("writing the CSV file");
+        return 2;
+    }
+    if (r->rows == 0) {
+        (void)fprintf(stderr, "no case ran: none matches the filters, or its data is missing\n");
+        return 2;
+    }
+    return r->unverified > 0;
+}
+
+static int compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double report_median(const report *r, double (*timed_run)(void *user), void *user) {
+    (void)timed_run(user);
+    double end = wall_ms() + (r->quick ? QUICK_WARM_MS : WARM_MS);
+    while (wall_ms() < end) {
+        (void)timed_run(user);
+    }
+    double times[RUNS];
+    for (size_t i = 0; i < RUNS; i++) {
+        times[i] = timed_run(user);
+    }
+    qsort(times, RUNS, sizeof *times, compare_times);
+    return times[RUNS / 2];
+}
+
+const char *report_data_path(const char *name, const char *file) {
+    static char path[4096];
+    const char *folder = getenv("GPUPRIM_DATA");
+    (void)snprintf(path, sizeof path, "%s/%s", folder ? folder : "", file);
+    FILE *stream = folder ? fopen(path, "rb") : NULL;
+    if (!stream) {
+        printf("%-40s skipped: needs %s in the folder GPUPRIM_DATA\n", name, file);
+        return NULL;
+    }
+    (void)fclose(stream);
+    return path;
+}
+
+double wall_ms(void) {
+    struct timespec now;
+    (void)timespec_get(&now, TIME_UTC);
+    return (double)(now.tv_sec % 1000000) * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+void *allocate_or_exit(size_t items, size_t item_size) {
+    void *memory = calloc(items > 0 ? items : 1, item_size);
+    if (!memory) {
+        (void)fprintf(stderr, "out of memory\n");
+        exit(2);
+    }
+    return memory;
+}

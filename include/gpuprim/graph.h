@@ -33,7 +33,8 @@ typedef struct gpuprim_bfs_desc {
 
 /* Blocks. Searches to the end. Scratch is 4 bytes a vertex.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE for a source or a followed edge that names no vertex, which is
- * skipped, and for offsets that decrease or pass edge_count, which end the search at once. */
+ * skipped. Also for offsets that decrease or pass edge_count, and on resuming for a depth that no
+ * search gives; these end the search at once. */
 GPUPRIM_API gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc);
 
 /* The same search for `rounds` rounds, with no wait. A round is one dispatch and completes at least

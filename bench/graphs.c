@@ -1,0 +1,72 @@
+/* Breadth-first search from vertex 0: the wall time of the blocking form. */
+#include "bench.h"
+
+#include "gpuprim/graph.h"
+#include "graphs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gpuprim_status run_search(gpuprim_context *gp, void *desc) {
+    return gpuprim_bfs(gp, desc);
+}
+
+static void measure(bench *b, const char *name, const graph *g, bool with_parents) {
+    const uint32_t source = 0;
+    const size_t size = g->vertex_count * sizeof(uint32_t);
+    gpuprim_bfs_desc desc = {.offsets.buffer = bench_buffer(b, g->offsets, size + sizeof(uint32_t)),
+                             .vertex_count.max = g->vertex_count,
+                             .edges.buffer =
+                                 bench_buffer(b, g->edges, g->edge_count * sizeof(uint32_t)),
+                             .edge_count.max = g->edge_count,
+                             .sources.buffer = bench_buffer(b, &source, sizeof source),
+                             .source_count.max = 1,
+                             .out_depths.buffer = bench_buffer(b, NULL, size),
+                             .out_parents.buffer = with_parents ? bench_buffer(b, NULL, size) : 0};
+    const double ms = bench_time(
+        b, &(bench_job){
+               .gp = bench_context(b, name), .run = run_search, .user = &desc, .wall_time = true});
+
+    uint32_t *depths = bench_array(b, g->vertex_count, sizeof *depths);
+    uint32_t *spare = bench_array(b, g->vertex_count, sizeof *spare);
+    graph_search(g, &source, 1, spare, depths);
+    bool verified = memcmp(bench_download(b, desc.out_depths.buffer, size), depths, size) == 0;
+    if (with_parents) {
+        graph_parents(g, depths, spare);
+        verified &= memcmp(bench_download(b, desc.out_parents.buffer, size), spare, size) == 0;
+    }
+    bench_report(b, name, ms, verified);
+}
+
+static bool make_graph(bench *b, const char *name, const graph_case *input, graph *out) {
+    if (input->make) {
+        *out = input->make();
+        return true;
+    }
+    const char *path = bench_data_path(b, name, input->file);
+    if (path && !graph_load(path, out)) {
+        exit(EXIT_FAILURE);
+    }
+    return path != NULL;
+}
+
+void bench_graphs(bench *b) {
+    static const struct {
+        const char *prefix, *suffix;
+        bool with_parents;
+    } rows[] = {{"", "", false}, {"", "/parents", true}, {"portable/", "", false}};
+
+    for (const graph_case *input = graph_cases; input->name; input++) {
+        graph g = {0};
+        for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+            char name[64];
+            (void)snprintf(name, sizeof name, "%s%s%s", rows[i].prefix, input->name,
+                           rows[i].suffix);
+            if (bench_wants(b, name) && (g.offsets || make_graph(b, name, input, &g))) {
+                measure(b, name, &g, rows[i].with_parents);
+            }
+        }
+        graph_free(&g);
+    }
+}

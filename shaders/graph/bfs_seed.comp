@@ -1,0 +1,40 @@
+// Queues the first frontier: the sources or, when resuming, the deepest vertices.
+#include "graph/bfs_frontier.glsl"
+
+void enqueue(uint vertex) {
+    uint degree = offsets(vertex + 1u) - offsets(vertex);
+    if (degree > OWN_EDGES) {
+        atomicAdd(RECORD(0u, LONG_EDGES), degree);
+    }
+    if (degree > uint(HUB_EDGES)) {
+        uint hub = atomicAdd(RECORD(0u, HUB_COUNT), 1u);
+        queue(hub_place(hub)) = vertex;
+    } else {
+        uint place = atomicAdd(RECORD(0u, COUNT), 1u);
+        queue(place) = vertex;
+    }
+}
+
+// The vertex that this item adds to the frontier, or GP_NONE.
+uint seed(uint item, uint depth) {
+    if (RESUME != 0u) {
+        return depths(item) == depth ? item : GP_NONE;
+    }
+    uint vertex = sources(item);
+    if (vertex >= vertex_count()) {
+        gp_raise(GP_FAULT_INDEX_RANGE);
+        return GP_NONE;
+    }
+    return atomicExchange(depths(vertex), 0u) == GP_NONE ? vertex : GP_NONE;
+}
+
+void main() {
+    uint depth = read_frontier(0u).depth;
+    for (uint i = GP_THREAD; i < TILE; i += THREADS) {
+        uint item = gp_group() * TILE + i;
+        uint vertex = item < gp_count() ? seed(item, depth) : GP_NONE;
+        if (vertex != GP_NONE && BROKEN == 0u) {
+            enqueue(vertex);
+        }
+    }
+}

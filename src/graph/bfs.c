@@ -1,0 +1,184 @@
+/* Breadth-first search with hierarchical frontier queues, after Luo, Wong and Hwu, "An effective
+ * GPU implementation of breadth-first search" (DAC 2010).
+ *
+ * Their barrier between work groups spins, which OpenGL does not promise to end. Here the boundary
+ * between two dispatches is that barrier. Every round launches the same few groups, which read the
+ * frontier's size themselves: that costs less than an indirect dispatch and a pass to prepare it.
+ *
+ * A round ends on a whole level, so the frontier is always the set of the deepest vertices. A call
+ * can therefore rebuild it from the depths, and nothing has to outlive the call. */
+#include "core/call.h"
+#include "gpuprim/graph.h"
+
+enum {
+    /* As in bfs_frontier.glsl: a flag, and three frontier records. */
+    RECORD_WORDS = 6,
+    STATE_WORDS = 1 + 3 * RECORD_WORDS,
+
+    SWEEP_TILE = 1024,
+    HUB_EDGES_PER_THREAD = 4,
+
+    /* A round gets more groups before an invocation's share of the vertices and edges passes this:
+     * Mesa 22.3 cuts longer loops short. */
+    MAX_WORK_PER_THREAD = 1024,
+
+    /* The blocking form asks whether the search has ended after each batch of rounds. */
+    FIRST_BATCH = 16,
+    LARGEST_BATCH = 256
+};
+
+typedef struct search {
+    gp_count vertex_count, edge_count, source_count;
+    gp_view offsets, edges, sources, depths, parents, max_depth, done;
+    gp_view queue;
+    uint32_t state;
+} search;
+
+/* What bfs_frontier.glsl needs from every pass that includes it. */
+#define FRONTIER_DEFINES(call)                                                                     \
+    {"RECORD_WORDS", RECORD_WORDS}, {                                                              \
+        "HUB_EDGES", HUB_EDGES_PER_THREAD *gp_device_of(call)->tuning.bfs_threads                  \
+    }
+#define FRONTIER_PARAMS(s)                                                                         \
+    {"STATE", (s)->state}, {"MAX_VERTICES", (s)->vertex_count.max}, {                              \
+        "VERTEX_SLOT", (s)->vertex_count.slot                                                      \
+    }
+
+static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
+    search s = {.vertex_count = gp_check_count(call, "vertex_count", desc->vertex_count)};
+    s.edge_count = gp_check_count(call, "edge_count", desc->edge_count);
+    const uint32_t vertices = s.vertex_count.max;
+    if (vertices == UINT32_MAX) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT, "vertex_count.max is %u, which leaves no last offset",
+                vertices);
+    }
+    s.offsets =
+        gp_check_view(call, "offsets", desc->offsets, 4, vertices ? vertices + 1 : 0, GP_READ);
+    s.edges = gp_check_view(call, "edges", desc->edges, 4, s.edge_count.max, GP_READ);
+    if (!desc->resume) {
+        s.source_count = gp_check_count(call, "source_count", desc->source_count);
+        if (s.source_count.max == 0) {
+            gp_fail(call, GPUPRIM_ERROR_MISSING, "source_count.max is 0, and resume is not set");
+        }
+        s.sources = gp_check_view(call, "sources", desc->sources, 4, s.source_count.max, GP_READ);
+    }
+    const unsigned optional = GP_WRITE | GP_OPTIONAL;
+    s.depths = gp_check_view(call, "out_depths", desc->out_depths, 4, vertices, GP_READ_WRITE);
+    s.parents = gp_check_view(call, "out_parents", desc->out_parents, 4, vertices, optional);
+    s.max_depth = gp_check_view(call, "out_max_depth", desc->out_max_depth, 4, 1, optional);
+    s.done = gp_check_view(call, "out_done", desc->out_done, 4, 1, optional);
+    return s;
+}
+
+/* Resuming is a parameter, not a variant, so that no compile can fail in the middle of a search. */
+static void record_start(gp_call *call, const search *s, bool resume) {
+    gp_run(call, &(gp_pass){.name = "bfs.survey",
+                            .shader = "graph/bfs_survey.comp",
+                            .tile = SWEEP_TILE,
+                            .count = s->vertex_count,
+                            .buffers = {{"offsets", s->offsets, GP_READ},
+                                        {"depths", s->depths, GP_READ_WRITE},
+                                        {"parents", s->parents, GP_WRITE}},
+                            .defines = {FRONTIER_DEFINES(call)},
+                            .params = {FRONTIER_PARAMS(s),
+                                       {"RESUME", resume},
+                                       {"MAX_EDGES", s->edge_count.max},
+                                       {"EDGE_SLOT", s->edge_count.slot}}});
+    gp_run(call, &(gp_pass){.name = "bfs.seed",
+                            .shader = "graph/bfs_seed.comp",
+                            .tile = SWEEP_TILE,
+                            .count = resume ? s->vertex_count : s->source_count,
+                            .buffers = {{"offsets", s->offsets, GP_READ},
+                                        {"sources", s->sources, GP_READ},
+                                        {"depths", s->depths, GP_READ_WRITE},
+                                        {"queue", s->queue, GP_WRITE}},
+                            .defines = {FRONTIER_DEFINES(call)},
+                            .params = {FRONTIER_PARAMS(s), {"RESUME", resume}}});
+}
+
+static void record_round(gp_call *call, const search *s, uint32_t turn) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const uint64_t work = 4 * (uint64_t)s->vertex_count.max + s->edge_count.max;
+    const uint32_t needed = (uint32_t)(work / MAX_WORK_PER_THREAD / tuning->bfs_threads);
+    gp_run(call, &(gp_pass){.name = "bfs.round",
+                            .shader = "graph/bfs_round.comp",
+                            .threads = tuning->bfs_threads,
+                            .tile = 1,
+                            .count = gp_exactly(gp_max(tuning->bfs_groups, needed)),
+                            .buffers = {{"offsets", s->offsets, GP_READ},
+                                        {"edges", s->edges, GP_READ},
+                                        {"depths", s->depths, GP_READ_WRITE},
+                                        {"parents", s->parents, GP_READ_WRITE},
+                                        {"queue", s->queue, GP_READ_WRITE}},
+                            .defines = {FRONTIER_DEFINES(call),
+                                        {"BATCH", tuning->bfs_batch},
+                                        {"GROUP_QUEUE", tuning->bfs_group_queue}},
+                            .params = {FRONTIER_PARAMS(s),
+                                       {"TURN", turn % 3},
+                                       {"SMALL_LEVELS", tuning->bfs_small_levels}}});
+}
+
+/* Gives a word of scratch that will tell whether the search has ended. */
+static gp_view record_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
+    const gp_view done_copy = gp_scratch(call, 1, 4);
+    s->queue = gp_scratch(call, gp_max(s->vertex_count.max, 1), 4);
+    s->state = gp_zeroed(call, STATE_WORDS);
+    /* A view of no items may be absent, and the kernels would not compile without it. */
+    gp_view *const required[] = {&s->offsets, &s->edges, &s->sources, &s->depths};
+    for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
+        if (required[i]->items == 0) {
+            *required[i] = done_copy;
+        }
+    }
+
+    record_start(call, s, resume);
+    for (uint32_t turn = 0; turn < rounds && gp_ok(call); turn++) {
+        record_round(call, s, turn);
+    }
+    gp_run(call, &(gp_pass){.name = "bfs.report",
+                            .shader = "graph/bfs_report.comp",
+                            .threads = 1,
+                            .count = gp_exactly(1),
+                            .buffers = {{"out_max_depth", s->max_depth, GP_WRITE},
+                                        {"out_done", s->done, GP_WRITE},
+                                        {"done_copy", done_copy, GP_WRITE}},
+                            .defines = {FRONTIER_DEFINES(call)},
+                            .params = {FRONTIER_PARAMS(s), {"TURN", rounds % 3}}});
+    return done_copy;
+}
+
+gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_bfs_advance", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    if (desc->rounds == 0 || desc->rounds > GPUPRIM_MAX_BFS_ROUNDS) {
+        gp_fail(call, desc->rounds == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
+                "rounds is %u; it must be 1 to %d", desc->rounds, GPUPRIM_MAX_BFS_ROUNDS);
+    }
+    search s = check_search(call, desc);
+    record_search(call, &s, desc->resume, desc->rounds);
+    return gp_end(call);
+}
+
+gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
+    gpuprim_status status = GPUPRIM_OK;
+    uint32_t done = 0;
+    for (uint32_t rounds = FIRST_BATCH; !done && status == GPUPRIM_OK;
+         rounds = gp_min(2 * rounds, LARGEST_BATCH)) {
+        gp_call *call = gp_begin(gp, "gpuprim_bfs", desc);
+        if (!call) {
+            return GPUPRIM_ERROR_MISSING;
+        }
+        if (desc->rounds != 0) {
+            gp_fail(call, GPUPRIM_ERROR_VALUE,
+                    "rounds is %u, but this form runs to the end; see gpuprim_bfs_advance",
+                    desc->rounds);
+        }
+        search s = check_search(call, desc);
+        const bool resume = desc->resume || rounds > FIRST_BATCH;
+        done = gp_preparing(call);
+        status = gp_end_and_read(call, record_search(call, &s, resume, rounds), &done);
+    }
+    return status;
+}

@@ -1,0 +1,55 @@
+/* Graphs for tests and benchmarks, and the serial search that is their reference. */
+#ifndef GPUPRIM_TESTS_GRAPHS_H
+#define GPUPRIM_TESTS_GRAPHS_H
+
+#include "random.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Compressed sparse rows, as gpuprim_bfs takes them. */
+typedef struct graph {
+    uint32_t vertex_count, edge_count;
+    uint32_t *offsets, *edges;
+} graph;
+
+typedef struct graph_edge {
+    uint32_t from, to; /* `to` need not name a vertex, unless the edge goes both ways */
+} graph_edge;
+
+/* Each vertex keeps its edges in the order of the list. */
+graph graph_from_edges(uint32_t vertex_count, const graph_edge *list, size_t count, bool both_ways);
+
+/* A box of vertices, numbered with x fastest, each joined to its 6 neighbours. */
+graph graph_lattice(uint32_t nx, uint32_t ny, uint32_t nz);
+
+/* Directed edges whose ends are vertex_count * u^skew for uniform u. A skew of 1 gives even
+ * degrees; at 3 or more they follow a power law, with the hubs at the lowest numbers. */
+graph graph_random(rng *r, uint32_t vertex_count, uint32_t edge_count, uint32_t skew);
+
+/* An undirected graph in the PACE 2016 format, compressed; needs the program xz. On failure it
+ * prints why and leaves *out empty. */
+bool graph_load(const char *path, graph *out);
+
+/* The input of a benchmark case, for both benchmark programs: a file, or a generator. */
+typedef struct graph_case {
+    const char *name;
+    const char *file; /* under GPUPRIM_DATA */
+    graph (*make)(void);
+} graph_case;
+
+/* Ends at a null name. */
+extern const graph_case graph_cases[];
+
+void graph_free(graph *g);
+
+/* The textbook search. Skips sources and edges that name no vertex, and returns the greatest depth.
+ * `queue` is room for a uint a vertex. */
+uint32_t graph_search(const graph *g, const uint32_t *sources, uint32_t source_count,
+                      uint32_t *queue, uint32_t *out_depths);
+
+/* For each vertex, the lowest-numbered one a level up with an edge to it, or GPUPRIM_NONE. */
+void graph_parents(const graph *g, const uint32_t *depths, uint32_t *out_parents);
+
+#endif

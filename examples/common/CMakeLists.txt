@@ -1,5 +1,5 @@
 add_library(gpuprim_demo STATIC
-    camera.c check.c demo.c import.c model.c options.c program.c report.c shaders.c)
+    camera.c check.c demo.c import.c knot.c model.c options.c program.c report.c shaders.c)
 target_include_directories(gpuprim_demo PUBLIC .)
 target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_headless gpuprim_glad_host
     PkgConfig::assimp PkgConfig::cglm PkgConfig::glfw PkgConfig::stb m)
@@ -47,4 +47,14 @@ function(demo_add_run)
         COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:${arg_NAME}>;${arg_ARGS}"
             "-DEXPECT=${arg_EXPECT}" -DFAILS=${arg_FAILS}
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckRun.cmake)
+endfunction()
+
+# demo_add_test(NAME LIBRARY TARGET)
+# The test program test_NAME, from tests/examples/test_NAME.c and a demo_add_library.
+function(demo_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "")
+    if(GPUPRIM_BUILD_TESTS)
+        gpuprim_add_test(${name} ${PROJECT_SOURCE_DIR}/tests/examples/test_${name}.c)
+        target_link_libraries(test_${name} PRIVATE ${arg_LIBRARY})
+    endif()
 endfunction()

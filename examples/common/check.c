@@ -37,6 +37,12 @@ uint32_t demo_buffer(gpuprim_context *gp, const char *name, size_t size, const v
     return buffer;
 }
 
+void demo_destroy_buffers(gpuprim_context *gp, const uint32_t *buffers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        gpuprim_buffer_destroy(gp, buffers[i]);
+    }
+}
+
 void demo_download(gpuprim_context *gp, uint32_t buffer, size_t size, void *out_data) {
     const gpuprim_download_desc desc = {.buffer = buffer, .size = size, .out_data = out_data};
     demo_check(gp, gpuprim_buffer_download(gp, &desc));

@@ -19,6 +19,8 @@ void *demo_array(size_t items, size_t item_size);
 /* A buffer for gpuprim_buffer_destroy. Null data gives zeros. */
 uint32_t demo_buffer(gpuprim_context *gp, const char *name, size_t size, const void *data);
 
+void demo_destroy_buffers(gpuprim_context *gp, const uint32_t *buffers, size_t count);
+
 /* Blocks. Copies the start of a buffer. */
 void demo_download(gpuprim_context *gp, uint32_t buffer, size_t size, void *out_data);
 

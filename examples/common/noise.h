@@ -1,0 +1,18 @@
+/* Random numbers for generated scenes: a 64-bit linear congruential generator, with any seed. */
+#ifndef GPUPRIM_EXAMPLES_NOISE_H
+#define GPUPRIM_EXAMPLES_NOISE_H
+
+#include <stdint.h>
+
+/* In [0, bound). */
+static inline uint32_t demo_random_below(uint64_t *state, uint32_t bound) {
+    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)((*state >> 32) * bound >> 32);
+}
+
+/* In [0, 1). */
+static inline float demo_random_unit(uint64_t *state) {
+    return (float)demo_random_below(state, 1u << 24) / (float)(1u << 24);
+}
+
+#endif

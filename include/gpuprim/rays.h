@@ -12,7 +12,7 @@ extern "C" {
 typedef struct gpuprim_ray_tree gpuprim_ray_tree;
 
 /* A triangle list in host memory, which the tree copies. A triangle with no area, or with a
- * coordinate that is not finite, keeps its index and is never hit. */
+ * coordinate that is NaN or beyond 1e18 in size, keeps its index and is never hit. */
 typedef struct gpuprim_ray_tree_desc {
     const void *vertices; /* three floats at the start of each; needs no alignment */
     size_t vertex_stride; /* bytes; 0 means packed */
@@ -49,8 +49,8 @@ GPUPRIM_API gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp,
                                                      gpuprim_ray_tree_info *out_info);
 
 /* The points origin + t * direction for t in [t_min, t_max]. The direction may have any length.
- * Both limits are literal, and may be negative or infinite. A ray misses if its direction is zero,
- * its origin or direction is not finite, a limit is NaN, or t_min > t_max. */
+ * Both limits are literal, and may be negative or infinite. A ray misses if its direction is zero
+ * or not finite, its origin is NaN or beyond 1e18, a limit is NaN, or t_min > t_max. */
 typedef struct gpuprim_ray {
     float origin[3];
     float t_min;

@@ -44,7 +44,9 @@
     X(query_threads, 64, 128, 64)                                                                  \
                                                                                                    \
     /* Ray tree. */                                                                                \
-    X(ray_threads, 64, 64, 64)                                                                     \
+    X(ray_threads, 64, 128, 64)                                                                    \
+    X(rays_per_thread, 8, 8, 2)                                                                    \
+    X(ray_refill_percent, 40, 40, 40)                                                              \
                                                                                                    \
     /* Graphs. */                                                                                  \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \

@@ -1,0 +1,81 @@
+// Traces a buffer of rays.
+//
+// Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
+// each team has a run of rays, and hands out new ones whenever most of its lanes are idle (Aila and
+// Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
+
+#include "lib/subgroup.glsl"
+#include "modules/ray_tree.glsl"
+
+const bool any_hit = ANY_HIT != 0;
+
+void store_hit(uint ray, gpm_hit hit) {
+#if HAS_out_hits
+    out_hits_set_quad(ray, uvec4(floatBitsToUint(hit.t), hit.triangle, floatBitsToUint(hit.weights)));
+#endif
+#if HAS_out_flags
+    out_flags(ray) = hit.found ? 1u : 0u;
+#endif
+}
+
+#if GP_TUNED
+
+// With no more lanes than this at work, the others get new rays.
+const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
+
+gpm_impl_walk load_ray(uint ray) {
+    vec4 origin = uintBitsToFloat(origins_quad(ray));
+    vec4 direction = uintBitsToFloat(directions_quad(ray));
+    return gpm_impl_start(origin.xyz, direction.xyz, origin.w, direction.w);
+}
+
+void main() {
+    uint run = gp_ceil_div(gp_count(), gp_group_count() * THREADS) * uint(GP_LANES);
+    uint next = min((gp_group() * GP_TEAMS + gp_team()) * run, gp_count());
+    uint end = min(next + run, gp_count());
+
+    uint ray = GP_NONE;
+    gpm_impl_walk walk = gpm_impl_start(vec3(0.0), vec3(0.0), 0.0, 0.0);
+    bool walking = false;
+    while (true) {
+        if (!walking && ray != GP_NONE && !gpm_impl_change_sides(walk, any_hit)) {
+            store_hit(ray, gpm_impl_result(walk));
+            ray = GP_NONE;
+        }
+
+        gp_mask idle = gp_ballot(ray == GP_NONE);
+        if (idle == GP_ALL_LANES && next >= end) {
+            return;
+        }
+        uint offered = next + gp_mask_count_below(idle);
+        next += gp_mask_count(idle);
+        if (ray == GP_NONE && offered < end) {
+            ray = offered;
+            walk = load_ray(ray);
+        }
+        if (!walking && ray != GP_NONE) {
+            gpm_impl_enter(walk);
+            walking = true;
+        }
+
+        uint too_few = next < end ? few_lanes : 0u;
+        do {
+            if (walking) {
+                walking = gpm_impl_step(walk, any_hit);
+            }
+        } while (gp_mask_count(gp_ballot(walking)) > too_few);
+    }
+}
+
+#else
+
+void main() {
+    uint ray = gp_item();
+    if (ray < gp_count()) {
+        vec4 origin = uintBitsToFloat(origins_quad(ray));
+        vec4 direction = uintBitsToFloat(directions_quad(ray));
+        store_hit(ray, gpm_impl_trace(origin.xyz, direction.xyz, origin.w, direction.w, any_hit));
+    }
+}
+
+#endif

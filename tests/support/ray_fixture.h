@@ -1,0 +1,29 @@
+/* What the ray tests share. Memory comes from the harness and lasts for the test. */
+#ifndef GPUPRIM_TESTS_RAY_FIXTURE_H
+#define GPUPRIM_TESTS_RAY_FIXTURE_H
+
+#include "harness.h"
+#include "ray_reference.h"
+
+/* Triangles with vertices of their own: nine floats each, or zeros if `corners` is null. */
+mesh test_soup(test_env *env, const float *corners, uint32_t triangle_count);
+mesh test_torus(test_env *env, uint32_t rings, uint32_t sides);
+
+/* Skips the test if there are no data files. */
+mesh test_data_mesh(test_env *env, const char *file);
+
+/* Builds the mesh as `desc` gives it, or by default if that is null, and checks the tree's size and
+ * structure. The caller destroys the tree. */
+gpuprim_ray_tree *test_ray_tree(test_env *env, const mesh *m, const gpuprim_ray_tree_desc *desc);
+
+gpuprim_hit *test_trace(test_env *env, const gpuprim_ray_tree *tree, const gpuprim_ray *rays,
+                        uint32_t count, bool any_hit);
+
+/* Fails the test unless the brute force agrees with every hit. Returns how many are no miss. */
+uint32_t test_check_hits(const mesh *m, const gpuprim_ray *rays, const gpuprim_hit *hits,
+                         uint32_t count, bool any_hit);
+
+/* Rays from all over the mesh's box: half at random, half towards points on its triangles. */
+gpuprim_ray *test_rays(test_env *env, const mesh *m, uint32_t count);
+
+#endif

@@ -1,0 +1,155 @@
+#include "ray_reference.h"
+
+#include <math.h>
+
+typedef struct vector {
+    double x, y, z;
+} vector;
+
+static vector widen(const float v[3]) {
+    return (vector){(double)v[0], (double)v[1], (double)v[2]};
+}
+
+static vector add_scaled(vector a, double scale, vector b) {
+    return (vector){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
+}
+
+static vector cross(vector a, vector b) {
+    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static double dot(vector a, vector b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static double length(vector v) {
+    return sqrt(dot(v, v));
+}
+
+gpuprim_ray_tree_desc ray_tree_desc_of(const mesh *m) {
+    return (gpuprim_ray_tree_desc){.vertices = m->positions,
+                                   .vertex_count = m->vertex_count,
+                                   .indices = m->indices,
+                                   .index_size = sizeof *m->indices,
+                                   .triangle_count = m->triangle_count};
+}
+
+gpuprim_ray ray_towards(const float origin[3], const float target[3]) {
+    gpuprim_ray ray = {.t_max = INFINITY};
+    for (int axis = 0; axis < 3; axis++) {
+        ray.origin[axis] = origin[axis];
+        ray.direction[axis] = target[axis] - origin[axis];
+    }
+    return ray;
+}
+
+void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count) {
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    for (uint32_t i = 0; i < count; i++) {
+        float z = 2 * rng_unit(random) - 1;
+        float angle = 6.2831853f * rng_unit(random);
+        float radius = sqrtf(1 - z * z);
+        out_rays[i] = (gpuprim_ray){.direction = {radius * cosf(angle), radius * sinf(angle), z},
+                                    .t_max = INFINITY};
+        for (int axis = 0; axis < 3; axis++) {
+            out_rays[i].origin[axis] = min[axis] + rng_unit(random) * (max[axis] - min[axis]);
+        }
+    }
+}
+
+void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side) {
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    float size = fmaxf(max[0] - min[0], max[1] - min[1]);
+    float eye[3] = {(min[0] + max[0]) / 2, (min[1] + max[1]) / 2, max[2] + 2 * size};
+    for (uint32_t y = 0; y < side; y++) {
+        for (uint32_t x = 0; x < side; x++) {
+            float target[3] = {eye[0] + size * (((float)x + 0.5f) / (float)side - 0.5f),
+                               eye[1] + size * (((float)y + 0.5f) / (float)side - 0.5f),
+                               (min[2] + max[2]) / 2};
+            out_rays[y * side + x] = ray_towards(eye, target);
+        }
+    }
+}
+
+/* A triangle as a ray sees it. */
+typedef struct sighting {
+    vector direction;
+    vector corner; /* from the ray's origin */
+    vector edges[2];
+    double facing;
+} sighting;
+
+static sighting sight(const mesh *m, const gpuprim_ray *ray, uint32_t triangle) {
+    vector a = widen(mesh_corner(m, triangle, 0));
+    sighting s = {.direction = widen(ray->direction),
+                  .corner = add_scaled(a, -1, widen(ray->origin)),
+                  .edges = {add_scaled(widen(mesh_corner(m, triangle, 1)), -1, a),
+                            add_scaled(widen(mesh_corner(m, triangle, 2)), -1, a)}};
+    s.facing = dot(cross(s.edges[0], s.edges[1]), s.direction);
+    return s;
+}
+
+/* NaN for a miss, and for a ray that only grazes an edge. */
+static double exact_t(const sighting *s) {
+    vector normal = cross(s->edges[0], s->edges[1]);
+    double t = dot(s->corner, normal) / s->facing;
+    vector back =
+        add_scaled(s->corner, -t, s->direction); /* from the plane's point to the corner */
+    double u = dot(cross(s->edges[1], back), normal);
+    double v = dot(cross(back, s->edges[0]), normal);
+    double whole = dot(normal, normal);
+    return fmin(fmin(u, v), whole - u - v) > 1e-6 * whole ? t : (double)NAN;
+}
+
+/* A distance: it grows as the triangle turns thin or edge-on, up to a point. */
+static double tolerance(const sighting *s) {
+    double size = fmax(length(s->edges[0]), length(s->edges[1]));
+    double condition = size * size * length(s->direction) / fabs(s->facing);
+    return 2e-6 * (length(s->corner) + size) * fmin(1 + condition / 4, 1000);
+}
+
+static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit) {
+    double u = (double)hit->weights[0];
+    double v = (double)hit->weights[1];
+    if (hit->triangle == GPUPRIM_NONE) {
+        return hit->t == INFINITY && u == 0 && v == 0 ? NULL : "a miss is not +inf and zeros";
+    }
+    if (hit->triangle >= m->triangle_count) {
+        return "there is no such triangle";
+    }
+    if (!(hit->t >= ray->t_min && hit->t <= ray->t_max)) {
+        return "t is outside the ray's limits";
+    }
+    if (!(u >= 0 && v >= 0 && u + v <= 1 + 1e-6)) {
+        return "the weights are outside the triangle";
+    }
+    sighting s = sight(m, ray, hit->triangle);
+    vector point = add_scaled(add_scaled(s.corner, u, s.edges[0]), v, s.edges[1]);
+    double gap = length(add_scaled(point, -(double)hit->t, s.direction));
+    return gap <= tolerance(&s) ? NULL : "t and the weights name different points";
+}
+
+const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
+                          bool any_hit) {
+    const char *why = check_point(m, ray, hit);
+    bool found = hit->triangle != GPUPRIM_NONE;
+    if (why || (found && any_hit)) {
+        return why;
+    }
+    double t_max = (double)(found ? hit->t : ray->t_max);
+    for (uint32_t triangle = 0; triangle < m->triangle_count; triangle++) {
+        sighting s = sight(m, ray, triangle);
+        double t = exact_t(&s);
+        if (t < t_max) {
+            double slack = tolerance(&s) / length(s.direction);
+            if (t - slack >= (double)ray->t_min && t + slack < t_max) {
+                return found ? "another triangle is hit sooner" : "a hit was missed";
+            }
+        }
+    }
+    return NULL;
+}

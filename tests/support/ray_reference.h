@@ -1,0 +1,26 @@
+/* Rays for tests and benchmarks, and a double-precision brute force to judge their hits. */
+#ifndef GPUPRIM_TESTS_RAY_REFERENCE_H
+#define GPUPRIM_TESTS_RAY_REFERENCE_H
+
+#include "gpuprim/rays.h"
+#include "mesh.h"
+#include "random.h"
+
+/* The mesh with packed vertices and 32-bit indices. */
+gpuprim_ray_tree_desc ray_tree_desc_of(const mesh *m);
+
+/* With t from 0 to +inf, and t = 1 at the target. */
+gpuprim_ray ray_towards(const float origin[3], const float target[3]);
+
+/* Origins uniform in the mesh's box, directions uniform, t from 0 to +inf. */
+void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count);
+
+/* A pinhole camera's side * side rays, row by row, with the mesh filling the picture. */
+void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side);
+
+/* Why `hit` is no right answer, or null if it is one. It must lie on its triangle and on the ray,
+ * to within rounding, and no triangle may be hit sooner or, after a miss, at all. */
+const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
+                          bool any_hit);
+
+#endif

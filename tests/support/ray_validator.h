@@ -1,0 +1,14 @@
+/* Checks a ray tree as the GPU sees it, with none of the builder's code. */
+#ifndef GPUPRIM_TESTS_RAY_VALIDATOR_H
+#define GPUPRIM_TESTS_RAY_VALIDATOR_H
+
+#include "mesh.h"
+
+#include <stddef.h>
+
+/* The first rule that the tree's buffer breaks, or null. The leaves must tile the root's cell and
+ * list every triangle that enters them, and each rope must lead to the smallest node that covers
+ * the far side of its face. */
+const char *ray_tree_validate(const uint32_t *words, size_t size, const mesh *m);
+
+#endif

@@ -1,0 +1,390 @@
+/* Tracing: awkward rays, watertightness, and the call's views and counts. */
+#include "ray_fixture.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static const float quad[] = {-5, -5, 0, 5, -5, 0, 5, 5, 0, -5, -5, 0, 5, 5, 0, -5, 5, 0};
+
+static gpuprim_hit *trace_mesh(test_env *env, const mesh *m, const gpuprim_ray *rays,
+                               uint32_t count) {
+    gpuprim_ray_tree *tree = test_ray_tree(env, m, NULL);
+    gpuprim_hit *hits = test_trace(env, tree, rays, count, false);
+    gpuprim_hit *any_hits = test_trace(env, tree, rays, count, true);
+    gpuprim_ray_tree_destroy(env->gp, tree);
+    for (uint32_t i = 0; i < count; i++) {
+        assert_int_equal(hits[i].triangle == GPUPRIM_NONE, any_hits[i].triangle == GPUPRIM_NONE);
+    }
+    return hits;
+}
+
+static void assert_all_hit(test_env *env, const mesh *m, const gpuprim_ray *rays, uint32_t count) {
+    assert_int_equal(test_check_hits(m, rays, trace_mesh(env, m, rays, count), count, false),
+                     count);
+}
+
+/* Unit squares across `axis`, at the even places of a 4 by 4 board, on each of the levels 1 to 3.
+ * With space between them, the tree splits at their edges. */
+static mesh scattered_squares(test_env *env, int axis) {
+    const float corners[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    mesh m = test_soup(env, NULL, 2 * 48);
+    for (int i = 0; i < 6 * 48; i++) {
+        int place[3] = {i / 96 + 1, i / 6 % 4 * 2, i / 24 % 4 * 2};
+        m.positions[3 * i + axis] = (float)place[0];
+        m.positions[3 * i + (axis + 1) % 3] = (float)place[1] + corners[i % 6][0];
+        m.positions[3 * i + (axis + 2) % 3] = (float)place[2] + corners[i % 6][1];
+    }
+    return m;
+}
+
+static void gives_t_triangle_and_weights(void **state) {
+    test_env *env = *state;
+    mesh m = test_soup(env, quad, 2);
+    gpuprim_ray rays[] = {{{2.5f, -2.5f, 8}, 0, {0, 0, -2}, 9},
+                          {{-2.5f, 0, -1}, 0, {0, 0, 1}, 9},
+                          {{6, 0, 1}, 0, {0, 0, -1}, 9}};
+    gpuprim_hit expected[] = {
+        {4, 0, {0.5f, 0.25f}}, {1, 1, {0.25f, 0.25f}}, {INFINITY, GPUPRIM_NONE, {0, 0}}};
+    gpuprim_hit *hits = trace_mesh(env, &m, rays, 3);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(hits[i].triangle, expected[i].triangle);
+        assert_float_equal(hits[i].t, expected[i].t, 1e-6f);
+        assert_float_equal(hits[i].weights[0], expected[i].weights[0], 1e-6f);
+        assert_float_equal(hits[i].weights[1], expected[i].weights[1], 1e-6f);
+    }
+    assert_memory_equal(&hits[2], &expected[2], sizeof *hits);
+}
+
+static void hits_a_quad_on_its_diagonal(void **state) {
+    test_env *env = *state;
+    mesh m = test_soup(env, quad, 2);
+    gpuprim_ray ray = {{0, 0, 10}, 0, {0.30458447f, 0.30458447f, -0.9024725f}, INFINITY};
+    gpuprim_hit *hit = trace_mesh(env, &m, &ray, 1);
+    assert_in_range(hit->triangle, 0, 1);
+    assert_float_equal(hit->t, 11.0807f, 1e-4f);
+}
+
+/* Every ray runs along an edge or through a corner, so it lies in one or two split planes. */
+static void hits_along_axes_and_in_split_planes(void **state) {
+    test_env *env = *state;
+    for (int axis = 0; axis < 3; axis++) {
+        mesh m = scattered_squares(env, axis);
+        gpuprim_ray rays[8 * 64];
+        for (int i = 0; i < 8 * 64; i++) {
+            gpuprim_ray *ray = &rays[i];
+            *ray = (gpuprim_ray){.t_max = INFINITY};
+            ray->origin[axis] = i & 64 ? 4.0f : 0.0f;
+            ray->origin[(axis + 1) % 3] = (float)(i & 7);
+            ray->origin[(axis + 2) % 3] = (float)(i >> 3 & 7);
+            ray->direction[axis] = i & 64 ? -41 : 41;
+            ray->direction[(axis + 1) % 3] = i & 128 ? -0.0f : 0.0f;
+            ray->direction[(axis + 2) % 3] = i & 256 ? -0.0f : 0.0f;
+        }
+        gpuprim_hit *hits = trace_mesh(env, &m, rays, 8 * 64);
+        for (int i = 0; i < 8 * 64; i++) {
+            assert_true(fabsf(41 * hits[i].t - 1) < 1e-6f);
+        }
+    }
+}
+
+static void advances_through_cell_corners(void **state) {
+    test_env *env = *state;
+    mesh m = test_soup(env, NULL, 7 * 7 * 7 + 2);
+    const float chip[] = {0, 1, 0, 1, 1, 0, 0.1f, 0.9f, 1};
+    for (int i = 0; i < 9 * 343; i++) {
+        int cell[3] = {i / 9 % 7, i / 63 % 7, i / 441};
+        bool on_diagonal = cell[0] == cell[1] || cell[0] == cell[1] + 1;
+        m.positions[i] = on_diagonal ? 0 : (float)cell[i % 3] + chip[i % 9];
+    }
+    const float ends[] = {24, 0, 0, 0, 24, 0, 0, 0, 24, -3, 0, 0, 0, -3, 0, 0, 0, -3};
+    memcpy(m.positions + 9 * 343, ends, sizeof ends);
+    gpuprim_ray rays[] = {{{0, 0, 0}, 0, {1, 1, 1}, INFINITY}, {{7, 7, 7}, 0, {-1, -1, -1}, 99}};
+    gpuprim_hit *hits = trace_mesh(env, &m, rays, 2);
+    assert_int_equal(test_check_hits(&m, rays, hits, 2, false), 2);
+    assert_int_equal(hits[0].triangle, 343);
+    assert_int_equal(hits[1].triangle, 344);
+}
+
+/* From far enough, the ray enters and leaves a wall's cell at the same float t. */
+static void hits_thin_walls_from_afar(void **state) {
+    test_env *env = *state;
+    mesh m = scattered_squares(env, 2);
+    gpuprim_ray rays[400];
+    for (int i = 0; i < 400; i++) {
+        float reach = (i % 2 ? 1.0f : -1.0f) * powf(10, 6 * rng_unit(&env->rng));
+        float origin[3] = {reach * rng_unit(&env->rng), reach * rng_unit(&env->rng), 4 * reach};
+        rays[i] = ray_towards(origin, (float[]){2.5f, 4.5f, 2});
+    }
+    assert_all_hit(env, &m, rays, 400);
+}
+
+static void limits_are_literal_and_inclusive(void **state) {
+    test_env *env = *state;
+    mesh m = scattered_squares(env, 2);
+    const struct {
+        float z, t_min, t_max, t;
+    } cases[] = {{0, 0, 0, INFINITY},   {0, 0, 1, 1},       {0, 0, 0.999f, INFINITY},
+                 {0, 1, 1, 1},          {0, 1.001f, 9, 2},  {0, 3.001f, 9, INFINITY},
+                 {2, 0, 0, 0},          {2, 1e-30f, 9, 1},  {9, -INFINITY, INFINITY, -8},
+                 {9, -7.5f, -0.5f, -7}, {0, 2, 1, INFINITY}};
+    const uint32_t count = sizeof cases / sizeof *cases;
+    gpuprim_ray rays[2 * sizeof cases / sizeof *cases];
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        float z = i % 2 ? 4 - cases[i / 2].z : cases[i / 2].z;
+        rays[i] = (gpuprim_ray){
+            {2.25f, 2.5f, z}, cases[i / 2].t_min, {0, 0, i % 2 ? -1 : 1}, cases[i / 2].t_max};
+    }
+    gpuprim_hit *hits = trace_mesh(env, &m, rays, 2 * count);
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        assert_true(hits[i].t == cases[i / 2].t);
+    }
+}
+
+static void t_scales_with_the_direction(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 20, 10);
+    gpuprim_ray *rays = test_rays(env, &m, 1000);
+    gpuprim_hit *plain = trace_mesh(env, &m, rays, 1000);
+    for (int i = 0; i < 3000; i++) {
+        rays[i / 3].direction[i % 3] = ldexpf(rays[i / 3].direction[i % 3], i / 3 % 201 - 100);
+    }
+    gpuprim_hit *scaled = trace_mesh(env, &m, rays, 1000);
+    for (int i = 0; i < 1000; i++) {
+        assert_int_equal(scaled[i].triangle, plain[i].triangle);
+        assert_true(ldexpf(scaled[i].t, i % 201 - 100) == plain[i].t);
+    }
+}
+
+static void senseless_rays_miss(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 20, 10);
+    const gpuprim_ray sound = {{1, 0, 0}, 0, {0.3f, 0.4f, 0.5f}, INFINITY};
+    const float poisons[] = {NAN, -NAN, INFINITY, -INFINITY};
+    gpuprim_ray rays[30] = {sound,
+                            {{1, 0, 0}, 0, {0, -0.0f, 0}, INFINITY},
+                            {{1, 0, 0}, NAN, {1, 0, 0}, INFINITY},
+                            {{1, 0, 0}, 0, {1, 0, 0}, NAN},
+                            {{1, 0, 0}, 1, {1, 0, 0}, -1},
+                            {{1, 0, 0}, INFINITY, {1, 0, 0}, INFINITY}};
+    for (int i = 0; i < 24; i++) {
+        rays[6 + i] = sound;
+        (i < 12 ? rays[6 + i].origin : rays[6 + i].direction)[i % 3] = poisons[i / 3 % 4];
+    }
+    gpuprim_hit *hits = trace_mesh(env, &m, rays, 30);
+    assert_int_not_equal(hits[0].triangle, GPUPRIM_NONE);
+    for (int i = 1; i < 30; i++) {
+        assert_memory_equal(&hits[i], (&(gpuprim_hit){INFINITY, GPUPRIM_NONE, {0, 0}}),
+                            sizeof *hits);
+    }
+}
+
+/* A GPU may take a denormal limit for zero. */
+static void rays_of_any_bits_end(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 20, 10);
+    const uint32_t count = env->software && env->effort == 1 ? 20000 : 500000;
+    gpuprim_ray *rays = test_rays(env, &m, count);
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        uint32_t bits = rng_u32(&env->rng);
+        memcpy((char *)&rays[i / 3] + sizeof bits * rng_below(&env->rng, 8), &bits, sizeof bits);
+    }
+    gpuprim_hit *hits = trace_mesh(env, &m, rays, count);
+    for (uint32_t i = 0; i < count; i++) {
+        assert_true(hits[i].triangle == GPUPRIM_NONE ||
+                    (hits[i].triangle < m.triangle_count && hits[i].t >= rays[i].t_min - FLT_MIN &&
+                     hits[i].t <= rays[i].t_max + FLT_MIN));
+    }
+}
+
+/* Aims at every corner and at the middle of every edge, from a point inside a closed mesh. */
+static void assert_watertight(test_env *env, const mesh *m, const float inside[3]) {
+    uint32_t count = 6 * m->triangle_count;
+    gpuprim_ray *rays = test_array(env, count, sizeof *rays);
+    for (uint32_t i = 0; i < count; i++) {
+        const float *from = mesh_corner(m, i / 6, i % 3);
+        const float *to = mesh_corner(m, i / 6, (i + i % 2) % 3);
+        float middle[3] = {(from[0] + to[0]) / 2, (from[1] + to[1]) / 2, (from[2] + to[2]) / 2};
+        rays[i] = ray_towards(inside, middle);
+    }
+    gpuprim_hit *hits = trace_mesh(env, m, rays, count);
+    assert_int_equal(test_check_hits(m, rays, hits, count, true), count);
+}
+
+static void no_ray_escapes_a_ring(void **state) {
+    test_env *env = *state;
+    for (int far = 0; far < 2; far++) {
+        float shift = far ? 1e5f : 0;
+        mesh m = test_torus(env, 60, 24);
+        for (uint32_t i = 0; i < 3 * m.vertex_count; i++) {
+            m.positions[i] += shift;
+        }
+        assert_watertight(env, &m, (float[]){shift + 1, shift, shift});
+        assert_watertight(env, &m, (float[]){shift - 0.6f, shift + 0.7f, shift + 0.1f});
+    }
+}
+
+static void no_ray_escapes_spot(void **state) {
+    test_env *env = *state;
+    mesh m = test_data_mesh(env, "spot.obj");
+    assert_watertight(env, &m, (float[]){0, 0, 0.2f});
+    for (uint32_t round = 0; round < env->effort; round++) {
+        float inside[3] = {0.1f * rng_unit(&env->rng), -0.2f * rng_unit(&env->rng), 0.4f};
+        assert_watertight(env, &m, inside);
+    }
+}
+
+static void any_hit_finds_a_real_hit(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 30, 12);
+    gpuprim_ray *rays = test_rays(env, &m, 2000);
+    for (int i = 0; i < 2000; i++) {
+        rays[i].t_min = rng_unit(&env->rng) - 0.3f;
+        rays[i].t_max = rays[i].t_min + rng_unit(&env->rng);
+    }
+    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    uint32_t any = test_check_hits(&m, rays, test_trace(env, tree, rays, 2000, true), 2000, true);
+    gpuprim_hit *closest = test_trace(env, tree, rays, 2000, false);
+    assert_int_equal(test_check_hits(&m, rays, closest, 2000, false), any);
+    assert_in_range(any, 300, 1700);
+    gpuprim_ray_tree_destroy(env->gp, tree);
+}
+
+static void takes_any_count_and_view(void **state) {
+    test_env *env = *state;
+    const uint32_t max = 1100;
+    mesh m = test_torus(env, 10, 6);
+    gpuprim_ray *rays = test_rays(env, &m, max);
+    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    gpuprim_hit *all_hits = test_trace(env, tree, rays, max, false);
+    test_check_hits(&m, rays, all_hits, max, false);
+
+    const uint32_t counts[] = {0, 1, 3, 63, 64, 65, 127, 128, 129, 1025, max, max + 1};
+    for (size_t c = 0; c < 2 * sizeof counts / sizeof *counts; c++) {
+        bool awkward = c % 2;
+        uint32_t count = counts[c / 2] < max ? counts[c / 2] : max;
+        gpuprim_trace_desc desc = {
+            .tree = tree,
+            .rays = test_view_at(env, rays, max, 32, awkward ? 4 : 144, awkward ? 36 : 48),
+            .count =
+                awkward ? test_gpu_count(env, counts[c / 2], max) : (gpuprim_count){.max = count},
+            .out_hits = test_view_at(env, NULL, max, 16, awkward ? 4 : 144, awkward ? 20 : 32),
+            .out_flags = test_view_at(env, NULL, max, 4, 4, awkward ? 8 : 4)};
+        assert_ok(env, gpuprim_trace(env->gp, &desc));
+        gpuprim_hit *hits = test_read(env, desc.out_hits, max, sizeof *hits);
+        uint32_t *flags = test_read(env, desc.out_flags, max, sizeof *flags);
+        for (uint32_t i = 0; i < max; i++) {
+            assert_int_equal(hits[i].triangle, i < count ? all_hits[i].triangle : TEST_GUARD);
+            assert_int_equal(flags[i], i < count ? hits[i].triangle != GPUPRIM_NONE : TEST_GUARD);
+        }
+        test_check_hits(&m, rays, hits, count, true);
+        assert_int_equal(test_take_faults(env),
+                         awkward && counts[c / 2] > max ? GPUPRIM_FAULT_COUNT_CLAMPED : 0);
+    }
+    gpuprim_ray_tree_destroy(env->gp, tree);
+}
+
+/* With few groups an axis the dispatch is folded, and each thread takes several rays. */
+static void traces_many_rays(void **state) {
+    test_env *env = *state;
+    gpuprim_context_desc narrow = env->desc;
+    narrow.limits.group_count = env->software ? 16 : 32;
+    gpuprim_context *gp = test_context(env, &narrow);
+    const uint32_t count = env->software ? 50001 : 500001;
+    mesh m = test_soup(env, quad, 2);
+    gpuprim_ray *rays = test_array(env, count, sizeof *rays);
+    uint32_t *expected = test_array(env, count, sizeof *expected);
+    for (uint32_t i = 0; i < count; i++) {
+        expected[i] = rng_below(&env->rng, 2);
+        rays[i] = (gpuprim_ray){{1, 2, 3}, 0, {0.1f, 0.1f, expected[i] ? -1 : 1}, 9};
+    }
+    gpuprim_ray_tree *tree;
+    gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(&m);
+    assert_int_equal(gpuprim_ray_tree_create(gp, &tree_desc, &tree), GPUPRIM_OK);
+    gpuprim_trace_desc desc = {.tree = tree, .rays = test_view(env, rays, count, sizeof *rays)};
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        desc.count = on_gpu ? test_gpu_count(env, count, count) : (gpuprim_count){.max = count};
+        desc.out_flags = test_view(env, NULL, count, sizeof *expected);
+        assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        assert_view_equal(env, desc.out_flags, expected, count, sizeof *expected);
+    }
+    assert_error(env, GPUPRIM_ERROR_STATE, "another context", gpuprim_trace(env->gp, &desc));
+    gpuprim_ray_tree_destroy(gp, tree);
+}
+
+static void reaches_a_steady_state(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 10, 6);
+    gpuprim_ray *rays = test_rays(env, &m, 500);
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
+    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    gpuprim_trace_desc desc = {.tree = tree,
+                               .rays = test_view(env, rays, 500, sizeof *rays),
+                               .count.max = 500,
+                               .out_hits = test_view(env, NULL, 500, sizeof(gpuprim_hit))};
+    assert_ok(env, gpuprim_trace(env->gp, &desc));
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, false));
+    assert_int_equal(test_read_word(env, desc.out_hits), TEST_GUARD);
+
+    test_steady_state(env, true);
+    for (; desc.count.max > 0; desc.count.max /= 10) {
+        assert_ok(env, gpuprim_trace(env->gp, &desc));
+    }
+    test_steady_state(env, false);
+    test_check_hits(&m, rays, test_read(env, desc.out_hits, 500, sizeof(gpuprim_hit)), 500, false);
+    gpuprim_ray_tree_destroy(env->gp, tree);
+}
+
+static void refuses_bad_arguments(void **state) {
+    test_env *env = *state;
+    mesh m = test_soup(env, quad, 2);
+    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    gpuprim_view rays = test_view(env, NULL, 4, sizeof(gpuprim_ray));
+    gpuprim_view hits = test_view(env, NULL, 4, sizeof(gpuprim_hit));
+    gpuprim_ray_tree_info info;
+    assert_ok(env, gpuprim_ray_tree_get_info(env->gp, tree, &info));
+    const gpuprim_view none = {0};
+    const gpuprim_view odd = {hits.buffer, 2, 0};
+    const gpuprim_view in_tree = {info.buffer, 0, 0};
+    const struct {
+        gpuprim_trace_desc desc;
+        gpuprim_status status;
+        const char *message;
+    } cases[] = {{{NULL, rays, {.max = 4}, false, hits, none}, GPUPRIM_ERROR_MISSING, "tree"},
+                 {{tree, none, {.max = 4}, false, hits, none}, GPUPRIM_ERROR_MISSING, "rays"},
+                 {{tree, rays, {.max = 4}, false, none, none}, GPUPRIM_ERROR_MISSING, "out_hits"},
+                 {{tree, rays, {.max = 9999}, false, hits, none}, GPUPRIM_ERROR_RANGE, "rays"},
+                 {{tree, rays, {.max = 4}, false, rays, none}, GPUPRIM_ERROR_OVERLAP, "out_hits"},
+                 {{tree, rays, {.max = 4}, false, hits, hits}, GPUPRIM_ERROR_OVERLAP, "out_flags"},
+                 {{tree, rays, {.max = 4}, false, in_tree, none}, GPUPRIM_ERROR_OVERLAP, "tree"},
+                 {{tree, rays, {.max = 4}, false, odd, none}, GPUPRIM_ERROR_ALIGNMENT, "out_hits"}};
+    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+        assert_error(env, cases[c].status, cases[c].message,
+                     gpuprim_trace(env->gp, &cases[c].desc));
+    }
+    assert_int_equal(gpuprim_trace(env->gp, NULL), GPUPRIM_ERROR_MISSING);
+    assert_int_equal(test_read_word(env, hits), TEST_GUARD);
+    gpuprim_ray_tree_destroy(env->gp, tree);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gives_t_triangle_and_weights),
+        cmocka_unit_test(hits_a_quad_on_its_diagonal),
+        cmocka_unit_test(hits_along_axes_and_in_split_planes),
+        cmocka_unit_test(advances_through_cell_corners),
+        cmocka_unit_test(hits_thin_walls_from_afar),
+        cmocka_unit_test(limits_are_literal_and_inclusive),
+        cmocka_unit_test(t_scales_with_the_direction),
+        cmocka_unit_test(senseless_rays_miss),
+        cmocka_unit_test(rays_of_any_bits_end),
+        cmocka_unit_test(no_ray_escapes_a_ring),
+        cmocka_unit_test(no_ray_escapes_spot),
+        cmocka_unit_test(any_hit_finds_a_real_hit),
+        cmocka_unit_test(takes_any_count_and_view),
+        cmocka_unit_test(traces_many_rays),
+        cmocka_unit_test(reaches_a_steady_state),
+        cmocka_unit_test(refuses_bad_arguments),
+    };
+    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+}

@@ -162,6 +162,7 @@ int main(int argc, char **argv) {
            info.tuned ? "tuned" : "portable");
 
     bench_arrays(&b);
+    bench_rays(&b);
 
     glDeleteQueries(2, b.queries);
     gpuprim_destroy(b.portable);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -23,6 +24,7 @@ typedef struct trace_case {
     ray_kind kind;
     uint32_t max_bytes_per_triangle;
     size_t offset; /* of the rays and the hits in their buffers */
+    bool ground;   /* the mesh stands on a triangle 10,000 times its size */
 } trace_case;
 
 static gpuprim_status run_trace(gpuprim_context *gp, void *desc) {
@@ -77,7 +79,26 @@ static bool sample_agrees(const mesh *m, const gpuprim_ray *rays, const gpuprim_
     return found > 0;
 }
 
-static void time_trace(bench *b, const mesh *m, const trace_case *c) {
+static mesh with_ground(bench *b, const mesh *m) {
+    mesh grounded = {bench_array(b, m->vertex_count + 3, sizeof(float[3])), m->vertex_count + 3,
+                     bench_array(b, m->triangle_count + 1, sizeof(uint32_t[3])),
+                     m->triangle_count + 1};
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    const float far = 5000 * (max[0] - min[0]);
+    const float corners[9] = {-far, min[1], -far, 0, min[1], far, far, min[1], -far};
+    const uint32_t indices[3] = {m->vertex_count, m->vertex_count + 1, m->vertex_count + 2};
+    memcpy(grounded.positions, m->positions, m->vertex_count * sizeof(float[3]));
+    memcpy(grounded.positions + 3 * m->vertex_count, corners, sizeof corners);
+    memcpy(grounded.indices, m->indices, m->triangle_count * sizeof indices);
+    memcpy(grounded.indices + 3 * m->triangle_count, indices, sizeof indices);
+    return grounded;
+}
+
+static void time_trace(bench *b, const mesh *object, const trace_case *c) {
+    const mesh scene = c->ground ? with_ground(b, object) : *object;
+    const mesh *m = &scene;
     gpuprim_context *gp = bench_context(b, c->name);
     gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(m);
     tree_desc.max_bytes_per_triangle = c->max_bytes_per_triangle;
@@ -88,7 +109,7 @@ static void time_trace(bench *b, const mesh *m, const trace_case *c) {
     const size_t hit_bytes = c->offset + RAY_COUNT * sizeof(gpuprim_hit);
     char *input = bench_array(b, ray_bytes, 1);
     gpuprim_ray *rays = (void *)(input + c->offset);
-    make_rays(m, c->kind, rays);
+    make_rays(object, c->kind, rays);
     gpuprim_trace_desc desc = {.tree = tree,
                                .rays = {bench_buffer(b, input, ray_bytes), c->offset, 0},
                                .count.max = RAY_COUNT,
@@ -136,12 +157,13 @@ static bool wants_bunny(bench *b, const char *name, mesh *bunny) {
 }
 
 static void bunny_cases(bench *b) {
-    const trace_case cases[] = {{"rays/bunny", RANDOM, 0, 0},
-                                {"rays/bunny/primary", PRIMARY, 0, 0},
-                                {"rays/bunny/shadow", SHADOW, 0, 0},
-                                {"rays/bunny/unaligned", RANDOM, 0, 4},
-                                {"rays/bunny/128_bytes", RANDOM, 128, 0},
-                                {"portable/rays/bunny", RANDOM, 0, 0}};
+    const trace_case cases[] = {{.name = "rays/bunny"},
+                                {.name = "rays/bunny/primary", .kind = PRIMARY},
+                                {.name = "rays/bunny/shadow", .kind = SHADOW},
+                                {.name = "rays/bunny/unaligned", .offset = 4},
+                                {.name = "rays/bunny/on_ground", .ground = true},
+                                {.name = "rays/bunny/128_bytes", .max_bytes_per_triangle = 128},
+                                {.name = "portable/rays/bunny"}};
     mesh bunny = {0};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (wants_bunny(b, cases[i].name, &bunny)) {
@@ -168,7 +190,7 @@ static void torus_cases(bench *b) {
             mesh_free(&torus);
         }
     }
-    const trace_case large = {"rays/torus/1m", RANDOM, 0, 0};
+    const trace_case large = {.name = "rays/torus/1m"};
     if (bench_wants(b, large.name)) {
         mesh torus = mesh_torus(1000, 500);
         time_trace(b, &torus, &large);

@@ -102,7 +102,8 @@ static double exact_t(const sighting *s) {
     double u = dot(cross(s->edges[1], back), normal);
     double v = dot(cross(back, s->edges[0]), normal);
     double whole = dot(normal, normal);
-    return fmin(fmin(u, v), whole - u - v) > 1e-6 * whole ? t : (double)NAN;
+    double edge = 1e-6 * whole;
+    return u > edge && v > edge && u + v < whole - edge ? t : (double)NAN;
 }
 
 /* A distance: it grows as the triangle turns thin or edge-on, up to a point. */

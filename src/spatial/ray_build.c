@@ -136,7 +136,7 @@ static bool split(builder *b, const task *t, gp_ray_plane plane) {
     uint32_t small = counts[1] < counts[0];
     uint64_t spare = t->rows - needed;
     uint32_t small_rows = gp_ray_leaf_rows(counts[small]) +
-                          (uint32_t)(spare * counts[small] / ((uint64_t)counts[0] + counts[1]));
+                          (uint32_t)(spare * counts[small] / ((uint64_t)counts[0] + counts[1] + 1));
     uint32_t children = b->kd->node_count;
     b->kd->node_count += 2;
     b->kd->nodes[t->node] = (gp_ray_node){plane, children, 0};

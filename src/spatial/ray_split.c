@@ -41,8 +41,8 @@ static void consider(search *s, float position, uint32_t below, uint32_t above) 
 }
 
 static void try_every_face(search *s, const gp_ray_piece *pieces, uint32_t count) {
-    float mins[SMALL_CELL];
-    float maxes[SMALL_CELL];
+    float mins[SMALL_CELL] = {0};
+    float maxes[SMALL_CELL] = {0};
     uint32_t padded = (count + LANES - 1) / LANES * LANES;
     for (uint32_t i = 0; i < padded; i++) {
         mins[i] = i < count ? pieces[i].box.min[s->axis] : INFINITY;

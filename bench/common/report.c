@@ -7,7 +7,7 @@
 enum {
     RUNS = 21,
     WARM_MS = 500, /* an idle GPU drops to a fraction of its clock */
-    QUICK_WARM_MS = 30
+    QUICK_WARM_MS = 250
 };
 
 static void print_usage(const char *program, const char *purpose) {

@@ -1,5 +1,6 @@
 add_library(gpuprim_demo STATIC
-    camera.c check.c demo.c import.c knot.c model.c options.c program.c report.c shaders.c)
+    camera.c check.c demo.c import.c import_ply.c knot.c model.c
+    options.c program.c report.c shaders.c)
 target_include_directories(gpuprim_demo PUBLIC .)
 target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_headless gpuprim_glad_host
     PkgConfig::assimp PkgConfig::cglm PkgConfig::glfw PkgConfig::stb m)

@@ -4,8 +4,13 @@
 
 #include <assimp/scene.h>
 
-/* A validated scene with at least one vertex, all finite or not, for aiReleaseImport; or the end of
- * the program. Nothing is post-processed: assimp would refuse a point cloud. */
+#include <stdio.h>
+
+/* A scene whose faces name only vertices that exist, for aiReleaseImport; or the end of the
+ * program. Nothing is post-processed: assimp would refuse a point cloud. */
 const struct aiScene *demo_import(const char *path);
+
+/* Copies a PLY file for assimp, or ends the program if something is missing from it. */
+void demo_copy_ply(const char *path, FILE *file, FILE *copy);
 
 #endif

@@ -162,7 +162,7 @@ static demo_material read_material(const struct aiMaterial *source) {
     return m;
 }
 
-static void check_faces(const struct aiScene *scene, const char *path) {
+static void check_is_mesh(const struct aiScene *scene, const char *path) {
     bool found = false;
     for (unsigned m = 0; m < scene->mNumMeshes; m++) {
         const struct aiMesh *part = scene->mMeshes[m];
@@ -204,11 +204,11 @@ static void add_part(demo_mesh *mesh, const struct aiMesh *part) {
 
 static const struct aiScene *import_triangles(const char *path) {
     const struct aiScene *scene = demo_import(path);
-    check_faces(scene, path);
-    scene = aiApplyPostProcessing(scene, aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                                             aiProcess_PreTransformVertices |
-                                             aiProcess_GenSmoothNormals |
-                                             aiProcess_JoinIdenticalVertices);
+    check_is_mesh(scene, path);
+    scene = aiApplyPostProcessing(scene,
+                                  aiProcess_ValidateDataStructure | aiProcess_Triangulate |
+                                      aiProcess_SortByPType | aiProcess_PreTransformVertices |
+                                      aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
     if (!scene) {
         demo_fail("cannot read %s: its faces or materials are broken", path);
     }

@@ -5,7 +5,6 @@
 #include "graphs.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static gpuprim_status run_search(gpuprim_context *gp, void *desc) {
@@ -40,15 +39,11 @@ static void measure(bench *b, const char *name, const graph *g, bool with_parent
 }
 
 static bool make_graph(bench *b, const char *name, const graph_case *input, graph *out) {
-    if (input->make) {
-        *out = input->make();
-        return true;
+    const char *path = input->file ? bench_data_path(b, name, input->file) : NULL;
+    if (input->make || path) {
+        *out = graph_of_case(input, path);
     }
-    const char *path = bench_data_path(b, name, input->file);
-    if (path && !graph_load(path, out)) {
-        exit(EXIT_FAILURE);
-    }
-    return path != NULL;
+    return input->make || path;
 }
 
 void bench_graphs(bench *b) {

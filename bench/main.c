@@ -163,6 +163,7 @@ int main(int argc, char **argv) {
 
     bench_arrays(&b);
     bench_rays(&b);
+    bench_graphs(&b);
 
     glDeleteQueries(2, b.queries);
     gpuprim_destroy(b.portable);

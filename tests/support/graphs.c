@@ -188,6 +188,14 @@ bool graph_load(const char *path, graph *out) {
     return true;
 }
 
+graph graph_of_case(const graph_case *input, const char *path) {
+    graph g = input->make ? input->make() : (graph){0};
+    if (!input->make && !graph_load(path, &g)) {
+        exit(EXIT_FAILURE);
+    }
+    return g;
+}
+
 /* ---- The reference ---- */
 
 uint32_t graph_search(const graph *g, const uint32_t *sources, uint32_t source_count,

@@ -42,6 +42,9 @@ typedef struct graph_case {
 /* Ends at a null name. */
 extern const graph_case graph_cases[];
 
+/* `path` is where the case's file is, if it has one. Ends the program if that is broken. */
+graph graph_of_case(const graph_case *input, const char *path);
+
 void graph_free(graph *g);
 
 /* The textbook search. Skips sources and edges that name no vertex, and returns the greatest depth.

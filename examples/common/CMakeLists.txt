@@ -59,3 +59,5 @@ function(demo_add_test name)
         target_link_libraries(test_${name} PRIVATE ${arg_LIBRARY})
     endif()
 endfunction()
+
+demo_add_test(models LIBRARY gpuprim_demo)

@@ -239,6 +239,13 @@ static void restart_report(demo *d) {
     d->report = (demo_report){.first_frame = d->frame, .start_seconds = demo_seconds()};
 }
 
+void demo_print_setup(demo *d) {
+    demo_report_gather(&d->report, d->gp, true);
+    demo_report_print_passes(&d->report, "pass, in the set-up", 1);
+    putchar('\n');
+    d->report.pass_count = 0;
+}
+
 static bool is_over(const demo *d) {
     if (d->window) {
         return glfwWindowShouldClose(d->window) || d->frame == d->frames;

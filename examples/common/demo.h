@@ -65,6 +65,9 @@ void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv);
  * empty vertex array is left bound, for shaders that fetch their own vertices. */
 void demo_open(demo *d);
 
+/* Blocks. Prints the time of each pass so far, for work that is done once, before the frames. */
+void demo_print_setup(demo *d);
+
 /* Shows the frame that was just drawn and starts the next. After the last it saves the picture and
  * returns false. */
 bool demo_next_frame(demo *d);

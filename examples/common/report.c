@@ -27,22 +27,27 @@ void demo_report_gather(demo_report *report, gpuprim_context *gp, bool wait) {
     }
 }
 
+void demo_report_print_passes(const demo_report *report, const char *title, uint32_t frames) {
+    if (report->pass_count == 0) {
+        return;
+    }
+    printf("\n%-28s %12s %12s\n", title, "runs", "ms");
+    double total = 0.0;
+    for (uint32_t i = 0; i < report->pass_count; i++) {
+        const gpuprim_timing *pass = &report->passes[i];
+        printf("%-28s %12.1f %12.3f\n", pass->name, (double)pass->runs / frames,
+               pass->milliseconds / frames);
+        total += pass->milliseconds;
+    }
+    printf("%-28s %12s %12.3f\n", "all compute passes", "", total / frames);
+}
+
 void demo_report_print(const demo_report *report, uint32_t frame_count) {
     if (frame_count <= report->first_frame) {
         return;
     }
-    const double frames = frame_count - report->first_frame;
-    if (report->pass_count > 0) {
-        printf("\n%-28s %12s %12s\n", "pass", "runs/frame", "ms/frame");
-        double total = 0.0;
-        for (uint32_t i = 0; i < report->pass_count; i++) {
-            const gpuprim_timing *pass = &report->passes[i];
-            printf("%-28s %12.1f %12.3f\n", pass->name, pass->runs / frames,
-                   pass->milliseconds / frames);
-            total += pass->milliseconds;
-        }
-        printf("%-28s %12s %12.3f\n", "all compute passes", "", total / frames);
-    }
+    const uint32_t frames = frame_count - report->first_frame;
+    demo_report_print_passes(report, "pass, per frame", frames);
     printf("%-28s %12s %12.3f  (%s)\n", "whole frame, by the clock", "",
            1e3 * (report->end_seconds - report->start_seconds) / frames,
            report->first_frame > 0 ? "the first frame left out" : "compiling included");

@@ -18,6 +18,9 @@ typedef struct demo_report {
 /* Takes the times of the passes that have finished or, with `wait`, of all. */
 void demo_report_gather(demo_report *report, gpuprim_context *gp, bool wait);
 
+/* The table alone, with each figure divided by `frames`. */
+void demo_report_print_passes(const demo_report *report, const char *title, uint32_t frames);
+
 void demo_report_print(const demo_report *report, uint32_t frame_count);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct gpuprim_grid_desc {
     bool hashed;         /* cells cover all of space and share the buckets of a table */
     uint32_t max_cells;  /* room for cells, 4 bytes each. By default twice the largest count.max so
                             far, or what the first build's bounds and cell_size need if that is
-                            more. A hashed grid's table is the largest power of two that fits. */
+                            more. A hashed grid's table is the largest power of two that fits, up
+                            to twice the count. */
     const char *name;    /* optional: shown by GL debuggers */
 } gpuprim_grid_desc;
 
@@ -42,9 +43,9 @@ typedef struct gpuprim_grid_build_desc {
     gpuprim_grid *grid;
     gpuprim_view points; /* `dimensions` floats an item */
     gpuprim_count count;
-    float bounds_min[3];   /* dense grids only. If both are all zeros, the bounds are those of the */
-    float bounds_max[3];   /* points, and the cells are widened if they would not fit max_cells. */
-    float cell_size;       /* best near the query radius; by default it follows points_per_cell */
+    float bounds_min[3]; /* dense grids only. If both are all zeros, the bounds are those of the */
+    float bounds_max[3]; /* points, and the cells are widened if they would not fit max_cells. */
+    float cell_size;     /* best near the query radius; by default it follows points_per_cell */
     float points_per_cell; /* in place of cell_size: the mean over the bounds; default 4. For the
                               k nearest of points that fill a volume, 0.4 k + 1 is good. */
 } gpuprim_grid_build_desc;
@@ -56,17 +57,19 @@ GPUPRIM_API gpuprim_status gpuprim_grid_build(gpuprim_context *gp,
                                               const gpuprim_grid_build_desc *desc);
 
 /* The cells that a build chose. Along an axis, a point lies in cell
- * floor((p - origin) * (1 / cell_size)), clamped to first_cell and last_cell. A dense grid's
+ * floor((p - origin) * cells_per_unit), clamped to first_cell and last_cell. A dense grid's
  * first_cell is 0, and its cells are numbered with x fastest. */
 typedef struct gpuprim_grid_layout {
     float origin[3];
     float cell_size;
     int32_t first_cell[3];
+    uint32_t cell_count;
     int32_t last_cell[3];
+    float cells_per_unit; /* 1 / cell_size */
 } gpuprim_grid_layout;
 
-/* The views and counts lie in `buffer`, are for reading only, and hold until the next build. One
- * with the same count.max leaves the views where they are. Their offsets are multiples of 256. */
+/* The views and counts lie in `buffer`, are for reading only, and stay where they are until a
+ * build with a larger count.max. A view's offset is a multiple of 256. */
 typedef struct gpuprim_grid_info {
     uint32_t buffer;             /* bind it whole for the GLSL module */
     size_t size;                 /* its bytes */
@@ -189,7 +192,7 @@ typedef struct gpuprim_query_radius_desc {
     float radius; /* literal: 0 finds the points at the query, and +inf all */
     uint32_t work_budget;
     uint32_t capacity;           /* results that out_indices and out_distances2 hold; required with
-                                    either. Without both, the call only counts. */
+                                    either. With neither, the call only counts. */
     gpuprim_view out_offsets;    /* optional: a uint a query and one more. Query i has the results
                                     from offsets[i] up to offsets[i + 1], never past `capacity`. */
     gpuprim_view out_indices;    /* optional: a uint a result */
@@ -201,7 +204,8 @@ typedef struct gpuprim_query_radius_desc {
 
 /* Every point whose squared distance is at most radius * radius, not sorted by distance. At least
  * one output is needed.
- * Faults: GPUPRIM_FAULT_OUTPUT_FULL, where the first results survive; also if the total saturates. */
+ * Faults: GPUPRIM_FAULT_OUTPUT_FULL, where the first results survive; also if the total saturates.
+ */
 GPUPRIM_API gpuprim_status gpuprim_query_radius(gpuprim_context *gp,
                                                 const gpuprim_query_radius_desc *desc);
 

@@ -1,0 +1,306 @@
+/* Builds of the grid and the point tree, and their queries. */
+#include "bench.h"
+#include "gpuprim/spatial.h"
+#include "sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MILLION = 1 << 20,
+    CHECKED_QUERIES = 1000,
+    CHECKED_K = 8 /* a build is verified through a query */
+};
+
+typedef enum operation {
+    BUILD,
+    KNN,
+    RADIUS,
+    KNN_GRID
+} operation;
+
+typedef enum shape {
+    UNIFORM,
+    CLUSTERED,
+    SURFACE,
+    LIDAR
+} shape;
+
+typedef struct neighbour_case {
+    const char *name; /* with "tree_" in it, the case is the point tree's */
+    operation operation;
+    shape shape;
+    uint32_t k;     /* for a radius query, the mean number of results */
+    uint32_t count; /* default: MILLION */
+    bool hashed;
+    bool other_queries; /* a second sample, in a buffer of its own */
+    bool strided;       /* positions are a field of 32-byte vertices, at an offset of 4 */
+} neighbour_case;
+
+#define CASE(its_name, its_operation, ...)                                                         \
+    { .name = its_name, .operation = its_operation, __VA_ARGS__ }
+
+static const neighbour_case cases[] = {
+    CASE("grid_build/uniform", BUILD, .shape = UNIFORM),
+    CASE("grid_build/uniform/hashed", BUILD, .hashed = true),
+    CASE("grid_build/uniform/strided", BUILD, .strided = true),
+    CASE("grid_build/uniform/1300001", BUILD, .count = 1300001),
+    CASE("grid_build/clustered", BUILD, .shape = CLUSTERED),
+    CASE("grid_knn/uniform/k1", KNN, .k = 1, .other_queries = true),
+    CASE("grid_knn/uniform/k8", KNN, .k = 8),
+    CASE("grid_knn/uniform/k16", KNN, .k = 16),
+    CASE("grid_knn/uniform/k32", KNN, .k = 32),
+    CASE("grid_knn/uniform/k64", KNN, .k = 64),
+    CASE("grid_knn/uniform/k128", KNN, .k = 128),
+    CASE("grid_knn/uniform/k256", KNN, .k = 256),
+    CASE("grid_knn/uniform/k8/queries", KNN, .k = 8, .other_queries = true),
+    CASE("grid_knn/uniform/k8/hashed", KNN, .k = 8, .hashed = true),
+    CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .other_queries = true, .strided = true),
+    CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
+    CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
+    CASE("grid_radius/uniform/32", RADIUS, .k = 32),
+    CASE("grid_knn_grid/uniform/k64", KNN_GRID, .k = 64),
+    CASE("tree_build/clustered", BUILD, .shape = CLUSTERED),
+    CASE("tree_build/clustered/1300001", BUILD, .shape = CLUSTERED, .count = 1300001),
+    CASE("tree_build/lidar", BUILD, .shape = LIDAR),
+    CASE("tree_knn/clustered/k8", KNN, .shape = CLUSTERED, .k = 8),
+    CASE("tree_knn/clustered/k16", KNN, .shape = CLUSTERED, .k = 16),
+    CASE("tree_knn/clustered/k64", KNN, .shape = CLUSTERED, .k = 64),
+    CASE("tree_knn/clustered/k8/queries", KNN, .shape = CLUSTERED, .k = 8, .other_queries = true),
+    CASE("tree_knn/clustered/k7/1300001", KNN, .shape = CLUSTERED, .k = 7, .count = 1300001),
+    CASE("tree_knn/surface/k8", KNN, .shape = SURFACE, .k = 8),
+    CASE("tree_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
+    CASE("tree_radius/uniform/32", RADIUS, .k = 32),
+    CASE("portable/grid_build/uniform", BUILD, .shape = UNIFORM),
+    CASE("portable/grid_knn/uniform/k8", KNN, .k = 8),
+    CASE("portable/grid_knn/uniform/k64", KNN, .k = 64),
+    CASE("portable/tree_build/clustered", BUILD, .shape = CLUSTERED),
+    CASE("portable/tree_knn/clustered/k8", KNN, .shape = CLUSTERED, .k = 8),
+};
+
+/* One case's data. Only one of the two builds has a structure. */
+typedef struct scene {
+    bench *b;
+    gpuprim_context *gp;
+    const neighbour_case *c;
+    cloud points;
+    cloud queries;
+    sweep reference;
+    gpuprim_grid_build_desc grid_build;
+    gpuprim_point_tree_build_desc tree_build;
+    gpuprim_view query_view; /* absent if the queries are the points */
+    gpuprim_count query_count;
+} scene;
+
+/* The points, and as many again from the same distribution if the case needs other queries. */
+static bool make_clouds(scene *s) {
+    const neighbour_case *c = s->c;
+    mesh file = {0};
+    if (c->shape == SURFACE || c->shape == LIDAR) {
+        const char *path = bench_data_path(
+            s->b, c->name, c->shape == LIDAR ? "lidar_source.ply" : "stanford-bunny.obj");
+        if (!path || !mesh_load(path, &file)) {
+            return false;
+        }
+    }
+    uint32_t count = c->shape == LIDAR ? file.vertex_count : c->count ? c->count : MILLION;
+    uint32_t both = c->other_queries ? 2 * count : count;
+    cloud all = {bench_array(s->b, both, sizeof(point)), both, 3};
+    rng r = {.state = 1};
+    switch (c->shape) {
+    case UNIFORM:
+        cloud_uniform(all, &r);
+        break;
+    case CLUSTERED:
+        cloud_clustered(all, &r);
+        break;
+    case SURFACE:
+        cloud_on_surface(all, &r, &file);
+        break;
+    case LIDAR:
+        memcpy(all.points, file.positions, count * sizeof(point));
+        break;
+    }
+    mesh_free(&file);
+    s->points = (cloud){all.points, count, 3};
+    s->queries = (cloud){all.points + (both - count), count, 3};
+    s->reference = sweep_make(s->points, bench_array(s->b, count, sizeof(sweep_entry)));
+    return true;
+}
+
+static gpuprim_view upload(const scene *s, cloud c) {
+    gpuprim_view view = {.offset = s->c->strided ? 4 : 0, .stride = s->c->strided ? 32 : 12};
+    char *bytes = bench_array(s->b, c.count, view.stride);
+    for (size_t i = 0; i < c.count; i++) {
+        memcpy(bytes + view.offset + i * view.stride, &c.points[i], sizeof(point));
+    }
+    view.buffer = bench_buffer(s->b, bytes, c.count * view.stride);
+    return view;
+}
+
+/* Of a sphere that holds k uniform points. */
+static float radius_for(const scene *s) {
+    return cbrtf((float)s->c->k / (float)s->points.count / 4.18879f);
+}
+
+/* The cells that docs/neighbours.md advises. */
+static void choose_cells(scene *s) {
+    if (s->c->operation == KNN) {
+        s->grid_build.points_per_cell = 0.4f * (float)s->c->k + 1;
+    } else if (s->c->operation == RADIUS) {
+        s->grid_build.cell_size = radius_for(s);
+    }
+    if (s->c->shape == LIDAR) {
+        s->grid_build.points_per_cell = 0.5f;
+    }
+}
+
+static void create_structure(scene *s) {
+    gpuprim_view points = upload(s, s->points);
+    gpuprim_count count = {.max = s->points.count};
+    s->grid_build = (gpuprim_grid_build_desc){.points = points, .count = count};
+    s->tree_build = (gpuprim_point_tree_build_desc){.points = points, .count = count};
+    choose_cells(s);
+    if (strstr(s->c->name, "tree_")) {
+        bench_check(s->gp, gpuprim_point_tree_create(s->gp, &(gpuprim_point_tree_desc){0},
+                                                     &s->tree_build.tree));
+    } else {
+        bench_check(s->gp, gpuprim_grid_create(s->gp, &(gpuprim_grid_desc){.hashed = s->c->hashed},
+                                               &s->grid_build.grid));
+    }
+    if (s->c->other_queries) {
+        s->query_view = upload(s, s->queries);
+        s->query_count = count;
+    }
+}
+
+static gpuprim_status run_build(gpuprim_context *gp, void *user) {
+    const scene *s = user;
+    return s->grid_build.grid ? gpuprim_grid_build(gp, &s->grid_build)
+                              : gpuprim_point_tree_build(gp, &s->tree_build);
+}
+
+static gpuprim_status run_knn(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_knn(gp, desc);
+}
+
+static gpuprim_status run_radius(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_radius(gp, desc);
+}
+
+static gpuprim_status run_knn_grid(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_knn_grid(gp, desc);
+}
+
+#define QUERY_FIELDS(s)                                                                            \
+    .grid = (s)->grid_build.grid, .queries = (s)->query_view, .count = (s)->query_count,           \
+    .queries_are_points = !(s)->c->other_queries
+
+#define FOR_EACH_CHECKED(s, i)                                                                     \
+    for (uint32_t i = 0; i < (s)->queries.count; i += (s)->queries.count / CHECKED_QUERIES)
+
+static sweep_query query_at(const scene *s, uint32_t i, float radius) {
+    return (sweep_query){s->queries.points[i], radius * radius, GPUPRIM_NONE};
+}
+
+/* With no `out_ms`, the query only runs once. */
+static bool measure_knn(scene *s, uint32_t k, double *out_ms) {
+    size_t size = (size_t)s->queries.count * k * sizeof(uint32_t);
+    gpuprim_query_knn_desc desc = {QUERY_FIELDS(s), .tree = s->tree_build.tree, .k = k,
+                                   .out_indices.buffer = bench_buffer(s->b, NULL, size)};
+    if (out_ms) {
+        *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_knn, .user = &desc});
+    } else {
+        bench_check(s->gp, run_knn(s->gp, &desc));
+    }
+    bool right = true;
+    FOR_EACH_CHECKED(s, i) {
+        uint32_t indices[GPUPRIM_MAX_K];
+        gpuprim_download_desc row = {.buffer = desc.out_indices.buffer,
+                                     .offset = (size_t)i * k * sizeof *indices,
+                                     .size = k * sizeof *indices,
+                                     .out_data = indices};
+        bench_check(s->gp, gpuprim_buffer_download(s->gp, &row));
+        right &= sweep_is_nearest(&s->reference, query_at(s, i, INFINITY), k, indices, NULL);
+    }
+    return right;
+}
+
+static bool measure_radius(scene *s, double *out_ms) {
+    uint32_t capacity = s->queries.count * (s->c->k + 2);
+    size_t offsets_size = ((size_t)s->queries.count + 1) * sizeof(uint32_t);
+    size_t indices_size = capacity * sizeof(uint32_t);
+    gpuprim_query_radius_desc desc = {QUERY_FIELDS(s),
+                                      .tree = s->tree_build.tree,
+                                      .radius = radius_for(s),
+                                      .capacity = capacity,
+                                      .out_offsets.buffer = bench_buffer(s->b, NULL, offsets_size),
+                                      .out_indices.buffer = bench_buffer(s->b, NULL, indices_size)};
+    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_radius, .user = &desc});
+    const uint32_t *offsets = bench_download(s->b, desc.out_offsets.buffer, offsets_size);
+    const uint32_t *indices = bench_download(s->b, desc.out_indices.buffer, indices_size);
+    bool right = true;
+    FOR_EACH_CHECKED(s, i) {
+        right &= sweep_is_within(&s->reference, query_at(s, i, desc.radius),
+                                 offsets[i + 1] - offsets[i], indices + offsets[i], NULL);
+    }
+    return right;
+}
+
+static bool measure_knn_grid(scene *s, double *out_ms) {
+    size_t words = s->points.count * sizeof(uint32_t);
+    float *values = bench_array(s->b, s->points.count, 4 * sizeof(float));
+    rng r = {.state = 2};
+    for (size_t i = 0; i < 4 * (size_t)s->points.count; i++) {
+        values[i] = rng_unit(&r);
+    }
+    gpuprim_query_knn_grid_desc desc = {QUERY_FIELDS(s),
+                                        .values.buffer = bench_buffer(s->b, values, 4 * words),
+                                        .k = s->c->k,
+                                        .out_radii2.buffer = bench_buffer(s->b, NULL, words),
+                                        .out_counts.buffer = bench_buffer(s->b, NULL, words),
+                                        .out_sums.buffer = bench_buffer(s->b, NULL, 4 * words)};
+    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_knn_grid, .user = &desc});
+    const float *radii2 = bench_download(s->b, desc.out_radii2.buffer, words);
+    const uint32_t *counts = bench_download(s->b, desc.out_counts.buffer, words);
+    const float *sums = bench_download(s->b, desc.out_sums.buffer, 4 * words);
+    bool right = true;
+    FOR_EACH_CHECKED(s, i) {
+        right &= sweep_is_sphere(&s->reference, query_at(s, i, INFINITY), desc.k, radii2[i],
+                                 counts[i], values, sums + 4 * (size_t)i);
+    }
+    return right;
+}
+
+static bool measure(scene *s, double *out_ms) {
+    bench_check(s->gp, run_build(s->gp, s));
+    switch (s->c->operation) {
+    case BUILD:
+        *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_build, .user = s});
+        return measure_knn(s, CHECKED_K, NULL);
+    case KNN:
+        return measure_knn(s, s->c->k, out_ms);
+    case RADIUS:
+        return measure_radius(s, out_ms);
+    case KNN_GRID:
+        return measure_knn_grid(s, out_ms);
+    }
+    return false;
+}
+
+void bench_neighbours(bench *b) {
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        scene s = {.b = b, .c = &cases[i]};
+        if (!bench_wants(b, s.c->name) || !make_clouds(&s)) {
+            continue;
+        }
+        s.gp = bench_context(b, s.c->name);
+        create_structure(&s);
+        double ms = 0;
+        bool verified = measure(&s, &ms);
+        gpuprim_grid_destroy(s.gp, s.grid_build.grid);
+        gpuprim_point_tree_destroy(s.gp, s.tree_build.tree);
+        bench_report(b, s.c->name, ms, verified);
+    }
+}

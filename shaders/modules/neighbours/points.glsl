@@ -1,0 +1,85 @@
+// What the grid and the point tree share: sorted points, and the state of a search among them.
+// src/spatial/point_set.h gives the buffer's layout.
+//
+// Each structure adds a cursor, which hands out the ranges of slots that may hold a point within
+// the search's bound. The walks and the k-nearest search are written once, against that.
+
+layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
+    uvec4 gpm_impl_data[];
+};
+
+#define gpm_NONE 0xFFFFFFFFu
+#define gpm_impl_INFINITY_BITS 0x7F800000u
+#define gpm_UNLIMITED uintBitsToFloat(gpm_impl_INFINITY_BITS)
+
+uint gpm_work_budget = 4194304u;
+
+uint gpm_point_count() {
+    return gpm_impl_data[3].y;
+}
+
+uvec4 gpm_impl_record(uint slot) {
+    return gpm_impl_data[16u + slot];
+}
+
+vec3 gpm_point(uint slot) {
+    return uintBitsToFloat(gpm_impl_record(slot).xyz);
+}
+
+uint gpm_index(uint slot) {
+    return gpm_impl_record(slot).w;
+}
+
+// The quad at which the cell starts, or the nodes, begin.
+uint gpm_impl_table() {
+    return gpm_impl_data[3].z;
+}
+
+// On the bits, since a compiler may assume that there is no NaN.
+bool gpm_impl_finite(vec3 position) {
+    uvec3 magnitude = floatBitsToUint(position) & 0x7FFFFFFFu;
+    return all(lessThan(magnitude, uvec3(gpm_impl_INFINITY_BITS)));
+}
+
+// A squared length as a key: its bits, which order as it does, even where it overflows. One
+// rounding for points and boxes makes a box's key a true lower bound for the points inside.
+uint gpm_impl_key(vec3 delta) {
+    precise float length2 = delta.x * delta.x + delta.y * delta.y + delta.z * delta.z;
+    return floatBitsToUint(length2);
+}
+
+struct gpm_impl_search {
+    vec3 position;
+    uint bound; // only keys below it are wanted; it never grows
+    uint slot;  // the rest of the current range
+    uint end;
+    int work;   // what is left of the budget
+    bool ended; // the cursor has no more ranges
+};
+
+gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
+    uint bits = floatBitsToUint(radius);
+    bool reaches = bits <= gpm_impl_INFINITY_BITS || bits == 0x80000000u;
+    bool possible = reaches && gpm_impl_finite(position) && gpm_point_count() != 0u;
+    uint bound = possible ? floatBitsToUint(radius * radius) + 1u : 0u;
+    int work = int(min(gpm_work_budget, 0x7FFFFFFFu));
+    return gpm_impl_search(position, bound, 0u, 0u, work, !possible);
+}
+
+// Makes a range current, as far as the budget pays for it.
+void gpm_impl_take(inout gpm_impl_search search, uint first, uint end) {
+    search.work -= int(end - first);
+    search.slot = first;
+    search.end = end - uint(max(-search.work, 0));
+}
+
+// Mesa 22.3 gives a shader 65,535 loop trips in all, and after that ends every loop at its first.
+// The header holds a 2 that the compiler cannot see.
+bool gpm_impl_loops_intact() {
+    uint wanted = gpm_impl_data[3].w;
+    uint trips = 0u;
+    while (trips < wanted) {
+        trips++;
+    }
+    return trips == wanted;
+}

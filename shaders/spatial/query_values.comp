@@ -1,0 +1,10 @@
+// The points' values by slot, so that a walk reads them in a row.
+
+#include "modules/neighbours/points.glsl"
+
+void main() {
+    uint slot = gp_item();
+    if (slot < gpm_point_count()) {
+        out_values_set_quad(slot, values_quad(gpm_index(slot)));
+    }
+}

@@ -1,0 +1,118 @@
+/* What the grid and the point tree share: one buffer of sorted points, and how builds replace it.
+ *
+ * The buffer, with every part at a multiple of 256 bytes:
+ *
+ *   header   words 0 to 11: a grid's gpuprim_grid_layout
+ *            words 12 to 15: the count, the finite count, the table's offset in quads, and 2
+ *            word 16: whether the grid is hashed, or the log2 of the tree's leaf size
+ *   records  a quad a slot: x, y, z, index
+ *   indices  a word a slot
+ *   table    the grid's cell starts, or the tree's nodes
+ *
+ * A header of zeros is an empty structure. */
+#ifndef GPUPRIM_SPATIAL_POINT_SET_H
+#define GPUPRIM_SPATIAL_POINT_SET_H
+
+#include "core/call.h"
+#include "gpuprim/spatial.h"
+
+enum {
+    GP_HEADER_SIZE = 256,
+    GP_HEADER_CELL_COUNT = 7,
+    GP_HEADER_COUNT = 12,
+    GP_HEADER_FINITE_COUNT = 13,
+    GP_RECORD_SIZE = 16
+};
+
+/* As STRUCTURE in GLSL. */
+typedef enum gp_structure {
+    GP_POINT_TREE,
+    GP_DENSE_GRID,
+    GP_HASHED_GRID
+} gp_structure;
+
+/* What the CPU knows of one build. */
+typedef struct gp_point_shape {
+    bool valid;
+    bool gpu_count;
+    uint32_t max;
+    uint32_t point_room; /* the largest max so far, which places the parts */
+    uint32_t cell_room;
+    uint32_t cell_limit; /* the most cells that this build can have chosen */
+} gp_point_shape;
+
+typedef struct gp_point_set {
+    const gpuprim_context *owner;
+    gp_structure structure;
+    uint32_t dimensions;
+    char name[64];
+    gp_storage storage;
+    gp_point_shape built;   /* what the buffer holds */
+    gp_point_shape planned; /* the last build, in prepare mode or not */
+} gp_point_set;
+
+struct gpuprim_grid {
+    gp_point_set set;
+    uint32_t max_cells;
+};
+
+struct gpuprim_point_tree {
+    gp_point_set set;
+};
+
+/* A zeroed object of `size` bytes that starts with the set, or null with the call failed. */
+void *gp_point_set_create(gp_call *call, const gpuprim_context *gp, size_t size,
+                          gp_structure structure, uint32_t dimensions, const char *name);
+
+/* Whether the set is there and belongs to `gp`; fails the call if not. */
+bool gp_point_set_check(gp_call *call, const gpuprim_context *gp, const char *field,
+                        const gp_point_set *set);
+
+/* ---- Builds ---- */
+
+typedef struct gp_point_build {
+    gp_point_set *set;
+    gp_point_shape shape;
+    gp_view points;
+    gp_count count;
+
+    /* Parts of the buffer, from gp_point_build_reserve. */
+    gp_view whole;
+    gp_view header;
+    gp_view records;
+    gp_view indices;
+    gp_view table;
+} gp_point_build;
+
+gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_set *set,
+                                    gpuprim_view points, gpuprim_count count);
+void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table_items,
+                            size_t table_item_size);
+
+/* Records of position and index in `order`, which may be absent. With `out_boxes`, which must be
+ * zeros, also the box of each run of 2^run_shift records. */
+void gp_point_build_gather(gp_call *call, const gp_point_build *build, gp_view order,
+                           gp_view out_records, gp_view out_boxes, uint32_t run_shift);
+
+/* Ends the call, and keeps the shape if it succeeded. */
+gpuprim_status gp_point_build_end(gp_call *call, const gp_point_build *build);
+
+/* ---- Readers ---- */
+
+typedef struct gp_point_source {
+    const gp_point_set *set;
+    gp_point_shape shape;
+    gp_view whole;
+} gp_point_source;
+
+/* Checks that the set is built, and claims its buffer for reading. */
+gp_point_source gp_point_set_read(gp_call *call, const gpuprim_context *gp, const char *field,
+                                  const gp_point_set *set);
+
+/* The parts that both structures show to the host; also the shape that they belong to. */
+gp_point_shape gp_point_set_describe(gp_call *call, const gpuprim_context *gp, const char *field,
+                                     const gp_point_set *set, gpuprim_point_tree_info *out_info);
+
+uint64_t gp_point_table_offset(const gp_point_shape *shape);
+
+#endif

@@ -1,0 +1,160 @@
+/* A kd-tree with full leaves and a box for every subtree, built from the top down. A subtree is an
+ * aligned run of slots, so splitting it is a sort along its widest axis. One sort of all the points
+ * splits each upper level; from one tile down, a work group does the rest in shared memory.
+ * Queries trust only the boxes, so a split need not fall exactly on the median. */
+#include "array/array.h"
+#include "spatial/point_set.h"
+
+#include <stdlib.h>
+
+#define LEAF_SHIFT 3
+enum {
+    BOX_SIZE = 24
+};
+
+gpuprim_status gpuprim_point_tree_create(gpuprim_context *gp, const gpuprim_point_tree_desc *desc,
+                                         gpuprim_point_tree **out_tree) {
+    if (out_tree) {
+        *out_tree = NULL;
+    }
+    gp_call *call = gp_begin(gp, "gpuprim_point_tree_create", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    if (!out_tree) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
+        return gp_end(call);
+    }
+    gpuprim_point_tree *tree =
+        gp_point_set_create(call, gp, sizeof *tree, GP_POINT_TREE, desc->dimensions, desc->name);
+    gpuprim_status status = gp_end(call);
+    if (status != GPUPRIM_OK) {
+        free(tree);
+        return status;
+    }
+    *out_tree = tree;
+    return GPUPRIM_OK;
+}
+
+void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
+    if (gp && tree) {
+        gp_storage_free(gp, &tree->set.storage);
+        free(tree);
+    }
+}
+
+static void write_header(gp_call *call, const gp_point_build *build) {
+    gp_run(call, &(gp_pass){
+                     .name = "point_tree.header",
+                     .shader = "spatial/point_tree_header.comp",
+                     .threads = 1,
+                     .count = gp_exactly(1),
+                     .buffers = {{"header", build->header, GP_WRITE}},
+                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                     .params = {{"COUNT_MAX", build->count.max},
+                                {"COUNT_SLOT", build->count.slot},
+                                {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
+                 });
+}
+
+/* Splits the `levels` levels above runs of 2^tile_shift slots, and leaves the order in `indices`.
+ */
+static void split_upper_levels(gp_call *call, const gp_point_build *build, gp_view records,
+                               uint32_t tile_shift, uint32_t levels) {
+    uint32_t box_count = (UINT32_C(1) << levels) - 1;
+    gp_view keys = gp_scratch(call, build->count.max, 4);
+    gp_view all_boxes = gp_scratch(call, box_count, BOX_SIZE);
+    gp_fill(call, all_boxes, gp_exactly(box_count), 0);
+
+    gp_view order = {0};
+    for (uint32_t level = 0; level < levels; level++) {
+        uint32_t runs = UINT32_C(1) << level;
+        uint32_t run_shift = tile_shift + levels - level;
+        gp_view boxes = gp_slice(all_boxes, runs - 1, runs);
+        gp_point_build_gather(call, build, order, records, boxes, run_shift);
+        gp_run(call, &(gp_pass){
+                         .name = "point_tree.keys",
+                         .shader = "spatial/point_tree_keys.comp",
+                         .count = build->count,
+                         .buffers = {{"records", records, GP_READ | GP_WIDE},
+                                     {"boxes", boxes, GP_READ},
+                                     {"out_keys", keys, GP_WRITE},
+                                     {"out_children", build->table, GP_WRITE}},
+                         .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                         .params = {{"LEVEL", level}, {"RUN_SHIFT", run_shift}},
+                     });
+        gp_sort(call, &(gp_sort_args){
+                          .order = {.type = GPUPRIM_U32, .bit_count = 32},
+                          .keys = keys,
+                          .values = order,
+                          .count = build->count,
+                          .out_keys = keys,
+                          .out_values = build->indices,
+                      });
+        order = build->indices;
+    }
+}
+
+static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
+    uint32_t tile_leaves = gp_device_of(call)->tuning.tree_tile_leaves * 8 >> LEAF_SHIFT;
+    uint32_t tile_shift = gp_ceil_log2(tile_leaves) + LEAF_SHIFT;
+    uint32_t levels = gp_max(gp_ceil_log2(build->count.max), tile_shift) - tile_shift;
+    gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
+
+    if (levels > 0) {
+        split_upper_levels(call, build, records, tile_shift, levels);
+    }
+    gp_view none = {0};
+    gp_point_build_gather(call, build, levels > 0 ? build->indices : none, records, none, 0);
+    if (gp_preparing(call)) {
+        gp_point_build_gather(call, build, none, records, none, 0);
+    }
+    gp_view finite_count = gp_slice(build->header, GP_HEADER_FINITE_COUNT, 1);
+    gp_run(call, &(gp_pass){
+                     .name = "point_tree.finish",
+                     .shader = "spatial/point_tree_finish.comp",
+                     .threads = tile_leaves,
+                     .tile = tile_leaves << LEAF_SHIFT,
+                     .count = build->count,
+                     .buffers = {{"records", records, GP_READ | GP_WIDE},
+                                 {"out_records", build->records, GP_WRITE | GP_WIDE},
+                                 {"out_indices", build->indices, GP_WRITE},
+                                 {"out_children", build->table, GP_WRITE},
+                                 {"out_finite_count", finite_count, GP_READ_WRITE}},
+                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                 });
+}
+
+gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
+                                        const gpuprim_point_tree_build_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_point_tree_build", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    if (!gp_point_set_check(call, gp, "tree", desc->tree ? &desc->tree->set : NULL)) {
+        return gp_end(call);
+    }
+    gp_point_build build =
+        gp_point_build_begin(call, "tree", &desc->tree->set, desc->points, desc->count);
+    uint64_t nodes = gp_ceil_div(build.shape.point_room, 1u << LEAF_SHIFT);
+    gp_point_build_reserve(call, &build, 2 * nodes, BOX_SIZE);
+    if (!gp_ok(call)) {
+        return gp_end(call);
+    }
+
+    write_header(call, &build);
+    if (build.count.max > 0) {
+        sort_into_leaves(call, &build);
+    }
+    return gp_point_build_end(call, &build);
+}
+
+gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp, const gpuprim_point_tree *tree,
+                                           gpuprim_point_tree_info *out_info) {
+    gp_call *call = gp_begin(gp, "gpuprim_point_tree_get_info", out_info);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    gp_point_set_describe(call, gp, "tree", tree ? &tree->set : NULL, out_info);
+    return gp_end(call);
+}

@@ -1,0 +1,125 @@
+#include "spatial/query.h"
+
+#include "array/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
+#define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 22)
+
+static gp_point_source check_source(gp_call *call, const gpuprim_context *gp,
+                                    const gp_query_args *args) {
+    if (args->grid && args->tree) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "grid and tree are both set");
+    } else if (args->grid) {
+        return gp_point_set_read(call, gp, "grid", &args->grid->set);
+    } else if (args->tree) {
+        return gp_point_set_read(call, gp, "tree", &args->tree->set);
+    } else {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no grid or tree to search");
+    }
+    return (gp_point_source){0};
+}
+
+static gp_count count_of_points(gp_call *call, const gp_point_source *source) {
+    if (!source->shape.gpu_count) {
+        return gp_exactly(source->shape.max);
+    }
+    gp_view word =
+        gp_storage_view(call, &source->set->storage, GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
+    return gp_latch_count(call, word, source->shape.max);
+}
+
+gp_query gp_query_check(gp_call *call, const gpuprim_context *gp, const gp_query_args *args) {
+    gp_query query = {
+        .source = check_source(call, gp, args),
+        .skip_self = args->skip_self,
+        .work_budget = args->work_budget ? args->work_budget : GPUPRIM_DEFAULT_WORK_BUDGET,
+    };
+    if (!query.source.set || !gp_ok(call)) {
+        return query;
+    }
+    if (!args->queries_are_points) {
+        size_t size = query.source.set->dimensions * sizeof(float);
+        query.count = gp_check_count(call, "count", args->count);
+        query.positions =
+            gp_check_view(call, "queries", args->queries, size, query.count.max, GP_READ);
+    } else if (args->queries.buffer || args->count.max || args->count.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "queries_are_points takes no queries and no count");
+    } else {
+        query.count = count_of_points(call, &query.source);
+    }
+    return query;
+}
+
+float gp_query_check_max_radius(gp_call *call, float max_radius) {
+    if (!(max_radius >= 0)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "max_radius is %g, not 0 or more", (double)max_radius);
+    }
+    return max_radius == 0 ? INFINITY : max_radius;
+}
+
+void gp_query_order(gp_call *call, gp_query *query) {
+    uint32_t max = query->count.max;
+    if (!query->positions.buffer) {
+        return;
+    }
+    bool worth_it = max >= gp_device_of(call)->tuning.ordered_queries_from;
+    query->order = gp_scratch(call, worth_it ? max : 1, 4);
+    if (!worth_it) {
+        return;
+    }
+    uint64_t mark = gp_scratch_mark(call);
+    uint32_t bits = max <= MOST_QUERIES_FOR_16_BITS ? 16 : 24;
+    gp_view keys = gp_scratch(call, max, 4);
+    gp_query_run(call, query,
+                 &(gp_pass){
+                     .name = "query.order",
+                     .shader = "spatial/query_order.comp",
+                     .buffers = {{"out_keys", keys, GP_WRITE}},
+                     .params = {{"KEY_BITS", bits}},
+                 });
+    gp_sort(call, &(gp_sort_args){
+                      .order = {.type = GPUPRIM_U32, .bit_count = bits},
+                      .keys = keys,
+                      .count = query->count,
+                      .out_values = query->order,
+                  });
+    gp_scratch_rewind(call, mark);
+    query->ordered = true;
+}
+
+static void add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags) {
+    gp_buffer *buffer = pass->buffers;
+    while (buffer->name) {
+        buffer++;
+    }
+    *buffer = (gp_buffer){name, view, flags};
+}
+
+static void add_value(gp_value *list, const char *name, uint32_t value) {
+    while (list->name) {
+        list++;
+    }
+    *list = (gp_value){name, value};
+}
+
+void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
+    if (query->count.max == 0) {
+        return;
+    }
+    pass->count = query->count;
+    if (!pass->threads) {
+        pass->threads = gp_device_of(call)->tuning.query_threads;
+    }
+    add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
+    add_buffer(pass, "queries", query->positions, GP_READ);
+    add_buffer(pass, "query_order", query->order, GP_READ);
+    add_value(pass->defines, "STRUCTURE", query->source.set->structure);
+    add_value(pass->params, "DIMENSIONS", query->source.set->dimensions);
+    add_value(pass->params, "ORDERED", query->ordered);
+    add_value(pass->params, "SKIP_SELF", query->skip_self);
+    add_value(pass->params, "WORK_BUDGET", query->work_budget);
+    gp_run(call, pass);
+}

@@ -1,0 +1,40 @@
+/* Point clouds for tests and benchmarks. */
+#ifndef GPUPRIM_TESTS_CLOUD_H
+#define GPUPRIM_TESTS_CLOUD_H
+
+#include "mesh.h"
+#include "random.h"
+
+typedef struct point {
+    float at[3];
+} point;
+
+/* Coordinates past `dimensions` are 0. The points belong to the caller. */
+typedef struct cloud {
+    point *points;
+    uint32_t count;
+    uint32_t dimensions;
+} cloud;
+
+/* These fill the cloud's points. */
+
+/* The unit cube. */
+void cloud_uniform(cloud c, rng *r);
+
+/* 64 Gaussians with centres in the unit cube, and sigmas log-uniform from 0.001 to 0.1. */
+void cloud_clustered(cloud c, rng *r);
+
+/* Uniform by area. */
+void cloud_on_surface(cloud c, rng *r, const mesh *m);
+
+/* Multiples of 1/8 in the unit cube: equal points, equal distances, and points on cell faces. */
+void cloud_on_lattice(cloud c, rng *r);
+
+void cloud_transform(cloud c, float scale, float shift);
+
+bool point_is_finite(point p);
+
+/* Rounded as the library rounds it. */
+float point_distance2(point a, point b);
+
+#endif

@@ -1,0 +1,70 @@
+/* For the neighbour tests: a structure built over a cloud, and queries checked against the CPU. */
+#ifndef GPUPRIM_TESTS_NEIGHBOURS_H
+#define GPUPRIM_TESTS_NEIGHBOURS_H
+
+#include "gpuprim/spatial.h"
+#include "harness.h"
+#include "sweep.h"
+
+typedef enum structure_kind {
+    DENSE_GRID,
+    HASHED_GRID,
+    POINT_TREE,
+    STRUCTURE_KINDS
+} structure_kind;
+
+#define FOR_EACH_KIND(kind) for (structure_kind kind = DENSE_GRID; kind < STRUCTURE_KINDS; kind++)
+
+/* Where a test puts its views, and whether its counts are on the GPU. Zeros: packed, on the CPU. */
+typedef struct placement {
+    size_t offset;
+    size_t gap;     /* bytes between items */
+    uint32_t spare; /* if not 0, the count is on the GPU, and its max is this much more */
+} placement;
+
+typedef struct structure_desc {
+    structure_kind kind;
+    cloud points;
+    placement place;
+    uint32_t max_cells;
+    gpuprim_grid_build_desc cells; /* its bounds, cell_size and points_per_cell */
+} structure_desc;
+
+typedef struct structure {
+    gpuprim_grid *grid;
+    gpuprim_point_tree *tree;
+    sweep reference;
+    uint32_t max;
+} structure;
+
+/* Zeroed points that last for the test. */
+cloud test_cloud(test_env *env, uint32_t count, uint32_t dimensions);
+cloud test_uniform_cloud(test_env *env, uint32_t count, uint32_t dimensions);
+
+/* The cloud's coordinates, with room for place.spare more points. */
+gpuprim_view test_cloud_view(test_env *env, cloud c, placement place);
+
+structure structure_build(test_env *env, const structure_desc *desc);
+void structure_destroy(test_env *env, structure *s);
+
+typedef struct search {
+    cloud queries; /* without points: the structure's own */
+    placement place;
+    uint32_t k;
+    float radius; /* as the descriptor takes it */
+    bool skip_self;
+    uint32_t work_budget;
+    uint32_t check_every; /* compare only every so many queries; by default all */
+} search;
+
+/* Each runs the query, and fails the test on a wrong answer, a fault, or a write past the count.
+ * They give the squared distances, the total, and the mean count. */
+const float *expect_knn(test_env *env, const structure *s, const search *q);
+uint32_t expect_radius(test_env *env, const structure *s, const search *q);
+double expect_knn_grid(test_env *env, const structure *s, const search *q);
+
+/* Fails the test unless the slots hold each point once, with its own bits, the finite ones first.
+ * Gives the index in each slot. */
+const uint32_t *expect_sorted_points(test_env *env, const structure *s);
+
+#endif

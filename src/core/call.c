@@ -66,13 +66,10 @@ gpuprim_status gp_end(gp_call *call) {
 
 gpuprim_status gp_end_and_read(gp_call *call, gp_view word, uint32_t *out_value) {
     const gpuprim_context *gp = call->gp;
-    if (gp_end(call) == GPUPRIM_OK) {
-        if (gp->preparing) {
-            gp_staging_reserve(call, sizeof *out_value);
-        } else {
-            GLuint buffer = word.buffer == GP_SCRATCH_BUFFER ? gp->scratch.buffer : word.buffer;
-            gp_download(call, buffer, word.offset, sizeof *out_value, out_value);
-        }
+    gp_staging_reserve(call, sizeof *out_value); /* now, while a failure has written nothing */
+    if (gp_end(call) == GPUPRIM_OK && !gp->preparing) {
+        GLuint buffer = word.buffer == GP_SCRATCH_BUFFER ? gp->scratch.buffer : word.buffer;
+        gp_download(call, buffer, word.offset, sizeof *out_value, out_value);
     }
     return call->status;
 }

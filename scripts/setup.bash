@@ -8,7 +8,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 demo_packages=(gcc libc6-dev cmake ninja-build pkg-config python3-glad libegl1 libegl-mesa0
   libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev libstb-dev libcglm-dev)
 test_packages=("${demo_packages[@]}" libcmocka-dev g++ git libsdl2-dev libepoxy-dev libglew-dev
-  xvfb xauth)
+  xvfb xauth xz-utils)
 
 needed_packages=()
 

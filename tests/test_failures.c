@@ -70,11 +70,11 @@ static uint32_t fail_each_step(const operation *op, const failure *f) {
     uint32_t failures = 0, most_objects = strict_live_objects();
     gpuprim_status status;
     for (uint32_t step = 0; run_failing(op, f, step, &status); failures++) {
-        if (status != f->status) {
-            print_error("%s, step %u\n", op->name, step);
+        if (status != f->status || operation_digest(op) != before) {
+            fail_msg("%s, failed at step %u, wrote something or gave \"%s\"; last message: %s",
+                     op->name, step, gpuprim_status_text(status), gpuprim_error_message(op->gp));
         }
         assert_error(op->env, f->status, f->message, status);
-        assert_true(operation_digest(op) == before);
         step = strict_live_objects() > most_objects ? 0 : step + 1;
         most_objects = step == 0 ? strict_live_objects() : most_objects;
         assert_in_range(failures, 0, 5000);

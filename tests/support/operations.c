@@ -167,6 +167,178 @@ static void sort_indices(operation *op, uint32_t n, uint32_t type) {
     OUTPUT(out_indices, n, 4);
 }
 
+/* ---- Neighbours ---- */
+
+enum {
+    DENSE_GRID,
+    HASHED_GRID,
+    POINT_TREE
+};
+
+static void build_structure(operation *op, uint32_t n, uint32_t structure) {
+    gpuprim_view points = test_view(op->env, unit_floats(op, 3 * (size_t)n), n, 12);
+    gpuprim_count count = op->options.gpu_counts ? test_gpu_count(op->env, n, n) //
+                                                 : (gpuprim_count){.max = n};
+    if (structure == POINT_TREE) {
+        assert_ok(op->env, gpuprim_point_tree_create(op->gp, &(gpuprim_point_tree_desc){0},
+                                                     &op->point_tree));
+        gpuprim_point_tree_build_desc build = {op->point_tree, points, count};
+        assert_ok(op->env, gpuprim_point_tree_build(op->gp, &build));
+    } else {
+        gpuprim_grid_desc desc = {.hashed = structure == HASHED_GRID};
+        assert_ok(op->env, gpuprim_grid_create(op->gp, &desc, &op->grid));
+        gpuprim_grid_build_desc build = {.grid = op->grid, .points = points, .count = count};
+        assert_ok(op->env, gpuprim_grid_build(op->gp, &build));
+    }
+}
+
+/* Rebuilds, larger, so that there is something to lose. */
+CALLER(grid_build)
+static void grid_build(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(grid_build, gpuprim_grid_build_desc);
+    build_structure(op, 16, structure);
+    d->grid = op->grid;
+    INPUT(points, unit_floats(op, 3 * (size_t)n), n, 12);
+    COUNT(count, n);
+    NUMBER(bounds_min[0], 0);
+    NUMBER(bounds_max[1], 0);
+    NUMBER(cell_size, 0);
+    NUMBER(points_per_cell, 0);
+}
+
+CALLER(point_tree_build)
+static void point_tree_build(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(point_tree_build, gpuprim_point_tree_build_desc);
+    build_structure(op, 16, structure);
+    d->tree = op->point_tree;
+    INPUT(points, unit_floats(op, 3 * (size_t)n), n, 12);
+    COUNT(count, n);
+}
+
+CALLER(grid_export)
+static void grid_export(operation *op, uint32_t n, uint32_t slots) {
+    DESCRIBE(grid_export, gpuprim_grid_export_desc);
+    build_structure(op, n / 16, DENSE_GRID);
+    gpuprim_grid_info info;
+    assert_ok(op->env, gpuprim_grid_get_info(op->gp, op->grid, &info));
+    d->grid = op->grid;
+    NUMBER(slots_per_cell, slots);
+    OUTPUT(out_loads, info.cell_count.max, 4);
+    OUTPUT(out_indices, info.cell_count.max, 4 * (size_t)slots);
+    OUTPUT(out_overflow, 1, 4);
+}
+
+#define QUERIES(structure, n)                                                                      \
+    build_structure(op, n, structure);                                                             \
+    d->grid = op->grid;                                                                            \
+    INPUT(queries, unit_floats(op, 3 * (size_t)n + 1), n, 12);                                     \
+    COUNT(count, n);                                                                               \
+    NUMBER(work_budget, 0)
+
+CALLER(query_knn)
+static void knn(operation *op, uint32_t n, uint32_t structure, uint32_t k) {
+    DESCRIBE(query_knn, gpuprim_query_knn_desc);
+    QUERIES(structure, n);
+    d->tree = op->point_tree;
+    NUMBER(k, k);
+    NUMBER(max_radius, 0);
+    OUTPUT(out_indices, n, 4 * (size_t)k);
+    OUTPUT(out_distances2, n, 4 * (size_t)k);
+}
+
+static void few_nearest(operation *op, uint32_t n, uint32_t structure) {
+    knn(op, n, structure, 4);
+}
+
+static void many_nearest(operation *op, uint32_t n, uint32_t structure) {
+    knn(op, n / 16, structure, 64);
+}
+
+CALLER(query_radius)
+static void radius(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(query_radius, gpuprim_query_radius_desc);
+    QUERIES(structure, n);
+    d->tree = op->point_tree;
+    NUMBER(radius, cbrtf(0.25f / (float)n)); /* about one point a query */
+    NUMBER(capacity, 4 * n);
+    OUTPUT(out_offsets, n + 1, 4);
+    OUTPUT(out_indices, d->capacity, 4);
+    OUTPUT(out_distances2, d->capacity, 4);
+    OUTPUT(out_count, 1, 4);
+    OUTPUT(out_total, 1, 4);
+}
+
+CALLER(query_knn_grid)
+static void knn_grid(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(query_knn_grid, gpuprim_query_knn_grid_desc);
+    QUERIES(structure, n);
+    INPUT(values, unit_floats(op, 4 * (size_t)n), n, 16);
+    NUMBER(k, 5);
+    NUMBER(max_radius, 0);
+    OUTPUT(out_radii2, n, 4);
+    OUTPUT(out_counts, n, 4);
+    OUTPUT(out_sums, n, 16);
+}
+
+/* ---- Rays and graphs ---- */
+
+static gpuprim_status call_ray_tree_create(gpuprim_context *gp, const void *desc) {
+    gpuprim_ray_tree *tree = NULL;
+    gpuprim_status status = gpuprim_ray_tree_create(gp, desc, &tree);
+    gpuprim_ray_tree_destroy(gp, tree);
+    return status;
+}
+
+static gpuprim_ray_tree_desc triangle_soup(const operation *op, uint32_t triangles) {
+    return (gpuprim_ray_tree_desc){.vertices = unit_floats(op, 9 * (size_t)triangles),
+                                   .vertex_count = 3 * triangles,
+                                   .triangle_count = triangles};
+}
+
+static void ray_tree_create(operation *op, uint32_t n, uint32_t triangles) {
+    (void)n;
+    DESCRIBE(ray_tree_create, gpuprim_ray_tree_desc);
+    op->creates = true;
+    *d = triangle_soup(op, triangles);
+    NUMBER(triangle_count, triangles);
+    NUMBER(index_size, 0);
+    NUMBER(max_bytes_per_triangle, 0);
+}
+
+CALLER(trace)
+static void trace(operation *op, uint32_t n, uint32_t any_hit) {
+    DESCRIBE(trace, gpuprim_trace_desc);
+    gpuprim_ray_tree_desc soup = triangle_soup(op, 20);
+    assert_ok(op->env, gpuprim_ray_tree_create(op->gp, &soup, &op->ray_tree));
+    d->tree = op->ray_tree;
+    d->any_hit = any_hit;
+    INPUT(rays, unit_floats(op, 8 * (size_t)n), n, sizeof(gpuprim_ray));
+    COUNT(count, n);
+    OUTPUT(out_hits, n, sizeof(gpuprim_hit));
+    OUTPUT(out_flags, n, 4);
+}
+
+CALLER(bfs)
+CALLER(bfs_advance)
+static void bfs(operation *op, uint32_t n, uint32_t rounds) {
+    DESCRIBE(bfs_advance, gpuprim_bfs_desc);
+    if (rounds == 0) {
+        op->call = call_bfs;
+        op->blocks = true;
+    }
+    INPUT(offsets, multiples_of(op, n + 1, 3), n + 1, 4);
+    COUNT(vertex_count, n);
+    INPUT(edges, words_below(op, 3 * (size_t)n, n), 3 * (size_t)n, 4);
+    COUNT(edge_count, 3 * n);
+    INPUT(sources, words_below(op, 2, n), 2, 4);
+    COUNT(source_count, 2);
+    NUMBER(rounds, rounds);
+    OUTPUT(out_depths, n, 4);
+    OUTPUT(out_parents, n, 4);
+    OUTPUT(out_max_depth, 1, 4);
+    OUTPUT(out_done, 1, 4);
+}
+
 /* ---- The public dispatcher ---- */
 
 static const char kernel_source[] =
@@ -191,7 +363,7 @@ static void kernel_create(operation *op, uint32_t n, uint32_t module) {
     op->creates = true;
     gpuprim_glsl_desc *glsl = test_array(op->env, 1, sizeof *glsl);
     *glsl = (gpuprim_glsl_desc){.module = (gpuprim_module)module, .prefix = "own", .binding = 1};
-    *d = (gpuprim_kernel_desc){.source = kernel_source, .modules = glsl, .module_count = module != 0};
+    *d = (gpuprim_kernel_desc){.source = kernel_source, .modules = glsl, .module_count = 1};
 }
 
 static gpuprim_status call_dispatch(gpuprim_context *gp, const void *pass) {
@@ -234,7 +406,22 @@ static const struct {
     ENTRY(sort_pairs, GPUPRIM_SORT_BITONIC),
     ENTRY(sort_pairs, GPUPRIM_SORT_BALANCED),
     ENTRY(sort_indices, GPUPRIM_U64),
-    ENTRY(kernel_create, 0),
+    ENTRY(grid_build, DENSE_GRID),
+    ENTRY(grid_build, HASHED_GRID),
+    ENTRY(grid_export, 24),
+    ENTRY(point_tree_build, POINT_TREE),
+    ENTRY(few_nearest, DENSE_GRID),
+    ENTRY(few_nearest, POINT_TREE),
+    ENTRY(many_nearest, DENSE_GRID),
+    ENTRY(many_nearest, POINT_TREE),
+    ENTRY(radius, HASHED_GRID),
+    ENTRY(radius, POINT_TREE),
+    ENTRY(knn_grid, DENSE_GRID),
+    ENTRY(ray_tree_create, 20),
+    ENTRY(trace, false),
+    ENTRY(bfs, 0),
+    ENTRY(bfs, 40),
+    ENTRY(kernel_create, GPUPRIM_MODULE_RAY_TREE),
 };
 
 size_t operation_count(void) {
@@ -250,6 +437,9 @@ operation *operation_begin(test_env *env, gpuprim_context *gp, size_t index,
 }
 
 void operation_end(operation *op) {
+    gpuprim_grid_destroy(op->gp, op->grid);
+    gpuprim_point_tree_destroy(op->gp, op->point_tree);
+    gpuprim_ray_tree_destroy(op->gp, op->ray_tree);
     gpuprim_kernel_destroy(op->gp, op->kernel);
 }
 
@@ -266,6 +456,16 @@ uint64_t operation_digest(const operation *op) {
         if (f->kind == FIELD_INPUT || f->kind == FIELD_OUTPUT) {
             hash_view(op->env, &hash, *(gpuprim_view *)f->address, f->items, f->size);
         }
+    }
+    if (op->grid) {
+        gpuprim_grid_info info;
+        assert_ok(op->env, gpuprim_grid_get_info(op->gp, op->grid, &info));
+        hash_view(op->env, &hash, info.sorted_points, info.count.max, 16);
+    }
+    if (op->point_tree) {
+        gpuprim_point_tree_info info;
+        assert_ok(op->env, gpuprim_point_tree_get_info(op->gp, op->point_tree, &info));
+        hash_view(op->env, &hash, info.sorted_points, info.count.max, 16);
     }
     return hash.state;
 }

@@ -1,7 +1,7 @@
 // Traces a buffer of rays.
 //
 // Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
-// each team has a run of rays, and hands out new ones whenever most of its lanes are idle (Aila and
+// each team has a share of the rays, and hands out new ones whenever most of its lanes are idle (Aila and
 // Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
 
 #include "lib/subgroup.glsl"
@@ -20,6 +20,8 @@ void store_hit(uint ray, gpm_hit hit) {
 
 #if GP_TUNED
 
+const uint lanes = uint(GP_LANES);
+
 // With no more lanes than this at work, the others get new rays.
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
 
@@ -30,9 +32,12 @@ gpm_impl_walk load_ray(uint ray) {
 }
 
 void main() {
-    uint run = gp_ceil_div(gp_count(), gp_group_count() * THREADS) * uint(GP_LANES);
-    uint next = min((gp_group() * GP_TEAMS + gp_team()) * run, gp_count());
-    uint end = min(next + run, gp_count());
+    // The work group has a run of rays, which its teams take a slice at a time, in turn: rays that
+    // are neighbours tend to cost the same. `next` and `end` count the team's own rays.
+    uint slices = gp_ceil_div(gp_count(), gp_group_count() * THREADS);
+    uint first = gp_group() * slices * THREADS + gp_team() * lanes;
+    uint next = 0u;
+    uint end = slices * lanes;
 
     uint ray = GP_NONE;
     gpm_impl_walk walk = gpm_impl_start(vec3(0.0), vec3(0.0), 0.0, 0.0);
@@ -47,9 +52,10 @@ void main() {
         if (idle == GP_ALL_LANES && next >= end) {
             return;
         }
-        uint offered = next + gp_mask_count_below(idle);
+        uint turn = next + gp_mask_count_below(idle);
+        uint offered = first + turn / lanes * THREADS + turn % lanes;
         next += gp_mask_count(idle);
-        if (ray == GP_NONE && offered < end) {
+        if (ray == GP_NONE && turn < end && offered < gp_count()) {
             ray = offered;
             walk = load_ray(ray);
         }

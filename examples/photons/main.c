@@ -1,0 +1,95 @@
+/* A progressive photon mapper. renderer.c does the work; this file shows its picture. */
+#include "demo.h"
+#include "renderer.h"
+
+#include <stdio.h>
+
+/* Defaults for a GPU, and for a renderer that is a CPU. */
+enum {
+    GPU_PHOTONS = 1000000,
+    GPU_FRAMES = 256,
+    CPU_PHOTONS = 100000,
+    CPU_FRAMES = 16,
+    MAX_PHOTONS = 16000000
+};
+
+static void show(const demo *d, const renderer *r, GLuint program, float exposure) {
+    glUseProgram(program);
+    glUniform1ui(0, d->width);
+    glUniform1f(1, exposure * 1.35f / r->mean_irradiance);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, r->image);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+/* With no window to watch, a line every few seconds. */
+static void print_progress(const demo *d, double *last_time) {
+    if (d->headless && demo_seconds() - *last_time >= 2) {
+        *last_time = demo_seconds();
+        printf("frame %u of %u\n", d->frame + 1, d->frames ? d->frames : d->headless_frames);
+        (void)fflush(stdout);
+    }
+}
+
+static void print_counts(const demo *d, const renderer *r) {
+    renderer_counts counts;
+    demo_download(d->gp, r->counts, sizeof counts, &counts);
+    printf("%u photons stored in the last frame\n", counts.stored);
+    if (counts.incomplete) {
+        printf("warning: %u queries were cut short, so parts of the picture are too dark; "
+               "try fewer --photons or a smaller --k\n",
+               counts.incomplete);
+    }
+}
+
+int main(int argc, char **argv) {
+    const char *path = NULL;
+    renderer_desc settings = {.k = 24};
+    float exposure = 1;
+    const demo_option options[] = {
+        {"--scene", "a mesh to render; one with no light is stood in a lit room", .text = &path},
+        {"--photons", "emitted each frame; default 1000000, or 100000 with no GPU",
+         .number = &settings.photons, .min = 1, .max = MAX_PHOTONS},
+        {"--k", "photons in a density estimate", .number = &settings.k, .min = 2,
+         .max = GPUPRIM_MAX_K},
+        {"--exact", "gather the exact k nearest, not by kNN-grid", .flag = &settings.exact},
+        {"--exposure", "scales the brightness", .real = &exposure, .min = 1e-6, .max = 1e6},
+        {0}};
+    demo d;
+    demo_parse(&d,
+               &(demo_desc){.name = "photons",
+                            .summary = "A progressive photon mapper. By default it renders a "
+                                       "Cornell box with a glass ball and a mirror ball.",
+                            .options = options,
+                            .width = 512,
+                            .height = 512},
+               argc, argv);
+    scene s = path ? scene_load(path) : scene_built_in();
+
+    demo_open(&d);
+    d.camera = (demo_camera){.distance = 3.9f, .fov = glm_rad(38)};
+    d.headless_frames = d.software ? CPU_FRAMES : GPU_FRAMES;
+    if (!settings.photons) {
+        settings.photons = d.software ? CPU_PHOTONS : GPU_PHOTONS;
+    }
+    printf("%u triangles, %u photons a frame\n", s.triangle_count, settings.photons);
+    renderer r = renderer_create(d.gp, &s, &settings);
+    scene_free(&s);
+    const GLuint program = demo_program("fullscreen.vert", "show.frag", NULL);
+
+    double last_progress = demo_seconds();
+    while (demo_next_frame(&d)) {
+        if (d.view_changed) {
+            renderer_restart(&r, &d.camera, d.width, d.height);
+        }
+        if (d.view_changed || !d.paused) {
+            renderer_add_frame(&r);
+        }
+        show(&d, &r, program, exposure);
+        print_progress(&d, &last_progress);
+    }
+
+    print_counts(&d, &r);
+    glDeleteProgram(program);
+    renderer_destroy(&r);
+    return demo_close(&d);
+}

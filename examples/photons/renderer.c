@@ -1,0 +1,257 @@
+/* Photon mapping after Jensen 1996, with the grid and its search of Purcell et al. 2003, and the
+ * shrinking radius of Knaus and Zwicker 2011, which makes the average of the frames converge. */
+#include "renderer.h"
+
+#include "check.h"
+#include "shaders.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_BOUNCES = 16,
+    /* A photon survives a diffuse bounce at most 65 times in 100, so it lands under 3 times. */
+    LANDINGS_PER_PHOTON = 3,
+    SPARE_LANDINGS = 1024,
+    PHOTON_SIZE = 32, /* a position, then a load */
+    LOAD_SIZE = 16,
+    SIGHT_SIZE = 32,
+    PIXEL_SIZE = 16
+};
+
+/* Between 0 and 1. The lower, the sooner blur gives way to noise. */
+#define RADIUS_ALPHA 0.65f
+
+/* As in bounce.comp. */
+typedef struct outcome {
+    char landed[PHOTON_SIZE];
+    char onward[PHOTON_SIZE];
+    uint32_t has_landed;
+    uint32_t flies_on;
+    uint32_t padding[2];
+} outcome;
+
+/* As in scene.glsl. */
+typedef struct light {
+    float power_so_far; /* of this triangle and those before it */
+    uint32_t triangle;
+} light;
+
+/* ---- Setting up ---- */
+
+static void upload_lights(renderer *r, const scene *s) {
+    light *lights = demo_array(s->triangle_count, sizeof *lights);
+    uint32_t count = 0;
+    double power = 0;
+    double area = 0;
+    for (uint32_t i = 0; i < s->triangle_count; i++) {
+        area += (double)scene_area(s, i);
+        if (scene_power(s, i) > 0) {
+            power += (double)scene_power(s, i);
+            lights[count++] = (light){(float)power, i};
+        }
+    }
+    r->lights = demo_buffer(r->gp, "lights", count * sizeof *lights, lights);
+    free(lights);
+
+    const double photons = r->desc.photons;
+    r->params.light_count = count;
+    r->params.light_power = (float)power;
+    r->params.photon_flux = (float)(GLM_PI * power / photons);
+    r->mean_irradiance = (float)(GLM_PI * power / area);
+    /* Holds 3 k photons where they are spread evenly. */
+    r->first_radius = (float)sqrt(3 * r->desc.k * area / (GLM_PI * photons));
+}
+
+static void upload_scene(renderer *r, const scene *s) {
+    const gpuprim_ray_tree_desc tree = {.vertices = s->corners,
+                                        .vertex_count = 3 * s->triangle_count,
+                                        .triangle_count = s->triangle_count};
+    gpuprim_ray_tree_info info;
+    demo_check(r->gp, gpuprim_ray_tree_create(r->gp, &tree, &r->tree));
+    demo_check(r->gp, gpuprim_ray_tree_get_info(r->gp, r->tree, &info));
+    r->tree_buffer = info.buffer;
+    r->surfaces =
+        demo_buffer(r->gp, "surfaces", s->triangle_count * sizeof *s->surfaces, s->surfaces);
+    r->materials =
+        demo_buffer(r->gp, "materials", s->material_count * sizeof *s->materials, s->materials);
+    upload_lights(r, s);
+}
+
+static gpuprim_kernel *ray_kernel(const renderer *r, const char *file) {
+    const gpuprim_glsl_desc tree = {
+        .module = GPUPRIM_MODULE_RAY_TREE, .prefix = "tree", .binding = 1};
+    return demo_kernel(r->gp,
+                       &(demo_kernel_desc){.file = file, .modules = &tree, .module_count = 1});
+}
+
+static gpuprim_kernel *estimate_kernel(const renderer *r) {
+    const gpuprim_glsl_desc map = {.module = GPUPRIM_MODULE_GRID,
+                                   .prefix = "map",
+                                   .binding = 1,
+                                   .max_k = r->desc.exact ? r->desc.k : 0};
+    char defines[64];
+    (void)snprintf(defines, sizeof defines, "#define K %uu\n#define EXACT %d\n", r->desc.k,
+                   r->desc.exact);
+    return demo_kernel(r->gp, &(demo_kernel_desc){.file = "estimate.comp",
+                                                  .defines = defines,
+                                                  .modules = &map,
+                                                  .module_count = 1});
+}
+
+renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_desc *desc) {
+    renderer r = {.gp = gp, .desc = *desc};
+    upload_scene(&r, s);
+    r.emit = ray_kernel(&r, "emit.comp");
+    r.bounce = ray_kernel(&r, "bounce.comp");
+    r.look = ray_kernel(&r, "look.comp");
+    r.direct = ray_kernel(&r, "direct.comp");
+    r.estimate = estimate_kernel(&r);
+
+    r.map_capacity = LANDINGS_PER_PHOTON * desc->photons + SPARE_LANDINGS;
+    r.counts = demo_buffer(gp, "counts", sizeof(renderer_counts), NULL);
+    r.flying = demo_buffer(gp, "flying", (size_t)desc->photons * PHOTON_SIZE, NULL);
+    r.outcomes = demo_buffer(gp, "outcomes", desc->photons * sizeof(outcome), NULL);
+    r.map = demo_buffer(gp, "map", (size_t)r.map_capacity * PHOTON_SIZE, NULL);
+    r.sorted_loads = demo_buffer(gp, "sorted loads", (size_t)r.map_capacity * LOAD_SIZE, NULL);
+    const gpuprim_grid_desc grid = {.hashed = true, .max_cells = r.map_capacity, .name = "photons"};
+    demo_check(gp, gpuprim_grid_create(gp, &grid, &r.grid));
+    return r;
+}
+
+void renderer_destroy(renderer *r) {
+    const uint32_t buffers[] = {r->image,  r->counts,   r->surfaces, r->materials,    r->lights,
+                                r->flying, r->outcomes, r->map,      r->sorted_loads, r->sights};
+    demo_destroy_buffers(r->gp, buffers, sizeof buffers / sizeof *buffers);
+    gpuprim_kernel *kernels[] = {r->emit, r->bounce, r->look, r->direct, r->estimate, NULL};
+    for (size_t i = 0; kernels[i]; i++) {
+        gpuprim_kernel_destroy(r->gp, kernels[i]);
+    }
+    gpuprim_grid_destroy(r->gp, r->grid);
+    gpuprim_ray_tree_destroy(r->gp, r->tree);
+}
+
+void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, uint32_t height) {
+    renderer_params *p = &r->params;
+    if (width != p->width || height != p->height) {
+        gpuprim_buffer_destroy(r->gp, r->image);
+        gpuprim_buffer_destroy(r->gp, r->sights);
+        r->image = demo_buffer(r->gp, "image", (size_t)width * height * PIXEL_SIZE, NULL);
+        r->sights = demo_buffer(r->gp, "sights", (size_t)width * height * SIGHT_SIZE, NULL);
+    }
+    const float aspect = (float)width / (float)height;
+    demo_view view = demo_camera_view(camera, aspect);
+    glm_vec3_copy(view.eye, p->eye);
+    glm_vec3_copy(view.forward, p->forward);
+    glm_vec3_scale(view.right, tanf(camera->fov / 2) * aspect, p->right);
+    glm_vec3_scale(view.up, tanf(camera->fov / 2), p->up);
+    p->width = width;
+    p->height = height;
+    p->frame = 0;
+    p->max_radius = r->first_radius;
+}
+
+/* ---- A frame ---- */
+
+static gpuprim_view count_view(const renderer *r, size_t offset) {
+    return (gpuprim_view){.buffer = r->counts, .offset = offset};
+}
+
+static gpuprim_view outcome_field(const renderer *r, size_t offset) {
+    return (gpuprim_view){r->outcomes, offset, sizeof(outcome)};
+}
+
+/* Runs a kernel with the scene at its bindings, and two more buffers at 5 and 6. */
+static void run_in_scene(const renderer *r, const gpuprim_kernel *kernel, gpuprim_count count,
+                         uint32_t first, uint32_t second) {
+    demo_dispatch(r->gp, &(gpuprim_pass){.kernel = kernel,
+                                         .bindings = {{.view.buffer = r->counts},
+                                                      {.view.buffer = r->tree_buffer},
+                                                      {.view.buffer = r->surfaces},
+                                                      {.view.buffer = r->materials},
+                                                      {.view.buffer = r->lights},
+                                                      {.view.buffer = first},
+                                                      {.view.buffer = second}},
+                                         .params = &r->params,
+                                         .params_size = sizeof r->params,
+                                         .count = count});
+}
+
+/* After each bounce, one compaction appends the photons that landed to the map, and another keeps
+ * those that fly on. Only the GPU knows how many there are of either. */
+static void trace_photons(renderer *r) {
+    const gpuprim_count flying = {r->desc.photons, r->counts, offsetof(renderer_counts, flying)};
+    const gpuprim_view stored = count_view(r, offsetof(renderer_counts, stored));
+    const gpuprim_compact_desc store = {.flags = outcome_field(r, offsetof(outcome, has_landed)),
+                                        .records = outcome_field(r, offsetof(outcome, landed)),
+                                        .record_size = PHOTON_SIZE,
+                                        .count = flying,
+                                        .base = stored,
+                                        .capacity = r->map_capacity,
+                                        .out_records.buffer = r->map,
+                                        .out_count = stored};
+    const gpuprim_compact_desc survive = {.flags = outcome_field(r, offsetof(outcome, flies_on)),
+                                          .records = outcome_field(r, offsetof(outcome, onward)),
+                                          .record_size = PHOTON_SIZE,
+                                          .count = flying,
+                                          .out_records.buffer = r->flying,
+                                          .out_count = count_view(r, flying.offset)};
+
+    run_in_scene(r, r->emit, (gpuprim_count){.max = r->desc.photons}, r->flying, 0);
+    for (r->params.bounce = 0; r->params.bounce < MAX_BOUNCES; r->params.bounce++) {
+        run_in_scene(r, r->bounce, flying, r->flying, r->outcomes);
+        /* Shadow rays stand in for the photons that come straight from a light. */
+        if (r->params.bounce > 0) {
+            demo_check(r->gp, gpuprim_compact(r->gp, &store));
+        }
+        demo_check(r->gp, gpuprim_compact(r->gp, &survive));
+    }
+}
+
+/* Bins the map, and copies the loads in the grid's order, so that a search reads adjacent ones. */
+static gpuprim_grid_info bin_photons(const renderer *r) {
+    const gpuprim_count stored = {r->map_capacity, r->counts, offsetof(renderer_counts, stored)};
+    const gpuprim_grid_build_desc build = {.grid = r->grid,
+                                           .points = {.buffer = r->map, .stride = PHOTON_SIZE},
+                                           .count = stored,
+                                           .cell_size = r->params.max_radius};
+    gpuprim_grid_info grid;
+    demo_check(r->gp, gpuprim_grid_build(r->gp, &build));
+    demo_check(r->gp, gpuprim_grid_get_info(r->gp, r->grid, &grid));
+    if (!r->desc.exact) {
+        const gpuprim_gather_desc reorder = {
+            .records = {r->map, PHOTON_SIZE - LOAD_SIZE, PHOTON_SIZE},
+            .record_size = LOAD_SIZE,
+            .record_count = stored,
+            .indices = grid.sorted_indices,
+            .count = stored,
+            .out_records.buffer = r->sorted_loads};
+        demo_check(r->gp, gpuprim_gather(r->gp, &reorder));
+    }
+    return grid;
+}
+
+static void shade_pixels(const renderer *r, const gpuprim_grid_info *grid) {
+    const gpuprim_count pixels = {.max = r->params.width * r->params.height};
+    const uint32_t photons = r->desc.exact ? r->map : r->sorted_loads;
+    run_in_scene(r, r->look, pixels, r->sights, r->image);
+    run_in_scene(r, r->direct, pixels, r->sights, r->image);
+    demo_dispatch(r->gp, &(gpuprim_pass){.kernel = r->estimate,
+                                         .bindings = {[0].view.buffer = r->counts,
+                                                      [1].view.buffer = grid->buffer,
+                                                      [2].view.buffer = photons,
+                                                      [5].view.buffer = r->sights,
+                                                      [6].view.buffer = r->image},
+                                         .params = &r->params,
+                                         .params_size = sizeof r->params,
+                                         .count = pixels});
+}
+
+void renderer_add_frame(renderer *r) {
+    trace_photons(r);
+    const gpuprim_grid_info grid = bin_photons(r);
+    shade_pixels(r, &grid);
+
+    const float frames = (float)++r->params.frame;
+    r->params.max_radius *= sqrtf((frames + RADIUS_ALPHA) / (frames + 1));
+}

@@ -1,0 +1,67 @@
+/* A progressive photon mapper. Each frame traces new photons and one path from the eye for each
+ * pixel, and adds the result to a sum. Nothing is read back. */
+#ifndef GPUPRIM_EXAMPLES_PHOTONS_RENDERER_H
+#define GPUPRIM_EXAMPLES_PHOTONS_RENDERER_H
+
+#include "camera.h"
+#include "scene.h"
+
+#include <gpuprim/gpuprim.h>
+
+typedef struct renderer_desc {
+    uint32_t photons; /* emitted each frame */
+    uint32_t k;       /* photons in a density estimate */
+    bool exact;       /* gather the exact k nearest, not by kNN-grid */
+} renderer_desc;
+
+/* The buffer of counts, as in common.glsl. */
+typedef struct renderer_counts {
+    uint32_t flying;
+    uint32_t stored;
+    uint32_t incomplete; /* queries that the driver cut short, over all frames */
+} renderer_counts;
+
+/* The parameter block of every kernel, as in common.glsl. */
+typedef struct renderer_params {
+    float eye[3];
+    uint32_t frame;
+    float forward[3];
+    uint32_t bounce;
+    float right[3]; /* to the picture's edge, one unit ahead of the eye */
+    uint32_t width;
+    float up[3];
+    uint32_t height;
+    float light_power;
+    float photon_flux;
+    float max_radius;
+    uint32_t light_count;
+} renderer_params;
+
+typedef struct renderer {
+    uint32_t image;        /* a buffer of a vec4 a pixel: summed radiance, and the frames in w */
+    uint32_t counts;       /* a buffer of one renderer_counts */
+    float mean_irradiance; /* of direct light, over all surfaces: a guide to the exposure */
+
+    /* Private. */
+    gpuprim_context *gp;
+    renderer_desc desc;
+    renderer_params params;
+    float first_radius;
+    uint32_t map_capacity;
+    gpuprim_ray_tree *tree;
+    gpuprim_grid *grid;
+    gpuprim_kernel *emit, *bounce, *look, *direct, *estimate;
+    uint32_t tree_buffer, surfaces, materials, lights;
+    uint32_t flying, outcomes, map, sorted_loads, sights;
+} renderer;
+
+/* The scene must emit light, and is not needed afterwards. */
+renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_desc *desc);
+void renderer_destroy(renderer *r);
+
+/* Starts a new picture. Call it before the first frame. */
+void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, uint32_t height);
+
+void renderer_add_frame(renderer *r);
+
+#endif

@@ -1,0 +1,213 @@
+#include "scene.h"
+
+#include "check.h"
+#include "model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BALL_RINGS = 48,
+    BALL_SEGMENTS = 96
+};
+
+/* Keeps the light in a closed room finite, and a photon's power within a half float. */
+#define MAX_ALBEDO 0.95f
+#define MAX_EMISSION 1e12f
+
+static void *resize(void *array, size_t items, size_t item_size) {
+    void *resized = realloc(array, items * item_size);
+    if (!resized) {
+        demo_fail("out of memory for the scene");
+    }
+    return resized;
+}
+
+uint32_t scene_add_material(scene *s, scene_material material) {
+    s->materials = resize(s->materials, (size_t)s->material_count + 1, sizeof *s->materials);
+    s->materials[s->material_count] = material;
+    return s->material_count++;
+}
+
+static void add_triangle(scene *s, vec3 corners[3], scene_surface surface) {
+    if (s->triangle_count == s->triangle_room) {
+        s->triangle_room += s->triangle_room / 2 + 64;
+        s->corners = resize(s->corners, s->triangle_room, sizeof *s->corners);
+        s->surfaces = resize(s->surfaces, s->triangle_room, sizeof *s->surfaces);
+    }
+    memcpy(s->corners[s->triangle_count], corners, sizeof *s->corners);
+    s->surfaces[s->triangle_count++] = surface;
+}
+
+void scene_free(scene *s) {
+    free(s->corners);
+    free(s->surfaces);
+    free(s->materials);
+    *s = (scene){0};
+}
+
+float scene_area(const scene *s, uint32_t triangle) {
+    vec3 *corners = s->corners[triangle];
+    vec3 edges[2];
+    vec3 normal;
+    glm_vec3_sub(corners[1], corners[0], edges[0]);
+    glm_vec3_sub(corners[2], corners[0], edges[1]);
+    glm_vec3_cross(edges[0], edges[1], normal);
+    return glm_vec3_norm(normal) / 2;
+}
+
+float scene_power(const scene *s, uint32_t triangle) {
+    return scene_area(s, triangle) *
+           glm_vec3_hadd(s->materials[s->surfaces[triangle].material].emission) / 3;
+}
+
+/* ---- Shapes ---- */
+
+/* A quad's corners, as steps along its two sides. */
+static const int quad_steps[2][3][2] = {{{0, 0}, {1, 0}, {1, 1}}, {{0, 0}, {1, 1}, {0, 1}}};
+
+/* It faces along u x v. */
+static void add_quad(scene *s, const vec3 corner, const vec3 u, const vec3 v, uint32_t material) {
+    for (int half = 0; half < 2; half++) {
+        vec3 corners[3];
+        for (int i = 0; i < 9; i++) {
+            const int *steps = quad_steps[half][i / 3];
+            corners[i / 3][i % 3] =
+                corner[i % 3] + (float)steps[0] * u[i % 3] + (float)steps[1] * v[i % 3];
+        }
+        add_triangle(s, corners, (scene_surface){.material = material});
+    }
+}
+
+static void ball_direction(int ring, int segment, vec3 out) {
+    const float latitude = GLM_PIf * (float)ring / BALL_RINGS;
+    const float longitude = 2 * GLM_PIf * (float)(segment % BALL_SEGMENTS) / BALL_SEGMENTS;
+    const float reach = ring % BALL_RINGS ? sinf(latitude) : 0;
+    glm_vec3_copy((vec3){reach * sinf(longitude), cosf(latitude), reach * cosf(longitude)}, out);
+}
+
+void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material) {
+    for (int i = 0; i < 2 * BALL_RINGS * BALL_SEGMENTS; i++) {
+        scene_surface surface = {.material = material};
+        vec3 corners[3];
+        for (int c = 0; c < 3; c++) {
+            const int *steps = quad_steps[i % 2][c];
+            ball_direction(i / 2 / BALL_SEGMENTS + steps[0], i / 2 % BALL_SEGMENTS + steps[1],
+                           surface.normals[c]);
+            for (int axis = 0; axis < 3; axis++) {
+                corners[c][axis] = centre[axis] + radius * surface.normals[c][axis];
+            }
+        }
+        add_triangle(s, corners, surface);
+    }
+}
+
+/* From -1 to 1 on each axis, and open towards +z. */
+static void add_room(scene *s) {
+    const uint32_t white = scene_add_material(s, (scene_material){.colour = {0.75f, 0.74f, 0.72f}});
+    const uint32_t red = scene_add_material(s, (scene_material){.colour = {0.72f, 0.07f, 0.06f}});
+    const uint32_t green = scene_add_material(s, (scene_material){.colour = {0.1f, 0.55f, 0.14f}});
+    const uint32_t lamp = scene_add_material(s, (scene_material){.emission = {30, 27, 22}});
+    const vec3 x = {2, 0, 0};
+    const vec3 y = {0, 2, 0};
+    const vec3 z = {0, 0, 2};
+    add_quad(s, (vec3){-1, -1, -1}, z, x, white);
+    add_quad(s, (vec3){-1, 1, -1}, x, z, white);
+    add_quad(s, (vec3){-1, -1, -1}, x, y, white);
+    add_quad(s, (vec3){-1, -1, -1}, y, z, red);
+    add_quad(s, (vec3){1, -1, -1}, z, y, green);
+    add_quad(s, (vec3){-0.22f, 0.998f, -0.18f}, (vec3){0.44f, 0, 0}, (vec3){0, 0, 0.36f}, lamp);
+}
+
+scene scene_built_in(void) {
+    scene s = {0};
+    add_room(&s);
+    const scene_material mirror = {.colour = {0.92f, 0.92f, 0.92f}, .kind = SCENE_MIRROR};
+    const scene_material glass = {
+        .colour = {1, 1, 1}, .kind = SCENE_GLASS, .refractive_index = 1.5f};
+    scene_add_ball(&s, (vec3){-0.45f, -0.6f, -0.35f}, 0.4f, scene_add_material(&s, mirror));
+    scene_add_ball(&s, (vec3){0.4f, -0.56f, 0.25f}, 0.35f, scene_add_material(&s, glass));
+    return s;
+}
+
+/* ---- Files ---- */
+
+/* NaN becomes 0. */
+static void clamp_colour(const float colour[3], float max, float out[3]) {
+    for (int channel = 0; channel < 3; channel++) {
+        out[channel] = fminf(fmaxf(colour[channel], 0), max);
+    }
+}
+
+static scene_material convert_material(demo_material given) {
+    const int model = given.illumination_model;
+    const bool transmits =
+        given.opacity < 1 || model == 4 || model == 6 || model == 7 || model == 9;
+    const bool reflects = model == 3 || model == 5 || model == 8;
+    scene_material m = {.refractive_index = fminf(given.refractive_index, 10)};
+    clamp_colour(given.emission, MAX_EMISSION, m.emission);
+    if (transmits && given.refractive_index > 1) {
+        m.kind = SCENE_GLASS;
+        glm_vec3_one(m.colour);
+    } else if (reflects && glm_vec3_hadd(given.specular) >= glm_vec3_hadd(given.diffuse)) {
+        m.kind = SCENE_MIRROR;
+        clamp_colour(given.specular, MAX_ALBEDO, m.colour);
+    } else {
+        clamp_colour(given.diffuse, MAX_ALBEDO, m.colour);
+    }
+    return m;
+}
+
+/* Centres the mesh and scales its longest side to `size`. Returns the height of its base. */
+static float add_mesh(scene *s, const demo_mesh *mesh, double size) {
+    double centre[3];
+    double longest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        centre[axis] = ((double)mesh->bounds.min[axis] + (double)mesh->bounds.max[axis]) / 2;
+        longest = fmax(longest, 2 * ((double)mesh->bounds.max[axis] - centre[axis]));
+    }
+    const uint32_t first_material = s->material_count;
+    for (uint32_t i = 0; i < mesh->material_count; i++) {
+        scene_add_material(s, convert_material(mesh->materials[i]));
+    }
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        scene_surface surface = {.material = first_material + mesh->triangle_materials[i]};
+        vec3 corners[3];
+        for (int c = 0; c < 3; c++) {
+            const uint32_t vertex = mesh->triangles[i][c];
+            glm_vec3_copy(mesh->normals[vertex], surface.normals[c]);
+            for (int axis = 0; axis < 3; axis++) {
+                const double offset = (double)mesh->positions[vertex][axis] - centre[axis];
+                corners[c][axis] = (float)(offset * size / longest);
+            }
+        }
+        add_triangle(s, corners, surface);
+    }
+    return (float)(((double)mesh->bounds.min[1] - centre[1]) * size / longest);
+}
+
+static bool emits(const scene *s) {
+    for (uint32_t i = 0; i < s->triangle_count; i++) {
+        if (scene_power(s, i) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+scene scene_load(const char *path) {
+    demo_mesh mesh = demo_mesh_load(path);
+    scene s = {0};
+    add_mesh(&s, &mesh, 2);
+    if (!emits(&s)) {
+        scene_free(&s);
+        /* A hair above the floor, or a flat base would lie in it. */
+        const float lift = -0.999f - add_mesh(&s, &mesh, 1.35);
+        for (uint32_t i = 0; i < 3 * s.triangle_count; i++) {
+            s.corners[i / 3][i % 3][1] += lift;
+        }
+        add_room(&s);
+    }
+    demo_mesh_free(&mesh);
+    return s;
+}

@@ -1,0 +1,117 @@
+// The scene's surfaces and lights, around the ray tree's module at binding 1. scene.h mirrors the
+// structs.
+
+const uint DIFFUSE = 0u;
+const uint MIRROR = 1u;
+const uint GLASS = 2u;
+
+// The scene is 2 units across. A new ray starts this far off its surface.
+const float LIFT = 5e-5;
+const float FAR = 1e30;
+
+struct Material {
+    vec3 colour;
+    uint kind;
+    vec3 emission;
+    float refractive_index;
+};
+
+struct Surface {
+    float normals[9];
+    uint material;
+};
+
+struct Light {
+    float power_so_far;
+    uint triangle;
+};
+
+layout(std430, binding = 2) readonly buffer Surfaces { Surface surfaces[]; };
+layout(std430, binding = 3) readonly buffer Materials { Material materials[]; };
+layout(std430, binding = 4) readonly buffer Lights { Light lights[]; };
+
+// A point on a surface. Both normals are on the side that the ray came from.
+struct Point {
+    vec3 position;
+    vec3 face_normal;
+    vec3 normal; // interpolated
+    bool front;
+    Material material;
+};
+
+vec3 position_on(uint triangle, vec2 weights) {
+    mat3 corners = tree_corners(triangle);
+    return corners[0] + weights.x * (corners[1] - corners[0]) + weights.y * (corners[2] - corners[0]);
+}
+
+bool find_surface(vec3 origin, vec3 direction, out Point p) {
+    tree_hit hit = tree_closest_hit(origin, direction, 0.0, FAR);
+    expect_complete(hit.complete);
+    if (!hit.found) {
+        return false;
+    }
+    Surface surface = surfaces[hit.triangle];
+    p.material = materials[surface.material];
+    p.position = position_on(hit.triangle, hit.weights);
+    p.face_normal = tree_normal(hit.triangle);
+    p.front = dot(p.face_normal, direction) < 0.0;
+    p.face_normal *= p.front ? 1.0 : -1.0;
+
+    float n[9] = surface.normals;
+    vec3 weights = vec3(1.0 - hit.weights.x - hit.weights.y, hit.weights);
+    vec3 normal = mat3(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]) * weights;
+    normal *= sign(dot(normal, p.face_normal));
+    p.normal = dot(normal, direction) < -1e-4 ? normalize(normal) : p.face_normal;
+    return true;
+}
+
+vec3 leave(Point p, vec3 direction) {
+    return p.position + (dot(direction, p.face_normal) < 0.0 ? -LIFT : LIFT) * p.face_normal;
+}
+
+// The share of unpolarised light that is reflected, by Fresnel's equations.
+float reflectance(float cos_in, float cos_out, float ratio) {
+    float s = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out);
+    float p = (cos_in - ratio * cos_out) / (cos_in + ratio * cos_out);
+    return 0.5 * (s * s + p * p);
+}
+
+// The direction after a mirror or glass. Glass reflects or refracts at random.
+vec3 specular_direction(Point p, vec3 direction) {
+    if (p.material.kind == GLASS) {
+        float ratio = p.front ? 1.0 / p.material.refractive_index : p.material.refractive_index;
+        vec3 refracted = refract(direction, p.normal, ratio);
+        float cos_out = -dot(refracted, p.normal);
+        if (cos_out > 0.0 && random() >= reflectance(-dot(direction, p.normal), cos_out, ratio)) {
+            return refracted;
+        }
+    }
+    return reflect(direction, p.normal);
+}
+
+struct LightSample {
+    vec3 position;
+    vec3 normal;
+    vec3 tint; // radiance over probability density, in units of params.light_power
+};
+
+// A point on the lights, as likely as it is bright, from three random numbers.
+LightSample sample_light(vec3 dice) {
+    float share = dice.z * params.light_power;
+    uint first = 0u;
+    uint last = params.light_count - 1u;
+    while (first < last) {
+        uint middle = (first + last) / 2u;
+        if (lights[middle].power_so_far > share) {
+            last = middle;
+        } else {
+            first = middle + 1u;
+        }
+    }
+    uint triangle = lights[first].triangle;
+    vec2 weights = sqrt(dice.x) * vec2(dice.y, 1.0 - dice.y);
+    vec3 normal = tree_normal(triangle);
+    vec3 emission = materials[surfaces[triangle].material].emission;
+    return LightSample(position_on(triangle, weights) + LIFT * normal, normal,
+                       3.0 * emission / (emission.r + emission.g + emission.b));
+}

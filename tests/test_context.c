@@ -44,11 +44,11 @@ static void bad_descriptors_are_refused(void **state) {
     assert_int_equal(gpuprim_create(&env->desc, NULL), GPUPRIM_ERROR_MISSING);
 }
 
-/* A driver that says it is another version, and has no extensions. */
+/* A driver of another name and version, with no extensions. */
 static const char *claimed_version;
 
 static const GLubyte *GLAD_API_PTR claimed_string(GLenum name) {
-    return name == GL_VERSION ? (const GLubyte *)claimed_version : glGetString(name);
+    return (const GLubyte *)(name == GL_VERSION ? claimed_version : "Plain");
 }
 
 static const GLubyte *GLAD_API_PTR no_extension(GLenum name, GLuint index) {
@@ -266,8 +266,7 @@ static uint32_t runs_timed(test_env *env, bool wait) {
     return runs;
 }
 
-static void each_pass_is_timed_once(void **state) {
-    test_env *env = *state;
+static void check_timings(test_env *env) {
     gpuprim_scan_desc scan = scan_of_ones(env, 50000);
     assert_ok(env, gpuprim_scan(env->gp, &scan));
     assert_int_equal(runs_timed(env, true), 0);
@@ -286,6 +285,17 @@ static void each_pass_is_timed_once(void **state) {
     assert_ok(env, gpuprim_scan(env->gp, &scan));
     glFinish();
     assert_int_equal(runs_timed(env, false), passes / 30);
+    test_steady_state(env, false);
+}
+
+/* llvmpipe is timed in a way of its own, so it also runs under another name. */
+static void each_pass_is_timed_once(void **state) {
+    check_timings(*state);
+    test_env renamed = *(test_env *)*state;
+    claimed_version = "4.3.0";
+    renamed.desc.get_proc_address = plain_driver;
+    renamed.gp = test_context(&renamed, &renamed.desc);
+    check_timings(&renamed);
 }
 
 int main(int argc, char **argv) {

@@ -53,7 +53,7 @@ static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
     gp->has_buffer_storage = gl_4_4 || gl->ARB_buffer_storage;
     gp->has_query_buffer = gl_4_4 || gl->ARB_query_buffer_object;
     gp->debug_depth_limit = (GLint)gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
-    gp->loop_limit = strstr(gp->renderer, "llvmpipe") != NULL;
+    gp->llvmpipe = strstr(gp->renderer, "llvmpipe") != NULL;
 }
 
 static void check_requested_limits(gp_call *call, const gpuprim_limits *asked) {
@@ -147,7 +147,7 @@ static void choose_path(gp_call *call, bool portable) {
 
 static gp_tuning choose_tuning(const gpuprim_context *gp) {
     const gp_device *device = &gp->device;
-    if (strstr(gp->renderer, "llvmpipe")) {
+    if (gp->llvmpipe) {
         return llvmpipe_tuning;
     }
     bool nvidia = strstr(gl_string(&gp->gl, GL_VENDOR), "NVIDIA") && device->native_subgroups &&

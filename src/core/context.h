@@ -112,7 +112,7 @@ struct gpuprim_context {
     gp_device device;
     char renderer[128];
     char gl_version[128];
-    bool loop_limit;
+    bool llvmpipe;
     bool has_buffer_storage;
     bool has_query_buffer;
     GLint debug_depth_limit;

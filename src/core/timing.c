@@ -7,15 +7,25 @@
 
 typedef struct gp_timer {
     GLuint queries[2];
+    GLint64 stamps[2]; /* nanoseconds */
     char name[sizeof((gpuprim_timing){0}.name)];
 } gp_timer;
 
-static void add_time(gp_call *call, const gp_timer *timer) {
+/* llvmpipe runs a dispatch at once but a query only at the next flush, so there the clock is read
+ * directly. */
+static void take_stamp(const gpuprim_context *gp, gp_timer *timer, size_t which) {
+    if (gp->llvmpipe) {
+        gp->gl.GetInteger64v(GL_TIMESTAMP, &timer->stamps[which]);
+    } else {
+        gp->gl.QueryCounter(timer->queries[which], GL_TIMESTAMP);
+    }
+}
+
+static void add_time(gp_call *call, gp_timer *timer) {
     gpuprim_context *gp = call->gp;
-    GLuint64 start = 0;
-    GLuint64 stop = 0;
-    gp->gl.GetQueryObjectui64v(timer->queries[0], GL_QUERY_RESULT, &start);
-    gp->gl.GetQueryObjectui64v(timer->queries[1], GL_QUERY_RESULT, &stop);
+    for (size_t which = 0; which < 2 && !gp->llvmpipe; which++) {
+        gp->gl.GetQueryObjecti64v(timer->queries[which], GL_QUERY_RESULT, &timer->stamps[which]);
+    }
     gpuprim_timing *timings = gp->timings.items;
     gpuprim_timing *timing = NULL;
     for (uint32_t i = 0; i < gp->timings.count && !timing; i++) {
@@ -25,7 +35,7 @@ static void add_time(gp_call *call, const gp_timer *timer) {
     if (timing) {
         memcpy(timing->name, timer->name, sizeof timing->name);
         timing->runs++;
-        timing->milliseconds += (double)(stop - start) * 1e-6;
+        timing->milliseconds += (double)(timer->stamps[1] - timer->stamps[0]) * 1e-6;
     }
 }
 
@@ -50,7 +60,7 @@ static void harvest(gp_call *call, bool wait) {
     }
     gp_timer *timers = gp->timers.items;
     uint32_t done = 0;
-    while (done < gp->timers_in_flight && (wait || finished(gl, &timers[done]))) {
+    while (done < gp->timers_in_flight && (wait || gp->llvmpipe || finished(gl, &timers[done]))) {
         add_time(call, &timers[done++]);
     }
     if (query_buffer != 0) {
@@ -82,14 +92,13 @@ void gp_timer_start(gpuprim_context *gp, const char *name) {
     if (gp->timing) {
         gp_timer *timer = (gp_timer *)gp->timers.items + gp->timers_in_flight;
         (void)snprintf(timer->name, sizeof timer->name, "%s", name);
-        gp->gl.QueryCounter(timer->queries[0], GL_TIMESTAMP);
+        take_stamp(gp, timer, 0);
     }
 }
 
 void gp_timer_stop(gpuprim_context *gp) {
     if (gp->timing) {
-        const gp_timer *timer = (gp_timer *)gp->timers.items + gp->timers_in_flight++;
-        gp->gl.QueryCounter(timer->queries[1], GL_TIMESTAMP);
+        take_stamp(gp, (gp_timer *)gp->timers.items + gp->timers_in_flight++, 1);
     }
 }
 

@@ -51,7 +51,7 @@ static void write_device(gp_source *source, const gp_pass *pass) {
                     "#define GP_OWN_INDIRECT %d\n#define GP_ARG_VECTORS %d\n",
                     device->tuned, device->native_subgroups, device->subgroup_size,
                     device->limits.shared_size, device->limits.group_count, device->test_fallbacks,
-                    gp->loop_limit, pass->indirect.buffer != 0, GP_ARG_WORDS / 4);
+                    gp->llvmpipe, pass->indirect.buffer != 0, GP_ARG_WORDS / 4);
     gp_source_print(source,
                     "#define THREADS %uu\n#define TILE %uu\nlayout(local_size_x = %u) in;\n",
                     pass->threads, pass->tile, pass->threads);

@@ -254,6 +254,25 @@ static void scratch_is_reported_and_released(void **state) {
     check_works(env, gp);
 }
 
+static void a_stale_name_cannot_reach_scratch(void **state) {
+    test_env *env = *state;
+    check_works(env, env->gp);
+    gpuprim_scan_desc scan = scan_of_ones(env, 1);
+    uint32_t found = 0;
+    for (GLuint name = 1; name < 1000; name++) {
+        char label[32] = "";
+        if (glIsBuffer(name)) {
+            glGetObjectLabel(GL_BUFFER, name, sizeof label, NULL, label);
+        }
+        if (strcmp(label, "gpuprim scratch") == 0 || strcmp(label, "gpuprim control") == 0) {
+            scan.out_total = (gpuprim_view){.buffer = name};
+            assert_error(env, GPUPRIM_ERROR_BUFFER, "library's own", gpuprim_scan(env->gp, &scan));
+            found++;
+        }
+    }
+    assert_int_equal(found, 2);
+}
+
 static uint32_t runs_timed(test_env *env, bool wait) {
     const gpuprim_timing *timings = NULL;
     uint32_t count = 0, runs = 0;
@@ -311,6 +330,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(faults_stay_until_cleared_and_in_their_own_context),
         cmocka_unit_test(polling_never_waits_and_a_clear_drops_what_is_in_flight),
         cmocka_unit_test(scratch_is_reported_and_released),
+        cmocka_unit_test(a_stale_name_cannot_reach_scratch),
         cmocka_unit_test(each_pass_is_timed_once),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

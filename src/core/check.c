@@ -22,7 +22,16 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
                 buffer);
         return 0;
     }
-    gp_buffer_state state = gp_buffer_query(call->gp, buffer);
+    /* GL reuses names, so one that the host has deleted may since have become ours. */
+    const gpuprim_context *gp = call->gp;
+    if (buffer == gp->scratch.buffer || buffer == gp->control.buffer ||
+        buffer == gp->params_ring.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_BUFFER,
+                "%s: buffer %u is the library's own; was one with that name deleted?", field,
+                buffer);
+        return 0;
+    }
+    gp_buffer_state state = gp_buffer_query(gp, buffer);
     if (state.locked) {
         gp_fail(call, GPUPRIM_ERROR_MAPPED, "%s: buffer %u is mapped, and not persistently", field,
                 buffer);

@@ -6,6 +6,7 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,13 +66,19 @@ static const char *base_name(const char *path) {
 }
 
 /* A model often names its material file by a folder that only its author had. */
-static FILE *open_companion(model_files *files, const char *path) {
+static FILE *open_companion(model_files *files, const char *name) {
+    int length = (int)strlen(name);
+    while (length > 0 && isspace((unsigned char)name[length - 1])) {
+        length--;
+    }
+    char path[FILENAME_MAX];
+    (void)snprintf(path, sizeof path, "%.*s", length, name);
     FILE *stream = fopen(path, "rb");
     if (!stream) {
         char beside[FILENAME_MAX];
-        (void)snprintf(beside, sizeof beside, "%.*s%s", (int)(base_name(files->path) - files->path),
-                       files->path, base_name(path));
-        stream = fopen(beside, "rb");
+        const int folder = (int)(base_name(files->path) - files->path);
+        length = snprintf(beside, sizeof beside, "%.*s%s", folder, files->path, base_name(path));
+        stream = length < FILENAME_MAX ? fopen(beside, "rb") : NULL;
     }
     files->found_companion |= stream != NULL;
     if (!stream && files->missing[0] == '\0') {

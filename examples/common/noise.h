@@ -10,9 +10,4 @@ static inline uint32_t demo_random_below(uint64_t *state, uint32_t bound) {
     return (uint32_t)((*state >> 32) * bound >> 32);
 }
 
-/* In [0, 1). */
-static inline float demo_random_unit(uint64_t *state) {
-    return (float)demo_random_below(state, 1u << 24) / (float)(1u << 24);
-}
-
 #endif

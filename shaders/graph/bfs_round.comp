@@ -65,11 +65,12 @@ uint degree_of(uint vertex) {
 }
 
 // A level lasts as long as its chain of dependent memory accesses, so each kind of access is
-// issued for a batch of edges before any result is needed.
+// issued for a batch of edges before any result is needed. Unwanted reads are pointed
+// somewhere harmless, since a branch around each would keep them apart.
 void follow_batch(uint vertex, uint first_edge, uint edge_count) {
     uint targets[BATCH], old_depths[BATCH], degrees[BATCH];
     for (uint i = 0u; i < uint(BATCH); i++) {
-        targets[i] = i < edge_count ? edges(first_edge + i) : 0u;
+        targets[i] = edges(first_edge + min(i, edge_count - 1u));
     }
     for (uint i = 0u; i < uint(BATCH); i++) {
         old_depths[i] = 0u;
@@ -78,7 +79,7 @@ void follow_batch(uint vertex, uint first_edge, uint edge_count) {
         }
     }
     for (uint i = 0u; i < uint(BATCH); i++) {
-        degrees[i] = old_depths[i] == GP_NONE ? degree_of(targets[i]) : 0u;
+        degrees[i] = degree_of(old_depths[i] == GP_NONE ? targets[i] : vertex);
     }
     for (uint i = 0u; i < uint(BATCH); i++) {
         offer_parent(targets[i], old_depths[i], vertex);

@@ -61,7 +61,7 @@ static void finds_materials_beside_the_model(void **state) {
     (void)state;
     write_text("lamp_colours.mtl", "newmtl glow\nKd 0.5 0.25 1\nKe 17 12 4\nillum 5\n");
     demo_mesh mesh =
-        demo_mesh_load(write_text("lamp.obj", "mtllib C:\\scenes\\lamp_colours.mtl\n"
+        demo_mesh_load(write_text("lamp.obj", "mtllib C:\\scenes\\lamp_colours.mtl \n"
                                               "v 0 0 0\nv 2 0 0\nv 2 3 0\nv 0 3 0\n"
                                               "usemtl glow\nf 1 2 3 4\nf 1 2\nl 2 4\n"));
     assert_int_equal(mesh.triangle_count, 2);

@@ -1,0 +1,30 @@
+// The structures are as in sand.h.
+
+struct Grain {
+    vec3 position;
+    uint history; // its slot in the last step, which is where its contacts are remembered
+    vec3 velocity;
+    uint serial;      // its place in the order of emission
+    vec3 to_obstacle; // straight at the part of the obstacle that it is near, or zero
+    uint contact_count;
+};
+
+struct Counters {
+    uint alive;
+    uint rest_of_draw_command[4];
+    uint emitted, retired, newborn;
+};
+
+const float MAX_RADIUS = 0.5;
+
+// In [0, 1).
+float scatter(uint n) {
+    n = (n ^ n >> 15) * 0x9E3779B1u;
+    n = (n ^ n >> 13) * 0x85EBCA6Bu;
+    return float(n >> 8) / 16777216.0;
+}
+
+// Equal spheres would settle into a crystal.
+float grain_radius(uint serial) {
+    return MAX_RADIUS * (1.0 - 0.2 * scatter(serial));
+}

@@ -1,0 +1,10 @@
+#version 430
+// Only depth is written.
+
+void main() {
+#ifdef ROUND
+    if (length(gl_PointCoord - 0.5) > 0.5) {
+        discard;
+    }
+#endif
+}

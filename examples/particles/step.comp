@@ -1,0 +1,174 @@
+#version 430
+// One step for one grain: the forces of its contacts, then semi-implicit Euler. A grain reads the
+// old state and writes only itself, in an order that the grid fixes, so runs repeat bit for bit.
+#include "params.glsl"
+
+layout(local_size_x = 128) in;
+
+layout(std430, binding = 0) readonly buffer Grains { Grain grains[]; }; // by the grid's slots
+layout(std430, binding = 1) writeonly buffer NextGrains { Grain next_grains[]; };
+
+// Contact c of slot s is at c * capacity + s: three halves for how far its tangential spring is
+// stretched, then 16 bits that name the partner. Without this memory a pile would creep flat.
+layout(std430, binding = 2) readonly buffer Contacts { uvec2 contacts[]; };
+layout(std430, binding = 3) writeonly buffer NextContacts { uvec2 next_contacts[]; };
+
+// As stiff and as damped as a step allows for a grain with about ten contacts.
+const float STIFFNESS = 0.2;
+const float DAMPING = 0.15;
+const float SHEAR_STIFFNESS = 0.07;
+const float SHEAR_DAMPING = 0.02;
+const float FRICTION = 0.45;
+
+const float MAX_SPEED = 0.3;      // below any radius, so nothing passes through the dish
+const float STRETCH_SCALE = 64.0; // keeps small stretches out of the halves' denormals
+const float LOOK_AHEAD = 2.0;     // the obstacle is noticed this far off
+const uint MAX_NEAR = 16u;
+
+const uint GRAIN_TAGS = 0x7FFFu, FLOOR_TAG = 0x8000u, WALL_TAG = 0x8001u, OBSTACLE_TAG = 0x8002u;
+
+Grain self;
+uint slot;
+float radius;
+vec3 force;
+uint next_contact_count;
+
+// ---- One contact ----
+
+vec3 recall_stretch(uint tag) {
+    uvec2 memory = uvec2(0u);
+    for (uint c = 0u; c < self.contact_count; c++) {
+        uvec2 candidate = contacts[c * params.capacity + self.history];
+        memory = candidate.y >> 16 == tag ? candidate : memory;
+    }
+    return vec3(unpackHalf2x16(memory.x), unpackHalf2x16(memory.y & 0xFFFFu).x) / STRETCH_SCALE;
+}
+
+void remember_stretch(uint tag, vec3 stretch) {
+    if (next_contact_count < params.max_contacts) {
+        stretch *= STRETCH_SCALE;
+        next_contacts[next_contact_count * params.capacity + slot] =
+            uvec2(packHalf2x16(stretch.xy), packHalf2x16(vec2(stretch.z, 0.0)) | tag << 16);
+        next_contact_count++;
+    }
+}
+
+// The normal points at this grain, and the velocity is relative to the partner.
+void touch(uint tag, vec3 normal, float overlap, vec3 velocity) {
+    float parting = dot(velocity, normal);
+    float push = max(STIFFNESS * overlap - DAMPING * parting, 0.0);
+
+    vec3 sliding = velocity - parting * normal;
+    vec3 stretch = recall_stretch(tag);
+    stretch += sliding - dot(stretch, normal) * normal;
+    vec3 shear = -SHEAR_STIFFNESS * stretch - SHEAR_DAMPING * sliding;
+    if (length(shear) > FRICTION * push) {
+        shear *= FRICTION * push / length(shear);
+        stretch = -shear / SHEAR_STIFFNESS;
+    }
+    remember_stretch(tag, stretch);
+    force += push * normal + shear;
+}
+
+// ---- What a grain can touch ----
+
+// Few candidates are near, and each invocation meets its own at other times. Listing them first
+// lets the invocations run the costly part together.
+void touch_grains() {
+    uint near[MAX_NEAR];
+    uint near_count = 0u;
+    grid_walk walk = grid_walk_radius(self.position, radius + MAX_RADIUS);
+    grid_for_each(walk, other) {
+        if (other.distance2 > 0.0 && near_count < MAX_NEAR) {
+            near[near_count++] = other.slot;
+        }
+    }
+    for (uint i = 0u; i < near_count; i++) {
+        vec3 apart = self.position - grains[near[i]].position;
+        uint serial = grains[near[i]].serial;
+        float overlap = radius + grain_radius(serial) - length(apart);
+        if (overlap > 0.0) {
+            touch(serial & GRAIN_TAGS, normalize(apart), overlap,
+                  self.velocity - grains[near[i]].velocity);
+        }
+    }
+}
+
+// The floor and the wall are each a thick line in the plane of radius and height.
+void touch_dish() {
+    float from_axis = length(self.position.xz);
+    vec2 outward = self.position.xz / max(from_axis, 1e-6);
+    vec2 p = vec2(from_axis - params.dish_radius, self.position.y + params.dish_half_thickness);
+    for (uint tag = FLOOR_TAG; tag <= WALL_TAG; tag++) {
+        vec2 line = (tag == WALL_TAG ? params.dish_lip : vec2(0.0)) - vec2(params.dish_radius, 0.0);
+        vec2 apart = p - line * clamp(dot(p, line) / dot(line, line), 0.0, 1.0);
+        float overlap = radius + params.dish_half_thickness - length(apart);
+        if (overlap > 0.0) {
+            vec2 n = apart / max(length(apart), 1e-6);
+            touch(tag, vec3(n.x * outward.x, n.y, n.x * outward.y), overlap, self.velocity);
+        }
+    }
+}
+
+// The plane of the first triangle along a unit direction: its normal on this side, and its
+// distance. Zeros if there is none in reach.
+vec4 probe_obstacle(vec3 direction) {
+    obstacle_hit hit = obstacle_closest_hit(self.position, direction, 0.0, LOOK_AHEAD);
+    if (!hit.found) {
+        return vec4(0.0);
+    }
+    vec3 normal = obstacle_normal(hit.triangle);
+    float approach = dot(normal, direction);
+    return vec4(approach > 0.0 ? -normal : normal, hit.t * abs(approach));
+}
+
+// Looking along the last normal follows the nearest point as the grain slides. Gives that plane.
+vec4 touch_obstacle() {
+    vec4 plane = self.to_obstacle == vec3(0.0) ? vec4(0.0) : probe_obstacle(self.to_obstacle);
+    if (plane.xyz != vec3(0.0) && plane.w < radius) {
+        // A plane met at a graze may be noticed late, and must not fire the grain away.
+        touch(OBSTACLE_TAG, plane.xyz, min(radius - plane.w, 0.3 * radius), self.velocity);
+    }
+    return plane;
+}
+
+// ---- Moving ----
+
+// A centre never crosses the obstacle, however thin that is and however hard the grain is pushed.
+void move(vec4 near_plane) {
+    // The drag of the air is what brings the ringing of a pile to an end.
+    vec3 velocity = (self.velocity + force) * (1.0 - params.gravity / MAX_SPEED);
+    float speed = length(velocity);
+    vec3 direction = speed > 1e-12 ? velocity / speed : vec3(0.0);
+    velocity = min(speed, MAX_SPEED) * direction;
+
+    vec4 ahead = probe_obstacle(direction);
+    bool is_ahead = ahead.xyz != vec3(0.0);
+    if (is_ahead && (near_plane.xyz == vec3(0.0) || ahead.w < near_plane.w)) {
+        near_plane = ahead;
+    }
+    float approach = dot(velocity, ahead.xyz);
+    if (is_ahead && ahead.w + approach < 0.1 * radius) {
+        velocity -= 1.3 * approach * ahead.xyz;
+    } else {
+        self.position += velocity;
+    }
+    next_grains[slot] =
+        Grain(self.position, slot, velocity, self.serial, -near_plane.xyz, next_contact_count);
+}
+
+void main() {
+    slot = gpuprim_item();
+    if (slot >= gpuprim_item_count()) {
+        return;
+    }
+    self = grains[slot];
+    radius = grain_radius(self.serial);
+    force = vec3(0.0, -params.gravity, 0.0);
+    next_contact_count = 0u;
+
+    touch_dish();
+    vec4 near_plane = touch_obstacle();
+    touch_grains();
+    move(near_plane);
+}

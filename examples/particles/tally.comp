@@ -1,0 +1,12 @@
+#version 430
+// Counts the newborn in, once emit.comp no longer needs the old totals.
+#include "grain.glsl"
+
+layout(local_size_x = 1) in;
+
+layout(std430, binding = 1) buffer Totals { Counters counters; };
+
+void main() {
+    counters.alive += counters.newborn;
+    counters.emitted += counters.newborn;
+}

@@ -10,9 +10,19 @@ shared uint packed_items[TILE];
 
 uint tile_share(uint tile) {
     uint kept = 0u;
+#if PHASE == LOOK_BACK
+    // The rare route: kept narrow, so that it costs the usual one no registers.
     for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
         kept += min(flags(tile * TILE + i), 1u);
     }
+#else
+    uvec4 keep[ROWS];
+    GP_LOAD_TILE(keep, flags, flags_quad, tile, 0u)
+    for (uint row = 0u; row < ROWS; row++) {
+        uvec4 ones = min(keep[row], 1u);
+        kept += ones.x + ones.y + ones.z + ones.w;
+    }
+#endif
     return kept;
 }
 

@@ -5,8 +5,16 @@
 const uint DIGITS = 256u;
 const uint COLUMNS = 8u;
 const uint RUNS = THREADS / COLUMNS;
+const uint BATCH = 8u;
 
 shared uint run_totals[THREADS];
+
+void load_counts(uint start, uint end, uint digit, out uint counts[BATCH]) {
+    for (uint k = 0u; k < BATCH; k++) {
+        uint count = tile_counts(min(start + k, end - 1u) * DIGITS + digit);
+        counts[k] = start + k < end ? count : 0u;
+    }
+}
 
 void main() {
     uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
@@ -16,8 +24,12 @@ void main() {
     uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
 
     uint sum = 0u;
-    for (uint tile = first; tile < end; tile++) {
-        sum += tile_counts(tile * DIGITS + digit);
+    for (uint start = first; start < end; start += BATCH) {
+        uint counts[BATCH];
+        load_counts(start, end, digit, counts);
+        for (uint k = 0u; k < BATCH; k++) {
+            sum += counts[k];
+        }
     }
     run_totals[GP_THREAD] = sum;
     GP_BARRIER();
@@ -26,12 +38,9 @@ void main() {
     for (uint earlier = 0u; earlier < run; earlier++) {
         sum += run_totals[earlier * COLUMNS + GP_THREAD % COLUMNS];
     }
-    const uint BATCH = 8u;
     for (uint start = first; start < end; start += BATCH) {
         uint counts[BATCH];
-        for (uint k = 0u; k < BATCH; k++) {
-            counts[k] = start + k < end ? tile_counts((start + k) * DIGITS + digit) : 0u;
-        }
+        load_counts(start, end, digit, counts);
         for (uint k = 0u; k < BATCH; k++) {
             if (start + k < end) {
                 tile_counts((start + k) * DIGITS + digit) = sum;

@@ -3,8 +3,13 @@
 #include "lib/radix_chain.glsl"
 #include "lib/tile_order.glsl"
 
-// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's fast
-// ranking was wrong, after which the others do not try it.
+// Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
+#ifndef SELF_CHECKING
+#define SELF_CHECKING (WHOLE_KEYS && !HAS_out_values)
+#endif
+
+// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's guess
+// was wrong, after which the others do not try.
 #define guess_failed gp_zeroed(sort_state + 8u)
 
 shared bool all_one_digit;
@@ -13,20 +18,25 @@ shared bool worth_guessing;
 uint first_key; // of this tile
 uint tile_values[ROWS];
 
+// An invocation's row of the ordered tile is the key at this place.
+uint place_of(uint row) {
+    return row * THREADS + GP_THREAD;
+}
+
 void load_keys() {
-    for (uint row = 0u; row < ROWS; row++) {
-        tile_keys[row] = has_row(row) ? read_key(first_key + source_of(row)) : key_t(0u);
+    if (tile_size == TILE) {
+        EACH_ROW(tile_keys[row] = read_key(first_key + source_of(row)))
+    } else {
+        EACH_ROW(tile_keys[row] = read_or_pad(first_key, row))
     }
 }
 
 void load_values() {
-    for (uint row = 0u; row < ROWS; row++) {
 #if HAS_values
-        tile_values[row] = has_row(row) ? values(first_key + source_of(row)) : 0u;
+    EACH_ROW(tile_values[row] = values(first_key + real_source_of(row)))
 #else
-        tile_values[row] = first_key + source_of(row);
+    EACH_ROW(tile_values[row] = first_key + source_of(row))
 #endif
-    }
 }
 
 void write_key(uint target, key_t key) {
@@ -37,29 +47,42 @@ void write_key(uint target, key_t key) {
 #endif
 }
 
-// Its results are visible after the next barrier.
+void write_value(uint target, uint value) {
+#if HAS_out_values
+    out_values(target) = value;
+#endif
+}
+
+// Needs a barrier after it.
 void survey_input() {
-    if (GP_THREAD == 0u) {
-        worth_guessing = guess_failed == 0u;
-    }
-    if (GP_THREAD < DIGITS) {
-        uint count = gp_zeroed(histogram + GP_THREAD);
-        if (GP_THREAD == digit_of(read_key(0u), digit_bit)) {
-            all_one_digit = count == gp_count();
-        }
+    uint count = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    uint failed = guess_failed;
+    if (GP_THREAD == key_digit(read_key(0u), digit_bit)) {
+        all_one_digit = count == gp_count();
+        worth_guessing = failed == 0u;
+        misordered = false;
     }
 }
 
 void copy_tile() {
     load_values();
-    for (uint row = 0u; row < ROWS; row++) {
-        if (has_row(row)) {
-            write_key(first_key + source_of(row), tile_keys[row]);
-#if HAS_out_values
-            out_values(first_key + source_of(row)) = tile_values[row];
-#endif
-        }
+    EACH_ROW(if (source_of(row) < tile_size) {
+        write_key(first_key + source_of(row), tile_keys[row]);
+        write_value(first_key + source_of(row), tile_values[row]);
+    })
+}
+
+// Whether the words in `stage` ascend, once flipped and shifted left.
+bool stage_ascends(uint flip, uint shift) {
+    if (GP_THREAD == 0u) {
+        stage[TILE] = ~flip;
     }
+    GP_BARRIER();
+    uint wrong = 0u;
+    EACH_ROW(uint own = stage[place_of(row)] ^ flip;
+             uint next = stage[place_of(row) + 1u] ^ flip;
+             wrong |= uint(next << shift < own << shift))
+    return all_in_order(wrong == 0u);
 }
 
 // Sets `places`. Invocation d gets the count of digit d, and its first place.
@@ -67,62 +90,65 @@ uvec2 rank_tile(uint tile) {
     for (bool guess = worth_guessing;; guess = false) {
         uint digit_count = count_digits(digit_bit, guess);
         publish_counts(tile, digit_count);
-        uint digit_start = place_keys(digit_bit, digit_count);
-        if (!guess || is_stable(digit_bit)) {
-            return uvec2(digit_count, digit_start);
+        uvec2 digit = uvec2(digit_count, place_keys(digit_count));
+#if SELF_CHECKING
+        // The earlier passes left the lower bits in order; the first pass need only keep padding last.
+        STAGE_WORDS(tile_keys[row])
+        if (!guess || (pass_index == 0u && tile_size == TILE) || stage_ascends(key_flip, 24u - digit_bit)) {
+            return digit;
         }
+#else
+        if (!guess) {
+            return digit;
+        }
+        STAGE_WORDS((places[row] & 0xFFFF0000u) | source_of(row))
+        if (stage_ascends(0u, 0u)) {
+            return digit;
+        }
+#endif
         if (GP_THREAD == 0u) {
             guess_failed = 1u;
         }
-        barrier();
         clear_counters();
+        GP_BARRIER();
     }
-}
-
-// From here on, an invocation's row is the one at this place of the ordered tile.
-uint place_of(uint row) {
-    return row * THREADS + GP_THREAD;
 }
 
 // Leaves the last word of each key in `stage`; find_shifts supplies the barrier.
 void stage_keys() {
 #if KEY_WORDS == 2
-    STAGE_WORDS(tile_keys[row].x);
+    STAGE_WORDS(tile_keys[row].x)
     GP_BARRIER();
-    for (uint row = 0u; row < ROWS; row++) {
-        tile_keys[row].x = stage[place_of(row)];
-    }
+    EACH_ROW(tile_keys[row].x = stage[place_of(row)])
     GP_BARRIER();
-    STAGE_WORDS(tile_keys[row].y);
-#else
-    STAGE_WORDS(tile_keys[row]);
+    STAGE_WORDS(tile_keys[row].y)
+#elif !SELF_CHECKING
+    STAGE_WORDS(tile_keys[row])
 #endif
 }
 
-void write_keys(out uint targets[ROWS]) {
-    for (uint row = 0u; row < ROWS; row++) {
+uint write_staged_key(uint row, bool exists) {
 #if KEY_WORDS == 2
-        key_t key = uvec2(tile_keys[row].x, stage[place_of(row)]);
+    key_t key = uvec2(tile_keys[row].x, stage[place_of(row)]);
 #else
-        key_t key = stage[place_of(row)];
+    key_t key = stage[place_of(row)];
 #endif
-        targets[row] = digit_shifts[digit_of(key, digit_bit)] + place_of(row);
-        if (place_of(row) < tile_size) {
-            write_key(targets[row], key);
-        }
+    uint target = digit_shifts[key_digit(key, digit_bit)] + place_of(row);
+    if (exists) {
+        write_key(target, key);
     }
+    return target;
 }
 
-void write_values(uint targets[ROWS]) {
+// Called with a constant, so that a full tile's writes need no test.
+void write_tile(bool full) {
+    uint targets[ROWS];
+    EACH_ROW(targets[row] = write_staged_key(row, full || place_of(row) < tile_size))
 #if HAS_out_values
     GP_BARRIER();
-    STAGE_WORDS(tile_values[row]);
+    STAGE_WORDS(tile_values[row])
     GP_BARRIER();
-    for (uint row = 0u; row < ROWS; row++) {
-        if (place_of(row) < tile_size) {
-            out_values(targets[row]) = stage[place_of(row)];
-        }
-    }
+    EACH_ROW(if (full || place_of(row) < tile_size) write_value(targets[row], stage[place_of(row)]))
 #endif
 }
 
@@ -133,6 +159,7 @@ void main() {
     load_keys();
     survey_input();
     clear_counters();
+    GP_BARRIER();
     if (all_one_digit) {
         publish_nothing(tile);
         copy_tile();
@@ -142,7 +169,9 @@ void main() {
     stage_keys();
     load_values();
     find_shifts(tile, digit.x, digit.y);
-    uint targets[ROWS];
-    write_keys(targets);
-    write_values(targets);
+    if (tile_size == TILE) {
+        write_tile(true);
+    } else {
+        write_tile(false);
+    }
 }

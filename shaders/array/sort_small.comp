@@ -1,68 +1,96 @@
 // Sorts one tile by all its digits without leaving the work group.
 #include "lib/radix_tile.glsl"
 
-uint tile_values[ROWS];
+// Keys carry their input index, to fetch their values and to show that ties kept their order. Bare
+// keys that tie only when they are the same bits need neither.
+#define INDEXED (HAS_out_values || !WHOLE_KEYS)
+
+uint indices[ROWS];
 
 // Every invocation reads back the words that now lie where its own came from.
-#define EXCHANGE(word_of_row)                                                                      \
-    STAGE_WORDS(word_of_row);                                                                      \
+#define EXCHANGE(words)                                                                            \
+    STAGE_WORDS(words)                                                                             \
     GP_BARRIER();                                                                                  \
-    for (uint row = 0u; row < ROWS; row++) {                                                       \
-        word_of_row = stage[source_of(row)];                                                       \
-    }                                                                                              \
+    EACH_ROW(words = stage[source_of(row)])                                                        \
     GP_BARRIER()
 
-void load_tile() {
-    for (uint row = 0u; row < ROWS; row++) {
-        tile_keys[row] = has_row(row) ? read_key(source_of(row)) : key_t(0u);
-#if HAS_values
-        tile_values[row] = has_row(row) ? values(source_of(row)) : 0u;
+void sort_tile(bool guess) {
+    EACH_ROW(tile_keys[row] = read_or_pad(0u, row); indices[row] = source_of(row))
+    for (uint bit = first_bit; bit < end_bit; bit += 8u) {
+        clear_counters();
+        GP_BARRIER();
+        place_keys(count_digits(bit, guess));
+#if INDEXED
+        EXCHANGE(indices[row]);
+#endif
+#if KEY_WORDS == 2
+        EXCHANGE(tile_keys[row].x);
+        EXCHANGE(tile_keys[row].y);
 #else
-        tile_values[row] = source_of(row);
+        EXCHANGE(tile_keys[row]);
 #endif
     }
 }
 
-void move_to_places() {
+// Fetches, for each of the invocation's words, the one that follows it in the tile.
+#define FETCH_NEXT(next, words)                                                                    \
+    EACH_ROW(stage[source_of(row)] = words)                                                        \
+    GP_BARRIER();                                                                                  \
+    EACH_ROW(next = stage[source_of(row) + 1u])                                                    \
+    GP_BARRIER()
+
+bool is_sorted() {
+    key_t next_keys[ROWS];
+    uint next_indices[ROWS];
 #if KEY_WORDS == 2
-    EXCHANGE(tile_keys[row].x);
-    EXCHANGE(tile_keys[row].y);
+    EACH_ROW(next_keys[row].y = stage[source_of(row) + 1u])
+    GP_BARRIER();
+    FETCH_NEXT(next_keys[row].x, tile_keys[row].x);
 #else
-    EXCHANGE(tile_keys[row]);
+    EACH_ROW(next_keys[row] = stage[source_of(row) + 1u])
 #endif
-#if HAS_out_values
-    EXCHANGE(tile_values[row]);
+#if INDEXED
+    GP_BARRIER();
+    FETCH_NEXT(next_indices[row], indices[row]);
+#else
+    EACH_ROW(next_indices[row] = GP_NONE)
 #endif
+    uint wrong = 0u;
+    EACH_ROW(key_t own = key_rank(tile_keys[row]);
+             key_t next = key_rank(next_keys[row]);
+             bool descends = own == next ? next_indices[row] < indices[row] : rank_less(next, own);
+             wrong |= uint(descends) & uint(source_of(row) + 1u < TILE))
+    return all_in_order(wrong == 0u);
 }
 
 void store_tile() {
-    for (uint row = 0u; row < ROWS; row++) {
-        if (has_row(row)) {
+#if HAS_values
+    EACH_ROW(indices[row] = values(min(indices[row], tile_size - 1u)))
+    groupMemoryBarrier(); // the values may be about to be overwritten
+    barrier();
+#endif
 #if HAS_out_keys && KEY_WORDS == 2
-            out_keys_set_pair(source_of(row), tile_keys[row]);
+    EACH_ROW(if (source_of(row) < tile_size) out_keys_set_pair(source_of(row), tile_keys[row]))
 #elif HAS_out_keys
-            out_keys(source_of(row)) = tile_keys[row];
+    EACH_ROW(if (source_of(row) < tile_size) out_keys(source_of(row)) = tile_keys[row])
 #endif
 #if HAS_out_values
-            out_values(source_of(row)) = tile_values[row];
+    EACH_ROW(if (source_of(row) < tile_size) out_values(source_of(row)) = indices[row])
 #endif
-        }
-    }
 }
 
 void main() {
     tile_size = gp_count();
-    load_tile();
-    bool guess = true;
-    for (uint bit = first_bit; bit < end_bit;) {
-        clear_counters();
-        place_keys(bit, count_digits(bit, guess));
-        if (!guess || is_stable(bit)) {
-            move_to_places();
-            bit += 8u;
-        } else {
-            guess = false;
-            barrier();
+    if (tile_size == 0u) {
+        return;
+    }
+    if (GP_THREAD == 0u) {
+        misordered = false;
+    }
+    for (bool guess = true;; guess = false) {
+        sort_tile(guess);
+        if (!guess || is_sorted()) {
+            break;
         }
     }
     store_tile();

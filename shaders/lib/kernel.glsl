@@ -67,5 +67,6 @@ uvec3 gp_fold_groups(uint groups) {
     return uvec3(gp_ceil_div(groups, y * z), y, z);
 }
 
-// Waits for the work group and makes its writes to shared memory visible.
-#define GP_BARRIER() memoryBarrierShared(); barrier()
+// Waits for the work group and makes its writes to shared memory visible. barrier() does both, as
+// GLSL 4.60 spells out; memoryBarrierShared() would also make NVIDIA wait for global accesses.
+#define GP_BARRIER() barrier()

@@ -1,34 +1,39 @@
-// Finds the lanes of a team that hold the same 8-bit digit, and hands them consecutive numbers.
+// Finds the lanes of a team that hold the same 8-bit digit.
 #include "lib/subgroup.glsl"
+
+struct gp_peers {
+    uint below; // how many are lower than this lane
+    uint count; // this lane included
+    uint first; // the lowest
+};
 
 #if GP_TUNED
 
-// x: how many lower lanes take part with this lane's digit. y: how many lanes do in all.
-uvec2 gp_match(uint digit, bool takes_part) {
-    gp_mask peers = gp_ballot(takes_part);
+gp_peers gp_match(uint digit) {
+    gp_mask peers = GP_ALL_LANES;
     for (uint bit = 0u; bit < 8u; bit++) {
         bool is_set = (digit & 1u << bit) != 0u;
-        gp_mask voters = gp_ballot(is_set);
-        peers &= is_set ? voters : ~voters;
+        peers &= gp_ballot(is_set) ^ (is_set ? 0u : GP_NONE);
     }
-    return uvec2(gp_mask_count_below(peers), gp_mask_count(peers));
+    return gp_peers(gp_mask_count_below(peers), gp_mask_count(peers), gp_mask_first(peers));
 }
 
 #define GP_MATCH_SYNC() gp_team_sync()
 
 #else
 
-// The same, but the whole group must call it together, with a GP_MATCH_SYNC between calls.
+// Here the whole group must call it together, with a GP_MATCH_SYNC between calls.
 shared uint gp_digits[THREADS];
 
-uvec2 gp_match(uint digit, bool takes_part) {
-    gp_digits[GP_THREAD] = takes_part ? digit : GP_NONE;
+gp_peers gp_match(uint digit) {
+    gp_digits[GP_THREAD] = digit;
     GP_BARRIER();
     uint peers = 0u;
     for (uint lane = 0u; lane < uint(GP_LANES); lane++) {
         peers |= gp_digits[gp_team() * uint(GP_LANES) + lane] == digit ? 1u << lane : 0u;
     }
-    return uvec2(bitCount(uvec2(peers & ((1u << gp_lane()) - 1u), peers)));
+    return gp_peers(uint(bitCount(peers & ((1u << gp_lane()) - 1u))), uint(bitCount(peers)),
+                    uint(findLSB(peers)));
 }
 
 #define GP_MATCH_SYNC() GP_BARRIER()

@@ -75,7 +75,7 @@ uint recount(uint tile) {
         silent_end = 0u;
     }
     for (uint i = tile * TILE + GP_THREAD; i < min(tile * TILE + TILE, gp_count()); i += THREADS) {
-        atomicAdd(digit_shifts[digit_of(read_key(i), digit_bit)], 1u);
+        atomicAdd(digit_shifts[key_digit(read_key(i), digit_bit)], 1u);
     }
     GP_BARRIER();
     return GP_THREAD < DIGITS ? digit_shifts[GP_THREAD] : 0u;

@@ -1,94 +1,102 @@
 // A stable ordering of one tile of keys by one 8-bit digit, in shared memory. Needs 256 threads or
-// more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time.
+// more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
+// is padded with last_key(), which stability keeps behind the real keys.
 //
 // A key's place comes from a counter for its team and digit. The exact way to share a counter among
-// the lanes of a row is gp_match. The fast way is an atomicAdd each, which is stable only if the
-// hardware serves the lanes in order. GPUs do, though nothing promises it, so the result is checked,
-// and the tile is ranked again the exact way if it is wrong.
+// the lanes of a row is gp_match. The fast way is a guess: an atomicAdd each, which is stable only if
+// the hardware serves the lanes in order. GPUs do, though nothing promises it, so the kernels check
+// the result, and go again the exact way if it is wrong.
 #include "lib/key_order.glsl"
+#include "lib/each_row.glsl"
 #include "lib/group_scan.glsl"
 #include "lib/match.glsl"
 
-const uint DIGITS = 256u;
-#ifndef VERIFY
-#define VERIFY 1
-#endif
 #ifndef CROWD
 #define CROWD (GP_LANES / 4)
 #endif
-const uint ROWS = TILE / THREADS;
+
+const uint DIGITS = 256u;
+const uint ROWS = uint(ROW_COUNT);
 
 // Two teams share a word of counters, 16 bits each.
 const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
 
-// First the counters, then one word of each key or value in its new place.
-shared uint stage[TILE > TEAM_PAIRS * DIGITS ? TILE : TEAM_PAIRS * DIGITS];
+// First the counters, then one word of each key or value in its new place. A spare word at the end
+// lets the last key look at its neighbour like the others.
+shared uint stage[TILE >= TEAM_PAIRS * DIGITS ? TILE + 1u : TEAM_PAIRS * DIGITS];
 shared bool misordered;
 
-uint tile_size; // keys in this tile
+uint tile_size; // real keys in this tile
 key_t tile_keys[ROWS];
-uint places[ROWS];
+uint places[ROWS]; // the key's digit in the high half, and its place in the low
 
 // Where this invocation's key of a row is in the tile, before the ordering.
 uint source_of(uint row) {
     return (gp_team() * ROWS + row) * uint(GP_LANES) + gp_lane();
 }
 
-bool has_row(uint row) {
-    return int(row) * GP_LANES < int(tile_size) - int(source_of(0u));
+// The same, but clamped to the real keys, so that a read needs no branch.
+uint real_source_of(uint row) {
+    return min(source_of(row), max(tile_size, 1u) - 1u);
 }
 
-uint digit_of(key_t key, uint bit) {
-    return rank_digit(key_rank(key), bit);
+key_t read_or_pad(uint first_key, uint row) {
+    key_t key = read_key(first_key + real_source_of(row));
+    return source_of(row) < tile_size ? key : last_key();
 }
 
 #define counter_of(digit) stage[gp_team() / 2u * DIGITS + (digit)]
 
+uint own_shift() {
+    return gp_team() % 2u * 16u;
+}
+
 uint own_half(uint counters) {
-    return bitfieldExtract(counters, int(gp_team() % 2u) * 16, 16);
+    return counters >> own_shift() & 0xFFFFu;
 }
 
-uint own_unit() {
-    return 1u << (gp_team() % 2u * 16u);
-}
-
+// Needs a barrier after it.
 void clear_counters() {
-    for (uint i = GP_THREAD; i < TEAM_PAIRS * DIGITS; i += THREADS) {
-        stage[i] = 0u;
-    }
-    if (GP_THREAD == 0u) {
-        misordered = GP_TEST_FALLBACKS != 0;
-    }
-    GP_BARRIER();
-}
-
-void count_by_guess(uint bit) {
-    for (uint row = 0u; row < ROWS; row++) {
-        if (has_row(row)) {
-            places[row] = own_half(atomicAdd(counter_of(digit_of(tile_keys[row], bit)), own_unit()));
+    for (uint i = 0u; i < TEAM_PAIRS * DIGITS; i += THREADS) {
+        if (TEAM_PAIRS * DIGITS % THREADS == 0u || i + GP_THREAD < TEAM_PAIRS * DIGITS) {
+            stage[i + GP_THREAD] = 0u;
         }
     }
 }
 
-void count_exactly(uint bit) {
-    for (uint row = 0u; row < ROWS; row++) {
-        uint digit = digit_of(tile_keys[row], bit);
-        uvec2 peers = gp_match(digit, has_row(row));
-        places[row] = own_half(counter_of(digit)) + peers.x;
-        GP_MATCH_SYNC();
-        if (peers.x == 0u && has_row(row)) {
-            atomicAdd(counter_of(digit), peers.y * own_unit());
-        }
-#if GP_TUNED
-        gp_team_sync();
+uint count_by_guess(uint digit) {
+    // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
+    // one address, which costs more than the atomic. It cannot tell that `zero` is 0.
+    uint zero = gp_lane() & gp_count() >> 31;
+#ifdef PLAIN
+    zero = 0u;
 #endif
+    return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
+}
+
+uint count_exactly(uint digit) {
+    gp_peers peers = gp_match(digit);
+#if GP_SUBGROUP_KHR
+    uint before = 0u;
+    if (peers.below == 0u) {
+        before = atomicAdd(counter_of(digit), peers.count << own_shift());
     }
+    before = subgroupShuffle(before, peers.first);
+#else
+    uint before = counter_of(digit);
+    GP_MATCH_SYNC();
+    if (peers.below == 0u) {
+        atomicAdd(counter_of(digit), peers.count << own_shift());
+    }
+    GP_MATCH_SYNC();
+#endif
+    return digit << 16 | (own_half(before) + peers.below);
 }
 
 // Atomics on one word queue up, so a team whose first row is crowded does better with ballots.
 bool is_crowded(uint bit) {
 #if GP_TUNED
-    uint digit = digit_of(tile_keys[0], bit);
+    uint digit = key_digit(tile_keys[0], bit);
     return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(CROWD);
 #else
     return false;
@@ -97,10 +105,13 @@ bool is_crowded(uint bit) {
 
 // Invocation d gets the number of keys with digit d.
 uint count_digits(uint bit, bool guess) {
-    if (guess && !is_crowded(bit)) {
-        count_by_guess(bit);
+    if (gp_team() * ROWS * uint(GP_LANES) >= tile_size && (guess || GP_TUNED != 0)) {
+        // Nothing but padding, which can stay where it is.
+        EACH_ROW(places[row] = GP_NONE)
+    } else if (guess && !is_crowded(bit)) {
+        EACH_ROW(places[row] = count_by_guess(key_digit(tile_keys[row], bit)))
     } else {
-        count_exactly(bit);
+        EACH_ROW(places[row] = count_exactly(key_digit(tile_keys[row], bit)))
     }
     GP_BARRIER();
     uint both = 0u;
@@ -113,7 +124,7 @@ uint count_digits(uint bit, bool guess) {
 }
 
 // Completes `places`. Invocation d gets the place of the first key with digit d.
-uint place_keys(uint bit, uint digit_count) {
+uint place_keys(uint digit_count) {
     uint total;
     uint digit_start = gp_group_scan(digit_count, total);
     if (GP_THREAD < DIGITS) {
@@ -126,39 +137,23 @@ uint place_keys(uint bit, uint digit_count) {
         }
     }
     GP_BARRIER();
-    for (uint row = 0u; row < ROWS; row++) {
-        places[row] += own_half(counter_of(digit_of(tile_keys[row], bit)));
+    if (places[0] == GP_NONE) {
+        EACH_ROW(places[row] = (DIGITS - 1u) << 16 | source_of(row))
+    } else {
+        EACH_ROW(places[row] += own_half(counter_of(places[row] >> 16)))
     }
     GP_BARRIER();
     return digit_start;
 }
 
 // Moves a word of each of the invocation's keys to the key's place in `stage`.
-#define STAGE_WORDS(word_of_row)                                                                   \
-    for (uint row = 0u; row < ROWS; row++) {                                                       \
-        if (has_row(row)) {                                                                        \
-            stage[places[row]] = (word_of_row);                                                    \
-        }                                                                                          \
-    }
+#define STAGE_WORDS(word_of_row) EACH_ROW(stage[places[row] & 0xFFFFu] = (word_of_row))
 
-// Whether keys of one digit kept their order.
-bool is_stable(uint bit) {
-#if VERIFY
-    STAGE_WORDS(digit_of(tile_keys[row], bit) << 16 | source_of(row));
-    GP_BARRIER();
-    bool ascends = true;
-    for (uint row = 0u; row < ROWS; row++) {
-        uint place = row * THREADS + GP_THREAD;
-        if (place + 1u < tile_size) {
-            ascends = ascends && stage[place] < stage[place + 1u];
-        }
-    }
-    if (!ascends) {
+// Whether every invocation found its part in order. `misordered` must have been reset.
+bool all_in_order(bool in_order) {
+    if (!in_order || GP_TEST_FALLBACKS != 0) {
         misordered = true;
     }
     GP_BARRIER();
     return !misordered;
-#else
-    return true;
-#endif
 }

@@ -21,11 +21,16 @@ bool gp_tile_is_full(uint tile) {
         for (uint row = 0u; row < ROWS; row++) {                                                   \
             rows[row] = buffer_quad(gp_tile_quad(tile, row));                                      \
         }                                                                                          \
+    } else if (gp_count() == 0u) {                                                                 \
+        for (uint row = 0u; row < ROWS; row++) {                                                   \
+            rows[row] = uvec4(padding);                                                            \
+        }                                                                                          \
     } else {                                                                                       \
         for (uint row = 0u; row < ROWS; row++) {                                                   \
             for (uint k = 0u; k < 4u; k++) {                                                       \
                 uint item = 4u * gp_tile_quad(tile, row) + k;                                      \
-                rows[row][k] = item < gp_count() ? buffer_item(item) : (padding);                  \
+                uint word = buffer_item(min(item, gp_count() - 1u));                               \
+                rows[row][k] = item < gp_count() ? word : (padding);                               \
             }                                                                                      \
         }                                                                                          \
     }

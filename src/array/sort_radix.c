@@ -57,6 +57,11 @@ static gp_view target_of(const route *r, const plan *p, uint32_t pass) {
     return pass + 1 == p->passes ? r->last : r->to[pass % 2];
 }
 
+/* Whether keys that tie are the same bits. */
+static bool is_whole_integer(gp_key_order order) {
+    return (order.type == GPUPRIM_U32 || order.type == GPUPRIM_I32) && order.bit_count == 32;
+}
+
 static uint32_t tile_of(shape s) {
     return s.threads * s.rows;
 }
@@ -119,7 +124,9 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                                           {"out_keys", out_keys, GP_WRITE | wide},
                                           {"out_values", out_values, GP_WRITE},
                                           {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
-                              .defines = {{"TICKETS", device->tuned && device->tuning.tile_tickets},
+                              .defines = {{"ROW_COUNT", p->shape.rows},
+                                          {"WHOLE_KEYS", is_whole_integer(p->order)},
+                                          {"TICKETS", device->tuned && device->tuning.tile_tickets},
                                           {"SPINS", device->tuning.look_back_spins},
                                           {"WINDOW", device->tuning.sort_window}},
                               .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
@@ -170,19 +177,21 @@ static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, 
 static void sort_one_tile(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
     unsigned wide = args->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
     uint32_t first_bit = args->order.first_bit;
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "sort.small",
-                              .shader = "array/sort_small.comp",
-                              .threads = s.threads,
-                              .tile = tile_of(s),
-                              .count = count,
-                              .buffers = {{"keys", args->keys, GP_READ | wide},
-                                          {"values", args->values, GP_READ},
-                                          {"out_keys", args->out_keys, GP_WRITE | wide},
-                                          {"out_values", args->out_values, GP_WRITE}},
-                              .params = {{"first_bit", first_bit},
-                                         {"end_bit", first_bit + args->order.bit_count}}},
-                   args->order);
+    gp_run_ordered(
+        call,
+        &(gp_pass){
+            .name = "sort.small",
+            .shader = "array/sort_small.comp",
+            .threads = s.threads,
+            .tile = tile_of(s),
+            .count = count,
+            .buffers = {{"keys", args->keys, GP_READ | wide},
+                        {"values", args->values, GP_READ},
+                        {"out_keys", args->out_keys, GP_WRITE | wide},
+                        {"out_values", args->out_values, GP_WRITE}},
+            .defines = {{"ROW_COUNT", s.rows}, {"WHOLE_KEYS", is_whole_integer(args->order)}},
+            .params = {{"first_bit", first_bit}, {"end_bit", first_bit + args->order.bit_count}}},
+        args->order);
 }
 
 /* The more words an item has, the fewer items fit in registers. */

@@ -6,8 +6,8 @@
 
 enum {
     RUNS = 21,
-    WARM_MS = 500, /* an idle GPU drops to a fraction of its clock */
-    QUICK_WARM_MS = 250
+    WARM_MS = 700, /* an idle GPU drops to a fraction of its clock */
+    QUICK_WARM_MS = 400
 };
 
 static void print_usage(const char *program, const char *purpose) {

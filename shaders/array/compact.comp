@@ -41,7 +41,6 @@ uint pack_tile(uint tile) {
     uvec4 keep[ROWS];
     uvec4 items[ROWS];
     GP_LOAD_TILE(keep, flags, flags_quad, tile, 0u)
-    load_items(tile, items);
     uint slots[ROWS];
     uint kept_bits = 0u;
     for (uint row = 0u; row < ROWS; row++) {
@@ -50,6 +49,7 @@ uint pack_tile(uint tile) {
         slots[row] = uint(bitCount(bits));
         kept_bits |= bits << (4u * row);
     }
+    load_items(tile, items);
     uint kept = gp_scan_rows(slots);
     gp_chain_publish(tile, kept);
     for (uint row = 0u; row < ROWS; row++) {

@@ -4,9 +4,7 @@
 #include "lib/tile_order.glsl"
 
 // Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
-#ifndef SELF_CHECKING
 #define SELF_CHECKING (WHOLE_KEYS && !HAS_out_values)
-#endif
 
 // The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's guess
 // was wrong, after which the others do not try.

@@ -68,9 +68,6 @@ uint count_by_guess(uint digit) {
     // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
     // one address, which costs more than the atomic. It cannot tell that `zero` is 0.
     uint zero = gp_lane() & gp_count() >> 31;
-#ifdef PLAIN
-    zero = 0u;
-#endif
     return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
 }
 

@@ -21,16 +21,17 @@ bool gp_tile_is_full(uint tile) {
         for (uint row = 0u; row < ROWS; row++) {                                                   \
             rows[row] = buffer_quad(gp_tile_quad(tile, row));                                      \
         }                                                                                          \
-    } else if (gp_count() == 0u) {                                                                 \
-        for (uint row = 0u; row < ROWS; row++) {                                                   \
-            rows[row] = uvec4(padding);                                                            \
-        }                                                                                          \
     } else {                                                                                       \
+        uint whole = gp_count() / 4u;                                                              \
+        uvec4 rest = uvec4(padding);                                                               \
+        for (uint k = 0u; k < 3u; k++) {                                                           \
+            rest[k] = k < gp_count() % 4u ? buffer_item(4u * whole + k) : (padding);               \
+        }                                                                                          \
         for (uint row = 0u; row < ROWS; row++) {                                                   \
-            for (uint k = 0u; k < 4u; k++) {                                                       \
-                uint item = 4u * gp_tile_quad(tile, row) + k;                                      \
-                uint word = buffer_item(min(item, gp_count() - 1u));                               \
-                rows[row][k] = item < gp_count() ? word : (padding);                               \
+            uint quad = gp_tile_quad(tile, row);                                                   \
+            rows[row] = quad == whole ? rest : uvec4(padding);                                     \
+            if (quad < whole) {                                                                    \
+                rows[row] = buffer_quad(quad);                                                     \
             }                                                                                      \
         }                                                                                          \
     }

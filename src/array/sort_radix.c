@@ -7,7 +7,8 @@ enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
     STATE_WORDS = 9, /* as sort_radix.comp lays them out */
-    HISTOGRAM_KEYS_A_THREAD = 16
+    HISTOGRAM_KEYS_A_THREAD = 16,
+    SMALL_CHUNK = 32
 };
 
 typedef struct shape {
@@ -62,6 +63,10 @@ static bool is_whole_integer(gp_key_order order) {
     return (order.type == GPUPRIM_U32 || order.type == GPUPRIM_I32) && order.bit_count == 32;
 }
 
+static unsigned pair_access(gp_key_order order) {
+    return order.type == GPUPRIM_U64 ? GP_WIDE : 0;
+}
+
 static uint32_t tile_of(shape s) {
     return s.threads * s.rows;
 }
@@ -112,7 +117,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
     const gp_device *device = gp_device_of(call);
     gp_view out_keys = target_of(keys, p, pass);
     gp_view out_values = target_of(values, p, pass);
-    unsigned wide = p->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
+    unsigned wide = pair_access(p->order);
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.scatter",
                               .shader = "array/sort_radix.comp",
@@ -174,24 +179,27 @@ static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, 
     gp_scratch_rewind(call, mark);
 }
 
-static void sort_one_tile(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
-    unsigned wide = args->order.type == GPUPRIM_U64 ? GP_WIDE : 0;
-    uint32_t first_bit = args->order.first_bit;
-    gp_run_ordered(
-        call,
-        &(gp_pass){
-            .name = "sort.small",
-            .shader = "array/sort_small.comp",
-            .threads = s.threads,
-            .tile = tile_of(s),
-            .count = count,
-            .buffers = {{"keys", args->keys, GP_READ | wide},
-                        {"values", args->values, GP_READ},
-                        {"out_keys", args->out_keys, GP_WRITE | wide},
-                        {"out_values", args->out_values, GP_WRITE}},
-            .defines = {{"ROW_COUNT", s.rows}, {"WHOLE_KEYS", is_whole_integer(args->order)}},
-            .params = {{"first_bit", first_bit}, {"end_bit", first_bit + args->order.bit_count}}},
-        args->order);
+static void sort_by_counting(gp_call *call, const gp_sort_args *args, gp_count count,
+                             uint32_t most) {
+    uint64_t mark = gp_scratch_mark(call);
+    bool in_place = same_place(args->keys, args->out_keys) ||
+                    (args->values.buffer != 0 && same_place(args->values, args->out_values));
+    gp_view sorted = in_place ? gp_scratch(call, UINT64_C(3) * most, 4) : (gp_view){0};
+    gp_run_ordered(call,
+                   &(gp_pass){.name = "sort.small",
+                              .shader = "array/sort_small.comp",
+                              .threads = gp_device_of(call)->tuning.sort_small_threads,
+                              .tile = SMALL_CHUNK,
+                              .count = count,
+                              .buffers = {{"keys", args->keys, GP_READ | pair_access(args->order)},
+                                          {"values", args->values, GP_READ},
+                                          {"out_keys", args->out_keys, GP_WRITE},
+                                          {"out_values", args->out_values, GP_WRITE},
+                                          {"sorted", sorted, GP_READ_WRITE | GP_COHERENT}},
+                              .defines = {{"MOST_KEYS", most}},
+                              .params = {{"finished", gp_zeroed(call, 1)}}},
+                   args->order);
+    gp_scratch_rewind(call, mark);
 }
 
 /* The more words an item has, the fewer items fit in registers. */
@@ -211,17 +219,17 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
         return;
     }
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    shape small = {tuning->sort_small_threads, tuning->sort_small_rows};
+    uint32_t small = tuning->sort_small_words / (args->keys.item_size / 4);
     shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
     gp_count count = args->count;
     bool smaller_too = gp_preparing(call);
     if (count.max > tuning->sort_medium_limit) {
         sort_tiles(call, args, count, large_shape(tuning, args));
     }
-    if (count.max > tile_of(small) && (count.max <= tuning->sort_medium_limit || smaller_too)) {
+    if (count.max > small && (count.max <= tuning->sort_medium_limit || smaller_too)) {
         sort_tiles(call, args, at_most(count, tuning->sort_medium_limit), medium);
     }
-    if (count.max <= tile_of(small) || smaller_too) {
-        sort_one_tile(call, args, at_most(count, tile_of(small)), small);
+    if (count.max <= small || smaller_too) {
+        sort_by_counting(call, args, at_most(count, small), small);
     }
 }

@@ -19,20 +19,20 @@
     X(look_back_spins, 1024, 4096, 64)                                                             \
     /* Threads, and quads of items for each. */                                                    \
     X(reduce_threads, 256, 256, 64)                                                                \
-    X(scan_threads, 256, 256, 128)                                                                 \
-    X(scan_rows, 4, 6, 2)                                                                          \
-    X(compact_threads, 256, 256, 128)                                                              \
+    X(scan_threads, 256, 512, 128)                                                                 \
+    X(scan_rows, 4, 4, 2)                                                                          \
+    X(compact_threads, 256, 512, 128)                                                              \
     X(compact_rows, 4, 4, 2)                                                                       \
     /* Radix sort: threads (256 or more), and key words for each, by the size of the input. */     \
-    X(sort_small_threads, 256, 512, 256)                                                           \
-    X(sort_small_rows, 16, 8, 4)                                                                   \
+    X(sort_small_threads, 512, 1024, 64)                                                            \
+    X(sort_small_words, 4096, 4096, 512)                                                           \
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \
     X(sort_medium_rows, 8, 8, 4)                                                                   \
     X(sort_large_threads, 256, 512, 256)                                                           \
     X(sort_large_rows, 16, 22, 12)                                                                 \
-    X(sort_large_pair_rows, 16, 16, 12)                                                            \
-    X(sort_large_wide_rows, 12, 12, 8)                                                             \
+    X(sort_large_pair_rows, 16, 22, 12)                                                            \
+    X(sort_large_wide_rows, 12, 16, 8)                                                             \
     X(sort_histogram_threads, 256, 512, 256)                                                       \
     X(sort_histogram_groups, 256, 528, 16)                                                         \
     /* Tiles whose state a radix tile reads at once. */                                            \

@@ -30,5 +30,6 @@ void main() {
     velocity.xz = 0.004 * (vec2(scatter(2u * serial), scatter(2u * serial + 1u)) - 0.5);
     vec3 gain = vec3(0.0, -params.gravity * age, 0.0);
     vec3 position = nozzle_position(nozzle) + age * (velocity + 0.5 * gain);
-    grains[counters.alive + i] = Grain(position, 0u, velocity + gain, serial, vec3(0.0), 0u);
+    grains[counters.alive + i] =
+        Grain(position, 0u, velocity + gain, serial, GPUPRIM_NONE, 0u, uvec2(0u));
 }

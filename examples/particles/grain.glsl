@@ -4,9 +4,10 @@ struct Grain {
     vec3 position;
     uint history; // its slot in the last step, which is where its contacts are remembered
     vec3 velocity;
-    uint serial;      // its place in the order of emission
-    vec3 to_obstacle; // straight at the part of the obstacle that it is near, or zero
+    uint serial;        // its place in the order of emission
+    uint near_triangle; // of the obstacle, or GPUPRIM_NONE
     uint contact_count;
+    uvec2 padding;
 };
 
 struct Counters {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    SOFTWARE_COUNT = 10000,
+    SOFTWARE_COUNT = 6000,
     HARDWARE_COUNT = 200000,
     MAX_COUNT = 16000000,
     TIMED_STEPS = 200
@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
     const char *mesh_path = NULL;
     bool wants_benchmark = false;
     const demo_option options[] = {
-        {"--count", "the most grains alive; default 200000, or 10000 with no GPU", .number = &count,
+        {"--count", "the most grains alive; default 200000, or 6000 with no GPU", .number = &count,
          .min = SAND_MIN_CAPACITY, .max = MAX_COUNT},
         {"--mesh", "the obstacle, with y up; by default a knot", .text = &mesh_path},
         {"--steps", "of simulation in a frame; the default grows with the count", .number = &steps,
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
     steps = steps ? steps : (uint32_t)fmaxf(0.25f * r, 16.0f);
     d.headless_frames = wants_benchmark ? 2 : sand_steps_to_fill(&s) / steps * 3 / 4;
     d.camera = (demo_camera){
-        .target = {0, 0.5f * r, 0}, .distance = 3.4f * r, .yaw = 0.3f, .pitch = 0.3f, .fov = 0.62f};
+        .target = {0, 0.5f * r, 0}, .distance = 3.6f * r, .yaw = 0.3f, .pitch = 0.3f, .fov = 0.62f};
     if (wants_benchmark) {
         benchmark(&s, steps, !d.no_timing);
     }

@@ -130,7 +130,8 @@ static void swap(uint32_t pair[2]) {
 static uint32_t bin_and_reorder(const sand *s) {
     gpuprim_context *gp = s->gp;
     const float r = s->dish_radius;
-    /* The bounds hold the dish and the stream. Grains that stray from them are still found. */
+    /* The bounds hold the dish and the stream. Grains that stray from them are still found.
+     * Cells a little wider than a grain halve the table, and cost the search nothing. */
     const gpuprim_grid_build_desc build = {
         .grid = s->grid,
         .points = {s->grains[0], .stride = sizeof(grain)},

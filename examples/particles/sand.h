@@ -25,8 +25,9 @@ typedef struct grain {
     uint32_t history;
     float velocity[3];
     uint32_t serial;
-    float to_obstacle[3];
+    uint32_t near_triangle;
     uint32_t contact_count;
+    uint32_t padding[2];
 } grain;
 
 typedef struct sand_counters {

@@ -18,11 +18,12 @@ const float STIFFNESS = 0.2;
 const float DAMPING = 0.15;
 const float SHEAR_STIFFNESS = 0.07;
 const float SHEAR_DAMPING = 0.02;
-const float FRICTION = 0.45;
+const float FRICTION = 0.4;
 
 const float MAX_SPEED = 0.3;      // below any radius, so nothing passes through the dish
 const float STRETCH_SCALE = 64.0; // keeps small stretches out of the halves' denormals
 const float LOOK_AHEAD = 2.0;     // the obstacle is noticed this far off
+const float FAR = 1e9;
 const uint MAX_NEAR = 16u;
 
 const uint GRAIN_TAGS = 0x7FFFu, FLOOR_TAG = 0x8000u, WALL_TAG = 0x8001u, OBSTACLE_TAG = 0x8002u;
@@ -110,51 +111,75 @@ void touch_dish() {
     }
 }
 
-// The plane of the first triangle along a unit direction: its normal on this side, and its
-// distance. Zeros if there is none in reach.
-vec4 probe_obstacle(vec3 direction) {
-    obstacle_hit hit = obstacle_closest_hit(self.position, direction, 0.0, LOOK_AHEAD);
-    if (!hit.found) {
-        return vec4(0.0);
+// From the nearest point of a triangle to the grain's centre.
+vec3 apart_from(uint triangle, out bool is_over_face) {
+    mat3 corners = obstacle_corners(triangle);
+    vec3 normal = obstacle_normal(triangle);
+    vec3 from_edge = vec3(FAR);
+    is_over_face = true;
+    for (int i = 0; i < 3; i++) {
+        vec3 edge = corners[i == 2 ? 0 : i + 1] - corners[i], p = self.position - corners[i];
+        is_over_face = is_over_face && dot(cross(edge, p), normal) >= 0.0;
+        p -= edge * clamp(dot(p, edge) / dot(edge, edge), 0.0, 1.0);
+        from_edge = dot(p, p) < dot(from_edge, from_edge) ? p : from_edge;
     }
-    vec3 normal = obstacle_normal(hit.triangle);
-    float approach = dot(normal, direction);
-    return vec4(approach > 0.0 ? -normal : normal, hit.t * abs(approach));
+    return is_over_face ? normal * dot(from_edge, normal) : from_edge;
 }
 
-// Looking along the last normal follows the nearest point as the grain slides. Gives that plane.
-vec4 touch_obstacle() {
-    vec4 plane = self.to_obstacle == vec3(0.0) ? vec4(0.0) : probe_obstacle(self.to_obstacle);
-    if (plane.xyz != vec3(0.0) && plane.w < radius) {
-        // A plane met at a graze may be noticed late, and must not fire the grain away.
-        touch(OBSTACLE_TAG, plane.xyz, min(radius - plane.w, 0.3 * radius), self.velocity);
+// Rays only propose triangles. The grain keeps whichever is nearest, and so follows the surface.
+void consider(obstacle_hit hit, inout vec3 apart) {
+    if (hit.found && hit.triangle != self.near_triangle) {
+        bool is_over_face;
+        vec3 candidate = apart_from(hit.triangle, is_over_face);
+        if (dot(candidate, candidate) < dot(apart, apart)) {
+            apart = candidate;
+            self.near_triangle = hit.triangle;
+        }
     }
-    return plane;
+}
+
+// Gives the offset from the obstacle, as far as it is known.
+vec3 touch_obstacle() {
+    if (self.near_triangle == GPUPRIM_NONE) {
+        return vec3(FAR);
+    }
+    bool is_over_face;
+    vec3 apart = apart_from(self.near_triangle, is_over_face);
+    if (!is_over_face) {
+        vec3 normal = obstacle_normal(self.near_triangle);
+        vec3 inward = dot(apart, normal) > 0.0 ? -normal : normal;
+        consider(obstacle_closest_hit(self.position, inward, 0.0, LOOK_AHEAD), apart);
+    }
+    float gap = length(apart);
+    if (gap > LOOK_AHEAD) {
+        self.near_triangle = GPUPRIM_NONE;
+    } else if (gap < radius && gap > 0.0) {
+        // A face met at a graze may be noticed late, and must not fire the grain away.
+        touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), self.velocity);
+    }
+    return apart;
 }
 
 // ---- Moving ----
 
 // A centre never crosses the obstacle, however thin that is and however hard the grain is pushed.
-void move(vec4 near_plane) {
+void move(vec3 from_obstacle) {
     // The drag of the air is what brings the ringing of a pile to an end.
     vec3 velocity = (self.velocity + force) * (1.0 - params.gravity / MAX_SPEED);
     float speed = length(velocity);
     vec3 direction = speed > 1e-12 ? velocity / speed : vec3(0.0);
-    velocity = min(speed, MAX_SPEED) * direction;
+    speed = min(speed, MAX_SPEED);
 
-    vec4 ahead = probe_obstacle(direction);
-    bool is_ahead = ahead.xyz != vec3(0.0);
-    if (is_ahead && (near_plane.xyz == vec3(0.0) || ahead.w < near_plane.w)) {
-        near_plane = ahead;
-    }
-    float approach = dot(velocity, ahead.xyz);
-    if (is_ahead && ahead.w + approach < 0.1 * radius) {
-        velocity -= 1.3 * approach * ahead.xyz;
+    obstacle_hit ahead = obstacle_closest_hit(self.position, direction, 0.0, LOOK_AHEAD);
+    consider(ahead, from_obstacle);
+    vec3 normal = obstacle_normal(ahead.triangle);
+    float approach = dot(direction, normal);
+    if (ahead.found && (ahead.t - speed) * abs(approach) < 0.1 * radius) {
+        self.velocity = speed * (direction - 1.3 * approach * normal);
     } else {
-        self.position += velocity;
+        self.velocity = speed * direction;
+        self.position += self.velocity;
     }
-    next_grains[slot] =
-        Grain(self.position, slot, velocity, self.serial, -near_plane.xyz, next_contact_count);
 }
 
 void main() {
@@ -168,7 +193,11 @@ void main() {
     next_contact_count = 0u;
 
     touch_dish();
-    vec4 near_plane = touch_obstacle();
+    vec3 from_obstacle = touch_obstacle();
     touch_grains();
-    move(near_plane);
+    move(from_obstacle);
+
+    self.history = slot;
+    self.contact_count = next_contact_count;
+    next_grains[slot] = self;
 }

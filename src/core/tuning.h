@@ -52,7 +52,7 @@
                                                                                                    \
     /* Graphs. */                                                                                  \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \
-    X(bfs_batch, 4, 8, 2)                /* edges that an invocation has in flight */              \
+    X(bfs_batch, 4, 4, 2)                /* edges that an invocation has in flight */              \
     X(bfs_groups, 64, 132, 4)            /* that share a large frontier */                         \
     X(bfs_group_queue, 1024, 2048, 2048) /* the largest frontier that one group runs alone */      \
     X(bfs_small_levels, 512, 4096, 32)   /* and for how many levels in one dispatch */

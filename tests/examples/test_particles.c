@@ -68,22 +68,31 @@ static void run_for(sand *s, uint32_t steps, bool pouring) {
     }
 }
 
-static float deepest_overlap(const census *c) {
-    float deepest = 0.0f;
+typedef struct overlaps {
+    float mean, deepest;
+    uint32_t count;
+} overlaps;
+
+static overlaps measure_overlaps(const census *c) {
+    overlaps o = {0};
     for (const grain *a = c->grains; a < c->grains + c->counters.alive; a++) {
         for (const grain *b = c->grains; b < a; b++) {
             const float *p = a->position;
             const float *q = b->position;
             const float apart = length((float[]){p[0] - q[0], p[1] - q[1], p[2] - q[2]});
-            deepest = fmaxf(deepest, grain_radius(a->serial) + grain_radius(b->serial) - apart);
+            const float overlap = grain_radius(a->serial) + grain_radius(b->serial) - apart;
+            if (overlap > 0.0f) {
+                o.mean += (overlap - o.mean) / (float)++o.count;
+                o.deepest = fmaxf(o.deepest, overlap);
+            }
         }
     }
-    return deepest;
+    return o;
 }
 
 static void a_pile_comes_to_rest(void **state) {
     test_env *env = *state;
-    const uint32_t count = env->software ? SAND_MIN_CAPACITY : 8000;
+    const uint32_t count = env->software ? SAND_MIN_CAPACITY : 3000;
     const demo_mesh roof = pyramid();
     scene world = scene_create(count, &roof);
     const float roof_height = world.obstacle.bounds.max[1];
@@ -95,7 +104,7 @@ static void a_pile_comes_to_rest(void **state) {
         run_for(&s, 5 * STEPS_PER_FRAME, true);
         take_census(env, &s);
     }
-    run_for(&s, (uint32_t)(200.0f * s.dish_radius), false);
+    run_for(&s, (uint32_t)(140.0f * s.dish_radius), false);
     const census c = take_census(env, &s);
     const float r = s.dish_radius;
     sand_destroy(&s);
@@ -108,19 +117,20 @@ static void a_pile_comes_to_rest(void **state) {
     for (const grain *g = c.grains; g < c.grains + c.counters.alive; g++) {
         const float *p = g->position;
         assert_true(hypotf(p[0], p[2]) < 1.05f * DISH_LIP_RADIUS * r);
-        assert_true(p[1] > 0.8f * grain_radius(g->serial));
+        assert_true(p[1] > grain_radius(g->serial) - 0.15f);
         assert_true(fabsf(p[0]) + p[1] + fabsf(p[2]) > roof_height); /* none got under the roof */
         fastest = fmaxf(fastest, length(g->velocity));
         mean_speed += length(g->velocity) / (float)c.counters.alive;
         top = fmaxf(top, p[1]);
     }
-    const float overlap = deepest_overlap(&c);
-    print_message("speed %g, at most %g; overlap at most %g; %g dish radii high\n",
-                  (double)mean_speed, (double)fastest, (double)overlap, (double)(top / r));
-    /* Grains arrive at 0.15 diameters a step. */
-    assert_true(mean_speed < 2e-4f);
-    assert_true(fastest < 0.02f);
-    assert_true(overlap > 0.0f && overlap < 0.1f);
+    const overlaps o = measure_overlaps(&c);
+    print_message("speed %g, at most %g; %u overlaps of %g, at most %g\n", (double)mean_speed,
+                  (double)fastest, o.count, (double)o.mean, (double)o.deepest);
+    /* In diameters. Grains arrive at 0.15 a step. */
+    assert_true(mean_speed < 2e-5f);
+    assert_true(fastest < 2e-3f);
+    assert_true(o.count > c.counters.alive);
+    assert_true(o.mean < 0.03f && o.deepest < 0.15f);
     /* Without friction it would lie level, no higher than the lip. */
     assert_true(top > 2.0f * DISH_LIP_HEIGHT * r);
 }

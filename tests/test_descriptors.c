@@ -135,48 +135,52 @@ static void bad_views_and_counts_are_refused(void **state) {
     }
 }
 
-static uint64_t awkward_number(rng *r) {
-    static const uint64_t numbers[] = {0,
-                                       1,
-                                       2,
-                                       3,
-                                       5,
-                                       33,
-                                       65,
-                                       257,
-                                       0x7F7FFFFF,
-                                       0x7F800000,
-                                       0x7FC00000,
-                                       0x7FFFFFFF,
-                                       0x80000000,
-                                       0xBF800000,
-                                       0xFF800000,
-                                       0xFFFFFFFC,
-                                       0xFFFFFFFF,
-                                       0x100000004,
-                                       UINT64_MAX - 3};
-    return numbers[rng_below(r, sizeof numbers / sizeof *numbers)];
+/* As integers, and as floats: the largest, infinities, NaN, -0 and -1. Only a size_t has room for
+ * the last ones. */
+static const uint64_t awkward[] = {0,          1,           5,           33,
+                                   257,        0x40000000,  0x7F7FFFFF,  0x7F800000,
+                                   0x7FC00000, 0x80000000,  0xBF800000,  0xFF800000,
+                                   0xFFFFFFFF, 0x100000000, 0x100000004, UINT64_MAX - 3};
+#define AWKWARD_NUMBERS (sizeof awkward / sizeof *awkward)
+
+/* Gives a number an awkward value, and makes a view absent or a count 0. */
+static void spoil(const operation_field *f, uint64_t number) {
+    if (f->kind == FIELD_NUMBER) {
+        memcpy(f->address, &number, f->size);
+    } else {
+        memset(f->address, 0, is_view(f) ? sizeof(gpuprim_view) : sizeof(gpuprim_count));
+    }
 }
 
 /* Whether such a call is valid is for each family's tests to say. Here it must merely not crash,
- * break a limit, fail to compile or take absurd memory; and an error must explain itself. */
+ * break a limit, fail to compile or take absurd memory. */
+static void run_spoiled(const operation *op, const void *good_desc, const char *what) {
+    gpuprim_status status = operation_run(op);
+    memcpy(op->desc, good_desc, op->desc_size);
+    if (status == GPUPRIM_ERROR_COMPILE || status == GPUPRIM_ERROR_MEMORY) {
+        fail_msg("%s with an awkward %s: %s", op->name, what, gpuprim_error_message(op->gp));
+    }
+    assert_error(op->env, status, status == GPUPRIM_OK ? "" : "gpuprim_", status);
+}
+
 static void absent_views_and_awkward_numbers_do_no_harm(void **state) {
     test_env *env = *state;
     for (size_t index = 0; index < operation_count(); index++) {
         operation *op = operation_begin(env, env->gp, index, small);
+        const void *good = memcpy(test_array(env, 1, op->desc_size), op->desc, op->desc_size);
         assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
-        for (uint32_t round = 0; op->field_count > 0 && round < 6 * env->effort; round++) {
-            const operation_field *f = &op->fields[rng_below(&env->rng, (uint32_t)op->field_count)];
-            uint64_t number = awkward_number(&env->rng);
-            gpuprim_status status =
-                f->kind == FIELD_NUMBER ? run_with(op, f, &number, f->size)
-                : is_view(f)            ? run_with(op, f, &(gpuprim_view){0}, sizeof(gpuprim_view))
-                             : run_with(op, f, &(gpuprim_count){0}, sizeof(gpuprim_count));
-            if (status == GPUPRIM_ERROR_COMPILE || status == GPUPRIM_ERROR_MEMORY) {
-                fail_msg("%s with %s = 0x%llX: %s", op->name, f->name, (unsigned long long)number,
-                         gpuprim_error_message(env->gp));
+        for (const operation_field *f = op->fields; f < op->fields + op->field_count; f++) {
+            for (size_t i = 0; i < (f->kind == FIELD_NUMBER ? AWKWARD_NUMBERS : 1); i++) {
+                spoil(f, awkward[i]);
+                run_spoiled(op, good, f->name);
             }
-            assert_error(env, status, status == GPUPRIM_OK ? "" : "gpuprim_", status);
+        }
+        for (uint32_t round = 0; op->field_count > 0 && round < 10 * env->effort; round++) {
+            for (int i = 0; i < 3; i++) {
+                const operation_field *f = &op->fields[rng_u32(&env->rng) % op->field_count];
+                spoil(f, awkward[rng_below(&env->rng, AWKWARD_NUMBERS)]);
+            }
+            run_spoiled(op, good, "set of fields");
         }
         assert_ok(env, gpuprim_set_prepare_mode(env->gp, false));
         operation_end(op);

@@ -120,7 +120,7 @@ gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
     }
     gp_source source = {.call = call};
     gp_source_add_module(&source, "", desc);
-    if (gp_ok(call)) {
+    if (gp_ok(call) && source.text) {
         *out_text = keep_text(&source);
     }
     gp_source_free(&source);

@@ -67,37 +67,37 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
     address[0] = (uint32_t)(lead / 4);
 }
 
-void gp_run(gp_call *call, const gp_pass *described) {
+void gp_run(gp_call *call, const gp_pass *pass) {
     if (!gp_ok(call)) {
         return;
     }
-    gp_pass pass = *described;
-    pass.threads = pass.threads != 0 ? pass.threads : 256;
-    pass.tile = pass.tile != 0 ? pass.tile : pass.threads;
-    pass.max_groups = pass.max_groups != 0 ? pass.max_groups : UINT32_MAX;
-    GLuint program = gp_program_for(call, &pass);
-    gp_record *record = gp_add_record(call, pass.count, pass.tile, pass.max_groups);
+    gp_pass full = *pass; /* with its defaults */
+    full.threads = full.threads != 0 ? full.threads : 256;
+    full.tile = full.tile != 0 ? full.tile : full.threads;
+    full.max_groups = full.max_groups != 0 ? full.max_groups : UINT32_MAX;
+    GLuint program = gp_program_for(call, &full);
+    gp_record *record = gp_add_record(call, full.count, full.tile, full.max_groups);
     if (!record) {
         return;
     }
-    record->name = pass.name;
+    record->name = full.name;
     record->program = program;
-    record->args[GP_ARG_COUNT_MAX] = pass.count.max;
-    record->args[GP_ARG_COUNT_SLOT] = pass.count.slot;
-    record->args[GP_ARG_MAX_GROUPS] = pass.max_groups;
+    record->args[GP_ARG_COUNT_MAX] = full.count.max;
+    record->args[GP_ARG_COUNT_SLOT] = full.count.slot;
+    record->args[GP_ARG_MAX_GROUPS] = full.max_groups;
     record->args[GP_ARG_TWO] = 2;
     record->ranges[0].buffer = GP_CONTROL_BUFFER;
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS && pass.buffers[i].name; i++) {
-        if (pass.buffers[i].view.buffer != 0) {
-            gp_bind_view(call, pass.buffers[i].view, &record->ranges[i + 1],
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS && full.buffers[i].name; i++) {
+        if (full.buffers[i].view.buffer != 0) {
+            gp_bind_view(call, full.buffers[i].view, &record->ranges[i + 1],
                          &record->args[GP_ARG_BUFFERS + 2 * i]);
         }
     }
-    for (uint32_t i = 0; i < GP_MAX_PARAMS && pass.params[i].name; i++) {
-        record->args[GP_ARG_PARAMS + i] = pass.params[i].value;
+    for (uint32_t i = 0; i < GP_MAX_PARAMS && full.params[i].name; i++) {
+        record->args[GP_ARG_PARAMS + i] = full.params[i].value;
     }
-    if (pass.indirect.buffer != 0) {
-        record->indirect = (gp_range){pass.indirect.buffer, pass.indirect.offset, 12};
+    if (full.indirect.buffer != 0) {
+        record->indirect = (gp_range){full.indirect.buffer, full.indirect.offset, 12};
     } else if (call->zeroed_words > 0 && !call->clearer_recorded) {
         record->clears_spent = call->clearer_recorded = true;
     }

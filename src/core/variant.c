@@ -22,7 +22,7 @@ void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]) {
         layout->item_words = layout->flags & GP_OWN_BLOCK ? 1 : gp_max(view->item_size / 4, 1);
         layout->packed = view->stride == view->item_size;
         uint32_t width = 4 * vector_words(*layout);
-        bool whole = view->item_size == 4 ? layout->packed : view->stride % width == 0;
+        bool whole = view->item_size == 4 ? layout->packed != 0 : view->stride % width == 0;
         if ((layout->flags & GP_WIDE) && whole && view->offset % width == 0 && spare_blocks > 0) {
             layout->vector_block = 1;
             spare_blocks--;

@@ -26,6 +26,7 @@ static void add_count(operation *op, const char *name, gpuprim_count *count, uin
 /* These take the operation as `op`, and its descriptor as `d`. */
 #define DESCRIBE(function, type)                                                                   \
     type *d = op->desc = test_array(op->env, 1, sizeof *d);                                        \
+    op->desc_size = sizeof *d;                                                                     \
     op->call = call_##function
 #define VIEW(kind, member, data, items, size)                                                      \
     add_view(op, (operation_field){#member, kind, &d->member, size, items}, data)

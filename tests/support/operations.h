@@ -36,6 +36,7 @@ typedef struct operation {
     operation_options options;
     gpuprim_status (*call)(gpuprim_context *gp, const void *desc);
     void *desc;
+    size_t desc_size;
     bool blocks, creates; /* so steady state does not apply */
     operation_field fields[24];
     size_t field_count;

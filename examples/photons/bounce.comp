@@ -40,7 +40,8 @@ void main() {
     Point p;
     if (find_surface(photon.position.xyz, direction, p)) {
         Photon onward;
-        flags = bvec2(p.material.kind == DIFFUSE, scatter(p, direction, power_of(photon.load), onward));
+        flags.x = p.material.kind == DIFFUSE;
+        flags.y = scatter(p, direction, power_of(photon.load), onward);
         outcomes[i].landed = Photon(vec4(p.position, 0.0), photon.load);
         outcomes[i].onward = onward;
     }

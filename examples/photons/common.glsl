@@ -40,8 +40,9 @@ struct Sight {
 };
 
 Photon make_photon(vec3 position, vec3 direction, vec3 power) {
-    return Photon(vec4(position, 0.0), uvec4(packSnorm2x16(direction.xy), floatBitsToUint(direction.z),
-                                             packHalf2x16(power.rg), floatBitsToUint(power.b)));
+    uvec4 load = uvec4(packSnorm2x16(direction.xy), floatBitsToUint(direction.z),
+                       packHalf2x16(power.rg), floatBitsToUint(power.b));
+    return Photon(vec4(position, 0.0), load);
 }
 
 vec3 direction_of(uvec4 load) {

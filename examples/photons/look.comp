@@ -32,7 +32,8 @@ void main() {
         radiance += p.front ? weight * p.material.emission : vec3(0.0);
         weight *= p.material.colour;
         if (p.material.kind == DIFFUSE) {
-            sight = Sight(leave(p, -direction), packSnorm2x16(p.normal.xy), weight / PI, p.normal.z);
+            vec3 position = leave(p, -direction);
+            sight = Sight(position, packSnorm2x16(p.normal.xy), weight / PI, p.normal.z);
             break;
         }
         direction = specular_direction(p, direction);

@@ -7,8 +7,7 @@
 #include <string.h>
 
 enum {
-    BALL_RINGS = 48,
-    BALL_SEGMENTS = 96
+    BALL_STEPS = 32 /* along each edge of the cube that a ball is blown up from */
 };
 
 /* Keeps the light in a closed room finite, and a photon's power within a half float. */
@@ -79,21 +78,24 @@ static void add_quad(scene *s, const vec3 corner, const vec3 u, const vec3 v, ui
     }
 }
 
-static void ball_direction(int ring, int segment, vec3 out) {
-    const float latitude = GLM_PIf * (float)ring / BALL_RINGS;
-    const float longitude = 2 * GLM_PIf * (float)(segment % BALL_SEGMENTS) / BALL_SEGMENTS;
-    const float reach = ring % BALL_RINGS ? sinf(latitude) : 0;
-    glm_vec3_copy((vec3){reach * sinf(longitude), cosf(latitude), reach * cosf(longitude)}, out);
+/* Through a grid point of one of a cube's six faces. */
+static void ball_direction(int face, int u, int v, vec3 out) {
+    const float side = face < 3 ? 1.0f : -1.0f;
+    out[face % 3] = side;
+    out[(face + 1) % 3] = side * (2.0f * (float)u / BALL_STEPS - 1);
+    out[(face + 2) % 3] = 2.0f * (float)v / BALL_STEPS - 1;
+    glm_vec3_normalize(out);
 }
 
 void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material) {
-    for (int i = 0; i < 2 * BALL_RINGS * BALL_SEGMENTS; i++) {
+    for (int i = 0; i < 12 * BALL_STEPS * BALL_STEPS; i++) {
+        const int square = i / 12;
         scene_surface surface = {.material = material};
         vec3 corners[3];
         for (int c = 0; c < 3; c++) {
             const int *steps = quad_steps[i % 2][c];
-            ball_direction(i / 2 / BALL_SEGMENTS + steps[0], i / 2 % BALL_SEGMENTS + steps[1],
-                           surface.normals[c]);
+            ball_direction(i / 2 % 6, square / BALL_STEPS + steps[0],
+                           square % BALL_STEPS + steps[1], surface.normals[c]);
             for (int axis = 0; axis < 3; axis++) {
                 corners[c][axis] = centre[axis] + radius * surface.normals[c][axis];
             }

@@ -40,8 +40,8 @@ struct Point {
 };
 
 vec3 position_on(uint triangle, vec2 weights) {
-    mat3 corners = tree_corners(triangle);
-    return corners[0] + weights.x * (corners[1] - corners[0]) + weights.y * (corners[2] - corners[0]);
+    mat3 c = tree_corners(triangle);
+    return c[0] + weights.x * (c[1] - c[0]) + weights.y * (c[2] - c[0]);
 }
 
 bool find_surface(vec3 origin, vec3 direction, out Point p) {

@@ -9,7 +9,11 @@
 //   leaves     for each axis (min, max, rope below, rope above); then the triangles' indices, the
 //              last with its top bit set
 //
-// A link is 4 * row + kind. Cells are half open, [min, max), and never flat.
+// A link is 4 * row + kind: 0 for a node, 1 for an empty leaf, 2 for a full one.
+// Cells are half open, [min, max), and never flat.
+//
+// The code works on one axis at a time, with one ?: a statement. NVIDIA's compiler turns boolean
+// vectors into float conversions, and nested choices or a variable component into branches.
 
 #include "modules/ray_triangle.glsl"
 
@@ -23,6 +27,7 @@ const uint gpm_impl_full_leaf = 2u;
 const uint gpm_impl_last = 0x80000000u;
 const uint gpm_impl_infinity = 0x7F800000u;
 const float gpm_impl_half_ulp = 5.960465e-8; // just over 2^-24
+const float gpm_impl_huge = 3e38;
 const float gpm_impl_farthest = 1e18; // of a vertex or an origin, on any axis
 
 struct gpm_hit {
@@ -68,27 +73,27 @@ struct gpm_impl_walk {
     float t_max; // shrinks to the closest hit so far
     uint hit;
 
-    vec3 position; // where the next leaf is entered
-    float t_next;  // a little before that
-    uint link;     // the node or leaf that holds `position`
-    uint pending;  // the next list entry to test, or none
-    uint cursor;   // the word that it came from
-    bool in_plane; // the origin lies in a plane of some leaf on the way
+    vec3 position;   // where the next leaf is entered
+    float t_next;    // a little before that
+    uint link;       // the node or leaf that holds `position`
+    uint pending;    // the next list entry to test, or none
+    uint cursor;     // the word that it came from
+    float plane_gap; // 0 once the origin has lain in the plane of a leaf's lower face
 };
 
 // The next float down (Rump et al. 2009), for any coordinate that a plane can have.
-vec3 gpm_impl_below(vec3 x) {
-    precise vec3 lower = fma(-abs(x), vec3(gpm_impl_half_ulp), x) - 1e-37;
+float gpm_impl_below(float x) {
+    precise float lower = fma(-abs(x), gpm_impl_half_ulp, x) - 1e-37;
     return lower;
 }
 
-// The ray's point, rounded down, so that it compares with a plane as the true point would. Rounded
-// to nearest it would be half a float off, which is a long way in a scene far from the origin.
-vec3 gpm_impl_point(gpm_impl_walk w, float t) {
-    precise vec3 offset = t * w.direction;
-    precise vec3 point = w.origin + offset;
-    precise vec3 moved = point - w.origin;
-    return mix(point, fma(-abs(point), vec3(gpm_impl_half_ulp), point), greaterThan(moved, offset));
+// The ray's coordinate, rounded down, so that it compares with a plane as the true one would.
+// Rounded to nearest it would be half a float off, a long way in a scene far from the origin.
+float gpm_impl_coordinate(gpm_impl_walk w, const int axis, float t) {
+    precise float offset = t * w.direction[axis];
+    precise float x = w.origin[axis] + offset;
+    precise float moved = x - w.origin[axis];
+    return moved > offset ? fma(-abs(x), gpm_impl_half_ulp, x) : x;
 }
 
 float gpm_impl_earlier(float t) {
@@ -106,6 +111,12 @@ bool gpm_impl_is_valid(vec3 origin, vec3 direction, float t_min, float t_max) {
            max(limits.x, limits.y) <= gpm_impl_infinity && t_min <= t_max;
 }
 
+void gpm_impl_invert(inout float direction, out float reciprocal) {
+    bool still = abs(direction) < 1e-30;
+    reciprocal = still ? gpm_impl_huge : 1.0 / direction;
+    direction = still ? 0.0 : direction;
+}
+
 gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     // A ray that makes no sense becomes one with no length.
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
@@ -118,21 +129,22 @@ gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_m
     uint exponent = min(floatBitsToUint(gpm_impl_largest(w.direction)) >> 23u, 253u);
     w.scale = uintBitsToFloat((254u - exponent) << 23u);
     w.direction *= w.scale;
-    bvec3 still = lessThan(abs(w.direction), vec3(1e-30));
-    w.direction = mix(w.direction, vec3(0.0), still);
-    w.inverse = mix(1.0 / w.direction, vec3(3e38), still);
+    gpm_impl_invert(w.direction.x, w.inverse.x);
+    gpm_impl_invert(w.direction.y, w.inverse.y);
+    gpm_impl_invert(w.direction.z, w.inverse.z);
     w.hit = gpm_impl_none;
     w.position = vec3(0.0);
     w.t_next = 0.0;
     w.link = gpm_impl_none;
     w.pending = gpm_impl_none;
     w.cursor = 0u;
-    w.in_plane = false;
+    w.plane_gap = 1.0;
     return w;
 }
 
 bool gpm_impl_is_above(vec3 position, uint axis, uint plane) {
-    float x = (axis & 1u) != 0u ? position.x : (axis & 2u) != 0u ? position.y : position.z;
+    float other = (axis & 2u) != 0u ? position.y : position.z;
+    float x = (axis & 1u) != 0u ? position.x : other;
     return x >= uintBitsToFloat(plane);
 }
 
@@ -150,54 +162,87 @@ void gpm_impl_descend(inout gpm_impl_walk w) {
     w.link = gpm_impl_is_above(w.position, axis, above ? planes.z : planes.y) ? pair.y : pair.x;
 }
 
+// The t at which the ray enters and leaves a slab. One that lies in its lower face is always in it.
+vec2 gpm_impl_span(gpm_impl_walk w, const int axis, vec3 lower, vec3 upper) {
+    vec2 t = (vec2(lower[axis], upper[axis]) - w.origin[axis]) * w.inverse[axis];
+    float near = min(t.x, t.y);
+    return vec2(abs(near) + abs(w.direction[axis]) == 0.0 ? -gpm_impl_huge : near, max(t.x, t.y));
+}
+
+float gpm_impl_entrance(gpm_impl_walk w, const int axis, float t, vec3 lower, vec3 upper) {
+    float x = gpm_impl_coordinate(w, axis, t);
+    x = w.inverse[axis] == -gpm_impl_huge ? gpm_impl_below(x) : x;
+    return clamp(x, lower[axis], gpm_impl_below(upper[axis]));
+}
+
 // Puts the walk in the ray's first leaf, if it has one.
 void gpm_impl_enter(inout gpm_impl_walk w) {
     uvec4 header = gpm_impl_rows[0];
     vec3 lower = uintBitsToFloat(header.xyz);
     vec3 upper = uintBitsToFloat(gpm_impl_rows[1].xyz);
-    vec3 to_lower = (lower - w.origin) * w.inverse;
-    vec3 to_upper = (upper - w.origin) * w.inverse;
-    vec3 near = min(to_lower, to_upper);
-    vec3 far = max(to_lower, to_upper);
-    // A ray that lies in a face of the box is inside it for every t.
-    near = mix(near, vec3(-3e38), equal(abs(near) + abs(w.direction), vec3(0.0)));
-    float t = gpm_impl_earlier(max(max(near.x, near.y), max(near.z, w.t_min / w.scale)));
+    vec2 x = gpm_impl_span(w, 0, lower, upper);
+    vec2 y = gpm_impl_span(w, 1, lower, upper);
+    vec2 z = gpm_impl_span(w, 2, lower, upper);
+    float t = gpm_impl_earlier(max(max(x.x, y.x), max(z.x, w.t_min / w.scale)));
 
-    vec3 point = gpm_impl_point(w, t);
-    point = mix(point, gpm_impl_below(point), equal(w.inverse, vec3(-3e38)));
-    w.position = clamp(point, lower, gpm_impl_below(upper));
+    w.position = vec3(gpm_impl_entrance(w, 0, t, lower, upper),
+                      gpm_impl_entrance(w, 1, t, lower, upper),
+                      gpm_impl_entrance(w, 2, t, lower, upper));
     w.t_next = t * w.scale;
-    w.link = t <= min(min(far.x, far.y), far.z) && w.t_next <= w.t_max ? header.w : gpm_impl_none;
+    w.link = t <= min(min(x.y, y.y), z.y) ? header.w : gpm_impl_none;
+    w.link = w.t_next <= w.t_max ? w.link : gpm_impl_none;
     while (gpm_impl_at_node(w)) {
         gpm_impl_descend(w);
     }
 }
 
-// Takes up the leaf's triangles and moves the walk just past the face where the ray leaves it.
+// Of a leaf's two faces across an axis, the one that the ray moves towards.
+struct gpm_impl_face {
+    float plane;
+    float t;
+    uint rope;
+};
+
+gpm_impl_face gpm_impl_face_ahead(gpm_impl_walk w, const int axis, uvec4 row) {
+    bool down = w.inverse[axis] < 0.0;
+    float plane = uintBitsToFloat(down ? row.x : row.y);
+    precise float t = (plane - w.origin[axis]) * w.inverse[axis];
+    return gpm_impl_face(plane, t, down ? row.z : row.w);
+}
+
+// The walk's coordinate at t: just past the face if that is the exit, and otherwise short of it.
+float gpm_impl_advance(gpm_impl_walk w, const int axis, float t, float plane, bool exit) {
+    bool down = w.inverse[axis] < 0.0;
+    float limit = down == exit ? gpm_impl_below(plane) : plane;
+    float old = w.position[axis];
+    float x = clamp(gpm_impl_coordinate(w, axis, t), min(old, limit), max(old, limit));
+    return exit ? limit : x;
+}
+
+// Takes up the leaf's triangles and moves the walk out of it.
 void gpm_impl_cross_leaf(inout gpm_impl_walk w) {
     uint row = w.link >> 2u;
-    uvec4 x = gpm_impl_rows[row];
-    uvec4 y = gpm_impl_rows[row + 1u];
-    uvec4 z = gpm_impl_rows[row + 2u];
+    uvec4 rows[3] = uvec4[3](gpm_impl_rows[row], gpm_impl_rows[row + 1u], gpm_impl_rows[row + 2u]);
     if ((w.link & 3u) == gpm_impl_full_leaf) {
         w.pending = gpm_impl_rows[row + 3u].x;
     }
     w.cursor = 4u * (row + 3u);
 
-    bvec3 down = lessThan(w.inverse, vec3(0.0));
-    vec3 lower = uintBitsToFloat(uvec3(x.x, y.x, z.x));
-    vec3 faces = mix(uintBitsToFloat(uvec3(x.y, y.y, z.y)), lower, down);
-    precise vec3 times = (faces - w.origin) * w.inverse;
-    float t = min(min(times.x, times.y), times.z);
-    bvec3 exit = bvec3(times.x == t, times.x != t && times.y == t, times.x != t && times.y != t);
-
-    vec3 under = gpm_impl_below(faces);
-    vec3 within = clamp(gpm_impl_point(w, t), mix(w.position, faces, down),
-                        mix(under, w.position, down));
-    w.position = mix(within, mix(faces, under, down), exit);
+    gpm_impl_face x = gpm_impl_face_ahead(w, 0, rows[0]);
+    gpm_impl_face y = gpm_impl_face_ahead(w, 1, rows[1]);
+    gpm_impl_face z = gpm_impl_face_ahead(w, 2, rows[2]);
+    float t = min(min(x.t, y.t), z.t);
+    int exit = y.t == t ? 1 : 2;
+    exit = x.t == t ? 0 : exit;
+    w.link = y.t == t ? y.rope : z.rope;
+    w.link = x.t == t ? x.rope : w.link;
+    w.position = vec3(gpm_impl_advance(w, 0, t, x.plane, exit == 0),
+                      gpm_impl_advance(w, 1, t, y.plane, exit == 1),
+                      gpm_impl_advance(w, 2, t, z.plane, exit == 2));
     w.t_next = gpm_impl_earlier(t) * w.scale;
-    w.link = exit.x ? (down.x ? x.z : x.w) : exit.y ? (down.y ? y.z : y.w) : (down.z ? z.z : z.w);
-    w.in_plane = w.in_plane || any(equal(lower, w.origin));
+
+    vec3 gaps = abs(uintBitsToFloat(uvec3(rows[0].x, rows[1].x, rows[2].x)) - w.origin);
+    w.plane_gap = min(min(w.plane_gap, gaps.x), min(gaps.y, gaps.z));
 }
 
 bool gpm_impl_meets(gpm_impl_walk w, mat3x4 rows, out float t, out vec2 weights) {
@@ -210,7 +255,9 @@ void gpm_impl_test_pending(inout gpm_impl_walk w) {
     mat3x4 rows = gpm_impl_triangle(triangle);
     if (w.pending == triangle) {
         w.cursor++;
-        w.pending = gpm_impl_rows[w.cursor >> 2u][w.cursor & 3u];
+        uvec4 entries = gpm_impl_rows[w.cursor >> 2u];
+        uvec2 pair = (w.cursor & 2u) != 0u ? entries.zw : entries.xy;
+        w.pending = (w.cursor & 1u) != 0u ? pair.y : pair.x;
     } else {
         w.pending = gpm_impl_none;
     }
@@ -241,7 +288,8 @@ bool gpm_impl_step(inout gpm_impl_walk w, bool any_hit) {
     if (gpm_impl_at_node(w)) {
         gpm_impl_descend(w);
     }
-    if (w.pending == gpm_impl_none && !gpm_impl_at_node(w) && w.link != gpm_impl_none) {
+    bool at_leaf = (w.link & 3u) - 1u < 2u;
+    if (w.pending == gpm_impl_none && at_leaf) {
         gpm_impl_cross_leaf(w);
     }
     if (w.pending != gpm_impl_none) {
@@ -251,20 +299,26 @@ bool gpm_impl_step(inout gpm_impl_walk w, bool any_hit) {
            (w.pending != gpm_impl_none || (w.link != gpm_impl_none && w.t_next <= w.t_max));
 }
 
+// One digit of counting in binary, where the digits are the signs of the axes with no motion.
+void gpm_impl_flip(inout float reciprocal, inout bool carry) {
+    if (carry && abs(reciprocal) == gpm_impl_huge) {
+        reciprocal = -reciprocal;
+        carry = reciprocal > 0.0;
+    }
+}
+
 // A ray that lies in a plane of the tree walks on its upper side, and would miss the edge of a
 // triangle that only touches the plane from below. So it walks once for each combination of sides.
 // Returns whether one is left to enter.
 bool gpm_impl_change_sides(inout gpm_impl_walk w, bool any_hit) {
-    if (!w.in_plane || (any_hit && w.hit != gpm_impl_none)) {
+    if (w.plane_gap > 0.0 || (any_hit && w.hit != gpm_impl_none)) {
         return false;
     }
-    // Counts in binary, with the signs of the still axes for digits.
-    bvec3 still = equal(w.direction, vec3(0.0));
-    bvec3 above = equal(w.inverse, vec3(3e38));
-    w.inverse.x *= still.x ? -1.0 : 1.0;
-    w.inverse.y *= still.y && !above.x ? -1.0 : 1.0;
-    w.inverse.z *= still.z && !above.x && !above.y ? -1.0 : 1.0;
-    return any(above);
+    bool carry = true;
+    gpm_impl_flip(w.inverse.x, carry);
+    gpm_impl_flip(w.inverse.y, carry);
+    gpm_impl_flip(w.inverse.z, carry);
+    return !carry;
 }
 
 // The weights are worked out again here, which frees two registers during the walk.

@@ -1,8 +1,8 @@
 // Traces a buffer of rays.
 //
 // Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
-// each team has a share of the rays, and hands out new ones whenever most of its lanes are idle (Aila and
-// Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
+// each team has a share of the rays, and hands out new ones whenever most of its lanes are idle
+// (Aila and Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
 
 #include "lib/subgroup.glsl"
 #include "modules/ray_tree.glsl"
@@ -11,7 +11,8 @@ const bool any_hit = ANY_HIT != 0;
 
 void store_hit(uint ray, gpm_hit hit) {
 #if HAS_out_hits
-    out_hits_set_quad(ray, uvec4(floatBitsToUint(hit.t), hit.triangle, floatBitsToUint(hit.weights)));
+    uvec4 words = uvec4(floatBitsToUint(hit.t), hit.triangle, floatBitsToUint(hit.weights));
+    out_hits_set_quad(ray, words);
 #endif
 #if HAS_out_flags
     out_flags(ray) = hit.found ? 1u : 0u;

@@ -9,7 +9,7 @@ enum {
     GPU_PHOTONS = 1000000,
     GPU_FRAMES = 256,
     CPU_PHOTONS = 100000,
-    CPU_FRAMES = 16,
+    CPU_FRAMES = 12,
     MAX_PHOTONS = 16000000
 };
 

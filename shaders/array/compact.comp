@@ -1,84 +1,86 @@
-// Packs a tile's survivors in shared memory, learns where they go (lib/chain.glsl), and writes them
-// out in order, so that the writes coalesce.
-#include "lib/tile_scan.glsl"
+// A team takes a run of the tile, a row of GP_LANES neighbouring items at a time. It keeps only a bit
+// for each while the tile learns where its survivors go (lib/chain.glsl), so tiles are large, waits
+// are few and many groups fit at once. Then each row's survivors are written side by side.
 #include "lib/chain.glsl"
+#include "lib/row_votes.glsl"
 
-// One-word records on their own are packed themselves; otherwise their indices are.
-#define PACK_RECORDS (HAS_out_records && RECORD_WORDS == 1 && !HAS_out_indices)
+const uint ROWS = TILE / THREADS; // at most 32
+const uint BATCH = 8u;            // rows whose loads are in flight together
 
-shared uint packed_items[TILE];
+uint row_start(uint tile, uint row) {
+    return tile * TILE + (gp_team() * ROWS + row) * uint(GP_LANES);
+}
+
+// Bit r says whether the invocation's item of row r survives.
+uint read_flags(uint tile) {
+    uint first = row_start(tile, 0u) + gp_lane();
+    if (first >= gp_count()) {
+        return 0u;
+    }
+    uint bits = 0u;
+    for (uint start = 0u; start < ROWS; start += BATCH) {
+        for (uint k = 0u; k < BATCH; k++) {
+            uint item = first + (start + k) * uint(GP_LANES);
+            bits |= min(flags(min(item, gp_count() - 1u)), 1u) << (start + k);
+        }
+    }
+    uint rows = gp_ceil_div(gp_count() - first, uint(GP_LANES));
+    return rows < 32u ? bits & ((1u << rows) - 1u) : bits;
+}
 
 uint tile_share(uint tile) {
-    uint kept = 0u;
-#if PHASE == LOOK_BACK
-    // The rare route: kept narrow, so that it costs the usual one no registers.
-    for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
-        kept += min(flags(tile * TILE + i), 1u);
-    }
-#else
-    uvec4 keep[ROWS];
-    GP_LOAD_TILE(keep, flags, flags_quad, tile, 0u)
-    for (uint row = 0u; row < ROWS; row++) {
-        uvec4 ones = min(keep[row], 1u);
-        kept += ones.x + ones.y + ones.z + ones.w;
-    }
-#endif
-    return kept;
+    return uint(bitCount(read_flags(tile)));
 }
 
-void load_items(uint tile, out uvec4 items[ROWS]) {
-#if PACK_RECORDS
-    GP_LOAD_TILE(items, records, records_quad, tile, 0u)
-#else
-    for (uint row = 0u; row < ROWS; row++) {
-        items[row] = 4u * gp_tile_quad(tile, row) + uvec4(0u, 1u, 2u, 3u);
-    }
-#endif
+// For each row of a batch: its survivors, and the slot of the first.
+gp_mask kept[BATCH];
+uint first_slots[BATCH];
+
+// GP_NONE if the item at that lane is dropped. Slots cannot wrap: no array has 2^31 items.
+uint slot_of(uint k, uint lane) {
+    uint slot = first_slots[k] + gp_mask_count(kept[k] & gp_lanes_below(lane));
+    return gp_mask_has(kept[k], lane) ? slot : GP_NONE;
 }
 
-// Returns how many survive.
-uint pack_tile(uint tile) {
-    uvec4 keep[ROWS];
-    uvec4 items[ROWS];
-    GP_LOAD_TILE(keep, flags, flags_quad, tile, 0u)
-    uint slots[ROWS];
-    uint kept_bits = 0u;
-    for (uint row = 0u; row < ROWS; row++) {
-        uvec4 ones = min(keep[row], 1u);
-        uint bits = ones.x | ones.y << 1 | ones.z << 2 | ones.w << 3;
-        slots[row] = uint(bitCount(bits));
-        kept_bits |= bits << (4u * row);
+void write_batch(uint tile, uint start) {
+#if HAS_out_indices
+    for (uint k = 0u; k < BATCH; k++) {
+        if (slot_of(k, gp_lane()) < capacity) {
+            out_indices(slot_of(k, gp_lane())) = row_start(tile, start + k) + gp_lane();
+        }
     }
-    load_items(tile, items);
-    uint kept = gp_scan_rows(slots);
-    gp_chain_publish(tile, kept);
-    for (uint row = 0u; row < ROWS; row++) {
-        for (uint k = 0u; k < 4u; k++) {
-            if ((kept_bits & 1u << (4u * row + k)) != 0u) {
-                packed_items[slots[row]++] = items[row][k];
+#endif
+#if HAS_out_records
+    // The lanes share out a row's words in order. For a dropped item they read the tile's first,
+    // which is in the cache, rather than branch.
+    for (uint round = 0u; round < uint(RECORD_WORDS); round++) {
+        uint lane = (round * uint(GP_LANES) + gp_lane()) / uint(RECORD_WORDS);
+        uint part = (round * uint(GP_LANES) + gp_lane()) % uint(RECORD_WORDS);
+        uint words[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint item = gp_mask_has(kept[k], lane) ? row_start(tile, start + k) + lane : tile * TILE;
+            words[k] = records_word(item, part);
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (slot_of(k, lane) < capacity) {
+                out_records_word(slot_of(k, lane), part) = words[k];
             }
         }
     }
-    return kept;
+#endif
 }
 
-void write_items(uint first_slot, uint items) {
-#if HAS_out_indices
-    for (uint i = GP_THREAD; i < items; i += THREADS) {
-        out_indices(first_slot + i) = packed_items[i];
+void write_survivors(uint tile, uint slot) {
+    for (uint start = 0u; start < ROWS; start += BATCH) {
+        for (uint k = 0u; k < BATCH; k++) {
+            kept[k] = gp_votes(start + k);
+            first_slots[k] = slot;
+            slot += gp_mask_count(kept[k]);
+        }
+        if (slot != first_slots[0]) {
+            write_batch(tile, start);
+        }
     }
-#endif
-#if PACK_RECORDS
-    for (uint i = GP_THREAD; i < items; i += THREADS) {
-        out_records(first_slot + i) = packed_items[i];
-    }
-#elif HAS_out_records
-    for (uint word = GP_THREAD; word < items * uint(RECORD_WORDS); word += THREADS) {
-        uint i = word / uint(RECORD_WORDS);
-        uint part = word % uint(RECORD_WORDS);
-        out_records_word(first_slot + i, part) = records_word(packed_items[i], part);
-    }
-#endif
 }
 
 void write_counts(uint wanted) {
@@ -98,12 +100,15 @@ void main() {
     if (!gp_chain_start(tile)) {
         return;
     }
-    uint kept = pack_tile(tile);
-    uint before = gp_chain_prefix(tile, kept);
+    uint bits = read_flags(tile);
+    uint in_tile;
+    uint before_own = gp_group_scan(uint(bitCount(bits)), in_tile);
+    gp_chain_publish(tile, in_tile);
+    uint before_team = gp_open_votes(bits, before_own);
+    uint before_tile = gp_chain_prefix(tile, in_tile);
     uint base = gp_count_at(0u, base_slot);
-    uint first_slot = base + min(before, ~base);
-    write_items(first_slot, min(kept, capacity - min(first_slot, capacity)));
+    write_survivors(tile, base + before_tile + before_team);
     if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
-        write_counts(first_slot + min(kept, ~first_slot));
+        write_counts(base + min(before_tile + in_tile, ~base));
     }
 }

@@ -3,8 +3,31 @@
 #include "lib/tile_scan.glsl"
 #include "lib/chain.glsl"
 
+// Past the count, it gives the identity.
+void load_short_tile(uint tile, out uvec4 rows[ROWS]) {
+    uvec4 padding = uvec4(op_store(GP_IDENTITY));
+    uint whole = gp_count() / 4u;
+    uvec4 rest = padding;
+    for (uint k = 0u; k < 3u; k++) {
+        rest[k] = k < gp_count() % 4u ? values(4u * whole + k) : padding.x;
+    }
+    for (uint row = 0u; row < ROWS; row++) {
+        uint quad = gp_tile_quad(tile, row);
+        rows[row] = quad == whole ? rest : padding;
+        if (quad < whole) {
+            rows[row] = values_quad(quad);
+        }
+    }
+}
+
 void load_tile(uint tile, out uvec4 rows[ROWS]) {
-    GP_LOAD_TILE(rows, values, values_quad, tile, op_store(GP_IDENTITY))
+    if (gp_tile_is_full(tile)) {
+        for (uint row = 0u; row < ROWS; row++) {
+            rows[row] = values_quad(gp_tile_quad(tile, row));
+        }
+    } else {
+        load_short_tile(tile, rows);
+    }
     for (uint row = 0u; row < ROWS; row++) {
         rows[row] = op_load4(rows[row]);
     }

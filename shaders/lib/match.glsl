@@ -7,6 +7,10 @@ struct gp_peers {
     uint first; // the lowest
 };
 
+gp_peers gp_peers_in(gp_mask peers) {
+    return gp_peers(gp_mask_count_below(peers), gp_mask_count(peers), gp_mask_first(peers));
+}
+
 #if GP_TUNED
 
 gp_peers gp_match(uint digit) {
@@ -15,7 +19,7 @@ gp_peers gp_match(uint digit) {
         bool is_set = (digit & 1u << bit) != 0u;
         peers &= gp_ballot(is_set) ^ (is_set ? 0u : GP_NONE);
     }
-    return gp_peers(gp_mask_count_below(peers), gp_mask_count(peers), gp_mask_first(peers));
+    return gp_peers_in(peers);
 }
 
 #define GP_MATCH_SYNC() gp_team_sync()
@@ -32,8 +36,7 @@ gp_peers gp_match(uint digit) {
     for (uint lane = 0u; lane < uint(GP_LANES); lane++) {
         peers |= gp_digits[gp_team() * uint(GP_LANES) + lane] == digit ? 1u << lane : 0u;
     }
-    return gp_peers(uint(bitCount(peers & ((1u << gp_lane()) - 1u))), uint(bitCount(peers)),
-                    uint(findLSB(peers)));
+    return gp_peers_in(peers);
 }
 
 #define GP_MATCH_SYNC() GP_BARRIER()

@@ -14,7 +14,6 @@
 #ifndef CROWD
 #define CROWD (GP_LANES / 4)
 #endif
-
 const uint DIGITS = 256u;
 const uint ROWS = uint(ROW_COUNT);
 

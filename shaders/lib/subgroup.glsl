@@ -1,6 +1,6 @@
 // Teams: runs of GP_LANES consecutive invocations. On the tuned path a team is a hardware subgroup,
 // of any width, which core/probe.comp has verified; otherwise it is just a share of the work group.
-// Every lane of a team must reach each of these functions together.
+// Every lane of a team must reach a ballot, broadcast or sync together.
 
 #define GP_TEAMS ((THREADS + uint(GP_LANES) - 1u) / uint(GP_LANES))
 
@@ -12,40 +12,17 @@ uint gp_team() {
     return GP_THREAD / uint(GP_LANES);
 }
 
-#if GP_TUNED
-
-#if GP_SUBGROUP_KHR
-#define gp_ballot_words(vote) subgroupBallot(vote).xy
-
-// The lane must be the same for the whole team. A shuffle, since subgroupBroadcast wants a constant.
-uint gp_broadcast(uint value, uint lane) {
-    return subgroupShuffle(value, lane);
-}
-
-// Orders the team's accesses to shared memory.
-#define gp_team_sync() subgroupBarrier()
-#else
-#define gp_ballot_words(vote) unpackUint2x32(ballotARB(vote))
-
-uint gp_broadcast(uint value, uint lane) {
-    return readInvocationARB(value, lane);
-}
-
-// ARB_shader_ballot's subgroups run in lock step.
-#define gp_team_sync() memoryBarrierShared()
-#endif
-
 // A bit for each lane. Masks combine with &, |, ^ and ~.
 #if GP_LANES <= 32
 #define gp_mask uint
 #define GP_ALL_LANES (0xFFFFFFFFu >> (32 - GP_LANES))
 
-gp_mask gp_ballot(bool vote) {
-    return gp_ballot_words(vote).x;
-}
-
 gp_mask gp_lanes_below(uint lane) {
     return (1u << lane) - 1u;
+}
+
+bool gp_mask_has(gp_mask mask, uint lane) {
+    return (mask & 1u << lane) != 0u;
 }
 
 uint gp_mask_count(gp_mask mask) {
@@ -60,13 +37,13 @@ uint gp_mask_first(gp_mask mask) {
 #define gp_mask uvec2
 #define GP_ALL_LANES uvec2(0xFFFFFFFFu)
 
-gp_mask gp_ballot(bool vote) {
-    return gp_ballot_words(vote);
-}
-
 gp_mask gp_lanes_below(uint lane) {
     uint part = (1u << (lane & 31u)) - 1u;
     return lane < 32u ? uvec2(part, 0u) : uvec2(0xFFFFFFFFu, part);
+}
+
+bool gp_mask_has(gp_mask mask, uint lane) {
+    return ((lane < 32u ? mask.x : mask.y) & 1u << (lane & 31u)) != 0u;
 }
 
 uint gp_mask_count(gp_mask mask) {
@@ -86,5 +63,32 @@ bool gp_mask_any(gp_mask mask) {
 uint gp_mask_count_below(gp_mask mask) {
     return gp_mask_count(mask & gp_lanes_below(gp_lane()));
 }
+
+#if GP_SUBGROUP_KHR
+
+gp_mask gp_ballot(bool vote) {
+    return gp_mask(subgroupBallot(vote));
+}
+
+// The lane must be the same for the whole team. A shuffle, since subgroupBroadcast wants a constant.
+uint gp_broadcast(uint value, uint lane) {
+    return subgroupShuffle(value, lane);
+}
+
+// Orders the team's accesses to shared memory. Slow on NVIDIA, where it waits for global ones too.
+#define gp_team_sync() subgroupBarrier()
+
+#elif GP_TUNED
+
+gp_mask gp_ballot(bool vote) {
+    return gp_mask(unpackUint2x32(ballotARB(vote)));
+}
+
+uint gp_broadcast(uint value, uint lane) {
+    return readInvocationARB(value, lane);
+}
+
+// ARB_shader_ballot's subgroups run in lock step.
+#define gp_team_sync() memoryBarrierShared()
 
 #endif

@@ -15,27 +15,6 @@ bool gp_tile_is_full(uint tile) {
     return gp_count() - tile * TILE >= TILE;
 }
 
-// Reads a tile of a GP_WIDE buffer into uvec4 rows[ROWS], with `padding` past the count.
-#define GP_LOAD_TILE(rows, buffer_item, buffer_quad, tile, padding)                                \
-    if (gp_tile_is_full(tile)) {                                                                   \
-        for (uint row = 0u; row < ROWS; row++) {                                                   \
-            rows[row] = buffer_quad(gp_tile_quad(tile, row));                                      \
-        }                                                                                          \
-    } else {                                                                                       \
-        uint whole = gp_count() / 4u;                                                              \
-        uvec4 rest = uvec4(padding);                                                               \
-        for (uint k = 0u; k < 3u; k++) {                                                           \
-            rest[k] = k < gp_count() % 4u ? buffer_item(4u * whole + k) : (padding);               \
-        }                                                                                          \
-        for (uint row = 0u; row < ROWS; row++) {                                                   \
-            uint quad = gp_tile_quad(tile, row);                                                   \
-            rows[row] = quad == whole ? rest : uvec4(padding);                                     \
-            if (quad < whole) {                                                                    \
-                rows[row] = buffer_quad(quad);                                                     \
-            }                                                                                      \
-        }                                                                                          \
-    }
-
 // Turns each quad's total into the combination of the quads before it, and returns the tile's total.
 uint gp_scan_rows(inout uint sums[ROWS]) {
     uint run = GP_IDENTITY;

@@ -17,14 +17,15 @@
     /* Look-back: whether groups need tickets to start in order, and reads before giving up. */    \
     X(tile_tickets, 1, 0, 1)                                                                       \
     X(look_back_spins, 1024, 4096, 64)                                                             \
-    /* Threads, and quads of items for each. */                                                    \
+    /* Threads; a scan's rows are quads of items, a compaction's single ones: 8, 16, 24 or 32. */  \
     X(reduce_threads, 256, 256, 64)                                                                \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
-    X(compact_threads, 256, 512, 128)                                                              \
-    X(compact_rows, 4, 4, 2)                                                                       \
-    /* Radix sort: threads (256 or more), and key words for each, by the size of the input. */     \
-    X(sort_small_threads, 512, 1024, 64)                                                            \
+    X(compact_threads, 256, 256, 128)                                                              \
+    X(compact_rows, 32, 32, 8)                                                                     \
+    /* Radix sort: small inputs by their key words; else threads (256 or more) and keys for each.  \
+     */                                                                                            \
+    X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_words, 4096, 4096, 512)                                                           \
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \

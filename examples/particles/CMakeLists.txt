@@ -4,7 +4,7 @@ demo_add_test(particles LIBRARY particles_parts)
 
 set(small --count 500 --width 160 --height 100)
 demo_add_run(NAME particles CASE pours ARGS ${small} --frames 3 --steps 100
-    EXPECT "wrote particles.png.*after 300 steps: [1-9][0-9]+ emitted.*[1-9][0-9]* touch.*sand.step")
+    EXPECT "wrote particles.png.*after 300 steps: [1-9][0-9]+ emitted.*[1-9][0-9]* touch.*sand.forces")
 demo_add_run(NAME particles CASE benchmark_with_mesh ARGS ${small} --benchmark --out mesh.png
     --mesh ${PROJECT_SOURCE_DIR}/tests/examples/files/tetrahedron.ply
     EXPECT "a step takes [0-9.]+ ms.*[1-9][0-9]+ touch")

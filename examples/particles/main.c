@@ -55,6 +55,7 @@ static void benchmark(sand *s, uint32_t steps_per_frame, bool time_passes) {
     glDeleteQueries(2, queries);
     printf("a step takes %.3f ms, binning included (mean of %d)\n",
            1e-6 * (double)(nanoseconds[1] - nanoseconds[0]) / TIMED_STEPS, TIMED_STEPS);
+    (void)fflush(stdout);
     demo_check(s->gp, gpuprim_set_timing(s->gp, time_passes));
 }
 

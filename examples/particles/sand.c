@@ -58,7 +58,8 @@ static void create_kernels(sand *s) {
         {.module = GPUPRIM_MODULE_GRID, .prefix = "grid", .binding = 4},
         {.module = GPUPRIM_MODULE_RAY_TREE, .prefix = "obstacle", .binding = 5}};
     static const demo_kernel_desc kernels[SAND_KERNELS] = {
-        [SAND_STEP] = {"step.comp", "sand.step", .modules = modules, .module_count = 2},
+        [SAND_FORCES] = {"forces.comp", "sand.forces", .modules = modules, .module_count = 2},
+        [SAND_MOVE] = {"move.comp", "sand.move", .modules = &modules[1], .module_count = 1},
         [SAND_RETIRE] = {"retire.comp", .name = "sand.retire"},
         [SAND_NOZZLES] = {"nozzles.comp", .name = "sand.nozzles"},
         [SAND_EMIT] = {"emit.comp", .name = "sand.emit"},
@@ -158,21 +159,24 @@ void sand_step(sand *s) {
     gpuprim_ray_tree_info obstacle;
     demo_check(s->gp, gpuprim_ray_tree_get_info(s->gp, s->obstacle, &obstacle));
     const params p = params_of(s);
-    demo_dispatch(s->gp, &(gpuprim_pass){.kernel = s->kernels[SAND_STEP],
-                                         .bindings = {{.view.buffer = s->grains[1]},
-                                                      {.view.buffer = s->grains[0]},
-                                                      {.view.buffer = s->contacts[0]},
-                                                      {.view.buffer = s->contacts[1]},
-                                                      {.view.buffer = grid_buffer},
-                                                      {.view.buffer = obstacle.buffer}},
-                                         .params = &p,
-                                         .params_size = sizeof p,
-                                         .count = sand_alive(s)});
+    const gpuprim_pass forces = {.kernel = s->kernels[SAND_FORCES],
+                                 .bindings = {{.view.buffer = s->grains[1]},
+                                              {.view.buffer = s->grains[0]},
+                                              {.view.buffer = s->contacts[0]},
+                                              {.view.buffer = s->contacts[1]},
+                                              {.view.buffer = grid_buffer},
+                                              {.view.buffer = obstacle.buffer}},
+                                 .params = &p,
+                                 .params_size = sizeof p,
+                                 .count = sand_alive(s)};
+    gpuprim_pass passes[] = {forces, forces};
+    passes[1].kernel = s->kernels[SAND_MOVE];
+    demo_check(s->gp, gpuprim_dispatch(s->gp, &(gpuprim_dispatch_desc){passes, 2}));
     swap(s->contacts);
     s->time++;
 }
 
-/* Every kernel but the step's finds the grains at binding 0 and the counters at 1. */
+/* The kernels that run once a frame find the grains at binding 0 and the counters at 1. */
 static void run(const sand *s, sand_kernel kernel, const params *p, gpuprim_count count,
                 uint32_t binding2, uint32_t binding3) {
     demo_dispatch(s->gp, &(gpuprim_pass){.kernel = s->kernels[kernel],

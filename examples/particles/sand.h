@@ -38,7 +38,8 @@ typedef struct sand_counters {
 } sand_counters;
 
 typedef enum sand_kernel {
-    SAND_STEP,
+    SAND_FORCES,
+    SAND_MOVE,
     SAND_RETIRE,
     SAND_NOZZLES,
     SAND_EMIT,

@@ -1,6 +1,7 @@
 #version 430
-// One step for one grain: the forces of its contacts, then semi-implicit Euler. A grain reads the
-// old state and writes only itself, in an order that the grid fixes, so runs repeat bit for bit.
+// The first half of a step: a grain's contacts change its velocity. A grain reads the old state and
+// writes only itself, in an order that the grid fixes, so runs repeat bit for bit.
+#include "obstacle.glsl"
 #include "params.glsl"
 
 layout(local_size_x = 128) in;
@@ -20,10 +21,7 @@ const float SHEAR_STIFFNESS = 0.07;
 const float SHEAR_DAMPING = 0.02;
 const float FRICTION = 0.4;
 
-const float MAX_SPEED = 0.3;      // below any radius, so nothing passes through the dish
 const float STRETCH_SCALE = 64.0; // keeps small stretches out of the halves' denormals
-const float LOOK_AHEAD = 2.0;     // the obstacle is noticed this far off
-const float FAR = 1e9;
 const uint MAX_NEAR = 16u;
 
 const uint GRAIN_TAGS = 0x7FFFu, FLOOR_TAG = 0x8000u, WALL_TAG = 0x8001u, OBSTACLE_TAG = 0x8002u;
@@ -36,13 +34,17 @@ uint next_contact_count;
 
 // ---- One contact ----
 
+// Contacts are mostly met in the same order as in the last step, so the search starts there.
 vec3 recall_stretch(uint tag) {
-    uvec2 memory = uvec2(0u);
-    for (uint c = 0u; c < self.contact_count; c++) {
-        uvec2 candidate = contacts[c * params.capacity + self.history];
-        memory = candidate.y >> 16 == tag ? candidate : memory;
+    uint c = next_contact_count;
+    for (uint tries = 0u; tries < self.contact_count; tries++, c++) {
+        c = c < self.contact_count ? c : 0u;
+        uvec2 memory = contacts[c * params.capacity + self.history];
+        if (memory.y >> 16 == tag) {
+            return vec3(unpackHalf2x16(memory.x), unpackHalf2x16(memory.y).x) / STRETCH_SCALE;
+        }
     }
-    return vec3(unpackHalf2x16(memory.x), unpackHalf2x16(memory.y & 0xFFFFu).x) / STRETCH_SCALE;
+    return vec3(0.0);
 }
 
 void remember_stretch(uint tag, vec3 stretch) {
@@ -111,74 +113,15 @@ void touch_dish() {
     }
 }
 
-// From the nearest point of a triangle to the grain's centre.
-vec3 apart_from(uint triangle, out bool is_over_face) {
-    mat3 corners = obstacle_corners(triangle);
-    vec3 normal = obstacle_normal(triangle);
-    vec3 from_edge = vec3(FAR);
-    is_over_face = true;
-    for (int i = 0; i < 3; i++) {
-        vec3 edge = corners[i == 2 ? 0 : i + 1] - corners[i], p = self.position - corners[i];
-        is_over_face = is_over_face && dot(cross(edge, p), normal) >= 0.0;
-        p -= edge * clamp(dot(p, edge) / dot(edge, edge), 0.0, 1.0);
-        from_edge = dot(p, p) < dot(from_edge, from_edge) ? p : from_edge;
-    }
-    return is_over_face ? normal * dot(from_edge, normal) : from_edge;
-}
-
-// Rays only propose triangles. The grain keeps whichever is nearest, and so follows the surface.
-void consider(obstacle_hit hit, inout vec3 apart) {
-    if (hit.found && hit.triangle != self.near_triangle) {
+void touch_obstacle() {
+    if (self.near_triangle != GPUPRIM_NONE) {
         bool is_over_face;
-        vec3 candidate = apart_from(hit.triangle, is_over_face);
-        if (dot(candidate, candidate) < dot(apart, apart)) {
-            apart = candidate;
-            self.near_triangle = hit.triangle;
+        vec3 apart = apart_from(self.near_triangle, self.position, is_over_face);
+        float gap = length(apart);
+        if (gap < radius && gap > 0.0) {
+            // A face met at a graze may be noticed late, and must not fire the grain away.
+            touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), self.velocity);
         }
-    }
-}
-
-// Gives the offset from the obstacle, as far as it is known.
-vec3 touch_obstacle() {
-    if (self.near_triangle == GPUPRIM_NONE) {
-        return vec3(FAR);
-    }
-    bool is_over_face;
-    vec3 apart = apart_from(self.near_triangle, is_over_face);
-    if (!is_over_face) {
-        vec3 normal = obstacle_normal(self.near_triangle);
-        vec3 inward = dot(apart, normal) > 0.0 ? -normal : normal;
-        consider(obstacle_closest_hit(self.position, inward, 0.0, LOOK_AHEAD), apart);
-    }
-    float gap = length(apart);
-    if (gap > LOOK_AHEAD) {
-        self.near_triangle = GPUPRIM_NONE;
-    } else if (gap < radius && gap > 0.0) {
-        // A face met at a graze may be noticed late, and must not fire the grain away.
-        touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), self.velocity);
-    }
-    return apart;
-}
-
-// ---- Moving ----
-
-// A centre never crosses the obstacle, however thin that is and however hard the grain is pushed.
-void move(vec3 from_obstacle) {
-    // The drag of the air is what brings the ringing of a pile to an end.
-    vec3 velocity = (self.velocity + force) * (1.0 - params.gravity / MAX_SPEED);
-    float speed = length(velocity);
-    vec3 direction = speed > 1e-12 ? velocity / speed : vec3(0.0);
-    speed = min(speed, MAX_SPEED);
-
-    obstacle_hit ahead = obstacle_closest_hit(self.position, direction, 0.0, LOOK_AHEAD);
-    consider(ahead, from_obstacle);
-    vec3 normal = obstacle_normal(ahead.triangle);
-    float approach = dot(direction, normal);
-    if (ahead.found && (ahead.t - speed) * abs(approach) < 0.1 * radius) {
-        self.velocity = speed * (direction - 1.3 * approach * normal);
-    } else {
-        self.velocity = speed * direction;
-        self.position += self.velocity;
     }
 }
 
@@ -193,10 +136,10 @@ void main() {
     next_contact_count = 0u;
 
     touch_dish();
-    vec3 from_obstacle = touch_obstacle();
+    touch_obstacle();
     touch_grains();
-    move(from_obstacle);
 
+    self.velocity += force;
     self.history = slot;
     self.contact_count = next_contact_count;
     next_grains[slot] = self;

@@ -93,15 +93,16 @@ int main(int argc, char **argv) {
     d.headless_frames = wants_benchmark ? 2 : sand_steps_to_fill(&s) / steps * 3 / 4;
     d.camera = (demo_camera){
         .target = {0, 0.5f * r, 0}, .distance = 3.6f * r, .yaw = 0.3f, .pitch = 0.3f, .fov = 0.62f};
-    if (wants_benchmark) {
-        benchmark(&s, steps, !d.no_timing);
-    }
 
     while (demo_next_frame(&d)) {
         if (!d.paused) {
             sand_advance(&s, steps, true);
         }
         picture_draw(&p, &s, &d);
+        /* Once everything is compiled: a GPU that waits for a compiler lowers its clock. */
+        if (wants_benchmark && d.frame == 0) {
+            benchmark(&s, steps, !d.no_timing);
+        }
     }
 
     print_census(&s);

@@ -10,7 +10,8 @@ enum {
     SOFTWARE_COUNT = 6000,
     HARDWARE_COUNT = 200000,
     MAX_COUNT = 16000000,
-    TIMED_STEPS = 200
+    TIMED_STEPS = 200,
+    FRAMES_PER_NOTE = 20
 };
 
 static sand_counters read_counters(const sand *s) {
@@ -99,6 +100,10 @@ int main(int argc, char **argv) {
             sand_advance(&s, steps, true);
         }
         picture_draw(&p, &s, &d);
+        if (d.headless && d.software && d.frame % FRAMES_PER_NOTE == 0) {
+            printf("frame %u of %u\n", d.frame + 1, d.frames ? d.frames : d.headless_frames);
+            (void)fflush(stdout);
+        }
         /* Once everything is compiled: a GPU that waits for a compiler lowers its clock. */
         if (wants_benchmark && d.frame == 0) {
             benchmark(&s, steps, !d.no_timing);

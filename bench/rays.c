@@ -110,16 +110,18 @@ static void time_trace(bench *b, const mesh *object, const trace_case *c) {
     char *input = bench_array(b, ray_bytes, 1);
     gpuprim_ray *rays = (void *)(input + c->offset);
     make_rays(object, c->kind, rays);
+    /* All the rays just fill a block of 128 MiB, so an offset costs one of them. */
+    const uint32_t count = c->offset ? RAY_COUNT - 1 : RAY_COUNT;
     gpuprim_trace_desc desc = {.tree = tree,
                                .rays = {bench_buffer(b, input, ray_bytes), c->offset, 0},
-                               .count.max = RAY_COUNT,
+                               .count.max = count,
                                .any_hit = c->kind == SHADOW,
                                .out_hits = {bench_buffer(b, NULL, hit_bytes), c->offset, 0}};
     double ms = bench_time(b, &(bench_job){.gp = gp, .run = run_trace, .user = &desc});
 
     const char *output = bench_download(b, desc.out_hits.buffer, hit_bytes);
     const gpuprim_hit *hits = (const void *)(output + c->offset);
-    bench_report(b, c->name, ms, sample_agrees(m, rays, hits, RAY_COUNT, desc.any_hit));
+    bench_report(b, c->name, ms, sample_agrees(m, rays, hits, count, desc.any_hit));
     gpuprim_ray_tree_destroy(gp, tree);
 }
 

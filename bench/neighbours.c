@@ -147,7 +147,7 @@ static float radius_for(const scene *s) {
 /* The cells that docs/neighbours.md advises. */
 static void choose_cells(scene *s) {
     if (s->c->operation == KNN) {
-        s->grid_build.points_per_cell = 0.4f * (float)s->c->k + 1;
+        s->grid_build.points_per_cell = fminf(0.4f * (float)s->c->k + 1, 16);
     } else if (s->c->operation == RADIUS) {
         s->grid_build.cell_size = radius_for(s);
     }

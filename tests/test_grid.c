@@ -198,7 +198,7 @@ static void takes_memory_linear_in_points_and_cells(void **state) {
             assert_ok(env, gpuprim_grid_get_info(env->gp, grid, &info));
             assert_ok(env, gpuprim_get_info(env->gp, &context));
             assert_true(info.size <= 20 * (size_t)count + 4 * (size_t)most + 2048);
-            assert_true(context.scratch_size <= 24 * (size_t)count + (4u << 20));
+            assert_true(context.scratch_size <= 40 * (size_t)count + (4u << 20));
             gpuprim_grid_destroy(env->gp, grid);
         }
     }

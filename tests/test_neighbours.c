@@ -103,17 +103,27 @@ static void takes_every_small_size(void **state) {
     }
 }
 
-/* The lists of 4, 8 and 32, the heap with and without spare room, and the largest. */
+/* Lists with and without spare room, and several rounds: on a lattice, rounds end among ties. */
 static void takes_every_range_of_k(void **state) {
     test_env *env = *state;
-    static const uint32_t ks[] = {1, 6, 8, 32, 33, 48, 256};
-    cloud c = test_uniform_cloud(env, 700, 3);
-    cloud queries = test_uniform_cloud(env, 70, 3);
-    for (size_t i = 0; i < sizeof ks / sizeof *ks; i++) {
-        structure s = structure_build(
-            env, &(structure_desc){.kind = i % 2 ? POINT_TREE : DENSE_GRID, .points = c});
-        expect_knn(env, &s, &(search){.queries = queries, .k = ks[i]});
-        expect_knn(env, &s, &(search){.queries = queries, .k = ks[i], .radius = 0.25f});
+    static const uint32_t ks[] = {1, 6, 8, 20, 35, 68, 100, 256};
+    static void (*const shapes[])(cloud, rng *) = {cloud_uniform, cloud_clustered,
+                                                   cloud_on_lattice};
+    for (size_t i = 0; i < 3 * sizeof ks / sizeof *ks; i++) {
+        cloud c = test_cloud(env, 700, 3);
+        cloud queries = test_cloud(env, 40, 3);
+        shapes[i % 3](c, &env->rng);
+        shapes[i % 3](queries, &env->rng);
+        for (uint32_t twin = 1; twin < 90; twin++) {
+            c.points[twin * 7] = c.points[0];
+        }
+        queries.points[0] = c.points[0];
+        structure_desc desc = {.kind = (structure_kind)(i / 3 % STRUCTURE_KINDS),
+                               .points = c,
+                               .cells.points_per_cell = i % 2 ? 4 : 0.5f};
+        structure s = structure_build(env, &desc);
+        expect_knn(env, &s, &(search){.queries = queries, .k = ks[i / 3], .skip_self = true});
+        expect_knn(env, &s, &(search){.queries = queries, .k = ks[i / 3], .radius = 0.3f});
         structure_destroy(env, &s);
     }
 }
@@ -389,7 +399,7 @@ static void agrees_with_the_reference_on_random_input(void **state) {
                     .radius = one_in(env, 2) ? 0 : f.scale * log_uniform(env, 0.01f, 2),
                     .skip_self = one_in(env, 2)};
         if (env->effort > 1) {
-            q.k = (uint32_t)log_uniform(env, 1, env->loop_limit ? 40 : 256);
+            q.k = (uint32_t)log_uniform(env, 1, env->loop_limit ? 100 : 256);
         }
         if ((f.dimensions == 3 || env->effort > 1) && one_in(env, 2)) {
             q.queries = (cloud){0};

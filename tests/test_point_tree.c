@@ -88,7 +88,7 @@ static void builds_a_large_tree(void **state) {
     structure s = build_tree(&large, c, 1);
     gpuprim_point_tree_info info;
     assert_ok(&large, gpuprim_point_tree_get_info(large.gp, s.tree, &info));
-    assert_true(info.size <= 26 * (size_t)c.count + 2048);
+    assert_true(info.size <= 23 * (size_t)c.count + 2048);
     expect_knn(&large, &s, &(search){.k = 8, .check_every = 499});
     structure_destroy(&large, &s);
 }

@@ -46,8 +46,9 @@ typedef struct gpuprim_grid_build_desc {
     float bounds_min[3]; /* dense grids only. If both are all zeros, the bounds are those of the */
     float bounds_max[3]; /* points, and the cells are widened if they would not fit max_cells. */
     float cell_size;     /* best near the query radius; by default it follows points_per_cell */
-    float points_per_cell; /* in place of cell_size: the mean over the bounds; default 4. For the
-                              k nearest of points that fill a volume, 0.4 k + 1 is good. */
+    float
+        points_per_cell; /* in place of cell_size: the mean over the bounds; default 4. For the
+                            k nearest of points that fill a volume, 0.4 k + 1 is good, up to 16. */
 } gpuprim_grid_build_desc;
 
 /* Replaces the grid's contents. The buffer keeps its name unless count.max is larger than before.
@@ -126,7 +127,7 @@ typedef struct gpuprim_point_tree_build_desc {
 } gpuprim_point_tree_build_desc;
 
 /* Replaces the tree's contents. The buffer keeps its name unless count.max is larger than before.
- * Errors: GPUPRIM_ERROR_LIMIT if the tree, 26 bytes a point, is larger than a block. */
+ * Errors: GPUPRIM_ERROR_LIMIT if the tree, 23 bytes a point, is larger than a block. */
 GPUPRIM_API gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
                                                     const gpuprim_point_tree_build_desc *desc);
 

@@ -1,4 +1,5 @@
-// Each point's sort key: its cell or, if it is not finite, a number past every cell.
+// Each point's sort key: its cell or, if it is not finite, a number past every cell. Also its
+// record, since one wide load gathers much faster than three narrow ones.
 
 #include "modules/neighbours/points.glsl"
 
@@ -10,5 +11,6 @@ void main() {
     if (i < gp_count()) {
         uvec3 bits = LOAD_POSITION(points_word, i);
         out_keys(i) = is_finite(bits) ? gpm_cell(uintBitsToFloat(bits)) : CELL_LIMIT;
+        out_records_set_quad(i, uvec4(bits, i));
     }
 }

@@ -7,7 +7,7 @@ const uint LEAF_SIZE = 1u << LEAF_SHIFT;
 
 // A split key, above the place of its record within the tile.
 shared uint entries[TILE];
-const uint PLACE_BITS = uint(findMSB(TILE));
+#define PLACE_BITS uint(findMSB(TILE))
 
 shared uint finite_in_tile;
 

@@ -13,6 +13,6 @@ void main() {
     uint key = split_key(box, records_quad(slot).xyz, 32u - LEVEL);
     out_keys(slot) = LEVEL == 0u ? key : run << (32u - LEVEL) | key;
     if (slot == run << RUN_SHIFT) {
-        write_box(slot >> LEAF_SHIFT, 1u << (RUN_SHIFT - LEAF_SHIFT), box);
+        write_box(slot >> LEAF_SHIFT, 1u << (RUN_SHIFT - uint(LEAF_SHIFT)), box);
     }
 }

@@ -2,10 +2,11 @@
 
 // Coordinates that the structure does not have are 0.
 #define LOAD_POSITION(word, i)                                                                     \
-    uvec3(word(i, 0u), DIMENSIONS > 1u ? word(i, 1u) : 0u, DIMENSIONS > 2u ? word(i, 2u) : 0u)
+    uvec3(word(i, 0u), DIMENSIONS > 1 ? word(i, 1u) : 0u, DIMENSIONS > 2 ? word(i, 2u) : 0u)
 
 bool is_finite(uvec3 bits) {
-    return all(lessThan(bits & 0x7FFFFFFFu, uvec3(0x7F800000u)));
+    uvec3 magnitude = bits & 0x7FFFFFFFu;
+    return max(magnitude.x, max(magnitude.y, magnitude.z)) < 0x7F800000u;
 }
 
 // Float bits as integers of the same order, which atomics can take.

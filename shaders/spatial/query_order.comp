@@ -6,6 +6,6 @@ void main() {
     if (gp_item() < gp_count()) {
         vec3 position = begin_query().position;
         uint slot = gpm_impl_finite(position) ? gpm_impl_locate(position) : 0u;
-        out_keys(gp_item()) = slot >> max(findMSB(gpm_point_count()) + 1 - int(KEY_BITS), 0);
+        out_keys(gp_item()) = slot >> max(findMSB(max(gpm_point_count(), 1u) - 1u) + 1 - int(KEY_BITS), 0);
     }
 }

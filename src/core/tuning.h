@@ -44,7 +44,7 @@
     /* Grid and point tree. */                                                                     \
     X(query_threads, 64, 128, 64)                                                                  \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
-    X(tree_tile_leaves, 256, 512, 128)                                                             \
+    X(point_tree_tile, 2048, 4096, 1024)                                                           \
                                                                                                    \
     /* Ray tree. */                                                                                \
     X(ray_threads, 64, 128, 64)                                                                    \

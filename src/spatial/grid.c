@@ -181,7 +181,8 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
                      .count = build->count,
                      .max_groups = gp_device_of(call)->tuning.resident_groups,
                      .buffers = {{"points", build->points, GP_READ}},
-                     .params = {{"DIMENSIONS", build->set->dimensions}, {"BOX_AT", box_at}},
+                     .defines = {{"DIMENSIONS", build->set->dimensions}},
+                     .params = {{"BOX_AT", box_at}},
                  });
     return box_at;
 }
@@ -221,14 +222,17 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
 static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys) {
     uint32_t limit = build->shape.cell_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
+    gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
     gp_run(call, &(gp_pass){
                      .name = "grid.keys",
                      .shader = "spatial/grid_keys.comp",
                      .count = build->count,
                      .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
                                  {"points", build->points, GP_READ},
-                                 {"out_keys", keys, GP_WRITE}},
-                     .params = {{"DIMENSIONS", build->set->dimensions}, {"CELL_LIMIT", limit}},
+                                 {"out_keys", keys, GP_WRITE},
+                                 {"out_records", records, GP_WRITE | GP_WIDE}},
+                     .defines = {{"DIMENSIONS", build->set->dimensions}},
+                     .params = {{"CELL_LIMIT", limit}},
                  });
     gp_sort(call, &(gp_sort_args){
                       .order = {.type = GPUPRIM_U32, .bit_count = gp_ceil_log2(limit + 1)},
@@ -237,7 +241,10 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                       .out_keys = out_keys,
                       .out_values = build->indices,
                   });
-    gp_point_build_gather(call, build, build->indices, build->records, (gp_view){0}, 0);
+    gp_point_build_gather(call, build,
+                          &(gp_point_gather){.records = records,
+                                             .order = build->indices,
+                                             .out_records = build->records});
 }
 
 static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys) {

@@ -6,10 +6,10 @@
 
 /* Records that a work group gathers; no run with a box is shorter. */
 enum {
-    GATHER_TILE = 1024
+    GATHER_TILE = 512
 };
 
-/* The k-nearest search loads up to three records past a range. */
+/* A search loads up to three records past a range. */
 enum {
     SPARE_RECORDS = 3
 };
@@ -104,19 +104,23 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     build->table = gp_storage_view(call, storage, table, table_items, table_item_size);
 }
 
-void gp_point_build_gather(gp_call *call, const gp_point_build *build, gp_view order,
-                           gp_view out_records, gp_view out_boxes, uint32_t run_shift) {
+void gp_point_build_gather(gp_call *call, const gp_point_build *build,
+                           const gp_point_gather *args) {
     bool tree = build->set->structure == GP_POINT_TREE;
+    gp_view points = args->order.buffer ? (gp_view){0} : build->points;
     gp_run(call, &(gp_pass){
                      .name = tree ? "point_tree.gather" : "grid.gather",
                      .shader = "spatial/point_set_gather.comp",
+                     .threads = GATHER_TILE / 2,
                      .tile = GATHER_TILE,
                      .count = build->count,
-                     .buffers = {{"points", build->points, GP_READ},
-                                 {"order", order, GP_READ},
-                                 {"out_records", out_records, GP_WRITE | GP_WIDE},
-                                 {"out_boxes", out_boxes, GP_READ_WRITE}},
-                     .params = {{"DIMENSIONS", build->set->dimensions}, {"RUN_SHIFT", run_shift}},
+                     .buffers = {{"points", points, GP_READ},
+                                 {"records", args->records, GP_READ | GP_WIDE},
+                                 {"order", args->order, GP_READ},
+                                 {"out_records", args->out_records, GP_WRITE | GP_WIDE},
+                                 {"out_boxes", args->out_boxes, GP_READ_WRITE}},
+                     .defines = {{"DIMENSIONS", points.item_size / 4}},
+                     .params = {{"RUN_SHIFT", args->run_shift}},
                  });
 }
 

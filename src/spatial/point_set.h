@@ -5,6 +5,7 @@
  *   header   words 0 to 11: a grid's gpuprim_grid_layout
  *            words 12 to 15: the count, the finite count, the table's offset in quads, and 2
  *            word 16: whether the grid is hashed, or the log2 of the tree's leaf size
+ *            word 19: 0
  *   records  a quad a slot: x, y, z, index
  *   indices  a word a slot
  *   table    the grid's cell starts, or the tree's nodes
@@ -89,10 +90,17 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
 void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table_items,
                             size_t table_item_size);
 
-/* Records of position and index in `order`, which may be absent. With `out_boxes`, which must be
- * zeros, also the box of each run of 2^run_shift records. */
-void gp_point_build_gather(gp_call *call, const gp_point_build *build, gp_view order,
-                           gp_view out_records, gp_view out_boxes, uint32_t run_shift);
+/* Writes `records` in `order` or, if both are absent, records of the build's points. With
+ * `out_boxes`, which must be zeros, also the box of each run of 2^run_shift of them. */
+typedef struct gp_point_gather {
+    gp_view records;
+    gp_view order;
+    gp_view out_records;
+    gp_view out_boxes;
+    uint32_t run_shift;
+} gp_point_gather;
+
+void gp_point_build_gather(gp_call *call, const gp_point_build *build, const gp_point_gather *args);
 
 /* Ends the call, and keeps the shape if it succeeded. */
 gpuprim_status gp_point_build_end(gp_call *call, const gp_point_build *build);

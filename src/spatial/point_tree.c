@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-#define LEAF_SHIFT 3
 enum {
+    LEAF_SHIFT = 4,
     BOX_SIZE = 24
 };
 
@@ -57,64 +57,68 @@ static void write_header(gp_call *call, const gp_point_build *build) {
                  });
 }
 
-/* Splits the `levels` levels above runs of 2^tile_shift slots, and leaves the order in `indices`.
- */
-static void split_upper_levels(gp_call *call, const gp_point_build *build, gp_view records,
-                               uint32_t tile_shift, uint32_t levels) {
+static void split_level(gp_call *call, const gp_point_build *build, const gp_point_gather *gathered,
+                        uint32_t level, gp_view keys) {
+    gp_run(call, &(gp_pass){
+                     .name = "point_tree.keys",
+                     .shader = "spatial/point_tree_keys.comp",
+                     .count = build->count,
+                     .buffers = {{"records", gathered->out_records, GP_READ | GP_WIDE},
+                                 {"boxes", gathered->out_boxes, GP_READ},
+                                 {"out_keys", keys, GP_WRITE},
+                                 {"out_children", build->table, GP_WRITE}},
+                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                     .params = {{"LEVEL", level}, {"RUN_SHIFT", gathered->run_shift}},
+                 });
+    gp_sort(call, &(gp_sort_args){
+                      .order = {.type = GPUPRIM_U32, .bit_count = 32},
+                      .keys = keys,
+                      .count = build->count,
+                      .out_keys = keys,
+                      .out_values = build->indices,
+                  });
+}
+
+/* Splits the levels above the tiles. The records pass to and fro between the tree's own and
+ * `out_records`, where they end. */
+static void sort_into_tiles(gp_call *call, const gp_point_build *build, uint32_t tile_shift,
+                            uint32_t levels, gp_view out_records) {
     uint32_t box_count = (UINT32_C(1) << levels) - 1;
     gp_view keys = gp_scratch(call, build->count.max, 4);
-    gp_view all_boxes = gp_scratch(call, box_count, BOX_SIZE);
-    gp_fill(call, all_boxes, gp_exactly(box_count), 0);
-
-    gp_view order = {0};
+    gp_view boxes = gp_scratch(call, box_count, BOX_SIZE);
+    if (levels > 0) {
+        gp_fill(call, boxes, gp_exactly(box_count), 0);
+    }
+    gp_point_gather gather = {0};
     for (uint32_t level = 0; level < levels; level++) {
         uint32_t runs = UINT32_C(1) << level;
-        uint32_t run_shift = tile_shift + levels - level;
-        gp_view boxes = gp_slice(all_boxes, runs - 1, runs);
-        gp_point_build_gather(call, build, order, records, boxes, run_shift);
-        gp_run(call, &(gp_pass){
-                         .name = "point_tree.keys",
-                         .shader = "spatial/point_tree_keys.comp",
-                         .count = build->count,
-                         .buffers = {{"records", records, GP_READ | GP_WIDE},
-                                     {"boxes", boxes, GP_READ},
-                                     {"out_keys", keys, GP_WRITE},
-                                     {"out_children", build->table, GP_WRITE}},
-                         .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
-                         .params = {{"LEVEL", level}, {"RUN_SHIFT", run_shift}},
-                     });
-        gp_sort(call, &(gp_sort_args){
-                          .order = {.type = GPUPRIM_U32, .bit_count = 32},
-                          .keys = keys,
-                          .values = order,
-                          .count = build->count,
-                          .out_keys = keys,
-                          .out_values = build->indices,
-                      });
-        order = build->indices;
+        gather.out_records = (levels - level) % 2 ? build->records : out_records;
+        gather.out_boxes = gp_slice(boxes, runs - 1, runs);
+        gather.run_shift = tile_shift + levels - level;
+        gp_point_build_gather(call, build, &gather);
+        split_level(call, build, &gather, level, keys);
+        gather = (gp_point_gather){.records = gather.out_records, .order = build->indices};
     }
+    gather.out_records = out_records;
+    gp_point_build_gather(call, build, &gather);
 }
 
 static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
-    uint32_t tile_leaves = gp_device_of(call)->tuning.tree_tile_leaves * 8 >> LEAF_SHIFT;
-    uint32_t tile_shift = gp_ceil_log2(tile_leaves) + LEAF_SHIFT;
+    uint32_t tile = gp_device_of(call)->tuning.point_tree_tile;
+    uint32_t tile_shift = gp_ceil_log2(tile);
     uint32_t levels = gp_max(gp_ceil_log2(build->count.max), tile_shift) - tile_shift;
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
-
-    if (levels > 0) {
-        split_upper_levels(call, build, records, tile_shift, levels);
-    }
-    gp_view none = {0};
-    gp_point_build_gather(call, build, levels > 0 ? build->indices : none, records, none, 0);
+    sort_into_tiles(call, build, tile_shift, levels, records);
     if (gp_preparing(call)) {
-        gp_point_build_gather(call, build, none, records, none, 0);
+        gp_point_build_gather(call, build, &(gp_point_gather){.out_records = records});
     }
+
     gp_view finite_count = gp_slice(build->header, GP_HEADER_FINITE_COUNT, 1);
     gp_run(call, &(gp_pass){
                      .name = "point_tree.finish",
                      .shader = "spatial/point_tree_finish.comp",
-                     .threads = tile_leaves,
-                     .tile = tile_leaves << LEAF_SHIFT,
+                     .threads = tile >> LEAF_SHIFT,
+                     .tile = tile,
                      .count = build->count,
                      .buffers = {{"records", records, GP_READ | GP_WIDE},
                                  {"out_records", build->records, GP_WRITE | GP_WIDE},

@@ -3,7 +3,6 @@
 #include "array/array.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
 #define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 22)
@@ -110,14 +109,12 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
         return;
     }
     pass->count = query->count;
-    if (!pass->threads) {
-        pass->threads = gp_device_of(call)->tuning.query_threads;
-    }
+    pass->threads = gp_device_of(call)->tuning.query_threads;
     add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
     add_buffer(pass, "queries", query->positions, GP_READ);
     add_buffer(pass, "query_order", query->order, GP_READ);
     add_value(pass->defines, "STRUCTURE", query->source.set->structure);
-    add_value(pass->params, "DIMENSIONS", query->source.set->dimensions);
+    add_value(pass->defines, "DIMENSIONS", query->positions.item_size / 4);
     add_value(pass->params, "ORDERED", query->ordered);
     add_value(pass->params, "SKIP_SELF", query->skip_self);
     add_value(pass->params, "WORK_BUDGET", query->work_budget);

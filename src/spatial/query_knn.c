@@ -2,29 +2,15 @@
 #include "spatial/query.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-/* As gpm_impl_LIST_LIMIT: more candidates than this are a heap. */
-#define LIST_LIMIT 32
-
-enum {
-    CANDIDATE_SIZE = 8,
-    FEWEST_THREADS = 16
-};
-
-/* Near values of k share a kernel. */
+/* Near values of k share a kernel: these are the sizes at which its list or its rounds change. */
 static uint32_t room_for(uint32_t k) {
-    return (uint32_t)gp_round_up(k, k <= 16 ? 4 : k <= 32 ? 8 : 16);
-}
-
-/* The largest work group whose heaps fit shared memory. */
-static uint32_t heap_threads(const gp_device *device, uint32_t room) {
-    uint32_t threads = 32;
-    while (threads > FEWEST_THREADS &&
-           threads * room * CANDIDATE_SIZE > device->limits.shared_size) {
-        threads /= 2;
+    static const uint32_t rooms[] = {4, 8, 12, 16, 24, 32, 48, GPUPRIM_MAX_K};
+    const uint32_t *room = rooms;
+    while (*room < k) {
+        room++;
     }
-    return threads;
+    return *room;
 }
 
 static bool takes_quads(gp_view view) {
@@ -63,8 +49,6 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
         return gp_end(call);
     }
 
-    uint32_t room = room_for(desc->k);
-    bool heap = room > LIST_LIMIT;
     bool quads = takes_quads(indices) && takes_quads(distances);
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query);
@@ -73,10 +57,9 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
         &(gp_pass){
             .name = "query.knn",
             .shader = "spatial/query_knn.comp",
-            .threads = heap ? heap_threads(gp_device_of(call), room) : 0,
             .buffers = {{"out_indices", quads ? as_words(indices) : indices, writes},
                         {"out_distances2", quads ? as_words(distances) : distances, writes}},
-            .defines = {{"gpm_MAX_K", room}, {"SHARED_HEAP", heap}, {"QUADS", quads}},
+            .defines = {{"gpm_MAX_K", room_for(desc->k)}, {"QUADS", quads}},
             .params = {{"K", desc->k}, {"RADIUS", gp_float_bits(radius)}},
         });
     return gp_end(call);

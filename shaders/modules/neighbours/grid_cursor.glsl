@@ -14,8 +14,12 @@ uint gpm_cell_count() {
     return gpm_impl_data[1].w;
 }
 
+// NVIDIA turns a computed component into a jump table, so this selects.
 uint gpm_cell_start(uint cell) {
-    return gpm_impl_data[gpm_impl_table() + (cell >> 2)][cell & 3u];
+    uvec4 quad = gpm_impl_data[gpm_impl_table() + (cell >> 2)];
+    uint low = (cell & 1u) == 0u ? quad.x : quad.y;
+    uint high = (cell & 1u) == 0u ? quad.z : quad.w;
+    return (cell & 2u) == 0u ? low : high;
 }
 
 float gpm_impl_cells_per_unit() {
@@ -109,45 +113,53 @@ float gpm_impl_reach(gpm_impl_cursor cursor, uint bound) {
     return min(radius * gpm_impl_cells_per_unit() + cursor.slack, 268435456.0);
 }
 
-// Opens the next shell, of at least `least_outer` steps, unless the ball is covered already.
-bool gpm_impl_next_shell(inout gpm_impl_cursor cursor, uint bound, int least_outer) {
-    float reach = gpm_impl_reach(cursor, bound);
+// How far the first shell reaches: a bound that will not shrink gains nothing from small shells.
+#define gpm_impl_NEAREST_FIRST 0
+#define gpm_impl_NEAR_FIRST 1
+#define gpm_impl_ANY_ORDER 2
+
+// Opens the next shell, or ends the search if the ball is covered. Unless any order will do, the
+// shells and the switch to a scan do not depend on the bound.
+void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
+    float reach = gpm_impl_reach(cursor, search.bound);
     ivec3 down = cursor.home - gpm_impl_cell_at(cursor.place - reach);
     ivec3 up = gpm_impl_cell_at(cursor.place + reach) - cursor.home;
-    if (cursor.scanning || gpm_impl_largest(max(down, up)) <= cursor.outer) {
-        return false;
+    int needed = gpm_impl_largest(max(down, up));
+    search.ended = needed <= cursor.outer || cursor.scanning;
+    if (search.ended) {
+        return;
     }
+    int grown = max(cursor.outer + 1 + (max(cursor.outer, 0) >> 2), order);
     cursor.inner = cursor.outer;
-    cursor.outer = max(cursor.outer + 1 + (max(cursor.outer, 0) >> 2), least_outer);
-    down = min(down, cursor.outer);
-    up = min(up, cursor.outer);
+    cursor.outer = order == gpm_impl_ANY_ORDER ? needed : grown;
 
-    vec3 size = vec3(down + up + 1);
+    vec3 size = vec3(min(cursor.home + cursor.outer, gpm_impl_last_cell()) -
+                     max(cursor.home - cursor.outer, gpm_impl_first_cell()) + 1);
     cursor.scanning = size.x * size.y * size.z > float(min(gpm_point_count(), gpm_cell_count()));
-    cursor.ahead = ivec2(cursor.mirror.x > 0 ? up.y : down.y, cursor.mirror.y > 0 ? up.z : down.z);
-    cursor.behind = up.yz + down.yz - cursor.ahead;
-    cursor.row = ivec2(0);
-    if (cursor.scanning) {
-        cursor.ahead = ivec2(0);
-        cursor.behind = ivec2(0);
-    }
-    return true;
+    int most = cursor.scanning ? 0 : cursor.outer;
+    ivec2 above = min(up.yz, most);
+    ivec2 below = min(down.yz, most);
+    cursor.ahead.x = cursor.mirror.x > 0 ? above.x : below.x;
+    cursor.ahead.y = cursor.mirror.y > 0 ? above.y : below.y;
+    cursor.behind = above + below - cursor.ahead;
 }
 
 // The offset after this one in 0, 1, -1, 2, -2 and so on, or 0 if none is left within the limits.
 int gpm_impl_zigzag(int offset, int ahead, int behind) {
-    if (offset > 0) {
-        return offset <= behind ? -offset : offset < ahead ? offset + 1 : 0;
-    }
-    return -offset < ahead ? 1 - offset : -offset < behind ? offset - 1 : 0;
+    int next_ahead = abs(offset) + 1;
+    int next_behind = max(offset, 1 - offset);
+    int if_behind = next_behind <= behind ? -next_behind : 0;
+    int if_ahead = next_ahead <= ahead ? next_ahead : 0;
+    int preferred = offset > 0 ? if_behind : if_ahead;
+    int other = offset > 0 ? if_ahead : if_behind;
+    return preferred != 0 ? preferred : other;
 }
 
-bool gpm_impl_next_row(inout gpm_impl_cursor cursor) {
+// After a shell's last row, this comes back to (0, 0).
+void gpm_impl_next_row(inout gpm_impl_cursor cursor) {
+    int next_layer = gpm_impl_zigzag(cursor.row.y, cursor.ahead.y, cursor.behind.y);
     cursor.row.x = gpm_impl_zigzag(cursor.row.x, cursor.ahead.x, cursor.behind.x);
-    if (cursor.row.x == 0) {
-        cursor.row.y = gpm_impl_zigzag(cursor.row.y, cursor.ahead.y, cursor.behind.y);
-    }
-    return cursor.row != ivec2(0);
+    cursor.row.y = cursor.row.x == 0 ? next_layer : cursor.row.y;
 }
 
 ivec2 gpm_impl_row_cell(gpm_impl_cursor cursor) {
@@ -169,63 +181,55 @@ void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
     }
 }
 
-// Takes the row's next cells: up to the hole of the earlier shells, or to the end of the table.
-bool gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
-    int last = cursor.last_x;
-    if (max(abs(cursor.row.x), abs(cursor.row.y)) <= cursor.inner) {
-        if (cursor.x < cursor.home.x - cursor.inner) {
-            last = cursor.home.x - cursor.inner - 1;
-        } else {
-            cursor.x = max(cursor.x, cursor.home.x + cursor.inner + 1);
-        }
+// Takes the row's next cells: up to the hole that the earlier shells leave, or to the table's end.
+void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
+    int hole = max(abs(cursor.row.x), abs(cursor.row.y)) <= cursor.inner ? cursor.inner : -1;
+    int beyond_hole = max(cursor.x, cursor.home.x + hole + 1);
+    cursor.x = min(hole, cursor.x - cursor.home.x + hole) >= 0 ? beyond_hole : cursor.x;
+    if (cursor.x <= cursor.last_x) {
+        int before_hole = cursor.home.x - hole - cursor.x;
+        int left = cursor.last_x + 1 - cursor.x;
+        uint cell = gpm_impl_cell_number(ivec3(cursor.x, gpm_impl_row_cell(cursor)));
+        uint cells = uint(min(hole, before_hole) >= 0 ? before_hole : left);
+        cells = min(cells, gpm_cell_count() - cell);
+        cursor.range_x = cursor.x;
+        cursor.x += int(cells);
+        gpm_impl_take(search, gpm_cell_start(cell), gpm_cell_start(cell + cells));
     }
-    if (cursor.x > last) {
-        return false;
-    }
-    uint cell = gpm_impl_cell_number(ivec3(cursor.x, gpm_impl_row_cell(cursor)));
-    uint cells = min(uint(last - cursor.x) + 1u, gpm_cell_count() - cell);
-    cursor.range_x = cursor.x;
-    cursor.x += int(cells);
-    gpm_impl_take(search, gpm_cell_start(cell), gpm_cell_start(cell + cells));
-    return search.slot < search.end;
 }
 
-// How far the first shell reaches: a bound that will not shrink gains nothing from small shells.
-#define gpm_impl_NEAREST_FIRST 0
-#define gpm_impl_NEAR_FIRST 1
-#define gpm_impl_ANY_ORDER 0x4000000
-
 bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
-    while (search.work > 0 && !search.ended) {
-        search.work--;
+    search.slot = search.end;
+    while (gpm_impl_keep_looking(search)) {
         if (cursor.x > cursor.last_x) {
-            if (!gpm_impl_next_row(cursor)) {
-                search.ended = !gpm_impl_next_shell(cursor, search.bound, order);
+            gpm_impl_next_row(cursor);
+            if ((cursor.row.x | cursor.row.y) == 0) {
+                gpm_impl_next_shell(search, cursor, order);
                 if (search.ended) {
                     break;
                 }
                 if (cursor.scanning) {
                     gpm_impl_take(search, 0u, gpm_point_count());
-                    return true;
+                    break;
                 }
             }
             gpm_impl_clip_row(cursor, search.bound);
         }
-        if (gpm_impl_take_cells(search, cursor)) {
-            return true;
-        }
+        gpm_impl_take_cells(search, cursor);
     }
-    return false;
+    return search.slot < search.end;
 }
 
 // A bucket also holds the points of other cells, and a scan those of the shells before it.
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
-    if (!gpm_impl_HASHED && !cursor.scanning) {
-        return true;
+    bool belongs = true;
+    if (gpm_impl_HASHED || cursor.scanning) {
+        ivec3 cell = gpm_impl_cell_at(gpm_impl_place(point));
+        bool beyond_shells = gpm_impl_largest(abs(cell - cursor.home)) > cursor.inner;
+        int x = min(max(cell.x, cursor.range_x), cursor.x - 1);
+        ivec3 off_range = cell ^ ivec3(x, gpm_impl_row_cell(cursor));
+        bool in_range = (off_range.x | off_range.y | off_range.z) == 0;
+        belongs = cursor.scanning ? beyond_shells : in_range;
     }
-    ivec3 cell = gpm_impl_cell_at(gpm_impl_place(point));
-    if (cursor.scanning) {
-        return gpm_impl_largest(abs(cell - cursor.home)) > cursor.inner;
-    }
-    return cell.yz == gpm_impl_row_cell(cursor) && cell.x >= cursor.range_x && cell.x < cursor.x;
+    return belongs;
 }

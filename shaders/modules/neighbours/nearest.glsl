@@ -1,44 +1,35 @@
-// The exact k nearest. The candidates start as k blanks at the search's bound, and each point that
-// beats the worst of them replaces it.
+// The exact k nearest. The candidates are a short sorted list in registers, which starts as blanks
+// at the search's bound. A larger k takes several rounds, each of which searches for the next
+// nearest beyond the last: that is several times faster than one long list, or a heap, in memory.
 
-struct gpm_nearest {
-    uint count;
-    bool complete;
-    uint index[gpm_MAX_K];
-    float distance2[gpm_MAX_K];
-};
+#define gpm_impl_ROUNDS ((gpm_MAX_K + 31) / 32)
+#define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
-#ifndef gpm_impl_LIST_LIMIT
-#define gpm_impl_LIST_LIMIT 32
-#endif
-
-#if gpm_MAX_K <= gpm_impl_LIST_LIMIT
-
-// Few candidates: a list in descending order, with zeros after the first k. Every step is written
-// out, because one computed index would move the list from registers to memory.
-
-#define gpm_impl_FOUR(X, i) X(i) X(i + 1) X(i + 2) X(i + 3)
-#define gpm_impl_EIGHT(X, i) gpm_impl_FOUR(X, i) gpm_impl_FOUR(X, i + 4)
-#define gpm_impl_SIXTEEN(X, i) gpm_impl_EIGHT(X, i) gpm_impl_EIGHT(X, i + 8)
-#if gpm_MAX_K <= 4
+// Every step over the list is written out: one computed index would move it to memory.
+#define gpm_impl_4(X, i) X((i)) X((i + 1)) X((i + 2)) X((i + 3))
+#define gpm_impl_8(X, i) gpm_impl_4(X, i) gpm_impl_4(X, i + 4)
+#define gpm_impl_16(X, i) gpm_impl_8(X, i) gpm_impl_8(X, i + 8)
+#if gpm_impl_SHARE <= 4
 #define gpm_impl_ROOM 4
-#define gpm_impl_EACH(X) gpm_impl_FOUR(X, 0)
-#elif gpm_MAX_K <= 8
+#define gpm_impl_EACH(X) gpm_impl_4(X, 0)
+#elif gpm_impl_SHARE <= 8
 #define gpm_impl_ROOM 8
-#define gpm_impl_EACH(X) gpm_impl_EIGHT(X, 0)
-#elif gpm_MAX_K <= 12
+#define gpm_impl_EACH(X) gpm_impl_8(X, 0)
+#elif gpm_impl_SHARE <= 12
 #define gpm_impl_ROOM 12
-#define gpm_impl_EACH(X) gpm_impl_EIGHT(X, 0) gpm_impl_FOUR(X, 8)
-#elif gpm_MAX_K <= 16
+#define gpm_impl_EACH(X) gpm_impl_8(X, 0) gpm_impl_4(X, 8)
+#elif gpm_impl_SHARE <= 16
 #define gpm_impl_ROOM 16
-#define gpm_impl_EACH(X) gpm_impl_SIXTEEN(X, 0)
-#elif gpm_MAX_K <= 24
+#define gpm_impl_EACH(X) gpm_impl_16(X, 0)
+#elif gpm_impl_SHARE <= 24
 #define gpm_impl_ROOM 24
-#define gpm_impl_EACH(X) gpm_impl_SIXTEEN(X, 0) gpm_impl_EIGHT(X, 16)
+#define gpm_impl_EACH(X) gpm_impl_16(X, 0) gpm_impl_8(X, 16)
 #else
 #define gpm_impl_ROOM 32
-#define gpm_impl_EACH(X) gpm_impl_SIXTEEN(X, 0) gpm_impl_SIXTEEN(X, 16)
+#define gpm_impl_EACH(X) gpm_impl_16(X, 0) gpm_impl_16(X, 16)
 #endif
+
+// ---- The list: worst first, zeros after the first k, and among equals the latest first. ----
 
 uint gpm_impl_keys[gpm_impl_ROOM + 1];
 uint gpm_impl_indices[gpm_impl_ROOM + 1];
@@ -57,16 +48,14 @@ void gpm_impl_clear(uint k, uint bound) {
     gpm_impl_indices[i] = key < gpm_impl_keys[i] ? moved : gpm_impl_indices[i];                    \
     gpm_impl_keys[i] = max(min(key, gpm_impl_keys[i]), gpm_impl_keys[i + 1]);
 
-// Gives the key of the new worst.
-uint gpm_impl_replace_worst(uint k, uint key, uint index) {
+void gpm_impl_replace_worst(uint key, uint index) {
     uint moved;
     gpm_impl_EACH(gpm_impl_INSERT)
-    return gpm_impl_keys[0];
 }
 
 #define gpm_impl_PUSH_BACK(i)                                                                      \
-    gpm_impl_keys[gpm_impl_ROOM - (i)] = gpm_impl_keys[gpm_impl_ROOM - 1 - (i)];                   \
-    gpm_impl_indices[gpm_impl_ROOM - (i)] = gpm_impl_indices[gpm_impl_ROOM - 1 - (i)];
+    gpm_impl_keys[gpm_impl_ROOM - i] = gpm_impl_keys[gpm_impl_ROOM - 1 - i];                       \
+    gpm_impl_indices[gpm_impl_ROOM - i] = gpm_impl_indices[gpm_impl_ROOM - 1 - i];
 
 // Blanks push the nearest to the list's end, from where each rank has a fixed place.
 void gpm_impl_rank(uint k) {
@@ -76,120 +65,154 @@ void gpm_impl_rank(uint k) {
     }
 }
 
-#define gpm_impl_RANKED_KEY(i) gpm_impl_keys[gpm_impl_ROOM - 1 - (i)]
 #define gpm_impl_RANKED_INDEX(i) gpm_impl_indices[gpm_impl_ROOM - 1 - (i)]
-#define gpm_impl_EACH_RANK(X) gpm_impl_EACH(X)
+#define gpm_impl_RANKED_KEY(i)                                                                     \
+    (gpm_impl_RANKED_INDEX(i) == gpm_NONE ? gpm_impl_INFINITY_BITS                                 \
+                                          : gpm_impl_keys[gpm_impl_ROOM - 1 - (i)])
 
-#else
+// ---- One search ----
 
-// Many candidates: a heap with four children a node, whose keys load side by side. A kernel of the
-// library moves it to shared memory by defining these two macros.
+// Earlier rounds gave every point with a key below `least`, and the first `ties` with that key. A
+// cursor meets points in one order whatever the bound, so a count is enough to name those.
+struct gpm_impl_given {
+    uint least;
+    uint ties;
+};
 
-#ifndef gpm_impl_KEY
-uint gpm_impl_keys[gpm_MAX_K];
-uint gpm_impl_indices[gpm_MAX_K];
-#define gpm_impl_KEY(i) gpm_impl_keys[i]
-#define gpm_impl_INDEX(i) gpm_impl_indices[i]
-#endif
-
-void gpm_impl_clear(uint k, uint bound) {
-    for (uint i = 0u; i < uint(gpm_MAX_K) + gpm_impl_data[4].w; i++) {
-        gpm_impl_KEY(i) = bound;
-        gpm_impl_INDEX(i) = gpm_NONE;
-    }
+uint gpm_impl_mark_if_wanted(gpm_impl_search search, uint least, uint slot, uint mark) {
+    uint key = gpm_impl_key(gpm_point(slot) - search.position);
+    return key - least < search.bound - least ? mark : 0u;
 }
 
-// Gives the key of the new worst.
-uint gpm_impl_replace_worst(uint k, uint key, uint index) {
-    uint at = 0u;
-    uint worst = key;
-    for (uint first = 1u; first < k; first = 4u * at + 1u) {
-        uvec4 child = min(first + uvec4(0u, 1u, 2u, 3u), k - 1u);
-        uvec4 keys = uvec4(gpm_impl_KEY(child.x), gpm_impl_KEY(child.y), gpm_impl_KEY(child.z),
-                           gpm_impl_KEY(child.w));
-        uint largest = max(max(keys.x, keys.y), max(keys.z, keys.w));
-        if (largest <= key) {
-            break;
-        }
-        uint next = keys.x == largest   ? child.x
-                    : keys.y == largest ? child.y
-                    : keys.z == largest ? child.z
-                                        : child.w;
-        gpm_impl_KEY(at) = largest;
-        gpm_impl_INDEX(at) = gpm_impl_INDEX(next);
-        worst = max(worst, largest);
-        at = next;
+// A bit for each of up to 32 slots whose key is from `least` up to the bound. Marking first and
+// inserting after lets a subgroup insert as often as its busiest member, not once for every slot.
+uint gpm_impl_mark(gpm_impl_search search, uint least, uint size) {
+    uint marks = 0u;
+    for (uint i = 0u; i < size; i += 4u) {
+        uint four = gpm_impl_mark_if_wanted(search, least, search.slot + i, 1u) |
+                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 1u, 2u) |
+                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 2u, 4u) |
+                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 3u, 8u);
+        marks |= four << i;
     }
-    gpm_impl_KEY(at) = key;
-    gpm_impl_INDEX(at) = index;
-    return worst;
+    return marks & (0xFFFFFFFFu >> (32u - size));
 }
 
-// Heapsort.
-void gpm_impl_rank(uint k) {
-    for (uint size = k; size > 1u; size--) {
-        uint key = gpm_impl_KEY(0u);
-        uint index = gpm_impl_INDEX(0u);
-        gpm_impl_replace_worst(size - 1u, gpm_impl_KEY(size - 1u), gpm_impl_INDEX(size - 1u));
-        gpm_impl_KEY(size - 1u) = key;
-        gpm_impl_INDEX(size - 1u) = index;
-    }
-}
-
-#define gpm_impl_RANKED_KEY(i) gpm_impl_KEY(uint(i))
-#define gpm_impl_RANKED_INDEX(i) gpm_impl_INDEX(uint(i))
-
-// The bound is one that the compiler cannot see, or it would unroll hundreds of trips.
-#define gpm_impl_EACH_RANK(X)                                                                      \
-    for (int rank = 0; rank < gpm_MAX_K + int(gpm_impl_data[4].w); rank++) {                       \
-        X(rank)                                                                                    \
-    }
-
-#endif
-
-void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor, uvec4 record, uint k, uint skip) {
+void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
+                    inout gpm_impl_given given, uint slot, uint skip) {
+    uvec4 record = gpm_impl_record(slot);
     vec3 point = uintBitsToFloat(record.xyz);
     uint key = gpm_impl_key(point - search.position);
     if (key < search.bound && record.w != skip && gpm_impl_belongs(cursor, point)) {
-        search.bound = gpm_impl_replace_worst(k, key, record.w);
+        if (gpm_impl_ROUNDS > 1 && key == given.least && given.ties != 0u) {
+            given.ties--;
+        } else {
+            gpm_impl_replace_worst(key, record.w);
+            search.bound = gpm_impl_keys[0];
+        }
     }
 }
 
-// Tests the current range. Nothing can beat k points at the query itself, which ends the search.
-void gpm_impl_test_range(inout gpm_impl_search search, gpm_impl_cursor cursor, uint k, uint skip) {
-    for (uint slot = search.slot; slot < search.end && search.bound != 0u; slot++) {
-        gpm_impl_offer(search, cursor, gpm_impl_record(slot), k, skip);
-    }
-    search.ended = search.bound == 0u;
-}
-
-// Leaves the answer in the ranked candidates, and gives whether it is complete.
-bool gpm_impl_find_nearest(vec3 position, uint k, float max_radius, uint skip) {
-    gpm_impl_search search = gpm_impl_begin(position, k == 0u ? -1.0 : max_radius);
-    gpm_impl_cursor cursor = gpm_impl_start(position);
+// Nothing can beat a list that is all at the least key, which ends the search among duplicates.
+void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, uint skip) {
+    gpm_impl_cursor cursor = gpm_impl_start(search.position);
     gpm_impl_clear(k, search.bound);
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
-        gpm_impl_test_range(search, cursor, k, skip);
+        while (search.slot < search.end && search.bound > given.least) {
+            uint size = min(search.end - search.slot, 32u);
+            uint marks = gpm_impl_mark(search, given.least, size);
+            for (; marks != 0u; marks &= marks - 1u) {
+                gpm_impl_offer(search, cursor, given, search.slot + uint(findLSB(marks)), skip);
+            }
+            search.slot += size;
+        }
+        search.ended = search.bound <= given.least;
     }
-    gpm_impl_rank(k);
-    return search.ended;
 }
 
-#define gpm_impl_RANKED_BITS(i)                                                                    \
-    (gpm_impl_RANKED_INDEX(i) == gpm_NONE ? gpm_impl_INFINITY_BITS : gpm_impl_RANKED_KEY(i))
+// ---- Rounds ----
+
+struct gpm_impl_rounds {
+    gpm_impl_search search; // as a round starts; ended once no point is left to find
+    uint skip;
+    gpm_impl_given given;
+    uint guess; // a bound that will most likely do for the next round
+    bool complete;
+};
+
+gpm_impl_rounds gpm_impl_begin_rounds(vec3 position, float max_radius, uint skip) {
+    gpm_impl_search search = gpm_impl_begin(position, max_radius);
+    return gpm_impl_rounds(search, skip, gpm_impl_given(0u, 0u), search.bound, true);
+}
+
+#define gpm_impl_COUNT_TIE(i) ties += uint(gpm_impl_keys[i] == worst);
+
+// The next round's points seldom spread twice as far as this round's did.
+void gpm_impl_raise_least(inout gpm_impl_rounds rounds) {
+    uint worst = gpm_impl_keys[0];
+    uint ties = worst == rounds.given.least ? rounds.given.ties : 0u;
+    gpm_impl_EACH(gpm_impl_COUNT_TIE)
+    float reached = uintBitsToFloat(worst);
+    float spread = reached - uintBitsToFloat(rounds.given.least);
+    uint guess = floatBitsToUint(reached + 2.0 * spread);
+    rounds.guess = guess > worst ? min(guess, rounds.search.bound) : rounds.search.bound;
+    rounds.given = gpm_impl_given(worst, ties);
+}
+
+// Ranks the next k points, where k is at most the list's room, and less only in the last round.
+void gpm_impl_next_round(inout gpm_impl_rounds rounds, uint k) {
+    bool retry;
+    do {
+        gpm_impl_search search = rounds.search;
+        search.bound = rounds.guess;
+        search.ended = search.ended || k == 0u;
+        gpm_impl_fill(search, rounds.given, k, rounds.skip);
+
+        bool short_of_k = gpm_impl_indices[0] == gpm_NONE;
+        retry = short_of_k && search.work > 0 && rounds.guess != rounds.search.bound;
+        rounds.complete = rounds.complete && search.ended &&
+                          (retry || !short_of_k || rounds.guess == rounds.search.bound);
+        rounds.search.work = search.work;
+        rounds.search.ended = short_of_k && !retry;
+        rounds.guess = rounds.search.bound;
+    } while (gpm_impl_ROUNDS > 1 && retry);
+
+    if (gpm_impl_ROUNDS > 1 && !rounds.search.ended) {
+        gpm_impl_raise_least(rounds);
+    }
+    gpm_impl_rank(k);
+}
+
+// ---- For the host ----
+
+struct gpm_nearest {
+    uint count;
+    bool complete;
+    uint index[gpm_MAX_K];
+    float distance2[gpm_MAX_K];
+};
 
 #define gpm_impl_REPORT(i)                                                                         \
-    if (i < gpm_MAX_K) {                                                                           \
-        result.index[min(i, gpm_MAX_K - 1)] = gpm_impl_RANKED_INDEX(i);                            \
-        result.distance2[min(i, gpm_MAX_K - 1)] = uintBitsToFloat(gpm_impl_RANKED_BITS(i));        \
+    if (first + i < gpm_MAX_K) {                                                                   \
+        result.index[first + i] = gpm_impl_RANKED_INDEX(i);                                        \
+        result.distance2[first + i] = uintBitsToFloat(gpm_impl_RANKED_KEY(i));                     \
         result.count += uint(gpm_impl_RANKED_INDEX(i) != gpm_NONE);                                \
     }
 
+// With one round, `first` is a constant, and so are the places that the ranks go to.
+#define gpm_impl_EACH_ROUND(first, k)                                                              \
+    for (int first = 0; first < (gpm_impl_ROUNDS > 1 ? k : 1); first += gpm_impl_ROOM)
+
 gpm_nearest gpm_find_nearest(vec3 position, uint k, float max_radius, uint skip) {
-    bool ended = gpm_impl_find_nearest(position, min(k, uint(gpm_MAX_K)), max_radius, skip);
+    int wanted = int(min(k, uint(gpm_MAX_K)));
+    gpm_impl_rounds rounds = gpm_impl_begin_rounds(position, max_radius, skip);
     gpm_nearest result;
     result.count = 0u;
-    gpm_impl_EACH_RANK(gpm_impl_REPORT)
-    result.complete = gpm_impl_loops_intact() && ended && k <= uint(gpm_MAX_K);
+    // The header's last word is a 0 that the compiler cannot see, so it keeps the rounds a loop.
+    gpm_impl_EACH_ROUND(first, gpm_MAX_K + int(gpm_impl_data[4].w)) {
+        gpm_impl_next_round(rounds, uint(clamp(wanted - first, 0, gpm_impl_ROOM)));
+        gpm_impl_EACH(gpm_impl_REPORT)
+    }
+    result.complete = gpm_impl_loops_intact() && rounds.complete && k <= uint(gpm_MAX_K);
     return result;
 }

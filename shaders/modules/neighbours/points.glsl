@@ -38,7 +38,7 @@ uint gpm_impl_table() {
 // On the bits, since a compiler may assume that there is no NaN.
 bool gpm_impl_finite(vec3 position) {
     uvec3 magnitude = floatBitsToUint(position) & 0x7FFFFFFFu;
-    return all(lessThan(magnitude, uvec3(gpm_impl_INFINITY_BITS)));
+    return max(magnitude.x, max(magnitude.y, magnitude.z)) < gpm_impl_INFINITY_BITS;
 }
 
 // A squared length as a key: its bits, which order as it does, even where it overflows. One
@@ -64,6 +64,13 @@ gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
     uint bound = possible ? floatBitsToUint(radius * radius) + 1u : 0u;
     int work = int(min(gpm_work_budget, 0x7FFFFFFFu));
     return gpm_impl_search(position, bound, 0u, 0u, work, !possible);
+}
+
+// Whether a cursor should take another step towards a range; pays for the step.
+bool gpm_impl_keep_looking(inout gpm_impl_search search) {
+    bool look = search.slot >= search.end && search.work > 0 && !search.ended;
+    search.work -= look ? 1 : 0;
+    return look;
 }
 
 // Makes a range current, as far as the budget pays for it.

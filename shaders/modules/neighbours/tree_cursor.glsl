@@ -60,8 +60,8 @@ void gpm_impl_backtrack(inout gpm_impl_cursor cursor) {
 bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
     uint shift = gpm_impl_leaf_shift();
     uint leaf_count = ((gpm_point_count() - 1u) >> shift) + 1u;
-    while (search.work > 0 && !search.ended) {
-        search.work--;
+    search.slot = search.end;
+    while (gpm_impl_keep_looking(search)) {
         if (cursor.size == 0u) {
             if (cursor.sibling_key >= search.bound) {
                 cursor.pending &= cursor.pending - 1u;
@@ -77,11 +77,11 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
             uint end = min((cursor.first + 1u) << shift, gpm_point_count());
             gpm_impl_take(search, cursor.first << shift, end);
             cursor.size = 0u;
-            return true;
+        } else {
+            gpm_impl_descend(search, cursor, leaves);
         }
-        gpm_impl_descend(search, cursor, leaves);
     }
-    return false;
+    return search.slot < search.end;
 }
 
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {

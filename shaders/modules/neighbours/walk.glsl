@@ -12,13 +12,14 @@ struct gpm_walk {
     float radius2;
     uint impl_k; // 0 if the radius is given
     uint impl_skip;
+    uvec4 impl_record; // of the current slot, loaded a step ahead
     gpm_impl_search impl_search;
     gpm_impl_cursor impl_cursor;
 };
 
 gpm_walk gpm_impl_walk(vec3 position, uint k, float radius) {
     gpm_impl_search search = gpm_impl_begin(position, radius);
-    return gpm_walk(0u, 0.0, k, gpm_NONE, search, gpm_impl_start(position));
+    return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(position));
 }
 
 gpm_walk gpm_walk_radius(vec3 position, float radius) {
@@ -27,30 +28,31 @@ gpm_walk gpm_walk_radius(vec3 position, float radius) {
 
 // Slots left over mean that the loop's body ended with a break.
 bool gpm_impl_walk_on(inout gpm_walk walk) {
-    if (walk.impl_search.slot < walk.impl_search.end) {
-        return false;
-    }
     int order = walk.count < walk.impl_k ? gpm_impl_NEAREST_FIRST : gpm_impl_ANY_ORDER;
-    return gpm_impl_next_range(walk.impl_search, walk.impl_cursor, order);
+    bool more = walk.impl_search.slot >= walk.impl_search.end &&
+                gpm_impl_next_range(walk.impl_search, walk.impl_cursor, order);
+    walk.impl_record = gpm_impl_record(walk.impl_search.slot);
+    return more;
 }
 
 bool gpm_impl_accept(inout gpm_walk walk, out gpm_neighbour neighbour) {
-    uvec4 record = gpm_impl_record(walk.impl_search.slot);
+    uvec4 record = walk.impl_record;
+    walk.impl_record = gpm_impl_record(walk.impl_search.slot + 1u);
     vec3 point = uintBitsToFloat(record.xyz);
     vec3 delta = point - walk.impl_search.position;
     uint key = gpm_impl_key(delta);
     neighbour = gpm_neighbour(record.w, walk.impl_search.slot, delta, uintBitsToFloat(key));
-    if (key >= walk.impl_search.bound || record.w == walk.impl_skip ||
-        !gpm_impl_belongs(walk.impl_cursor, point)) {
-        return false;
+    bool accepted = key < walk.impl_search.bound && record.w != walk.impl_skip &&
+                    gpm_impl_belongs(walk.impl_cursor, point);
+    if (accepted) {
+        uint farthest = max(floatBitsToUint(walk.radius2), key);
+        walk.radius2 = uintBitsToFloat(farthest);
+        walk.count++;
+        if (walk.count == walk.impl_k) {
+            walk.impl_search.bound = farthest + 1u;
+        }
     }
-    uint farthest = max(floatBitsToUint(walk.radius2), key);
-    walk.radius2 = uintBitsToFloat(farthest);
-    walk.count++;
-    if (walk.count == walk.impl_k) {
-        walk.impl_search.bound = farthest + 1u;
-    }
-    return true;
+    return accepted;
 }
 
 // Two loops, not one iterator: the invocations of a subgroup then change range together.

@@ -161,10 +161,10 @@ static void expect_answers(test_env *env, world *w) {
     }
 }
 
-static void dispatch_source(test_env *env, const char *source, uint32_t module_count,
-                            const uint32_t *buffers, uint32_t count) {
+static void dispatch_source(test_env *env, const char *source, const gpuprim_glsl_desc *used,
+                            uint32_t module_count, const uint32_t *buffers, uint32_t count) {
     gpuprim_kernel *kernel;
-    gpuprim_kernel_desc desc = {.source = source, .modules = modules, .module_count = module_count};
+    gpuprim_kernel_desc desc = {.source = source, .modules = used, .module_count = module_count};
     assert_ok(env, gpuprim_kernel_create(env->gp, &desc, &kernel));
     gpuprim_pass pass = {.kernel = kernel, .count.max = count};
     for (size_t i = 0; i < 2 + module_count; i++) {
@@ -182,7 +182,7 @@ static void serves_a_compute_shader(void **state) {
                          "layout(local_size_x = 32) in;\n%s"
                          "void main() { answer(gpuprim_item()); }\n",
                          answer_source) < 8192);
-    dispatch_source(env, source, MODULES, w.buffers, QUERIES);
+    dispatch_source(env, source, modules, MODULES, w.buffers, QUERIES);
     expect_answers(env, &w);
 }
 
@@ -245,6 +245,29 @@ static void serves_a_fragment_shader(void **state) {
     expect_answers(env, &w);
 }
 
+static void finds_the_largest_k(void **state) {
+    test_env *env = *state;
+    cloud c = test_uniform_cloud(env, 1000, 3);
+    structure s = structure_build(env, &(structure_desc){.kind = POINT_TREE, .points = c});
+    gpuprim_view out = test_view_at(env, NULL, GPUPRIM_MAX_K + 1, 4, 0, 0);
+    gpuprim_glsl_desc module = {
+        .module = GPUPRIM_MODULE_POINT_TREE, .prefix = "a", .binding = 2, .max_k = GPUPRIM_MAX_K};
+    dispatch_source(env,
+                    "layout(local_size_x = 1) in;\n"
+                    "layout(std430, binding = 1) buffer Out { bool complete; uint nearest[]; };\n"
+                    "void main() {\n"
+                    "    a_nearest found = a_find_nearest(vec3(0.5), 250u, a_UNLIMITED, a_NONE);\n"
+                    "    for (uint i = 0u; i < found.count; i++) nearest[i] = found.index[i];\n"
+                    "    complete = found.complete && found.index[255] == a_NONE;\n"
+                    "}\n",
+                    &module, 1, (uint32_t[]){0, out.buffer, buffer_of(env, &s)}, 1);
+    const uint32_t *result = test_read(env, out, GPUPRIM_MAX_K + 1, 4);
+    sweep_query query = {{{0.5f, 0.5f, 0.5f}}, INFINITY, GPUPRIM_NONE};
+    assert_true(result[0] != 0 && sweep_is_nearest(&s.reference, query, 250, result + 1, NULL));
+    assert_int_equal(result[251], TEST_GUARD);
+    structure_destroy(env, &s);
+}
+
 /* One cell of 70,000 points takes more trips than Mesa 22.3 allows a shader. */
 static void admits_a_loop_that_the_driver_cut(void **state) {
     test_env *env = *state;
@@ -260,7 +283,7 @@ static void admits_a_loop_that_the_driver_cut(void **state) {
                     "    count = walk.count;\n"
                     "    complete = a_walk_complete(walk);\n"
                     "}\n",
-                    1, (uint32_t[]){0, out.buffer, buffer_of(env, &s)}, 1);
+                    modules, 1, (uint32_t[]){0, out.buffer, buffer_of(env, &s)}, 1);
     const uint32_t *result = test_read(env, out, 2, 4);
     assert_int_equal(result[0] == 70000, !env->loop_limit);
     assert_int_equal(result[1] != 0, !env->loop_limit);
@@ -280,6 +303,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(serves_a_compute_shader),
         cmocka_unit_test(serves_a_fragment_shader),
+        cmocka_unit_test(finds_the_largest_k),
         cmocka_unit_test(admits_a_loop_that_the_driver_cut),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

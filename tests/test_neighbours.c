@@ -41,13 +41,14 @@ static void looks_past_the_home_cell(void **state) {
     /* The far points keep the search from scanning everything at once. */
     cloud c = test_uniform_cloud(env, 40, 2);
     cloud_transform(c, 1, 5);
+    c.dimensions = 3;
     c.points[0] = (point){{0.3f, 0.5f}};
     c.points[1] = (point){{1.01f, 0.5f}};
     FOR_EACH_KIND(kind) {
         structure_desc desc = {.kind = kind, .points = c, .cells.cell_size = 1};
         desc.cells.bounds_max[0] = desc.cells.bounds_max[1] = kind == DENSE_GRID ? 6 : 0;
         structure s = structure_build(env, &desc);
-        search q = {.queries = {&(point){{0.99f, 0.5f}}, 1, 2}, .k = 1};
+        search q = {.queries = {&(point){{0.99f, 0.5f}}, 1, 3}, .k = 1};
         assert_true(expect_knn(env, &s, &q)[0] < 0.001f);
         structure_destroy(env, &s);
     }
@@ -351,9 +352,8 @@ static cloud random_cloud(test_env *env, uint32_t most, frame f) {
     return c;
 }
 
-/* Every mix of packed and strided views is another kernel to compile, so a quick run has two. */
+/* Every mix of packed and strided views is another kernel to compile, so the dimensions choose. */
 static placement random_placement(test_env *env, bool strided) {
-    strided = env->effort > 1 ? one_in(env, 2) : strided;
     return (placement){.offset = (strided ? 4 : 16) * (size_t)rng_below(&env->rng, 80),
                        .gap = strided ? 4 + 8 * (size_t)rng_below(&env->rng, 3) : 0,
                        .spare = one_in(env, 2) ? 1 + rng_below(&env->rng, 3000) : 0};
@@ -395,13 +395,13 @@ static void agrees_with_the_reference_on_random_input(void **state) {
         f.shift -= one_in(env, 3) ? f.scale : 0;
         search q = {.queries = random_cloud(env, 200, f),
                     .place = random_placement(env, strided),
-                    .k = strided ? 7 : 8,
+                    .k = strided ? 5 + rng_below(&env->rng, 3) : 8,
                     .radius = one_in(env, 2) ? 0 : f.scale * log_uniform(env, 0.01f, 2),
                     .skip_self = one_in(env, 2)};
-        if (env->effort > 1) {
-            q.k = (uint32_t)log_uniform(env, 1, env->loop_limit ? 100 : 256);
+        if (env->effort > 1 && one_in(env, 2)) {
+            q.k = 49 + rng_below(&env->rng, env->loop_limit ? 30 : GPUPRIM_MAX_K - 48);
         }
-        if ((f.dimensions == 3 || env->effort > 1) && one_in(env, 2)) {
+        if (f.dimensions == 3 ? one_in(env, 2) : f.dimensions == 1) {
             q.queries = (cloud){0};
         }
         float radius = one_in(env, 4) ? 0.125f : log_uniform(env, 0.001f, 0.3f);

@@ -6,21 +6,22 @@
 
 #define FOUR(ranked, i) uvec4(ranked(i), ranked(i + 1), ranked(i + 2), ranked(i + 3))
 
-// With QUADS, the outputs are plain arrays of words and K is a multiple of 4.
+// The outputs are plain arrays of words. With QUADS, K and the strides are multiples of 4.
 #if QUADS
-#define WRITE(out_set_quad, out_word, ranked, i)                                                   \
+#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
     if ((i & 3) == 0 && uint(first + i) < K) {                                                     \
-        out_set_quad((query.number * K + uint(first + i)) / 4u, FOUR(ranked, (i & ~3)));           \
+        out_set_quad((query.number * stride + uint(first + i)) / 4u, FOUR(ranked, (i & ~3)));      \
     }
 #else
-#define WRITE(out_set_quad, out_word, ranked, i)                                                   \
+#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
     if (uint(first + i) < K) {                                                                     \
-        out_word(query.number, first + i) = ranked(i);                                             \
+        out_word(query.number * stride + uint(first + i)) = ranked(i);                             \
     }
 #endif
 
-#define WRITE_INDEX(i) WRITE(out_indices_set_quad, out_indices_word, gpm_impl_RANKED_INDEX, i)
-#define WRITE_KEY(i) WRITE(out_distances2_set_quad, out_distances2_word, gpm_impl_RANKED_KEY, i)
+#define WRITE_INDEX(i)                                                                             \
+    WRITE(out_indices, out_indices_set_quad, INDEX_STRIDE, gpm_impl_RANKED_INDEX, i)
+#define WRITE_KEY(i) WRITE(out_keys, out_keys_set_quad, KEY_STRIDE, gpm_impl_RANKED_KEY, i)
 
 void main() {
     if (gp_item() >= gp_count()) {
@@ -34,7 +35,7 @@ void main() {
 #if HAS_out_indices
         gpm_impl_EACH(WRITE_INDEX)
 #endif
-#if HAS_out_distances2
+#if HAS_out_keys
         gpm_impl_EACH(WRITE_KEY)
 #endif
     }

@@ -1,6 +1,5 @@
 /* A uniform grid as a stable sort by cell number; hashed as in Teschner et al., "Optimized spatial
  * hashing for collision detection of deformable objects" (2003), but with rows kept together. */
-#include "array/array.h"
 #include "spatial/point_set.h"
 
 #include <inttypes.h>
@@ -234,13 +233,7 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                      .defines = {{"DIMENSIONS", build->set->dimensions}},
                      .params = {{"CELL_LIMIT", limit}},
                  });
-    gp_sort(call, &(gp_sort_args){
-                      .order = {.type = GPUPRIM_U32, .bit_count = gp_ceil_log2(limit + 1)},
-                      .keys = keys,
-                      .count = build->count,
-                      .out_keys = out_keys,
-                      .out_values = build->indices,
-                  });
+    gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
     gp_point_build_gather(call, build,
                           &(gp_point_gather){.records = records,
                                              .order = build->indices,

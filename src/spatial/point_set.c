@@ -1,5 +1,7 @@
 #include "spatial/point_set.h"
 
+#include "array/array.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +56,21 @@ bool gp_point_set_check(gp_call *call, const gpuprim_context *gp, const char *fi
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s belongs to another gpuprim_context", field);
     }
     return gp_ok(call);
+}
+
+void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count count,
+                        gp_view out_keys, gp_view out_order) {
+    const uint32_t digit_bits = 8;
+    gp_sort_args args = {.order = {.type = GPUPRIM_U32, .bit_count = bits},
+                         .keys = keys,
+                         .count = count,
+                         .out_keys = out_keys,
+                         .out_values = out_order};
+    gp_sort(call, &args);
+    while (gp_preparing(call) && args.order.bit_count > digit_bits) {
+        args.order.bit_count -= digit_bits;
+        gp_sort(call, &args);
+    }
 }
 
 /* As a checked view, so that the caller's own views cannot overlap it unnoticed. */

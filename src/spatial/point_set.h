@@ -69,6 +69,11 @@ void *gp_point_set_create(gp_call *call, const gpuprim_context *gp, size_t size,
 bool gp_point_set_check(gp_call *call, const gpuprim_context *gp, const char *field,
                         const gp_point_set *set);
 
+/* Sorts keys of `bits` bits and gives the permutation. Fewer items have shorter keys, so prepare
+ * mode readies those sorts too. `out_keys` may be `keys`. */
+void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count count,
+                        gp_view out_keys, gp_view out_order);
+
 /* ---- Builds ---- */
 
 typedef struct gp_point_build {

@@ -1,11 +1,9 @@
 #include "spatial/query.h"
 
-#include "array/array.h"
-
 #include <math.h>
 
 /* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
-#define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 22)
+#define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 21)
 
 static gp_point_source check_source(gp_call *call, const gpuprim_context *gp,
                                     const gp_query_args *args) {
@@ -79,12 +77,7 @@ void gp_query_order(gp_call *call, gp_query *query) {
                      .buffers = {{"out_keys", keys, GP_WRITE}},
                      .params = {{"KEY_BITS", bits}},
                  });
-    gp_sort(call, &(gp_sort_args){
-                      .order = {.type = GPUPRIM_U32, .bit_count = bits},
-                      .keys = keys,
-                      .count = query->count,
-                      .out_values = query->order,
-                  });
+    gp_sort_short_keys(call, keys, bits, query->count, gp_scratch(call, max, 4), query->order);
     gp_scratch_rewind(call, mark);
     query->ordered = true;
 }

@@ -13,16 +13,13 @@ static uint32_t room_for(uint32_t k) {
     return *room;
 }
 
-static bool takes_quads(gp_view view) {
-    return !view.buffer || (view.stride == view.item_size && view.item_size % 16 == 0);
-}
-
-static gp_view as_words(gp_view view) {
-    if (view.buffer) {
-        view.items *= view.item_size / 4;
-        view.item_size = view.stride = 4;
+/* All the words that the rows span, so that neither k nor the stride makes a new kernel. */
+static gp_view as_words(gp_view rows) {
+    if (rows.items > 0) {
+        rows.items = (rows.items - 1) * (rows.stride / 4) + rows.item_size / 4;
+        rows.item_size = rows.stride = 4;
     }
-    return view;
+    return rows;
 }
 
 gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_desc *desc) {
@@ -49,18 +46,20 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
         return gp_end(call);
     }
 
-    bool quads = takes_quads(indices) && takes_quads(distances);
+    bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query);
-    gp_query_run(
-        call, &query,
-        &(gp_pass){
-            .name = "query.knn",
-            .shader = "spatial/query_knn.comp",
-            .buffers = {{"out_indices", quads ? as_words(indices) : indices, writes},
-                        {"out_distances2", quads ? as_words(distances) : distances, writes}},
-            .defines = {{"gpm_MAX_K", room_for(desc->k)}, {"QUADS", quads}},
-            .params = {{"K", desc->k}, {"RADIUS", gp_float_bits(radius)}},
-        });
+    gp_query_run(call, &query,
+                 &(gp_pass){
+                     .name = "query.knn",
+                     .shader = "spatial/query_knn.comp",
+                     .buffers = {{"out_indices", as_words(indices), writes},
+                                 {"out_keys", as_words(distances), writes}},
+                     .defines = {{"gpm_MAX_K", room_for(desc->k)}, {"QUADS", quads}},
+                     .params = {{"K", desc->k},
+                                {"RADIUS", gp_float_bits(radius)},
+                                {"INDEX_STRIDE", indices.stride / 4},
+                                {"KEY_STRIDE", distances.stride / 4}},
+                 });
     return gp_end(call);
 }

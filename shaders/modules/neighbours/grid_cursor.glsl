@@ -62,7 +62,7 @@ uint gpm_cell(vec3 position) {
 
 // A slot near the position.
 uint gpm_impl_locate(vec3 position) {
-    return gpm_cell_start(gpm_cell(position));
+    return min(gpm_cell_start(gpm_cell(position)), max(gpm_point_count(), 1u) - 1u);
 }
 
 int gpm_impl_largest(ivec3 v) {

@@ -96,19 +96,20 @@ typedef struct scene {
 /* The points, and as many again from the same distribution if the case needs other queries. */
 static bool make_clouds(scene *s) {
     const neighbour_case *c = s->c;
+    const shape shape = c->shape;
     mesh file = {0};
-    if (c->shape == SURFACE || c->shape == LIDAR) {
+    if (shape == SURFACE || shape == LIDAR) {
         const char *path = bench_data_path(
-            s->b, c->name, c->shape == LIDAR ? "lidar_source.ply" : "stanford-bunny.obj");
+            s->b, c->name, shape == LIDAR ? "lidar_source.ply" : "stanford-bunny.obj");
         if (!path || !mesh_load(path, &file)) {
             return false;
         }
     }
-    uint32_t count = c->shape == LIDAR ? file.vertex_count : c->count ? c->count : MILLION;
+    uint32_t count = shape == LIDAR ? file.vertex_count : c->count ? c->count : MILLION;
     uint32_t both = c->other_queries ? 2 * count : count;
     cloud all = {bench_array(s->b, both, sizeof(point)), both, 3};
     rng r = {.state = 1};
-    switch (c->shape) {
+    switch (shape) {
     case UNIFORM:
         cloud_uniform(all, &r);
         break;

@@ -256,7 +256,8 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     if (!call) {
         return GPUPRIM_ERROR_MISSING;
     }
-    if (!gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL)) {
+    gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
+    if (!desc->grid || !gp_ok(call)) {
         return gp_end(call);
     }
     gp_point_build build =

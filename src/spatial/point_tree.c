@@ -135,7 +135,8 @@ gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
     if (!call) {
         return GPUPRIM_ERROR_MISSING;
     }
-    if (!gp_point_set_check(call, gp, "tree", desc->tree ? &desc->tree->set : NULL)) {
+    gp_point_set_check(call, gp, "tree", desc->tree ? &desc->tree->set : NULL);
+    if (!desc->tree || !gp_ok(call)) {
         return gp_end(call);
     }
     gp_point_build build =

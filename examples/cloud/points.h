@@ -11,7 +11,7 @@ demo_cloud points_generate(uint32_t count);
 typedef struct posed_points {
     splat *splats; /* for free(); with no normals or radii yet */
     vec3 median;
-    bool is_flat;  /* like a scan of a street, which is best seen from above */
+    bool is_flat; /* like a scan of a street, which is best seen from above */
 } posed_points;
 
 /* Centres the bulk of the cloud, scales it to about [-1, 1], turns axis `up` (0 to 2, or -1 to

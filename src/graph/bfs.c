@@ -34,16 +34,6 @@ typedef struct search {
     uint32_t state;
 } search;
 
-/* What bfs_frontier.glsl needs from every pass that includes it. */
-#define FRONTIER_DEFINES(call)                                                                     \
-    {"RECORD_WORDS", RECORD_WORDS}, {                                                              \
-        "HUB_EDGES", HUB_EDGES_PER_THREAD *gp_device_of(call)->tuning.bfs_threads                  \
-    }
-#define FRONTIER_PARAMS(s)                                                                         \
-    {"STATE", (s)->state}, {"MAX_VERTICES", (s)->vertex_count.max}, {                              \
-        "VERTEX_SLOT", (s)->vertex_count.slot                                                      \
-    }
-
 static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
     search s = {.vertex_count = gp_check_count(call, "vertex_count", desc->vertex_count)};
     s.edge_count = gp_check_count(call, "edge_count", desc->edge_count);
@@ -70,52 +60,72 @@ static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
     return s;
 }
 
+static void append(gp_value *list, const char *name, uint32_t value) {
+    while (list->name) {
+        list++;
+    }
+    *list = (gp_value){name, value};
+}
+
+/* Records a pass, with what bfs_frontier.glsl needs from every one. */
+static void run(gp_call *call, const search *s, gp_pass pass) {
+    const uint32_t threads = gp_device_of(call)->tuning.bfs_threads;
+    append(pass.defines, "RECORD_WORDS", RECORD_WORDS);
+    append(pass.defines, "HUB_EDGES", HUB_EDGES_PER_THREAD * threads);
+    append(pass.params, "STATE", s->state);
+    append(pass.params, "MAX_VERTICES", s->vertex_count.max);
+    append(pass.params, "VERTEX_SLOT", s->vertex_count.slot);
+    gp_run(call, &pass);
+}
+
 /* Resuming is a parameter, not a variant, so that no compile can fail in the middle of a search. */
 static void record_start(gp_call *call, const search *s, bool resume) {
-    gp_run(call, &(gp_pass){.name = "bfs.survey",
-                            .shader = "graph/bfs_survey.comp",
-                            .tile = SWEEP_TILE,
-                            .count = s->vertex_count,
-                            .buffers = {{"offsets", s->offsets, GP_READ},
-                                        {"depths", s->depths, GP_READ_WRITE},
-                                        {"parents", s->parents, GP_WRITE}},
-                            .defines = {FRONTIER_DEFINES(call)},
-                            .params = {FRONTIER_PARAMS(s),
-                                       {"RESUME", resume},
-                                       {"MAX_EDGES", s->edge_count.max},
-                                       {"EDGE_SLOT", s->edge_count.slot}}});
-    gp_run(call, &(gp_pass){.name = "bfs.seed",
-                            .shader = "graph/bfs_seed.comp",
-                            .tile = SWEEP_TILE,
-                            .count = resume ? s->vertex_count : s->source_count,
-                            .buffers = {{"offsets", s->offsets, GP_READ},
-                                        {"sources", s->sources, GP_READ},
-                                        {"depths", s->depths, GP_READ_WRITE},
-                                        {"queue", s->queue, GP_WRITE}},
-                            .defines = {FRONTIER_DEFINES(call)},
-                            .params = {FRONTIER_PARAMS(s), {"RESUME", resume}}});
+    run(call, s,
+        (gp_pass){.name = "bfs.survey",
+                  .shader = "graph/bfs_survey.comp",
+                  .tile = SWEEP_TILE,
+                  .count = s->vertex_count,
+                  .buffers = {{"offsets", s->offsets, GP_READ},
+                              {"depths", s->depths, GP_READ_WRITE},
+                              {"parents", s->parents, GP_WRITE}},
+                  .params = {{"RESUME", resume},
+                             {"MAX_EDGES", s->edge_count.max},
+                             {"EDGE_SLOT", s->edge_count.slot}}});
+    run(call, s,
+        (gp_pass){.name = "bfs.seed",
+                  .shader = "graph/bfs_seed.comp",
+                  .tile = SWEEP_TILE,
+                  .count = resume ? s->vertex_count : s->source_count,
+                  .buffers = {{"offsets", s->offsets, GP_READ},
+                              {"sources", s->sources, GP_READ},
+                              {"depths", s->depths, GP_READ_WRITE},
+                              {"queue", s->queue, GP_WRITE}},
+                  .params = {{"RESUME", resume}}});
 }
 
 static void record_round(gp_call *call, const search *s, uint32_t turn) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const uint64_t work = 4 * (uint64_t)s->vertex_count.max + s->edge_count.max;
     const uint32_t needed = (uint32_t)(work / MAX_WORK_PER_THREAD / tuning->bfs_threads);
-    gp_run(call, &(gp_pass){.name = "bfs.round",
-                            .shader = "graph/bfs_round.comp",
-                            .threads = tuning->bfs_threads,
-                            .tile = 1,
-                            .count = gp_exactly(gp_max(tuning->bfs_groups, needed)),
-                            .buffers = {{"offsets", s->offsets, GP_READ},
-                                        {"edges", s->edges, GP_READ},
-                                        {"depths", s->depths, GP_READ_WRITE},
-                                        {"parents", s->parents, GP_READ_WRITE},
-                                        {"queue", s->queue, GP_READ_WRITE}},
-                            .defines = {FRONTIER_DEFINES(call),
-                                        {"BATCH", tuning->bfs_batch},
-                                        {"GROUP_QUEUE", tuning->bfs_group_queue}},
-                            .params = {FRONTIER_PARAMS(s),
-                                       {"TURN", turn % 3},
-                                       {"SMALL_LEVELS", tuning->bfs_small_levels}}});
+    run(call, s,
+        (gp_pass){
+            .name = "bfs.round",
+            .shader = "graph/bfs_round.comp",
+            .threads = tuning->bfs_threads,
+            .tile = 1,
+            .count = gp_exactly(gp_max(tuning->bfs_groups, needed)),
+            .buffers = {{"offsets", s->offsets, GP_READ},
+                        {"edges", s->edges, GP_READ},
+                        {"depths", s->depths, GP_READ_WRITE},
+                        {"parents", s->parents, GP_READ_WRITE},
+                        {"queue", s->queue, GP_READ_WRITE}},
+            .defines = {{"BATCH", tuning->bfs_batch}, {"GROUP_QUEUE", tuning->bfs_group_queue}},
+            .params = {{"TURN", turn % 3}, {"SMALL_LEVELS", tuning->bfs_small_levels}}});
+}
+
+/* A view of no items may be absent, and the kernels would not compile without it. */
+static gp_view or_else(gp_view view, gp_view stand_in) {
+    return view.items > 0 ? view : stand_in;
 }
 
 /* Gives a word of scratch that will tell whether the search has ended. */
@@ -123,27 +133,24 @@ static gp_view record_search(gp_call *call, search *s, bool resume, uint32_t rou
     const gp_view done_copy = gp_scratch(call, 1, 4);
     s->queue = gp_scratch(call, gp_max(s->vertex_count.max, 1), 4);
     s->state = gp_zeroed(call, STATE_WORDS);
-    /* A view of no items may be absent, and the kernels would not compile without it. */
-    gp_view *const required[] = {&s->offsets, &s->edges, &s->sources, &s->depths};
-    for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
-        if (required[i]->items == 0) {
-            *required[i] = done_copy;
-        }
-    }
+    s->offsets = or_else(s->offsets, done_copy);
+    s->edges = or_else(s->edges, done_copy);
+    s->sources = or_else(s->sources, done_copy);
+    s->depths = or_else(s->depths, done_copy);
 
     record_start(call, s, resume);
     for (uint32_t turn = 0; turn < rounds && gp_ok(call); turn++) {
         record_round(call, s, turn);
     }
-    gp_run(call, &(gp_pass){.name = "bfs.report",
-                            .shader = "graph/bfs_report.comp",
-                            .threads = 1,
-                            .count = gp_exactly(1),
-                            .buffers = {{"out_max_depth", s->max_depth, GP_WRITE},
-                                        {"out_done", s->done, GP_WRITE},
-                                        {"done_copy", done_copy, GP_WRITE}},
-                            .defines = {FRONTIER_DEFINES(call)},
-                            .params = {FRONTIER_PARAMS(s), {"TURN", rounds % 3}}});
+    run(call, s,
+        (gp_pass){.name = "bfs.report",
+                  .shader = "graph/bfs_report.comp",
+                  .threads = 1,
+                  .count = gp_exactly(1),
+                  .buffers = {{"out_max_depth", s->max_depth, GP_WRITE},
+                              {"out_done", s->done, GP_WRITE},
+                              {"done_copy", done_copy, GP_WRITE}},
+                  .params = {{"TURN", rounds % 3}}});
     return done_copy;
 }
 

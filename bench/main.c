@@ -109,7 +109,7 @@ double bench_time(bench *b, const bench_job *job) {
     t.job.gp = job->gp ? job->gp : b->gp;
     (void)timed_run(&t);
     double first_ms = t.least_cpu_ms;
-    double ms = report_median(&b->report, timed_run, &t);
+    double ms = report_median(timed_run, &t);
     (void)snprintf(b->note, sizeof b->note, "CPU %.1f us, first call %.0f ms", t.least_cpu_ms * 1e3,
                    first_ms);
     if (b->report.passes) {

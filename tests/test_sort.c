@@ -165,7 +165,7 @@ static void follows_a_gpu_count(void **state) {
     test_env *env = *state;
     const uint32_t counts[] = {0, 1, 5000, 99999};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        check_sort(env, (sort_case){.order = {GPUPRIM_F32, true},
+        check_sort(env, (sort_case){.order = {.type = GPUPRIM_F32, .descending = true},
                                     .payload = WITH_VALUES,
                                     .count = counts[i],
                                     .max = 100000});
@@ -211,13 +211,16 @@ static void large_tiles_stay_within_their_scratch(void **state) {
     assert_in_range(info.scratch_size, 4 * LARGE, 4 * LARGE / 100 * 115);
 
     /* A GPU count reaches the large tiles' seams without the cost of a large sort. */
-    const uint32_t tiles[] = {3072, 4096, 8192, 11264};
-    for (uint32_t i = 0; i < (env->software ? 3 : 12); i++) {
-        check_sort(env, (sort_case){.order.type = GPUPRIM_F32,
-                                    .payload = WITH_VALUES,
-                                    .pattern = i % 2 ? KEYS_SPECIAL : KEYS_RANDOM,
-                                    .count = 2 * tiles[i / 3] + i % 3 - 1,
-                                    .max = LARGE});
+    size_list list = large_sort_seam_sizes();
+    for (uint32_t i = 0; i < list.count; i++) {
+        sort_case c = {.order.type = GPUPRIM_U32, .count = list.sizes[i], .max = LARGE};
+        check_sort(env, c);
+        if (!env->software) {
+            c.order.type = GPUPRIM_F32;
+            c.payload = WITH_VALUES;
+            c.pattern = i % 2 ? KEYS_SPECIAL : KEYS_RANDOM;
+            check_sort(env, c);
+        }
         test_release(env);
     }
     for (payload kind = KEYS_ALONE; kind <= INDICES_ONLY && !env->software; kind++) {

@@ -44,8 +44,7 @@ std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
     return host;
 }
 
-// GL hands the GPU a whole call at once. Holding the stream while the launches queue up keeps their
-// CPU cost out of CUDA's time too.
+// With --queued, holds the stream while the launches queue up, which hides their latency.
 __global__ void hold_stream() {
     const long long start = clock64();
     while (clock64() - start < 200000) {
@@ -59,6 +58,7 @@ struct job {
     const uint32_t *result_second = nullptr;
     void *storage = nullptr;
     size_t storage_size = 0;
+    bool queued = false;
     cudaEvent_t start{}, stop{};
 
     job(const array_case &c, array_data input, size_t key_bytes, size_t word_bytes)
@@ -122,7 +122,9 @@ double timed_run(void *user) {
         check(cudaMemcpyAsync(j.second.words, j.original_second.words, j.second.size,
                               cudaMemcpyDeviceToDevice));
     }
-    hold_stream<<<1, 1>>>();
+    if (j.queued) {
+        hold_stream<<<1, 1>>>();
+    }
     check(cudaEventRecord(j.start));
     check(j.run());
     check(cudaEventRecord(j.stop));
@@ -138,9 +140,10 @@ void run_case(report *r, const array_case &c) {
     check(j.run());
     device_array storage(j.storage_size + 4);
     j.storage = storage.memory;
+    j.queued = r->queued;
     check(cudaEventCreate(&j.start));
     check(cudaEventCreate(&j.stop));
-    double ms = report_median(r, timed_run, &j);
+    double ms = report_median(timed_run, &j);
     std::vector<uint32_t> first = download(j.result, j.first.size);
     std::vector<uint32_t> second = download(j.result_second, c.pairs ? j.second.size : 0);
     uint32_t total = download(j.total.words, 4)[0];

@@ -15,12 +15,14 @@ static const array_case swept[] = {
     {"search", .operation = ARRAY_SEARCH}, {"sort_keys", SORT},
     {"sort_pairs", SORT, .pairs = true},
 };
-static const uint32_t swept_bits[] = {12, 14, 16, 18, 20, 22, 24, 26};
+static const uint32_t swept_bits[] = {12, 14, 16, 18, 20, 22, 24};
 
 static const array_case single[] = {
+    {"copy/26", .operation = ARRAY_COPY, AT(26)},
+    {"sort_keys/26", SORT, AT(26)},
     {"sort_pairs_u64/24", SORT, AT(24), .order.type = GPUPRIM_U64, .pairs = true},
-    {"sort_depths_indirect/20", SORT, AT(20), .max = 1u << 24, .order = {GPUPRIM_F32, true},
-     .pairs = true},
+    {"sort_depths_indirect/20", SORT, AT(20), .max = 1u << 24,
+     .order = {.type = GPUPRIM_F32, .descending = true}, .pairs = true},
     {"bitonic_keys/20", SORT, AT(20), .algorithm = GPUPRIM_SORT_BITONIC},
     {"balanced_keys/20", SORT, AT(20), .algorithm = GPUPRIM_SORT_BALANCED},
     {"sort_keys/n=5000", SORT, .count = 5000},

@@ -5,9 +5,10 @@
 #include <time.h>
 
 enum {
+    WARM_MS = 500, /* an idle GPU drops to a fraction of its clock */
     RUNS = 21,
-    WARM_MS = 700, /* an idle GPU drops to a fraction of its clock */
-    QUICK_WARM_MS = 400
+    SLOW_MS = 100,
+    SLOW_RUNS = 11
 };
 
 static void print_usage(const char *program, const char *purpose) {
@@ -15,10 +16,11 @@ static void print_usage(const char *program, const char *purpose) {
            "usage: %s [OPTIONS] [FILTER...]\n"
            "  FILTER      run the cases whose name starts with it, or equals it if it ends in '$'\n"
            "  --csv FILE  also write rows of case,ms,verified\n"
-           "  --quick     warm up for %d ms a case rather than %d\n"
-           "  --passes    print the time of each pass (gpuprim-bench only)\n"
+           "  --passes    gpuprim-bench: print the time of each pass\n"
+           "  --queued    gpuprim-bench-baseline: keep the GPU busy until a case's launches are "
+           "queued\n"
            "Data files are looked for in the folder GPUPRIM_DATA.\n",
-           purpose, program, QUICK_WARM_MS, WARM_MS);
+           purpose, program);
 }
 
 void report_open(report *r, int argc, char **argv, const char *purpose) {
@@ -28,8 +30,8 @@ void report_open(report *r, int argc, char **argv, const char *purpose) {
         if (strcmp(argv[i], "--help") == 0) {
             print_usage(argv[0], purpose);
             exit(0);
-        } else if (strcmp(argv[i], "--quick") == 0) {
-            r->quick = true;
+        } else if (strcmp(argv[i], "--queued") == 0) {
+            r->queued = true;
         } else if (strcmp(argv[i], "--passes") == 0) {
             r->passes = true;
         } else if (strcmp(argv[i], "--csv") == 0 && i + 1 < argc) {
@@ -90,18 +92,18 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double report_median(const report *r, double (*timed_run)(void *user), void *user) {
-    (void)timed_run(user);
-    double end = wall_ms() + (r->quick ? QUICK_WARM_MS : WARM_MS);
-    while (wall_ms() < end) {
-        (void)timed_run(user);
+double report_median(double (*timed_run)(void *user), void *user) {
+    double latest = timed_run(user);
+    for (double end = wall_ms() + WARM_MS; wall_ms() < end;) {
+        latest = timed_run(user);
     }
+    size_t runs = latest > SLOW_MS ? SLOW_RUNS : RUNS;
     double times[RUNS];
-    for (size_t i = 0; i < RUNS; i++) {
+    for (size_t i = 0; i < runs; i++) {
         times[i] = timed_run(user);
     }
-    qsort(times, RUNS, sizeof *times, compare_times);
-    return times[RUNS / 2];
+    qsort(times, runs, sizeof *times, compare_times);
+    return times[runs / 2];
 }
 
 const char *report_data_path(const char *name, const char *file) {

@@ -13,7 +13,7 @@ extern "C" {
 typedef struct report {
     const char *filters[64];
     int filter_count;
-    bool quick;
+    bool queued;
     bool passes;
     FILE *csv;
     int rows;
@@ -31,7 +31,7 @@ void report_row(report *r, const char *name, double ms, bool verified, const cha
 int report_close(report *r);
 
 /* Warms the clock with `timed_run`, then gives the median of what it returns. */
-double report_median(const report *r, double (*timed_run)(void *user), void *user);
+double report_median(double (*timed_run)(void *user), void *user);
 
 /* The path of a file under GPUPRIM_DATA, until the next call; or null after saying why not. */
 const char *report_data_path(const char *name, const char *file);

@@ -11,9 +11,6 @@
 #include "lib/group_scan.glsl"
 #include "lib/match.glsl"
 
-#ifndef CROWD
-#define CROWD (GP_LANES / 4)
-#endif
 const uint DIGITS = 256u;
 const uint ROWS = uint(ROW_COUNT);
 
@@ -93,7 +90,7 @@ uint count_exactly(uint digit) {
 bool is_crowded(uint bit) {
 #if GP_TUNED
     uint digit = key_digit(tile_keys[0], bit);
-    return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(CROWD);
+    return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(GP_LANES) / 4u;
 #else
     return false;
 #endif

@@ -23,10 +23,10 @@
     X(scan_rows, 4, 4, 2)                                                                          \
     X(compact_threads, 256, 256, 128)                                                              \
     X(compact_rows, 32, 32, 8)                                                                     \
-    /* Radix sort: small inputs by their key words; else threads (256 or more) and keys for each.  \
-     */                                                                                            \
+    /* Sorting by counting: threads, and the most key words. */                                    \
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_words, 4096, 4096, 512)                                                           \
+    /* Radix sort, up to a count and above it: threads (256 or more), and keys for each. */        \
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \
     X(sort_medium_rows, 8, 8, 4)                                                                   \

@@ -8,6 +8,9 @@
 #define NVIDIA(name, unknown, nvidia, llvmpipe) .name = (nvidia),
 #define LLVMPIPE(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
 
+static const gp_tuning columns[] = {
+    {GP_TUNING_TABLE(UNKNOWN)}, {GP_TUNING_TABLE(NVIDIA)}, {GP_TUNING_TABLE(LLVMPIPE)}};
+
 static void add_with_neighbours(size_list *list, uint32_t middle) {
     for (uint32_t size = middle - 1; size <= middle + 1; size++) {
         uint32_t at = 0;
@@ -24,8 +27,6 @@ static void add_with_neighbours(size_list *list, uint32_t middle) {
 }
 
 size_list seam_sizes(void) {
-    static const gp_tuning columns[] = {
-        {GP_TUNING_TABLE(UNKNOWN)}, {GP_TUNING_TABLE(NVIDIA)}, {GP_TUNING_TABLE(LLVMPIPE)}};
     size_list list = {0};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
         const gp_tuning *t = &columns[i];
@@ -42,6 +43,16 @@ size_list seam_sizes(void) {
         for (size_t k = 0; k < sizeof tiles / sizeof *tiles; k++) {
             add_with_neighbours(&list, tiles[k]);
         }
+    }
+    return list;
+}
+
+size_list large_sort_seam_sizes(void) {
+    size_list list = {0};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        const gp_tuning *t = &columns[i];
+        add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_rows);
+        add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_pair_rows);
     }
     return list;
 }

@@ -12,4 +12,7 @@ typedef struct size_list {
 /* 0 to 5, and every array kernel's tile size on any GPU, with one either side; ascending. */
 size_list seam_sizes(void);
 
+/* The same for two of the radix sort's large tiles. */
+size_list large_sort_seam_sizes(void);
+
 #endif

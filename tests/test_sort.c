@@ -103,6 +103,14 @@ static void padding_never_shows(void **state) {
     c.keys = (const uint32_t[]){1, 0xFFFFFFFF, 2};
     assert_memory_equal(check_sort(env, c), ((uint32_t[]){0, 2, 1}), 12);
     uint32_t *keys = test_array(env, 9001, 4);
+
+    /* Keys that tie with the padding in every pass but the last. */
+    for (uint32_t i = 0; i < 9001; i++) {
+        keys[i] = rng_u32(&env->rng) | (i % 3 ? 0 : 0x00FFFFFF);
+    }
+    for (uint32_t count = 8900; count <= 9001; count += 10) {
+        check_sort(env, (sort_case){.order.type = GPUPRIM_U32, .keys = keys, .count = count});
+    }
     c.keys = keys;
     for (c.count = 1; c.count <= 9001; c.count += 3000) {
         c.order.descending = true;

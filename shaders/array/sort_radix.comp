@@ -70,13 +70,21 @@ void copy_tile() {
     })
 }
 
-// Whether the words in `stage` ascend, once flipped and shifted left.
-bool stage_ascends(uint flip, uint shift) {
+// Padding can tie with a real key on the digits so far, so its place needs a check of its own.
+uint misplaced_padding() {
+    uint wrong = 0u;
+    if (tile_size < TILE) {
+        EACH_ROW(wrong |= uint(source_of(row) >= tile_size) & uint((places[row] & 0xFFFFu) < tile_size))
+    }
+    return wrong;
+}
+
+// Whether the words in `stage` ascend, once flipped and shifted left, and nothing else is `wrong`.
+bool stage_ascends(uint flip, uint shift, uint wrong) {
     if (GP_THREAD == 0u) {
         stage[TILE] = ~flip;
     }
     GP_BARRIER();
-    uint wrong = 0u;
     EACH_ROW(uint own = stage[place_of(row)] ^ flip;
              uint next = stage[place_of(row) + 1u] ^ flip;
              wrong |= uint(next << shift < own << shift))
@@ -92,7 +100,8 @@ uvec2 rank_tile(uint tile) {
 #if SELF_CHECKING
         // The earlier passes left the lower bits in order; the first pass need only keep padding last.
         STAGE_WORDS(tile_keys[row])
-        if (!guess || (pass_index == 0u && tile_size == TILE) || stage_ascends(key_flip, 24u - digit_bit)) {
+        if (!guess || (pass_index == 0u && tile_size == TILE) ||
+            stage_ascends(key_flip, 24u - digit_bit, misplaced_padding())) {
             return digit;
         }
 #else
@@ -100,7 +109,7 @@ uvec2 rank_tile(uint tile) {
             return digit;
         }
         STAGE_WORDS((places[row] & 0xFFFF0000u) | source_of(row))
-        if (stage_ascends(0u, 0u)) {
+        if (stage_ascends(0u, 0u, 0u)) {
             return digit;
         }
 #endif

@@ -36,4 +36,9 @@
 #define GP_SIXTEENS(s) GP_TIMES_16(s) GP_TIMES_16(s)
 #endif
 
+#if GP_LOOP_LIMIT
+// llvmpipe compiles a loop several times faster, given a bound that keeps it from unrolling it.
+#define EACH_ROW(s) for (uint row = 0u; row < uint(ROW_COUNT) + gp_hidden_zero(); row++) { s; }
+#else
 #define EACH_ROW(s) { uint row = 0u; GP_ONES(s) GP_FOURS(s) GP_SIXTEENS(s) }
+#endif

@@ -35,6 +35,11 @@ uint gp_count() {
     return gp_pass_count;
 }
 
+// 0, which the compiler cannot know.
+uint gp_hidden_zero() {
+    return gp_args[0].w - 2u;
+}
+
 uint gp_ceil_div(uint a, uint b) {
     return a / b + (a % b != 0u ? 1u : 0u);
 }

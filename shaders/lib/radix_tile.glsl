@@ -62,8 +62,8 @@ void clear_counters() {
 
 uint count_by_guess(uint digit) {
     // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
-    // one address, which costs more than the atomic. It cannot tell that `zero` is 0.
-    uint zero = gp_lane() & gp_count() >> 31;
+    // one address, which costs more than the atomic.
+    uint zero = gp_lane() & gp_hidden_zero();
     return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
 }
 

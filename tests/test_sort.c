@@ -14,6 +14,7 @@ typedef enum payload {
 typedef struct sort_case {
     gpuprim_context *gp; /* default: the harness's */
     reference_order order;
+    gpuprim_sort_algorithm algorithm;
     payload payload;
     key_pattern pattern;
     const uint32_t *keys; /* in place of a pattern */
@@ -48,7 +49,7 @@ static const uint32_t *check_sort(test_env *env, sort_case c) {
         .bit_count = c.order.bit_count,
         .values = c.payload == WITH_VALUES ? second : (gpuprim_view){0},
         .count = max > c.count ? test_gpu_count(env, c.count, max) : (gpuprim_count){.max = max},
-        .algorithm = c.count % 2 ? GPUPRIM_SORT_RADIX : GPUPRIM_SORT_AUTO,
+        .algorithm = c.algorithm,
         .out_indices = c.payload == INDICES_ONLY ? second : (gpuprim_view){0}};
     assert_ok(env, gpuprim_sort(c.gp ? c.gp : env->gp, &desc));
 
@@ -77,6 +78,8 @@ static void sorts_at_every_seam(void **state) {
         check_sort(env, c);
         c.payload = WITH_VALUES;
         check_sort(env, c);
+        c.algorithm = GPUPRIM_SORT_RADIX;
+        check_sort(env, c);
         test_release(env);
     }
     check_sort(env, (sort_case){.order.type = GPUPRIM_U32, .count = 1001000});
@@ -84,7 +87,7 @@ static void sorts_at_every_seam(void **state) {
 
 static void is_stable_on_every_pattern(void **state) {
     test_env *env = *state;
-    const uint32_t counts[] = {1000, 4096, 23456};
+    const uint32_t counts[] = {500, 4096, 23456};
     for (key_pattern pattern = 0; pattern < KEY_PATTERNS; pattern++) {
         for (uint32_t i = 0; i < 3 * 2 * 3; i++) {
             check_sort(env, (sort_case){.order = {GPUPRIM_U32 + i / 6, .descending = i / 3 % 2},
@@ -138,7 +141,7 @@ static void orders_zeros_and_nans(void **state) {
 
 static void sorts_64_bit_keys(void **state) {
     test_env *env = *state;
-    for (uint32_t count = 999; count < 30000; count *= 20) {
+    for (uint32_t count = 199; count < 30000; count *= 100) {
         sort_case c = {.order.type = GPUPRIM_U64, .payload = WITH_VALUES, .count = count};
         check_sort(env, c);
         c.pattern = KEYS_FEW;
@@ -182,7 +185,7 @@ static void follows_a_gpu_count(void **state) {
 
 static void sorts_fields_in_place(void **state) {
     test_env *env = *state;
-    for (uint32_t count = 700; count < 20000; count *= 20) {
+    for (uint32_t count = 400; count < 20000; count *= 30) {
         check_sort(env, (sort_case){.order.type = GPUPRIM_U32,
                                     .payload = WITH_VALUES,
                                     .count = count,
@@ -204,7 +207,7 @@ static void survives_silent_tiles_and_wrong_guesses(void **state) {
     desc.test_fallbacks = true;
     sort_case c = {.gp = test_context(env, &desc), .order.type = GPUPRIM_U32};
     for (c.payload = KEYS_ALONE; c.payload <= WITH_VALUES; c.payload++) {
-        for (c.count = 1000; c.count <= 50000; c.count *= 50) {
+        for (c.count = 500; c.count <= 50000; c.count *= 100) {
             check_sort(env, c);
         }
     }

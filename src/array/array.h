@@ -39,6 +39,7 @@ typedef struct gp_sort_args {
     gp_view keys;
     gp_view values; /* absent with out_values present: each key's value is its index */
     gp_count count;
+    bool radix_only;    /* even where counting would be faster */
     gp_view out_keys;   /* optional with out_values */
     gp_view out_values; /* optional */
 } gp_sort_args;

@@ -56,6 +56,7 @@ gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) 
                                       .keys = keys,
                                       .values = values,
                                       .count = count,
+                                      .radix_only = desc->algorithm == GPUPRIM_SORT_RADIX,
                                       .out_keys = in_place ? keys : (gp_view){0},
                                       .out_values = in_place ? values : out_indices});
     }

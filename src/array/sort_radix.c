@@ -219,7 +219,7 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
         return;
     }
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    uint32_t small = tuning->sort_small_words / (args->keys.item_size / 4);
+    uint32_t small = args->radix_only ? 0 : tuning->sort_small_words / (args->keys.item_size / 4);
     shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
     gp_count count = args->count;
     bool smaller_too = gp_preparing(call);
@@ -229,7 +229,7 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
     if (count.max > small && (count.max <= tuning->sort_medium_limit || smaller_too)) {
         sort_tiles(call, args, at_most(count, tuning->sort_medium_limit), medium);
     }
-    if (count.max <= small || smaller_too) {
+    if (small > 0 && (count.max <= small || smaller_too)) {
         sort_by_counting(call, args, at_most(count, small), small);
     }
 }

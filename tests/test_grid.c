@@ -149,10 +149,7 @@ static void scans_the_points_rather_than_empty_space(void **state) {
 
 static void bins_a_million_points(void **state) {
     test_env *env = *state;
-    gpuprim_context_desc roomy = env->desc;
-    roomy.limits.block_size = 0;
-    test_env large = *env;
-    large.gp = test_context(env, &roomy);
+    test_env large = test_env_with_limits(env, 0, 65535);
     cloud c = test_uniform_cloud(env, 1001000, 3);
     structure s = structure_build(&large, &(structure_desc){.points = c});
     cells built = expect_cells(&large, &s, DENSE_GRID);
@@ -164,10 +161,7 @@ static void bins_a_million_points(void **state) {
 /* So few groups an axis that every pass has to fold its dispatch. */
 static void folds_large_dispatches(void **state) {
     test_env *env = *state;
-    gpuprim_context_desc narrow = env->desc;
-    narrow.limits.group_count = 16;
-    test_env folded = *env;
-    folded.gp = test_context(env, &narrow);
+    test_env folded = test_env_with_limits(env, 0, 16);
     cloud c = test_uniform_cloud(env, 18000, 3);
     for (uint32_t spare = 0; spare <= 50000; spare += 50000) {
         structure s =

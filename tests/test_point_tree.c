@@ -79,10 +79,7 @@ static void builds_a_large_tree(void **state) {
         print_message("skipped: a software renderer runs this with GPUPRIM_TEST_EFFORT=2\n");
         skip();
     }
-    gpuprim_context_desc roomy = env->desc;
-    roomy.limits.block_size = 0;
-    test_env large = *env;
-    large.gp = test_context(env, &roomy);
+    test_env large = test_env_with_limits(env, 0, 65535);
     cloud c = test_cloud(env, 1001000, 3);
     cloud_clustered(c, &env->rng);
     structure s = build_tree(&large, c, 1);
@@ -101,9 +98,11 @@ static const struct {
     double sum;
 } scan_sums[] = {{8, 6329.601}, {16, 10879.480}, {64, 25575.102}};
 
-static void expect_scan_sums(test_env *env, structure_desc desc) {
+static void expect_scan_sums(test_env *strict, structure_desc desc) {
     mesh scan;
-    assert_true(mesh_load(test_data_path(env, "lidar_source.ply"), &scan));
+    assert_true(mesh_load(test_data_path(strict, "lidar_source.ply"), &scan));
+    test_env large = test_env_with_limits(strict, 0, 65535); /* k = 64 passes 16 MiB */
+    test_env *env = &large;
     desc.points = (cloud){(point *)scan.positions, scan.vertex_count, 3};
     structure s = structure_build(env, &desc);
     for (size_t i = 0; i < sizeof scan_sums / sizeof *scan_sums; i++) {
@@ -131,20 +130,12 @@ static void expect_scan_sums(test_env *env, structure_desc desc) {
     mesh_free(&scan);
 }
 
-static void expect_scan_sums_in_large_blocks(test_env *env, structure_desc desc) {
-    gpuprim_context_desc roomy = env->desc;
-    roomy.limits.block_size = 0;
-    test_env large = *env;
-    large.gp = test_context(env, &roomy);
-    expect_scan_sums(&large, desc);
-}
-
 static void tree_gives_the_sums_of_a_scan(void **state) {
-    expect_scan_sums_in_large_blocks(*state, (structure_desc){.kind = POINT_TREE});
+    expect_scan_sums(*state, (structure_desc){.kind = POINT_TREE});
 }
 
 static void grid_gives_the_sums_of_a_scan(void **state) {
-    expect_scan_sums_in_large_blocks(*state, (structure_desc){.cells.points_per_cell = 0.5f});
+    expect_scan_sums(*state, (structure_desc){.cells.points_per_cell = 0.5f});
 }
 
 int main(int argc, char **argv) {

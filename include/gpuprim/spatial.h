@@ -193,7 +193,8 @@ typedef struct gpuprim_query_radius_desc {
     float radius; /* literal: 0 finds the points at the query, and +inf all */
     uint32_t work_budget;
     uint32_t capacity;           /* results that out_indices and out_distances2 hold; required with
-                                    either. With neither, the call only counts. */
+                                    either. With neither, the call only counts: the offsets are not
+                                    clamped, and out_count is 0. */
     gpuprim_view out_offsets;    /* optional: a uint a query and one more. Query i has the results
                                     from offsets[i] up to offsets[i + 1], never past `capacity`. */
     gpuprim_view out_indices;    /* optional: a uint a result */

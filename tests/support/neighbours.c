@@ -3,6 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+test_env test_env_with_limits(test_env *env, size_t block_size, uint32_t group_count) {
+    test_env own = *env;
+    own.desc.limits.block_size = block_size;
+    own.desc.limits.group_count = group_count;
+    own.gp = test_context(env, &own.desc);
+    return own;
+}
+
 cloud test_cloud(test_env *env, uint32_t count, uint32_t dimensions) {
     return (cloud){test_array(env, count, sizeof(point)), count, dimensions};
 }
@@ -85,6 +93,10 @@ static batch make_batch(test_env *env, const structure *s, const search *q) {
     return b;
 }
 
+#define QUERY_FIELDS(s, b)                                                                         \
+    .grid = (s)->grid, .queries = (b).view, .count = (b).count, .queries_are_points = (b).own,     \
+    .skip_self = (b).q->skip_self, .work_budget = (b).q->work_budget
+
 static sweep_query reference_query(const batch *b, uint32_t i, float radius) {
     return (sweep_query){b->queries.points[i], radius * radius, b->q->skip_self ? i : GPUPRIM_NONE};
 }
@@ -113,15 +125,10 @@ static void fail_query(const batch *b, const char *kind, uint32_t i) {
 const float *expect_knn(test_env *env, const structure *s, const search *q) {
     batch b = make_batch(env, s, q);
     size_t row = q->k * sizeof(uint32_t);
-    gpuprim_query_knn_desc desc = {.grid = s->grid,
+    gpuprim_query_knn_desc desc = {QUERY_FIELDS(s, b),
                                    .tree = s->tree,
-                                   .queries = b.view,
-                                   .count = b.count,
-                                   .queries_are_points = b.own,
-                                   .skip_self = q->skip_self,
                                    .k = q->k,
                                    .max_radius = q->radius,
-                                   .work_budget = q->work_budget,
                                    .out_indices = placed_view(env, NULL, b.max, row, q->place),
                                    .out_distances2 = placed_view(env, NULL, b.max, row, q->place)};
     assert_ok(env, gpuprim_query_knn(env->gp, &desc));
@@ -146,14 +153,9 @@ uint32_t expect_radius(test_env *env, const structure *s, const search *q) {
         total += sweep_within(&s->reference, reference_query(&b, i, q->radius), NULL).count;
     }
     uint32_t room = total + 3;
-    gpuprim_query_radius_desc desc = {.grid = s->grid,
+    gpuprim_query_radius_desc desc = {QUERY_FIELDS(s, b),
                                       .tree = s->tree,
-                                      .queries = b.view,
-                                      .count = b.count,
-                                      .queries_are_points = b.own,
-                                      .skip_self = q->skip_self,
                                       .radius = q->radius,
-                                      .work_budget = q->work_budget,
                                       .capacity = room,
                                       .out_offsets = placed_view(env, NULL, b.max + 1, 4, q->place),
                                       .out_indices = placed_view(env, NULL, room, 4, q->place),
@@ -187,15 +189,10 @@ double expect_knn_grid(test_env *env, const structure *s, const search *q) {
     for (size_t i = 0; i < 4 * (size_t)s->max; i++) {
         values[i] = (float)rng_below(&env->rng, 64);
     }
-    gpuprim_query_knn_grid_desc desc = {.grid = s->grid,
+    gpuprim_query_knn_grid_desc desc = {QUERY_FIELDS(s, b),
                                         .values = placed_view(env, values, s->max, 16, q->place),
-                                        .queries = b.view,
-                                        .count = b.count,
-                                        .queries_are_points = b.own,
-                                        .skip_self = q->skip_self,
                                         .k = q->k,
                                         .max_radius = q->radius,
-                                        .work_budget = q->work_budget,
                                         .out_radii2 = placed_view(env, NULL, b.max, 4, q->place),
                                         .out_counts = placed_view(env, NULL, b.max, 4, q->place),
                                         .out_sums = placed_view(env, NULL, b.max, 16, q->place)};

@@ -37,6 +37,9 @@ typedef struct structure {
     uint32_t max;
 } structure;
 
+/* The same test on a context of its own; a block size of 0 is the device's. */
+test_env test_env_with_limits(test_env *env, size_t block_size, uint32_t group_count);
+
 /* Zeroed points that last for the test. */
 cloud test_cloud(test_env *env, uint32_t count, uint32_t dimensions);
 cloud test_uniform_cloud(test_env *env, uint32_t count, uint32_t dimensions);

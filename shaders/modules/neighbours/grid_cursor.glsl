@@ -113,7 +113,8 @@ float gpm_impl_reach(gpm_impl_cursor cursor, uint bound) {
     return min(radius * gpm_impl_cells_per_unit() + cursor.slack, 268435456.0);
 }
 
-// How far the first shell reaches: a bound that will not shrink gains nothing from small shells.
+// Orders of a search. The first two are how many steps the first shell reaches; a bound that will
+// not shrink gains nothing from small shells, and takes all the rest as one.
 #define gpm_impl_NEAREST_FIRST 0
 #define gpm_impl_NEAR_FIRST 1
 #define gpm_impl_ANY_ORDER 2

@@ -11,16 +11,12 @@ typedef enum chain_phase {
 static void run_phase(gp_call *call, gp_pass pass, chain_phase phase, uint32_t state,
                       gp_view totals) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    gp_buffer *unused = pass.buffers;
-    while (unused->name) {
-        unused++;
-    }
-    *unused = (gp_buffer){"chain_totals", totals,
-                          phase == TOTALS ? GP_READ_WRITE | GP_COHERENT : GP_READ};
-    gp_append(pass.defines, "PHASE", phase);
-    gp_append(pass.defines, "TICKETS", phase == LOOK_BACK && tuning->tile_tickets);
-    gp_append(pass.defines, "SPINS", tuning->look_back_spins);
-    gp_append(pass.params, "chain_state", state);
+    gp_add_buffer(&pass, "chain_totals", totals,
+                  phase == TOTALS ? GP_READ_WRITE | GP_COHERENT : GP_READ);
+    gp_add_define(&pass, "PHASE", phase);
+    gp_add_define(&pass, "TICKETS", phase == LOOK_BACK && tuning->tile_tickets);
+    gp_add_define(&pass, "SPINS", tuning->look_back_spins);
+    gp_add_param(&pass, "chain_state", state);
     gp_run(call, &pass);
 }
 

@@ -31,10 +31,10 @@ gp_key_order gp_check_key_order(gp_call *call, gpuprim_type type, bool descendin
 void gp_run_ordered(gp_call *call, gp_pass *pass, gp_key_order order) {
     uint64_t mask = UINT64_MAX >> (64 - order.bit_count) << order.first_bit;
     uint32_t sign = order.type == GPUPRIM_I32 ? 0x80000000u : 0;
-    gp_append(pass->defines, "KEY_WORDS", gp_key_size(order.type) / 4);
-    gp_append(pass->defines, "FLOAT_KEYS", order.type == GPUPRIM_F32);
-    gp_append(pass->params, "key_flip", order.descending ? ~sign : sign);
-    gp_append(pass->params, "key_mask_low", (uint32_t)mask);
-    gp_append(pass->params, "key_mask_high", (uint32_t)(mask >> 32));
+    gp_add_define(pass, "KEY_WORDS", gp_key_size(order.type) / 4);
+    gp_add_define(pass, "FLOAT_KEYS", order.type == GPUPRIM_F32);
+    gp_add_param(pass, "key_flip", order.descending ? ~sign : sign);
+    gp_add_param(pass, "key_mask_low", (uint32_t)mask);
+    gp_add_param(pass, "key_mask_high", (uint32_t)(mask >> 32));
     gp_run(call, pass);
 }

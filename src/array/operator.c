@@ -17,7 +17,7 @@ gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
 }
 
 void gp_add_operator(gp_pass *pass, gp_operator op) {
-    gp_append(pass->defines, "TYPE", op.type);
-    gp_append(pass->defines, "OP", op.op);
-    gp_append(pass->defines, "SATURATE", op.saturate);
+    gp_add_define(pass, "TYPE", op.type);
+    gp_add_define(pass, "OP", op.op);
+    gp_add_define(pass, "SATURATE", op.saturate);
 }

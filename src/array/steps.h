@@ -29,12 +29,4 @@ void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods);
 
-/* Appends to a pass's defines or params, which must have room. */
-static inline void gp_append(gp_value *list, const char *name, uint32_t value) {
-    while (list->name) {
-        list++;
-    }
-    *list = (gp_value){name, value};
-}
-
 #endif

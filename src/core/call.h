@@ -204,6 +204,11 @@ typedef struct gp_pass {
 
 void gp_run(gp_call *call, const gp_pass *pass);
 
+/* For what several passes share. The list must have room. */
+void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags);
+void gp_add_define(gp_pass *pass, const char *name, uint32_t value);
+void gp_add_param(gp_pass *pass, const char *name, uint32_t value);
+
 /* A second count reaches a kernel as two params, its max and its slot: see gp_count_at in GLSL. */
 
 /* Sets every word of the first `count` items to `value`. */

@@ -67,6 +67,29 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
     address[0] = (uint32_t)(lead / 4);
 }
 
+void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags) {
+    gp_buffer *buffer = pass->buffers;
+    while (buffer->name) {
+        buffer++;
+    }
+    *buffer = (gp_buffer){name, view, flags};
+}
+
+static void append(gp_value *list, const char *name, uint32_t value) {
+    while (list->name) {
+        list++;
+    }
+    *list = (gp_value){name, value};
+}
+
+void gp_add_define(gp_pass *pass, const char *name, uint32_t value) {
+    append(pass->defines, name, value);
+}
+
+void gp_add_param(gp_pass *pass, const char *name, uint32_t value) {
+    append(pass->params, name, value);
+}
+
 void gp_run(gp_call *call, const gp_pass *pass) {
     if (!gp_ok(call)) {
         return;

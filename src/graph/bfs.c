@@ -60,21 +60,14 @@ static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
     return s;
 }
 
-static void append(gp_value *list, const char *name, uint32_t value) {
-    while (list->name) {
-        list++;
-    }
-    *list = (gp_value){name, value};
-}
-
 /* Records a pass, with what bfs_frontier.glsl needs from every one. */
 static void run(gp_call *call, const search *s, gp_pass pass) {
     const uint32_t threads = gp_device_of(call)->tuning.bfs_threads;
-    append(pass.defines, "RECORD_WORDS", RECORD_WORDS);
-    append(pass.defines, "HUB_EDGES", HUB_EDGES_PER_THREAD * threads);
-    append(pass.params, "STATE", s->state);
-    append(pass.params, "MAX_VERTICES", s->vertex_count.max);
-    append(pass.params, "VERTEX_SLOT", s->vertex_count.slot);
+    gp_add_define(&pass, "RECORD_WORDS", RECORD_WORDS);
+    gp_add_define(&pass, "HUB_EDGES", HUB_EDGES_PER_THREAD * threads);
+    gp_add_param(&pass, "STATE", s->state);
+    gp_add_param(&pass, "MAX_VERTICES", s->vertex_count.max);
+    gp_add_param(&pass, "VERTEX_SLOT", s->vertex_count.slot);
     gp_run(call, &pass);
 }
 

@@ -82,34 +82,19 @@ void gp_query_order(gp_call *call, gp_query *query) {
     query->ordered = true;
 }
 
-static void add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags) {
-    gp_buffer *buffer = pass->buffers;
-    while (buffer->name) {
-        buffer++;
-    }
-    *buffer = (gp_buffer){name, view, flags};
-}
-
-static void add_value(gp_value *list, const char *name, uint32_t value) {
-    while (list->name) {
-        list++;
-    }
-    *list = (gp_value){name, value};
-}
-
 void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
     if (query->count.max == 0) {
         return;
     }
     pass->count = query->count;
     pass->threads = gp_device_of(call)->tuning.query_threads;
-    add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
-    add_buffer(pass, "queries", query->positions, GP_READ);
-    add_buffer(pass, "query_order", query->order, GP_READ);
-    add_value(pass->defines, "STRUCTURE", query->source.set->structure);
-    add_value(pass->defines, "DIMENSIONS", query->positions.item_size / 4);
-    add_value(pass->params, "ORDERED", query->ordered);
-    add_value(pass->params, "SKIP_SELF", query->skip_self);
-    add_value(pass->params, "WORK_BUDGET", query->work_budget);
+    gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
+    gp_add_buffer(pass, "queries", query->positions, GP_READ);
+    gp_add_buffer(pass, "query_order", query->order, GP_READ);
+    gp_add_define(pass, "STRUCTURE", query->source.set->structure);
+    gp_add_define(pass, "DIMENSIONS", query->positions.item_size / 4);
+    gp_add_param(pass, "ORDERED", query->ordered);
+    gp_add_param(pass, "SKIP_SELF", query->skip_self);
+    gp_add_param(pass, "WORK_BUDGET", query->work_budget);
     gp_run(call, pass);
 }

@@ -312,6 +312,48 @@ static void traces_many_rays(void **state) {
     gpuprim_ray_tree_destroy(gp, tree);
 }
 
+/* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
+ * batches are not, and must give the same bits. */
+static void reordering_changes_no_hit(void **state) {
+    test_env *env = *state;
+    gpuprim_context_desc roomy = env->desc;
+    roomy.limits.block_size = 0;
+    gpuprim_context *gp = test_context(env, &roomy);
+    const uint32_t batch = env->software ? 5001 : 150001;
+    const uint32_t count = 4 * batch;
+    mesh m = env->software ? test_torus(env, 24, 12) : test_torus(env, 100, 50);
+    gpuprim_ray *rays = test_rays(env, &m, count);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(rays[i].direction, (float[]){1, 2, i % 2 ? 2 : 3}, sizeof rays[i].direction);
+    }
+    rays[7].origin[1] = NAN;
+    rays[8].direction[0] = INFINITY;
+    gpuprim_ray_tree *tree;
+    gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(&m);
+    assert_int_equal(gpuprim_ray_tree_create(gp, &tree_desc, &tree), GPUPRIM_OK);
+    const gpuprim_view all_rays = test_view(env, rays, count, sizeof *rays);
+    const gpuprim_view in_batches = test_view(env, NULL, count, sizeof(gpuprim_hit));
+    gpuprim_trace_desc desc = {
+        .tree = tree, .rays = all_rays, .count.max = batch, .out_hits = in_batches};
+    for (uint32_t first = 0; first < count; first += batch) {
+        assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        desc.rays.offset += batch * sizeof *rays;
+        desc.out_hits.offset += batch * sizeof(gpuprim_hit);
+    }
+    gpuprim_hit *hits = test_read(env, in_batches, count, sizeof *hits);
+    test_check_hits(&m, rays + batch, hits + batch, 300, false);
+
+    desc.rays = all_rays;
+    for (uint32_t used = count; used > 0; used /= 200) {
+        desc.count = test_gpu_count(env, used, count);
+        desc.out_hits = test_view(env, NULL, count, sizeof *hits);
+        memset(hits + used, TEST_GUARD & 0xFF, (count - used) * sizeof *hits);
+        assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        assert_view_equal(env, desc.out_hits, hits, count, sizeof *hits);
+    }
+    gpuprim_ray_tree_destroy(gp, tree);
+}
+
 static void reaches_a_steady_state(void **state) {
     test_env *env = *state;
     mesh m = test_torus(env, 10, 6);
@@ -383,6 +425,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(any_hit_finds_a_real_hit),
         cmocka_unit_test(takes_any_count_and_view),
         cmocka_unit_test(traces_many_rays),
+        cmocka_unit_test(reordering_changes_no_hit),
         cmocka_unit_test(reaches_a_steady_state),
         cmocka_unit_test(refuses_bad_arguments),
     };

@@ -6,8 +6,15 @@
 
 #include "lib/subgroup.glsl"
 #include "modules/ray_tree.glsl"
+#include "spatial/rays.glsl"
 
 const bool any_hit = ANY_HIT != 0;
+
+bool reordered;
+
+uint ray_at(uint place) {
+    return reordered ? ray_order(place) : place;
+}
 
 void store_hit(uint ray, gpm_hit hit) {
 #if HAS_out_hits
@@ -27,12 +34,13 @@ const uint lanes = uint(GP_LANES);
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
 
 gpm_impl_walk load_ray(uint ray) {
-    vec4 origin = uintBitsToFloat(origins_quad(ray));
-    vec4 direction = uintBitsToFloat(directions_quad(ray));
+    vec4 origin = read_ray(ray, 0u);
+    vec4 direction = read_ray(ray, 1u);
     return gpm_impl_start(origin.xyz, direction.xyz, origin.w, direction.w);
 }
 
 void main() {
+    reordered = gp_count_at(0u, order_slot) != 0u;
     // The work group has a run of rays, which its teams take a slice at a time, in turn: rays that
     // are neighbours tend to cost the same. `next` and `end` count the team's own rays.
     uint slices = gp_ceil_div(gp_count(), gp_group_count() * THREADS);
@@ -57,7 +65,7 @@ void main() {
         uint offered = first + turn / lanes * THREADS + turn % lanes;
         next += gp_mask_count(idle);
         if (ray == GP_NONE && turn < end && offered < gp_count()) {
-            ray = offered;
+            ray = ray_at(offered);
             walk = load_ray(ray);
         }
         if (!walking && ray != GP_NONE) {
@@ -77,10 +85,11 @@ void main() {
 #else
 
 void main() {
-    uint ray = gp_item();
-    if (ray < gp_count()) {
-        vec4 origin = uintBitsToFloat(origins_quad(ray));
-        vec4 direction = uintBitsToFloat(directions_quad(ray));
+    reordered = gp_count_at(0u, order_slot) != 0u;
+    if (gp_item() < gp_count()) {
+        uint ray = ray_at(gp_item());
+        vec4 origin = read_ray(ray, 0u);
+        vec4 direction = read_ray(ray, 1u);
         store_hit(ray, gpm_impl_trace(origin.xyz, direction.xyz, origin.w, direction.w, any_hit));
     }
 }

@@ -49,6 +49,9 @@
     /* Ray tree. */                                                                                \
     X(ray_threads, 64, 128, 64)                                                                    \
     X(rays_per_thread, 8, 8, 2)                                                                    \
+    /* Scattered rays are sorted first, from this many and a tree of this many bytes. */           \
+    X(ordered_rays_from, 1 << 18, 1 << 19, 1 << 14)                                                \
+    X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
     X(ray_refill_percent, 40, 40, 40)                                                              \
                                                                                                    \
     /* Graphs. */                                                                                  \

@@ -1,6 +1,6 @@
-/* The ray tree as an object of a context: reads the host's mesh, builds, uploads and traces. */
-#include "core/call.h"
-#include "gpuprim/rays.h"
+/* The ray tree as an object of a context: reads the host's mesh, builds and uploads. */
+#include "spatial/ray_tree.h"
+
 #include "spatial/ray_build.h"
 
 #include <inttypes.h>
@@ -191,58 +191,10 @@ gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_
     return gp_end(call);
 }
 
-/* Four words of each ray, so that the kernel can load them at once. */
-static gp_view half_of_rays(gp_view rays, size_t offset) {
-    rays.offset += rays.buffer ? offset : 0;
-    rays.item_size /= 2;
-    return rays;
-}
-
-/* On the tuned path a thread takes several rays, once there are enough to fill the GPU. */
-static uint32_t max_groups(const gp_device *device, uint32_t rays) {
-    const gp_tuning *tuning = &device->tuning;
-    uint32_t to_fill = tuning->resident_groups * 256 / tuning->ray_threads;
-    uint32_t to_cover = gp_ceil_div(rays, tuning->ray_threads * tuning->rays_per_thread);
-    return device->tuned ? gp_max(to_fill, to_cover) : 0;
-}
-
-gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_trace", desc);
-    if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+gp_view gp_ray_tree_read(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
+    if (!check_tree(call, gp, tree)) {
+        return (gp_view){0};
     }
-    if (!check_tree(call, gp, desc->tree)) {
-        return gp_end(call);
-    }
-    gp_count n = gp_check_count(call, "count", desc->count);
-    gp_view tree = gp_check_view(call, "tree", (gpuprim_view){.buffer = desc->tree->info.buffer},
-                                 GP_RAY_ROW_SIZE,
-                                 (uint32_t)(desc->tree->info.size / GP_RAY_ROW_SIZE), GP_READ);
-    gp_view rays = gp_check_view(call, "rays", desc->rays, sizeof(gpuprim_ray), n.max, GP_READ);
-    gp_view hits = gp_check_view(call, "out_hits", desc->out_hits, sizeof(gpuprim_hit), n.max,
-                                 GP_WRITE | GP_OPTIONAL);
-    gp_view flags = gp_check_view(call, "out_flags", desc->out_flags, sizeof(uint32_t), n.max,
-                                  GP_WRITE | GP_OPTIONAL);
-    if (!desc->out_hits.buffer && !desc->out_flags.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_hits and out_flags are both absent");
-    }
-    if (!gp_ok(call) || n.max == 0) {
-        return gp_end(call);
-    }
-
-    const gp_device *device = gp_device_of(call);
-    gp_view directions = half_of_rays(rays, offsetof(gpuprim_ray, direction));
-    gp_run(call, &(gp_pass){.name = desc->any_hit ? "trace.any" : "trace.closest",
-                            .shader = "spatial/ray_trace.comp",
-                            .threads = device->tuning.ray_threads,
-                            .count = n,
-                            .max_groups = max_groups(device, n.max),
-                            .buffers = {{"gpm", tree, GP_READ | GP_OWN_BLOCK},
-                                        {"origins", half_of_rays(rays, 0), GP_READ | GP_WIDE},
-                                        {"directions", directions, GP_READ | GP_WIDE},
-                                        {"out_hits", hits, GP_WRITE | GP_WIDE},
-                                        {"out_flags", flags, GP_WRITE}},
-                            .defines = {{"ANY_HIT", desc->any_hit},
-                                        {"REFILL_PERCENT", device->tuning.ray_refill_percent}}});
-    return gp_end(call);
+    return gp_check_view(call, "tree", (gpuprim_view){.buffer = tree->info.buffer}, GP_RAY_ROW_SIZE,
+                         (uint32_t)(tree->info.size / GP_RAY_ROW_SIZE), GP_READ);
 }

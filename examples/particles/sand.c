@@ -191,12 +191,13 @@ static void run(const sand *s, sand_kernel kernel, const params *p, gpuprim_coun
 
 static void retire(sand *s, const params *p) {
     run(s, SAND_RETIRE, p, sand_alive(s), s->flags, 0);
-    const gpuprim_compact_desc keep = {.flags.buffer = s->flags,
-                                       .records.buffer = s->grains[0],
-                                       .record_size = sizeof(grain),
-                                       .count = sand_alive(s),
-                                       .out_records.buffer = s->grains[1],
-                                       .out_count = {s->counters, offsetof(sand_counters, alive)}};
+    const gpuprim_compact_desc keep = {
+        .flags.buffer = s->flags,
+        .records.buffer = s->grains[0],
+        .record_size = sizeof(grain),
+        .count = sand_alive(s),
+        .out_records.buffer = s->grains[1],
+        .out_count = {s->counters, offsetof(sand_counters, alive), 0}};
     demo_check(s->gp, gpuprim_compact(s->gp, &keep));
     swap(s->grains);
 }
@@ -211,7 +212,7 @@ static void emit(const sand *s, const params *p) {
                                         .capacity = newborn.max,
                                         .out_sources.buffer = s->newborn_nozzles,
                                         .out_ranks.buffer = s->newborn_ranks,
-                                        .out_count = {newborn.buffer, newborn.offset}};
+                                        .out_count = {newborn.buffer, newborn.offset, 0}};
     demo_check(s->gp, gpuprim_expand(s->gp, &expand));
     run(s, SAND_EMIT, p, newborn, s->newborn_nozzles, s->newborn_ranks);
     run(s, SAND_TALLY, p, (gpuprim_count){.max = 1}, 0, 0);

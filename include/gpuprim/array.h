@@ -28,8 +28,8 @@ typedef struct gpuprim_reduce_desc {
     gpuprim_view values; /* `components` scalars an item */
     gpuprim_type type;
     uint32_t components; /* 1 (the default) to 4, each reduced on its own */
-    gpuprim_op op;
     gpuprim_count count;
+    gpuprim_op op;
     gpuprim_view out_total; /* one item; the identity if there are no values */
 } gpuprim_reduce_desc;
 
@@ -38,9 +38,9 @@ GPUPRIM_API gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_red
 typedef struct gpuprim_scan_desc {
     gpuprim_view values;
     gpuprim_type type;
+    gpuprim_count count;
     gpuprim_op op;
     bool inclusive; /* item i takes part in output i; by default, only the items before it */
-    gpuprim_count count;
     gpuprim_view out_values; /* may be the same view as `values` */
     gpuprim_view out_total;  /* optional: one scalar, the reduction of all the values */
 } gpuprim_scan_desc;
@@ -104,11 +104,11 @@ typedef enum gpuprim_sort_algorithm {
 typedef struct gpuprim_sort_desc {
     gpuprim_view keys; /* sorted in place, unless out_indices is set */
     gpuprim_type key_type;
-    bool descending;     /* reverses the order of keys; ties stay in input order */
-    uint32_t first_bit;  /* unsigned keys only: the lowest bit that is compared */
-    uint32_t bit_count;  /* unsigned keys only: how many are; by default all from first_bit up */
     gpuprim_view values; /* optional: a uint a key, moved with it */
     gpuprim_count count;
+    bool descending;    /* reverses the order of keys; ties stay in input order */
+    uint32_t first_bit; /* unsigned keys only: the lowest bit that is compared */
+    uint32_t bit_count; /* unsigned keys only: how many are; by default all from first_bit up */
     gpuprim_sort_algorithm algorithm;
     uint32_t periods; /* GPUPRIM_SORT_BALANCED only: run at most this many periods. Calls add up,
                          and ceil(log2(count)) periods sort anything. By default, all. */
@@ -125,14 +125,14 @@ typedef enum gpuprim_search_mode {
 } gpuprim_search_mode;
 
 typedef struct gpuprim_search_desc {
-    gpuprim_view keys; /* in the order that gpuprim_sort gives with the next four fields */
+    gpuprim_view keys; /* sorted */
     gpuprim_type key_type;
-    bool descending;
-    uint32_t first_bit;
-    uint32_t bit_count;
     gpuprim_count key_count;
     gpuprim_view queries; /* of key_type, in any order */
     gpuprim_count count;  /* of queries */
+    bool descending;      /* these three as in the gpuprim_sort that ordered the keys */
+    uint32_t first_bit;
+    uint32_t bit_count;
     gpuprim_search_mode mode;
     gpuprim_view out_indices; /* a uint a query */
 } gpuprim_search_desc;

@@ -76,10 +76,10 @@ typedef struct gpuprim_binding {
 typedef struct gpuprim_pass {
     const gpuprim_kernel *kernel;
     gpuprim_binding bindings[GPUPRIM_MAX_BINDINGS]; /* by storage binding; they may overlap */
-    const void *params;                             /* required if the kernel uses its block */
-    size_t params_size;
     gpuprim_count
-        count; /* a GPU count is read when the pass starts, so an earlier one may set it */
+        count; /* one on the GPU is read when the pass starts, so an earlier pass may set it */
+    const void *params; /* required if the kernel uses its block */
+    size_t params_size;
 } gpuprim_pass;
 
 typedef struct gpuprim_dispatch_desc {

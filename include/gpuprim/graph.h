@@ -31,10 +31,11 @@ typedef struct gpuprim_bfs_desc {
     gpuprim_view out_done;      /* optional: one uint, 1 if the search has ended, else 0 */
 } gpuprim_bfs_desc;
 
-/* Blocks. Searches to the end. Scratch is 4 bytes a vertex.
- * Faults: GPUPRIM_FAULT_INDEX_RANGE for a source or a followed edge that names no vertex, which is
- * skipped. Also for offsets that decrease or pass edge_count, and on resuming for a depth that no
- * search gives; these end the search at once. */
+/* Blocks. Searches to the end. Scratch is 4 bytes a vertex. If host memory runs out in the middle
+ * of a long search, the outputs hold a part of it, which can be resumed. Faults:
+ * GPUPRIM_FAULT_INDEX_RANGE for a source or a followed edge that names no vertex, which is skipped.
+ * Also for offsets that decrease or pass edge_count, and on resuming for a depth that no search
+ * gives; these end the search at once. */
 GPUPRIM_API gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc);
 
 /* The same search for `rounds` rounds, with no wait. A round is one dispatch and completes at least

@@ -76,9 +76,8 @@ typedef struct gpuprim_binding {
 typedef struct gpuprim_pass {
     const gpuprim_kernel *kernel;
     gpuprim_binding bindings[GPUPRIM_MAX_BINDINGS]; /* by storage binding; they may overlap */
-    gpuprim_count
-        count; /* one on the GPU is read when the pass starts, so an earlier pass may set it */
-    const void *params; /* required if the kernel uses its block */
+    gpuprim_count count; /* read at the start, so an earlier pass may set it */
+    const void *params;  /* required if the kernel uses its block */
     size_t params_size;
 } gpuprim_pass;
 

@@ -37,7 +37,7 @@ static void hardware_comes_first_and_is_the_default(void **state) {
         assert_true(devices[i].software || !devices[i - 1].software);
     }
     /* Which also shows that listing left the context current. */
-    assert_string_equal(glGetString(GL_RENDERER), devices[0].name);
+    assert_string_equal((const char *)glGetString(GL_RENDERER), devices[0].name);
     assert_int_equal(devices[0].software, strstr(devices[0].name, "llvmpipe") != NULL);
     gpuprim_headless_destroy(headless);
 }
@@ -55,7 +55,7 @@ static void a_device_is_chosen_by_index_or_name(void **state) {
     const char *choices[] = {"0", part};
     for (size_t i = 0; i < 2; i++) {
         gpuprim_headless *headless = create(&(gpuprim_headless_desc){.device = choices[i]});
-        assert_string_equal(glGetString(GL_RENDERER), device.name);
+        assert_string_equal((const char *)glGetString(GL_RENDERER), device.name);
         gpuprim_headless_destroy(headless);
     }
 

@@ -22,6 +22,7 @@ endfunction()
 
 add_broken_file_run(empty ".+" "" "it is empty")
 add_broken_file_run(not_a_model ".+" "Dear reader," "magic number")
+add_broken_file_run(bad_format "ascii" "text" "line 2 is not one of PLY's three formats")
 add_broken_file_run(cut_header "property float y.*" "" "middle of its header")
 add_broken_file_run(cut_body "0 1.25 0.*" "" "after 2 of its 4 vertex rows")
 add_broken_file_run(short_row "1.5 0 0" "1.5" "line 15 has fewer numbers")

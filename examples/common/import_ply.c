@@ -1,6 +1,6 @@
 /* assimp 5.2 never returns from a PLY header that is cut short, invents the rows that a body lacks,
- * takes blank lines for rows, and drops a binary body's first byte if that is a line feed. So a PLY
- * file is checked to hold what its header promises, and copied in a form that assimp gets right. */
+ * and takes blank lines for rows. Later versions misread some valid files too. So a PLY file is
+ * checked to hold what its header promises, and copied in a form that assimp gets right. */
 #include "check.h"
 #include "import.h"
 
@@ -16,6 +16,7 @@ enum {
 
 typedef struct element {
     char name[MAX_WORD];
+    bool wanted; /* in the copy */
     unsigned long long rows;
     int property_count;
     struct {
@@ -30,7 +31,7 @@ typedef struct ply {
     char *line;
     size_t line_size;
     unsigned long line_number;
-    bool is_text, is_big_endian;
+    bool has_format, is_text, is_big_endian;
     element elements[MAX_ELEMENTS];
     int element_count;
 } ply;
@@ -39,7 +40,7 @@ static _Noreturn void fail_at_line(const ply *p, const char *why) {
     demo_fail("cannot read %s: line %lu %s", p->path, p->line_number, why);
 }
 
-/* Copies it, with an ending that cannot be confused with what follows. Skips blank lines. */
+/* Skips blank lines, and cuts off the ending. */
 static bool next_line(ply *p) {
     while (getline(&p->line, &p->line_size, p->file) > 0) {
         p->line_number++;
@@ -48,11 +49,17 @@ static bool next_line(ply *p) {
             if (p->line[length + strspn(p->line + length, "\r\n")] != '\0') {
                 fail_at_line(p, "ends in a carriage return alone");
             }
-            (void)fprintf(p->copy, "%.*s\r\n", (int)length, p->line);
+            p->line[length] = '\0';
             return true;
         }
     }
     return false;
+}
+
+static void copy_line(const ply *p, const element *e) {
+    if (e->wanted) {
+        (void)fprintf(p->copy, "%s\n", p->line);
+    }
 }
 
 static int size_of_type(const ply *p, const char *type) {
@@ -69,6 +76,12 @@ static int size_of_type(const ply *p, const char *type) {
     fail_at_line(p, "names a type that PLY does not have");
 }
 
+/* assimp does not skip the rows of an element that it does not know, and misreads what follows. */
+static bool is_wanted(const char *name) {
+    return strcmp(name, "vertex") == 0 || strcmp(name, "face") == 0 ||
+           strcmp(name, "tristrips") == 0 || strcmp(name, "material") == 0;
+}
+
 static void add_element(ply *p, const char *name, const char *rows) {
     char *end = NULL;
     const unsigned long long count = strtoull(rows, &end, 10);
@@ -78,6 +91,8 @@ static void add_element(ply *p, const char *name, const char *rows) {
     element *e = &p->elements[p->element_count++];
     e->rows = count;
     (void)snprintf(e->name, sizeof e->name, "%s", name);
+    e->wanted = is_wanted(name);
+    copy_line(p, e);
 }
 
 static void add_property(ply *p, char words[4][MAX_WORD]) {
@@ -89,23 +104,41 @@ static void add_property(ply *p, char words[4][MAX_WORD]) {
     const bool is_list = strcmp(words[1], "list") == 0;
     e->properties[e->property_count].length_size = is_list ? size_of_type(p, words[2]) : 0;
     e->properties[e->property_count++].size = size_of_type(p, words[is_list ? 3 : 1]);
+    copy_line(p, e);
+}
+
+/* assimp drops a binary body's first byte if that is a line feed, so the copy's body starts with a
+ * spare row: an edge, which assimp reads and ignores. */
+static void set_format(ply *p, char words[4][MAX_WORD]) {
+    p->is_text = strcmp(words[1], "ascii") == 0;
+    p->is_big_endian = strcmp(words[1], "binary_big_endian") == 0;
+    p->has_format =
+        strcmp(words[0], "format") == 0 &&
+        (p->is_text || p->is_big_endian || strcmp(words[1], "binary_little_endian") == 0);
+    if (!p->has_format) {
+        fail_at_line(p, "is not one of PLY's three formats");
+    }
+    (void)fprintf(p->copy, "ply\nformat %s 1.0\nelement edge 1\nproperty uchar spare\n", words[1]);
 }
 
 static void read_header(ply *p) {
     while (next_line(p)) {
         char words[4][MAX_WORD] = {""};
         (void)sscanf(p->line, "%63s %63s %63s %63s", words[0], words[1], words[2], words[3]);
-        if (strcmp(words[0], "end_header") == 0) {
+        if (strcmp(words[0], "end_header") == 0 && p->has_format) {
+            (void)fprintf(p->copy, "end_header\n%s", p->is_text ? "0\n" : "0"); /* the spare row */
             return;
         }
-        if (strcmp(words[0], "format") == 0) {
-            p->is_text = strcmp(words[1], "ascii") == 0;
-            p->is_big_endian = strcmp(words[1], "binary_big_endian") == 0;
+        if (strcmp(words[0], "comment") == 0 || strcmp(words[0], "obj_info") == 0) {
+            continue;
+        }
+        if (!p->has_format) {
+            set_format(p, words);
         } else if (strcmp(words[0], "element") == 0) {
             add_element(p, words[1], words[2]);
         } else if (strcmp(words[0], "property") == 0) {
             add_property(p, words);
-        } else if (strcmp(words[0], "comment") != 0 && strcmp(words[0], "obj_info") != 0) {
+        } else {
             fail_at_line(p, "does not belong in a PLY header");
         }
     }
@@ -127,6 +160,7 @@ static bool copy_text_row(ply *p, const element *e) {
     if (!next_line(p)) {
         return false;
     }
+    copy_line(p, e);
     char *cursor = p->line;
     for (int i = 0; i < e->property_count; i++) {
         const double length = next_number(p, &cursor);
@@ -137,8 +171,9 @@ static bool copy_text_row(ply *p, const element *e) {
     return true;
 }
 
-static int copy_byte(const ply *p) {
-    return putc_unlocked(getc_unlocked(p->file), p->copy);
+static int copy_byte(const ply *p, const element *e) {
+    const int byte = getc_unlocked(p->file);
+    return e->wanted ? putc_unlocked(byte, p->copy) : byte;
 }
 
 static bool copy_binary_row(const ply *p, const element *e) {
@@ -146,12 +181,12 @@ static bool copy_binary_row(const ply *p, const element *e) {
         const int length_size = e->properties[i].length_size;
         uint64_t length = length_size == 0;
         for (int k = 0; k < length_size; k++) {
-            const uint64_t byte = (uint8_t)copy_byte(p);
+            const uint64_t byte = (uint8_t)copy_byte(p, e);
             length |= byte << 8 * (p->is_big_endian ? length_size - 1 - k : k);
         }
         for (uint64_t k = length * (uint64_t)e->properties[i].size;
              k > 0 && !feof_unlocked(p->file); k--) {
-            copy_byte(p);
+            copy_byte(p, e);
         }
     }
     return !feof(p->file);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define PLY_PROPERTIES "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+#define PLY_CAMERA "element camera 1\nproperty float a\nproperty float b\nproperty float c\n"
 
 static const char *write_file(const char *path, const char *text, const void *tail, size_t size) {
     FILE *file = fopen(path, "wb");
@@ -48,6 +49,17 @@ static void reads_a_binary_body_that_starts_with_any_byte(void **state) {
     }
 }
 
+static void skips_elements_that_are_no_geometry(void **state) {
+    (void)state;
+    const float body[] = {-1, -2, -3, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+    assert_cloud(write_text("camera.ply", "ply\nformat ascii 1.0\n" PLY_CAMERA PLY_PROPERTIES
+                                          "end_header\n-1 -2 -3\n1 2 3\n4 5 6\n7 8 9\n"),
+                 body + 3, 3);
+    const char *header =
+        "ply\nformat binary_little_endian 1.0\n" PLY_CAMERA PLY_PROPERTIES "end_header\n";
+    assert_cloud(write_file("camera.ply", header, body, sizeof body), body + 3, 3);
+}
+
 static void drops_what_is_no_point(void **state) {
     (void)state;
     assert_cloud(write_text("gap.ply", "ply\nformat ascii 1.0\n" PLY_PROPERTIES
@@ -78,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_untidy_text),
         cmocka_unit_test(reads_a_binary_body_that_starts_with_any_byte),
+        cmocka_unit_test(skips_elements_that_are_no_geometry),
         cmocka_unit_test(drops_what_is_no_point),
         cmocka_unit_test(finds_materials_beside_the_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);

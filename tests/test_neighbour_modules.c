@@ -186,25 +186,7 @@ static void serves_a_compute_shader(void **state) {
     expect_answers(env, &w);
 }
 
-static void attach_shader(GLuint program, GLenum stage, const char *const *parts, GLsizei count) {
-    GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, count, parts, NULL);
-    glCompileShader(shader);
-    GLint compiled = 0;
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (!compiled) {
-        char log[2048];
-        glGetShaderInfoLog(shader, sizeof log, NULL, log);
-        fail_msg("%s", log);
-    }
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-}
-
 static GLuint link_drawing_program(test_env *env) {
-    const char *vertex = "#version 430\nvoid main() {\n"
-                         "    gl_Position = vec4(gl_VertexID == 1 ? 3 : -1,\n"
-                         "                       gl_VertexID == 2 ? 3 : -1, 0, 1);\n}\n";
     const char *fragment[3 + MODULES] = {"#version 430\n"};
     for (size_t i = 0; i < MODULES; i++) {
         assert_ok(env, gpuprim_glsl(env->gp, &modules[i], &fragment[1 + i]));
@@ -212,11 +194,7 @@ static GLuint link_drawing_program(test_env *env) {
     fragment[1 + MODULES] = answer_source;
     fragment[2 + MODULES] =
         "void main() { answer(8u * uint(gl_FragCoord.y) + uint(gl_FragCoord.x)); }\n";
-    GLuint program = glCreateProgram();
-    attach_shader(program, GL_VERTEX_SHADER, &vertex, 1);
-    attach_shader(program, GL_FRAGMENT_SHADER, fragment, 3 + MODULES);
-    glLinkProgram(program);
-    return program;
+    return test_fullscreen_program(fragment, 3 + MODULES);
 }
 
 static void serves_a_fragment_shader(void **state) {

@@ -165,18 +165,7 @@ static void a_cut_loop_is_reported(void **state) {
     gpuprim_ray_tree_destroy(env->gp, tree);
 }
 
-static void attach(GLuint program, GLenum stage, const char *const *sources, GLsizei count) {
-    GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, count, sources, NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-}
-
 static GLuint fragment_program(test_env *env) {
-    const char *vertex = "#version 430\n"
-                         "void main() { gl_Position = vec4(4 * (gl_VertexID % 2) - 1, 2 * "
-                         "(gl_VertexID & 2) - 1, 0, 1); }";
     const char *fragment[] = {"#version 430\n", NULL, ray_blocks,
                               "out uvec4 words;\n"
                               "void main() {\n"
@@ -186,14 +175,7 @@ static GLuint fragment_program(test_env *env) {
                               "}\n"};
     gpuprim_glsl_desc module = {.module = GPUPRIM_MODULE_RAY_TREE, .prefix = "scene", .binding = 5};
     assert_ok(env, gpuprim_glsl(env->gp, &module, &fragment[1]));
-    GLuint program = glCreateProgram();
-    attach(program, GL_VERTEX_SHADER, &vertex, 1);
-    attach(program, GL_FRAGMENT_SHADER, fragment, 4);
-    glLinkProgram(program);
-    GLint linked;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    assert_true(linked);
-    return program;
+    return test_fullscreen_program(fragment, 4);
 }
 
 static void works_in_a_fragment_shader(void **state) {

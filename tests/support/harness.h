@@ -67,6 +67,9 @@ gpuprim_count test_gpu_count(test_env *env, uint32_t value, uint32_t max);
 void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size);
 uint32_t test_read_word(test_env *env, gpuprim_view view);
 
+/* A program, for the test to delete, whose first three vertices cover the viewport. */
+uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t count);
+
 /* Reads the fault mask and clears it. */
 uint32_t test_take_faults(test_env *env);
 

@@ -10,7 +10,7 @@
 enum {
     SIDE = 2048,
     RAY_COUNT = SIDE * SIDE,
-    BRUTE_FORCE_TESTS = 70000000 /* for one case: 1,000 rays on the bunny */
+    CHECKED_RAYS = 1000
 };
 
 typedef enum ray_kind {
@@ -68,8 +68,7 @@ static bool sample_agrees(const mesh *m, const gpuprim_ray *rays, const gpuprim_
                           uint32_t count, bool any_hit) {
     rng random = {11};
     uint32_t found = 0;
-    for (uint32_t sample = 0; sample < 1000 && sample <= BRUTE_FORCE_TESTS / m->triangle_count;
-         sample++) {
+    for (uint32_t sample = 0; sample < CHECKED_RAYS; sample++) {
         uint32_t i = rng_below(&random, count);
         if (ray_check_hit(m, &rays[i], &hits[i], any_hit)) {
             return false;

@@ -134,6 +134,28 @@ static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpup
     return gap <= tolerance(&s) ? NULL : "t and the weights name different points";
 }
 
+/* A plane that holds the ray. */
+typedef struct plane {
+    vector point;
+    vector normal;
+} plane;
+
+static plane plane_along(const gpuprim_ray *ray) {
+    vector d = widen(ray->direction);
+    vector normal = fabs(d.x) > fabs(d.z) ? (vector){-d.y, d.x, 0} : (vector){0, -d.z, d.y};
+    return (plane){widen(ray->origin), normal};
+}
+
+static bool lies_to_one_side(const mesh *m, uint32_t triangle, plane p) {
+    int sides = 0;
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        vector offset = add_scaled(widen(mesh_corner(m, triangle, corner)), -1, p.point);
+        double height = dot(offset, p.normal);
+        sides += (height > 0) - (height < 0);
+    }
+    return sides == 3 || sides == -3;
+}
+
 const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
                           bool any_hit) {
     const char *why = check_point(m, ray, hit);
@@ -142,7 +164,11 @@ const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_h
         return why;
     }
     double t_max = (double)(found ? hit->t : ray->t_max);
+    const plane along = plane_along(ray);
     for (uint32_t triangle = 0; triangle < m->triangle_count; triangle++) {
+        if (lies_to_one_side(m, triangle, along)) {
+            continue;
+        }
         sighting s = sight(m, ray, triangle);
         double t = exact_t(&s);
         if (t < t_max) {

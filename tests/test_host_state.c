@@ -139,11 +139,8 @@ static GLuint vertex_program(void) {
     const char *source = "#version 430\nlayout(location = 0) out float value;\n"
                          "out gl_PerVertex { vec4 gl_Position; };\n"
                          "void main() { value = 1.0; gl_Position = vec4(0.0); }\n";
-    GLuint shader = glCreateShader(GL_VERTEX_SHADER), program = glCreateProgram();
-    glShaderSource(shader, 1, &source, NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
+    GLuint program = glCreateProgram();
+    test_attach_shader(program, GL_VERTEX_SHADER, &source, 1);
     glProgramParameteri(program, GL_PROGRAM_SEPARABLE, GL_TRUE);
     glTransformFeedbackVaryings(program, 1, (const char *[]){"value"}, GL_INTERLEAVED_ATTRIBS);
     glLinkProgram(program);

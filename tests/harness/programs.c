@@ -3,9 +3,10 @@
 
 #include <glad/gl.h>
 
-static void attach(GLuint program, GLenum stage, const char *const *sources, GLsizei count) {
+void test_attach_shader(uint32_t program, uint32_t stage, const char *const *sources,
+                        size_t count) {
     GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, count, sources, NULL);
+    glShaderSource(shader, (GLsizei)count, sources, NULL);
     glCompileShader(shader);
     GLint compiled = 0;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -25,8 +26,8 @@ uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t cou
                          "                       gl_VertexID == 2 ? 3 : -1, 0, 1);\n"
                          "}\n";
     GLuint program = glCreateProgram();
-    attach(program, GL_VERTEX_SHADER, &vertex, 1);
-    attach(program, GL_FRAGMENT_SHADER, fragment_sources, (GLsizei)count);
+    test_attach_shader(program, GL_VERTEX_SHADER, &vertex, 1);
+    test_attach_shader(program, GL_FRAGMENT_SHADER, fragment_sources, count);
     glLinkProgram(program);
     GLint linked = 0;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);

@@ -67,6 +67,9 @@ gpuprim_count test_gpu_count(test_env *env, uint32_t value, uint32_t max);
 void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size);
 uint32_t test_read_word(test_env *env, gpuprim_view view);
 
+/* Fails the test, with the driver's log, if the shader does not compile. */
+void test_attach_shader(uint32_t program, uint32_t stage, const char *const *sources, size_t count);
+
 /* A program, for the test to delete, whose first three vertices cover the viewport. */
 uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t count);
 

@@ -151,6 +151,13 @@ static void takes_a_fan(void **state) {
     }
     gpuprim_ray *rays = test_rays(env, &m, 200);
     rays[0] = ray_towards((float[]){0.1f, 0.2f, 3}, (float[]){0, 0, 0});
+    /* Each of these meets a blade nearly edge-on. */
+    rays[1] = (gpuprim_ray){.origin = {-0.427458048f, -0.298319459f, 0.076326251f},
+                            .direction = {0.160062313f, 0.509317994f, 0.093982935f},
+                            .t_max = INFINITY};
+    rays[2] = (gpuprim_ray){.origin = {-0.652663827f, 0.238731265f, 0.284494817f},
+                            .direction = {0.438952625f, 0.0711428225f, -0.0962832123f},
+                            .t_max = INFINITY};
     assert_in_range(check_rays(env, &m, NULL, rays, 200), 100, 200);
 }
 

@@ -39,17 +39,21 @@ bool gpm_impl_graze(vec3 a, vec3 b, vec3 c, vec3 direction, float margin, out ve
     vec2 q = b.xy - shear * b.z;
     vec2 r = c.xy - shear * c.z;
 
-    vec3 areas = vec3(gpm_impl_sweep(q, r), gpm_impl_sweep(r, p), gpm_impl_sweep(p, q));
-    if (all(greaterThan(areas, vec3(0.0))) || all(lessThan(areas, vec3(0.0)))) {
-        weights = areas.yz / (areas.x + areas.y + areas.z);
-        return true;
-    }
     vec2 ab = gpm_impl_nearest(p, q);
     vec2 ac = gpm_impl_nearest(p, r);
     vec2 bc = gpm_impl_nearest(q, r);
     float least = min(min(ab.y, ac.y), bc.y);
     weights = ab.y == least ? vec2(ab.x, 0.0)
             : ac.y == least ? vec2(0.0, ac.x) : vec2(1.0 - bc.x, bc.x);
+
+    vec3 areas = vec3(gpm_impl_sweep(q, r), gpm_impl_sweep(r, p), gpm_impl_sweep(p, q));
+    if (all(greaterThan(areas, vec3(0.0))) || all(lessThan(areas, vec3(0.0)))) {
+        // An edge-on sliver's areas are mostly rounding, and then its edge gives the nearer point.
+        vec2 inner = areas.yz / (areas.x + areas.y + areas.z);
+        vec2 off = p + inner.x * (q - p) + inner.y * (r - p);
+        weights = dot(off, off) < least ? inner : weights;
+        return true;
+    }
     return least <= margin * margin;
 }
 

@@ -170,6 +170,18 @@ static void expands_at_every_seam(void **state) {
     }
 }
 
+static void expands_past_long_gaps(void **state) {
+    test_env *env = *state;
+    const uint32_t count = 70001;
+    uint32_t *counts = test_array(env, count + 1, 4);
+    for (uint32_t i = 3; i < count; i += 1 + rng_below(&env->rng, 1u << rng_below(&env->rng, 13))) {
+        counts[i] = 1 + rng_below(&env->rng, 11);
+    }
+    check_expand(env, counts, count, count);
+    counts[count - 1] = 1;
+    check_expand(env, counts, count, count);
+}
+
 static void expand_saturates(void **state) {
     test_env *env = *state;
     uint32_t *counts = random_words(env, 20001);
@@ -258,6 +270,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(compact_names_bad_arguments),
         cmocka_unit_test(compact_needs_little_scratch),
         cmocka_unit_test(expands_at_every_seam),
+        cmocka_unit_test(expands_past_long_gaps),
         cmocka_unit_test(expand_saturates),
         cmocka_unit_test(gathers_records_of_any_size),
         cmocka_unit_test(gather_reports_a_bad_index),

@@ -1,10 +1,10 @@
-// Each output slot finds its source in `ends`, the inclusive scan of the counts. Neighbouring slots
-// probe the same words, so a plain binary search is cheap.
+// Each output slot finds its source in `ends`, the inclusive scan of the counts. An invocation takes
+// a run of slots: it bisects all the items for the first, and gallops on from there for the rest.
 
-// The first item whose run ends after the slot.
-uint find_source(uint slot, uint items) {
-    uint low = 0u;
-    uint high = items - 1u;
+const uint RUN = TILE / THREADS; // a multiple of 4
+
+// The first item whose run ends after the slot. It must be from `low` to `high`.
+uint bisect(uint slot, uint low, uint high) {
     while (low < high) {
         uint middle = (low + high) / 2u;
         if (ends(middle) > slot) {
@@ -14,6 +14,45 @@ uint find_source(uint slot, uint items) {
         }
     }
     return low;
+}
+
+// The same, in steps that follow the distance from `low`.
+uint gallop(uint slot, uint low, uint last) {
+    uint high = low;
+    for (uint step = 1u; high < last && ends(high) <= slot; step *= 2u) {
+        low = high + 1u;
+        high = min(high + step, last);
+    }
+    return bisect(slot, low, high);
+}
+
+#define WRITE_QUAD(view, view_set_quad, words)                                                 \
+    if (first + 4u <= end) {                                                                       \
+        view_set_quad(first / 4u, words);                                                        \
+    } else {                                                                                       \
+        for (uint k = 0u; k < 3u; k++) {                                                           \
+            if (first + k < end) {                                                                 \
+                view(first + k) = words[k];                                                      \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+// Fills the four slots from `first`, or those below `end`. Returns the last one's source.
+uint fill_quad(uint first, uint end, uint source, uint last) {
+    uvec4 sources;
+    uvec4 ranks;
+    for (uint k = 0u; k < 4u; k++) {
+        source = gallop(min(first + k, end - 1u), source, last);
+        sources[k] = source;
+        ranks[k] = first + k - (source > 0u ? ends(source - 1u) : 0u);
+    }
+#if HAS_out_sources
+    WRITE_QUAD(out_sources, out_sources_set_quad, sources)
+#endif
+#if HAS_out_ranks
+    WRITE_QUAD(out_ranks, out_ranks_set_quad, ranks)
+#endif
+    return source;
 }
 
 void write_counts(uint wanted) {
@@ -34,13 +73,12 @@ void main() {
     if (gp_item() == 0u) {
         write_counts(wanted);
     }
-    for (uint slot = gp_item(); slot < min(wanted, gp_count()); slot += gp_group_count() * THREADS) {
-        uint source = find_source(slot, items);
-#if HAS_out_sources
-        out_sources(slot) = source;
-#endif
-#if HAS_out_ranks
-        out_ranks(slot) = slot - (source > 0u ? ends(source - 1u) : 0u);
-#endif
+    uint start = gp_item() * RUN;
+    uint end = min(min(wanted, gp_count()), start + RUN);
+    if (start < end) {
+        uint source = bisect(start, 0u, items - 1u);
+        for (uint first = start; first < end; first += 4u) {
+            source = fill_quad(first, end, source, items - 1u);
+        }
     }
 }

@@ -4,7 +4,7 @@
 
 enum {
     THREADS = 256,
-    MOST_SLOTS_A_THREAD = 64
+    SLOTS_A_RUN = 8
 };
 
 gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc) {
@@ -38,16 +38,15 @@ gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *de
                                   .count = count,
                                   .out_values = ends});
 
-    /* The kernel strides up to the real total, which saves latching that as a count. */
+    /* Groups past the real total end at once, which saves latching that as a count. */
     gp_run(call, &(gp_pass){.name = "expand",
                             .shader = "array/expand.comp",
                             .threads = THREADS,
+                            .tile = THREADS * SLOTS_A_RUN,
                             .count = gp_exactly(slots ? capacity : 0),
-                            .max_groups = gp_max(gp_device_of(call)->tuning.resident_groups,
-                                                 capacity / (THREADS * MOST_SLOTS_A_THREAD)),
                             .buffers = {{"ends", ends, GP_READ},
-                                        {"out_sources", out_sources, GP_WRITE},
-                                        {"out_ranks", out_ranks, GP_WRITE},
+                                        {"out_sources", out_sources, GP_WRITE | GP_WIDE},
+                                        {"out_ranks", out_ranks, GP_WRITE | GP_WIDE},
                                         {"out_count", out_count, GP_WRITE},
                                         {"out_total", out_total, GP_WRITE}},
                             .params = {{"item_max", count.max},

@@ -134,6 +134,8 @@ void gp_scan_totals() {
 bool gp_chain_start(out uint tile) {
     tile = gp_group();
 #if PHASE == TOTALS
+    // Backwards, so that the second pass starts on what is still in the cache.
+    tile = gp_group_count() - 1u - tile;
     uint total = gp_tile_total(tile);
     if (GP_THREAD == 0u) {
         chain_totals(tile) = total;

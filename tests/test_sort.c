@@ -100,6 +100,26 @@ static void is_stable_on_every_pattern(void **state) {
     }
 }
 
+/* Some subgroups hold one key only, and others a run's end, or a single stray. */
+static void is_stable_on_runs_of_equal_keys(void **state) {
+    test_env *env = *state;
+    const uint32_t counts[] = {23456, LARGE};
+    for (uint32_t i = 0; i < 2 * 2; i++) {
+        uint32_t count = counts[i / 2];
+        uint32_t *keys = test_array(env, count, 4);
+        uint32_t run = 0;
+        for (uint32_t k = 0; k < count; k++) {
+            run = rng_below(&env->rng, 1500) ? run : rng_u32(&env->rng) & 0x83010103u;
+            keys[k] = rng_below(&env->rng, 3000) ? run : rng_u32(&env->rng);
+        }
+        check_sort(env, (sort_case){.order.type = GPUPRIM_U32,
+                                    .payload = i % 2 ? WITH_VALUES : KEYS_ALONE,
+                                    .keys = keys,
+                                    .count = count});
+        test_release(env);
+    }
+}
+
 static void padding_never_shows(void **state) {
     test_env *env = *state;
     sort_case c = {.order.type = GPUPRIM_U32, .payload = WITH_VALUES, .count = 3};
@@ -297,6 +317,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorts_at_every_seam),
         cmocka_unit_test(is_stable_on_every_pattern),
+        cmocka_unit_test(is_stable_on_runs_of_equal_keys),
         cmocka_unit_test(padding_never_shows),
         cmocka_unit_test(orders_zeros_and_nans),
         cmocka_unit_test(sorts_64_bit_keys),

@@ -96,6 +96,25 @@ bool is_crowded(uint bit) {
 #endif
 }
 
+// Whether all of the team's keys share the digit, as they often do in nearly sorted input.
+bool is_one_digit(uint bit) {
+#if GP_TUNED
+    uint digit = gp_broadcast(key_digit(tile_keys[0], bit), 0u);
+    uint others = 0u;
+    EACH_ROW(others |= key_digit(tile_keys[row], bit) ^ digit)
+    return !gp_mask_any(gp_ballot(others != 0u));
+#else
+    return false;
+#endif
+}
+
+void count_one_digit(uint digit) {
+    if (gp_lane() == 0u) {
+        atomicAdd(counter_of(digit), ROWS * uint(GP_LANES) << own_shift());
+    }
+    EACH_ROW(places[row] = digit << 16 | (row * uint(GP_LANES) + gp_lane()))
+}
+
 // Invocation d gets the number of keys with digit d.
 uint count_digits(uint bit, bool guess) {
     if (gp_team() * ROWS * uint(GP_LANES) >= tile_size && (guess || GP_TUNED != 0)) {
@@ -103,6 +122,8 @@ uint count_digits(uint bit, bool guess) {
         EACH_ROW(places[row] = GP_NONE)
     } else if (guess && !is_crowded(bit)) {
         EACH_ROW(places[row] = count_by_guess(key_digit(tile_keys[row], bit)))
+    } else if (is_one_digit(bit)) {
+        count_one_digit(key_digit(tile_keys[0], bit));
     } else {
         EACH_ROW(places[row] = count_exactly(key_digit(tile_keys[row], bit)))
     }

@@ -87,6 +87,21 @@ static double timed_run(void *user) {
     return job->wall_time ? cpu_ms : (double)(stamps[1] - stamps[0]) * 1e-6;
 }
 
+/* Calls are queued back to back: waiting for each of many short ones leaves the GPU so idle that
+ * its clock stays low. */
+static void warm_up(timing *t) {
+    const bench_job *job = &t->job;
+    const double batch_ms = 10;
+    int batch = 1 + (int)(batch_ms / (timed_run(t) + 0.01));
+    for (double end = wall_ms() + REPORT_WARM_MS; wall_ms() < end;) {
+        for (int i = 0; i < batch; i++) {
+            restore(job);
+            bench_check(job->gp, job->run(job->gp, job->user));
+        }
+        glFinish();
+    }
+}
+
 static void print_passes(const bench_job *job) {
     const int repeats = 5;
     for (int i = 0; i < repeats; i++) {
@@ -109,7 +124,8 @@ double bench_time(bench *b, const bench_job *job) {
     t.job.gp = job->gp ? job->gp : b->gp;
     (void)timed_run(&t);
     double first_ms = t.least_cpu_ms;
-    double ms = report_median(timed_run, &t);
+    warm_up(&t);
+    double ms = report_median(timed_run, &t, 0);
     (void)snprintf(b->note, sizeof b->note, "CPU %.1f us, first call %.0f ms", t.least_cpu_ms * 1e3,
                    first_ms);
     if (b->report.passes) {

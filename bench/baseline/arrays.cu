@@ -143,7 +143,7 @@ void run_case(report *r, const array_case &c) {
     j.queued = r->queued;
     check(cudaEventCreate(&j.start));
     check(cudaEventCreate(&j.stop));
-    double ms = report_median(timed_run, &j);
+    double ms = report_median(timed_run, &j, REPORT_WARM_MS);
     std::vector<uint32_t> first = download(j.result, j.first.size);
     std::vector<uint32_t> second = download(j.result_second, c.pairs ? j.second.size : 0);
     uint32_t total = download(j.total.words, 4)[0];

@@ -47,7 +47,7 @@ void baseline_graphs(report *r) {
         serial_search s = {.graph = graph_of_case(input, path)};
         s.queue = allocate_or_exit(s.graph.vertex_count, sizeof *s.queue);
         s.depths = allocate_or_exit(s.graph.vertex_count, sizeof *s.depths);
-        const double ms = report_median(timed_search, &s);
+        const double ms = report_median(timed_search, &s, REPORT_WARM_MS);
         report_row(r, input->name, ms, is_right(&s), "serial, on the CPU");
         free(s.queue);
         free(s.depths);

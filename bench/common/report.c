@@ -5,11 +5,6 @@
 #include <time.h>
 
 enum {
-    /* An idle GPU drops to a fraction of its clock, and after a long compile or a slow check it can
-     * take more than the usual warm-up to come back. */
-    WARM_MS = 500,
-    LONG_IDLE_MS = 700,
-    LONG_WARM_MS = 2000,
     RUNS = 21,
     SLOW_MS = 100,
     SLOW_RUNS = 11
@@ -96,10 +91,8 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double report_median(double (*timed_run)(void *user), void *user) {
-    static double last_busy;
+double report_median(double (*timed_run)(void *user), void *user, double warm_ms) {
     double latest = timed_run(user);
-    double warm_ms = wall_ms() - last_busy > LONG_IDLE_MS ? LONG_WARM_MS : WARM_MS;
     for (double end = wall_ms() + warm_ms; wall_ms() < end;) {
         latest = timed_run(user);
     }
@@ -108,7 +101,6 @@ double report_median(double (*timed_run)(void *user), void *user) {
     for (size_t i = 0; i < runs; i++) {
         times[i] = timed_run(user);
     }
-    last_busy = wall_ms();
     qsort(times, runs, sizeof *times, compare_times);
     return times[runs / 2];
 }

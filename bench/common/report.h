@@ -30,8 +30,11 @@ void report_row(report *r, const char *name, double ms, bool verified, const cha
 /* The program's exit status. */
 int report_close(report *r);
 
-/* Warms the clock with `timed_run`, then gives the median of what it returns. */
-double report_median(double (*timed_run)(void *user), void *user);
+/* An idle GPU drops to a fraction of its clock, and needs up to half this under load to recover. */
+#define REPORT_WARM_MS 1000
+
+/* Repeats `timed_run` for `warm_ms`, then gives the median of what it returns. */
+double report_median(double (*timed_run)(void *user), void *user, double warm_ms);
 
 /* The path of a file under GPUPRIM_DATA, until the next call; or null after saying why not. */
 const char *report_data_path(const char *name, const char *file);

@@ -46,6 +46,7 @@ static const neighbour_case cases[] = {
     CASE("grid_build/uniform/hashed", BUILD, .hashed = true),
     CASE("grid_build/uniform/strided", BUILD, .strided = true),
     CASE("grid_build/uniform/1300001", BUILD, .count = 1300001),
+    CASE("grid_build/uniform/8388608", BUILD, .count = 8 * MILLION),
     CASE("grid_build/clustered", BUILD, .shape = CLUSTERED),
     CASE("grid_knn/uniform/k1", KNN, .k = 1, .other_queries = true),
     CASE("grid_knn/uniform/k8", KNN, .k = 8),
@@ -58,6 +59,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/uniform/k8/hashed", KNN, .k = 8, .hashed = true),
     CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .other_queries = true, .strided = true),
     CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
+    CASE("grid_knn/uniform/k16/8388608", KNN, .k = 16, .count = 8 * MILLION),
     CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
     CASE("grid_radius/uniform/32", RADIUS, .k = 32),
     CASE("grid_knn_grid/uniform/k64", KNN_GRID, .k = 64),
@@ -153,7 +155,7 @@ static void choose_cells(scene *s) {
         s->grid_build.cell_size = radius_for(s);
     }
     if (s->c->shape == LIDAR) {
-        s->grid_build.points_per_cell = 0.5f;
+        s->grid_build.points_per_cell = 2;
     }
 }
 

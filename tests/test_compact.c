@@ -199,8 +199,8 @@ static void expand_saturates(void **state) {
     assert_error(env, GPUPRIM_ERROR_MISSING, "capacity", gpuprim_expand(env->gp, &desc));
 }
 
-static void check_gather(test_env *env, uint32_t count, size_t size, size_t offset, size_t stride) {
-    const uint32_t record_count = 777;
+static void check_gather_from(test_env *env, uint32_t record_count, uint32_t count, size_t size,
+                              size_t offset, size_t stride) {
     uint32_t *records = random_words(env, record_count * size / 4);
     uint32_t *indices = random_words(env, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -218,6 +218,18 @@ static void check_gather(test_env *env, uint32_t count, size_t size, size_t offs
     reference_gather(records, size, record_count, indices, count, expected);
     assert_view_equal(env, desc.out_records, expected, count, size);
     test_release(env);
+}
+
+static void check_gather(test_env *env, uint32_t count, size_t size, size_t offset, size_t stride) {
+    check_gather_from(env, 777, count, size, offset, stride);
+}
+
+/* With llvmpipe's tuning, these go through a packed copy. */
+static void gathers_from_many_records(void **state) {
+    check_gather_from(*state, 40001, 30000, 4, 0, 0);
+    check_gather_from(*state, 20001, 30000, 12, 4, 20);
+    check_gather_from(*state, 9001, 30000, 32, 16, 48);
+    check_gather_from(*state, 9001, 30000, 32, 0, 0);
 }
 
 static void gathers_records_of_any_size(void **state) {
@@ -272,6 +284,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(expands_at_every_seam),
         cmocka_unit_test(expands_past_long_gaps),
         cmocka_unit_test(expand_saturates),
+        cmocka_unit_test(gathers_from_many_records),
         cmocka_unit_test(gathers_records_of_any_size),
         cmocka_unit_test(gather_reports_a_bad_index),
     };

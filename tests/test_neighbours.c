@@ -165,6 +165,20 @@ static void orders_many_queries(void **state) {
     }
 }
 
+/* With llvmpipe's small windows, the outputs span several. */
+static void orders_many_points_by_window(void **state) {
+    test_env *env = *state;
+    FOR_EACH_KIND(kind) {
+        structure_desc desc = {.kind = kind,
+                               .points = test_uniform_cloud(env, 9001, 3),
+                               .place.spare = kind == HASHED_GRID ? 900 : 0};
+        desc.points.points[9].at[2] = NAN;
+        structure s = structure_build(env, &desc);
+        expect_all_queries(env, &s, (search){.k = 8, .skip_self = true, .check_every = 3}, 0.05f);
+        structure_destroy(env, &s);
+    }
+}
+
 static void knn_grid_stays_near_k(void **state) {
     test_env *env = *state;
     structure s =
@@ -422,6 +436,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(takes_every_range_of_k),
         cmocka_unit_test(handles_flat_clouds_and_outliers),
         cmocka_unit_test(orders_many_queries),
+        cmocka_unit_test(orders_many_points_by_window),
         cmocka_unit_test(knn_grid_stays_near_k),
         cmocka_unit_test(keeps_the_first_results_of_a_full_output),
         cmocka_unit_test(saturates_a_total_past_32_bits),

@@ -5,11 +5,14 @@
 #include <math.h>
 #include <string.h>
 
-/* Enough queries for the temporary index, and too few. */
 enum {
-    MANY = 5000,
-    FEW = 300
+    FEW = 300 /* too few queries for the temporary index */
 };
+
+/* Enough for it. */
+static uint32_t many(const test_env *env) {
+    return env->software ? 5000 : 140000;
+}
 
 typedef struct search_case {
     reference_order order;
@@ -96,7 +99,7 @@ static void finds_runs_gaps_and_ends(void **state) {
 
 static void searches_at_every_level_of_the_index(void **state) {
     test_env *env = *state;
-    search_case c = {.order.type = GPUPRIM_U32, .count = MANY};
+    search_case c = {.order.type = GPUPRIM_U32, .count = many(env)};
     for (uint32_t run = 1; run <= 32768; run *= 8) {
         for (c.key_count = run - 1; c.key_count <= run + 1; c.key_count++) {
             for (c.mode = 0; c.mode <= GPUPRIM_SEARCH_EXACT; c.mode++) {
@@ -105,8 +108,8 @@ static void searches_at_every_level_of_the_index(void **state) {
             }
         }
     }
-    check_search(env,
-                 (search_case){.order.type = GPUPRIM_U32, .key_count = 1001000, .count = 20000});
+    check_search(env, (search_case){
+                          .order.type = GPUPRIM_U32, .key_count = 1001000, .count = 4 * many(env)});
 }
 
 static void searches_in_every_order(void **state) {
@@ -116,12 +119,12 @@ static void searches_in_every_order(void **state) {
                                         .mode = i / 4 % 3,
                                         .pattern = i % 3 ? KEYS_SPECIAL : KEYS_RANDOM,
                                         .key_count = 2999,
-                                        .count = i % 2 ? MANY : FEW});
+                                        .count = i % 2 ? many(env) : FEW});
     }
     check_search(env, (search_case){.order = {GPUPRIM_U64, true, 28, 9},
                                     .mode = GPUPRIM_SEARCH_EXACT,
                                     .key_count = 300,
-                                    .count = MANY});
+                                    .count = many(env)});
 }
 
 static void follows_gpu_counts_in_strided_views(void **state) {
@@ -129,7 +132,7 @@ static void follows_gpu_counts_in_strided_views(void **state) {
     for (uint32_t key_count = 0; key_count < 20000; key_count = 30 * key_count + 17) {
         check_search(env, (search_case){.order.type = GPUPRIM_I32,
                                         .key_count = key_count,
-                                        .count = MANY,
+                                        .count = many(env),
                                         .spare = 9000,
                                         .offset = 4,
                                         .stride = 12});
@@ -138,18 +141,18 @@ static void follows_gpu_counts_in_strided_views(void **state) {
 
 static void stays_in_range_on_unsorted_keys(void **state) {
     test_env *env = *state;
-    uint32_t *keys = test_array(env, MANY, 4);
-    make_keys(&env->rng, KEYS_RANDOM, GPUPRIM_U32, MANY, keys);
-    gpuprim_search_desc desc = {.keys = test_view(env, keys, MANY, 4),
+    uint32_t *keys = test_array(env, many(env), 4);
+    make_keys(&env->rng, KEYS_RANDOM, GPUPRIM_U32, many(env), keys);
+    gpuprim_search_desc desc = {.keys = test_view(env, keys, many(env), 4),
                                 .key_type = GPUPRIM_U32,
-                                .key_count.max = MANY,
-                                .queries = test_view(env, keys, MANY, 4),
-                                .count.max = MANY,
-                                .out_indices = test_view(env, NULL, MANY, 4)};
+                                .key_count.max = many(env),
+                                .queries = test_view(env, keys, many(env), 4),
+                                .count.max = many(env),
+                                .out_indices = test_view(env, NULL, many(env), 4)};
     assert_ok(env, gpuprim_search(env->gp, &desc));
-    const uint32_t *bounds = test_read(env, desc.out_indices, MANY, 4);
-    for (uint32_t i = 0; i < MANY; i++) {
-        assert_in_range(bounds[i], 0, MANY);
+    const uint32_t *bounds = test_read(env, desc.out_indices, many(env), 4);
+    for (uint32_t i = 0; i < many(env); i++) {
+        assert_in_range(bounds[i], 0, many(env));
     }
     desc.mode = GPUPRIM_SEARCH_EXACT + 1;
     assert_error(env, GPUPRIM_ERROR_VALUE, "mode is 3", gpuprim_search(env->gp, &desc));

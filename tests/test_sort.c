@@ -103,7 +103,7 @@ static void is_stable_on_every_pattern(void **state) {
 /* Some subgroups hold one key only, and others a run's end, or a single stray. */
 static void is_stable_on_runs_of_equal_keys(void **state) {
     test_env *env = *state;
-    const uint32_t counts[] = {23456, LARGE};
+    const uint32_t counts[] = {23456, env->software ? 100001 : LARGE};
     for (uint32_t i = 0; i < 2 * 2; i++) {
         uint32_t count = counts[i / 2];
         uint32_t *keys = test_array(env, count, 4);

@@ -45,6 +45,8 @@ static const array_case single[] = {
     {"search_unaligned/24", .operation = ARRAY_SEARCH, AT(24), .offset = 4},
     {"expand/24", .operation = ARRAY_EXPAND, AT(24), .ours_only = true},
     {"gather/24", .operation = ARRAY_GATHER, AT(24)},
+    {"gather/26", .operation = ARRAY_GATHER, AT(26)},
+    {"search/26", .operation = ARRAY_SEARCH, AT(26)},
     {"portable/reduce/24", .operation = ARRAY_REDUCE, AT(24), .ours_only = true},
     {"portable/scan/24", .operation = ARRAY_SCAN, AT(24), .ours_only = true},
     {"portable/compact/24", .operation = ARRAY_COMPACT, AT(24), .ours_only = true},

@@ -125,7 +125,8 @@ typedef struct gpuprim_context_desc {
 GPUPRIM_API gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                           gpuprim_context **out_gp);
 
-/* Destroy the context's grids, trees, kernels and buffers first. Null is ignored. */
+/* Blocks, as gpuprim_scratch_release does. Destroy the context's grids, trees, kernels and buffers
+ * first. Null is ignored. */
 GPUPRIM_API void gpuprim_destroy(gpuprim_context *gp);
 
 typedef struct gpuprim_info {
@@ -145,7 +146,8 @@ GPUPRIM_API gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_i
  * one with a smaller count. Buffer helpers and object creation work as usual. */
 GPUPRIM_API gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled);
 
-/* Frees scratch and idle staging memory. Later calls allocate what they need again. */
+/* Blocks, on NVIDIA, if scratch has 4 MiB or more. Frees scratch and idle staging memory. Later
+ * calls allocate what they need again. */
 GPUPRIM_API gpuprim_status gpuprim_scratch_release(gpuprim_context *gp);
 
 /* ---- Faults: what only the GPU can see. Bits stay set until cleared. ---- */

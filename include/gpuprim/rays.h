@@ -33,11 +33,12 @@ GPUPRIM_API gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp,
                                                    const gpuprim_ray_tree_desc *desc,
                                                    gpuprim_ray_tree **out_tree);
 
-/* Null is ignored. */
+/* Blocks, on NVIDIA, for a tree of 4 MiB or more. Null is ignored. */
 GPUPRIM_API void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree);
 
 typedef struct gpuprim_ray_tree_info {
-    uint32_t buffer; /* to bind, whole, for GPUPRIM_MODULE_RAY_TREE; lasts as long as the tree */
+    uint32_t buffer; /* to bind, whole, for GPUPRIM_MODULE_RAY_TREE; lasts as long as the tree, and
+                        cannot be mapped */
     size_t size;     /* its bytes */
     uint32_t triangle_count;
     float bounds_min[3]; /* of the triangles that can be hit; zeros if there are none */

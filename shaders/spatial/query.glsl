@@ -20,11 +20,11 @@ struct Query {
 // Invocations take the queries in the structure's order, so that neighbours read the same points.
 Query begin_query() {
     gpm_work_budget = WORK_BUDGET;
+    uint item = ORDERED != 0u ? query_order(gp_item()) : gp_item();
 #if HAS_queries
-    uint number = ORDERED != 0u ? query_order(gp_item()) : gp_item();
-    uvec4 record = uvec4(LOAD_POSITION(queries_word, number), number);
+    uvec4 record = uvec4(LOAD_POSITION(queries_word, item), item);
 #else
-    uvec4 record = gpm_impl_record(gp_item());
+    uvec4 record = gpm_impl_record(item);
 #endif
     return Query(record.w, uintBitsToFloat(record.xyz), SKIP_SELF != 0u ? record.w : GP_NONE);
 }

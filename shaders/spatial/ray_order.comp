@@ -1,6 +1,7 @@
 // Prepares to trace rays in the order of where they start in the tree, so that neighbouring lanes
 // read the same nodes. With SURVEY, one group samples the rays and decides whether to; otherwise each
-// invocation writes one ray's sort key. Any value is safe here, NaN too: it changes only the order.
+// invocation writes one ray's sort key, which its window leads (src/spatial/window.h). Any value is
+// safe here, NaN too: it changes only the order.
 #include "lib/group_scan.glsl"
 #include "spatial/rays.glsl"
 
@@ -71,7 +72,7 @@ uint morton(vec3 unit) {
 void main() {
     uint ray = gp_item();
     if (ray < gp_count()) {
-        out_words(ray) = morton(start_of(ray)) >> (24 - KEY_BITS);
+        out_words(ray) = ray / window << place_bits | morton(start_of(ray)) >> (24u - place_bits);
     }
 }
 

@@ -31,21 +31,10 @@ static gp_buffer as_quads(const char *name, gp_view view, unsigned access) {
     return (gp_buffer){name, view, access | GP_WIDE};
 }
 
-gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
-    if (!call) {
-        return GPUPRIM_ERROR_MISSING;
-    }
-    size_t size = gp_check_record_size(call, desc->record_size);
-    gp_count record_count = gp_check_count(call, "record_count", desc->record_count);
-    gp_count count = gp_check_count(call, "count", desc->count);
-    gp_view records =
-        gp_check_view(call, "records", desc->records, size, record_count.max, GP_READ);
-    gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
-    gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
-
+static void run_gather(gp_call *call, gp_view records, gp_count record_count, gp_view indices,
+                       gp_count count, gp_view out) {
     bool quads = gp_ok(call) && is_whole_quads(records) && is_whole_quads(out);
-    uint32_t parts = (uint32_t)size / (quads ? 16 : 4);
+    uint32_t parts = gp_max(out.item_size, 4) / (quads ? 16 : 4);
     gp_pass pass = {
         .name = "gather",
         .shader = "array/gather.comp",
@@ -62,5 +51,27 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
         pass.buffers[1] = as_quads("out_records", out, GP_WRITE);
     }
     gp_run(call, &pass);
+}
+
+gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
+    if (!call) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    size_t size = gp_check_record_size(call, desc->record_size);
+    gp_count record_count = gp_check_count(call, "record_count", desc->record_count);
+    gp_count count = gp_check_count(call, "count", desc->count);
+    gp_view records =
+        gp_check_view(call, "records", desc->records, size, record_count.max, GP_READ);
+    gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
+    gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
+
+    gp_view copy = gp_copy_for_random_reads(call, records, record_count, count.max);
+    if (copy.buffer) {
+        run_gather(call, copy, record_count, indices, count, out);
+    }
+    if (!copy.buffer || gp_preparing(call)) {
+        run_gather(call, records, record_count, indices, count, out);
+    }
     return gp_end(call);
 }

@@ -4,8 +4,7 @@
 enum {
     NODE = 8,
     THREADS = 256,
-    FEWEST_INDEXED_QUERIES = 4096, /* below this, the extra dispatch costs more than it saves */
-    MOST_KEYS_A_QUERY = 64         /* above this, reading all the keys does */
+    MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
 
 typedef struct search {
@@ -53,6 +52,18 @@ static void run_queries(gp_call *call, const search *s, gp_view tree) {
         s->order);
 }
 
+static void search_through_tree(gp_call *call, search s) {
+    gp_view tree = build_tree(call, &s);
+    gp_view copy = gp_copy_for_random_reads(call, s.keys, s.key_count, s.count.max);
+    if (!copy.buffer || gp_preparing(call)) {
+        run_queries(call, &s, tree);
+    }
+    if (copy.buffer) {
+        s.keys = copy;
+        run_queries(call, &s, tree);
+    }
+}
+
 gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_search", desc);
     if (!call) {
@@ -72,10 +83,10 @@ gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *de
     s.queries = gp_check_view(call, "queries", desc->queries, size, s.count.max, GP_READ);
     s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.count.max, GP_WRITE);
 
-    bool many_queries = s.count.max >= FEWEST_INDEXED_QUERIES;
+    bool many_queries = s.count.max >= gp_device_of(call)->tuning.indexed_queries_from;
     bool indexed = many_queries && s.key_count.max / MOST_KEYS_A_QUERY <= s.count.max;
     if (indexed || (many_queries && gp_preparing(call))) {
-        run_queries(call, &s, build_tree(call, &s));
+        search_through_tree(call, s);
     }
     if (!indexed || gp_preparing(call)) {
         run_queries(call, &s, (gp_view){0});

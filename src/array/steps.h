@@ -29,4 +29,9 @@ void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods);
 
+/* random_reads.c: a packed copy of the view in scratch, if `reads` reads at random gain by it;
+ * otherwise absent. In prepare mode, the largest copy that a call with smaller counts could make.
+ */
+gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, uint32_t reads);
+
 #endif

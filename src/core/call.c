@@ -43,8 +43,9 @@ static void reserve_scratch(gp_call *call) {
     if (call->scratch_peak > gp->scratch.size) {
         /* Slack on regrowth, so that a count that creeps up does not allocate every frame. */
         uint64_t slack = gp->scratch.size > 0 ? call->scratch_peak / 32 : 0;
-        gp_storage_free(gp, &gp->scratch);
-        gp_storage_reserve(call, &gp->scratch, call->scratch_peak + slack, "gpuprim scratch");
+        const uint64_t room = UINT64_C(16) << 30;
+        gp_storage_reserve_sparse(call, &gp->scratch, call->scratch_peak + slack, room,
+                                  "gpuprim scratch");
     }
     if (gp_ok(call) && UINT64_C(8) * call->zeroed_words > gp_zeroed_size(gp)) {
         gp_control_resize(call, call->zeroed_words + call->zeroed_words / 2);

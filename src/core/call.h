@@ -128,11 +128,17 @@ uint32_t gp_zeroed(gp_call *call, uint32_t words);
 typedef struct gp_storage {
     uint32_t buffer;
     uint64_t size;
+    uint64_t room; /* of a sparse buffer: the size that it can grow to */
 } gp_storage;
 
 /* Grows the storage at once if it is smaller than `size`, which changes its name and keeps its
  * contents. New bytes are junk. On failure the storage is as it was. */
 void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const char *label);
+
+/* For storage that is reached at random and never mapped: sparse where that is faster. Growth loses
+ * the contents, and a failure the storage. `room` is the most that it is likely to grow to. */
+void gp_storage_reserve_sparse(gp_call *call, gp_storage *storage, uint64_t size, uint64_t room,
+                               const char *label);
 
 /* Copies host data in at once, in prepare mode too. */
 void gp_storage_upload(gp_call *call, const gp_storage *storage, uint64_t offset, const void *data,

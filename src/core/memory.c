@@ -2,8 +2,7 @@
 
 #include "core/host_state.h"
 
-/* Binds the buffer to a copy target, and gives what was there. */
-static GLuint swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
+GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
     GLuint previous =
         gp_current_name(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
                                                           : GL_COPY_WRITE_BUFFER_BINDING);
@@ -19,7 +18,7 @@ static uint64_t parameter(const GladGLContext *gl, GLenum name) {
 
 gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer) {
     const GladGLContext *gl = &gp->gl;
-    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
     gp_buffer_state state = {
         .size = parameter(gl, GL_BUFFER_SIZE),
         .locked = parameter(gl, GL_BUFFER_MAPPED) &&
@@ -29,6 +28,12 @@ gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer) {
     };
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
     return state;
+}
+
+void gp_buffer_label(const gpuprim_context *gp, GLuint buffer, const char *label) {
+    const size_t longest = 255; /* that every driver takes */
+    size_t length = strlen(label);
+    gp->gl.ObjectLabel(GL_BUFFER, buffer, (GLsizei)(length < longest ? length : longest), label);
 }
 
 GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
@@ -41,7 +46,7 @@ GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum
     bool allocated = false;
     if (size <= PTRDIFF_MAX) {
         gl->GenBuffers(1, &buffer);
-        GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+        GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
         gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data, usage);
         /* The error flag is the host's; a failed allocation also shows as a size of 0. */
         allocated = parameter(gl, GL_BUFFER_SIZE) == size;
@@ -53,10 +58,7 @@ GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum
                 (unsigned long long)size, label);
         return 0;
     }
-    const size_t longest_label = 255; /* that every driver takes */
-    size_t length = strlen(label);
-    gl->ObjectLabel(GL_BUFFER, buffer, (GLsizei)(length < longest_label ? length : longest_label),
-                    label);
+    gp_buffer_label(call->gp, buffer, label);
     return buffer;
 }
 
@@ -64,7 +66,7 @@ void gp_buffer_clear(const gpuprim_context *gp, GLuint buffer, uint64_t size, ui
     const GladGLContext *gl = &gp->gl;
     const uint32_t word = byte * 0x01010101u;
     bool words = size % 4 == 0; /* which drivers clear much faster than bytes */
-    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
     gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     gl->ClearBufferSubData(GL_COPY_WRITE_BUFFER, words ? GL_R32UI : GL_R8UI, 0, (GLsizeiptr)size,
                            GL_RED_INTEGER, words ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, &word);
@@ -73,8 +75,8 @@ void gp_buffer_clear(const gpuprim_context *gp, GLuint buffer, uint64_t size, ui
 
 void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset) {
     const GladGLContext *gl = &gp->gl;
-    GLuint previous_read = swap_binding(gl, GL_COPY_READ_BUFFER, from.buffer);
-    GLuint previous_write = swap_binding(gl, GL_COPY_WRITE_BUFFER, to);
+    GLuint previous_read = gp_swap_binding(gl, GL_COPY_READ_BUFFER, from.buffer);
+    GLuint previous_write = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, to);
     gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from.offset,
                           (GLintptr)to_offset, (GLsizeiptr)from.size);
@@ -85,14 +87,14 @@ void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_
 void gp_buffer_write(const gpuprim_context *gp, GLuint buffer, uint64_t offset, uint64_t size,
                      const void *data) {
     const GladGLContext *gl = &gp->gl;
-    GLuint previous = swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
     gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
 }
 
 void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, void *out_data) {
     const GladGLContext *gl = &gp->gl;
-    GLuint previous = swap_binding(gl, GL_COPY_READ_BUFFER, buffer);
+    GLuint previous = gp_swap_binding(gl, GL_COPY_READ_BUFFER, buffer);
     gl->GetBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, out_data);
     gl->BindBuffer(GL_COPY_READ_BUFFER, previous);
 }
@@ -109,7 +111,8 @@ static void replace_storage(gpuprim_context *gp, gp_storage *storage, gp_storage
 
 void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const char *label) {
     if (size > storage->size) {
-        gp_storage next = {gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, label), size};
+        gp_storage next = {.buffer = gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, label),
+                           .size = size};
         if (next.buffer != 0) {
             replace_storage(call->gp, storage, next, storage->size);
         }
@@ -133,8 +136,9 @@ void gp_storage_free(gpuprim_context *gp, gp_storage *storage) {
 void gp_control_resize(gp_call *call, uint32_t half_words) {
     gpuprim_context *gp = call->gp;
     uint64_t size = 4 * (GP_CONTROL_HEADER_WORDS + 2 * gp_round_up(half_words, 32));
-    gp_storage next = {gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, "gpuprim control"),
-                       size};
+    gp_storage next = {.buffer =
+                           gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, "gpuprim control"),
+                       .size = size};
     if (next.buffer != 0) {
         gp_buffer_clear(gp, next.buffer, size, 0);
         replace_storage(gp, &gp->control, next, sizeof(uint32_t));

@@ -12,6 +12,11 @@ typedef struct gp_buffer_state {
 
 gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer);
 
+/* Binds the buffer to a copy target, and gives what was there, for the caller to put back. */
+GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer);
+
+void gp_buffer_label(const gpuprim_context *gp, GLuint buffer, const char *label);
+
 /* 0 after failing the call. */
 GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
                           const char *label);

@@ -29,8 +29,9 @@ static gp_staging *acquire(gp_call *call, uint64_t size, GLenum usage) {
             return &stagings[i];
         }
     }
-    gp_storage storage = {gp_buffer_allocate(call, rounded, NULL, usage, "gpuprim staging"),
-                          rounded};
+    gp_storage storage = {.buffer =
+                              gp_buffer_allocate(call, rounded, NULL, usage, "gpuprim staging"),
+                          .size = rounded};
     gp_staging *staging = gp_ok(call) ? gp_list_add(call, list, sizeof *staging) : NULL;
     if (staging) {
         *staging = (gp_staging){.storage = storage, .usage = usage};

@@ -11,7 +11,13 @@
     /* Work groups of 256 that fill the GPU, for kernels that stride over their input. */          \
     X(resident_groups, 512, 1056, 16)                                                              \
     /* With a GPU count, launching this many groups for nothing beats an indirect dispatch. */     \
-    X(direct_groups, 256, 1024, 4)                                                                 \
+    X(direct_groups, 256, 4096, 4)                                                                 \
+    /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
+    X(sparse_from, 0, 1 << 22, 0)                                                                  \
+    /* An array is copied to scratch for many random reads from this size, or never if 0. */       \
+    X(copied_reads_from, 0, 160 << 20, 1 << 17)                                                    \
+    /* Bytes that can be reached at random without a steep cost: see spatial/window.h. */          \
+    X(window_size, 1 << 28, 1 << 28, 1 << 17)                                                      \
                                                                                                    \
     /* Arrays. */                                                                                  \
     /* Look-back: whether groups need tickets to start in order, and reads before giving up. */    \
@@ -23,6 +29,8 @@
     X(scan_rows, 4, 4, 2)                                                                          \
     X(compact_threads, 256, 256, 128)                                                              \
     X(compact_rows, 32, 32, 8)                                                                     \
+    /* From this many queries, a search's index saves more than its dispatch costs. */             \
+    X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
     /* Sorting by counting: threads, and the most key words. */                                    \
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_words, 4096, 4096, 512)                                                           \

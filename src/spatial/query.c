@@ -57,25 +57,32 @@ float gp_query_check_max_radius(gp_call *call, float max_radius) {
     return max_radius == 0 ? INFINITY : max_radius;
 }
 
-void gp_query_order(gp_call *call, gp_query *query) {
-    uint32_t max = query->count.max;
+/* The points are in the structure's order already, and a stable sort by window keeps it. */
+static uint32_t key_bits(const gp_query *query) {
     if (!query->positions.buffer) {
-        return;
+        return 8;
     }
-    bool worth_it = max >= gp_device_of(call)->tuning.ordered_queries_from;
+    return query->count.max <= MOST_QUERIES_FOR_16_BITS ? 16 : 24;
+}
+
+void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size) {
+    uint32_t max = query->count.max;
+    gp_windows windows = gp_choose_windows(call, max, output_size + gp_span(query->positions));
+    bool worth_it = max >= gp_device_of(call)->tuning.ordered_queries_from &&
+                    (query->positions.buffer || windows.bits > 0);
     query->order = gp_scratch(call, worth_it ? max : 1, 4);
     if (!worth_it) {
         return;
     }
     uint64_t mark = gp_scratch_mark(call);
-    uint32_t bits = max <= MOST_QUERIES_FOR_16_BITS ? 16 : 24;
+    uint32_t bits = key_bits(query);
     gp_view keys = gp_scratch(call, max, 4);
     gp_query_run(call, query,
                  &(gp_pass){
                      .name = "query.order",
                      .shader = "spatial/query_order.comp",
                      .buffers = {{"out_keys", keys, GP_WRITE}},
-                     .params = {{"KEY_BITS", bits}},
+                     .params = {{"PLACE_BITS", bits - windows.bits}, {"WINDOW", windows.items}},
                  });
     gp_sort_short_keys(call, keys, bits, query->count, gp_scratch(call, max, 4), query->order);
     gp_scratch_rewind(call, mark);

@@ -3,6 +3,7 @@
 #define GPUPRIM_SPATIAL_QUERY_H
 
 #include "spatial/point_set.h"
+#include "spatial/window.h"
 
 /* The fields that the descriptors have in common. */
 typedef struct gp_query_args {
@@ -25,7 +26,7 @@ typedef struct gp_query {
     gp_count count;
     bool skip_self;
     uint32_t work_budget;
-    gp_view order; /* bound along with `positions`, but only read if `ordered` */
+    gp_view order; /* always bound, but only read if `ordered` */
     bool ordered;
 } gp_query;
 
@@ -34,8 +35,9 @@ gp_query gp_query_check(gp_call *call, const gpuprim_context *gp, const gp_query
 /* An optional limit, where 0 stands for +inf. */
 float gp_query_check_max_radius(gp_call *call, float max_radius);
 
-/* Records the passes that put the queries in the structure's order, where that pays. */
-void gp_query_order(gp_call *call, gp_query *query);
+/* Records the passes that put the queries in the structure's order, where that pays.
+ * `output_size` is the bytes that the outputs span together. */
+void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size);
 
 /* Runs a kernel that includes spatial/query.glsl, adding what that file needs to the pass. */
 void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass);

@@ -48,7 +48,7 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
 
     bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
-    gp_query_order(call, &query);
+    gp_query_order(call, &query, gp_span(indices) + gp_span(distances));
     gp_query_run(call, &query,
                  &(gp_pass){
                      .name = "query.knn",

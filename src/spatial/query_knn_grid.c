@@ -48,7 +48,7 @@ gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
         return gp_end(call);
     }
 
-    gp_query_order(call, &query);
+    gp_query_order(call, &query, gp_span(radii) + gp_span(counts) + gp_span(sums));
     gp_view sorted = sums.buffer ? sort_values(call, &query.source, values) : (gp_view){0};
     gp_query_run(call, &query,
                  &(gp_pass){

@@ -82,7 +82,7 @@ gpuprim_status gpuprim_query_radius(gpuprim_context *gp, const gpuprim_query_rad
         return gp_end(call);
     }
 
-    gp_query_order(call, &query);
+    gp_query_order(call, &query, gp_span(out.indices) + gp_span(out.distances));
     gp_view starts = find_starts(call, &query, desc->radius, &out);
     if (out.has_results) {
         gp_query_run(

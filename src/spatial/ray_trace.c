@@ -1,6 +1,7 @@
 /* Traces a buffer of rays, in a better order than their own where that pays. */
 #include "array/array.h"
 #include "spatial/ray_tree.h"
+#include "spatial/window.h"
 
 enum {
     KEY_BITS = 16 /* a third pass of the sort costs as much as the finer order gains */
@@ -26,7 +27,8 @@ static void run_on_rays(gp_call *call, gp_view rays, gp_pass *pass) {
 }
 
 /* Only the GPU knows whether a sort will pay, so the sort follows a count that may be 0. */
-static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count count) {
+static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count count,
+                            uint64_t output_size) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_view word = gp_scratch(call, 1, 4);
     if (count.max < tuning->ordered_rays_from ||
@@ -44,12 +46,15 @@ static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count 
                                       {"fewest_rays", tuning->ordered_rays_from}}});
     ray_order order = {gp_scratch(call, count.max, 4), gp_latch_count(call, word, count.max)};
     gp_view keys = gp_scratch(call, count.max, 4);
-    run_on_rays(call, rays,
-                &(gp_pass){.name = "trace.keys",
-                           .shader = "spatial/ray_order.comp",
-                           .count = order.count,
-                           .buffers = {{"tree", tree, GP_READ}, {"out_words", keys, GP_WRITE}},
-                           .defines = {{"SURVEY", 0}, {"KEY_BITS", KEY_BITS}}});
+    gp_windows windows = gp_choose_windows(call, count.max, gp_span(rays) + output_size);
+    run_on_rays(
+        call, rays,
+        &(gp_pass){.name = "trace.keys",
+                   .shader = "spatial/ray_order.comp",
+                   .count = order.count,
+                   .buffers = {{"tree", tree, GP_READ}, {"out_words", keys, GP_WRITE}},
+                   .defines = {{"SURVEY", 0}},
+                   .params = {{"place_bits", KEY_BITS - windows.bits}, {"window", windows.items}}});
     gp_sort(call, &(gp_sort_args){.order = {.type = GPUPRIM_U32, .bit_count = KEY_BITS},
                                   .keys = keys,
                                   .count = order.count,
@@ -85,7 +90,7 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
     }
 
     const gp_device *device = gp_device_of(call);
-    ray_order order = order_rays(call, tree, rays, n);
+    ray_order order = order_rays(call, tree, rays, n, gp_span(hits) + gp_span(flags));
     run_on_rays(call, rays,
                 &(gp_pass){.name = desc->any_hit ? "trace.any" : "trace.closest",
                            .shader = "spatial/ray_trace.comp",

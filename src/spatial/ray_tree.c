@@ -146,7 +146,8 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
 
     void *image = build(call, desc, max_rows, &tree->info);
-    gp_storage_reserve(call, &tree->storage, tree->info.size, desc->name ? desc->name : "ray tree");
+    gp_storage_reserve_sparse(call, &tree->storage, tree->info.size, tree->info.size,
+                              desc->name ? desc->name : "ray tree");
     gp_storage_upload(call, &tree->storage, 0, image, tree->info.size);
     free(image);
     tree->owner = gp;

@@ -35,7 +35,7 @@ void normals_update(const normals *n) {
     if (n->grid) {
         /* A surface leaves most cells empty, so the mean over the bounds is set low. */
         const gpuprim_grid_build_desc build = {
-            .grid = n->grid, .points = points, .count = count, .points_per_cell = 0.5f};
+            .grid = n->grid, .points = points, .count = count, .points_per_cell = 2};
         demo_check(gp, gpuprim_grid_build(gp, &build));
     } else {
         const gpuprim_point_tree_build_desc build = {n->tree, points, count};

@@ -30,7 +30,7 @@ enum {
 };
 
 /* Returns the permutation that the GPU was found to agree with. */
-static const uint32_t *check_sort(test_env *env, sort_case c) {
+static const uint32_t *check_algorithm(test_env *env, sort_case c) {
     uint32_t max = c.max > c.count ? c.max : c.count;
     size_t size = reference_key_size(c.order.type);
     uint32_t *keys = test_array(env, max, size);
@@ -68,6 +68,16 @@ static const uint32_t *check_sort(test_env *env, sort_case c) {
     assert_view_equal(env, desc.keys, expected_keys, max, size);
     assert_view_equal(env, second, expected_second, max, 4);
     return order;
+}
+
+/* A real GPU sorts more keys by counting than llvmpipe does, so the radix sort gets those too. */
+static const uint32_t *check_sort(test_env *env, sort_case c) {
+    if (!env->software && !c.gp && c.algorithm == GPUPRIM_SORT_AUTO && c.count < 20000) {
+        sort_case radix = c;
+        radix.algorithm = GPUPRIM_SORT_RADIX;
+        check_algorithm(env, radix);
+    }
+    return check_algorithm(env, c);
 }
 
 static void sorts_at_every_seam(void **state) {

@@ -1,64 +1,107 @@
-// Sorts a few thousand keys in one dispatch: a key's place is the number of keys that come before
-// it. That is quadratic work, but it spreads over the whole GPU, where any faster method would need
-// more dispatches or a single work group.
+// Sorts some thousands of keys in one dispatch: a key's place is the number of keys that come before
+// it. Every group reads all the keys, which is quadratic work, but it spreads over the whole GPU,
+// where any faster method would need more dispatches or a single work group.
 //
-// A group finds the places of one chunk of TILE keys. Each run of TILE invocations compares them with
-// a share of all the chunks.
+// A group finds the places of one tile, whose size is a power of two that divides THREADS. It orders
+// the tile, then counts how many of the other keys fall into each gap between the tile's.
 #include "lib/key_order.glsl"
+#include "lib/group_scan.glsl"
 #include "lib/last_group.glsl"
 
-const uint BATCH = uint(MOST_KEYS) / THREADS;
+const uint BATCH = 4u;
 
-shared key_t ranks[MOST_KEYS];
-shared uint places[TILE];
+shared key_t tile_ranks[TILE];
+shared key_t ordered_ranks[TILE];
+shared uint tile_places[TILE];
+shared uint gaps[TILE]; // gap i is just before ordered_ranks[i]
 
 key_t own_key;
 uint own_value;
+key_t batch[BATCH];
+
+void load_batch(uint start) {
+    for (uint k = 0u; k < BATCH; k++) {
+        batch[k] = read_key(min(start + k * THREADS + GP_THREAD, gp_count() - 1u));
+    }
+}
 
 // Padding ranks highest and comes last, so it is never counted.
-void load_ranks(uint own) {
-    key_t batch[BATCH];
-    for (uint k = 0u; k < BATCH; k++) {
-        batch[k] = read_key(min(k * THREADS + GP_THREAD, gp_count() - 1u));
-    }
+void load_tile(uint own) {
     own_key = read_key(min(own, gp_count() - 1u));
 #if HAS_values
     own_value = values(min(own, gp_count() - 1u));
 #else
     own_value = own;
 #endif
-    for (uint k = 0u; k < BATCH; k++) {
-        uint i = k * THREADS + GP_THREAD;
-        ranks[i] = i < gp_count() ? key_rank(batch[k]) : key_t(GP_NONE);
-    }
     if (GP_THREAD < TILE) {
-        places[GP_THREAD] = 0u;
+        tile_ranks[GP_THREAD] = own < gp_count() ? key_rank(own_key) : key_t(GP_NONE);
+        tile_places[GP_THREAD] = 0u;
+        gaps[GP_THREAD] = 0u;
     }
     GP_BARRIER();
 }
 
-// Ties come before the key in earlier chunks, and after it in later ones.
-uint count_before(key_t rank, uint chunk) {
-    uint before = 0u;
-    if (chunk > gp_group()) {
-        for (uint i = 0u; i < TILE; i++) {
-            before += rank_less(ranks[chunk * TILE + i], rank) ? 1u : 0u;
-        }
-    } else if (chunk < gp_group()) {
-        for (uint i = 0u; i < TILE; i++) {
-            before += rank_less(rank, ranks[chunk * TILE + i]) ? 0u : 1u;
-        }
-    }
-    return before;
+uint precedes(key_t rank, key_t other, bool wins_ties) {
+    return uint(rank_less(rank, other)) | (uint(rank == other) & uint(wins_ties));
 }
 
-uint count_own_chunk(key_t rank) {
+// Each run of TILE invocations compares the tile with a share of itself.
+void order_tile() {
+    const uint SHARE = TILE * TILE / THREADS;
+    uint own = GP_THREAD % TILE;
+    key_t rank = tile_ranks[own];
     uint before = 0u;
-    for (uint i = GP_THREAD / TILE; i < TILE; i += THREADS / TILE) {
-        key_t other = ranks[gp_group() * TILE + i];
-        before += uint(other == rank ? i < GP_THREAD % TILE : rank_less(other, rank));
+    for (uint k = 0u; k < SHARE; k++) {
+        uint other = GP_THREAD / TILE * SHARE + k;
+        before += precedes(tile_ranks[other], rank, other < own);
     }
-    return before;
+    atomicAdd(tile_places[own], before);
+    GP_BARRIER();
+    if (GP_THREAD < TILE) {
+        ordered_ranks[tile_places[own]] = rank;
+    }
+    GP_BARRIER();
+}
+
+// TILE for a key that comes after the whole tile.
+uint find_gap(key_t rank, bool from_later_tile) {
+    uint gap = 0u;
+    for (int bit = findMSB(TILE) - 1; bit >= 0; bit--) {
+        gap += precedes(ordered_ranks[gap + (1u << bit) - 1u], rank, from_later_tile) << bit;
+    }
+    return gap + precedes(ordered_ranks[TILE - 1u], rank, from_later_tile);
+}
+
+// Each batch is loaded while the one before it is searched for.
+void count_gaps() {
+    for (uint start = 0u; start < gp_count(); start += BATCH * THREADS) {
+        key_t keys_now[BATCH] = batch;
+        load_batch(start + BATCH * THREADS);
+        uint found[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint item = start + k * THREADS + GP_THREAD;
+            uint gap = find_gap(key_rank(keys_now[k]), item / TILE > gp_group());
+            found[k] = item < gp_count() && item / TILE != gp_group() ? gap : TILE;
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (found[k] < TILE) {
+                atomicAdd(gaps[found[k]], 1u);
+            }
+        }
+    }
+    GP_BARRIER();
+}
+
+uint find_place() {
+    uint in_gap = GP_THREAD < TILE ? gaps[GP_THREAD] : 0u;
+    uint total;
+    uint in_earlier_gaps = gp_group_scan(in_gap, total);
+    if (GP_THREAD < TILE) {
+        gaps[GP_THREAD] = in_earlier_gaps + in_gap;
+    }
+    GP_BARRIER();
+    uint in_tile = tile_places[GP_THREAD % TILE];
+    return in_tile + gaps[in_tile];
 }
 
 void write_item(uint place, key_t key, uint value) {
@@ -87,15 +130,17 @@ void park_item(uint place) {
 }
 
 void write_parked_items() {
-    uvec3 batch[BATCH];
-    for (uint k = 0u; k < BATCH; k++) {
-        uint i = k * THREADS + GP_THREAD;
-        batch[k] = uvec3(sorted(i), KEY_WORDS == 2 ? sorted(2u * uint(MOST_KEYS) + i) : 0u,
-                         HAS_out_values != 0 ? sorted(uint(MOST_KEYS) + i) : 0u);
-    }
-    for (uint k = 0u; k < BATCH; k++) {
-        if (k * THREADS + GP_THREAD < gp_count()) {
-            write_item(k * THREADS + GP_THREAD, key_t(batch[k]), batch[k].z);
+    for (uint start = GP_THREAD; start < gp_count(); start += BATCH * THREADS) {
+        uvec3 items[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint i = min(start + k * THREADS, gp_count() - 1u);
+            items[k] = uvec3(sorted(i), KEY_WORDS == 2 ? sorted(2u * uint(MOST_KEYS) + i) : 0u,
+                             HAS_out_values != 0 ? sorted(uint(MOST_KEYS) + i) : 0u);
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (start + k * THREADS < gp_count()) {
+                write_item(start + k * THREADS, key_t(items[k]), items[k].z);
+            }
         }
     }
 }
@@ -106,19 +151,16 @@ void main() {
         return;
     }
     uint own = gp_group() * TILE + GP_THREAD % TILE;
-    load_ranks(own);
-    key_t rank = key_rank(own_key);
-    uint before = count_own_chunk(rank);
-    for (uint chunk = GP_THREAD / TILE; chunk < gp_group_count(); chunk += THREADS / TILE) {
-        before += count_before(rank, chunk);
-    }
-    atomicAdd(places[GP_THREAD % TILE], before);
-    GP_BARRIER();
+    load_batch(0u);
+    load_tile(own);
+    order_tile();
+    count_gaps();
+    uint place = find_place();
     if (GP_THREAD < TILE && own < gp_count()) {
 #if HAS_sorted
-        park_item(places[GP_THREAD]);
+        park_item(place);
 #else
-        write_item(places[GP_THREAD], own_key, own_value);
+        write_item(place, own_key, own_value);
 #endif
     }
 #if HAS_sorted

@@ -7,8 +7,7 @@ enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
     STATE_WORDS = 9, /* as sort_radix.comp lays them out */
-    HISTOGRAM_KEYS_A_THREAD = 16,
-    SMALL_CHUNK = 32
+    HISTOGRAM_KEYS_A_THREAD = 16
 };
 
 typedef struct shape {
@@ -189,7 +188,7 @@ static void sort_by_counting(gp_call *call, const gp_sort_args *args, gp_count c
                    &(gp_pass){.name = "sort.small",
                               .shader = "array/sort_small.comp",
                               .threads = gp_device_of(call)->tuning.sort_small_threads,
-                              .tile = SMALL_CHUNK,
+                              .tile = gp_device_of(call)->tuning.sort_small_tile,
                               .count = count,
                               .buffers = {{"keys", args->keys, GP_READ | pair_access(args->order)},
                                           {"values", args->values, GP_READ},

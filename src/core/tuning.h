@@ -31,9 +31,10 @@
     X(compact_rows, 32, 32, 8)                                                                     \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
-    /* Sorting by counting: threads, and the most key words. */                                    \
+    /* Sorting by counting: threads (up to the tile squared), the tile, the most key words. */     \
     X(sort_small_threads, 512, 1024, 64)                                                           \
-    X(sort_small_words, 4096, 4096, 512)                                                           \
+    X(sort_small_tile, 64, 64, 16)                                                                 \
+    X(sort_small_words, 4096, 16384, 512)                                                          \
     /* Radix sort, up to a count and above it: threads (256 or more), and keys for each. */        \
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \

@@ -36,6 +36,7 @@ size_list seam_sizes(void) {
                                   t->reduce_threads * 16,
                                   t->scan_threads * t->scan_rows * 4,
                                   t->compact_threads * t->compact_rows,
+                                  t->sort_small_tile,
                                   t->sort_small_words,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
                                   1u << t->network_tile_bits,

@@ -3,7 +3,7 @@
 
 const uint RUN = TILE / THREADS; // a multiple of 4
 
-// The first item whose run ends after the slot. It must be from `low` to `high`.
+// The first item whose outputs end after the slot. It must be from `low` to `high`.
 uint bisect(uint slot, uint low, uint high) {
     while (low < high) {
         uint middle = (low + high) / 2u;
@@ -26,13 +26,13 @@ uint gallop(uint slot, uint low, uint last) {
     return bisect(slot, low, high);
 }
 
-#define WRITE_QUAD(view, view_set_quad, words)                                                 \
+#define WRITE_QUAD(view, view_set_quad, words)                                                     \
     if (first + 4u <= end) {                                                                       \
-        view_set_quad(first / 4u, words);                                                        \
+        view_set_quad(first / 4u, words);                                                          \
     } else {                                                                                       \
         for (uint k = 0u; k < 3u; k++) {                                                           \
             if (first + k < end) {                                                                 \
-                view(first + k) = words[k];                                                      \
+                view(first + k) = words[k];                                                        \
             }                                                                                      \
         }                                                                                          \
     }

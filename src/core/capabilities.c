@@ -1,5 +1,6 @@
 /* What the driver offers: the GL table, the limits, subgroups, and which tuning applies. */
 #include "core/context.h"
+#include "core/host_state.h"
 #include "core/memory.h"
 #include "core/staging.h"
 
@@ -29,12 +30,6 @@ static const char *gl_string(const GladGLContext *gl, GLenum name) {
     return text ? text : "";
 }
 
-static uint32_t gl_uint(const GladGLContext *gl, GLenum name) {
-    GLint value = 0;
-    gl->GetIntegerv(name, &value);
-    return (uint32_t)value;
-}
-
 static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
     gpuprim_context *gp = call->gp;
     GladGLContext *gl = &gp->gl;
@@ -49,10 +44,10 @@ static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
                 gp->gl_version, gp->renderer);
         return;
     }
-    bool gl_4_4 = gl_uint(gl, GL_MAJOR_VERSION) > 4 || gl_uint(gl, GL_MINOR_VERSION) >= 4;
+    bool gl_4_4 = gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4;
     gp->has_buffer_storage = gl_4_4 || gl->ARB_buffer_storage;
     gp->has_query_buffer = gl_4_4 || gl->ARB_query_buffer_object;
-    gp->debug_depth_limit = (GLint)gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
+    gp->debug_depth_limit = (GLint)gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
     gp->llvmpipe = strstr(gp->renderer, "llvmpipe") != NULL;
 }
 
@@ -84,8 +79,8 @@ static uint64_t lowered(uint64_t limit, uint64_t asked) {
 static gpuprim_limits read_limits(const GladGLContext *gl, const gpuprim_limits *asked) {
     GLint64 block_size = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_size);
-    uint32_t alignment = gl_uint(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
-    uint32_t shared_size = gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
+    uint32_t alignment = gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
+    uint32_t shared_size = gp_gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
     return (gpuprim_limits){
         .block_size =
             (size_t)lowered(lowered(MAX_BLOCK_SIZE, (uint64_t)block_size), asked->block_size),
@@ -102,8 +97,8 @@ static bool has_native_subgroups(const GladGLContext *gl) {
         GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR | GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR |
         GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR;
     return gl->KHR_shader_subgroup &&
-           (gl_uint(gl, GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) != 0 &&
-           (gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
+           (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) != 0 &&
+           (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
 /* The subgroup width as a kernel sees it; GPUPRIM_NONE if subgroups are irregular or unusable. */

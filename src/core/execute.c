@@ -61,7 +61,7 @@ static void run_host_pass(gpuprim_context *gp, gp_host_state *state, const gp_re
     if (kernel->params_size > 0) {
         blocks[block_count++] = upload_params(gp, record);
     }
-    GLuint generic = gp_current_name(gl, GL_UNIFORM_BUFFER_BINDING);
+    GLuint generic = gp_gl_uint(gl, GL_UNIFORM_BUFFER_BINDING);
     gp_range saved[GP_UNIFORM_BLOCKS];
     for (uint32_t i = 0; i < block_count; i++) {
         saved[i] = gp_indexed_binding(gl, GL_UNIFORM_BUFFER, kernel->block_bindings[i]);
@@ -95,7 +95,7 @@ static GLbitfield barrier_after(const gp_record *record, bool last) {
 static void run_records(gp_call *call, gp_host_state *state) {
     gpuprim_context *gp = call->gp;
     const GladGLContext *gl = &gp->gl;
-    bool named = (GLint)gp_current_name(gl, GL_DEBUG_GROUP_STACK_DEPTH) < gp->debug_depth_limit;
+    bool named = (GLint)gp_gl_uint(gl, GL_DEBUG_GROUP_STACK_DEPTH) < gp->debug_depth_limit;
     gp_record *records = call->records.items;
     for (uint32_t i = 0; i < call->records.count; i++) {
         gp_record *record = &records[i];
@@ -123,8 +123,8 @@ static void run_records(gp_call *call, gp_host_state *state) {
 void gp_execute(gp_call *call) {
     gpuprim_context *gp = call->gp;
     const GladGLContext *gl = &gp->gl;
-    if (gp_current_name(gl, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
-        !gp_current_name(gl, GL_TRANSFORM_FEEDBACK_PAUSED)) {
+    if (gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
+        !gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_PAUSED)) {
         gp_fail(call, GPUPRIM_ERROR_STATE,
                 "transform feedback is active, so the program cannot change; pause or end it");
     }

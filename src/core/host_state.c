@@ -1,9 +1,9 @@
 #include "core/host_state.h"
 
-GLuint gp_current_name(const GladGLContext *gl, GLenum binding_query) {
-    GLint name = 0;
-    gl->GetIntegerv(binding_query, &name);
-    return (GLuint)name;
+GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {
+    GLint value = 0;
+    gl->GetIntegerv(name, &value);
+    return (GLuint)value;
 }
 
 gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index) {
@@ -33,7 +33,7 @@ void gp_bind_indexed(const GladGLContext *gl, GLenum target, GLuint index, gp_ra
 
 /* A program that was deleted, or relinked without success, while in use cannot be put back. */
 static GLuint restorable_program(const GladGLContext *gl) {
-    GLuint program = gp_current_name(gl, GL_CURRENT_PROGRAM);
+    GLuint program = gp_gl_uint(gl, GL_CURRENT_PROGRAM);
     GLint deleted = GL_FALSE;
     GLint linked = GL_FALSE;
     if (program != 0) {
@@ -47,7 +47,7 @@ void gp_state_begin(gp_host_state *state, const GladGLContext *gl) {
     *state = (gp_host_state){
         .gl = gl,
         .program = restorable_program(gl),
-        .storage_buffer = gp_current_name(gl, GL_SHADER_STORAGE_BUFFER_BINDING),
+        .storage_buffer = gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_BINDING),
     };
 }
 
@@ -68,7 +68,7 @@ void gp_state_bind_storage(gp_host_state *state, uint32_t index, gp_range range)
 void gp_state_bind_indirect(gp_host_state *state, GLuint buffer) {
     if (!state->indirect_changed) {
         state->indirect_changed = true;
-        state->indirect_buffer = gp_current_name(state->gl, GL_DISPATCH_INDIRECT_BUFFER_BINDING);
+        state->indirect_buffer = gp_gl_uint(state->gl, GL_DISPATCH_INDIRECT_BUFFER_BINDING);
     }
     state->gl->BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, buffer);
 }

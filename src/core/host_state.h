@@ -15,7 +15,7 @@ typedef struct gp_host_state {
     gp_range bound[GPUPRIM_MAX_BINDINGS];
 } gp_host_state;
 
-GLuint gp_current_name(const GladGLContext *gl, GLenum binding_query);
+GLuint gp_gl_uint(const GladGLContext *gl, GLenum name);
 
 /* An indexed binding of GL_SHADER_STORAGE_BUFFER or GL_UNIFORM_BUFFER. Size 0 means all of it. */
 gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index);

@@ -3,9 +3,8 @@
 #include "core/host_state.h"
 
 GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
-    GLuint previous =
-        gp_current_name(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
-                                                          : GL_COPY_WRITE_BUFFER_BINDING);
+    GLuint previous = gp_gl_uint(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
+                                                                   : GL_COPY_WRITE_BUFFER_BINDING);
     gl->BindBuffer(target, buffer);
     return previous;
 }

@@ -12,13 +12,13 @@ enum {
 static bool is_supported(const gpuprim_context *gp) {
     const GladGLContext *gl = &gp->gl;
     return gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info &&
-           STEP % gp_max(gp_current_name(gl, GL_SPARSE_BUFFER_PAGE_SIZE_ARB), 1) == 0;
+           STEP % gp_max(gp_gl_uint(gl, GL_SPARSE_BUFFER_PAGE_SIZE_ARB), 1) == 0;
 }
 
 /* Only glGetError would tell that a commitment failed, so it takes plenty of free memory. */
 static bool has_plenty(const gpuprim_context *gp, uint64_t size) {
     const uint64_t reserve = UINT64_C(256) << 20;
-    uint64_t free_kib = gp_current_name(&gp->gl, GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);
+    uint64_t free_kib = gp_gl_uint(&gp->gl, GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);
     return size + reserve <= free_kib * 1024 / 2;
 }
 

@@ -54,7 +54,7 @@ static void harvest(gp_call *call, bool wait) {
         gp->timings.count = 0;
     }
     /* With a query buffer bound, GL would write the results into it. */
-    GLuint query_buffer = gp->has_query_buffer ? gp_current_name(gl, GL_QUERY_BUFFER_BINDING) : 0;
+    GLuint query_buffer = gp->has_query_buffer ? gp_gl_uint(gl, GL_QUERY_BUFFER_BINDING) : 0;
     if (query_buffer != 0) {
         gl->BindBuffer(GL_QUERY_BUFFER, 0);
     }

@@ -1,4 +1,5 @@
 /* The GLSL modules, under a host's prefix. */
+#include "core/host_state.h"
 #include "core/source.h"
 
 #include <ctype.h>
@@ -45,8 +46,7 @@ static void check_name(gp_call *call, const char *owner, const char *field, cons
 }
 
 static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_desc *desc) {
-    GLint bindings = 0;
-    call->gp->gl.GetIntegerv(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, &bindings);
+    uint32_t bindings = gp_gl_uint(&call->gp->gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS);
     if (!module_path(desc->module)) {
         gp_fail(call, desc->module == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
                 "%smodule is %d, which is no gpuprim_module", owner, (int)desc->module);
@@ -56,8 +56,8 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
     }
     check_name(call, owner, "prefix", desc->prefix);
     check_name(call, owner, "accept", desc->accept);
-    if (desc->binding >= (uint32_t)bindings) {
-        gp_fail(call, GPUPRIM_ERROR_LIMIT, "%sbinding is %u, but this device has %d", owner,
+    if (desc->binding >= bindings) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT, "%sbinding is %u, but this device has %u", owner,
                 desc->binding, bindings);
     }
     if (desc->max_k > LARGEST_MAX_K) {

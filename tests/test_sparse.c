@@ -64,10 +64,7 @@ static void GLAD_API_PTR get_parameter(GLenum target, GLenum name, GLint64 *valu
 
 static void GLAD_API_PTR make_storage(GLenum target, GLsizeiptr size, const void *data,
                                       GLbitfield flags) {
-    if (!(flags & GL_SPARSE_STORAGE_BIT_ARB)) {
-        driver.real.BufferStorage(target, size, data, flags);
-        return;
-    }
+    assert_true(flags & GL_SPARSE_STORAGE_BIT_ARB);
     assert_int_equal(driver.buffer.name, 0);
     driver.real.BufferStorage(target, size < BACKING_SIZE ? size : BACKING_SIZE, data,
                               flags & ~(GLbitfield)GL_SPARSE_STORAGE_BIT_ARB);

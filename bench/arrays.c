@@ -85,6 +85,12 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
         return gpuprim_scan(
             gp, &(gpuprim_scan_desc){
                     .values = first, .type = GPUPRIM_U32, .count = j->count, .out_values = out});
+    case ARRAY_FLOAT_SCAN:
+        return gpuprim_scan(gp, &(gpuprim_scan_desc){.values = first,
+                                                     .type = GPUPRIM_F32,
+                                                     .count = j->count,
+                                                     .inclusive = true,
+                                                     .out_values = out});
     case ARRAY_COMPACT:
         return gpuprim_compact(gp, &(gpuprim_compact_desc){.flags = second,
                                                            .records = first,

@@ -93,6 +93,10 @@ struct job {
             return cub::DeviceReduce::Sum(storage, storage_size, first.words, total.words, n);
         case ARRAY_SCAN:
             return cub::DeviceScan::ExclusiveSum(storage, storage_size, first.words, target, n);
+        case ARRAY_FLOAT_SCAN:
+            return cub::DeviceScan::InclusiveSum(storage, storage_size,
+                                                 reinterpret_cast<float *>(first.words),
+                                                 reinterpret_cast<float *>(target), n);
         case ARRAY_COMPACT:
             return cub::DeviceSelect::Flagged(storage, storage_size, first.words, second.words,
                                               target, total.words, n);

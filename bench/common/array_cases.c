@@ -2,6 +2,7 @@
 
 #include "common/report.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +36,7 @@ static const array_case single[] = {
     {"sort_keys_unaligned/24", SORT, AT(24), .offset = 4},
     {"sort_keys_strided/24", SORT, AT(24), .stride = 16, .ours_only = true},
     {"scan/n=12345678", .operation = ARRAY_SCAN, .count = 12345678},
+    {"scan_f32/24", .operation = ARRAY_FLOAT_SCAN, AT(24)},
     {"scan_in_place/24", .operation = ARRAY_SCAN, AT(24), .in_place = true},
     {"scan_unaligned/24", .operation = ARRAY_SCAN, AT(24), .offset = 4},
     {"scan_strided/24", .operation = ARRAY_SCAN, AT(24), .stride = 16, .ours_only = true},
@@ -112,6 +114,9 @@ array_data array_input(const array_case *c) {
             data.second[i] = rng_below(&r, 2);
         } else if (c->operation == ARRAY_EXPAND) {
             data.first[i] = i % 2 ? 2 - data.first[i - 1] : rng_below(&r, 3);
+        } else if (c->operation == ARRAY_FLOAT_SCAN) {
+            float value = rng_unit(&r);
+            memcpy(&data.first[i], &value, sizeof value);
         } else if (c->operation == ARRAY_GATHER) {
             data.second[i] = rng_below(&r, c->count);
         } else {
@@ -164,12 +169,30 @@ static bool are_lower_bounds(const array_case *c, array_data input, const uint32
     return true;
 }
 
+/* The order of the additions is open, so each sum need only be near the exact one. */
+static bool are_float_sums(const array_case *c, array_data input, const uint32_t *sums) {
+    double exact = 0;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float value, sum;
+        memcpy(&value, &input.first[i], sizeof value);
+        memcpy(&sum, &sums[i], sizeof sum);
+        exact += (double)value;
+        if (!(fabs((double)sum - exact) <= 1e-5 * exact)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool array_verify(const array_case *c, array_data input, array_data result, uint32_t total) {
     if (c->operation == ARRAY_SORT) {
         return c->pairs ? is_sorted_pairs(c, input, result) : is_sorted_keys(c, input, result);
     }
     if (c->operation == ARRAY_SEARCH) {
         return are_lower_bounds(c, input, result.first);
+    }
+    if (c->operation == ARRAY_FLOAT_SCAN) {
+        return are_float_sums(c, input, result.first);
     }
     uint32_t *expected = allocate_or_exit(c->count, 4);
     uint32_t *spare = allocate_or_exit(c->count, 4);

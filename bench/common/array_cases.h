@@ -12,6 +12,7 @@ typedef enum array_operation {
     ARRAY_COPY, /* the rate that the others are measured against */
     ARRAY_REDUCE,
     ARRAY_SCAN,
+    ARRAY_FLOAT_SCAN, /* inclusive */
     ARRAY_COMPACT,
     ARRAY_EXPAND,
     ARRAY_GATHER,

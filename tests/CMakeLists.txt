@@ -36,3 +36,4 @@ endforeach()
 
 include(Snippets.cmake)
 add_subdirectory(packaging)
+add_subdirectory(sequences)

@@ -100,6 +100,14 @@ sweep_sphere sweep_within(const sweep *s, sweep_query query, const float *values
     return sphere;
 }
 
+void sweep_list(const sweep *s, sweep_query query, uint32_t *out_indices) {
+    front f = front_start(s, query);
+    float distance2;
+    for (const sweep_entry *e = front_next(&f, &distance2); e; e = front_next(&f, &distance2)) {
+        *out_indices++ = e->index;
+    }
+}
+
 static int by_value(const void *a, const void *b) {
     uint32_t first = *(const uint32_t *)a;
     uint32_t second = *(const uint32_t *)b;

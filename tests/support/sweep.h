@@ -39,6 +39,9 @@ typedef struct sweep_sphere {
 
 sweep_sphere sweep_within(const sweep *s, sweep_query query, const float *values);
 
+/* Their indices, in no particular order. */
+void sweep_list(const sweep *s, sweep_query query, uint32_t *out_indices);
+
 /* Whether these are a right answer to the query. `distances2` may be null. */
 bool sweep_is_nearest(const sweep *s, sweep_query query, uint32_t k, const uint32_t *indices,
                       const float *distances2);

@@ -28,7 +28,8 @@ typedef struct gpuprim_headless_desc {
 /* Blocks. Makes a core context of OpenGL 4.3 or later, with no default framebuffer, and makes it
  * current on this thread. `desc` may be null. On failure *out_headless is null.
  * Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has OpenGL 4.3;
- * GPUPRIM_ERROR_VALUE, with the devices' names, if none is the one asked for. */
+ * GPUPRIM_ERROR_VALUE, with the devices' names, if none is the one asked for;
+ * GPUPRIM_ERROR_STATE while a GLX context is current on this thread. */
 GPUPRIM_API gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
                                                    gpuprim_headless **out_headless);
 
@@ -37,7 +38,7 @@ GPUPRIM_API void gpuprim_headless_destroy(gpuprim_headless *headless);
 
 /* Makes the context current on this thread. Null releases the thread's context, so that another
  * thread can take it.
- * Errors: GPUPRIM_ERROR_STATE if it is current on another thread. */
+ * Errors: GPUPRIM_ERROR_STATE if it is current on another thread, or a GLX context on this one. */
 GPUPRIM_API gpuprim_status gpuprim_headless_make_current(gpuprim_headless *headless);
 
 /* For gpuprim_context_desc, or for the host's own loader. Null before any context was created. */
@@ -51,7 +52,8 @@ typedef struct gpuprim_headless_device {
 /* Blocks. The devices that have OpenGL 4.3, hardware before software. Writes the first `capacity`
  * of them, and how many there are; `out_devices` may be null if `capacity` is 0. The thread's
  * current EGL context stays current.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL. */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL; GPUPRIM_ERROR_STATE while a GLX context is
+ * current. */
 GPUPRIM_API gpuprim_status gpuprim_headless_list_devices(uint32_t capacity,
                                                          gpuprim_headless_device *out_devices,
                                                          uint32_t *out_total);

@@ -113,6 +113,18 @@ static bool make_current(const egl_table *egl, EGLDisplay display, EGLContext co
            egl->MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 
+/* Null if no context is current. */
+static const char *current_renderer(void) {
+    typedef const char *(*get_string_proc)(unsigned);
+    get_string_proc get_string = (get_string_proc)gpuprim_headless_get_proc_address("glGetString");
+    return get_string ? get_string(GL_RENDERER) : NULL;
+}
+
+/* EGL cannot take a thread from GLX, and so finds no device that works. */
+static bool is_held_by_glx(const egl_table *egl) {
+    return egl->GetCurrentContext() == EGL_NO_CONTEXT && current_renderer();
+}
+
 /* ---- Devices ---- */
 
 static bool contains_in_any_case(const char *text, const char *part) {
@@ -141,11 +153,9 @@ static bool describe_device(const egl_table *egl, EGLDisplay display,
     if (context == EGL_NO_CONTEXT) {
         return false;
     }
-    typedef const char *(*get_string_proc)(unsigned);
-    get_string_proc get_string = (get_string_proc)gpuprim_headless_get_proc_address("glGetString");
     const char *renderer = NULL;
-    if (get_string && make_current(egl, display, context)) {
-        renderer = get_string(GL_RENDERER);
+    if (make_current(egl, display, context)) {
+        renderer = current_renderer();
         if (renderer) {
             snprintf(device->name, sizeof device->name, "%s", renderer);
             device->software = is_software(renderer);
@@ -234,7 +244,7 @@ gpuprim_status gpuprim_headless_list_devices(uint32_t capacity,
         out_devices[i] = list.devices[i];
     }
     *out_total = list.count;
-    return GPUPRIM_OK;
+    return list.count == 0 && is_held_by_glx(&egl) ? GPUPRIM_ERROR_STATE : GPUPRIM_OK;
 }
 
 /* ---- Contexts ---- */
@@ -258,6 +268,11 @@ static gpuprim_status open_device(gpuprim_headless *headless, const char *wanted
     }
     device_list list;
     find_devices(egl, wanted[0] == '\0', &list);
+    if (list.count == 0 && is_held_by_glx(egl)) {
+        append(message, "a GLX context is current on this thread, which shuts EGL out; give that "
+                        "context to gpuprim_create, or release it first, or use another thread");
+        return GPUPRIM_ERROR_STATE;
+    }
     if (list.count == 0) {
         append(message, "no EGL device has OpenGL 4.3; with no GPU, install Mesa's llvmpipe (on "
                         "Debian or Ubuntu, libegl-mesa0 and libgl1-mesa-dri)");

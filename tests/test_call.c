@@ -6,6 +6,15 @@
 
 #include <stdlib.h>
 
+/* The message comes from a step before gp_end, so the test empties it before gp_begin. */
+#define assert_ends_with(env, call, status, part)                                                  \
+    test_check_status(env, gp_end(call), status, part, __FILE__, __LINE__)
+
+static gp_call *begin(test_env *env) {
+    test_forget_messages(env);
+    return gp_begin(env->gp, "test", env);
+}
+
 typedef struct shape {
     gpuprim_view view;
     uint32_t items, item_size;
@@ -46,7 +55,7 @@ static void overlap_is_judged_word_for_word(void **state) {
         bool clash = mark_words(marked, b);
         clashes += clash;
         for (unsigned access = GP_READ; access <= GP_WRITE; access++) {
-            gp_call *call = gp_begin(env->gp, "test", env);
+            gp_call *call = begin(env);
             gp_check_view(call, "a", a.view, a.item_size, a.items, GP_READ);
             gp_check_view(call, "b", b.view, b.item_size, b.items, access);
             assert_int_equal(gp_end(call),
@@ -67,7 +76,7 @@ static void copies_and_fills_follow_views_and_counts(void **state) {
         gpuprim_view from = test_view_at(env, words, max, 12, 4 * (size_t)round, 16);
         gpuprim_view to = test_view_at(env, NULL, max, 12, 144, 0);
 
-        gp_call *call = gp_begin(env->gp, "test", env);
+        gp_call *call = begin(env);
         gp_count count = gp_check_count(call, "count", test_gpu_count(env, n, max));
         gp_view target = gp_check_view(call, "to", to, 12, max, GP_WRITE);
         gp_fill(call, target, gp_exactly(max), 7);
@@ -89,7 +98,7 @@ static void scratch_is_junk_in_strict_mode(void **state) {
     }
     for (int round = 0; round < 2; round++) {
         gpuprim_view out = test_view(env, NULL, 1, 4);
-        gp_call *call = gp_begin(env->gp, "test", env);
+        gp_call *call = begin(env);
         gp_view scratch = gp_scratch(call, 100, 4);
         gp_copy(call, gp_slice(scratch, 99, 1), gp_check_view(call, "out", out, 4, 1, GP_WRITE),
                 gp_exactly(1));
@@ -102,19 +111,19 @@ static void scratch_is_junk_in_strict_mode(void **state) {
 static void a_call_that_fails_late_has_run_nothing(void **state) {
     test_env *env = *state;
     gpuprim_view out = test_view(env, NULL, 1, 4);
-    gp_call *call = gp_begin(env->gp, "test", env);
+    gp_call *call = begin(env);
     gp_fill(call, gp_check_view(call, "out", out, 4, 1, GP_WRITE), gp_exactly(1), 0);
     gp_scratch(call, UINT64_C(1) << 62, 8);
-    assert_error(env, GPUPRIM_ERROR_LIMIT, "storage block", gp_end(call));
+    assert_ends_with(env, call, GPUPRIM_ERROR_LIMIT, "storage block");
     assert_int_equal(test_read_word(env, out), TEST_GUARD);
 }
 
 static void a_compile_error_names_the_file_and_the_line(void **state) {
     test_env *env = *state;
-    gp_call *call = gp_begin(env->gp, "test", env);
+    gp_call *call = begin(env);
     /* Without its buffers, params and defines. */
     gp_run(call, &(gp_pass){.name = "broken", .shader = "core/count.comp"});
-    assert_error(env, GPUPRIM_ERROR_COMPILE, "core/count.comp:", gp_end(call));
+    assert_ends_with(env, call, GPUPRIM_ERROR_COMPILE, "core/count.comp:");
 
     const char *at = strstr(gpuprim_error_message(env->gp), "core/count.comp:");
     unsigned long line = strtoul(at + strlen("core/count.comp:"), NULL, 10);
@@ -128,9 +137,28 @@ static void a_compile_error_names_the_file_and_the_line(void **state) {
     }
     assert_int_equal(line, first_use);
 
-    call = gp_begin(env->gp, "test", env);
+    call = begin(env);
     gp_run(call, &(gp_pass){.name = "absent", .shader = "core/absent.comp"});
-    assert_error(env, GPUPRIM_ERROR_COMPILE, "core/absent.comp", gp_end(call));
+    assert_ends_with(env, call, GPUPRIM_ERROR_COMPILE, "core/absent.comp");
+}
+
+static void a_pass_with_too_much_in_a_list_fails_the_call(void **state) {
+    test_env *env = *state;
+    const uint32_t rooms[] = {GP_MAX_BUFFERS, GP_MAX_DEFINES, GP_MAX_PARAMS};
+    for (size_t list = 0; list < 3; list++) {
+        gp_pass pass = {.name = "crowded", .shader = "core/copy.comp"};
+        for (uint32_t i = 0; i <= rooms[list]; i++) {
+            const char *name = i < rooms[list] ? "fits" : "surplus";
+            if (list == 0) {
+                gp_add_buffer(&pass, name, (gp_view){0}, GP_READ);
+            } else {
+                (list == 1 ? gp_add_define : gp_add_param)(&pass, name, i);
+            }
+        }
+        gp_call *call = begin(env);
+        gp_run(call, &pass);
+        assert_ends_with(env, call, GPUPRIM_ERROR_LIMIT, "pass crowded has no room for surplus");
+    }
 }
 
 int main(int argc, char **argv) {
@@ -139,6 +167,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(copies_and_fills_follow_views_and_counts),
         cmocka_unit_test(scratch_is_junk_in_strict_mode),
         cmocka_unit_test(a_call_that_fails_late_has_run_nothing),
+        cmocka_unit_test(a_pass_with_too_much_in_a_list_fails_the_call),
         cmocka_unit_test(a_compile_error_names_the_file_and_the_line),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

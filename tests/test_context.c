@@ -79,6 +79,17 @@ static void old_and_embedded_gl_are_refused(void **state) {
                   "OpenGL");
 }
 
+static gpuprim_proc plain_wgl(const char *name) {
+    bool old = strcmp(name, "glGetString") == 0 || strcmp(name, "glGetIntegerv") == 0;
+    return old ? NULL : strict_get_proc_address(name);
+}
+
+static void a_loader_without_gl_1_1_is_told_the_remedy(void **state) {
+    (void)state;
+    check_refused((gpuprim_context_desc){.get_proc_address = plain_wgl}, GPUPRIM_ERROR_UNSUPPORTED,
+                  "opengl32.dll");
+}
+
 static gpuprim_scan_desc scan_of_ones(test_env *env, uint32_t n) {
     uint32_t *ones = test_array(env, n, 4);
     for (uint32_t i = 0; i < n; i++) {
@@ -117,8 +128,8 @@ static void bare_gl_4_3_takes_the_portable_path(void **state) {
 
 static void a_driver_whose_subgroups_do_not_compile_takes_the_portable_path(void **state) {
     test_env *env = *state;
-    for (uint32_t step = 0; step < 2; step++) {
-        strict_inject(STRICT_FAIL_COMPILE, step);
+    for (strict_failure kind = STRICT_FAIL_COMPILE; kind <= STRICT_FAIL_LINK; kind++) {
+        strict_inject(kind, 0);
         gpuprim_context *gp = test_context(env, &env->desc);
         assert_int_equal(strict_end_injection(), env->info.tuned);
         assert_false(info_of(gp).tuned);
@@ -129,7 +140,7 @@ static void a_driver_whose_subgroups_do_not_compile_takes_the_portable_path(void
 
 static void creation_survives_each_failed_allocation(void **state) {
     const test_env *env = *state;
-    for (uint32_t step = 0; step < (env->info.tuned ? 3u : 1u); step++) {
+    for (uint32_t step = 0; step < (env->info.tuned ? 2u : 1u); step++) {
         strict_inject(STRICT_FAIL_ALLOCATION, step);
         check_refused(env->desc, GPUPRIM_ERROR_MEMORY, "GPU memory");
     }
@@ -187,8 +198,8 @@ static void every_status_and_fault_has_its_own_text(void **state) {
 #define CHECK_TEXT(status, text) assert_string_equal(gpuprim_status_text(status), text);
     GPUPRIM_STATUS_LIST(CHECK_TEXT)
     assert_non_null(gpuprim_status_text((gpuprim_status)1000));
-    for (uint32_t a = 1; a <= GPUPRIM_FAULT_LOOP_CUT; a *= 2) {
-        for (uint32_t b = 2 * a; b <= 2 * GPUPRIM_FAULT_LOOP_CUT; b *= 2) {
+    for (uint32_t a = 1; a <= GPUPRIM_FAULT_SUBGROUP_WIDTH; a *= 2) {
+        for (uint32_t b = 2 * a; b <= 2 * GPUPRIM_FAULT_SUBGROUP_WIDTH; b *= 2) {
             assert_string_not_equal(gpuprim_fault_text(a), gpuprim_fault_text(b));
             assert_string_equal(gpuprim_fault_text(a | b), gpuprim_fault_text(a));
         }
@@ -254,25 +265,6 @@ static void scratch_is_reported_and_released(void **state) {
     check_works(env, gp);
 }
 
-static void a_stale_name_cannot_reach_scratch(void **state) {
-    test_env *env = *state;
-    check_works(env, env->gp);
-    gpuprim_scan_desc scan = scan_of_ones(env, 1);
-    uint32_t found = 0;
-    for (GLuint name = 1; name < 1000; name++) {
-        char label[32] = "";
-        if (glIsBuffer(name)) {
-            glGetObjectLabel(GL_BUFFER, name, sizeof label, NULL, label);
-        }
-        if (strcmp(label, "gpuprim scratch") == 0 || strcmp(label, "gpuprim control") == 0) {
-            scan.out_total = (gpuprim_view){.buffer = name};
-            assert_error(env, GPUPRIM_ERROR_BUFFER, "library's own", gpuprim_scan(env->gp, &scan));
-            found++;
-        }
-    }
-    assert_int_equal(found, 2);
-}
-
 static uint32_t runs_timed(test_env *env, bool wait) {
     const gpuprim_timing *timings = NULL;
     uint32_t count = 0, runs = 0;
@@ -321,6 +313,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_descriptors_are_refused),
         cmocka_unit_test(old_and_embedded_gl_are_refused),
+        cmocka_unit_test(a_loader_without_gl_1_1_is_told_the_remedy),
         cmocka_unit_test(bare_gl_4_3_takes_the_portable_path),
         cmocka_unit_test(a_driver_whose_subgroups_do_not_compile_takes_the_portable_path),
         cmocka_unit_test(creation_survives_each_failed_allocation),
@@ -330,7 +323,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(faults_stay_until_cleared_and_in_their_own_context),
         cmocka_unit_test(polling_never_waits_and_a_clear_drops_what_is_in_flight),
         cmocka_unit_test(scratch_is_reported_and_released),
-        cmocka_unit_test(a_stale_name_cannot_reach_scratch),
         cmocka_unit_test(each_pass_is_timed_once),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

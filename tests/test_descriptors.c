@@ -19,6 +19,7 @@ static gpuprim_status run_with(const operation *op, const operation_field *field
     memcpy(original, field->address, size);
     memcpy(field->address, value, size);
     uint64_t dispatches = strict_dispatch_count();
+    test_forget_messages(op->env);
     gpuprim_status status = operation_run(op);
     memcpy(field->address, original, size);
     if (status != GPUPRIM_OK) {
@@ -32,7 +33,7 @@ static void expect(const operation *op, gpuprim_status got, gpuprim_status expec
     if (got != expected) {
         print_error("%s, with a bad %s\n", op->name, field->name);
     }
-    assert_error(op->env, expected, field->name, got);
+    test_check_status(op->env, got, expected, field->name, __FILE__, __LINE__);
 }
 
 static void refuse_view(const operation *op, const operation_field *field, gpuprim_status status,
@@ -152,15 +153,23 @@ static void spoil(const operation_field *f, uint64_t number) {
     }
 }
 
-/* Whether such a call is valid is for each family's tests to say. Here it must merely not crash,
- * break a limit, fail to compile or take absurd memory. */
+/* Whether such a call is valid is for each family's tests to say. Here it must succeed in silence,
+ * or blame its arguments under its own name; and not crash or break a limit. */
 static void run_spoiled(const operation *op, const void *good_desc, const char *what) {
+    test_forget_messages(op->env);
     gpuprim_status status = operation_run(op);
     memcpy(op->desc, good_desc, op->desc_size);
-    if (status == GPUPRIM_ERROR_COMPILE || status == GPUPRIM_ERROR_MEMORY) {
-        fail_msg("%s with an awkward %s: %s", op->name, what, gpuprim_error_message(op->gp));
+    const char *message = gpuprim_error_message(op->gp);
+    bool blames_arguments = status >= GPUPRIM_ERROR_MISSING && status <= GPUPRIM_ERROR_LIMIT &&
+                            strncmp(message, "gpuprim_", strlen("gpuprim_")) == 0;
+    if (status == GPUPRIM_OK ? *message != '\0' : !blames_arguments) {
+        fail_msg("%s with an awkward %s: %s (%s)", op->name, what, gpuprim_status_text(status),
+                 message);
     }
-    assert_error(op->env, status, status == GPUPRIM_OK ? "" : "gpuprim_", status);
+    const char *violation = strict_checkpoint();
+    if (violation) {
+        fail_msg("%s with an awkward %s: %s", op->name, what, violation);
+    }
 }
 
 static void absent_views_and_awkward_numbers_do_no_harm(void **state) {

@@ -276,6 +276,26 @@ static void guard_bytes_are_watched_on_every_side(void **state) {
     }
 }
 
+static void a_buffer_clear_is_a_violation(void **state) {
+    (void)state;
+    LIBRARY(ClearBufferSubData)
+    (GL_COPY_READ_BUFFER, GL_R32UI, 0, 4, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+    assert_violation("buffer clear");
+}
+
+static gpuprim_status status_if_forgotten(const gpuprim_context *gp) {
+    return *gpuprim_error_message(gp) ? GPUPRIM_ERROR_STATE : GPUPRIM_OK;
+}
+
+static void an_old_message_is_gone_before_an_expected_error(void **state) {
+    test_env *env = *state;
+    gpuprim_context *const both[] = {env->gp, test_context(env, &env->desc)};
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(gpuprim_faults_read(both[i], NULL), GPUPRIM_ERROR_MISSING);
+        assert_error(env, GPUPRIM_OK, "", status_if_forgotten(both[i]));
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_access_needs_its_own_barrier),
@@ -289,6 +309,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(gl_errors_and_the_hosts_error_state_are_watched),
         cmocka_unit_test(live_objects_are_counted),
         cmocka_unit_test(guard_bytes_are_watched_on_every_side),
+        cmocka_unit_test(a_buffer_clear_is_a_violation),
+        cmocka_unit_test(an_old_message_is_gone_before_an_expected_error),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -97,9 +97,10 @@ static void prepare_every_operation(test_env *env, gpuprim_context *gp, operatio
     }
 }
 
-/* The real compiler sees these, and refuses a kernel with more shared memory than it has. */
+/* The real compiler sees these, and refuses a kernel with more shared memory than it has. The
+ * name keeps the tuned path, and so little shared memory rules out NVIDIA's own tuning. */
 static void the_tuning_for_unknown_gpus_links(void **state) {
-    gpuprim_context *gp = pose_as(*state, (pose){"Unknown", .shared_size = 32768});
+    gpuprim_context *gp = pose_as(*state, (pose){"NVIDIA", .shared_size = 32768});
     prepare_every_operation(*state, gp, (operation_options){.size = 50000});
 }
 

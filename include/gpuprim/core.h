@@ -157,7 +157,10 @@ typedef enum gpuprim_fault {
     GPUPRIM_FAULT_OUTPUT_FULL = 2,   /* results were dropped for lack of room */
     GPUPRIM_FAULT_INDEX_RANGE = 4,   /* an index in the input was out of range */
     GPUPRIM_FAULT_WORK_BUDGET = 8,   /* a query stopped at its work budget and is incomplete */
-    GPUPRIM_FAULT_LOOP_CUT = 16      /* the driver ended a loop early; results may be wrong */
+    GPUPRIM_FAULT_LOOP_CUT = 16,     /* the driver ended a loop early; results may be wrong */
+    /* The driver gave a kernel other subgroups than it had shown at creation. While this is set,
+     * the library's kernels do not run. */
+    GPUPRIM_FAULT_SUBGROUP_WIDTH = 32
 } gpuprim_fault;
 
 /* Blocks. The faults of all calls so far. */

@@ -51,7 +51,9 @@ uvec4 reduce_group(uvec4 sum) {
 uvec4 reduce_own_partials() {
     uvec4 sum = uvec4(GP_IDENTITY);
     for (uint group = GP_THREAD; group < gp_group_count(); group += THREADS) {
-        sum = op_combine4(sum, partials_quad(group));
+        for (uint c = 0u; c < uint(COMPONENTS); c++) {
+            sum[c] = op_combine(sum[c], gp_receive(partials_word(group, c)));
+        }
     }
     return sum;
 }
@@ -59,8 +61,8 @@ uvec4 reduce_own_partials() {
 void main() {
     uvec4 sum = reduce_group(reduce_own_units());
     if (gp_group_count() > 1u) {
-        if (GP_THREAD == 0u) {
-            partials_set_quad(gp_group(), sum);
+        if (GP_THREAD < uint(COMPONENTS)) {
+            gp_send(partials_word(gp_group(), GP_THREAD), sum[GP_THREAD]);
         }
         if (!gp_finishes_last(finished)) {
             return;

@@ -54,10 +54,11 @@ void write_value(uint target, uint value) {
 // Needs a barrier after it.
 void survey_input() {
     uint count = gp_zeroed(histogram + GP_THREAD % DIGITS);
-    uint failed = guess_failed;
     if (GP_THREAD == key_digit(read_key(0u), digit_bit)) {
         all_one_digit = count == gp_count();
-        worth_guessing = failed == 0u;
+    }
+    if (GP_THREAD == 0u) {
+        worth_guessing = gp_receive(guess_failed) == 0u;
         misordered = false;
     }
 }
@@ -114,7 +115,7 @@ uvec2 rank_tile(uint tile) {
         }
 #endif
         if (GP_THREAD == 0u) {
-            guess_failed = 1u;
+            gp_send(guess_failed, 1u);
         }
         clear_counters();
         GP_BARRIER();

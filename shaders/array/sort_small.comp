@@ -120,22 +120,26 @@ void write_item(uint place, key_t key, uint value) {
 #if HAS_sorted
 void park_item(uint place) {
     uvec2 key = uvec2(own_key);
-    sorted(place) = key.x;
+    gp_send(sorted(place), key.x);
     if (KEY_WORDS == 2) {
-        sorted(2u * uint(MOST_KEYS) + place) = key.y;
+        gp_send(sorted(2u * uint(MOST_KEYS) + place), key.y);
     }
     if (HAS_out_values != 0) {
-        sorted(uint(MOST_KEYS) + place) = own_value;
+        gp_send(sorted(uint(MOST_KEYS) + place), own_value);
     }
+}
+
+uvec3 parked_item(uint place) {
+    return uvec3(gp_receive(sorted(place)),
+                 KEY_WORDS == 2 ? gp_receive(sorted(2u * uint(MOST_KEYS) + place)) : 0u,
+                 HAS_out_values != 0 ? gp_receive(sorted(uint(MOST_KEYS) + place)) : 0u);
 }
 
 void write_parked_items() {
     for (uint start = GP_THREAD; start < gp_count(); start += BATCH * THREADS) {
         uvec3 items[BATCH];
         for (uint k = 0u; k < BATCH; k++) {
-            uint i = min(start + k * THREADS, gp_count() - 1u);
-            items[k] = uvec3(sorted(i), KEY_WORDS == 2 ? sorted(2u * uint(MOST_KEYS) + i) : 0u,
-                             HAS_out_values != 0 ? sorted(uint(MOST_KEYS) + i) : 0u);
+            items[k] = start + k * THREADS < gp_count() ? parked_item(start + k * THREADS) : uvec3(0u);
         }
         for (uint k = 0u; k < BATCH; k++) {
             if (start + k * THREADS < gp_count()) {

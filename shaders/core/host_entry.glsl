@@ -1,11 +1,12 @@
 // Follows a host's kernel, because the local size is unknown before the host declares it.
+// The host's macros apply here, so it has no name of its own without the prefix, not even `.x`.
 #undef main
 
-const uint gpuprim_threads = gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z;
+const uint gpuprim_threads = gl_WorkGroupSize[0] * gl_WorkGroupSize[1] * gl_WorkGroupSize[2];
 
 uint gpuprim_group() {
-    return (gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x +
-           gl_WorkGroupID.x;
+    return (gl_WorkGroupID[2] * gl_NumWorkGroups[1] + gl_WorkGroupID[1]) * gl_NumWorkGroups[0] +
+           gl_WorkGroupID[0];
 }
 
 uint gpuprim_item() {

@@ -24,7 +24,7 @@ struct Frontier {
 
 shared Frontier group_frontier;
 
-// For the whole group. One invocation reads: coherent reads of one word take turns.
+// For the whole group.
 Frontier read_frontier(uint turn) {
     if (GP_THREAD == 0u) {
         group_frontier =

@@ -12,7 +12,5 @@ void main() {
 #if HAS_out_done
     out_done(0u) = ended ? 1u : 0u;
 #endif
-#if HAS_done_copy
-    done_copy(0u) = ended ? 1u : 0u;
-#endif
+    gp_answer(ended);
 }

@@ -5,7 +5,7 @@
 shared uint group_depth;
 
 void reject() {
-    BROKEN = 1u;
+    gp_send(BROKEN, 1u);
     gp_raise(GP_FAULT_INDEX_RANGE);
 }
 

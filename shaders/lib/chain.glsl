@@ -1,25 +1,15 @@
-// Gives each tile the combination of all tiles before it. src/array/chain.c picks the PHASE:
-//
-//   LOOK_BACK  one pass, after Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled
-//              Look-back" (2016). The operator must be commutative, and the input must not change.
-//   TOTALS     a first pass stores each tile's total, and its last group scans them;
-//   PREFIXES   a second pass reads the result.
-//   ALONE      there is one tile.
+// Gives each tile the combination of all tiles before it.
 //
 // A kernel calls gp_chain_start, returning if that says so, then gp_chain_publish as soon as it
 // knows its tile's total, and gp_chain_prefix, which acts as a barrier, as late as it can. It also
 // defines the function below.
+#include "lib/chain_phase.glsl"
 #include "lib/group_scan.glsl"
 #include "lib/last_group.glsl"
 #include "lib/tile_order.glsl"
 
 // This invocation's part of any tile's total.
 uint tile_share(uint tile);
-
-#define LOOK_BACK 0
-#define TOTALS 1
-#define PREFIXES 2
-#define ALONE 3
 
 uint gp_tile_total(uint tile) {
     uint total;
@@ -39,8 +29,8 @@ const uint STATUS_INCLUSIVE = 2u;
 
 void gp_post(uint tile, uint status, uint value) {
     if (GP_THREAD == 0u) {
-        gp_tile_state(tile, 0u) = status << 16 | (value & 0xFFFFu);
-        gp_tile_state(tile, 1u) = status << 16 | value >> 16;
+        gp_send(gp_tile_state(tile, 0u), status << 16 | (value & 0xFFFFu));
+        gp_send(gp_tile_state(tile, 1u), status << 16 | value >> 16);
     }
 }
 
@@ -50,8 +40,8 @@ void gp_walk_back(inout uint next, inout uint prefix) {
     uint spins = 0u;
     while (next > 0u && spins < uint(SPINS)) {
         uint tile = next - 1u - min(gp_lane(), next - 1u);
-        uint low = gp_tile_state(tile, 0u);
-        uint high = gp_tile_state(tile, 1u);
+        uint low = gp_receive(gp_tile_state(tile, 0u));
+        uint high = gp_receive(gp_tile_state(tile, 1u));
         uint status = low >> 16 == high >> 16 && gp_lane() < next ? low >> 16 : STATUS_MISSING;
         uint missing = gp_mask_first(gp_ballot(status == STATUS_MISSING));
         uint inclusive = gp_mask_first(gp_ballot(status == STATUS_INCLUSIVE));
@@ -114,7 +104,7 @@ void gp_scan_totals() {
         uint before[BATCH];
         uint sum = GP_IDENTITY;
         for (uint k = 0u; k < BATCH; k++) {
-            uint own = first + k < tiles ? chain_totals(first + k) : GP_IDENTITY;
+            uint own = first + k < tiles ? gp_receive(chain_totals(first + k)) : GP_IDENTITY;
             before[k] = sum;
             sum = GP_COMBINE(sum, own);
         }
@@ -138,7 +128,7 @@ bool gp_chain_start(out uint tile) {
     tile = gp_group_count() - 1u - tile;
     uint total = gp_tile_total(tile);
     if (GP_THREAD == 0u) {
-        chain_totals(tile) = total;
+        gp_send(chain_totals(tile), total);
     }
     if (gp_finishes_last(chain_state)) {
         gp_scan_totals();

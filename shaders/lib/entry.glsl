@@ -1,10 +1,27 @@
 // The real main() of every kernel of the library. The kernel's own has been renamed.
 
-// Zeroes the words that the previous taker of gp_zeroed left dirty.
-void gp_clear_spent() {
-    for (uint i = gp_item(); i < gp_args[1].z; i += gp_group_count() * THREADS) {
-        gp_control[gp_args[1].y + i] = 0u;
+// Notes that this call has taken its half of the zeroed words, and clears the other for the next.
+void gp_take_half(uint words) {
+    if (gp_item() == 0u) {
+        gp_send(gp_control[GP_CONTROL_TURN], gp_turn + gp_half);
+        gp_control[GP_CONTROL_TAKEN + gp_half] = words;
     }
+    uint dirty = gp_control[GP_CONTROL_TAKEN + 1u - gp_half];
+    for (uint i = gp_item(); i < dirty; i += gp_group_count() * THREADS) {
+        gp_word_of_half(1u - gp_half, i) = 0u;
+    }
+}
+
+// A kernel whose teams are not subgroups could loop for ever, and the passes after it would take
+// junk for indices. So none of them runs.
+bool gp_may_run() {
+#if GP_CHECKS_LANES && defined(GP_TEAMS)
+    if (gp_count_lanes(uint(GP_LANES)) != min(THREADS - GP_THREAD + gp_lane(), uint(GP_LANES))) {
+        gp_raise(GP_FAULT_SUBGROUP_WIDTH);
+        return false;
+    }
+#endif
+    return GP_CHECKS_LANES == 0 || (gp_control[GP_CONTROL_FAULTS] & GP_FAULT_SUBGROUP_WIDTH) == 0u;
 }
 
 // llvmpipe before Mesa 25 gives all loops of a shader 65,535 trips between them, and after that
@@ -21,11 +38,14 @@ void gp_check_loop_limit() {
 
 void main() {
     gp_pass_count = gp_count_at(gp_args[0].x, gp_args[0].y);
+    gp_half = gp_find_half();
     if (gp_group() < gp_group_count()) {
         if (gp_args[1].z != 0u) {
-            gp_clear_spent();
+            gp_take_half(gp_args[1].z);
         }
-        gp_kernel_main();
+        if (gp_may_run()) {
+            gp_kernel_main();
+        }
 #if GP_LOOP_LIMIT
         gp_check_loop_limit();
 #endif

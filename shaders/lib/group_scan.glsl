@@ -1,5 +1,6 @@
 // A scan across the work group, of uint sums unless GP_COMBINE(a, b) and GP_IDENTITY are defined
 // first. The operator must be associative; the order of its applications is fixed.
+// GP_SCAN_IN_TURN asks for gp_group_offsets on every path.
 #include "lib/subgroup.glsl"
 
 #ifndef GP_COMBINE
@@ -7,7 +8,7 @@
 #define GP_IDENTITY 0u
 #endif
 
-#if GP_SUBGROUP_KHR
+#if GP_SUBGROUP_KHR && !defined(GP_SCAN_IN_TURN)
 
 shared uint gp_team_totals[GP_TEAMS];
 
@@ -59,7 +60,8 @@ uint gp_group_scan(uint value, out uint total) {
 
 shared uint gp_runs[GP_RUNS * (GP_RUN + 1u)];
 
-uint gp_group_scan(uint value, out uint total) {
+// What comes before this invocation in its run, and before its run: each combined strictly in turn.
+uvec2 gp_group_offsets(uint value, out uint total) {
     uint run = GP_THREAD / GP_RUN;
     gp_runs[GP_THREAD + run] = value;
     GP_BARRIER();
@@ -84,7 +86,12 @@ uint gp_group_scan(uint value, out uint total) {
     }
     uint in_run = gp_runs[GP_THREAD + run];
     GP_BARRIER();
-    return GP_COMBINE(before, in_run);
+    return uvec2(in_run, before);
+}
+
+uint gp_group_scan(uint value, out uint total) {
+    uvec2 offsets = gp_group_offsets(value, total);
+    return GP_COMBINE(offsets.y, offsets.x);
 }
 
 #endif

@@ -2,33 +2,15 @@
 // GP_TUNED, GP_SUBGROUP_KHR, GP_LANES, GP_SHARED_SIZE and GP_TEST_FALLBACKS, and declared the
 // pass's buffers and params as src/core/call.h says.
 
-// src/core/context.h gives the layout of both.
+// src/core/context.h gives the layout.
 layout(location = 0) uniform uvec4 gp_args[GP_ARG_VECTORS];
-layout(std430, binding = 0) coherent volatile buffer gp_control_block { uint gp_control[]; };
 
 #define GP_NONE 0xFFFFFFFFu
 #define GP_THREAD gl_LocalInvocationIndex
 
-// As gpuprim_fault.
-#define GP_FAULT_COUNT_CLAMPED 1u
-#define GP_FAULT_OUTPUT_FULL 2u
-#define GP_FAULT_INDEX_RANGE 4u
-#define GP_FAULT_WORK_BUDGET 8u
-#define GP_FAULT_LOOP_CUT 16u
+#include "lib/control.glsl"
 
-void gp_raise(uint fault) {
-    atomicOr(gp_control[0], fault);
-}
-
-// A word that gp_zeroed handed out.
-#define gp_zeroed(i) gp_control[gp_args[1].x + (i)]
-
-// The real value of a gp_count.
-uint gp_count_at(uint max_count, uint slot) {
-    return slot == 0u ? max_count : gp_control[slot];
-}
-
-uint gp_pass_count; // set by lib/entry.glsl
+uint gp_pass_count = 0u; // set by lib/entry.glsl
 
 // The pass's item count.
 uint gp_count() {
@@ -75,3 +57,22 @@ uvec3 gp_fold_groups(uint groups) {
 // Waits for the work group and makes its writes to shared memory visible. barrier() does both, as
 // GLSL 4.60 spells out; memoryBarrierShared() would also make NVIDIA wait for global accesses.
 #define GP_BARRIER() barrier()
+
+#if GP_TUNED
+// How many invocations this one's subgroup has, or GP_NONE if they are not a team of `lanes`:
+// consecutive, and in order.
+uint gp_count_lanes(uint lanes) {
+#if GP_SUBGROUP_KHR
+    uint lane = gl_SubgroupInvocationID;
+    uint leader = subgroupBroadcastFirst(GP_THREAD);
+    bool in_place = lane == GP_THREAD % lanes && leader + lane == GP_THREAD;
+    return subgroupAll(in_place) ? subgroupBallotBitCount(subgroupBallot(true)) : GP_NONE;
+#else
+    uint lane = gl_SubGroupInvocationARB;
+    uint leader = readFirstInvocationARB(GP_THREAD);
+    bool in_place = lane == GP_THREAD % lanes && leader + lane == GP_THREAD;
+    ivec2 halves = bitCount(unpackUint2x32(ballotARB(true)));
+    return ballotARB(!in_place) == 0ul ? uint(halves.x + halves.y) : GP_NONE;
+#endif
+}
+#endif

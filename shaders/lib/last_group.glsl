@@ -1,5 +1,5 @@
-// Lets the last work group to finish go on with what all of them wrote to coherent buffers. Nobody
-// waits, so this needs no progress between groups.
+// Lets the last work group to finish go on with what all of them wrote with gp_send. Nobody waits,
+// so this needs no progress between groups.
 
 shared bool gp_is_last;
 

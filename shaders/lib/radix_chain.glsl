@@ -25,7 +25,7 @@ shared uint silent_end; // one past the highest tile that some digit gave up on
 
 void post(uint tile, uint status, uint count) {
     if (GP_THREAD < DIGITS) {
-        state_of(tile) = status << 30 | count;
+        gp_send(state_of(tile), status << 30 | count);
     }
 }
 
@@ -47,7 +47,7 @@ bool walk_back(inout uint next, inout uint prefix) {
     for (uint spins = 0u; spins < uint(SPINS); spins++) {
         uint words[WINDOW];
         for (uint k = 0u; k < uint(WINDOW); k++) {
-            words[k] = state_of(next - min(k + 1u, next));
+            words[k] = gp_receive(state_of(next - min(k + 1u, next)));
         }
         bool open = true;
         for (uint k = 0u; k < uint(WINDOW); k++) {

@@ -1,5 +1,5 @@
 // Teams: runs of GP_LANES consecutive invocations. On the tuned path a team is a hardware subgroup,
-// of any width, which core/probe.comp has verified; otherwise it is just a share of the work group.
+// of any width, which lib/entry.glsl verifies; otherwise it is just a share of the work group.
 // Every lane of a team must reach a ballot, broadcast or sync together.
 
 #define GP_TEAMS ((THREADS + uint(GP_LANES) - 1u) / uint(GP_LANES))

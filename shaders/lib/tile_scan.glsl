@@ -15,6 +15,7 @@ bool gp_tile_is_full(uint tile) {
     return gp_count() - tile * TILE >= TILE;
 }
 
+#ifndef GP_SCAN_IN_TURN
 // Turns each quad's total into the combination of the quads before it, and returns the tile's total.
 uint gp_scan_rows(inout uint sums[ROWS]) {
     uint run = GP_IDENTITY;
@@ -42,3 +43,4 @@ uint gp_scan_rows(inout uint sums[ROWS]) {
     }
     return total;
 }
+#endif

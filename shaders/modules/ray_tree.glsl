@@ -2,7 +2,8 @@
 //
 // The buffer is rows of four words:
 //
-//   header     (min.xyz, link to the root), (max.xyz, triangle count)
+//   header     (min.xyz, link to the root), (max.xyz, triangle count), (gp_object_tag, 0, 0, 0),
+//              zeros
 //   triangles  in the host's order, each (a, n.x), (b, n.y), (c, n.z) with n = (b - a) x (c - a)
 //   nodes      (plane, lower child's plane, upper child's plane, their axes as 1, 2 or 4 in three
 //              nibbles), (links to the four grandchildren). A child that is a leaf stands twice.
@@ -42,8 +43,17 @@ struct gpm_hit {
 bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #endif
 
+// Whether the buffer is a ray tree. The library's kernels know that it is.
+bool gpm_impl_is_bound() {
+#ifdef gpm_impl_TAG
+    return gpm_impl_rows[2].x == gpm_impl_TAG;
+#else
+    return true;
+#endif
+}
+
 mat3x4 gpm_impl_triangle(uint triangle) {
-    uint row = 2u + 3u * triangle;
+    uint row = 4u + 3u * triangle;
     return mat3x4(uintBitsToFloat(gpm_impl_rows[row]), uintBitsToFloat(gpm_impl_rows[row + 1u]),
                   uintBitsToFloat(gpm_impl_rows[row + 2u]));
 }
@@ -191,6 +201,7 @@ void gpm_impl_enter(inout gpm_impl_walk w) {
     w.t_next = t * w.scale;
     w.link = t <= min(min(x.y, y.y), z.y) ? header.w : gpm_impl_none;
     w.link = w.t_next <= w.t_max ? w.link : gpm_impl_none;
+    w.link = gpm_impl_is_bound() ? w.link : gpm_impl_none;
     while (gpm_impl_at_node(w)) {
         gpm_impl_descend(w);
     }
@@ -350,7 +361,7 @@ gpm_hit gpm_impl_trace(vec3 origin, vec3 direction, float t_min, float t_max, bo
         }
     } while (gpm_impl_change_sides(w, any_hit));
     gpm_hit hit = gpm_impl_result(w);
-    hit.complete = gpm_impl_loops_intact();
+    hit.complete = gpm_impl_loops_intact() && gpm_impl_is_bound();
     return hit;
 }
 

@@ -78,5 +78,5 @@ void main() {
     write_quad(1u, uvec4(first, cell_count));
     write_quad(2u, uvec4(last, floatBitsToUint(per_unit)));
     write_quad(3u, uvec4(point_count, 0u, TABLE_QUAD, 2u));
-    write_quad(4u, uvec4(HASHED, 0u, 0u, 0u));
+    header(16u) = HASHED;
 }

@@ -6,5 +6,4 @@ void main() {
     header(14u) = TABLE_QUAD;
     header(15u) = 2u;
     header(16u) = uint(LEAF_SHIFT);
-    header(19u) = 0u;
 }

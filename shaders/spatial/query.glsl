@@ -31,7 +31,7 @@ Query begin_query() {
 
 // A loop that the driver cut has a fault of its own.
 void end_query(bool complete) {
-    if (!complete && gpm_impl_loops_intact()) {
+    if (!complete && gpm_impl_is_sound()) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

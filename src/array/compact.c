@@ -17,7 +17,7 @@ static void check_choices(gp_call *call, const gpuprim_compact_desc *desc) {
 gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_compact", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     check_choices(call, desc);
     const unsigned output = GP_WRITE | GP_OPTIONAL;

@@ -10,7 +10,7 @@ enum {
 gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_expand", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     bool slots = desc->out_sources.buffer || desc->out_ranks.buffer;
     if (!slots && !desc->out_count.buffer && !desc->out_total.buffer) {

@@ -56,7 +56,7 @@ static void run_gather(gp_call *call, gp_view records, gp_count record_count, gp
 gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     size_t size = gp_check_record_size(call, desc->record_size);
     gp_count record_count = gp_check_count(call, "record_count", desc->record_count);

@@ -17,7 +17,7 @@ void gp_reduce(gp_call *call, gp_operator op, gp_view values, gp_count count, gp
         .count = count,
         .max_groups = tuning->resident_groups,
         .buffers = {{"values", values, components == 3 ? GP_READ : GP_READ | GP_WIDE},
-                    {"partials", partials, GP_READ_WRITE | GP_WIDE | GP_COHERENT},
+                    {"partials", partials, GP_READ_WRITE},
                     {"out_total", out_total, GP_WRITE}},
         .defines = {{"COMPONENTS", components}},
         .params = {{"finished", gp_zeroed(call, 1)}},
@@ -30,7 +30,7 @@ void gp_reduce(gp_call *call, gp_operator op, gp_view values, gp_count count, gp
 gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_reduce", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_operator op = gp_check_operator(call, desc->type, desc->op);
     if (desc->components > 4) {

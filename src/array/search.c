@@ -67,7 +67,7 @@ static void search_through_tree(gp_call *call, search s) {
 gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_search", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     search s = {.order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
                                             desc->bit_count),

@@ -30,7 +30,7 @@ static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key
 gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_sort", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_key_order order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
                                             desc->bit_count);

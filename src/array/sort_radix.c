@@ -127,7 +127,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                                           {"values", values->from, GP_READ},
                                           {"out_keys", out_keys, GP_WRITE | wide},
                                           {"out_values", out_values, GP_WRITE},
-                                          {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
+                                          {"tile_state", p->tile_state, GP_READ_WRITE}},
                               .defines = {{"ROW_COUNT", p->shape.rows},
                                           {"WHOLE_KEYS", is_whole_integer(p->order)},
                                           {"TICKETS", device->tuned && device->tuning.tile_tickets},
@@ -194,7 +194,7 @@ static void sort_by_counting(gp_call *call, const gp_sort_args *args, gp_count c
                                           {"values", args->values, GP_READ},
                                           {"out_keys", args->out_keys, GP_WRITE},
                                           {"out_values", args->out_values, GP_WRITE},
-                                          {"sorted", sorted, GP_READ_WRITE | GP_COHERENT}},
+                                          {"sorted", sorted, GP_READ_WRITE}},
                               .defines = {{"MOST_KEYS", most}},
                               .params = {{"finished", gp_zeroed(call, 1)}}},
                    args->order);

@@ -25,6 +25,9 @@ size_t gp_check_record_size(gp_call *call, size_t record_size);
 void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
                     bool may_look_back);
 
+/* chain.c: the same with no look-back, and `total_size` bytes for each tile between the passes. */
+void gp_run_twice(gp_call *call, const gp_pass *pass, const char *totals_name, size_t total_size);
+
 /* sort_network.c: `periods` 0 is the bitonic network. */
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods);

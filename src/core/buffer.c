@@ -25,42 +25,40 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     }
     gp_call *call = gp_begin(gp, "gpuprim_buffer_create", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     require(call, out_buffer, "out_buffer");
     if (out_buffer) {
-        *out_buffer = gp_buffer_allocate(call, desc->size, desc->data, GL_DYNAMIC_COPY,
-                                         desc->name ? desc->name : "gpuprim buffer");
-        if (gp_ok(call) && !desc->data && desc->size > 0) {
-            gp_buffer_clear(gp, *out_buffer, desc->size, 0);
-        }
+        const char *label = desc->name ? desc->name : "gpuprim buffer";
+        *out_buffer = desc->data
+                          ? gp_buffer_allocate(call, desc->size, desc->data, GL_DYNAMIC_COPY, label)
+                          : gp_buffer_allocate_zeros(call, desc->size, label);
     }
     return gp_end(call);
 }
 
 void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
-    if (gp) {
-        gp_storage_free(gp, &(gp_storage){.buffer = buffer});
+    gp_call *call = buffer != 0 ? gp_begin(gp, "gpuprim_buffer_destroy", gp) : NULL;
+    if (!call) {
+        return;
     }
+    gp_check_owner(call, "buffer", buffer, GP_WRITE);
+    if (gp_ok(call)) {
+        gp->gl.DeleteBuffers(1, &buffer);
+    }
+    (void)gp_end(call);
 }
 
 gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_buffer_upload", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     check_bytes(call, desc->buffer, desc->offset, desc->size);
+    gp_check_owner(call, "buffer", desc->buffer, GP_WRITE);
     if (desc->size > 0) {
         require(call, desc->data, "data");
-    }
-    if (!gp_ok(call) || desc->size == 0) {
-        return gp_end(call);
-    }
-    if (gp_buffer_query(gp, desc->buffer).writable) {
-        gp->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-        gp_buffer_write(gp, desc->buffer, desc->offset, desc->size, desc->data);
-    } else {
-        gp_upload_staged(call, desc->buffer, desc->offset, desc->size, desc->data);
+        gp_upload(call, desc->buffer, desc->offset, desc->size, desc->data);
     }
     return gp_end(call);
 }
@@ -68,7 +66,7 @@ gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_d
 gpuprim_status gpuprim_buffer_download(gpuprim_context *gp, const gpuprim_download_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_buffer_download", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     check_bytes(call, desc->buffer, desc->offset, desc->size);
     if (desc->size > 0) {
@@ -86,7 +84,7 @@ gpuprim_status gpuprim_buffer_download_request(gpuprim_context *gp,
     }
     gp_call *call = gp_begin(gp, "gpuprim_buffer_download_request", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     require(call, out_ticket, "out_ticket");
     check_bytes(call, desc->buffer, desc->offset, desc->size);
@@ -100,8 +98,9 @@ gpuprim_status gpuprim_buffer_download_collect(gpuprim_context *gp, gpuprim_tick
                                                void *out_data) {
     gp_call *call = gp_begin(gp, "gpuprim_buffer_download_collect", gp);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     bool ended = gp_download_collect(call, ticket, out_data);
-    return gp_ok(call) && !ended ? GPUPRIM_NOT_READY : gp_end(call);
+    gpuprim_status status = gp_end(call);
+    return status == GPUPRIM_OK && !ended ? GPUPRIM_NOT_READY : status;
 }

@@ -1,8 +1,8 @@
 /* A call from gp_begin to gp_end, and the temporary memory that it takes. */
 #include "core/context.h"
-#include "core/memory.h"
 #include "core/staging.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -23,19 +23,40 @@ void *gp_list_add(gp_call *call, gp_list *list, size_t item_size) {
     return memset((char *)list->items + list->count++ * item_size, 0, item_size);
 }
 
+bool gp_refuse_inner_call(gpuprim_context *gp, const char *name) {
+    /* If the outer call has failed, its message is the one to keep. */
+    if (gp->in_call && gp_ok(&gp->call)) {
+        (void)snprintf(gp->message, sizeof gp->message,
+                       "%s: called inside %s, from a debug callback or another thread; call it "
+                       "after that has returned",
+                       name, gp->call.name);
+    }
+    return gp->in_call;
+}
+
 gp_call *gp_begin(gpuprim_context *gp, const char *name, const void *desc) {
-    if (!gp) {
+    if (!gp || gp_refuse_inner_call(gp, name)) {
         return NULL;
     }
+    gp->in_call = true;
     gp_call *call = &gp->call;
     *call = (gp_call){.gp = gp, .name = name, .records = call->records, .checked = call->checked};
     call->records.count = 0;
     call->checked.count = 0;
     if (!desc) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "the descriptor is null");
-        return NULL;
+    } else if (gp->mark != 0) {
+        gp_check_gl_context(call);
     }
-    return call;
+    gp->in_call = gp_ok(call);
+    return gp_ok(call) ? call : NULL;
+}
+
+gpuprim_status gp_refusal(const gpuprim_context *gp) {
+    if (!gp) {
+        return GPUPRIM_ERROR_MISSING;
+    }
+    return gp->in_call ? GPUPRIM_ERROR_STATE : gp->call.status;
 }
 
 static void reserve_scratch(gp_call *call) {
@@ -52,27 +73,42 @@ static void reserve_scratch(gp_call *call) {
     }
 }
 
-gpuprim_status gp_end(gp_call *call) {
-    if (call->zeroed_words > 0 && !call->clearer_recorded) {
+void gp_flush(gp_call *call) {
+    if (call->zeroed_words > 0 && !call->taker_recorded) {
         gp_fill(call, gp_scratch(call, 0, 4), gp_exactly(0), 0);
     }
-    if (gp_ok(call) && call->records.count > 0) {
-        reserve_scratch(call);
-        if (gp_ok(call) && !call->gp->preparing) {
-            gp_execute(call);
-        }
+    if (!gp_ok(call) || call->records.count == 0) {
+        return;
     }
+    reserve_scratch(call);
+    if (call->gp->preparing) {
+        gp_rehearse(call);
+    } else {
+        gp_execute(call);
+    }
+    call->records.count = 0;
+}
+
+gpuprim_status gp_end(gp_call *call) {
+    gp_flush(call);
+    call->gp->in_call = false;
     return call->status;
 }
 
-gpuprim_status gp_end_and_read(gp_call *call, gp_view word, uint32_t *out_value) {
+gpuprim_status gp_end_and_ask(gp_call *call, bool *out_answer) {
     const gpuprim_context *gp = call->gp;
-    gp_staging_reserve(call, sizeof *out_value); /* now, while a failure has written nothing */
-    if (gp_end(call) == GPUPRIM_OK && !gp->preparing) {
-        GLuint buffer = word.buffer == GP_SCRATCH_BUFFER ? gp->scratch.buffer : word.buffer;
-        gp_download(call, buffer, word.offset, sizeof *out_value, out_value);
+    gp_staging_reserve(call, sizeof(uint32_t)); /* now, while a failure has written nothing */
+    gp_flush(call);
+    if (gp_ok(call) && !gp->preparing) {
+        uint32_t answer = gp_control_read(call, GP_CONTROL_ANSWER) - gp->turn;
+        if (answer > 1) {
+            gp_fail(call, GPUPRIM_ERROR_STATE,
+                    "the GPU did not run the call: conditional rendering is active, or "
+                    "GPUPRIM_FAULT_SUBGROUP_WIDTH is set");
+        }
+        *out_answer = answer == 1;
     }
-    return call->status;
+    return gp_end(call);
 }
 
 bool gp_preparing(const gp_call *call) {

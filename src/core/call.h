@@ -1,7 +1,7 @@
 /* What a primitive is written against.
  *
  *     gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
- *     if (!call) return GPUPRIM_ERROR_MISSING;
+ *     if (!call) return gp_refusal(gp);
  *     gp_count n = gp_check_count(call, "count", desc->count);
  *     gp_view in = gp_check_view(call, "indices", desc->indices, 4, n.max, GP_READ);
  *     gp_run(call, &(gp_pass){...});
@@ -17,7 +17,7 @@
 #include "gpuprim_symbols.h"
 
 #include "core/tuning.h"
-#include "gpuprim/core.h"
+#include "gpuprim/dispatch.h"
 
 #include <string.h>
 
@@ -31,9 +31,16 @@ typedef struct gp_call gp_call;
 
 /* ---- The call ---- */
 
-/* Null, with the message set, if `gp` or `desc` is. `name` opens every message of the call. */
+/* Null, with the message set, if `gp` or `desc` is, if the context's GL context is not current, or
+ * if another call is under way; gp_refusal then has the status. Otherwise the call must reach
+ * gp_end. `name` opens every message of the call. */
 gp_call *gp_begin(gpuprim_context *gp, const char *name, const void *desc);
+gpuprim_status gp_refusal(const gpuprim_context *gp);
 gpuprim_status gp_end(gp_call *call);
+
+/* Blocks. gp_end, then reads what a pass gave to gp_answer in GLSL, unless the call failed or only
+ * prepared. */
+gpuprim_status gp_end_and_ask(gp_call *call, bool *out_answer);
 
 bool gp_ok(const gp_call *call);
 void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_PRINTF(3, 4);
@@ -80,12 +87,11 @@ enum {
     GP_OPTIONAL = 4,   /* may be absent */
     GP_IN_PLACE = 8,   /* may be exactly another view that has this flag too */
     GP_OUT_COUNT = 16, /* may be the word of a count that gp_check_count took */
+    GP_REBUILT = 32,   /* may write an object's storage, which is otherwise only to be read */
 
     /* For a pass's buffers. */
-    GP_WIDE = 32,      /* also give NAME_quad and NAME_set_quad */
-    GP_COHERENT = 64,  /* work groups, or invocations across a barrier, talk through it */
-    GP_POLLED = 128,   /* coherent, and read again and again in a loop */
-    GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
+    GP_WIDE = 64,      /* also give NAME_quad and NAME_set_quad */
+    GP_OWN_BLOCK = 128 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
 
@@ -149,8 +155,27 @@ void gp_storage_free(gpuprim_context *gp, gp_storage *storage);
 gp_view gp_storage_view(gp_call *call, const gp_storage *storage, uint64_t offset, uint64_t items,
                         size_t item_size);
 
-/* Blocks. gp_end, then reads the view's first word, unless the call failed or only prepared. */
-gpuprim_status gp_end_and_read(gp_call *call, gp_view word, uint32_t *out_value);
+/* ---- Objects ---- */
+
+/* What a grid or a tree starts with. */
+typedef struct gp_object {
+    gpuprim_context *owner;
+    gpuprim_module module; /* that reads its storage */
+    gp_storage storage;
+    struct gp_object *next; /* of the owner's */
+} gp_object;
+
+/* The word in an object's header by which its module knows it. As a float it is a signalling NaN,
+ * which no arithmetic gives. */
+static inline uint32_t gp_object_tag(gpuprim_module module) {
+    return 0x7F9B1C00u + (uint32_t)module;
+}
+
+/* A zeroed object of `size` bytes, or null after failing the call. */
+void *gp_object_create(gp_call *call, size_t size, gpuprim_module module);
+
+/* A call of its own, by that name. If the GL context is not current, the storage stays in it. */
+void gp_object_destroy(const char *name, gp_object *object);
 
 /* ---- Passes ---- */
 
@@ -206,11 +231,12 @@ typedef struct gp_pass {
     gp_buffer buffers[GP_MAX_BUFFERS];
     gp_value defines[GP_MAX_DEFINES];
     gp_value params[GP_MAX_PARAMS];
+    const char *surplus; /* a name that was added to a full list */
 } gp_pass;
 
 void gp_run(gp_call *call, const gp_pass *pass);
 
-/* For what several passes share. The list must have room. */
+/* For what several passes share. If the list is full, gp_run fails the call. */
 void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags);
 void gp_add_define(gp_pass *pass, const char *name, uint32_t value);
 void gp_add_param(gp_pass *pass, const char *name, uint32_t value);

@@ -1,7 +1,6 @@
 /* What the driver offers: the GL table, the limits, subgroups, and which tuning applies. */
 #include "core/context.h"
 #include "core/host_state.h"
-#include "core/memory.h"
 #include "core/staging.h"
 
 #include <stdio.h>
@@ -30,10 +29,24 @@ static const char *gl_string(const GladGLContext *gl, GLenum name) {
     return text ? text : "";
 }
 
+/* For a function that it lacks, wglGetProcAddress may also give -1, 1, 2 or 3. */
+static bool finds(gpuprim_get_proc_address get_proc_address, const char *name) {
+    return (uintptr_t)get_proc_address(name) + 1 > 4;
+}
+
 static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
     gpuprim_context *gp = call->gp;
     GladGLContext *gl = &gp->gl;
-    if (!gladLoadGLContext(gl, get_proc_address)) {
+    bool finds_old =
+        finds(get_proc_address, "glGetString") && finds(get_proc_address, "glGetIntegerv");
+    if (!finds_old && finds(get_proc_address, "glBindBuffer")) {
+        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED,
+                "get_proc_address does not find the functions of OpenGL 1.1, such as glGetString. "
+                "wglGetProcAddress is like that: where it fails, take GetProcAddress on "
+                "opengl32.dll");
+        return;
+    }
+    if (!finds_old || !gladLoadGLContext(gl, get_proc_address)) {
         gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED, "no OpenGL context is current on this thread");
         return;
     }
@@ -45,7 +58,6 @@ static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
         return;
     }
     bool gl_4_4 = gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4;
-    gp->has_buffer_storage = gl_4_4 || gl->ARB_buffer_storage;
     gp->has_query_buffer = gl_4_4 || gl->ARB_query_buffer_object;
     gp->debug_depth_limit = (GLint)gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
     gp->llvmpipe = strstr(gp->renderer, "llvmpipe") != NULL;
@@ -101,33 +113,38 @@ static bool has_native_subgroups(const GladGLContext *gl) {
            (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
-/* The subgroup width as a kernel sees it; GPUPRIM_NONE if subgroups are irregular or unusable. */
+/* The subgroup width as a kernel sees it; 0 or GPUPRIM_NONE if subgroups are of no use. */
 static uint32_t probe_subgroups(gp_call *call) {
-    uint32_t width = GPUPRIM_NONE;
-    gp_view word = gp_scratch(call, 1, 4);
-    gp_fill(call, word, gp_exactly(1), 0);
-    gp_run(call, &(gp_pass){.name = "probe",
-                            .shader = "core/probe.comp",
-                            .buffers = {{"width", word, GP_READ_WRITE}}});
-    if (gp_end_and_read(call, word, &width) == GPUPRIM_ERROR_COMPILE) {
+    gp_run(call, &(gp_pass){.name = "probe", .shader = "core/probe.comp"});
+    if (call->status == GPUPRIM_ERROR_COMPILE) {
         /* A driver that lists an extension and then refuses it can still take the portable path. */
         call->status = GPUPRIM_OK;
         call->gp->message[0] = '\0';
     }
-    gp_storage_free(call->gp, &call->gp->scratch);
+    gp_flush(call);
+    uint32_t width = gp_control_read(call, GP_CONTROL_PROBE);
     gp_staging_free(call->gp, true);
     return width;
 }
 
+/* Whether every kernel will get the subgroups that the probe gets. KHR_shader_subgroup promises one
+ * width, though Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
+ * largest, and Mesa's radeonsi often takes half of it. */
+static bool has_one_width(const gpuprim_context *gp, bool native) {
+    const GladGLContext *gl = &gp->gl;
+    const char *vendor = gl_string(gl, GL_VENDOR);
+    if (native) {
+        return !strstr(vendor, "Intel") && !strstr(gp->renderer, "Intel");
+    }
+    return gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64 &&
+           (gp->llvmpipe || strstr(vendor, "NVIDIA"));
+}
+
 static void choose_path(gp_call *call, bool portable) {
-    const GladGLContext *gl = &call->gp->gl;
     gp_device *device = &call->gp->device;
-    bool native = has_native_subgroups(gl);
-    bool ballot = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64;
-    /* Intel's compilers choose a width for each shader, so a probe says nothing about the next. */
-    bool varying_width = strstr(gl_string(gl, GL_VENDOR), "Intel") != NULL;
+    bool native = has_native_subgroups(&call->gp->gl);
     device->subgroup_size = EMULATED_LANES;
-    if (portable || varying_width || !(native || ballot)) {
+    if (portable || !has_one_width(call->gp, native)) {
         return;
     }
     device->tuned = true;
@@ -159,6 +176,7 @@ void gp_detect(gp_call *call, const gpuprim_context_desc *desc) {
     if (!gp_ok(call)) {
         return;
     }
+    gp_mark_gl_context(gp);
     gp->device.limits = read_limits(&gp->gl, &desc->limits);
     gp->device.test_fallbacks = desc->test_fallbacks;
     gp->device.tuning = unknown_tuning;

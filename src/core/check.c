@@ -1,6 +1,7 @@
 /* Checks of the caller's buffers, views and counts. */
 #include "core/context.h"
 #include "core/memory.h"
+#include "core/staging.h"
 
 typedef unsigned long long wide;
 
@@ -8,6 +9,25 @@ typedef unsigned long long wide;
 enum {
     IS_COUNT = 1 << 16
 };
+
+/* GL reuses names, so one that the host has deleted may since have become the library's. */
+void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags) {
+    const gpuprim_context *gp = call->gp;
+    if (!gp_ok(call)) {
+        return;
+    }
+    if (buffer == gp->scratch.buffer || buffer == gp->control.buffer ||
+        buffer == gp->params_ring.buffer || gp_is_staging(gp, buffer)) {
+        gp_fail(call, GPUPRIM_ERROR_BUFFER,
+                "%s: buffer %u is the library's own; was one with that name deleted?", field,
+                buffer);
+    } else if ((flags & GP_WRITE) && !(flags & GP_REBUILT) && gp_object_of(gp, buffer)) {
+        gp_fail(call, GPUPRIM_ERROR_BUFFER,
+                "%s: buffer %u is the library's own, a grid or tree that may only be read; was one "
+                "with that name deleted?",
+                field, buffer);
+    }
+}
 
 uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
     if (!gp_ok(call)) {
@@ -22,22 +42,14 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
                 buffer);
         return 0;
     }
-    /* GL reuses names, so one that the host has deleted may since have become ours. */
-    const gpuprim_context *gp = call->gp;
-    if (buffer == gp->scratch.buffer || buffer == gp->control.buffer ||
-        buffer == gp->params_ring.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_BUFFER,
-                "%s: buffer %u is the library's own; was one with that name deleted?", field,
-                buffer);
-        return 0;
-    }
-    gp_buffer_state state = gp_buffer_query(gp, buffer);
+    gp_check_owner(call, field, buffer, GP_READ);
+    gp_buffer_state state = gp_buffer_query(call->gp, buffer);
     if (state.locked) {
         gp_fail(call, GPUPRIM_ERROR_MAPPED, "%s: buffer %u is mapped, and not persistently", field,
                 buffer);
         return 0;
     }
-    return state.size;
+    return gp_ok(call) ? state.size : 0;
 }
 
 static uint64_t view_end(gp_view view) {
@@ -168,6 +180,9 @@ gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_
     check_extent(call, field, checked, buffer_size);
     if (gp_ok(call)) {
         check_overlap(call, (gp_checked_view){field, checked, flags});
+    }
+    if (flags & GP_WRITE) {
+        gp_check_owner(call, field, view.buffer, flags);
     }
     return gp_ok(call) ? checked : (gp_view){0};
 }

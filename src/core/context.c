@@ -1,7 +1,6 @@
 /* A context's lifetime and settings. */
 #include "core/context.h"
 
-#include "core/memory.h"
 #include "core/program.h"
 #include "core/staging.h"
 #include "core/timing.h"
@@ -33,7 +32,7 @@ gpuprim_status gpuprim_create(const gpuprim_context_desc *desc, gpuprim_context 
     }
     gp_call *call = gp_begin(gp, "gpuprim_create", desc);
     gp_detect(call, desc);
-    gpuprim_status status = refuse(desc, call->status, gp->message);
+    gpuprim_status status = refuse(desc, gp_end(call), gp->message);
     if (status != GPUPRIM_OK) {
         gpuprim_destroy(gp);
         return status;
@@ -44,22 +43,33 @@ gpuprim_status gpuprim_create(const gpuprim_context_desc *desc, gpuprim_context 
     return GPUPRIM_OK;
 }
 
-void gpuprim_destroy(gpuprim_context *gp) {
-    if (!gp) {
-        return;
-    }
-    gp_timing_free(gp);
+static void delete_gl_objects(gpuprim_context *gp) {
+    gp_timers_delete(gp);
     gp_staging_free(gp, true);
-    gp_programs_free(gp);
+    gp_programs_delete(gp);
     gp_storage_free(gp, &gp->scratch);
     gp_storage_free(gp, &gp->control);
     gp_storage_free(gp, &gp->params_ring);
+    gp->gl.DeleteVertexArrays(1, &gp->mark);
+}
+
+void gpuprim_destroy(gpuprim_context *gp) {
+    if (!gp || gp_refuse_inner_call(gp, "gpuprim_destroy")) {
+        return;
+    }
+    /* In another GL context, the same names would be somebody else's objects. */
+    if (gp->mark != 0 && gp_begin(gp, "gpuprim_destroy", gp)) {
+        delete_gl_objects(gp);
+    }
+    gp_programs_free(gp);
     char **modules = gp->modules.items;
     for (uint32_t i = 0; i < gp->modules.count; i++) {
         free(modules[i]);
     }
     free(gp->modules.items);
     free(gp->stagings.items);
+    free(gp->timers.items);
+    free(gp->timings.items);
     free(gp->call.records.items);
     free(gp->call.checked.items);
     free(gp);
@@ -82,8 +92,8 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
 }
 
 gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
-    if (!gp) {
-        return GPUPRIM_ERROR_MISSING;
+    if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_prepare_mode")) {
+        return gp_refusal(gp);
     }
     gp->preparing = enabled;
     return GPUPRIM_OK;
@@ -92,7 +102,7 @@ gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
 gpuprim_status gpuprim_scratch_release(gpuprim_context *gp) {
     gp_call *call = gp_begin(gp, "gpuprim_scratch_release", gp);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_storage_free(gp, &gp->scratch);
     gp_staging_free(gp, false);

@@ -3,21 +3,9 @@
 #define GPUPRIM_CORE_CONTEXT_H
 
 #include "core/call.h"
+#include "core/control.h"
 #include "core/gl.h"
 #include "gpuprim/dispatch.h"
-
-/* The control buffer, in words:
- *
- *   0                 the fault mask
- *   64, 128, ... 512  latched counts, each followed at every fourth word by an indirect dispatch.
- *                     256 bytes apart, so that each can be bound as a uniform block.
- *   576 on            two equal halves for gp_zeroed: one all zeros, one left dirty by the last
- * call that took any */
-enum {
-    GP_SLOT_WORDS = 64,
-    GP_SLOTS = 8,
-    GP_CONTROL_HEADER_WORDS = (1 + GP_SLOTS) * GP_SLOT_WORDS
-};
 
 #define GP_CONTROL_BUFFER 0xFFFFFFFEu
 
@@ -27,9 +15,9 @@ enum {
     GP_ARG_COUNT_SLOT,
     GP_ARG_MAX_GROUPS,
     GP_ARG_TWO,
-    GP_ARG_ZEROED,
-    GP_ARG_SPENT,
-    GP_ARG_SPENT_WORDS,
+    GP_ARG_TURN,
+    GP_ARG_HALF_WORDS,
+    GP_ARG_TAKEN_WORDS, /* 0 but in the pass that takes the call's zeroed words */
     GP_ARG_BUFFERS = 8, /* the first word and the stride in words of each */
     GP_ARG_PARAMS = 24,
     GP_ARG_WORDS = GP_ARG_PARAMS + GP_MAX_PARAMS
@@ -59,6 +47,14 @@ enum {
     GP_UNIFORM_BLOCKS
 };
 
+/* A module that a host's kernel uses. */
+typedef struct gp_kernel_module {
+    uint32_t index; /* in the kernel's descriptor */
+    gpuprim_module module;
+    uint32_t binding;
+    bool shares_binding; /* with a block of the host's */
+} gp_kernel_module;
+
 struct gpuprim_kernel {
     gpuprim_context *owner;
     GLuint program;
@@ -68,6 +64,8 @@ struct gpuprim_kernel {
     GLuint block_bindings[GP_UNIFORM_BLOCKS];
     uint32_t params_size; /* as the driver pads it; 0 if the block is unused */
     char name[sizeof((gpuprim_timing){0}.name)];
+    uint32_t module_count;
+    gp_kernel_module modules[];
 };
 
 /* A pass, ready to run. */
@@ -78,7 +76,7 @@ typedef struct gp_record {
     uint32_t args[GP_ARG_WORDS];
     uint32_t groups[3];
     gp_range indirect; /* in place of `groups` if its buffer is set */
-    bool clears_spent;
+    bool takes_zeroed;
 
     /* For a host's kernel only. */
     const gpuprim_kernel *kernel;
@@ -102,7 +100,7 @@ struct gp_call {
     uint64_t scratch_top;
     uint64_t scratch_peak;
     uint32_t zeroed_words;
-    bool clearer_recorded;
+    bool taker_recorded;
     uint32_t latch_count;
     uint32_t latch_records[GP_SLOTS]; /* the pass that last wrote each slot */
 };
@@ -113,23 +111,28 @@ struct gpuprim_context {
     char renderer[128];
     char gl_version[128];
     bool llvmpipe;
-    bool has_buffer_storage;
     bool has_query_buffer;
     GLint debug_depth_limit;
     bool skip_state_restore;
     bool junk_scratch;
     bool preparing;
 
+    GLuint mark; /* see gl_context.c */
+    char mark_label[48];
+    bool was_reset;
+
     gp_call call;
+    bool in_call;
     char message[2048];
+
+    gp_object *objects;
 
     gp_list programs; /* of gp_program, in program.c */
     gp_list modules;  /* of char *, the texts that gpuprim_glsl gave out */
 
     gp_storage scratch;
     gp_storage control;
-    uint32_t clean_half;
-    uint32_t spent_words;
+    uint32_t turn; /* gp_turn in GLSL */
     gp_storage params_ring;
     uint32_t params_cursor;
 
@@ -148,7 +151,28 @@ struct gpuprim_context {
 /* capabilities.c: loads GL, and fills in the device. */
 void gp_detect(gp_call *call, const gpuprim_context_desc *desc);
 
-/* check.c: the size of a buffer that may be used now, or 0 after failing the call. */
+/* call.c: whether a call is under way already, as when a debug callback calls the library. */
+bool gp_refuse_inner_call(gpuprim_context *gp, const char *name);
+
+/* call.c: reserves memory for the passes recorded so far, and runs them. */
+void gp_flush(gp_call *call);
+
+/* gl_context.c: makes the current GL context the one that gp_check_gl_context asks for. */
+void gp_mark_gl_context(gpuprim_context *gp);
+void gp_check_gl_context(gp_call *call);
+
+/* gl_context.c: for after a read from the GPU, which a reset leaves undone. The report of a reset
+ * is the host's too, and GL may give it only once, so nothing else asks for it. */
+void gp_check_no_reset(gp_call *call);
+void gp_fail_after_reset(gp_call *call);
+
+/* object.c: the object whose storage the buffer is, or null. */
+const gp_object *gp_object_of(const gpuprim_context *gp, GLuint buffer);
+
+/* check.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
+void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
+
+/* check.c: the size of a buffer that may be read now, or 0 after failing the call. */
 uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer);
 
 /* check.c: makes the next checks forget the views so far. */
@@ -162,5 +186,9 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
 
 /* execute.c: runs the call's records. */
 void gp_execute(gp_call *call);
+
+/* execute.c: launches each record's program with no work groups. Some drivers, llvmpipe for one,
+ * finish compiling only at a program's first launch. */
+void gp_rehearse(gp_call *call);
 
 #endif

@@ -64,6 +64,42 @@ static void check_params(gp_call *call, uint32_t index, const gpuprim_pass *pass
     }
 }
 
+static const char *structure_of(gpuprim_module module) {
+    return module == GPUPRIM_MODULE_GRID         ? "grid"
+           : module == GPUPRIM_MODULE_POINT_TREE ? "point tree"
+                                                 : "ray tree";
+}
+
+/* A buffer that this context does not know may yet be the right structure, so it is refused only
+ * where the kernel has another use for it. The module then checks the tag in its header. */
+static void check_module(gp_call *call, uint32_t index, const gp_record *record,
+                         const gp_kernel_module *module) {
+    const uint64_t slack = 256; /* a binding may end at the last whole item of any size */
+    uint32_t at = module->binding;
+    gp_range range = at < GPUPRIM_MAX_BINDINGS && record->ranges[at].buffer != 0
+                         ? record->ranges[at]
+                         : gp_indexed_binding(&call->gp->gl, GL_SHADER_STORAGE_BUFFER, at);
+    const gp_object *object = gp_object_of(call->gp, range.buffer);
+    const char *problem = NULL;
+    char found[48];
+    if (range.buffer == 0) {
+        problem = "nothing is bound there";
+    } else if (!object && module->shares_binding) {
+        problem = "the kernel has a block of its own there; set the module's binding";
+    } else if (object && object->module != module->module) {
+        (void)snprintf(found, sizeof found, "a %s is bound there", structure_of(object->module));
+        problem = found;
+    } else if (object && (range.offset != 0 ||
+                          (range.size != 0 && range.size + slack < object->storage.size))) {
+        problem = "only a part of its buffer is bound there";
+    }
+    if (problem) {
+        gp_fail(call, range.buffer == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
+                "passes[%u]: modules[%u] of %s reads a %s at binding %u, but %s", index,
+                module->index, record->name, structure_of(module->module), at, problem);
+    }
+}
+
 static void record_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
     const gpuprim_kernel *kernel = pass->kernel;
     if (!kernel) {
@@ -101,12 +137,15 @@ static void record_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass)
             gp_bind_view(call, view, &record->ranges[i], address);
         }
     }
+    for (uint32_t i = 0; i < kernel->module_count && gp_ok(call); i++) {
+        check_module(call, index, record, &kernel->modules[i]);
+    }
 }
 
 gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_dispatch", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (desc->pass_count == 0 || !desc->passes) {
         /* A forgotten pass_count would otherwise succeed and do nothing. */

@@ -1,6 +1,5 @@
 /* Statuses, messages and faults. */
 #include "core/context.h"
-#include "core/memory.h"
 #include "core/staging.h"
 
 #include <stdarg.h>
@@ -51,6 +50,9 @@ const char *gpuprim_fault_text(uint32_t faults) {
         return "a query stopped at its work budget, and is incomplete";
     case GPUPRIM_FAULT_LOOP_CUT:
         return "the driver ended a loop early, so results may be wrong";
+    case GPUPRIM_FAULT_SUBGROUP_WIDTH:
+        return "the driver changed its subgroup width, so kernels did not run; use the portable "
+               "path";
     default:
         return "not a fault of libgpuprim";
     }
@@ -60,6 +62,7 @@ static gp_call *begin_fault_query(gpuprim_context *gp, const char *name, const u
     gp_call *call = gp_begin(gp, name, gp);
     if (call && !out) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_faults is null");
+        (void)gp_end(call);
         return NULL;
     }
     return call;
@@ -68,9 +71,9 @@ static gp_call *begin_fault_query(gpuprim_context *gp, const char *name, const u
 gpuprim_status gpuprim_faults_read(gpuprim_context *gp, uint32_t *out_faults) {
     gp_call *call = begin_fault_query(gp, "gpuprim_faults_read", out_faults);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
-    gp_download(call, gp->control.buffer, 0, sizeof gp->known_faults, &gp->known_faults);
+    gp->known_faults |= gp_control_read(call, GP_CONTROL_FAULTS);
     *out_faults = gp->known_faults;
     return gp_end(call);
 }
@@ -78,7 +81,7 @@ gpuprim_status gpuprim_faults_read(gpuprim_context *gp, uint32_t *out_faults) {
 gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults) {
     gp_call *call = begin_fault_query(gp, "gpuprim_faults_poll", out_faults);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     uint32_t arrived = 0;
     if (gp->fault_ticket == 0 || gp_download_collect(call, gp->fault_ticket, &arrived)) {
@@ -92,13 +95,13 @@ gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults) {
 gpuprim_status gpuprim_faults_clear(gpuprim_context *gp) {
     gp_call *call = gp_begin(gp, "gpuprim_faults_clear", gp);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (gp->fault_ticket != 0) {
         (void)gp_download_collect(call, gp->fault_ticket, NULL);
     }
     gp->fault_ticket = 0;
     gp->known_faults = 0;
-    gp_buffer_clear(gp, gp->control.buffer, sizeof gp->known_faults, 0);
+    gp_control_spread(gp, GP_CONTROL_ZEROS, gp->control.buffer, sizeof gp->known_faults);
     return gp_end(call);
 }

@@ -6,8 +6,7 @@
 #include "core/timing.h"
 
 enum {
-    UNIFORM_ALIGNMENT = 256,
-    JUNK = 0xCD
+    UNIFORM_ALIGNMENT = 256
 };
 
 static gp_range resolve(const gpuprim_context *gp, gp_range range) {
@@ -30,10 +29,9 @@ static void launch(const gpuprim_context *gp, gp_host_state *state, const gp_rec
 }
 
 static void run_library_pass(gpuprim_context *gp, gp_host_state *state, gp_record *record) {
-    uint32_t half_words = (uint32_t)(gp_zeroed_size(gp) / 8);
-    record->args[GP_ARG_ZEROED] = GP_CONTROL_HEADER_WORDS + gp->clean_half * half_words;
-    record->args[GP_ARG_SPENT] = GP_CONTROL_HEADER_WORDS + (1 - gp->clean_half) * half_words;
-    record->args[GP_ARG_SPENT_WORDS] = record->clears_spent ? gp->spent_words : 0;
+    record->args[GP_ARG_TURN] = gp->turn;
+    record->args[GP_ARG_HALF_WORDS] = (uint32_t)(gp_zeroed_size(gp) / 8);
+    record->args[GP_ARG_TAKEN_WORDS] = record->takes_zeroed ? gp->call.zeroed_words : 0;
     gp->gl.Uniform4uiv(0, GP_ARG_WORDS / 4, record->args);
     launch(gp, state, record);
 }
@@ -120,11 +118,15 @@ static void run_records(gp_call *call, gp_host_state *state) {
     }
 }
 
+static bool is_feeding_back(const GladGLContext *gl) {
+    return gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
+           !gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_PAUSED);
+}
+
 void gp_execute(gp_call *call) {
     gpuprim_context *gp = call->gp;
     const GladGLContext *gl = &gp->gl;
-    if (gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
-        !gp_gl_uint(gl, GL_TRANSFORM_FEEDBACK_PAUSED)) {
+    if (is_feeding_back(gl)) {
         gp_fail(call, GPUPRIM_ERROR_STATE,
                 "transform feedback is active, so the program cannot change; pause or end it");
     }
@@ -133,8 +135,9 @@ void gp_execute(gp_call *call) {
         return;
     }
     if (gp->junk_scratch && call->scratch_peak > 0) {
-        gp_buffer_clear(gp, gp->scratch.buffer, call->scratch_peak, JUNK);
+        gp_control_spread(gp, GP_CONTROL_JUNK, gp->scratch.buffer, call->scratch_peak);
     }
+    gp->turn += call->zeroed_words > 0 ? 2 : 0;
     gp_host_state state;
     gp_state_begin(&state, gl);
     gl->MemoryBarrier(GL_ALL_BARRIER_BITS); /* for what the host's shaders wrote */
@@ -142,8 +145,21 @@ void gp_execute(gp_call *call) {
     if (!gp->skip_state_restore) {
         gp_state_restore(&state);
     }
-    if (call->zeroed_words > 0) {
-        gp->clean_half = 1 - gp->clean_half;
-        gp->spent_words = call->zeroed_words;
+}
+
+void gp_rehearse(gp_call *call) {
+    const gpuprim_context *gp = call->gp;
+    const GladGLContext *gl = &gp->gl;
+    if (!gp_ok(call) || is_feeding_back(gl)) {
+        return;
     }
+    gp_host_state state;
+    gp_state_begin(&state, gl);
+    gp_state_bind_indirect(&state, gp->control.buffer); /* a direct launch of nothing is skipped */
+    const gp_record *records = call->records.items;
+    for (uint32_t i = 0; i < call->records.count; i++) {
+        gl->UseProgram(records[i].program);
+        gl->DispatchComputeIndirect((GLintptr)sizeof(uint32_t) * GP_CONTROL_ZEROS);
+    }
+    gp_state_restore(&state);
 }

@@ -1,6 +1,8 @@
 /* Compiles a host's compute shader for the public dispatcher. */
+#include "core/preamble.h"
 #include "core/program.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,74 +11,23 @@ enum {
     UNIFORM_BINDINGS = 36 /* the fewest that any driver has */
 };
 
-/* The leading preprocessor lines of a shader, which the library's declarations must follow. */
-typedef struct header {
-    size_t size;
-    uint32_t lines;
-    bool has_version;
-} header;
-
-static const char *skip_blanks_and_comments(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\r\n");
-        if (strncmp(at, "//", 2) == 0) {
-            at += strcspn(at, "\n");
-        } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
-            at = strstr(at + 2, "*/") + 2;
-        } else {
-            return at;
-        }
-    }
-}
-
-/* Backslashes and block comments carry a directive on to further lines. */
-static const char *skip_directive(const char *at) {
-    while (*at && *at != '\n') {
-        if (strncmp(at, "//", 2) == 0) {
-            at += strcspn(at, "\n");
-        } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
-            at = strstr(at + 2, "*/") + 2;
-        } else if (strncmp(at, "\\\r\n", 3) == 0) {
-            at += 3;
-        } else {
-            at += strncmp(at, "\\\n", 2) == 0 ? 2 : 1;
-        }
-    }
-    return at + (*at == '\n');
-}
-
-static header find_header(const char *text) {
-    header found = {0};
-    int depth = 0;
-    for (const char *at = skip_blanks_and_comments(text); *at == '#';) {
-        const char *word = at + 1 + strspn(at + 1, " \t");
-        found.has_version |= strncmp(word, "version", 7) == 0;
-        depth += (strncmp(word, "if", 2) == 0) - (strncmp(word, "endif", 5) == 0);
-        at = skip_directive(word);
-        found.size = depth == 0 ? (size_t)(at - text) : found.size;
-        at = skip_blanks_and_comments(at);
-    }
-    for (size_t i = 0; i < found.size; i++) {
-        found.lines += text[i] == '\n';
-    }
-    return found;
-}
-
 static GLuint compile(gp_call *call, const gpuprim_kernel_desc *desc, const char *name) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     const char *text = desc->source + (strncmp(desc->source, byte_order_mark, 3) == 0 ? 3 : 0);
-    header head = find_header(text);
+    gp_preamble head = gp_find_preamble(text);
     gp_source source = {.call = call};
     if (!head.has_version) {
         gp_source_print(&source, "#version 430\n");
     }
     gp_source_add(&source, name, 1, text, head.size);
+    gp_suspend_macros(&source, &head, desc->modules, desc->module_count);
     gp_source_include(&source, "core/host_kernel.glsl");
     for (uint32_t i = 0; i < desc->module_count; i++) {
         char field[32];
         (void)snprintf(field, sizeof field, "modules[%u].", i);
         gp_source_add_module(&source, field, &desc->modules[i]);
     }
+    gp_resume_macros(&source, &head);
     gp_source_add(&source, name, head.lines + 1, text + head.size, strlen(text + head.size));
     gp_source_include(&source, "core/host_entry.glsl");
     GLuint program = gp_compile(&source, name);
@@ -131,6 +82,44 @@ static void place_uniform_blocks(const GladGLContext *gl, gpuprim_kernel *kernel
     }
 }
 
+static uint32_t storage_blocks_at(const GladGLContext *gl, GLuint program, uint32_t binding) {
+    const GLenum kind = GL_SHADER_STORAGE_BLOCK;
+    GLint blocks = 0;
+    gl->GetProgramInterfaceiv(program, kind, GL_ACTIVE_RESOURCES, &blocks);
+    uint32_t count = 0;
+    for (GLuint i = 0; i < (GLuint)blocks; i++) {
+        count += block_property(gl, program, kind, i, GL_BUFFER_BINDING) == binding;
+    }
+    return count;
+}
+
+/* By the text, since drivers differ on whether they drop a block that nothing uses. */
+static bool mentions(const char *source, const char *prefix) {
+    for (const char *at = strstr(source, prefix); at; at = strstr(at + 1, prefix)) {
+        bool starts_word = at == source || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        if (starts_word && at[strlen(prefix)] == '_') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list_modules(const GladGLContext *gl, const gpuprim_kernel_desc *desc,
+                         gpuprim_kernel *kernel) {
+    for (uint32_t i = 0; i < desc->module_count; i++) {
+        const gpuprim_glsl_desc *module = &desc->modules[i];
+        uint32_t modules_there = 0;
+        for (uint32_t j = 0; j < desc->module_count; j++) {
+            modules_there += desc->modules[j].binding == module->binding;
+        }
+        if (mentions(desc->source, module->prefix)) {
+            bool shared = storage_blocks_at(gl, kernel->program, module->binding) > modules_there;
+            kernel->modules[kernel->module_count++] =
+                (gp_kernel_module){i, module->module, module->binding, shared};
+        }
+    }
+}
+
 static void inspect(gp_call *call, gpuprim_kernel *kernel) {
     const GladGLContext *gl = &call->gp->gl;
     GLint size[3] = {1, 1, 1};
@@ -156,14 +145,15 @@ gpuprim_status gpuprim_kernel_create(gpuprim_context *gp, const gpuprim_kernel_d
     }
     gp_call *call = gp_begin(gp, "gpuprim_kernel_create", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_kernel || !desc->source || (desc->module_count > 0 && !desc->modules)) {
         const char *field = desc->source ? "modules" : "source";
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", out_kernel ? field : "out_kernel");
         return gp_end(call);
     }
-    gpuprim_kernel *kernel = calloc(1, sizeof *kernel);
+    gpuprim_kernel *kernel =
+        calloc(1, sizeof *kernel + desc->module_count * sizeof *kernel->modules);
     if (!kernel) {
         gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
         return gp_end(call);
@@ -173,18 +163,25 @@ gpuprim_status gpuprim_kernel_create(gpuprim_context *gp, const gpuprim_kernel_d
     kernel->program = compile(call, desc, kernel->name);
     if (gp_ok(call)) {
         inspect(call, kernel);
+        list_modules(&gp->gl, desc, kernel);
     }
     if (gp_ok(call)) {
         *out_kernel = kernel;
     } else {
-        gpuprim_kernel_destroy(gp, kernel);
+        gp->gl.DeleteProgram(kernel->program);
+        free(kernel);
     }
     return gp_end(call);
 }
 
 void gpuprim_kernel_destroy(gpuprim_context *gp, gpuprim_kernel *kernel) {
-    if (gp && kernel) {
-        gp->gl.DeleteProgram(kernel->program);
-        free(kernel);
+    if (!gp || !kernel || gp_refuse_inner_call(kernel->owner, "gpuprim_kernel_destroy")) {
+        return;
     }
+    gp_call *call = gp_begin(kernel->owner, "gpuprim_kernel_destroy", kernel);
+    if (call) {
+        call->gp->gl.DeleteProgram(kernel->program);
+        (void)gp_end(call);
+    }
+    free(kernel);
 }

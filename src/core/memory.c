@@ -2,6 +2,8 @@
 
 #include "core/host_state.h"
 
+#include <stdlib.h>
+
 GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
     GLuint previous = gp_gl_uint(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
                                                                    : GL_COPY_WRITE_BUFFER_BINDING);
@@ -22,8 +24,6 @@ gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer) {
         .size = parameter(gl, GL_BUFFER_SIZE),
         .locked = parameter(gl, GL_BUFFER_MAPPED) &&
                   !(parameter(gl, GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT),
-        .writable = !gp->has_buffer_storage || !parameter(gl, GL_BUFFER_IMMUTABLE_STORAGE) ||
-                    (parameter(gl, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT),
     };
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
     return state;
@@ -61,15 +61,15 @@ GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum
     return buffer;
 }
 
-void gp_buffer_clear(const gpuprim_context *gp, GLuint buffer, uint64_t size, uint8_t byte) {
-    const GladGLContext *gl = &gp->gl;
-    const uint32_t word = byte * 0x01010101u;
-    bool words = size % 4 == 0; /* which drivers clear much faster than bytes */
-    GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
-    gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    gl->ClearBufferSubData(GL_COPY_WRITE_BUFFER, words ? GL_R32UI : GL_R8UI, 0, (GLsizeiptr)size,
-                           GL_RED_INTEGER, words ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, &word);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+GLuint gp_buffer_allocate_zeros(gp_call *call, uint64_t size, const char *label) {
+    void *zeros = size > 0 && size <= PTRDIFF_MAX ? calloc(1, (size_t)size) : NULL;
+    if (size > 0 && !zeros) {
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory for %llu bytes of zeros (%s)",
+                (unsigned long long)size, label);
+    }
+    GLuint buffer = gp_buffer_allocate(call, size, zeros, GL_DYNAMIC_COPY, label);
+    free(zeros);
+    return buffer;
 }
 
 void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset) {
@@ -98,9 +98,7 @@ void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, voi
     gl->BindBuffer(GL_COPY_READ_BUFFER, previous);
 }
 
-/* Puts a new buffer in the storage's place, carrying over the first `kept` bytes. */
-static void replace_storage(gpuprim_context *gp, gp_storage *storage, gp_storage next,
-                            uint64_t kept) {
+void gp_storage_replace(gpuprim_context *gp, gp_storage *storage, gp_storage next, uint64_t kept) {
     if (storage->buffer != 0) {
         gp_buffer_copy(gp, (gp_range){storage->buffer, 0, kept}, next.buffer, 0);
     }
@@ -113,7 +111,7 @@ void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const
         gp_storage next = {.buffer = gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, label),
                            .size = size};
         if (next.buffer != 0) {
-            replace_storage(call->gp, storage, next, storage->size);
+            gp_storage_replace(call->gp, storage, next, storage->size);
         }
     }
 }
@@ -130,21 +128,4 @@ void gp_storage_free(gpuprim_context *gp, gp_storage *storage) {
         gp->gl.DeleteBuffers(1, &storage->buffer);
     }
     *storage = (gp_storage){0};
-}
-
-void gp_control_resize(gp_call *call, uint32_t half_words) {
-    gpuprim_context *gp = call->gp;
-    uint64_t size = 4 * (GP_CONTROL_HEADER_WORDS + 2 * gp_round_up(half_words, 32));
-    gp_storage next = {.buffer =
-                           gp_buffer_allocate(call, size, NULL, GL_DYNAMIC_COPY, "gpuprim control"),
-                       .size = size};
-    if (next.buffer != 0) {
-        gp_buffer_clear(gp, next.buffer, size, 0);
-        replace_storage(gp, &gp->control, next, sizeof(uint32_t));
-        gp->spent_words = 0;
-    }
-}
-
-uint64_t gp_zeroed_size(const gpuprim_context *gp) {
-    return gp->control.size - UINT64_C(4) * GP_CONTROL_HEADER_WORDS;
 }

@@ -1,4 +1,7 @@
-/* GL buffer objects. Each function leaves the host's bindings as it found them. */
+/* GL buffer objects. Each function leaves the host's bindings as it found them.
+ *
+ * Nothing here may use glClearBufferSubData. NVIDIA's can land after a later glBufferSubData, and
+ * Mesa's reads its value through the host's pixel-store state. */
 #ifndef GPUPRIM_CORE_MEMORY_H
 #define GPUPRIM_CORE_MEMORY_H
 
@@ -6,8 +9,7 @@
 
 typedef struct gp_buffer_state {
     uint64_t size;
-    bool locked;   /* mapped, and not persistently */
-    bool writable; /* by glBufferSubData */
+    bool locked; /* mapped, and not persistently */
 } gp_buffer_state;
 
 gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer);
@@ -20,9 +22,9 @@ void gp_buffer_label(const gpuprim_context *gp, GLuint buffer, const char *label
 /* 0 after failing the call. */
 GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
                           const char *label);
+GLuint gp_buffer_allocate_zeros(gp_call *call, uint64_t size, const char *label);
 
-/* Both first wait, on the GPU, for shaders' writes. A clear sets the first `size` bytes. */
-void gp_buffer_clear(const gpuprim_context *gp, GLuint buffer, uint64_t size, uint8_t byte);
+/* First waits, on the GPU, for shaders' writes. */
 void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset);
 
 /* These do not. */
@@ -30,10 +32,7 @@ void gp_buffer_write(const gpuprim_context *gp, GLuint buffer, uint64_t offset, 
                      const void *data);
 void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, void *out_data);
 
-/* Replaces the control buffer by one with halves of that many zeroed words. Keeps the faults. */
-void gp_control_resize(gp_call *call, uint32_t half_words);
-
-/* Bytes in both halves. */
-uint64_t gp_zeroed_size(const gpuprim_context *gp);
+/* Puts a new buffer in the storage's place, carrying over the first `kept` bytes. */
+void gp_storage_replace(gpuprim_context *gp, gp_storage *storage, gp_storage next, uint64_t kept);
 
 #endif

@@ -77,6 +77,7 @@ void gp_source_add_module(gp_source *source, const char *field, const gpuprim_gl
     }
     gp_source_print(source, "#define %s_BINDING %u\n#define %s_MAX_K %u\n", desc->prefix,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
+    gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix, gp_object_tag(desc->module));
     if (desc->accept) {
         gp_source_print(source, "#define %s_ACCEPT %s\n", desc->prefix, desc->accept);
     }
@@ -112,7 +113,7 @@ gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
     }
     gp_call *call = gp_begin(gp, "gpuprim_glsl", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_text) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_text is null");

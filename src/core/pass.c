@@ -68,29 +68,39 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
 }
 
 void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags) {
-    gp_buffer *buffer = pass->buffers;
-    while (buffer->name) {
-        buffer++;
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
+        if (!pass->buffers[i].name) {
+            pass->buffers[i] = (gp_buffer){name, view, flags};
+            return;
+        }
     }
-    *buffer = (gp_buffer){name, view, flags};
+    pass->surplus = name;
 }
 
-static void append(gp_value *list, const char *name, uint32_t value) {
-    while (list->name) {
-        list++;
+static void append(gp_pass *pass, gp_value *list, uint32_t room, gp_value value) {
+    for (uint32_t i = 0; i < room; i++) {
+        if (!list[i].name) {
+            list[i] = value;
+            return;
+        }
     }
-    *list = (gp_value){name, value};
+    pass->surplus = value.name;
 }
 
 void gp_add_define(gp_pass *pass, const char *name, uint32_t value) {
-    append(pass->defines, name, value);
+    append(pass, pass->defines, GP_MAX_DEFINES, (gp_value){name, value});
 }
 
 void gp_add_param(gp_pass *pass, const char *name, uint32_t value) {
-    append(pass->params, name, value);
+    append(pass, pass->params, GP_MAX_PARAMS, (gp_value){name, value});
 }
 
 void gp_run(gp_call *call, const gp_pass *pass) {
+    if (pass->surplus) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "pass %s has no room for %s: it takes %d buffers, %d defines and %d params",
+                pass->name, pass->surplus, GP_MAX_BUFFERS, GP_MAX_DEFINES, GP_MAX_PARAMS);
+    }
     if (!gp_ok(call)) {
         return;
     }
@@ -121,8 +131,8 @@ void gp_run(gp_call *call, const gp_pass *pass) {
     }
     if (full.indirect.buffer != 0) {
         record->indirect = (gp_range){full.indirect.buffer, full.indirect.offset, 12};
-    } else if (call->zeroed_words > 0 && !call->clearer_recorded) {
-        record->clears_spent = call->clearer_recorded = true;
+    } else if (call->zeroed_words > 0 && !call->taker_recorded) {
+        record->takes_zeroed = call->taker_recorded = true;
     }
 }
 

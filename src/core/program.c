@@ -119,12 +119,17 @@ GLuint gp_program_for(gp_call *call, const gp_pass *pass) {
     return program != 0 ? remember(call, &key, program) : 0;
 }
 
-void gp_programs_free(gpuprim_context *gp) {
+void gp_programs_delete(const gpuprim_context *gp) {
     const gp_program *programs = gp->programs.items;
     for (uint32_t i = 0; i < gp->programs.count; i++) {
         gp->gl.DeleteProgram(programs[i].program);
+    }
+}
+
+void gp_programs_free(gpuprim_context *gp) {
+    const gp_program *programs = gp->programs.items;
+    for (uint32_t i = 0; i < gp->programs.count; i++) {
         free(programs[i].key);
     }
     free(gp->programs.items);
-    gp->programs = (gp_list){0};
 }

@@ -8,6 +8,8 @@
 GLuint gp_compile(const gp_source *source, const char *name);
 GLuint gp_program_for(gp_call *call, const gp_pass *pass);
 
+/* The cache's GL objects, and its host memory. */
+void gp_programs_delete(const gpuprim_context *gp);
 void gp_programs_free(gpuprim_context *gp);
 
 /* variant.c: what, besides its name, shapes the declarations of a pass's buffer. */

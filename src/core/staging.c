@@ -15,7 +15,8 @@ typedef struct gp_staging {
     uint64_t used;
 } gp_staging;
 
-/* An idle buffer of the size's power of two, or null after failing the call. */
+/* An idle buffer of the size's power of two, or null after failing the call. An upload may also
+ * take a larger one. */
 static gp_staging *acquire(gp_call *call, uint64_t size, GLenum usage) {
     gp_list *list = &call->gp->stagings;
     uint64_t rounded = SMALLEST;
@@ -24,8 +25,9 @@ static gp_staging *acquire(gp_call *call, uint64_t size, GLenum usage) {
     }
     gp_staging *stagings = list->items;
     for (uint32_t i = 0; i < list->count && gp_ok(call); i++) {
-        if (stagings[i].ticket == 0 && stagings[i].storage.size == rounded &&
-            stagings[i].usage == usage) {
+        uint64_t room = stagings[i].storage.size;
+        bool fits = room == rounded || (room > rounded && usage == GL_STREAM_DRAW);
+        if (stagings[i].ticket == 0 && stagings[i].usage == usage && fits) {
             return &stagings[i];
         }
     }
@@ -45,8 +47,7 @@ static uint64_t chunk_of(uint64_t size) {
     return size < CHUNK ? size : CHUNK;
 }
 
-void gp_upload_staged(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size,
-                      const void *data) {
+void gp_upload(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, const void *data) {
     const gp_staging *staging = acquire(call, chunk_of(size), GL_STREAM_DRAW);
     for (uint64_t done = 0; staging && done < size; done += CHUNK) {
         gp_range part = {staging->storage.buffer, 0, chunk_of(size - done)};
@@ -66,6 +67,7 @@ void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, v
         gp_buffer_copy(call->gp, part, staging->storage.buffer, 0);
         gp_buffer_read(call->gp, staging->storage.buffer, part.size, (char *)out_data + done);
     }
+    gp_check_no_reset(call);
 }
 
 gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size) {
@@ -77,6 +79,7 @@ gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset
     gp_buffer_copy(gp, (gp_range){buffer, offset, size}, staging->storage.buffer, 0);
     staging->fence = gp->gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     if (!staging->fence) {
+        gp_check_no_reset(call);
         gp_fail(call, GPUPRIM_ERROR_MEMORY, "the driver could not create a fence");
         return 0;
     }
@@ -100,16 +103,31 @@ bool gp_download_collect(gp_call *call, gpuprim_ticket ticket, void *out_data) {
             continue;
         }
         if (out_data) {
-            if (gp->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0) ==
-                GL_TIMEOUT_EXPIRED) {
+            GLenum wait = gp->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
+            if (wait == GL_WAIT_FAILED) {
+                gp_fail_after_reset(call); /* the fence is valid, so nothing else fails a wait */
+            }
+            gp_check_no_reset(call);
+            if (wait == GL_TIMEOUT_EXPIRED || !gp_ok(call)) {
                 return false;
             }
             gp_buffer_read(gp, staging->storage.buffer, staging->used, out_data);
+            gp_check_no_reset(call);
         }
         end_ticket(gp, staging);
         return true;
     }
     gp_fail(call, GPUPRIM_ERROR_VALUE, "ticket %llu is not in flight", (unsigned long long)ticket);
+    return false;
+}
+
+bool gp_is_staging(const gpuprim_context *gp, GLuint buffer) {
+    const gp_staging *stagings = gp->stagings.items;
+    for (uint32_t i = 0; i < gp->stagings.count; i++) {
+        if (stagings[i].storage.buffer == buffer) {
+            return true;
+        }
+    }
     return false;
 }
 

@@ -3,7 +3,6 @@
 #include "core/host_state.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct gp_timer {
     GLuint queries[2];
@@ -102,45 +101,45 @@ void gp_timer_stop(gpuprim_context *gp) {
     }
 }
 
-void gp_timing_free(gpuprim_context *gp) {
+void gp_timers_delete(const gpuprim_context *gp) {
     const gp_timer *timers = gp->timers.items;
     for (uint32_t i = 0; i < gp->timers.count; i++) {
         gp->gl.DeleteQueries(2, timers[i].queries);
     }
-    free(gp->timers.items);
-    free(gp->timings.items);
 }
 
 gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled) {
-    if (!gp) {
-        return GPUPRIM_ERROR_MISSING;
+    if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_timing")) {
+        return gp_refusal(gp);
     }
     gp->timing = enabled;
     return GPUPRIM_OK;
 }
 
-static gpuprim_status hand_over(gp_call *call, bool wait, const gpuprim_timing **out_timings,
-                                uint32_t *out_count) {
+static gpuprim_status hand_over(gpuprim_context *gp, const char *name, bool wait,
+                                const gpuprim_timing **out_timings, uint32_t *out_count) {
+    gp_call *call = gp_begin(gp, name, gp);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_timings || !out_count) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", out_count ? "out_timings" : "out_count");
         return gp_end(call);
     }
     harvest(call, wait);
-    *out_timings = call->gp->timings.items;
-    *out_count = call->gp->timings.count;
-    call->gp->timings_handed_over = true;
+    gp_check_no_reset(call);
+    *out_timings = gp->timings.items;
+    *out_count = gp->timings.count;
+    gp->timings_handed_over = true;
     return gp_end(call);
 }
 
 gpuprim_status gpuprim_timings_read(gpuprim_context *gp, const gpuprim_timing **out_timings,
                                     uint32_t *out_count) {
-    return hand_over(gp_begin(gp, "gpuprim_timings_read", gp), true, out_timings, out_count);
+    return hand_over(gp, "gpuprim_timings_read", true, out_timings, out_count);
 }
 
 gpuprim_status gpuprim_timings_poll(gpuprim_context *gp, const gpuprim_timing **out_timings,
                                     uint32_t *out_count) {
-    return hand_over(gp_begin(gp, "gpuprim_timings_poll", gp), false, out_timings, out_count);
+    return hand_over(gp, "gpuprim_timings_poll", false, out_timings, out_count);
 }

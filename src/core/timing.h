@@ -10,6 +10,6 @@ void gp_timers_reserve(gp_call *call, uint32_t count);
 void gp_timer_start(gpuprim_context *gp, const char *name);
 void gp_timer_stop(gpuprim_context *gp);
 
-void gp_timing_free(gpuprim_context *gp);
+void gp_timers_delete(const gpuprim_context *gp);
 
 #endif

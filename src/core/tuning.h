@@ -12,6 +12,8 @@
     X(resident_groups, 512, 1056, 16)                                                              \
     /* With a GPU count, launching this many groups for nothing beats an indirect dispatch. */     \
     X(direct_groups, 256, 4096, 4)                                                                 \
+    /* Whether each kernel checks its subgroups: needless where hardware has only one width. */    \
+    X(checks_lanes, 1, 0, 1)                                                                       \
     /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
     X(sparse_from, 0, 1 << 22, 0)                                                                  \
     /* An array is copied to scratch for many random reads from this size, or never if 0. */       \

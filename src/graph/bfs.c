@@ -121,36 +121,33 @@ static gp_view or_else(gp_view view, gp_view stand_in) {
     return view.items > 0 ? view : stand_in;
 }
 
-/* Gives a word of scratch that will tell whether the search has ended. */
-static gp_view record_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
-    const gp_view done_copy = gp_scratch(call, 1, 4);
+static void record_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
+    const gp_view stand_in = gp_scratch(call, 1, 4);
     s->queue = gp_scratch(call, gp_max(s->vertex_count.max, 1), 4);
     s->state = gp_zeroed(call, STATE_WORDS);
-    s->offsets = or_else(s->offsets, done_copy);
-    s->edges = or_else(s->edges, done_copy);
-    s->sources = or_else(s->sources, done_copy);
-    s->depths = or_else(s->depths, done_copy);
+    s->offsets = or_else(s->offsets, stand_in);
+    s->edges = or_else(s->edges, stand_in);
+    s->sources = or_else(s->sources, stand_in);
+    s->depths = or_else(s->depths, stand_in);
 
     record_start(call, s, resume);
     for (uint32_t turn = 0; turn < rounds && gp_ok(call); turn++) {
         record_round(call, s, turn);
     }
     run(call, s,
-        (gp_pass){.name = "bfs.report",
-                  .shader = "graph/bfs_report.comp",
-                  .threads = 1,
-                  .count = gp_exactly(1),
-                  .buffers = {{"out_max_depth", s->max_depth, GP_WRITE},
-                              {"out_done", s->done, GP_WRITE},
-                              {"done_copy", done_copy, GP_WRITE}},
-                  .params = {{"TURN", rounds % 3}}});
-    return done_copy;
+        (gp_pass){
+            .name = "bfs.report",
+            .shader = "graph/bfs_report.comp",
+            .threads = 1,
+            .count = gp_exactly(1),
+            .buffers = {{"out_max_depth", s->max_depth, GP_WRITE}, {"out_done", s->done, GP_WRITE}},
+            .params = {{"TURN", rounds % 3}}});
 }
 
 gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_bfs_advance", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (desc->rounds == 0 || desc->rounds > GPUPRIM_MAX_BFS_ROUNDS) {
         gp_fail(call, desc->rounds == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
@@ -163,12 +160,12 @@ gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *
 
 gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
     gpuprim_status status = GPUPRIM_OK;
-    uint32_t done = 0;
+    bool done = false;
     for (uint32_t rounds = FIRST_BATCH; !done && status == GPUPRIM_OK;
          rounds = gp_min(2 * rounds, LARGEST_BATCH)) {
         gp_call *call = gp_begin(gp, "gpuprim_bfs", desc);
         if (!call) {
-            return GPUPRIM_ERROR_MISSING;
+            return gp_refusal(gp);
         }
         if (desc->rounds != 0) {
             gp_fail(call, GPUPRIM_ERROR_VALUE,
@@ -178,7 +175,8 @@ gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
         search s = check_search(call, desc);
         const bool resume = desc->resume || rounds > FIRST_BATCH;
         done = gp_preparing(call);
-        status = gp_end_and_read(call, record_search(call, &s, resume, rounds), &done);
+        record_search(call, &s, resume, rounds);
+        status = gp_end_and_ask(call, &done);
     }
     return status;
 }

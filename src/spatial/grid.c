@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* As in grid_layout.comp. */
 #define MOST_CELLS_AN_AXIS 16777216u
@@ -35,7 +34,7 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
     }
     gp_call *call = gp_begin(gp, "gpuprim_grid_create", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_grid) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_grid is null");
@@ -43,21 +42,17 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
     }
     gp_structure structure = desc->hashed ? GP_HASHED_GRID : GP_DENSE_GRID;
     gpuprim_grid *grid =
-        gp_point_set_create(call, gp, sizeof *grid, structure, desc->dimensions, desc->name);
-    gpuprim_status status = gp_end(call);
-    if (status != GPUPRIM_OK) {
-        free(grid);
-        return status;
+        gp_point_set_create(call, sizeof *grid, structure, desc->dimensions, desc->name);
+    if (grid) {
+        grid->max_cells = desc->max_cells;
     }
-    grid->max_cells = desc->max_cells;
     *out_grid = grid;
-    return GPUPRIM_OK;
+    return gp_end(call);
 }
 
 void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid) {
     if (gp && grid) {
-        gp_storage_free(gp, &grid->set.storage);
-        free(grid);
+        gp_object_destroy("gpuprim_grid_destroy", &grid->set.object);
     }
 }
 
@@ -254,7 +249,7 @@ static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys
 gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_grid_build", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
     if (!desc->grid || !gp_ok(call)) {
@@ -285,7 +280,7 @@ gpuprim_status gpuprim_grid_get_info(gpuprim_context *gp, const gpuprim_grid *gr
                                      gpuprim_grid_info *out_info) {
     gp_call *call = gp_begin(gp, "gpuprim_grid_get_info", out_info);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gpuprim_point_tree_info parts = {0};
     gp_point_shape shape =

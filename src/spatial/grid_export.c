@@ -5,7 +5,7 @@
 gpuprim_status gpuprim_grid_export(gpuprim_context *gp, const gpuprim_grid_export_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_grid_export", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_point_source grid =
         gp_point_set_read(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);

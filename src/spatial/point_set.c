@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Records that a work group gathers; no run with a box is shorter. */
 enum {
@@ -25,20 +24,16 @@ uint64_t gp_point_table_offset(const gp_point_shape *shape) {
     return indices_offset(shape) + gp_round_up((uint64_t)shape->point_room * 4, 256);
 }
 
-void *gp_point_set_create(gp_call *call, const gpuprim_context *gp, size_t size,
-                          gp_structure structure, uint32_t dimensions, const char *name) {
+void *gp_point_set_create(gp_call *call, size_t size, gp_structure structure, uint32_t dimensions,
+                          const char *name) {
     if (dimensions > 3) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "dimensions is %" PRIu32 ", not 1, 2 or 3", dimensions);
     }
-    if (!gp_ok(call)) {
-        return NULL;
-    }
-    gp_point_set *set = calloc(1, size);
+    gp_point_set *set = gp_object_create(
+        call, size, structure == GP_POINT_TREE ? GPUPRIM_MODULE_POINT_TREE : GPUPRIM_MODULE_GRID);
     if (!set) {
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
         return NULL;
     }
-    set->owner = gp;
     set->structure = structure;
     set->dimensions = dimensions ? dimensions : 3;
     const char *kind = structure == GP_POINT_TREE ? "point tree" : "grid";
@@ -52,7 +47,7 @@ bool gp_point_set_check(gp_call *call, const gpuprim_context *gp, const char *fi
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", field);
         return false;
     }
-    if (set->owner != gp) {
+    if (set->object.owner != gp) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s belongs to another gpuprim_context", field);
     }
     return gp_ok(call);
@@ -76,8 +71,8 @@ void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count cou
 /* As a checked view, so that the caller's own views cannot overlap it unnoticed. */
 static gp_view claim_buffer(gp_call *call, const char *field, const gp_point_set *set,
                             unsigned flags) {
-    return gp_check_view(call, field, (gpuprim_view){.buffer = set->storage.buffer}, 16,
-                         (uint32_t)(set->storage.size / 16), flags);
+    return gp_check_view(call, field, (gpuprim_view){.buffer = set->object.storage.buffer}, 16,
+                         (uint32_t)(set->object.storage.size / 16), flags);
 }
 
 gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_set *set,
@@ -86,7 +81,7 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
     build.count = gp_check_count(call, "count", count);
     build.points = gp_check_view(call, "points", points, set->dimensions * sizeof(float),
                                  build.count.max, GP_READ);
-    claim_buffer(call, field, set, GP_WRITE);
+    claim_buffer(call, field, set, GP_WRITE | GP_REBUILT);
     build.shape.gpu_count = build.count.slot != 0;
     build.shape.max = build.count.max;
     build.shape.point_room = gp_max(build.shape.point_room, build.count.max);
@@ -95,7 +90,7 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
 
 void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table_items,
                             size_t table_item_size) {
-    gp_storage *storage = &build->set->storage;
+    gp_storage *storage = &build->set->object.storage;
     uint64_t table = gp_point_table_offset(&build->shape);
     uint64_t size = table + gp_round_up(table_items * table_item_size, 256);
     uint64_t limit = gp_device_of(call)->limits.block_size;
@@ -110,7 +105,8 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     }
     gp_storage_reserve(call, storage, size, build->set->name);
     if (!build->set->planned.valid) {
-        static const uint8_t empty[GP_HEADER_SIZE];
+        const uint32_t empty[GP_HEADER_SIZE / 4] = {[GP_HEADER_TAG] =
+                                                        gp_object_tag(build->set->object.module)};
         gp_storage_upload(call, storage, 0, empty, sizeof empty);
     }
     uint32_t max = build->shape.max;
@@ -159,6 +155,8 @@ gp_point_source gp_point_set_read(gp_call *call, const gpuprim_context *gp, cons
     gp_point_source source = {.set = set};
     if (gp_point_set_check(call, gp, field, set)) {
         source.shape = gp_preparing(call) ? set->planned : set->built;
+        source.shape.gpu_count |= set->built.gpu_count;
+        source.most_points = gp_preparing(call) ? source.shape.point_room : source.shape.max;
         if (!source.shape.valid) {
             gp_fail(call, GPUPRIM_ERROR_STATE, "%s has not been built", field);
         }
@@ -177,10 +175,10 @@ gp_point_shape gp_point_set_describe(gp_call *call, const gpuprim_context *gp, c
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s has not been built", field);
         return shape;
     }
-    uint32_t buffer = set->storage.buffer;
+    uint32_t buffer = set->object.storage.buffer;
     *out_info = (gpuprim_point_tree_info){
         .buffer = buffer,
-        .size = (size_t)set->storage.size,
+        .size = (size_t)set->object.storage.size,
         .sorted_points = {buffer, GP_HEADER_SIZE, GP_RECORD_SIZE},
         .sorted_indices = {buffer, (size_t)indices_offset(&shape), 4},
     };

@@ -5,12 +5,13 @@
  *   header   words 0 to 11: a grid's gpuprim_grid_layout
  *            words 12 to 15: the count, the finite count, the table's offset in quads, and 2
  *            word 16: whether the grid is hashed, or the log2 of the tree's leaf size
+ *            word 17: gp_object_tag; no kernel writes it
  *            word 19: 0
  *   records  a quad a slot: x, y, z, index
  *   indices  a word a slot
  *   table    the grid's cell starts, or the tree's nodes
  *
- * A header of zeros is an empty structure. */
+ * A header of zeros, but for the tag, is an empty structure. */
 #ifndef GPUPRIM_SPATIAL_POINT_SET_H
 #define GPUPRIM_SPATIAL_POINT_SET_H
 
@@ -22,6 +23,7 @@ enum {
     GP_HEADER_CELL_COUNT = 7,
     GP_HEADER_COUNT = 12,
     GP_HEADER_FINITE_COUNT = 13,
+    GP_HEADER_TAG = 17,
     GP_RECORD_SIZE = 16
 };
 
@@ -43,11 +45,10 @@ typedef struct gp_point_shape {
 } gp_point_shape;
 
 typedef struct gp_point_set {
-    const gpuprim_context *owner;
+    gp_object object;
     gp_structure structure;
     uint32_t dimensions;
     char name[64];
-    gp_storage storage;
     gp_point_shape built;   /* what the buffer holds */
     gp_point_shape planned; /* the last build, in prepare mode or not */
 } gp_point_set;
@@ -62,8 +63,8 @@ struct gpuprim_point_tree {
 };
 
 /* A zeroed object of `size` bytes that starts with the set, or null with the call failed. */
-void *gp_point_set_create(gp_call *call, const gpuprim_context *gp, size_t size,
-                          gp_structure structure, uint32_t dimensions, const char *name);
+void *gp_point_set_create(gp_call *call, size_t size, gp_structure structure, uint32_t dimensions,
+                          const char *name);
 
 /* Whether the set is there and belongs to `gp`; fails the call if not. */
 bool gp_point_set_check(gp_call *call, const gpuprim_context *gp, const char *field,
@@ -114,7 +115,8 @@ gpuprim_status gp_point_build_end(gp_call *call, const gp_point_build *build);
 
 typedef struct gp_point_source {
     const gp_point_set *set;
-    gp_point_shape shape;
+    gp_point_shape shape; /* what the caller's views must fit */
+    uint32_t most_points; /* what scratch must fit: the call may be prepared for any build so far */
     gp_view whole;
 } gp_point_source;
 

@@ -5,8 +5,6 @@
 #include "array/array.h"
 #include "spatial/point_set.h"
 
-#include <stdlib.h>
-
 enum {
     LEAF_SHIFT = 4,
     BOX_SIZE = 24
@@ -19,27 +17,20 @@ gpuprim_status gpuprim_point_tree_create(gpuprim_context *gp, const gpuprim_poin
     }
     gp_call *call = gp_begin(gp, "gpuprim_point_tree_create", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_tree) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
         return gp_end(call);
     }
-    gpuprim_point_tree *tree =
-        gp_point_set_create(call, gp, sizeof *tree, GP_POINT_TREE, desc->dimensions, desc->name);
-    gpuprim_status status = gp_end(call);
-    if (status != GPUPRIM_OK) {
-        free(tree);
-        return status;
-    }
-    *out_tree = tree;
-    return GPUPRIM_OK;
+    *out_tree =
+        gp_point_set_create(call, sizeof **out_tree, GP_POINT_TREE, desc->dimensions, desc->name);
+    return gp_end(call);
 }
 
 void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
     if (gp && tree) {
-        gp_storage_free(gp, &tree->set.storage);
-        free(tree);
+        gp_object_destroy("gpuprim_point_tree_destroy", &tree->set.object);
     }
 }
 
@@ -133,7 +124,7 @@ gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
                                         const gpuprim_point_tree_build_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_point_tree_build", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_point_set_check(call, gp, "tree", desc->tree ? &desc->tree->set : NULL);
     if (!desc->tree || !gp_ok(call)) {
@@ -158,7 +149,7 @@ gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp, const gpuprim_po
                                            gpuprim_point_tree_info *out_info) {
     gp_call *call = gp_begin(gp, "gpuprim_point_tree_get_info", out_info);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_point_set_describe(call, gp, "tree", tree ? &tree->set : NULL, out_info);
     return gp_end(call);

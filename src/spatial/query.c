@@ -23,8 +23,8 @@ static gp_count count_of_points(gp_call *call, const gp_point_source *source) {
     if (!source->shape.gpu_count) {
         return gp_exactly(source->shape.max);
     }
-    gp_view word =
-        gp_storage_view(call, &source->set->storage, GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
+    gp_view word = gp_storage_view(call, &source->set->object.storage,
+                                   GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
     return gp_latch_count(call, word, source->shape.max);
 }
 
@@ -66,6 +66,11 @@ static uint32_t key_bits(const gp_query *query) {
 }
 
 void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size) {
+    uint32_t most = query->source.most_points;
+    if (!query->positions.buffer && most > query->count.max) {
+        output_size = (output_size / gp_max(query->count.max, 1) + 1) * most;
+        query->count.max = most;
+    }
     uint32_t max = query->count.max;
     gp_windows windows = gp_choose_windows(call, max, output_size + gp_span(query->positions));
     bool worth_it = max >= gp_device_of(call)->tuning.ordered_queries_from &&

@@ -25,7 +25,7 @@ static gp_view as_words(gp_view rows) {
 gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_query_knn", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_query query = gp_query_check(call, gp, GP_QUERY_ARGS(desc, desc->tree));
     float radius = gp_query_check_max_radius(call, desc->max_radius);

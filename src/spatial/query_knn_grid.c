@@ -8,12 +8,12 @@ enum {
 
 /* A walk reads a value for each point that it accepts, so a copy in slot order soon pays. */
 static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view values) {
-    gp_view sorted = gp_scratch(call, gp_max(grid->shape.max, 1), VALUE_SIZE);
-    if (grid->shape.max > 0) {
+    gp_view sorted = gp_scratch(call, gp_max(grid->most_points, 1), VALUE_SIZE);
+    if (grid->most_points > 0) {
         gp_run(call, &(gp_pass){
                          .name = "query.values",
                          .shader = "spatial/query_values.comp",
-                         .count = gp_exactly(grid->shape.max),
+                         .count = gp_exactly(grid->most_points),
                          .buffers = {{"gpm", grid->whole, GP_READ | GP_OWN_BLOCK},
                                      {"values", values, GP_READ | GP_WIDE},
                                      {"out_values", sorted, GP_WRITE | GP_WIDE}},
@@ -26,7 +26,7 @@ gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
                                       const gpuprim_query_knn_grid_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_query_knn_grid", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
     gp_query query = gp_query_check(call, gp, GP_QUERY_ARGS(desc, NULL));

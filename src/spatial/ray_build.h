@@ -61,7 +61,7 @@ enum {
     GP_RAY_LEAF = 3,       /* in place of an axis */
     GP_RAY_MAX_DEPTH = 96, /* of any tree */
     GP_RAY_ROW_SIZE = 16,  /* the GPU reads rows of four words */
-    GP_RAY_HEADER_ROWS = 2,
+    GP_RAY_HEADER_ROWS = 4,
     GP_RAY_TRIANGLE_ROWS = 3,
     GP_RAY_NODE_ROWS = 2,
     GP_RAY_CELL_ROWS = 3 /* a leaf's box and ropes; its list of triangles follows */

@@ -4,6 +4,8 @@
  * A rope leads from a face of a leaf to the smallest node that holds all the leaves beyond it. */
 #include "spatial/ray_build.h"
 
+#include "core/call.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -148,7 +150,8 @@ void *gp_ray_pack(const gp_ray_kd *kd, const gp_ray_triangle *triangles, uint32_
         p.words[3].bits = p.links[0];
         memcpy(&p.words[4], kd->cell.max, sizeof kd->cell.max);
         p.words[7].bits = count;
-        memcpy(&p.words[8], triangles, count * sizeof *triangles);
+        p.words[8].bits = gp_object_tag(GPUPRIM_MODULE_RAY_TREE);
+        memcpy(&p.words[(size_t)4 * GP_RAY_HEADER_ROWS], triangles, count * sizeof *triangles);
         write_tree(&p);
     }
     free(p.links);

@@ -73,7 +73,7 @@ static uint32_t max_groups(const gp_device *device, uint32_t rays) {
 gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_trace", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_view tree = gp_ray_tree_read(call, gp, desc->tree);
     gp_count n = gp_check_count(call, "count", desc->count);

@@ -17,8 +17,7 @@ enum {
 static const uint64_t max_tree_size = INT32_MAX;
 
 struct gpuprim_ray_tree {
-    const gpuprim_context *owner;
-    gp_storage storage;
+    gp_object object;
     gpuprim_ray_tree_info info;
 };
 
@@ -128,7 +127,7 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
     gp_call *call = gp_begin(gp, "gpuprim_ray_tree_create", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_tree) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
@@ -136,22 +135,17 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
     check_mesh(call, desc);
     uint32_t max_rows = check_budget(call, desc);
-    if (!gp_ok(call)) {
-        return gp_end(call);
-    }
-    gpuprim_ray_tree *tree = calloc(1, sizeof *tree);
+    gpuprim_ray_tree *tree = gp_object_create(call, sizeof *tree, GPUPRIM_MODULE_RAY_TREE);
     if (!tree) {
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "no host memory for the tree");
         return gp_end(call);
     }
 
     void *image = build(call, desc, max_rows, &tree->info);
-    gp_storage_reserve_sparse(call, &tree->storage, tree->info.size, tree->info.size,
+    gp_storage_reserve_sparse(call, &tree->object.storage, tree->info.size, tree->info.size,
                               desc->name ? desc->name : "ray tree");
-    gp_storage_upload(call, &tree->storage, 0, image, tree->info.size);
+    gp_storage_upload(call, &tree->object.storage, 0, image, tree->info.size);
     free(image);
-    tree->owner = gp;
-    tree->info.buffer = tree->storage.buffer;
+    tree->info.buffer = tree->object.storage.buffer;
 
     gpuprim_status status = gp_end(call);
     if (status == GPUPRIM_OK) {
@@ -164,25 +158,24 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
 
 void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree) {
     if (gp && tree) {
-        gp_storage_free(gp, &tree->storage);
-        free(tree);
+        gp_object_destroy("gpuprim_ray_tree_destroy", &tree->object);
     }
 }
 
 static bool check_tree(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
     if (!tree) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "tree is null");
-    } else if (tree->owner != gp) {
+    } else if (tree->object.owner != gp) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "tree belongs to another context");
     }
-    return tree && tree->owner == gp;
+    return tree && tree->object.owner == gp;
 }
 
 gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_tree *tree,
                                          gpuprim_ray_tree_info *out_info) {
     gp_call *call = gp_begin(gp, "gpuprim_ray_tree_get_info", gp);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     if (!out_info) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "out_info is null");

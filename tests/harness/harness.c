@@ -36,9 +36,17 @@ static void check_strict(const char *file, int line) {
     }
 }
 
+/* The text is an array in the context, and no function of the library empties it. */
+void test_forget_messages(test_env *env) {
+    *(char *)gpuprim_error_message(env->gp) = '\0';
+    for (size_t i = 0; i < context_count; i++) {
+        *(char *)gpuprim_error_message(contexts[i]) = '\0';
+    }
+}
+
 void test_check_status(test_env *env, gpuprim_status got, gpuprim_status expected,
                        const char *message_part, const char *file, int line) {
-    /* The call may have been on any of the test's contexts. */
+    /* The call may have been on any of the test's contexts; the others' messages are empty. */
     bool found = strstr(gpuprim_error_message(env->gp), message_part) != NULL;
     for (size_t i = 0; i < context_count && !found; i++) {
         found = strstr(gpuprim_error_message(contexts[i]), message_part) != NULL;
@@ -200,6 +208,24 @@ static bool cuts_loops(const test_env *env) {
     return env->software && mesa && strtoul(mesa + strlen("Mesa "), NULL, 10) < 25;
 }
 
+/* A run that is meant for some driver or subgroup width must not pass on another. */
+static bool is_expected_driver(const test_env *env) {
+    const char *renderer = getenv("GPUPRIM_TEST_EXPECT_RENDERER");
+    unsigned long lanes = number_from_environment("GPUPRIM_TEST_EXPECT_LANES", 0);
+    bool khr = GLAD_GL_KHR_shader_subgroup != 0;
+    if (renderer && !strstr((const char *)glGetString(GL_RENDERER), renderer)) {
+        print_error("expected a renderer with \"%s\" in its name\n", renderer);
+    } else if (lanes != 0 && !env->desc.portable && env->info.subgroup_size != lanes) {
+        print_error("expected the tuned path with %lu lanes, not %u\n", lanes,
+                    env->info.subgroup_size);
+    } else if (number_from_environment("GPUPRIM_TEST_EXPECT_KHR", khr) != khr) {
+        print_error("expected a driver %s KHR_shader_subgroup\n", khr ? "without" : "with");
+    } else {
+        return true;
+    }
+    return false;
+}
+
 /* The number of failures. */
 static int run_path(bool portable, const struct CMUnitTest *tests, size_t count) {
     bool strict = number_from_environment("GPUPRIM_TEST_STRICT", 1) != 0;
@@ -227,7 +253,8 @@ static int run_path(bool portable, const struct CMUnitTest *tests, size_t count)
     const char *path = env->info.tuned ? "tuned" : "portable";
     print_message("%s path, %s limits, on %s, OpenGL %s\n", path, strict ? "least" : "full",
                   env->info.renderer, env->info.gl_version);
-    int failures = _cmocka_run_group_tests(path, tests, count, NULL, NULL);
+    int failures =
+        !is_expected_driver(env) ? 1 : _cmocka_run_group_tests(path, tests, count, NULL, NULL);
 
     gpuprim_destroy(env->gp);
     const char *violation = strict_checkpoint();

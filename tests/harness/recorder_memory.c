@@ -131,14 +131,14 @@ static void GLAD_API_PTR wrap_BufferSubData(GLenum target, GLintptr offset, GLsi
 static void GLAD_API_PTR wrap_ClearBufferSubData(GLenum target, GLenum internal_format,
                                                  GLintptr offset, GLsizeiptr size, GLenum format,
                                                  GLenum type, const void *data) {
-    access_by_gl(target, "cleared")->gpu_write = ++now;
-    glClearBufferSubData(target, internal_format, offset, size, format, type, data);
+    (void)target, (void)internal_format, (void)offset, (void)size, (void)format, (void)type,
+        (void)data;
+    recorder_violation("GL's buffer clear is unsafe on NVIDIA and on Mesa");
 }
 
 static void GLAD_API_PTR wrap_ClearBufferData(GLenum target, GLenum internal_format, GLenum format,
                                               GLenum type, const void *data) {
-    access_by_gl(target, "cleared")->gpu_write = ++now;
-    glClearBufferData(target, internal_format, format, type, data);
+    wrap_ClearBufferSubData(target, internal_format, 0, 0, format, type, data);
 }
 
 static void GLAD_API_PTR wrap_CopyBufferSubData(GLenum from, GLenum to, GLintptr from_offset,
@@ -231,15 +231,25 @@ static void GLAD_API_PTR wrap_DispatchCompute(GLuint x, GLuint y, GLuint z) {
     glDispatchCompute(x, y, z);
 }
 
+/* Prepare mode launches each program with counts from the start of the control buffer. */
+static bool is_rehearsal(GLuint buffer, GLintptr offset) {
+    char label[32] = "";
+    glGetObjectLabel(GL_BUFFER, buffer, sizeof label, NULL, label);
+    return strcmp(label, "gpuprim control") == 0 && offset < 256;
+}
+
 static void GLAD_API_PTR wrap_DispatchComputeIndirect(GLintptr offset) {
-    check_access(recorder_bound_buffer(GL_DISPATCH_INDIRECT_BUFFER), GL_COMMAND_BARRIER_BIT,
-                 "read for an indirect dispatch");
+    GLuint buffer = recorder_bound_buffer(GL_DISPATCH_INDIRECT_BUFFER);
+    bool rehearsal = is_rehearsal(buffer, offset);
     /* On a GPU, reading the counts would drain the queue and so hide races. */
     GLuint groups[3] = {0};
-    if (strstr((const char *)glGetString(GL_RENDERER), "llvmpipe")) {
+    if (rehearsal || strstr((const char *)glGetString(GL_RENDERER), "llvmpipe")) {
         glGetBufferSubData(GL_DISPATCH_INDIRECT_BUFFER, offset, sizeof groups, groups);
     }
-    record_dispatch(groups);
+    if (!rehearsal || groups[0] != 0) {
+        check_access(buffer, GL_COMMAND_BARRIER_BIT, "read for an indirect dispatch");
+        record_dispatch(groups);
+    }
     glDispatchComputeIndirect(offset);
 }
 

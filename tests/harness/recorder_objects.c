@@ -89,6 +89,16 @@ static void GLAD_API_PTR wrap_DeleteQueries(GLsizei count, const GLuint *queries
     glDeleteQueries(count, queries);
 }
 
+static void GLAD_API_PTR wrap_GenVertexArrays(GLsizei count, GLuint *arrays) {
+    live_objects += (uint32_t)count;
+    glGenVertexArrays(count, arrays);
+}
+
+static void GLAD_API_PTR wrap_DeleteVertexArrays(GLsizei count, const GLuint *arrays) {
+    live_objects -= (uint32_t)count;
+    glDeleteVertexArrays(count, arrays);
+}
+
 /* A fence cannot be used twice, so steady state may make them. */
 static GLsync GLAD_API_PTR wrap_FenceSync(GLenum condition, GLbitfield flags) {
     GLsync fence = glFenceSync(condition, flags);
@@ -182,9 +192,20 @@ static void GLAD_API_PTR wrap_LinkProgram(GLuint program) {
     }
 }
 
-const recorder_hook recorder_object_hooks[] = {
-    RECORDER_HOOK(GenBuffers),    RECORDER_HOOK(DeleteBuffers), RECORDER_HOOK(BufferData),
-    RECORDER_HOOK(BufferStorage), RECORDER_HOOK(GenQueries),    RECORDER_HOOK(DeleteQueries),
-    RECORDER_HOOK(FenceSync),     RECORDER_HOOK(DeleteSync),    RECORDER_HOOK(CreateShader),
-    RECORDER_HOOK(DeleteShader),  RECORDER_HOOK(CreateProgram), RECORDER_HOOK(DeleteProgram),
-    RECORDER_HOOK(CompileShader), RECORDER_HOOK(LinkProgram),   {NULL, NULL}};
+const recorder_hook recorder_object_hooks[] = {RECORDER_HOOK(GenBuffers),
+                                               RECORDER_HOOK(DeleteBuffers),
+                                               RECORDER_HOOK(BufferData),
+                                               RECORDER_HOOK(BufferStorage),
+                                               RECORDER_HOOK(GenQueries),
+                                               RECORDER_HOOK(DeleteQueries),
+                                               RECORDER_HOOK(FenceSync),
+                                               RECORDER_HOOK(DeleteSync),
+                                               RECORDER_HOOK(CreateShader),
+                                               RECORDER_HOOK(DeleteShader),
+                                               RECORDER_HOOK(CreateProgram),
+                                               RECORDER_HOOK(DeleteProgram),
+                                               RECORDER_HOOK(CompileShader),
+                                               RECORDER_HOOK(LinkProgram),
+                                               RECORDER_HOOK(GenVertexArrays),
+                                               RECORDER_HOOK(DeleteVertexArrays),
+                                               {NULL, NULL}};

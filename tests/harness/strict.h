@@ -32,7 +32,7 @@ const char *strict_checkpoint(void);
 /* GL objects that the library has made and not deleted. */
 uint32_t strict_live_objects(void);
 
-/* Dispatches since strict_start. */
+/* Dispatches since strict_start, but for prepare mode's empty ones. */
 uint64_t strict_dispatch_count(void);
 
 /* Writes the shader's text to the folder GPUPRIM_TEST_SHADER_DIR, if that is set. The table does so

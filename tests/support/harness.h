@@ -85,6 +85,9 @@ const char *test_data_path(test_env *env, const char *file);
 /* While on, strict mode fails the test on any allocation, compile or wait by the library. */
 void test_steady_state(test_env *env, bool on);
 
+/* Empties the message of each context, so that the next one seen is new. */
+void test_forget_messages(test_env *env);
+
 void test_check_status(test_env *env, gpuprim_status got, gpuprim_status expected,
                        const char *message_part, const char *file, int line);
 void test_check_view(test_env *env, gpuprim_view view, const void *expected, size_t items,
@@ -92,9 +95,10 @@ void test_check_view(test_env *env, gpuprim_view view, const void *expected, siz
 
 #define assert_ok(env, ...) test_check_status(env, __VA_ARGS__, GPUPRIM_OK, "", __FILE__, __LINE__)
 
-/* assert_error(env, status, "part of the message", call) */
+/* assert_error(env, status, "part of the message", call) wants the message from that very call. */
 #define assert_error(env, status, message_part, ...)                                               \
-    test_check_status(env, __VA_ARGS__, status, message_part, __FILE__, __LINE__)
+    (test_forget_messages(env),                                                                    \
+     test_check_status(env, __VA_ARGS__, status, message_part, __FILE__, __LINE__))
 
 /* assert_view_equal(env, view, expected, items, item_size) names the first item that differs. */
 #define assert_view_equal(env, ...) test_check_view(env, __VA_ARGS__, __FILE__, __LINE__)

@@ -253,7 +253,7 @@ static void check_triangle(validator *v, const mesh *m, uint32_t index) {
     for (uint32_t corner = 0; corner < 3; corner++) {
         for (uint32_t axis = 0; axis < 3; axis++) {
             float x = mesh_corner(m, index, corner)[axis];
-            require(v, real(v->words[8 + 12 * index + 4 * corner + axis]) == x,
+            require(v, real(v->words[16 + 12 * index + 4 * corner + axis]) == x,
                     "a stored triangle is not the mesh's");
             require(v, x >= v->root.min[axis] && x < v->root.max[axis],
                     "a triangle leaves the root's box");
@@ -263,7 +263,7 @@ static void check_triangle(validator *v, const mesh *m, uint32_t index) {
 }
 
 const char *ray_tree_validate(const uint32_t *words, size_t size, const mesh *m) {
-    if (size < 32 + 48 * (size_t)m->triangle_count || words[7] != m->triangle_count) {
+    if (size < 64 + 48 * (size_t)m->triangle_count || words[7] != m->triangle_count) {
         return "the triangles are not all there";
     }
     validator v = {.words = words, .word_count = size / 4, .cells = calloc(size / 16, sizeof(box))};

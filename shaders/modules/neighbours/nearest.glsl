@@ -209,10 +209,10 @@ gpm_nearest gpm_find_nearest(vec3 position, uint k, float max_radius, uint skip)
     gpm_nearest result;
     result.count = 0u;
     // The header's last word is a 0 that the compiler cannot see, so it keeps the rounds a loop.
-    gpm_impl_EACH_ROUND(first, gpm_MAX_K + int(gpm_impl_data[4].w)) {
+    gpm_impl_EACH_ROUND(first, gpm_MAX_K + int(gpm_impl_data[4].w & 1u)) {
         gpm_impl_next_round(rounds, uint(clamp(wanted - first, 0, gpm_impl_ROOM)));
         gpm_impl_EACH(gpm_impl_REPORT)
     }
-    result.complete = gpm_impl_loops_intact() && rounds.complete && k <= uint(gpm_MAX_K);
+    result.complete = gpm_impl_is_sound() && rounds.complete && k <= uint(gpm_MAX_K);
     return result;
 }

@@ -14,8 +14,17 @@ layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
 
 uint gpm_work_budget = 4194304u;
 
+// Whether the buffer is the module's kind of structure. The library's kernels know that it is.
+bool gpm_impl_is_bound() {
+#ifdef gpm_impl_TAG
+    return gpm_impl_data[4].y == gpm_impl_TAG;
+#else
+    return true;
+#endif
+}
+
 uint gpm_point_count() {
-    return gpm_impl_data[3].y;
+    return gpm_impl_is_bound() ? gpm_impl_data[3].y : 0u;
 }
 
 uvec4 gpm_impl_record(uint slot) {
@@ -80,13 +89,13 @@ void gpm_impl_take(inout gpm_impl_search search, uint first, uint end) {
     search.end = end - uint(max(-search.work, 0));
 }
 
-// Mesa 22.3 gives a shader 65,535 loop trips in all, and after that ends every loop at its first.
-// The header holds a 2 that the compiler cannot see.
-bool gpm_impl_loops_intact() {
-    uint wanted = gpm_impl_data[3].w;
+// Whether a search that has ended can be believed. Mesa 22.3 gives a shader 65,535 loop trips in
+// all, and after that ends every loop at its first. The header holds a 2 that the compiler cannot see.
+bool gpm_impl_is_sound() {
+    uint wanted = gpm_impl_data[3].w & 3u;
     uint trips = 0u;
     while (trips < wanted) {
         trips++;
     }
-    return trips == wanted;
+    return trips == wanted && gpm_impl_is_bound();
 }

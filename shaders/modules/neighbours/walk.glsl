@@ -55,14 +55,22 @@ bool gpm_impl_accept(inout gpm_walk walk, out gpm_neighbour neighbour) {
     return accepted;
 }
 
-// Two loops, not one iterator: the invocations of a subgroup then change range together.
+bool gpm_impl_in_range(gpm_walk walk) {
+    return walk.impl_search.slot < walk.impl_search.end;
+}
+
+void gpm_impl_next_slot(inout gpm_walk walk) {
+    walk.impl_search.slot++;
+}
+
+// Two loops, not one iterator: the invocations of a subgroup then change range together. It expands
+// among the host's macros, so all its names have the prefix.
 #define gpm_for_each(walk, name)                                                                   \
     while (gpm_impl_walk_on(walk))                                                                 \
-        for (gpm_neighbour name; walk.impl_search.slot < walk.impl_search.end;                     \
-             walk.impl_search.slot++)                                                              \
+        for (gpm_neighbour name; gpm_impl_in_range(walk); gpm_impl_next_slot(walk))                \
             if (!gpm_impl_accept(walk, name)) {                                                    \
             } else
 
 bool gpm_walk_complete(gpm_walk walk) {
-    return gpm_impl_loops_intact() && walk.impl_search.ended;
+    return gpm_impl_is_sound() && walk.impl_search.ended;
 }

@@ -1,0 +1,196 @@
+/* The library's buffers among a host's own GL work: its clears and writes, its pixel-store state,
+ * and names that it has deleted. The library has the driver's own table here, since strict mode's
+ * queries would change the timing. */
+#include "neighbours.h"
+#include "ray_fixture.h"
+
+#include "gpuprim/gpuprim.h"
+#include "gpuprim/headless.h"
+
+#include <glad/gl.h>
+
+#include <string.h>
+
+static gpuprim_context *plain_context(test_env *env) {
+    gpuprim_context_desc desc = env->desc;
+    desc.get_proc_address = gpuprim_headless_get_proc_address;
+    return test_context(env, &desc);
+}
+
+/* ---- A write after a clear ---- */
+
+typedef enum actor {
+    THE_LIBRARY,
+    THE_HOST
+} actor;
+
+static GLuint make_zeros(gpuprim_context *gp, actor who, size_t size) {
+    GLuint buffer = 0;
+    if (who == THE_LIBRARY) {
+        assert_int_equal(gpuprim_buffer_create(gp, &(gpuprim_buffer_desc){.size = size}, &buffer),
+                         GPUPRIM_OK);
+    } else {
+        glGenBuffers(1, &buffer);
+        glBindBuffer(GL_ARRAY_BUFFER, buffer);
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
+        glClearBufferSubData(GL_ARRAY_BUFFER, GL_R32UI, 0, (GLsizeiptr)size, GL_RED_INTEGER,
+                             GL_UNSIGNED_INT, &(uint32_t){0});
+    }
+    return buffer;
+}
+
+static void write_words(gpuprim_context *gp, actor who, gpuprim_upload_desc desc) {
+    if (who == THE_LIBRARY) {
+        assert_int_equal(gpuprim_buffer_upload(gp, &desc), GPUPRIM_OK);
+    } else {
+        glBindBuffer(GL_ARRAY_BUFFER, desc.buffer);
+        glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)desc.offset, (GLsizeiptr)desc.size, desc.data);
+    }
+}
+
+/* NVIDIA loses about one such write in four, from 64 KiB on, if GL's clear made the zeros. */
+static void check_no_write_is_lost(test_env *env, actor clearer, actor writer) {
+    const size_t most = 1 << 18;
+    gpuprim_context *gp = plain_context(env);
+    uint32_t *words = test_array(env, most, 4), *found = test_array(env, most, 4);
+    uint32_t lost = 0;
+    for (uint32_t round = 0; round < 200; round++) {
+        size_t count = most >> round % 5, written = round % 3 ? count : count / 2;
+        for (size_t i = 0; i < count; i++) {
+            words[i] = i < written ? (uint32_t)i + round + 1 : 0;
+        }
+        GLuint buffer = make_zeros(gp, clearer, 4 * count);
+        write_words(gp, writer, (gpuprim_upload_desc){buffer, 0, 4 * written, words});
+        assert_int_equal(
+            gpuprim_buffer_download(gp, &(gpuprim_download_desc){buffer, 0, 4 * count, found}),
+            GPUPRIM_OK);
+        lost += memcmp(found, words, 4 * count) != 0;
+        gpuprim_buffer_destroy(gp, buffer);
+    }
+    assert_int_equal(lost, 0);
+}
+
+static void an_upload_to_a_new_buffer_is_kept(void **state) {
+    check_no_write_is_lost(*state, THE_LIBRARY, THE_LIBRARY);
+}
+
+static void an_upload_after_a_clear_of_the_hosts_is_kept(void **state) {
+    check_no_write_is_lost(*state, THE_HOST, THE_LIBRARY);
+}
+
+static void a_write_of_the_hosts_to_a_new_buffer_is_kept(void **state) {
+    check_no_write_is_lost(*state, THE_LIBRARY, THE_HOST);
+}
+
+/* ---- Pixel-store state ---- */
+
+static void set_pixel_store(GLint value, GLuint buffer) {
+    const GLenum names[] = {GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS,    GL_UNPACK_SKIP_IMAGES,
+                            GL_UNPACK_ROW_LENGTH,  GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_SWAP_BYTES,
+                            GL_PACK_SKIP_PIXELS,   GL_PACK_SKIP_ROWS,      GL_PACK_SWAP_BYTES};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        glPixelStorei(names[i], value);
+    }
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+}
+
+static void pixel_store_state_changes_nothing(void **state) {
+    test_env *env = *state;
+    const uint32_t count = 100000;
+    uint32_t *values = test_array(env, count, 4), sum = 0, faults = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = rng_u32(&env->rng);
+        sum += values[i];
+    }
+    gpuprim_reduce_desc desc = {
+        .values = test_view(env, values, count, 4), .type = GPUPRIM_U32, .count.max = count};
+    set_pixel_store(8, test_view(env, NULL, 16, 4).buffer);
+    gpuprim_context *gp = plain_context(env);
+    desc.out_total.buffer = make_zeros(gp, THE_LIBRARY, 8);
+    gpuprim_reduce(gp, &desc);
+    gpuprim_faults_clear(gp);
+    gpuprim_faults_read(gp, &faults);
+    set_pixel_store(0, 0);
+    assert_view_equal(env, desc.out_total, (uint32_t[]){sum, 0}, 2, 4);
+    assert_int_equal(faults, 0);
+    gpuprim_buffer_destroy(gp, desc.out_total.buffer);
+}
+
+/* ---- Stale names. Mesa reuses none, so the tests look the library's up. ---- */
+
+static void check_name_is_refused(test_env *env, GLuint name, bool may_be_read) {
+    gpuprim_context *gp = env->gp;
+    const gpuprim_view view = {.buffer = name};
+    uint32_t word = 0;
+    assert_error(env, GPUPRIM_ERROR_BUFFER, "library's own",
+                 gpuprim_sort(gp, &(gpuprim_sort_desc){
+                                      .keys = view, .key_type = GPUPRIM_U32, .count.max = 8}));
+    assert_error(env, GPUPRIM_ERROR_BUFFER, "library's own",
+                 gpuprim_buffer_upload(gp, &(gpuprim_upload_desc){name, 0, 4, &word}));
+    assert_error(env, may_be_read ? GPUPRIM_OK : GPUPRIM_ERROR_BUFFER,
+                 may_be_read ? "" : "library's own",
+                 gpuprim_buffer_download(gp, &(gpuprim_download_desc){name, 0, 4, &word}));
+    test_forget_messages(env);
+    gpuprim_buffer_destroy(gp, name);
+    assert_true(glIsBuffer(name));
+    assert_non_null(strstr(gpuprim_error_message(gp), "library's own"));
+}
+
+static void the_contexts_own_buffers_are_refused(void **state) {
+    test_env *env = *state;
+    uint32_t word = 0;
+    gpuprim_view keys = test_view(env, NULL, 20000, 4);
+    assert_ok(env, gpuprim_sort(env->gp, &(gpuprim_sort_desc){.keys = keys,
+                                                              .key_type = GPUPRIM_U32,
+                                                              .count.max = 20000}));
+    assert_ok(env, gpuprim_faults_read(env->gp, &word));
+    const char *const labels[] = {"gpuprim scratch", "gpuprim control", "gpuprim staging"};
+    uint32_t found = 0;
+    for (GLuint name = 1; name < 10000; name++) {
+        char label[32] = "";
+        if (glIsBuffer(name)) {
+            glGetObjectLabel(GL_BUFFER, name, sizeof label, NULL, label);
+        }
+        for (uint32_t i = 0; i < 3; i++) {
+            if (strcmp(label, labels[i]) == 0) {
+                check_name_is_refused(env, name, false);
+                found |= 1u << i;
+            }
+        }
+    }
+    assert_int_equal(found, 7);
+}
+
+static void a_structures_buffer_may_only_be_read(void **state) {
+    test_env *env = *state;
+    FOR_EACH_KIND(kind) {
+        structure s = structure_build(
+            env, &(structure_desc){.kind = kind, .points = test_uniform_cloud(env, 100, 3)});
+        gpuprim_grid_info grid = {0};
+        gpuprim_point_tree_info tree = {0};
+        assert_ok(env, s.grid ? gpuprim_grid_get_info(env->gp, s.grid, &grid)
+                              : gpuprim_point_tree_get_info(env->gp, s.tree, &tree));
+        check_name_is_refused(env, s.grid ? grid.buffer : tree.buffer, true);
+        expect_sorted_points(env, &s);
+        structure_destroy(env, &s);
+    }
+    mesh m = test_torus(env, 6, 4);
+    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    gpuprim_ray_tree_info info;
+    assert_ok(env, gpuprim_ray_tree_get_info(env->gp, tree, &info));
+    check_name_is_refused(env, info.buffer, true);
+    gpuprim_ray_tree_destroy(env->gp, tree);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_contexts_own_buffers_are_refused),
+        cmocka_unit_test(a_structures_buffer_may_only_be_read),
+        cmocka_unit_test(an_upload_to_a_new_buffer_is_kept),
+        cmocka_unit_test(an_upload_after_a_clear_of_the_hosts_is_kept),
+        cmocka_unit_test(a_write_of_the_hosts_to_a_new_buffer_is_kept),
+        cmocka_unit_test(pixel_store_state_changes_nothing),
+    };
+    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+}

@@ -1,6 +1,8 @@
 /* Tracing: awkward rays, watertightness, and the call's views and counts. */
 #include "ray_fixture.h"
 
+#include <glad/gl.h>
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -312,12 +314,36 @@ static void traces_many_rays(void **state) {
     gpuprim_ray_tree_destroy(gp, tree);
 }
 
+/* With skip_state_restore, the last pass leaves its program and its buffers bound. */
+static void check_traced_out_of_order(test_env *env, uint32_t count) {
+    GLint program = 0, binding = 0, buffer = 0;
+    GLint64 start = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
+    const GLenum kind = GL_SHADER_STORAGE_BLOCK;
+    GLuint block = glGetProgramResourceIndex((GLuint)program, kind, "gp_ray_order_uint_block");
+    glGetProgramResourceiv((GLuint)program, kind, block, 1, &(GLenum){GL_BUFFER_BINDING}, 1, NULL,
+                           &binding);
+    glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, (GLuint)binding, &buffer);
+    glGetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, (GLuint)binding, &start);
+    const uint32_t *order =
+        test_read(env, (gpuprim_view){(uint32_t)buffer, (size_t)start, 0}, count, 4);
+    bool *seen = test_array(env, count, sizeof *seen);
+    uint32_t moved = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        assert_true(order[i] < count && !seen[order[i]]);
+        seen[order[i]] = true;
+        moved += order[i] != i;
+    }
+    assert_true(moved > count / 2);
+}
+
 /* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
  * batches are not, and must give the same bits. */
 static void reordering_changes_no_hit(void **state) {
     test_env *env = *state;
     gpuprim_context_desc roomy = env->desc;
     roomy.limits.block_size = 0;
+    roomy.skip_state_restore = true;
     gpuprim_context *gp = test_context(env, &roomy);
     const uint32_t batch = env->software ? 5001 : 150001;
     const uint32_t count = 4 * batch;
@@ -349,8 +375,12 @@ static void reordering_changes_no_hit(void **state) {
         desc.out_hits = test_view(env, NULL, count, sizeof *hits);
         memset(hits + used, TEST_GUARD & 0xFF, (count - used) * sizeof *hits);
         assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        if (used == count) {
+            check_traced_out_of_order(env, count);
+        }
         assert_view_equal(env, desc.out_hits, hits, count, sizeof *hits);
     }
+    glUseProgram(0);
     gpuprim_ray_tree_destroy(gp, tree);
 }
 

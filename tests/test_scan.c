@@ -183,6 +183,51 @@ static void float_sums_are_accurate_and_repeat(void **state) {
     assert_true(fabs(sums[count - 1] - exact) < 1e-5 * exact);
 }
 
+static const float *float_sums(test_env *env, gpuprim_scan_desc desc, bool inclusive,
+                               float *out_total) {
+    desc.inclusive = inclusive;
+    desc.out_values = test_view(env, NULL, desc.count.max, 4);
+    desc.out_total = test_view(env, NULL, 1, 4);
+    assert_ok(env, gpuprim_scan(env->gp, &desc));
+    *out_total = *(float *)test_read(env, desc.out_total, 1, 4);
+    return test_read(env, desc.out_values, desc.count.max, 4);
+}
+
+/* What a search of the sums needs, so as never to draw an item of weight 0. The largest count has
+ * more tiles than their scan takes in one round. */
+static void float_sums_never_fall_and_a_zero_changes_nothing(void **state) {
+    test_env *env = *state;
+    const uint32_t counts[] = {900, 100000, env->software ? 1200001 : 4000001};
+    for (size_t round = 0; round < 2 * sizeof counts / sizeof *counts; round++) {
+        uint32_t count = counts[round / 2];
+        bool has_negatives = round % 2;
+        float *values = test_array(env, count, 4);
+        for (uint32_t i = 0; i < count; i++) {
+            float size =
+                ldexpf((float)rng_below(&env->rng, 1 << 24), -(int)rng_below(&env->rng, 24));
+            float sign = has_negatives && rng_below(&env->rng, 2) ? -1.0f : 1.0f;
+            values[i] = rng_below(&env->rng, 5) == 0 ? sign * size : 0;
+        }
+        gpuprim_scan_desc desc = {
+            .values = test_view(env, values, count, 4), .type = GPUPRIM_F32, .count.max = count};
+        float totals[2];
+        const float *before = float_sums(env, desc, false, &totals[0]);
+        const float *through = float_sums(env, desc, true, &totals[1]);
+        for (uint32_t i = 0; i < count; i++) {
+            float last = i > 0 ? through[i - 1] : 0;
+            bool right = values[i] > 0   ? through[i] >= last
+                         : values[i] < 0 ? through[i] <= last
+                                         : through[i] == last;
+            if (!right || before[i] != last) {
+                fail_msg("item %u of %u is %a; the sums are %a, %a before it and %a through it", i,
+                         count, (double)values[i], (double)last, (double)before[i],
+                         (double)through[i]);
+            }
+        }
+        assert_true(totals[0] == through[count - 1] && totals[1] == through[count - 1]);
+    }
+}
+
 static void survives_silent_tiles(void **state) {
     test_env *env = *state;
     gpuprim_context_desc desc = env->desc;
@@ -236,6 +281,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(scans_unaligned_and_strided_views),
         cmocka_unit_test(min_and_max_skip_nan),
         cmocka_unit_test(float_sums_are_accurate_and_repeat),
+        cmocka_unit_test(float_sums_never_fall_and_a_zero_changes_nothing),
         cmocka_unit_test(survives_silent_tiles),
         cmocka_unit_test(ignores_what_a_larger_call_left),
         cmocka_unit_test(needs_little_scratch),

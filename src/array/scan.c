@@ -15,18 +15,21 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
     };
     gp_add_operator(&pass, args->op);
 
-    /* Look-back adds in an order that depends on timing, and may read a tile that is not its own.
-     */
-    bool rounds = args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM;
+    if (args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM) {
+        pass.shader = "array/scan_floats.comp";
+        gp_run_twice(call, &pass, "scan.totals", 16);
+        return;
+    }
+    /* Look-back may read a tile that is not its own. */
     bool in_place = args->values.buffer == args->out_values.buffer &&
                     args->values.offset == args->out_values.offset;
-    gp_run_chained(call, &pass, "scan.totals", !rounds && !in_place);
+    gp_run_chained(call, &pass, "scan.totals", !in_place);
 }
 
 gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) {
     gp_call *call = gp_begin(gp, "gpuprim_scan", desc);
     if (!call) {
-        return GPUPRIM_ERROR_MISSING;
+        return gp_refusal(gp);
     }
     gp_scan_args args = {.op = gp_check_operator(call, desc->type, desc->op),
                          .inclusive = desc->inclusive};

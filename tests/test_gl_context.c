@@ -302,7 +302,9 @@ static void end_dropping(GLuint query) {
 static void a_dropped_call_does_not_spoil_the_next(void **state) {
     test_env *env = *state;
     gpuprim_context *gp = context_with(env, gpuprim_headless_get_proc_address);
-    for (uint32_t dropped = 1; dropped <= 3; dropped++) {
+    /* The larger numbers use up the zeroed words, so that they are renewed among the dropped calls.
+     */
+    for (uint32_t dropped = 1; dropped < 200; dropped *= 3) {
         check_sorts(env, gp);
         sort_job job = new_sort(env);
         GLuint query = begin_dropping();

@@ -54,11 +54,12 @@ void write_value(uint target, uint value) {
 // Needs a barrier after it.
 void survey_input() {
     uint count = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    uint failed = GP_THREAD == 0u ? gp_poll(guess_failed) : 0u;
     if (GP_THREAD == key_digit(read_key(0u), digit_bit)) {
         all_one_digit = count == gp_count();
     }
     if (GP_THREAD == 0u) {
-        worth_guessing = gp_receive(guess_failed) == 0u;
+        worth_guessing = failed == 0u;
         misordered = false;
     }
 }

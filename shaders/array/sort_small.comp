@@ -139,7 +139,8 @@ void write_parked_items() {
     for (uint start = GP_THREAD; start < gp_count(); start += BATCH * THREADS) {
         uvec3 items[BATCH];
         for (uint k = 0u; k < BATCH; k++) {
-            items[k] = start + k * THREADS < gp_count() ? parked_item(start + k * THREADS) : uvec3(0u);
+            // Past the count too: a branch, or one word for all, would make the atomics take turns.
+            items[k] = parked_item((start + k * THREADS) % uint(MOST_KEYS));
         }
         for (uint k = 0u; k < BATCH; k++) {
             if (start + k * THREADS < gp_count()) {

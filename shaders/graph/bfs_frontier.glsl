@@ -24,7 +24,7 @@ struct Frontier {
 
 shared Frontier group_frontier;
 
-// For the whole group.
+// For the whole group. One invocation reads: volatile reads of one word take turns.
 Frontier read_frontier(uint turn) {
     if (GP_THREAD == 0u) {
         group_frontier =

@@ -40,8 +40,8 @@ void gp_walk_back(inout uint next, inout uint prefix) {
     uint spins = 0u;
     while (next > 0u && spins < uint(SPINS)) {
         uint tile = next - 1u - min(gp_lane(), next - 1u);
-        uint low = gp_receive(gp_tile_state(tile, 0u));
-        uint high = gp_receive(gp_tile_state(tile, 1u));
+        uint low = gp_poll(gp_tile_state(tile, 0u));
+        uint high = gp_poll(gp_tile_state(tile, 1u));
         uint status = low >> 16 == high >> 16 && gp_lane() < next ? low >> 16 : STATUS_MISSING;
         uint missing = gp_mask_first(gp_ballot(status == STATUS_MISSING));
         uint inclusive = gp_mask_first(gp_ballot(status == STATUS_INCLUSIVE));

@@ -1,17 +1,5 @@
 // The real main() of every kernel of the library. The kernel's own has been renamed.
 
-// Notes that this call has taken its half of the zeroed words, and clears the other for the next.
-void gp_take_half(uint words) {
-    if (gp_item() == 0u) {
-        gp_send(gp_control[GP_CONTROL_TURN], gp_turn + gp_half);
-        gp_control[GP_CONTROL_TAKEN + gp_half] = words;
-    }
-    uint dirty = gp_control[GP_CONTROL_TAKEN + 1u - gp_half];
-    for (uint i = gp_item(); i < dirty; i += gp_group_count() * THREADS) {
-        gp_word_of_half(1u - gp_half, i) = 0u;
-    }
-}
-
 // A kernel whose teams are not subgroups could loop for ever, and the passes after it would take
 // junk for indices. So none of them runs.
 bool gp_may_run() {
@@ -38,14 +26,8 @@ void gp_check_loop_limit() {
 
 void main() {
     gp_pass_count = gp_count_at(gp_args[0].x, gp_args[0].y);
-    gp_half = gp_find_half();
-    if (gp_group() < gp_group_count()) {
-        if (gp_args[1].z != 0u) {
-            gp_take_half(gp_args[1].z);
-        }
-        if (gp_may_run()) {
-            gp_kernel_main();
-        }
+    if (gp_group() < gp_group_count() && gp_may_run()) {
+        gp_kernel_main();
 #if GP_LOOP_LIMIT
         gp_check_loop_limit();
 #endif

@@ -47,7 +47,7 @@ bool walk_back(inout uint next, inout uint prefix) {
     for (uint spins = 0u; spins < uint(SPINS); spins++) {
         uint words[WINDOW];
         for (uint k = 0u; k < uint(WINDOW); k++) {
-            words[k] = gp_receive(state_of(next - min(k + 1u, next)));
+            words[k] = gp_poll(state_of(next - min(k + 1u, next)));
         }
         bool open = true;
         for (uint k = 0u; k < uint(WINDOW); k++) {

@@ -127,7 +127,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                                           {"values", values->from, GP_READ},
                                           {"out_keys", out_keys, GP_WRITE | wide},
                                           {"out_values", out_values, GP_WRITE},
-                                          {"tile_state", p->tile_state, GP_READ_WRITE}},
+                                          {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
                               .defines = {{"ROW_COUNT", p->shape.rows},
                                           {"WHOLE_KEYS", is_whole_integer(p->order)},
                                           {"TICKETS", device->tuned && device->tuning.tile_tickets},

@@ -68,15 +68,10 @@ static void reserve_scratch(gp_call *call) {
         gp_storage_reserve_sparse(call, &gp->scratch, call->scratch_peak + slack, room,
                                   "gpuprim scratch");
     }
-    if (gp_ok(call) && UINT64_C(8) * call->zeroed_words > gp_zeroed_size(gp)) {
-        gp_control_resize(call, call->zeroed_words + call->zeroed_words / 2);
-    }
+    gp_control_reserve(call, call->zeroed_words);
 }
 
 void gp_flush(gp_call *call) {
-    if (call->zeroed_words > 0 && !call->taker_recorded) {
-        gp_fill(call, gp_scratch(call, 0, 4), gp_exactly(0), 0);
-    }
     if (!gp_ok(call) || call->records.count == 0) {
         return;
     }

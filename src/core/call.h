@@ -91,7 +91,8 @@ enum {
 
     /* For a pass's buffers. */
     GP_WIDE = 64,      /* also give NAME_quad and NAME_set_quad */
-    GP_OWN_BLOCK = 128 /* the shader declares the block, at NAME_BINDING, and the view's offset is
+    GP_POLLED = 128,   /* read with gp_poll */
+    GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
 
@@ -126,8 +127,8 @@ uint64_t gp_scratch_mark(const gp_call *call);
 void gp_scratch_rewind(gp_call *call, uint64_t mark);
 
 /* Words of the control buffer that are zero until this call's passes write them, at no extra
- * dispatch: the next call that takes some clears them in its first pass. Meant for tile state and
- * counters, up to some thousands. Returns the index of the first for gp_zeroed(i) in GLSL. */
+ * dispatch. Meant for tile state and counters, up to some thousands. Returns the index of the first
+ * for gp_zeroed(i) in GLSL. */
 uint32_t gp_zeroed(gp_call *call, uint32_t words);
 
 /* A buffer that an object owns. All zeros before the first reserve. */

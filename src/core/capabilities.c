@@ -180,7 +180,7 @@ void gp_detect(gp_call *call, const gpuprim_context_desc *desc) {
     gp->device.limits = read_limits(&gp->gl, &desc->limits);
     gp->device.test_fallbacks = desc->test_fallbacks;
     gp->device.tuning = unknown_tuning;
-    gp_control_resize(call, 0);
+    gp_control_shrink(call);
     choose_path(call, desc->portable);
     gp->device.tuning = choose_tuning(gp);
 }

@@ -16,7 +16,7 @@ void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned 
     if (!gp_ok(call)) {
         return;
     }
-    if (buffer == gp->scratch.buffer || buffer == gp->control.buffer ||
+    if (buffer == gp->scratch.buffer || buffer == gp->control.storage.buffer ||
         buffer == gp->params_ring.buffer || gp_is_staging(gp, buffer)) {
         gp_fail(call, GPUPRIM_ERROR_BUFFER,
                 "%s: buffer %u is the library's own; was one with that name deleted?", field,

@@ -48,7 +48,7 @@ static void delete_gl_objects(gpuprim_context *gp) {
     gp_staging_free(gp, true);
     gp_programs_delete(gp);
     gp_storage_free(gp, &gp->scratch);
-    gp_storage_free(gp, &gp->control);
+    gp_storage_free(gp, &gp->control.storage);
     gp_storage_free(gp, &gp->params_ring);
     gp->gl.DeleteVertexArrays(1, &gp->mark);
 }
@@ -85,7 +85,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .tuned = gp->device.tuned,
         .subgroup_size = gp->device.tuned ? gp->device.subgroup_size : 0,
         .limits = gp->device.limits,
-        .scratch_size = (size_t)(gp->scratch.size + gp_zeroed_size(gp)),
+        .scratch_size = (size_t)(gp->scratch.size + gp_control_growth(gp)),
         .program_count = gp->programs.count,
     };
     return GPUPRIM_OK;
@@ -106,8 +106,6 @@ gpuprim_status gpuprim_scratch_release(gpuprim_context *gp) {
     }
     gp_storage_free(gp, &gp->scratch);
     gp_staging_free(gp, false);
-    if (gp_zeroed_size(gp) > 0) {
-        gp_control_resize(call, 0);
-    }
+    gp_control_shrink(call);
     return gp_end(call);
 }

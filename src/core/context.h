@@ -15,9 +15,8 @@ enum {
     GP_ARG_COUNT_SLOT,
     GP_ARG_MAX_GROUPS,
     GP_ARG_TWO,
+    GP_ARG_ZEROED,
     GP_ARG_TURN,
-    GP_ARG_HALF_WORDS,
-    GP_ARG_TAKEN_WORDS, /* 0 but in the pass that takes the call's zeroed words */
     GP_ARG_BUFFERS = 8, /* the first word and the stride in words of each */
     GP_ARG_PARAMS = 24,
     GP_ARG_WORDS = GP_ARG_PARAMS + GP_MAX_PARAMS
@@ -76,7 +75,6 @@ typedef struct gp_record {
     uint32_t args[GP_ARG_WORDS];
     uint32_t groups[3];
     gp_range indirect; /* in place of `groups` if its buffer is set */
-    bool takes_zeroed;
 
     /* For a host's kernel only. */
     const gpuprim_kernel *kernel;
@@ -100,7 +98,6 @@ struct gp_call {
     uint64_t scratch_top;
     uint64_t scratch_peak;
     uint32_t zeroed_words;
-    bool taker_recorded;
     uint32_t latch_count;
     uint32_t latch_records[GP_SLOTS]; /* the pass that last wrote each slot */
 };
@@ -131,8 +128,8 @@ struct gpuprim_context {
     gp_list modules;  /* of char *, the texts that gpuprim_glsl gave out */
 
     gp_storage scratch;
-    gp_storage control;
-    uint32_t turn; /* gp_turn in GLSL */
+    gp_control control;
+    uint32_t turn; /* even, and another for each call that runs */
     gp_storage params_ring;
     uint32_t params_cursor;
 

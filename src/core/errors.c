@@ -86,7 +86,7 @@ gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults) {
     uint32_t arrived = 0;
     if (gp->fault_ticket == 0 || gp_download_collect(call, gp->fault_ticket, &arrived)) {
         gp->known_faults |= arrived;
-        gp->fault_ticket = gp_download_request(call, gp->control.buffer, 0, sizeof arrived);
+        gp->fault_ticket = gp_download_request(call, gp->control.storage.buffer, 0, sizeof arrived);
     }
     *out_faults = gp->known_faults;
     return gp_end(call);
@@ -102,6 +102,6 @@ gpuprim_status gpuprim_faults_clear(gpuprim_context *gp) {
     }
     gp->fault_ticket = 0;
     gp->known_faults = 0;
-    gp_control_spread(gp, GP_CONTROL_ZEROS, gp->control.buffer, sizeof gp->known_faults);
+    gp_control_spread(gp, GP_CONTROL_ZEROS, gp->control.storage.buffer, sizeof gp->known_faults);
     return gp_end(call);
 }

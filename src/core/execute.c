@@ -13,8 +13,10 @@ static gp_range resolve(const gpuprim_context *gp, gp_range range) {
     if (range.buffer == GP_SCRATCH_BUFFER) {
         range.buffer = gp->scratch.buffer;
     } else if (range.buffer == GP_CONTROL_BUFFER) {
-        range.buffer = gp->control.buffer;
-        range.size = range.size != 0 ? range.size : gp->control.size;
+        range.buffer = gp->control.storage.buffer;
+        range.size = range.size != 0
+                         ? range.size
+                         : UINT64_C(4) * (GP_CONTROL_HEADER_WORDS + gp->control.pool_words);
     }
     return range;
 }
@@ -28,10 +30,10 @@ static void launch(const gpuprim_context *gp, gp_host_state *state, const gp_rec
     }
 }
 
-static void run_library_pass(gpuprim_context *gp, gp_host_state *state, gp_record *record) {
+static void run_library_pass(gpuprim_context *gp, gp_host_state *state, gp_record *record,
+                             uint32_t zeroed) {
+    record->args[GP_ARG_ZEROED] = zeroed;
     record->args[GP_ARG_TURN] = gp->turn;
-    record->args[GP_ARG_HALF_WORDS] = (uint32_t)(gp_zeroed_size(gp) / 8);
-    record->args[GP_ARG_TAKEN_WORDS] = record->takes_zeroed ? gp->call.zeroed_words : 0;
     gp->gl.Uniform4uiv(0, GP_ARG_WORDS / 4, record->args);
     launch(gp, state, record);
 }
@@ -54,7 +56,7 @@ static void run_host_pass(gpuprim_context *gp, gp_host_state *state, const gp_re
     const GladGLContext *gl = &gp->gl;
     const gpuprim_kernel *kernel = record->kernel;
     gp_range blocks[GP_UNIFORM_BLOCKS] = {
-        [GP_COUNT_BLOCK] = {gp->control.buffer, UINT64_C(4) * record->count_slot, 16}};
+        [GP_COUNT_BLOCK] = {gp->control.storage.buffer, UINT64_C(4) * record->count_slot, 16}};
     uint32_t block_count = 1;
     if (kernel->params_size > 0) {
         blocks[block_count++] = upload_params(gp, record);
@@ -90,7 +92,7 @@ static GLbitfield barrier_after(const gp_record *record, bool last) {
     return last || record->kernel ? GL_ALL_BARRIER_BITS : between_passes;
 }
 
-static void run_records(gp_call *call, gp_host_state *state) {
+static void run_records(gp_call *call, gp_host_state *state, uint32_t zeroed) {
     gpuprim_context *gp = call->gp;
     const GladGLContext *gl = &gp->gl;
     bool named = (GLint)gp_gl_uint(gl, GL_DEBUG_GROUP_STACK_DEPTH) < gp->debug_depth_limit;
@@ -108,7 +110,7 @@ static void run_records(gp_call *call, gp_host_state *state) {
         if (record->kernel) {
             run_host_pass(gp, state, record);
         } else {
-            run_library_pass(gp, state, record);
+            run_library_pass(gp, state, record, zeroed);
         }
         gl->MemoryBarrier(barrier_after(record, i + 1 == call->records.count));
         gp_timer_stop(gp);
@@ -137,11 +139,12 @@ void gp_execute(gp_call *call) {
     if (gp->junk_scratch && call->scratch_peak > 0) {
         gp_control_spread(gp, GP_CONTROL_JUNK, gp->scratch.buffer, call->scratch_peak);
     }
-    gp->turn += call->zeroed_words > 0 ? 2 : 0;
+    gp->turn += 2;
+    uint32_t zeroed = gp_control_take(gp, call->zeroed_words);
     gp_host_state state;
     gp_state_begin(&state, gl);
     gl->MemoryBarrier(GL_ALL_BARRIER_BITS); /* for what the host's shaders wrote */
-    run_records(call, &state);
+    run_records(call, &state, zeroed);
     if (!gp->skip_state_restore) {
         gp_state_restore(&state);
     }
@@ -155,7 +158,8 @@ void gp_rehearse(gp_call *call) {
     }
     gp_host_state state;
     gp_state_begin(&state, gl);
-    gp_state_bind_indirect(&state, gp->control.buffer); /* a direct launch of nothing is skipped */
+    gp_state_bind_indirect(&state,
+                           gp->control.storage.buffer); /* a direct launch of nothing is skipped */
     const gp_record *records = call->records.items;
     for (uint32_t i = 0; i < call->records.count; i++) {
         gl->UseProgram(records[i].program);

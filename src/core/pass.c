@@ -131,8 +131,6 @@ void gp_run(gp_call *call, const gp_pass *pass) {
     }
     if (full.indirect.buffer != 0) {
         record->indirect = (gp_range){full.indirect.buffer, full.indirect.offset, 12};
-    } else if (call->zeroed_words > 0 && !call->taker_recorded) {
-        record->takes_zeroed = call->taker_recorded = true;
     }
 }
 

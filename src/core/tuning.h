@@ -14,6 +14,8 @@
     X(direct_groups, 256, 4096, 4)                                                                 \
     /* Whether each kernel checks its subgroups: needless where hardware has only one width. */    \
     X(checks_lanes, 1, 0, 1)                                                                       \
+    /* Whether gp_poll is a volatile load, and not an atomic: see shaders/lib/control.glsl. */     \
+    X(polls_by_loads, 0, 1, 0)                                                                     \
     /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
     X(sparse_from, 0, 1 << 22, 0)                                                                  \
     /* An array is copied to scratch for many random reads from this size, or never if 0. */       \

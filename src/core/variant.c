@@ -49,11 +49,11 @@ static void write_device(gp_source *source, const gp_pass *pass) {
                     "#define GP_SHARED_SIZE %u\n#define GP_GROUP_LIMIT %uu\n"
                     "#define GP_TEST_FALLBACKS %d\n#define GP_LOOP_LIMIT %d\n"
                     "#define GP_OWN_INDIRECT %d\n#define GP_ARG_VECTORS %d\n"
-                    "#define GP_CHECKS_LANES %d\n",
+                    "#define GP_CHECKS_LANES %d\n#define GP_POLLS_BY_LOADS %u\n",
                     device->tuned, device->native_subgroups, device->subgroup_size,
                     device->limits.shared_size, device->limits.group_count, device->test_fallbacks,
                     gp->llvmpipe, pass->indirect.buffer != 0, GP_ARG_WORDS / 4,
-                    device->tuned && device->tuning.checks_lanes);
+                    device->tuned && device->tuning.checks_lanes, device->tuning.polls_by_loads);
     gp_source_print(source,
                     "#define THREADS %uu\n#define TILE %uu\nlayout(local_size_x = %u) in;\n",
                     pass->threads, pass->tile, pass->threads);
@@ -67,8 +67,9 @@ static void write_argument(gp_source *source, const char *name, const char *suff
 static void write_block(gp_source *source, const char *name, uint32_t binding, uint32_t flags,
                         const char *type) {
     gp_source_print(source,
-                    "layout(std430, binding = %u) %sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
-                    binding, flags & GP_WRITE ? "" : "readonly ", name, type, type, name, type);
+                    "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
+                    binding, flags & GP_POLLED ? "GP_POLLED " : "",
+                    flags & GP_WRITE ? "" : "readonly ", name, type, type, name, type);
 }
 
 static void write_vectors(gp_source *source, const char *name, uint32_t binding, gp_layout layout) {

@@ -17,69 +17,89 @@ static gpuprim_context *plain_context(test_env *env) {
     return test_context(env, &desc);
 }
 
-/* ---- A write after a clear ---- */
+/* ---- Two writes to one buffer. On NVIDIA the first can land after the second. ---- */
 
-typedef enum actor {
-    THE_LIBRARY,
-    THE_HOST
-} actor;
+typedef enum writer {
+    CREATION, /* of zeros */
+    CREATION_WITH_DATA,
+    UPLOAD,
+    HOST_CLEAR,
+    HOST_WRITE,
+    HOST_MAP
+} writer;
 
-static GLuint make_zeros(gpuprim_context *gp, actor who, size_t size) {
+static void write_words(gpuprim_context *gp, writer who, gpuprim_upload_desc desc) {
+    if (who == UPLOAD) {
+        assert_int_equal(gpuprim_buffer_upload(gp, &desc), GPUPRIM_OK);
+        return;
+    }
+    GLintptr offset = (GLintptr)desc.offset;
+    GLsizeiptr size = (GLsizeiptr)desc.size;
+    glBindBuffer(GL_ARRAY_BUFFER, desc.buffer);
+    if (who == HOST_CLEAR) {
+        glClearBufferSubData(GL_ARRAY_BUFFER, GL_R32UI, offset, size, GL_RED_INTEGER,
+                             GL_UNSIGNED_INT, desc.data);
+    } else if (who == HOST_WRITE) {
+        glBufferSubData(GL_ARRAY_BUFFER, offset, size, desc.data);
+    } else {
+        memcpy(glMapBufferRange(GL_ARRAY_BUFFER, offset, size, GL_MAP_WRITE_BIT), desc.data,
+               desc.size);
+        glUnmapBuffer(GL_ARRAY_BUFFER);
+    }
+}
+
+static GLuint make_zeros(gpuprim_context *gp, writer who, const void *zeros, size_t size) {
     GLuint buffer = 0;
-    if (who == THE_LIBRARY) {
-        assert_int_equal(gpuprim_buffer_create(gp, &(gpuprim_buffer_desc){.size = size}, &buffer),
-                         GPUPRIM_OK);
+    if (who == CREATION || who == CREATION_WITH_DATA) {
+        const gpuprim_buffer_desc desc = {.size = size, .data = who == CREATION ? NULL : zeros};
+        assert_int_equal(gpuprim_buffer_create(gp, &desc, &buffer), GPUPRIM_OK);
     } else {
         glGenBuffers(1, &buffer);
-        glBindBuffer(GL_ARRAY_BUFFER, buffer);
-        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
-        glClearBufferSubData(GL_ARRAY_BUFFER, GL_R32UI, 0, (GLsizeiptr)size, GL_RED_INTEGER,
-                             GL_UNSIGNED_INT, &(uint32_t){0});
+        glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+        glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
+        write_words(gp, who, (gpuprim_upload_desc){buffer, 0, size, zeros});
     }
     return buffer;
 }
 
-static void write_words(gpuprim_context *gp, actor who, gpuprim_upload_desc desc) {
-    if (who == THE_LIBRARY) {
-        assert_int_equal(gpuprim_buffer_upload(gp, &desc), GPUPRIM_OK);
-    } else {
-        glBindBuffer(GL_ARRAY_BUFFER, desc.buffer);
-        glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)desc.offset, (GLsizeiptr)desc.size, desc.data);
-    }
-}
-
-/* NVIDIA loses about one such write in four, from 64 KiB on, if GL's clear made the zeros. */
-static void check_no_write_is_lost(test_env *env, actor clearer, actor writer) {
+/* The second write covers all of the buffer, or either half. */
+static void check_second_write_is_kept(test_env *env, writer first, writer second) {
     const size_t most = 1 << 18;
     gpuprim_context *gp = plain_context(env);
+    const uint32_t *zeros = test_array(env, most, 4);
     uint32_t *words = test_array(env, most, 4), *found = test_array(env, most, 4);
     uint32_t lost = 0;
     for (uint32_t round = 0; round < 200; round++) {
-        size_t count = most >> round % 5, written = round % 3 ? count : count / 2;
+        size_t count = most >> 2 * (round % 7);
+        size_t start = round % 3 == 1 ? count / 2 : 0, end = round % 3 == 2 ? count / 2 : count;
         for (size_t i = 0; i < count; i++) {
-            words[i] = i < written ? (uint32_t)i + round + 1 : 0;
+            words[i] = i >= start && i < end ? (uint32_t)i + round + 1 : 0;
         }
-        GLuint buffer = make_zeros(gp, clearer, 4 * count);
-        write_words(gp, writer, (gpuprim_upload_desc){buffer, 0, 4 * written, words});
+        GLuint buffer = make_zeros(gp, first, zeros, 4 * count);
+        write_words(gp, second,
+                    (gpuprim_upload_desc){buffer, 4 * start, 4 * (end - start), words + start});
         assert_int_equal(
             gpuprim_buffer_download(gp, &(gpuprim_download_desc){buffer, 0, 4 * count, found}),
             GPUPRIM_OK);
         lost += memcmp(found, words, 4 * count) != 0;
         gpuprim_buffer_destroy(gp, buffer);
     }
-    assert_int_equal(lost, 0);
+    if (lost > 0) {
+        fail_msg("%u of 200 writes by writer %d are lost after writer %d", lost, second, first);
+    }
 }
 
-static void an_upload_to_a_new_buffer_is_kept(void **state) {
-    check_no_write_is_lost(*state, THE_LIBRARY, THE_LIBRARY);
+static void an_upload_is_kept_whatever_came_before(void **state) {
+    for (writer first = CREATION; first <= HOST_MAP; first++) {
+        check_second_write_is_kept(*state, first, UPLOAD);
+    }
 }
 
-static void an_upload_after_a_clear_of_the_hosts_is_kept(void **state) {
-    check_no_write_is_lost(*state, THE_HOST, THE_LIBRARY);
-}
-
-static void a_write_of_the_hosts_to_a_new_buffer_is_kept(void **state) {
-    check_no_write_is_lost(*state, THE_LIBRARY, THE_HOST);
+static void a_write_of_the_hosts_is_kept_after_one_of_the_librarys(void **state) {
+    for (writer first = CREATION; first <= UPLOAD; first++) {
+        check_second_write_is_kept(*state, first, HOST_WRITE);
+        check_second_write_is_kept(*state, first, HOST_MAP);
+    }
 }
 
 /* ---- Pixel-store state ---- */
@@ -107,7 +127,7 @@ static void pixel_store_state_changes_nothing(void **state) {
         .values = test_view(env, values, count, 4), .type = GPUPRIM_U32, .count.max = count};
     set_pixel_store(8, test_view(env, NULL, 16, 4).buffer);
     gpuprim_context *gp = plain_context(env);
-    desc.out_total.buffer = make_zeros(gp, THE_LIBRARY, 8);
+    desc.out_total.buffer = make_zeros(gp, CREATION, NULL, 8);
     gpuprim_reduce(gp, &desc);
     gpuprim_faults_clear(gp);
     gpuprim_faults_read(gp, &faults);
@@ -187,9 +207,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_contexts_own_buffers_are_refused),
         cmocka_unit_test(a_structures_buffer_may_only_be_read),
-        cmocka_unit_test(an_upload_to_a_new_buffer_is_kept),
-        cmocka_unit_test(an_upload_after_a_clear_of_the_hosts_is_kept),
-        cmocka_unit_test(a_write_of_the_hosts_to_a_new_buffer_is_kept),
+        cmocka_unit_test(an_upload_is_kept_whatever_came_before),
+        cmocka_unit_test(a_write_of_the_hosts_is_kept_after_one_of_the_librarys),
         cmocka_unit_test(pixel_store_state_changes_nothing),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -2,6 +2,8 @@
 #include "core/memory.h"
 #include "core/staging.h"
 
+#include <stdlib.h>
+
 static void require(gp_call *call, const void *pointer, const char *field) {
     if (!pointer) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", field);
@@ -18,6 +20,30 @@ static void check_bytes(gp_call *call, uint32_t buffer, size_t offset, size_t si
     }
 }
 
+/* NVIDIA lets a glBufferSubData of the host's overtake a pending transfer to the buffer, even the
+ * data of glBufferData, which then overwrites it. It keeps the order if a read is pending too. */
+static void hold_back_later_writes(gp_call *call, uint32_t buffer, size_t offset, size_t size) {
+    if (gp_ok(call) && size > 0) {
+        gp_buffer_copy(call->gp, (gp_range){buffer, offset, size < 4 ? size : 4},
+                       call->gp->control.storage.buffer, sizeof(uint32_t) * GP_CONTROL_SINK);
+    }
+}
+
+static uint32_t create(gp_call *call, const gpuprim_buffer_desc *desc) {
+    bool needs_zeros = !desc->data && desc->size > 0 && desc->size <= PTRDIFF_MAX;
+    void *zeros = needs_zeros ? calloc(1, desc->size) : NULL;
+    if (needs_zeros && !zeros) {
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory for %llu bytes of zeros",
+                (unsigned long long)desc->size);
+    }
+    uint32_t buffer =
+        gp_buffer_allocate(call, desc->size, zeros ? zeros : desc->data, GL_DYNAMIC_COPY,
+                           desc->name ? desc->name : "gpuprim buffer");
+    free(zeros);
+    hold_back_later_writes(call, buffer, 0, desc->size);
+    return buffer;
+}
+
 gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_desc *desc,
                                      uint32_t *out_buffer) {
     if (out_buffer) {
@@ -29,10 +55,7 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     }
     require(call, out_buffer, "out_buffer");
     if (out_buffer) {
-        const char *label = desc->name ? desc->name : "gpuprim buffer";
-        *out_buffer = desc->data
-                          ? gp_buffer_allocate(call, desc->size, desc->data, GL_DYNAMIC_COPY, label)
-                          : gp_buffer_allocate_zeros(call, desc->size, label);
+        *out_buffer = create(call, desc);
     }
     return gp_end(call);
 }
@@ -59,6 +82,7 @@ gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_d
     if (desc->size > 0) {
         require(call, desc->data, "data");
         gp_upload(call, desc->buffer, desc->offset, desc->size, desc->data);
+        hold_back_later_writes(call, desc->buffer, desc->offset, desc->size);
     }
     return gp_end(call);
 }

@@ -3,6 +3,8 @@
 #include "core/memory.h"
 #include "core/staging.h"
 
+#include <stdlib.h>
+
 enum {
     LEAST_POOL_WORDS = 1 << 16, /* so that a copy serves many calls */
     LINE_WORDS = 32             /* calls share no cache line */
@@ -15,11 +17,17 @@ static uint32_t least_pool_words(const gpuprim_context *gp) {
 static void resize(gp_call *call, uint32_t pool_words) {
     gpuprim_context *gp = call->gp;
     uint64_t size = 4 * (GP_CONTROL_HEADER_WORDS + UINT64_C(2) * pool_words);
-    gp_storage next = {.buffer = gp_buffer_allocate_zeros(call, size, "gpuprim control"),
-                       .size = size};
+    uint32_t *words = calloc(1, (size_t)size);
+    if (!words) {
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
+        return;
+    }
+    words[GP_CONTROL_JUNK] = 0xCDCDCDCDu;
+    gp_storage next = {
+        .buffer = gp_buffer_allocate(call, size, words, GL_DYNAMIC_COPY, "gpuprim control"),
+        .size = size};
+    free(words);
     if (next.buffer != 0) {
-        const uint32_t junk = 0xCDCDCDCDu;
-        gp_buffer_write(gp, next.buffer, sizeof junk * GP_CONTROL_JUNK, sizeof junk, &junk);
         gp_storage_replace(gp, &gp->control.storage, next, sizeof(uint32_t));
         gp->control.pool_words = pool_words;
         gp->control.used_words = 0;

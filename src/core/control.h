@@ -18,6 +18,7 @@ enum {
     GP_CONTROL_PROBE = 2,  /* the subgroup width, from core/probe.comp */
     GP_CONTROL_JUNK = 3,   /* always junk */
     GP_CONTROL_ZEROS = 4,  /* three words, always 0: a dispatch of no groups */
+    GP_CONTROL_SINK = 7,   /* written, and never read */
 
     GP_SLOT_WORDS = 64,
     GP_SLOTS = 8,

@@ -2,8 +2,6 @@
 
 #include "core/host_state.h"
 
-#include <stdlib.h>
-
 GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
     GLuint previous = gp_gl_uint(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
                                                                    : GL_COPY_WRITE_BUFFER_BINDING);
@@ -58,17 +56,6 @@ GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum
         return 0;
     }
     gp_buffer_label(call->gp, buffer, label);
-    return buffer;
-}
-
-GLuint gp_buffer_allocate_zeros(gp_call *call, uint64_t size, const char *label) {
-    void *zeros = size > 0 && size <= PTRDIFF_MAX ? calloc(1, (size_t)size) : NULL;
-    if (size > 0 && !zeros) {
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory for %llu bytes of zeros (%s)",
-                (unsigned long long)size, label);
-    }
-    GLuint buffer = gp_buffer_allocate(call, size, zeros, GL_DYNAMIC_COPY, label);
-    free(zeros);
     return buffer;
 }
 

@@ -22,12 +22,12 @@ void gp_buffer_label(const gpuprim_context *gp, GLuint buffer, const char *label
 /* 0 after failing the call. */
 GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
                           const char *label);
-GLuint gp_buffer_allocate_zeros(gp_call *call, uint64_t size, const char *label);
 
 /* First waits, on the GPU, for shaders' writes. */
 void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset);
 
-/* These do not. */
+/* These do not. On NVIDIA a write can also overtake earlier writes and copies to the buffer, so it
+ * is only for one that is new, or that the GPU only reads. */
 void gp_buffer_write(const gpuprim_context *gp, GLuint buffer, uint64_t offset, uint64_t size,
                      const void *data);
 void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, void *out_data);

@@ -135,18 +135,29 @@ uvec3 parked_item(uint place) {
                  HAS_out_values != 0 ? gp_receive(sorted(uint(MOST_KEYS) + place)) : 0u);
 }
 
+const uint MOST_ROWS = 8u;
+
+// Called with a constant, so that all the atomics are in flight at once. They go on past the count:
+// a branch, or one word for all, would make them take turns.
+void write_parked_rows(uint first, uint rows) {
+    uvec3 items[MOST_ROWS];
+    for (uint row = 0u; row < rows; row++) {
+        items[row] = parked_item((first + row * THREADS) % uint(MOST_KEYS));
+    }
+    for (uint row = 0u; row < rows; row++) {
+        if (first + row * THREADS < gp_count()) {
+            write_item(first + row * THREADS, key_t(items[row]), items[row].z);
+        }
+    }
+}
+
 void write_parked_items() {
-    for (uint start = GP_THREAD; start < gp_count(); start += BATCH * THREADS) {
-        uvec3 items[BATCH];
-        for (uint k = 0u; k < BATCH; k++) {
-            // Past the count too: a branch, or one word for all, would make the atomics take turns.
-            items[k] = parked_item((start + k * THREADS) % uint(MOST_KEYS));
-        }
-        for (uint k = 0u; k < BATCH; k++) {
-            if (start + k * THREADS < gp_count()) {
-                write_item(start + k * THREADS, key_t(items[k]), items[k].z);
-            }
-        }
+    if (gp_count() <= MOST_ROWS / 2u * THREADS) {
+        write_parked_rows(GP_THREAD, MOST_ROWS / 2u);
+        return;
+    }
+    for (uint first = GP_THREAD; first < gp_count(); first += MOST_ROWS * THREADS) {
+        write_parked_rows(first, MOST_ROWS);
     }
 }
 #endif

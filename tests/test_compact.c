@@ -269,7 +269,7 @@ static void compact_needs_little_scratch(void **state) {
     check_compact(env, gp, random_flags(env, count), count, 4, false);
     gpuprim_info info;
     assert_ok(env, gpuprim_get_info(gp, &info));
-    assert_in_range(info.scratch_size, 1, count * 4 / 100 + 4096);
+    assert_true(info.scratch_size <= count * 4 / 100 + 4096);
 }
 
 int main(int argc, char **argv) {

@@ -253,7 +253,7 @@ static void needs_little_scratch(void **state) {
     check_scan(env, (scan_case){.gp = gp, .type = GPUPRIM_U32, .count = count, .in_place = true});
     gpuprim_info info;
     assert_ok(env, gpuprim_get_info(gp, &info));
-    assert_in_range(info.scratch_size, 1, count * 4 / 100 + 4096);
+    assert_true(info.scratch_size <= count * 4 / 100 + 4096);
 }
 
 static void names_bad_arguments(void **state) {

@@ -16,8 +16,9 @@ typedef enum gpuprim_type {
     GPUPRIM_U64 /* two words, low first; sort and search only */
 } gpuprim_type;
 
-/* Integer sums wrap. Float sums give the same bits on every run. Min and max skip NaN. The
- * identities are 0, the type's largest value (+inf), and its smallest (-inf). */
+/* Integer sums wrap. Float sums give the same bits on every run; in a scan, a 0 leaves the sum as
+ * it was and a positive item never lowers it. Min and max skip NaN. The identities are 0, the
+ * type's largest value (+inf), and its smallest (-inf). */
 typedef enum gpuprim_op {
     GPUPRIM_SUM,
     GPUPRIM_MIN,

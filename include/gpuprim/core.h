@@ -9,10 +9,14 @@
  * - Blocking. No call waits for the GPU unless its comment opens with "Blocks".
  * - Barriers. The host needs none, before a call or after it.
  * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED, and any that
- *   runs a kernel of the library GPUPRIM_FAULT_LOOP_CUT. Comments list the others.
+ *   runs a kernel of the library GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH. Comments
+ *   list the others.
  * - Threads. A gpuprim_context, and every object made from it, belongs to the GL context that was
  *   current at its creation. Call it from one thread at a time, with that GL context current.
- *   Two gpuprim_contexts share nothing. */
+ *   Two gpuprim_contexts share nothing.
+ * - The GL context. A call gives GPUPRIM_ERROR_STATE if that context is not current, if it was lost
+ *   in a GPU reset, or if the call comes from a debug callback inside another. A destroy function
+ *   then deletes no GL object. */
 #ifndef GPUPRIM_CORE_H
 #define GPUPRIM_CORE_H
 
@@ -209,7 +213,7 @@ GPUPRIM_API gpuprim_status gpuprim_buffer_create(gpuprim_context *gp,
                                                  const gpuprim_buffer_desc *desc,
                                                  uint32_t *out_buffer);
 
-/* 0 is ignored. */
+/* 0 is ignored. A buffer of the library's own is refused, with a message. */
 GPUPRIM_API void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer);
 
 typedef struct gpuprim_upload_desc {

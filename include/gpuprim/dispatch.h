@@ -87,7 +87,9 @@ typedef struct gpuprim_dispatch_desc {
 } gpuprim_dispatch_desc;
 
 /* Runs the passes in order, each seeing what the earlier ones wrote. All are checked before the
- * first runs. The host's textures, images and uniform blocks stay bound for its kernels to use. */
+ * first runs. The host's textures, images and uniform blocks stay bound for its kernels to use.
+ * Errors: GPUPRIM_ERROR_VALUE if a module's binding has another kind of structure, a part of one,
+ * or a block of the kernel's own. */
 GPUPRIM_API gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc *desc);
 
 #ifdef __cplusplus

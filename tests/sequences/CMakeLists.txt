@@ -12,7 +12,7 @@ list(JOIN array_operations "," arrays)
 list(JOIN neighbour_operations "," neighbours)
 set(quick --calls 3000 --max-items 10000 --variants 1)
 add_test(NAME sequences.tuned
-    COMMAND test_sequences --path tuned --seed 2 ${quick} --skip ${neighbours})
+    COMMAND test_sequences --path tuned --seed 48 ${quick} --skip ${neighbours})
 add_test(NAME sequences.portable
     COMMAND test_sequences --path portable --seed 2 ${quick} --skip ${arrays})
 

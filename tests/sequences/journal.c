@@ -8,7 +8,7 @@
 
 enum {
     BATCHES_PRINTED = 3,
-    FINDINGS_PRINTED = 6 /* of one batch */
+    FINDINGS_PRINTED = 24 /* of one batch, where one error can spoil many later results */
 };
 
 typedef struct text {

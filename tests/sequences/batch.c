@@ -124,6 +124,7 @@ static void make_calls(sequence *s, deck *d) {
     for (uint32_t turns = 1 + below(s, LONGEST_BATCH); turns > 0; turns--) {
         const operation *next = deal(s, d);
         s->variant = below(s, least(next->variants, most_variants));
+        s->must_not_prepare = false;
         next->run(s);
         release_claims(s);
         forget_notes(s);

@@ -135,7 +135,7 @@ void called(sequence *s, gpuprim_status status, const char *format, ...) {
 }
 
 bool start_preparing(sequence *s) {
-    const bool preparing = one_in(s, 8);
+    const bool preparing = one_in(s, 8) && !s->must_not_prepare;
     if (preparing) {
         require(s, gpuprim_set_prepare_mode(s->gp, true));
     }

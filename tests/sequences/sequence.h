@@ -45,6 +45,8 @@ typedef struct sequence {
     uint32_t faults;         /* predicted, since the last clear */
     uint32_t call_faults;    /* predicted for the call in the making, if it runs */
 
+    bool must_not_prepare; /* until the operation ends */
+
     /* Each belongs to the file of that name. */
     struct journal *journal;
     struct model *model;

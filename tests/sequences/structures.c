@@ -224,6 +224,7 @@ static void build(sequence *s, structure *st, bool fixed_cells) {
     read_points(s, points, c.count, c.points);
     structure next = *st;
     next.built = true;
+    next.only_prepared = false;
     next.max = points.items;
     next.points = sweep_make(c, checked(calloc((size_t)c.count + 1, sizeof(sweep_entry))));
     next.extent = extent_of(c);
@@ -241,9 +242,17 @@ static void build(sequence *s, structure *st, bool fixed_cells) {
     forget_points(s, replaced ? st : &next);
     if (replaced) {
         *st = next;
+    } else {
+        st->only_prepared = true;
     }
     release_claims(s);
     forget_notes(s);
+}
+
+/* In prepare mode, a structure has the sizes of its last prepared build. A call that suits the
+ * build that ran may not suit those. */
+static void prepare_only_if_current(sequence *s, const structure *st) {
+    s->must_not_prepare |= st->only_prepared;
 }
 
 structure *built_structure(sequence *s, structure_kind kind) {
@@ -251,6 +260,7 @@ structure *built_structure(sequence *s, structure_kind kind) {
     while (!st->built) {
         build(s, st, false);
     }
+    prepare_only_if_current(s, st);
     return st;
 }
 
@@ -345,6 +355,7 @@ void run_grid_export(sequence *s) {
     while (st->cell_size == 0) {
         build(s, st, true);
     }
+    prepare_only_if_current(s, st);
     const uint32_t cells = (uint32_t)cells_in(st->bounds, st->cell_size);
     const uint32_t slots = 1 + variant(s, "slots_per_cell", 6);
     note(s, "slots_per_cell=%u", slots);

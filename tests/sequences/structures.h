@@ -24,8 +24,9 @@ typedef struct structure {
     uint32_t dimensions;
     uint32_t max_cells;
     gpuprim_kernel *module_kernel;
+    bool only_prepared; /* a build has been, since the last one that ran */
 
-    /* Of the last build. */
+    /* Of the last build that ran. */
     bool built;
     uint32_t max;
     sweep points;

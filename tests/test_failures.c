@@ -54,6 +54,7 @@ typedef struct failure {
 /* Whether the call got as far as the step that was to fail. */
 static bool run_failing(const operation *op, const failure *f, uint32_t step,
                         gpuprim_status *out_status) {
+    test_forget_messages(op->env);
     if (f->in_driver) {
         strict_inject(f->kind, step);
         *out_status = operation_run(op);
@@ -74,7 +75,7 @@ static uint32_t fail_each_step(const operation *op, const failure *f) {
             fail_msg("%s, failed at step %u, wrote something or gave \"%s\"; last message: %s",
                      op->name, step, gpuprim_status_text(status), gpuprim_error_message(op->gp));
         }
-        assert_error(op->env, f->status, f->message, status);
+        test_check_status(op->env, status, f->status, f->message, __FILE__, __LINE__);
         step = strict_live_objects() > most_objects ? 0 : step + 1;
         most_objects = step == 0 ? strict_live_objects() : most_objects;
         assert_in_range(failures, 0, 5000);

@@ -238,7 +238,7 @@ static void validator_notices_damage(void **state) {
                    {root + 4, root, "cycle"},
                    {leaf / 4 * 4 + 3, root, "does not touch"},
                    {leaf / 4 * 4 + 3, GPUPRIM_NONE, "root's box"},
-                   {8, words[8] + 1, "stored triangle"}};
+                   {16, words[16] + 1, "stored triangle"}};
     for (size_t i = 0; i < sizeof damages / sizeof *damages; i++) {
         uint32_t sound = words[damages[i].word];
         words[damages[i].word] = damages[i].value;

@@ -15,13 +15,17 @@ void gp_mark_gl_context(gpuprim_context *gp) {
     gl->BindVertexArray(previous);
     (void)snprintf(gp->mark_label, sizeof gp->mark_label, "gpuprim context %p", (void *)gp);
     gl->ObjectLabel(GL_VERTEX_ARRAY, gp->mark, -1, gp->mark_label);
+    /* What counts is the label as the driver, or a debugger in between, gives it back. */
+    gp->mark_label[0] = '\0';
+    gl->GetObjectLabel(GL_VERTEX_ARRAY, gp->mark, sizeof gp->mark_label, NULL, gp->mark_label);
 }
 
 static bool finds_mark(const gpuprim_context *gp) {
     char label[sizeof gp->mark_label] = "";
-    if (gp->gl.IsVertexArray(gp->mark)) {
-        gp->gl.GetObjectLabel(GL_VERTEX_ARRAY, gp->mark, sizeof label, NULL, label);
+    if (!gp->gl.IsVertexArray(gp->mark)) {
+        return false;
     }
+    gp->gl.GetObjectLabel(GL_VERTEX_ARRAY, gp->mark, sizeof label, NULL, label);
     return strcmp(label, gp->mark_label) == 0;
 }
 

@@ -59,6 +59,8 @@ typedef struct gpuprim_ray {
     float t_max;
 } gpuprim_ray;
 
+/* `t` and the weights name one point, to within a millionth of the sum of the triangle's distance
+ * and size, however thin or edge-on it is. */
 typedef struct gpuprim_hit {
     float t;           /* +inf for a miss */
     uint32_t triangle; /* its index in the tree's descriptor; GPUPRIM_NONE for a miss */

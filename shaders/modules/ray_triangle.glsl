@@ -4,6 +4,10 @@
 // the distance travelled. The test therefore accepts a ray that passes within a millionth of that
 // distance of a triangle. The walk is an unbroken path through the leaves, so it cannot cross a
 // surface without meeting, in one of its leaves, a triangle that accepts: that makes it watertight.
+//
+// On a thin or edge-on triangle, rounding moves a hit a long way. So t and the weights are never
+// solved for separately: one follows from the other, and they move together. The walk takes them
+// from two calls of the test, which must round alike. Hence `precise`, and fma spelled out.
 
 const float gpm_impl_slack = 9.5367432e-7; // 2^-20
 
@@ -11,33 +15,57 @@ float gpm_impl_largest(vec3 v) {
     return max(max(abs(v.x), abs(v.y)), abs(v.z));
 }
 
-// Twice the signed area that the edge spans with the origin. Unfused, its sign is never wrong.
-float gpm_impl_sweep(vec2 from, vec2 to) {
-    precise float area = from.x * to.y - from.y * to.x;
-    return area;
+float gpm_impl_dot(vec2 a, vec2 b) {
+    precise float sum = fma(a.y, b.y, a.x * b.x);
+    return sum;
+}
+
+float gpm_impl_dot(vec3 a, vec3 b) {
+    precise float sum = fma(a.z, b.z, fma(a.y, b.y, a.x * b.x));
+    return sum;
 }
 
 // The edge's nearest point to the origin: how far along the edge it is, and its squared distance.
 vec2 gpm_impl_nearest(vec2 from, vec2 to) {
-    vec2 edge = to - from;
-    float along = clamp(-dot(from, edge) / max(dot(edge, edge), 1e-37), 0.0, 1.0);
-    vec2 point = from + along * edge;
-    return vec2(along, dot(point, point));
+    precise vec2 edge = to - from;
+    precise float along =
+        clamp(-gpm_impl_dot(from, edge) / max(gpm_impl_dot(edge, edge), 1e-30), 0.0, 1.0);
+    precise vec2 point = fma(vec2(along), edge, from);
+    return vec2(along, gpm_impl_dot(point, point));
+}
+
+// The weights of a point in the triangle's plane, relative to the first corner. `along` and
+// `across` lie in that plane, parallel and perpendicular to ab. The first weight is fitted to what
+// the second leaves, and so makes up for its error.
+vec2 gpm_impl_weights(vec3 point, vec3 ab, vec3 ac, vec3 along, vec3 across) {
+    precise float y = gpm_impl_dot(point, across) / gpm_impl_dot(ac, across);
+    precise float x = gpm_impl_dot(fma(vec3(-y), ac, point), along) / gpm_impl_dot(ab, along);
+    return vec2(x, y);
 }
 
 // Decides a close call in a plane across the ray, where a thin or edge-on triangle does no harm
 // (the shear of Woop, Benthin and Wald 2013). The corners are relative to the ray's origin.
-bool gpm_impl_graze(vec3 a, vec3 b, vec3 c, vec3 direction, float margin, out vec2 weights) {
+bool gpm_impl_graze(vec3 a, vec3 b, vec3 c, vec3 direction, float per_margin, out vec2 weights) {
     float longest = gpm_impl_largest(direction);
     if (abs(direction.x) == longest) {
         a = a.yzx, b = b.yzx, c = c.yzx, direction = direction.yzx;
     } else if (abs(direction.y) == longest) {
         a = a.zxy, b = b.zxy, c = c.zxy, direction = direction.zxy;
     }
-    vec2 shear = direction.xy / direction.z;
-    vec2 p = a.xy - shear * a.z;
-    vec2 q = b.xy - shear * b.z;
-    vec2 r = c.xy - shear * c.z;
+    precise vec2 shear = -direction.xy / direction.z;
+    precise vec2 p = fma(shear, a.zz, a.xy) * per_margin;
+    precise vec2 q = fma(shear, b.zz, b.xy) * per_margin;
+    precise vec2 r = fma(shear, c.zz, c.xy) * per_margin;
+
+    precise vec3 pq = vec3(q - p, 0.0);
+    precise vec3 pr = vec3(r - p, 0.0);
+    weights = gpm_impl_weights(vec3(-p, 0.0), pq, pr, pq, vec3(-pq.y, pq.x, 0.0));
+    // As bits, a weight that is negative, or NaN for want of an area, is above 1.
+    uvec2 bits = floatBitsToUint(weights);
+    precise float sum = weights.x + weights.y;
+    if (max(bits.x, bits.y) <= floatBitsToUint(1.0) && sum <= 1.0) {
+        return true;
+    }
 
     vec2 ab = gpm_impl_nearest(p, q);
     vec2 ac = gpm_impl_nearest(p, r);
@@ -45,51 +73,50 @@ bool gpm_impl_graze(vec3 a, vec3 b, vec3 c, vec3 direction, float margin, out ve
     float least = min(min(ab.y, ac.y), bc.y);
     weights = ab.y == least ? vec2(ab.x, 0.0)
             : ac.y == least ? vec2(0.0, ac.x) : vec2(1.0 - bc.x, bc.x);
-
-    vec3 areas = vec3(gpm_impl_sweep(q, r), gpm_impl_sweep(r, p), gpm_impl_sweep(p, q));
-    if (all(greaterThan(areas, vec3(0.0))) || all(lessThan(areas, vec3(0.0)))) {
-        // An edge-on sliver's areas are mostly rounding, and then its edge gives the nearer point.
-        vec2 inner = areas.yz / (areas.x + areas.y + areas.z);
-        vec2 off = p + inner.x * (q - p) + inner.y * (r - p);
-        weights = dot(off, off) < least ? inner : weights;
-        return true;
-    }
-    return least <= margin * margin;
+    return least <= 1.0;
 }
 
 // `normal` is the cross product of the edges from the first corner, and the direction's largest
 // component is between 1 and 4. A ray that is parallel to the triangle misses it.
 bool gpm_impl_intersect(mat3 corners, vec3 normal, vec3 origin, vec3 direction, out float t,
                         out vec2 weights) {
-    vec3 a = corners[0] - origin;
-    vec3 ab = corners[1] - corners[0];
-    vec3 ac = corners[2] - corners[0];
-    vec3 moment = cross(a, direction);
-    float facing = dot(normal, direction);
-    vec2 areas = vec2(dot(ac, moment), -dot(ab, moment));
+    precise vec3 a = corners[0] - origin;
+    precise vec3 ab = corners[1] - corners[0];
+    precise vec3 ac = corners[2] - corners[0];
+    precise vec3 moment = fma(a.yzx, direction.zxy, -(a.zxy * direction.yzx));
+    float facing = gpm_impl_dot(normal, direction);
+    vec2 areas = vec2(gpm_impl_dot(ac, moment), -gpm_impl_dot(ab, moment));
     areas = facing < 0.0 ? -areas : areas;
-    float inside = min(min(areas.x, areas.y), abs(facing) - areas.x - areas.y);
+    precise float inside = min(min(areas.x, areas.y), abs(facing) - areas.x - areas.y);
 
     float size = max(gpm_impl_largest(ab), gpm_impl_largest(ac));
-    float margin = gpm_impl_slack * (gpm_impl_largest(a) + size);
-    float doubt = 16.0 * margin * size;
+    precise float margin = gpm_impl_slack * (gpm_impl_largest(a) + size);
+    precise float doubt = 16.0 * margin * size;
     t = 0.0;
     weights = vec2(0.0);
     if (inside < -doubt || facing == 0.0) {
         return false;
     }
-    float scale = 1.0 / facing;
-    t = dot(a, normal * scale);
-    weights = areas * abs(scale);
+    precise vec3 scaled_normal = normal * (1.0 / facing);
+    t = gpm_impl_dot(a, scaled_normal);
     if (inside > doubt) {
+        vec3 along = ab / gpm_impl_largest(ab);
+        vec3 point = fma(vec3(t), direction, -a);
+        weights = gpm_impl_weights(point, ab, ac, along, cross(scaled_normal, along));
         return true;
     }
 
-    if (!gpm_impl_graze(a, corners[1] - origin, corners[2] - origin, direction, margin, weights)) {
+    // In units of the margin, squares neither overflow nor vanish.
+    precise float per_margin = 1.0 / margin;
+    precise vec3 b = corners[1] - origin;
+    precise vec3 c = corners[2] - origin;
+    if (!gpm_impl_graze(a, b, c, direction, per_margin, weights)) {
         return false;
     }
-    // The plane gives the better t, unless the triangle is so nearly edge-on that it is far off.
-    float depth = dot(a + weights.x * ab + weights.y * ac, direction) / dot(direction, direction);
-    t = abs(t - depth) <= margin ? t : depth;
+    // The plane gives the better t, unless that names another point than the weights do.
+    precise vec3 point = fma(weights.xxx, ab, fma(weights.yyy, ac, a));
+    precise vec3 gap = fma(vec3(-t), direction, point) * per_margin;
+    precise float depth = gpm_impl_dot(point, direction) / gpm_impl_dot(direction, direction);
+    t = gpm_impl_dot(gap, gap) <= 0.7 ? t : depth;
     return true;
 }

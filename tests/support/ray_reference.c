@@ -106,11 +106,14 @@ static double exact_t(const sighting *s) {
     return u > edge && v > edge && u + v < whole - edge ? t : (double)NAN;
 }
 
-/* A distance: it grows as the triangle turns thin or edge-on, up to a point. */
-static double tolerance(const sighting *s) {
-    double size = fmax(length(s->edges[0]), length(s->edges[1]));
-    double condition = size * size * length(s->direction) / fabs(s->facing);
-    return 2e-6 * (length(s->corner) + size) * fmin(1 + condition / 4, 1000);
+/* The distance that docs/rays.md allows between a hit's point on the ray and on the triangle. */
+static double slack_of(const sighting *s) {
+    return 1e-6 * (length(s->corner) + fmax(length(s->edges[0]), length(s->edges[1])));
+}
+
+/* The change in t that takes the ray that far from the triangle's plane. */
+static double slack_in_t(const sighting *s) {
+    return slack_of(s) * length(cross(s->edges[0], s->edges[1])) / fabs(s->facing);
 }
 
 static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit) {
@@ -131,7 +134,7 @@ static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpup
     sighting s = sight(m, ray, hit->triangle);
     vector point = add_scaled(add_scaled(s.corner, u, s.edges[0]), v, s.edges[1]);
     double gap = length(add_scaled(point, -(double)hit->t, s.direction));
-    return gap <= tolerance(&s) ? NULL : "t and the weights name different points";
+    return gap <= slack_of(&s) ? NULL : "t and the weights name different points";
 }
 
 /* A plane that holds the ray. */
@@ -166,13 +169,13 @@ const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_h
     double t_max = (double)(found ? hit->t : ray->t_max);
     const plane along = plane_along(ray);
     for (uint32_t triangle = 0; triangle < m->triangle_count; triangle++) {
-        if (lies_to_one_side(m, triangle, along)) {
+        if (triangle == hit->triangle || lies_to_one_side(m, triangle, along)) {
             continue;
         }
         sighting s = sight(m, ray, triangle);
         double t = exact_t(&s);
         if (t < t_max) {
-            double slack = tolerance(&s) / length(s.direction);
+            double slack = 2 * slack_in_t(&s);
             if (t - slack >= (double)ray->t_min && t + slack < t_max) {
                 return found ? "another triangle is hit sooner" : "a hit was missed";
             }

@@ -19,7 +19,7 @@ void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t cou
 void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side);
 
 /* Why `hit` is no right answer, or null if it is one. It must lie on its triangle and on the ray,
- * to within rounding, and no triangle may be hit sooner or, after a miss, at all. */
+ * to within the documented slack, and no other may be hit sooner or, after a miss, at all. */
 const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
                           bool any_hit);
 

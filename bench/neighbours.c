@@ -23,6 +23,7 @@ typedef enum operation {
 typedef enum shape {
     UNIFORM,
     ONE_OUTLIER,
+    FACING_OUTLIER,
     MANY_OUTLIERS,
     CLUSTERED,
     SURFACE,
@@ -50,6 +51,7 @@ static const neighbour_case cases[] = {
     CASE("grid_build/uniform/1300001", BUILD, .count = 1300001),
     CASE("grid_build/uniform/8388608", BUILD, .count = 8 * MILLION),
     CASE("grid_build/clustered", BUILD, .shape = CLUSTERED),
+    CASE("grid_build/outliers/300", BUILD, .shape = MANY_OUTLIERS),
     CASE("grid_knn/uniform/k1", KNN, .k = 1, .other_queries = true),
     CASE("grid_knn/uniform/k8", KNN, .k = 8),
     CASE("grid_knn/uniform/k16", KNN, .k = 16),
@@ -63,6 +65,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
     CASE("grid_knn/uniform/k16/8388608", KNN, .k = 16, .count = 8 * MILLION),
     CASE("grid_knn/outlier/k8", KNN, .shape = ONE_OUTLIER, .k = 8),
+    CASE("grid_knn/outlier/facing/k8", KNN, .shape = FACING_OUTLIER, .k = 8),
     CASE("grid_knn/outliers/300/k8", KNN, .shape = MANY_OUTLIERS, .k = 8),
     CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
     CASE("grid_radius/uniform/32", RADIUS, .k = 32),
@@ -99,18 +102,6 @@ typedef struct scene {
     gpuprim_count query_count;
 } scene;
 
-/* Moves points at random places of the input in all directions, by 10 to 10,000. */
-static void scatter_outliers(cloud c, rng *r, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        float z = 2 * rng_unit(r) - 1;
-        float angle = 6.2831853f * rng_unit(r);
-        float distance = 10 * powf(1000, rng_unit(r));
-        float across = distance * sqrtf(1 - z * z);
-        c.points[rng_below(r, c.count)] =
-            (point){{across * cosf(angle), across * sinf(angle), distance * z}};
-    }
-}
-
 /* The points, and as many again from the same distribution if the case needs other queries. */
 static bool make_clouds(scene *s) {
     const neighbour_case *c = s->c;
@@ -135,9 +126,13 @@ static bool make_clouds(scene *s) {
         cloud_uniform(all, &r);
         all.points[0] = (point){{1000, 1000, 1000}};
         break;
+    case FACING_OUTLIER:
+        cloud_uniform(all, &r);
+        all.points[0] = (point){{1000, 0.5f, 0.5f}};
+        break;
     case MANY_OUTLIERS:
         cloud_uniform(all, &r);
-        scatter_outliers(all, &r, 300);
+        cloud_scatter(all, &r, 300, 10, 1e4f);
         break;
     case CLUSTERED:
         cloud_clustered(all, &r);

@@ -147,6 +147,100 @@ static void scans_the_points_rather_than_empty_space(void **state) {
     structure_destroy(env, &s);
 }
 
+static uint32_t fullest_cell(const cells *c) {
+    uint32_t most = 0;
+    for (uint32_t cell = 0; cell < c->layout.cell_count; cell++) {
+        uint32_t load = c->starts[cell + 1] - c->starts[cell];
+        most = load > most ? load : most;
+    }
+    return most;
+}
+
+/* No query, from an outlier or not, may need more than a tenth of the points. */
+static void expect_little_work(test_env *env, structure_kind kind, cloud c, uint32_t most_load) {
+    structure s = structure_build(env, &(structure_desc){.kind = kind, .points = c});
+    cells built = expect_cells(env, &s, kind);
+    assert_in_range(fullest_cell(&built), 1, most_load);
+    search q = {.k = 8, .work_budget = c.count / 10, .check_every = 97};
+    expect_knn(env, &s, &q);
+
+    q.check_every = 1;
+    q.queries = test_cloud(env, c.count, c.dimensions);
+    q.queries.count = 0;
+    for (uint32_t i = 0; i < c.count; i++) {
+        if (point_distance2(c.points[i], (point){{0}}) > 3) {
+            q.queries.points[q.queries.count++] = c.points[i];
+        }
+    }
+    expect_knn(env, &s, &q);
+    structure_destroy(env, &s);
+}
+
+static void one_outlier_does_not_stretch_the_cells(void **state) {
+    test_env *env = *state;
+    static const point outliers[] = {
+        {{1000, 1000, 1000}},  {{3, 3, 3}},           {{0.5f, 0.5f, 1.8f}}, {{1000, 0.5f, 0.5f}},
+        {{0.5f, -1e5f, 0.5f}}, {{0.5f, 1e6f, -1e6f}}, {{-3e38f, 0, 1e20f}}};
+    for (uint32_t i = 0; i < sizeof outliers / sizeof *outliers; i++) {
+        cloud c = test_uniform_cloud(env, 60000, 3);
+        c.points[rng_below(&env->rng, c.count)] = outliers[i];
+        expect_little_work(env, i % 2 ? HASHED_GRID : DENSE_GRID, c, 40);
+        test_release(env);
+    }
+}
+
+static void hundreds_of_outliers_do_not_stretch_the_cells(void **state) {
+    test_env *env = *state;
+    for (uint32_t dimensions = 1; dimensions <= 3; dimensions++) {
+        for (structure_kind kind = DENSE_GRID; kind <= HASHED_GRID; kind++) {
+            cloud c = test_uniform_cloud(env, 60000, dimensions);
+            cloud_scatter(c, &env->rng, 400, 10, 1e4f);
+            expect_little_work(env, kind, c, 400 >> (dimensions - 1));
+            test_release(env);
+        }
+    }
+}
+
+static void keeps_outliers_that_the_given_cells_can_cover(void **state) {
+    test_env *env = *state;
+    cloud c = test_uniform_cloud(env, 3000, 3);
+    c.points[9] = (point){{-5, 0.5f, 0.5f}};
+    structure s = structure_build(env, &(structure_desc){.points = c, .cells.cell_size = 0.2f});
+    gpuprim_grid_layout layout = expect_cells(env, &s, DENSE_GRID).layout;
+    assert_true(layout.origin[0] == -5 && layout.cell_size == 0.2f);
+    structure_destroy(env, &s);
+}
+
+/* Rounds of a large k count on meeting tied points in one order. */
+static void answers_every_query_among_outliers(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < 24 * env->effort; round++) {
+        cloud c = test_uniform_cloud(env, 2500, round % 4 ? 3 : 2);
+        if (round % 3 == 0) {
+            cloud_on_lattice(c, &env->rng);
+        }
+        float farthest = powf(10, 1 + 7 * rng_unit(&env->rng));
+        cloud_scatter(c, &env->rng, rng_below(&env->rng, 150), 1.5f, farthest);
+        search q = {.queries = test_cloud(env, 60, c.dimensions), .k = round % 5 ? 8 : 68};
+        cloud_scatter(q.queries, &env->rng, 200, 1, farthest);
+        structure_desc desc = {.kind = round / 4 % 2 ? HASHED_GRID : DENSE_GRID,
+                               .points = c,
+                               .max_cells = round % 7 ? 0 : 300};
+        if (desc.kind == DENSE_GRID && round % 2) {
+            desc.cells.cell_size = 0.02f;
+        }
+        structure s = structure_build(env, &desc);
+        expect_cells(env, &s, desc.kind);
+        expect_knn(env, &s, &q);
+        expect_knn_grid(env, &s, &q);
+        q.radius = powf(farthest, rng_unit(&env->rng));
+        expect_knn(env, &s, &q);
+        expect_radius(env, &s, &q);
+        structure_destroy(env, &s);
+        test_release(env);
+    }
+}
+
 static void bins_a_million_points(void **state) {
     test_env *env = *state;
     test_env large = test_env_with_limits(env, 0, 65535);
@@ -253,6 +347,10 @@ int main(int argc, char **argv) {
         cmocka_unit_test(derives_bounds_and_cell_size),
         cmocka_unit_test(widens_cells_only_if_they_would_not_fit),
         cmocka_unit_test(scans_the_points_rather_than_empty_space),
+        cmocka_unit_test(one_outlier_does_not_stretch_the_cells),
+        cmocka_unit_test(hundreds_of_outliers_do_not_stretch_the_cells),
+        cmocka_unit_test(keeps_outliers_that_the_given_cells_can_cover),
+        cmocka_unit_test(answers_every_query_among_outliers),
         cmocka_unit_test(bins_a_million_points),
         cmocka_unit_test(folds_large_dispatches),
         cmocka_unit_test(takes_memory_linear_in_points_and_cells),

@@ -1,14 +1,16 @@
 // Each cell's first slot, by binary search of the sorted keys: the cost is the same however many
-// points a cell has and however long a run of empty cells is.
+// points a cell has and however long a run of empty cells is. After the starts come the
+// strays' cells, in ascending order.
 
 // Words of the header.
 const uint CELL_COUNT = 7u;
 const uint POINT_COUNT = 12u;
 const uint FINITE_COUNT = 13u;
+const uint STRAY_COUNT = 23u;
 
-uint keys_below(uint cell) {
+uint keys_below(uint cell, uint point_count) {
     uint low = 0u;
-    uint high = header(POINT_COUNT);
+    uint high = point_count;
     while (low < high) {
         uint middle = (low + high) / 2u;
         if (keys(middle) < cell) {
@@ -20,13 +22,29 @@ uint keys_below(uint cell) {
     return low;
 }
 
+// There are few enough to sort by counting.
+uint rank_of_stray(uint stray, uint stray_count) {
+    uint cell = strays(stray);
+    uint rank = 0u;
+    for (uint i = 0u; i < stray_count; i++) {
+        rank += uint(strays(i) < cell + uint(i < stray));
+    }
+    return rank;
+}
+
 void main() {
-    uint cell = gp_item();
-    if (cell <= header(CELL_COUNT)) {
-        uint start = keys_below(cell);
-        out_starts(cell) = start;
-        if (cell == header(CELL_COUNT)) {
+    uint i = gp_item();
+    uint cell_count = header(CELL_COUNT);
+    uint point_count = header(POINT_COUNT);
+    uint stray_count = header(STRAY_COUNT);
+    if (i <= cell_count) {
+        uint start = keys_below(i, point_count);
+        out_starts(i) = start;
+        if (i == cell_count) {
             header(FINITE_COUNT) = start;
         }
+    }
+    if (i < stray_count) {
+        out_starts(cell_count + 1u + rank_of_stray(i, stray_count)) = strays(i);
     }
 }

@@ -5,10 +5,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* As in grid_layout.comp. */
+/* As in grid_layout.comp and grid_rings.glsl. */
 #define MOST_CELLS_AN_AXIS 16777216u
 #define SHORTEST 1e-30f
 #define LONGEST 1e30f
+#define RINGS 16u
+#define RING_WORDS 7u
+
+/* Points that derived bounds may leave out. A query from afar may have to test them all. */
+#define MOST_STRAYS 2048u
 
 #define DEFAULT_POINTS_PER_CELL 4.0f
 
@@ -166,9 +171,14 @@ static uint32_t limit_cells(const gp_point_build *build, const cell_plan *plan) 
     return (uint32_t)fmin(fmax(shape->max / (double)plan->points_per_cell, 1), shape->cell_room);
 }
 
-/* Gives the zeroed words that will hold the box. */
+/* Strays are listed in the table, and leave at least half of it to the cells. */
+static uint32_t stray_room(const gp_point_build *build) {
+    return gp_min(MOST_STRAYS, build->shape.cell_room / 2);
+}
+
+/* Gives the zeroed words that will hold the rings. */
 static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
-    uint32_t box_at = gp_zeroed(call, 6);
+    uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
     gp_run(call, &(gp_pass){
                      .name = "grid.bounds",
                      .shader = "spatial/grid_bounds.comp",
@@ -176,26 +186,26 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
                      .max_groups = gp_device_of(call)->tuning.resident_groups,
                      .buffers = {{"points", build->points, GP_READ}},
                      .defines = {{"DIMENSIONS", build->set->dimensions}},
-                     .params = {{"BOX_AT", box_at}},
+                     .params = {{"RINGS_AT", rings_at}},
                  });
-    return box_at;
+    return rings_at;
 }
 
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
     bool derive_bounds = !plan->fixed && !plan->has_bounds && build->count.max > 0;
-    uint32_t box_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
+    uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
     float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
     gp_run(call, &(gp_pass){
                      .name = "grid.layout",
                      .shader = "spatial/grid_layout.comp",
-                     .threads = 1,
+                     .threads = 256, /* one for each value of a byte */
                      .count = gp_exactly(1),
                      .buffers = {{"header", build->header, GP_WRITE}},
                      .params = {{"COUNT_MAX", build->count.max},
                                 {"COUNT_SLOT", build->count.slot},
                                 {"HASHED", build->set->structure == GP_HASHED_GRID},
                                 {"FIT", !plan->fixed},
-                                {"BOX_AT", box_at},
+                                {"RINGS_AT", rings_at},
                                 {"LOW_X", gp_float_bits(plan->low[0])},
                                 {"LOW_Y", gp_float_bits(plan->low[1])},
                                 {"LOW_Z", gp_float_bits(plan->low[2])},
@@ -209,11 +219,14 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
                                 {"CELLS_PER_UNIT", gp_float_bits(per_unit)},
                                 {"POINTS_PER_CELL", gp_float_bits(plan->points_per_cell)},
                                 {"CELL_LIMIT", build->shape.cell_limit},
+                                {"CELL_ROOM", build->shape.cell_room},
+                                {"STRAY_ROOM", stray_room(build)},
                                 {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
                  });
 }
 
-static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys) {
+static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys,
+                         gp_view out_strays) {
     uint32_t limit = build->shape.cell_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
@@ -224,9 +237,10 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                      .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
                                  {"points", build->points, GP_READ},
                                  {"out_keys", keys, GP_WRITE},
-                                 {"out_records", records, GP_WRITE | GP_WIDE}},
+                                 {"out_records", records, GP_WRITE | GP_WIDE},
+                                 {"out_strays", out_strays, GP_WRITE}},
                      .defines = {{"DIMENSIONS", build->set->dimensions}},
-                     .params = {{"CELL_LIMIT", limit}},
+                     .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
                  });
     gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
     gp_point_build_gather(call, build,
@@ -235,13 +249,14 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                                              .out_records = build->records});
 }
 
-static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys) {
+static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys, gp_view strays) {
     gp_run(call, &(gp_pass){
                      .name = "grid.starts",
                      .shader = "spatial/grid_starts.comp",
-                     .count = gp_exactly(build->shape.cell_limit + 1),
+                     .count = gp_exactly(gp_max(build->shape.cell_limit + 1, strays.items)),
                      .buffers = {{"header", build->header, GP_READ_WRITE},
                                  {"keys", keys, GP_READ},
+                                 {"strays", strays, GP_READ},
                                  {"out_starts", build->table, GP_WRITE}},
                  });
 }
@@ -268,11 +283,12 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     build.shape.cell_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);
+    gp_view strays = gp_scratch(call, MOST_STRAYS, 4);
     lay_out_cells(call, &build, &plan);
     if (build.count.max > 0) {
-        sort_by_cell(call, &build, keys);
+        sort_by_cell(call, &build, keys, strays);
     }
-    find_starts(call, &build, keys);
+    find_starts(call, &build, keys, strays);
     return gp_point_build_end(call, &build);
 }
 

@@ -6,10 +6,12 @@
  *            words 12 to 15: the count, the finite count, the table's offset in quads, and 2
  *            word 16: whether the grid is hashed, or the log2 of the tree's leaf size
  *            word 17: gp_object_tag; no kernel writes it
+ *            word 18: whether a grid's bounds are derived, and so words 20 to 26 mean anything
  *            word 19: 0
+ *            words 20 to 26: a box's low corner, the number of strays outside it, its high corner
  *   records  a quad a slot: x, y, z, index
  *   indices  a word a slot
- *   table    the grid's cell starts, or the tree's nodes
+ *   table    the grid's cell starts and then its strays' cells, ascending; or the tree's nodes
  *
  * A header of zeros, but for the tag, is an empty structure. */
 #ifndef GPUPRIM_SPATIAL_POINT_SET_H

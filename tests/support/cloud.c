@@ -80,6 +80,20 @@ void cloud_on_lattice(cloud c, rng *r) {
     }
 }
 
+void cloud_scatter(cloud c, rng *r, uint32_t count, float nearest, float farthest) {
+    for (uint32_t i = 0; i < count; i++) {
+        float z = c.dimensions == 3 ? 2 * rng_unit(r) - 1 : 0;
+        float angle = 6.2831853f * (c.dimensions > 1 ? rng_unit(r) : (float)rng_below(r, 2) / 2);
+        float distance = nearest * powf(farthest / nearest, rng_unit(r));
+        float across = distance * sqrtf(1 - z * z);
+        const point far = {{across * cosf(angle), across * sinf(angle), distance * z}};
+        point *p = &c.points[rng_below(r, c.count)];
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            p->at[axis] = axis < c.dimensions ? far.at[axis] : 0;
+        }
+    }
+}
+
 void cloud_transform(cloud c, float scale, float shift) {
     for (uint32_t i = 0; i < c.count; i++) {
         for (uint32_t axis = 0; axis < c.dimensions; axis++) {

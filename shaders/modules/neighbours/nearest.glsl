@@ -115,7 +115,7 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
 
 // Nothing can beat a list that is all at the least key, which ends the search among duplicates.
 void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, uint skip) {
-    gpm_impl_cursor cursor = gpm_impl_start(search.position);
+    gpm_impl_cursor cursor = gpm_impl_start(search.position, true);
     gpm_impl_clear(k, search.bound);
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
         while (search.slot < search.end && search.bound > given.least) {

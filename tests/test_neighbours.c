@@ -337,6 +337,28 @@ static void repeats_its_answers_among_ties(void **state) {
     }
 }
 
+/* Which of the tied points a search keeps depends on the structure and its cells. */
+static void gives_the_same_distances_among_ties(void **state) {
+    test_env *env = *state;
+    cloud c = test_cloud(env, 1000, 3);
+    for (uint32_t i = 0; i < c.count; i++) {
+        const uint32_t at[3] = {i % 10, i / 10 % 10, i / 100};
+        c.points[i] = (point){{0.1f * (float)at[0], 0.1f * (float)at[1], 0.1f * (float)at[2]}};
+    }
+    const float *first = NULL;
+    FOR_EACH_KIND(kind) {
+        for (int coarse = 0; coarse < 2; coarse++) {
+            structure s = structure_build(
+                env, &(structure_desc){
+                         .kind = kind, .points = c, .cells.points_per_cell = coarse ? 30 : 1});
+            const float *distances2 = expect_knn(env, &s, &(search){.k = 4});
+            first = first ? first : distances2;
+            assert_memory_equal(distances2, first, c.count * sizeof(float[4]));
+            structure_destroy(env, &s);
+        }
+    }
+}
+
 /* ---- Random structures and queries ---- */
 
 static bool one_in(test_env *env, uint32_t n) {
@@ -443,6 +465,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(reports_a_spent_work_budget),
         cmocka_unit_test(blanks_the_results_that_a_budget_cut_off),
         cmocka_unit_test(repeats_its_answers_among_ties),
+        cmocka_unit_test(gives_the_same_distances_among_ties),
         cmocka_unit_test(agrees_with_the_reference_on_random_input),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -5,7 +5,9 @@
  *   place in the build's input, and its slot is its place in the structure's own order.
  * - A point with a NaN or infinite coordinate is never found, and such a query finds nothing.
  * - A squared distance is (dx*dx + dy*dy) + dz*dz in floats, on either structure.
- * - Equal input gives equal output, in the same order. */
+ * - Equal input gives equal output, in the same order. Another structure, or other cells, give the
+ *   exact queries the same distances, but may order the points differently and break ties for the
+ *   k nearest differently. */
 #ifndef GPUPRIM_SPATIAL_H
 #define GPUPRIM_SPATIAL_H
 
@@ -37,8 +39,9 @@ GPUPRIM_API gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpupri
 /* Null is ignored. */
 GPUPRIM_API void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid);
 
-/* Bounds and cell size change the speed of the exact queries, never their answers: a point outside
- * the bounds goes to the nearest border cell and is still found. */
+/* Bounds and cell size change the speed of the exact queries, never the distances that they find: a
+ * point outside the bounds goes to the nearest border cell and is still found. Bounds that the
+ * build derives may leave out up to 2,048 points that lie far from the rest. */
 typedef struct gpuprim_grid_build_desc {
     gpuprim_grid *grid;
     gpuprim_view points; /* `dimensions` floats an item */
@@ -179,7 +182,8 @@ typedef struct gpuprim_query_knn_desc {
 } gpuprim_query_knn_desc;
 
 /* The exact k nearest points, nearest first. Which of several equally distant points comes first,
- * or takes the last place, is open. At least one output is needed. */
+ * or takes the last place, is open: only the distances are the same on every structure. At least
+ * one output is needed. */
 GPUPRIM_API gpuprim_status gpuprim_query_knn(gpuprim_context *gp,
                                              const gpuprim_query_knn_desc *desc);
 

@@ -3,13 +3,13 @@
 
 shared bool gp_is_last;
 
-// `counter` is a word from gp_zeroed. The whole group must call it together.
+// `counter` is a word from gp_zeroed. The whole group must call it together. No fence follows the
+// count: gp_receive passes every cache, and is not issued before the count has come back.
 bool gp_finishes_last(uint counter) {
     memoryBarrierBuffer();
     barrier();
     if (GP_THREAD == 0u) {
         gp_is_last = atomicAdd(gp_zeroed(counter), 1u) == gp_group_count() - 1u;
-        memoryBarrierBuffer();
     }
     GP_BARRIER();
     return gp_is_last;

@@ -301,10 +301,13 @@ static void end_dropping(GLuint query) {
 
 static void a_dropped_call_does_not_spoil_the_next(void **state) {
     test_env *env = *state;
-    gpuprim_context *gp = context_with(env, gpuprim_headless_get_proc_address);
-    /* The larger numbers use up the zeroed words, so that they are renewed among the dropped calls.
-     */
-    for (uint32_t dropped = 1; dropped < 200; dropped *= 3) {
+    /* Small blocks mean few zeroed words, so these are renewed among the last round's dropped
+     * calls. More calls would not do: Zink on NVIDIA hangs after a thousand dropped dispatches. */
+    gpuprim_context_desc desc = env->desc;
+    desc.get_proc_address = gpuprim_headless_get_proc_address;
+    desc.limits.block_size = 1 << 17;
+    gpuprim_context *gp = test_context(env, &desc);
+    for (uint32_t dropped = 1; dropped <= 16; dropped *= 2) {
         check_sorts(env, gp);
         sort_job job = new_sort(env);
         GLuint query = begin_dropping();

@@ -23,8 +23,17 @@
     WRITE(out_indices, out_indices_set_quad, INDEX_STRIDE, gpm_impl_RANKED_INDEX, i)
 #define WRITE_KEY(i) WRITE(out_keys, out_keys_set_quad, KEY_STRIDE, gpm_impl_RANKED_KEY, i)
 
+// Only the GPU knows whether a grid has strays, so with PAIRED a kernel for each case is launched.
+bool is_wanted() {
+#if STRUCTURE == 0
+    return true;
+#else
+    return PAIRED == 0u || (gpm_impl_stray_count() != 0u) == (gpm_impl_FAR_CODE != 0);
+#endif
+}
+
 void main() {
-    if (gp_item() >= gp_count()) {
+    if (gp_item() >= gp_count() || !is_wanted()) {
         return;
     }
     Query query = begin_query();

@@ -192,7 +192,7 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
 }
 
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
-    bool derive_bounds = !plan->fixed && !plan->has_bounds && build->count.max > 0;
+    bool derive_bounds = build->shape.may_have_strays && build->count.max > 0;
     uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
     float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
     gp_run(call, &(gp_pass){
@@ -280,6 +280,7 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     if (!gp_ok(call)) {
         return gp_end(call);
     }
+    build.shape.may_have_strays = !plan.fixed && !plan.has_bounds;
     build.shape.cell_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);

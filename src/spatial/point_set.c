@@ -156,6 +156,7 @@ gp_point_source gp_point_set_read(gp_call *call, const gpuprim_context *gp, cons
     if (gp_point_set_check(call, gp, field, set)) {
         source.shape = gp_preparing(call) ? set->planned : set->built;
         source.shape.gpu_count |= set->built.gpu_count;
+        source.shape.may_have_strays |= set->built.may_have_strays;
         source.most_points = gp_preparing(call) ? source.shape.point_room : source.shape.max;
         if (!source.shape.valid) {
             gp_fail(call, GPUPRIM_ERROR_STATE, "%s has not been built", field);

@@ -40,6 +40,7 @@ typedef enum gp_structure {
 typedef struct gp_point_shape {
     bool valid;
     bool gpu_count;
+    bool may_have_strays; /* a grid whose bounds are derived */
     uint32_t max;
     uint32_t point_room; /* the largest max so far, which places the parts */
     uint32_t cell_room;

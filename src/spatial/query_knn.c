@@ -49,17 +49,23 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
     bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query, gp_span(indices) + gp_span(distances));
-    gp_query_run(call, &query,
-                 &(gp_pass){
-                     .name = "query.knn",
-                     .shader = "spatial/query_knn.comp",
-                     .buffers = {{"out_indices", as_words(indices), writes},
-                                 {"out_keys", as_words(distances), writes}},
-                     .defines = {{"gpm_MAX_K", room_for(desc->k)}, {"QUADS", quads}},
-                     .params = {{"K", desc->k},
-                                {"RADIUS", gp_float_bits(radius)},
-                                {"INDEX_STRIDE", indices.stride / 4},
-                                {"KEY_STRIDE", distances.stride / 4}},
-                 });
+    const bool paired = query.source.shape.may_have_strays;
+    for (uint32_t strays = 0; strays <= paired; strays++) {
+        gp_query_run(call, &query,
+                     &(gp_pass){
+                         .name = strays ? "query.knn_outliers" : "query.knn",
+                         .shader = "spatial/query_knn.comp",
+                         .buffers = {{"out_indices", as_words(indices), writes},
+                                     {"out_keys", as_words(distances), writes}},
+                         .defines = {{"gpm_MAX_K", room_for(desc->k)},
+                                     {"QUADS", quads},
+                                     {"gpm_impl_FAR_CODE", strays}},
+                         .params = {{"K", desc->k},
+                                    {"PAIRED", paired},
+                                    {"RADIUS", gp_float_bits(radius)},
+                                    {"INDEX_STRIDE", indices.stride / 4},
+                                    {"KEY_STRIDE", distances.stride / 4}},
+                     });
+    }
     return gp_end(call);
 }

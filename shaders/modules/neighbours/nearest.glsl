@@ -2,6 +2,11 @@
 // at the search's bound. A larger k takes several rounds, each of which searches for the next
 // nearest beyond the last: that is several times faster than one long list, or a heap, in memory.
 
+// The grid's code for far queries slows the others by up to half on NVIDIA, so it is off by default.
+#ifndef gpm_impl_FAR_CODE
+#define gpm_impl_FAR_CODE 0
+#endif
+
 #define gpm_impl_ROUNDS ((gpm_MAX_K + 31) / 32)
 #define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
@@ -115,7 +120,7 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
 
 // Nothing can beat a list that is all at the least key, which ends the search among duplicates.
 void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, uint skip) {
-    gpm_impl_cursor cursor = gpm_impl_start(search.position, true);
+    gpm_impl_cursor cursor = gpm_impl_start(search.position, gpm_impl_FAR_CODE != 0);
     gpm_impl_clear(k, search.bound);
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
         while (search.slot < search.end && search.bound > given.least) {

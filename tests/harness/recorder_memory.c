@@ -246,11 +246,12 @@ static void GLAD_API_PTR wrap_DispatchComputeIndirect(GLintptr offset) {
     if (rehearsal || strstr((const char *)glGetString(GL_RENDERER), "llvmpipe")) {
         glGetBufferSubData(GL_DISPATCH_INDIRECT_BUFFER, offset, sizeof groups, groups);
     }
+    /* An empty launch is not passed on: llvmpipe would compile kernels that no test runs. */
     if (!rehearsal || groups[0] != 0) {
         check_access(buffer, GL_COMMAND_BARRIER_BIT, "read for an indirect dispatch");
         record_dispatch(groups);
+        glDispatchComputeIndirect(offset);
     }
-    glDispatchComputeIndirect(offset);
 }
 
 /* ---- Waits ---- */

@@ -88,9 +88,9 @@ GPUPRIM_API gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trac
  *   mat3  P_corners(uint triangle)   a vertex a column
  *   vec3  P_normal(uint triangle)    unit length, towards the counter-clockwise side
  *
- * `complete` is false only if the driver cut a loop short. The host defines the hook that
- * gpuprim_glsl_desc.accept names, anywhere in the shader. It may be asked about hits in any order,
- * and about one hit more than once:
+ * `complete` is false only if the driver cut a loop short, or the buffer is no ray tree. The host
+ * defines the hook that gpuprim_glsl_desc.accept names, anywhere in the shader. It may be asked
+ * about hits in any order, and about one hit more than once:
  *
  *   bool NAME(uint triangle, vec2 weights, float t) */
 

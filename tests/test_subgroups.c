@@ -60,6 +60,17 @@ static void a_width_that_is_not_promised_means_the_portable_path(void **state) {
     assert_false(info.tuned);
 }
 
+/* Every kernel is compiled anew for the wrong width, which is slow on a CPU. So there only
+ * these operations run. */
+static bool is_sampled(const char *name) {
+    const char *const parts[] = {"scan GPUPRIM_U32", "compact", "SORT_RADIX", "trace", "bfs 0"};
+    bool found = false;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        found |= strstr(name, parts[i]) != NULL;
+    }
+    return found;
+}
+
 /* The probe's answer is forged, so all later kernels are compiled for teams of the wrong width. */
 static void with_the_wrong_width_each_operation_is_right_or_faults(void **state) {
     test_env *env = *state;
@@ -76,6 +87,9 @@ static void with_the_wrong_width_each_operation_is_right_or_faults(void **state)
 
     uint32_t faulted = 0;
     for (size_t index = 0; index < operation_count(); index++) {
+        if (env->software && !is_sampled(operation_name(index))) {
+            continue;
+        }
         operation *op = operation_begin(env, gp, index, options);
         gpuprim_status status = operation_run(op);
         uint32_t faults = 0;

@@ -429,6 +429,10 @@ size_t operation_count(void) {
     return sizeof entries / sizeof *entries;
 }
 
+const char *operation_name(size_t index) {
+    return entries[index].name;
+}
+
 operation *operation_begin(test_env *env, gpuprim_context *gp, size_t index,
                            operation_options options) {
     operation *op = test_array(env, 1, sizeof *op);

@@ -48,6 +48,7 @@ typedef struct operation {
 } operation;
 
 size_t operation_count(void);
+const char *operation_name(size_t index);
 
 /* The same index and options always give the same data. */
 operation *operation_begin(test_env *env, gpuprim_context *gp, size_t index,

@@ -1,6 +1,7 @@
 /* The internal call layer, where no public operation can reach all of it. */
 #include "harness.h"
 
+#include "array/array.h"
 #include "core/call.h"
 #include "core/shader_files.h"
 
@@ -161,6 +162,31 @@ static void a_pass_with_too_much_in_a_list_fails_the_call(void **state) {
     }
 }
 
+/* A reduce counts its finished groups in a zeroed word, which here lies past the pool's least size.
+ */
+static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
+    test_env *env = *state;
+    const uint32_t count = 100000, words = 70000;
+    gpuprim_context *gp = test_context(env, &env->desc);
+    gpuprim_view values = test_view(env, NULL, count, 4);
+    for (uint32_t round = 0; round < 6; round++) {
+        gpuprim_view total = test_view(env, NULL, 1, 4);
+        gp_call *call = gp_begin(gp, "test", env);
+        gp_zeroed(call, words);
+        gp_reduce(call, (gp_operator){.type = GPUPRIM_U32, .op = GPUPRIM_SUM},
+                  gp_check_view(call, "values", values, 4, count, GP_READ), gp_exactly(count),
+                  gp_check_view(call, "total", total, 4, 1, GP_WRITE));
+        assert_ok(env, gp_end(call));
+        assert_int_equal(test_read_word(env, total), count * TEST_GUARD);
+    }
+    gpuprim_info info;
+    assert_ok(env, gpuprim_get_info(gp, &info));
+    assert_true(info.scratch_size > 4 * (size_t)words);
+    assert_ok(env, gpuprim_scratch_release(gp));
+    assert_ok(env, gpuprim_get_info(gp, &info));
+    assert_int_equal(info.scratch_size, 0);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlap_is_judged_word_for_word),
@@ -168,6 +194,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(scratch_is_junk_in_strict_mode),
         cmocka_unit_test(a_call_that_fails_late_has_run_nothing),
         cmocka_unit_test(a_pass_with_too_much_in_a_list_fails_the_call),
+        cmocka_unit_test(the_pool_of_zeroed_words_grows_and_is_renewed),
         cmocka_unit_test(a_compile_error_names_the_file_and_the_line),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

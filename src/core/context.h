@@ -29,7 +29,7 @@ typedef struct gp_list {
     uint32_t capacity;
 } gp_list;
 
-/* A zeroed item at the end, or null after failing the call. */
+/* list.c: a zeroed item at the end, or null after failing the call. */
 void *gp_list_add(gp_call *call, gp_list *list, size_t item_size);
 
 /* The buffer may be GP_SCRATCH_BUFFER or GP_CONTROL_BUFFER, whose names are settled by gp_end. */

@@ -158,8 +158,8 @@ void gp_rehearse(gp_call *call) {
     }
     gp_host_state state;
     gp_state_begin(&state, gl);
-    gp_state_bind_indirect(&state,
-                           gp->control.storage.buffer); /* a direct launch of nothing is skipped */
+    /* Indirect, because Mesa skips a direct launch of nothing. */
+    gp_state_bind_indirect(&state, gp->control.storage.buffer);
     const gp_record *records = call->records.items;
     for (uint32_t i = 0; i < call->records.count; i++) {
         gl->UseProgram(records[i].program);

@@ -4,6 +4,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
+# Tests run in their build folders, where a relative path would name something else.
+if [[ -n ${GPUPRIM_DATA-} ]]; then
+  GPUPRIM_DATA=$(realpath "$GPUPRIM_DATA")
+fi
+
 # Debian's and Ubuntu's names.
 demo_packages=(gcc libc6-dev cmake ninja-build pkg-config python3-glad libegl1 libegl-mesa0
   libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev libstb-dev libcglm-dev)

@@ -25,8 +25,8 @@ function(gpuprim_use_glad_header target glad)
     add_dependencies(${target} ${glad})
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
-file(GLOB headers CONFIGURE_DEPENDS src/*/*.h)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS src/*.h)
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.glsl shaders/*.comp)
 list(FILTER sources EXCLUDE REGEX "/src/headless/[^/]*$")
 
@@ -53,7 +53,7 @@ target_compile_definitions(gpuprim_glad_private PRIVATE ${glad_renames})
 
 gpuprim_add_library(gpuprim gpuprim ${sources} $<TARGET_OBJECTS:gpuprim_glad_private>)
 gpuprim_use_glad_header(gpuprim gpuprim_glad_private)
-gpuprim_embed(gpuprim HEADER core/shader_files.h TYPE gp_shader_file TABLE gp_shader_files
+gpuprim_embed(gpuprim HEADER compile/shader_files.h TYPE gp_shader_file TABLE gp_shader_files
     ROOT shaders FILES ${shaders})
 add_dependencies(gpuprim gpuprim_symbols)
 target_compile_definitions(gpuprim PRIVATE ${glad_renames})

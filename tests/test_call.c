@@ -2,8 +2,8 @@
 #include "harness.h"
 
 #include "array/array.h"
+#include "compile/shader_files.h"
 #include "core/call.h"
-#include "core/shader_files.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * ordinary buffers, so this runs on any device, and can run short of memory. */
 #include "array_reference.h"
 #include "core/context.h"
-#include "core/host_state.h"
+#include "gl/host_state.h"
 #include "harness/strict.h"
 #include "ray_fixture.h"
 

@@ -1,4 +1,4 @@
-// A key for each query: its window (src/spatial/window.h), then PLACE_BITS bits for where in the
+// A key for each query: its window (src/geometry/window.h), then PLACE_BITS bits for where in the
 // structure's order it falls.
 
 #include "spatial/query.glsl"

@@ -1,6 +1,6 @@
 // Prepares to trace rays in the order of where they start in the tree, so that neighbouring lanes
 // read the same nodes. With SURVEY, one group samples the rays and decides whether to; otherwise each
-// invocation writes one ray's sort key, which its window leads (src/spatial/window.h). Any value is
+// invocation writes one ray's sort key, which its window leads (src/geometry/window.h). Any value is
 // safe here, NaN too: it changes only the order.
 #include "lib/group_scan.glsl"
 #include "spatial/rays.glsl"

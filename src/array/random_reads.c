@@ -1,4 +1,4 @@
-/* Where scratch is faster to reach at random than the host's buffers (see core/sparse.c), a large
+/* Where scratch is faster to reach at random than the host's buffers (see gl/sparse.c), a large
  * array is worth copying there first. */
 #include "array/steps.h"
 

@@ -1,6 +1,6 @@
 /* A call from gp_begin to gp_end, and the temporary memory that it takes. */
 #include "core/context.h"
-#include "core/staging.h"
+#include "gl/staging.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Checks of the caller's buffers, views and counts. */
 #include "core/context.h"
-#include "core/memory.h"
-#include "core/staging.h"
+#include "gl/memory.h"
+#include "gl/staging.h"
 
 typedef unsigned long long wide;
 

@@ -1,9 +1,9 @@
 /* A context's lifetime and settings. */
 #include "core/context.h"
 
-#include "core/program.h"
-#include "core/staging.h"
-#include "core/timing.h"
+#include "compile/program.h"
+#include "gl/staging.h"
+#include "gl/timers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

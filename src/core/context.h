@@ -4,7 +4,7 @@
 
 #include "core/call.h"
 #include "core/control.h"
-#include "core/gl.h"
+#include "gl/table.h"
 #include "gpuprim/dispatch.h"
 
 #define GP_CONTROL_BUFFER 0xFFFFFFFEu

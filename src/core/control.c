@@ -1,7 +1,7 @@
 #include "core/control.h"
 
-#include "core/memory.h"
-#include "core/staging.h"
+#include "gl/memory.h"
+#include "gl/staging.h"
 
 #include <stdlib.h>
 

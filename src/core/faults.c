@@ -1,6 +1,6 @@
 /* Faults: what only the GPU can see. */
 #include "core/context.h"
-#include "core/staging.h"
+#include "gl/staging.h"
 
 const char *gpuprim_fault_text(uint32_t faults) {
     switch (faults & (0u - faults)) {

@@ -1,6 +1,6 @@
 /* Turns a gp_pass into a record: its program, bindings, arguments and launch. */
+#include "compile/program.h"
 #include "core/context.h"
-#include "core/program.h"
 
 /* The arguments of core/count.comp: three params, then pairs of tile and most groups. */
 enum {

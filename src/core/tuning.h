@@ -20,7 +20,7 @@
     X(sparse_from, 0, 1 << 22, 0)                                                                  \
     /* An array is copied to scratch for many random reads from this size, or never if 0. */       \
     X(copied_reads_from, 0, 160 << 20, 1 << 17)                                                    \
-    /* Bytes that can be reached at random without a steep cost: see spatial/window.h. */          \
+    /* Bytes that can be reached at random without a steep cost: see geometry/window.h. */         \
     X(window_size, 1 << 28, 1 << 28, 1 << 17)                                                      \
                                                                                                    \
     /* Arrays. */                                                                                  \

@@ -1,5 +1,5 @@
 // What the grid and the point tree share: sorted points, and the state of a search among them.
-// src/spatial/point_set.h gives the buffer's layout.
+// src/neighbours/point_set.h gives the buffer's layout.
 //
 // Each structure adds a cursor, which hands out the ranges of slots that may hold a point within
 // the search's bound. The walks and the k-nearest search are written once, against that.

@@ -1,0 +1,38 @@
+/* Builds the text of a shader, and remembers which file each line came from. GLSL's #line cannot
+ * carry a name, and drivers differ on whether they report its file number. */
+#ifndef GPUPRIM_COMPILE_SOURCE_H
+#define GPUPRIM_COMPILE_SOURCE_H
+
+#include "core/context.h"
+
+/* Start with {.call = call}. A failure goes to the call. */
+typedef struct gp_source {
+    gp_call *call;
+    const char *prefix; /* while set, replaces "gpm" in the names of included files' text */
+    char *text;
+    size_t size;
+    size_t capacity;
+    uint32_t lines;
+    gp_list origins;  /* of gp_origin, in source.c */
+    gp_list included; /* of const char * */
+} gp_source;
+
+/* Adds generated lines. */
+void gp_source_print(gp_source *source, const char *format, ...) GP_PRINTF(2, 3);
+
+/* Adds whole lines of a file, the first of them its line `first_line`. */
+void gp_source_add(gp_source *source, const char *file, uint32_t first_line, const char *text,
+                   size_t size);
+
+/* Adds an embedded file, unless it is there already, and those that it #includes. */
+void gp_source_include(gp_source *source, const char *path);
+
+/* Copies a driver's log, with each position turned into "file:line". */
+void gp_source_explain(const gp_source *source, const char *log, char *out, size_t out_size);
+
+void gp_source_free(gp_source *source);
+
+/* module.c: checks the descriptor, and adds the module's text. */
+void gp_source_add_module(gp_source *source, const char *field, const gpuprim_glsl_desc *desc);
+
+#endif

@@ -1,0 +1,32 @@
+/* The host's GL state while a call's passes run: each piece is read before its first change. */
+#ifndef GPUPRIM_GL_HOST_STATE_H
+#define GPUPRIM_GL_HOST_STATE_H
+
+#include "core/context.h"
+
+typedef struct gp_host_state {
+    const GladGLContext *gl;
+    GLuint program;
+    GLuint storage_buffer;
+    GLuint indirect_buffer;
+    bool indirect_changed;
+    uint32_t saved_mask;
+    gp_range saved[GPUPRIM_MAX_BINDINGS];
+    gp_range bound[GPUPRIM_MAX_BINDINGS];
+} gp_host_state;
+
+GLuint gp_gl_uint(const GladGLContext *gl, GLenum name);
+
+/* An indexed binding of GL_SHADER_STORAGE_BUFFER or GL_UNIFORM_BUFFER. Size 0 means all of it. */
+gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index);
+void gp_bind_indexed(const GladGLContext *gl, GLenum target, GLuint index, gp_range range);
+
+void gp_state_begin(gp_host_state *state, const GladGLContext *gl);
+void gp_state_bind_storage(gp_host_state *state, uint32_t index, gp_range range);
+void gp_state_bind_indirect(gp_host_state *state, GLuint buffer);
+
+/* Gives one storage binding back to the host. */
+void gp_state_restore_storage(gp_host_state *state, uint32_t index);
+void gp_state_restore(gp_host_state *state);
+
+#endif

@@ -1,0 +1,27 @@
+/* Transfers through small staging buffers. Reading a few bytes straight from a large buffer makes
+ * some drivers move all of it to host memory. Immutable buffers take no direct upload, and on
+ * NVIDIA a direct one can be overwritten by an earlier glClearBufferSubData of the host's. */
+#ifndef GPUPRIM_GL_STAGING_H
+#define GPUPRIM_GL_STAGING_H
+
+#include "core/context.h"
+
+void gp_upload(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, const void *data);
+
+/* Allocates what a download of that size would. */
+void gp_staging_reserve(gp_call *call, uint64_t size);
+
+/* Blocks. */
+void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data);
+
+/* 0 after failing the call. */
+gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size);
+
+/* Whether the ticket has ended. A null out_data ends it unread. */
+bool gp_download_collect(gp_call *call, gpuprim_ticket ticket, void *out_data);
+
+bool gp_is_staging(const gpuprim_context *gp, GLuint buffer);
+
+void gp_staging_free(gpuprim_context *gp, bool in_flight_too);
+
+#endif

@@ -1,0 +1,319 @@
+/* A uniform grid as a stable sort by cell number; hashed as in Teschner et al., "Optimized spatial
+ * hashing for collision detection of deformable objects" (2003), but with rows kept together. */
+#include "neighbours/point_set.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* As in grid_layout.comp and grid_rings.glsl. */
+#define MOST_CELLS_AN_AXIS 16777216u
+#define SHORTEST 1e-30f
+#define LONGEST 1e30f
+#define RINGS 16u
+#define RING_WORDS 7u
+
+/* Points that derived bounds may leave out. A query from afar may have to test them all. */
+#define MOST_STRAYS 2048u
+
+#define DEFAULT_POINTS_PER_CELL 4.0f
+
+/* No block could hold more. */
+#define MOST_CELLS 0x40000000u
+
+/* The cells as far as the descriptor fixes them. */
+typedef struct cell_plan {
+    bool has_bounds;
+    bool fixed; /* nothing is left for the GPU to choose */
+    float low[3];
+    float high[3];
+    uint32_t last[3];
+    double cells; /* if dense and fixed */
+    float cell_size;
+    float points_per_cell;
+} cell_plan;
+
+gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc *desc,
+                                   gpuprim_grid **out_grid) {
+    if (out_grid) {
+        *out_grid = NULL;
+    }
+    gp_call *call = gp_begin(gp, "gpuprim_grid_create", desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (!out_grid) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_grid is null");
+        return gp_end(call);
+    }
+    gp_structure structure = desc->hashed ? GP_HASHED_GRID : GP_DENSE_GRID;
+    gpuprim_grid *grid =
+        gp_point_set_create(call, sizeof *grid, structure, desc->dimensions, desc->name);
+    if (grid) {
+        grid->max_cells = desc->max_cells;
+    }
+    *out_grid = grid;
+    return gp_end(call);
+}
+
+void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid) {
+    if (gp && grid) {
+        gp_object_destroy("gpuprim_grid_destroy", &grid->set.object);
+    }
+}
+
+static void check_cell_size(gp_call *call, const gpuprim_grid_build_desc *desc, cell_plan *plan) {
+    float size = desc->cell_size;
+    float density = desc->points_per_cell;
+    if (size != 0 && !(size >= SHORTEST && size <= LONGEST)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "cell_size is %g, not between 1e-30 and 1e30",
+                (double)size);
+    } else if (density != 0 && !(isnormal(density) && density > 0)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "points_per_cell is %g, not positive and finite",
+                (double)density);
+    } else if (size != 0 && density != 0) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "cell_size and points_per_cell are both set");
+    }
+    plan->cell_size = size != 0 ? size : 0; /* never -0: the GPU tests the bits */
+    plan->points_per_cell = density != 0 ? density : DEFAULT_POINTS_PER_CELL;
+}
+
+static void check_bounds(gp_call *call, const gpuprim_grid_build_desc *desc, cell_plan *plan) {
+    for (uint32_t axis = 0; axis < desc->grid->set.dimensions; axis++) {
+        float low = desc->bounds_min[axis];
+        float high = desc->bounds_max[axis];
+        if (!(low >= -LONGEST && low <= high && high <= LONGEST)) {
+            gp_fail(call, GPUPRIM_ERROR_VALUE,
+                    "bounds_min[%" PRIu32 "] is %g and bounds_max[%" PRIu32
+                    "] is %g: they must be in order and within 1e30",
+                    axis, (double)low, axis, (double)high);
+        }
+        plan->low[axis] = low;
+        plan->high[axis] = high;
+        plan->has_bounds |= low != 0 || high != 0;
+    }
+    if (plan->has_bounds && desc->grid->set.structure == GP_HASHED_GRID) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "a hashed grid takes no bounds_min or bounds_max");
+    }
+}
+
+/* Bounds that are a whole number of cells but for rounding get no extra sliver of a cell. */
+static void count_cells(gp_call *call, cell_plan *plan) {
+    plan->cells = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        double exact = ((double)plan->high[axis] - plan->low[axis]) / plan->cell_size;
+        double cells = fmax(ceil(exact - fmin(exact * 1e-6, 0.01)), 1);
+        if (cells > MOST_CELLS_AN_AXIS) {
+            gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                    "bounds and cell_size make %.0f cells along axis %" PRIu32 "; the most is %u",
+                    cells, axis, MOST_CELLS_AN_AXIS);
+            return;
+        }
+        plan->last[axis] = (uint32_t)cells - 1;
+        plan->cells *= cells;
+    }
+    if (plan->cells > MOST_CELLS) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT, "bounds and cell_size make %.0f cells; the most is %u",
+                plan->cells, MOST_CELLS);
+    }
+}
+
+static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) {
+    const gp_point_set *set = &desc->grid->set;
+    cell_plan plan = {0};
+    check_cell_size(call, desc, &plan);
+    check_bounds(call, desc, &plan);
+    if (!gp_ok(call) || plan.cell_size == 0) {
+        return plan;
+    }
+    if (set->structure == GP_HASHED_GRID) {
+        plan.fixed = true;
+        for (uint32_t axis = 0; axis < set->dimensions; axis++) {
+            plan.last[axis] = MOST_CELLS_AN_AXIS;
+        }
+    } else if (plan.has_bounds) {
+        plan.fixed = true;
+        count_cells(call, &plan);
+    }
+    return plan;
+}
+
+/* The room changes only along with the room for points, which keeps the buffer's name. */
+static void make_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *plan,
+                      gp_point_shape *shape) {
+    const gp_point_shape *before = &grid->set.planned;
+    uint32_t twice = 2 * gp_min(shape->point_room, MOST_CELLS / 2);
+    if (grid->max_cells) {
+        shape->cell_room = gp_min(grid->max_cells, MOST_CELLS);
+    } else if (!before->valid || shape->point_room > before->point_room) {
+        shape->cell_room =
+            gp_max(gp_max(shape->cell_room, (uint32_t)plan->cells), gp_max(twice, 1));
+    }
+    if (plan->cells > shape->cell_room) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "bounds and cell_size make %.0f cells, and the grid has room for %" PRIu32
+                ": create it with a larger max_cells",
+                plan->cells, shape->cell_room);
+    }
+}
+
+static uint32_t limit_cells(const gp_point_build *build, const cell_plan *plan) {
+    const gp_point_shape *shape = &build->shape;
+    if (build->set->structure == GP_HASHED_GRID) {
+        uint32_t most = gp_min(shape->cell_room, gp_max(2 * shape->max, 1));
+        return UINT32_C(1) << (gp_ceil_log2(most + 1) - 1);
+    }
+    if (plan->fixed) {
+        return (uint32_t)plan->cells;
+    }
+    if (plan->cell_size != 0) {
+        return shape->cell_room;
+    }
+    return (uint32_t)fmin(fmax(shape->max / (double)plan->points_per_cell, 1), shape->cell_room);
+}
+
+/* Strays are listed in the table, and leave at least half of it to the cells. */
+static uint32_t stray_room(const gp_point_build *build) {
+    return gp_min(MOST_STRAYS, build->shape.cell_room / 2);
+}
+
+/* Gives the zeroed words that will hold the rings. */
+static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
+    uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
+    gp_run(call, &(gp_pass){
+                     .name = "grid.bounds",
+                     .shader = "spatial/grid_bounds.comp",
+                     .count = build->count,
+                     .max_groups = gp_device_of(call)->tuning.resident_groups,
+                     .buffers = {{"points", build->points, GP_READ}},
+                     .defines = {{"DIMENSIONS", build->set->dimensions}},
+                     .params = {{"RINGS_AT", rings_at}},
+                 });
+    return rings_at;
+}
+
+static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
+    bool derive_bounds = build->shape.may_have_strays && build->count.max > 0;
+    uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
+    float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
+    gp_run(call, &(gp_pass){
+                     .name = "grid.layout",
+                     .shader = "spatial/grid_layout.comp",
+                     .threads = 256, /* one for each value of a byte */
+                     .count = gp_exactly(1),
+                     .buffers = {{"header", build->header, GP_WRITE}},
+                     .params = {{"COUNT_MAX", build->count.max},
+                                {"COUNT_SLOT", build->count.slot},
+                                {"HASHED", build->set->structure == GP_HASHED_GRID},
+                                {"FIT", !plan->fixed},
+                                {"RINGS_AT", rings_at},
+                                {"LOW_X", gp_float_bits(plan->low[0])},
+                                {"LOW_Y", gp_float_bits(plan->low[1])},
+                                {"LOW_Z", gp_float_bits(plan->low[2])},
+                                {"HIGH_X", gp_float_bits(plan->high[0])},
+                                {"HIGH_Y", gp_float_bits(plan->high[1])},
+                                {"HIGH_Z", gp_float_bits(plan->high[2])},
+                                {"LAST_X", plan->last[0]},
+                                {"LAST_Y", plan->last[1]},
+                                {"LAST_Z", plan->last[2]},
+                                {"CELL_SIZE", gp_float_bits(plan->cell_size)},
+                                {"CELLS_PER_UNIT", gp_float_bits(per_unit)},
+                                {"POINTS_PER_CELL", gp_float_bits(plan->points_per_cell)},
+                                {"CELL_LIMIT", build->shape.cell_limit},
+                                {"CELL_ROOM", build->shape.cell_room},
+                                {"STRAY_ROOM", stray_room(build)},
+                                {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
+                 });
+}
+
+static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys,
+                         gp_view out_strays) {
+    uint32_t limit = build->shape.cell_limit;
+    gp_view keys = gp_scratch(call, build->count.max, 4);
+    gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
+    gp_run(call, &(gp_pass){
+                     .name = "grid.keys",
+                     .shader = "spatial/grid_keys.comp",
+                     .count = build->count,
+                     .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
+                                 {"points", build->points, GP_READ},
+                                 {"out_keys", keys, GP_WRITE},
+                                 {"out_records", records, GP_WRITE | GP_WIDE},
+                                 {"out_strays", out_strays, GP_WRITE}},
+                     .defines = {{"DIMENSIONS", build->set->dimensions}},
+                     .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
+                 });
+    gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
+    gp_point_build_gather(call, build,
+                          &(gp_point_gather){.records = records,
+                                             .order = build->indices,
+                                             .out_records = build->records});
+}
+
+static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys, gp_view strays) {
+    gp_run(call, &(gp_pass){
+                     .name = "grid.starts",
+                     .shader = "spatial/grid_starts.comp",
+                     .count = gp_exactly(gp_max(build->shape.cell_limit + 1, strays.items)),
+                     .buffers = {{"header", build->header, GP_READ_WRITE},
+                                 {"keys", keys, GP_READ},
+                                 {"strays", strays, GP_READ},
+                                 {"out_starts", build->table, GP_WRITE}},
+                 });
+}
+
+gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_desc *desc) {
+    gp_call *call = gp_begin(gp, "gpuprim_grid_build", desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
+    if (!desc->grid || !gp_ok(call)) {
+        return gp_end(call);
+    }
+    gp_point_build build =
+        gp_point_build_begin(call, "grid", &desc->grid->set, desc->points, desc->count);
+    cell_plan plan = plan_cells(call, desc);
+    if (gp_ok(call)) {
+        make_room(call, desc->grid, &plan, &build.shape);
+    }
+    gp_point_build_reserve(call, &build, (uint64_t)build.shape.cell_room + 1, 4);
+    if (!gp_ok(call)) {
+        return gp_end(call);
+    }
+    build.shape.may_have_strays = !plan.fixed && !plan.has_bounds;
+    build.shape.cell_limit = limit_cells(&build, &plan);
+
+    gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);
+    gp_view strays = gp_scratch(call, MOST_STRAYS, 4);
+    lay_out_cells(call, &build, &plan);
+    if (build.count.max > 0) {
+        sort_by_cell(call, &build, keys, strays);
+    }
+    find_starts(call, &build, keys, strays);
+    return gp_point_build_end(call, &build);
+}
+
+gpuprim_status gpuprim_grid_get_info(gpuprim_context *gp, const gpuprim_grid *grid,
+                                     gpuprim_grid_info *out_info) {
+    gp_call *call = gp_begin(gp, "gpuprim_grid_get_info", out_info);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    gpuprim_point_tree_info parts = {0};
+    gp_point_shape shape =
+        gp_point_set_describe(call, gp, "grid", grid ? &grid->set : NULL, &parts);
+    if (shape.valid) {
+        *out_info = (gpuprim_grid_info){
+            .buffer = parts.buffer,
+            .size = parts.size,
+            .count = parts.count,
+            .finite_count = parts.finite_count,
+            .sorted_points = parts.sorted_points,
+            .sorted_indices = parts.sorted_indices,
+            .cell_count = {shape.cell_limit, parts.buffer, GP_HEADER_CELL_COUNT * sizeof(uint32_t)},
+            .cell_starts = {parts.buffer, (size_t)gp_point_table_offset(&shape), 4},
+            .layout = {parts.buffer, 0, sizeof(gpuprim_grid_layout)},
+        };
+    }
+    return gp_end(call);
+}

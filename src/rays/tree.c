@@ -1,0 +1,194 @@
+/* The ray tree as an object of a context: reads the host's mesh, builds and uploads. */
+#include "rays/tree.h"
+
+#include "rays/build.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_BYTES_PER_TRIANGLE = 700,
+    MIN_BYTES_PER_TRIANGLE = 64,
+    FIXED_BYTES = 256,
+    POSITION_SIZE = 3 * sizeof(float)
+};
+
+/* Links are 32-bit word offsets, and GL sizes are signed. */
+static const uint64_t max_tree_size = INT32_MAX;
+
+struct gpuprim_ray_tree {
+    gp_object object;
+    gpuprim_ray_tree_info info;
+};
+
+static void check_mesh(gp_call *call, const gpuprim_ray_tree_desc *desc) {
+    if (desc->triangle_count && !desc->vertices) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "vertices is null");
+    } else if (desc->vertex_stride && desc->vertex_stride < POSITION_SIZE) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "vertex_stride is %" PRIu64 ", less than three floats",
+                (uint64_t)desc->vertex_stride);
+    } else if (desc->vertex_count && desc->vertex_stride > SIZE_MAX / desc->vertex_count) {
+        gp_fail(call, GPUPRIM_ERROR_RANGE, "vertex_stride times vertex_count overflows");
+    } else if (desc->indices && desc->index_size != 2 && desc->index_size != 4) {
+        gp_fail(call, desc->index_size ? GPUPRIM_ERROR_VALUE : GPUPRIM_ERROR_MISSING,
+                "index_size is %" PRIu64 ", not 2 or 4", (uint64_t)desc->index_size);
+    } else if (desc->triangle_count && !desc->indices && desc->index_size) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "index_size is set, but indices is null");
+    }
+}
+
+/* The rows that are left for nodes and leaves. */
+static uint32_t check_budget(gp_call *call, const gpuprim_ray_tree_desc *desc) {
+    uint64_t count = desc->triangle_count;
+    uint32_t each =
+        desc->max_bytes_per_triangle ? desc->max_bytes_per_triangle : DEFAULT_BYTES_PER_TRIANGLE;
+    uint64_t limit = gp_device_of(call)->limits.block_size;
+    limit = limit < max_tree_size ? limit : max_tree_size;
+    if (each < MIN_BYTES_PER_TRIANGLE) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "max_bytes_per_triangle is %" PRIu32 ", less than %d",
+                each, MIN_BYTES_PER_TRIANGLE);
+        return 0;
+    }
+    if (count * MIN_BYTES_PER_TRIANGLE + FIXED_BYTES > limit) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "triangle_count is %" PRIu64 ", which needs %" PRIu64
+                " bytes; a tree may have %" PRIu64,
+                count, count * MIN_BYTES_PER_TRIANGLE + FIXED_BYTES, limit);
+        return 0;
+    }
+    uint64_t size = count * each + FIXED_BYTES;
+    uint64_t rows = (size < limit ? size : limit) / GP_RAY_ROW_SIZE;
+    return (uint32_t)(rows - gp_round_up(GP_RAY_HEADER_ROWS + count * GP_RAY_TRIANGLE_ROWS, 2));
+}
+
+static uint32_t vertex_of_corner(const gpuprim_ray_tree_desc *desc, uint32_t corner) {
+    if (!desc->indices) {
+        return corner;
+    }
+    const char *at = (const char *)desc->indices + corner * desc->index_size;
+    if (desc->index_size == sizeof(uint16_t)) {
+        uint16_t narrow;
+        memcpy(&narrow, at, sizeof narrow);
+        return narrow;
+    }
+    uint32_t wide;
+    memcpy(&wide, at, sizeof wide);
+    return wide;
+}
+
+static void read_triangles(gp_call *call, const gpuprim_ray_tree_desc *desc,
+                           gp_ray_triangle *out_triangles) {
+    size_t stride = desc->vertex_stride ? desc->vertex_stride : POSITION_SIZE;
+    for (uint32_t i = 0; i < desc->triangle_count; i++) {
+        float corners[3][3];
+        for (uint32_t c = 0; c < 3; c++) {
+            uint32_t vertex = vertex_of_corner(desc, 3 * i + c);
+            if (vertex >= desc->vertex_count) {
+                gp_fail(call, GPUPRIM_ERROR_RANGE,
+                        "triangle %" PRIu32 " needs vertex %" PRIu32
+                        ", but vertex_count is %" PRIu32,
+                        i, vertex, desc->vertex_count);
+                return;
+            }
+            memcpy(corners[c], (const char *)desc->vertices + vertex * stride, POSITION_SIZE);
+        }
+        out_triangles[i] = gp_ray_make_triangle(corners[0], corners[1], corners[2]);
+    }
+}
+
+/* Returns the tree as the GPU reads it, or null after failing the call. */
+static void *build(gp_call *call, const gpuprim_ray_tree_desc *desc, uint32_t max_rows,
+                   gpuprim_ray_tree_info *out_info) {
+    uint32_t count = desc->triangle_count;
+    gp_ray_triangle *triangles = calloc((size_t)count + 1, sizeof *triangles);
+    gp_ray_kd kd = {0};
+    void *image = NULL;
+    if (triangles) {
+        read_triangles(call, desc, triangles);
+    }
+    if (triangles && gp_ok(call) && gp_ray_build(triangles, count, max_rows, &kd)) {
+        image = gp_ray_pack(&kd, triangles, count, &out_info->size);
+        out_info->triangle_count = count;
+        memcpy(out_info->bounds_min, kd.bounds.min, sizeof kd.bounds.min);
+        memcpy(out_info->bounds_max, kd.bounds.max, sizeof kd.bounds.max);
+    }
+    if (!image) {
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "no host memory for %" PRIu32 " triangles", count);
+    }
+    gp_ray_kd_free(&kd);
+    free(triangles);
+    return image;
+}
+
+gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tree_desc *desc,
+                                       gpuprim_ray_tree **out_tree) {
+    if (out_tree) {
+        *out_tree = NULL;
+    }
+    gp_call *call = gp_begin(gp, "gpuprim_ray_tree_create", desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (!out_tree) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
+        return gp_end(call);
+    }
+    check_mesh(call, desc);
+    uint32_t max_rows = check_budget(call, desc);
+    gpuprim_ray_tree *tree = gp_object_create(call, sizeof *tree, GPUPRIM_MODULE_RAY_TREE);
+    if (!tree) {
+        return gp_end(call);
+    }
+
+    void *image = build(call, desc, max_rows, &tree->info);
+    gp_storage_reserve_sparse(call, &tree->object.storage, tree->info.size, tree->info.size,
+                              desc->name ? desc->name : "ray tree");
+    gp_storage_upload(call, &tree->object.storage, 0, image, tree->info.size);
+    free(image);
+    tree->info.buffer = tree->object.storage.buffer;
+
+    gpuprim_status status = gp_end(call);
+    if (status == GPUPRIM_OK) {
+        *out_tree = tree;
+    } else {
+        gpuprim_ray_tree_destroy(gp, tree);
+    }
+    return status;
+}
+
+void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree) {
+    if (gp && tree) {
+        gp_object_destroy("gpuprim_ray_tree_destroy", &tree->object);
+    }
+}
+
+static bool check_tree(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
+    if (!tree) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "tree is null");
+    } else if (tree->object.owner != gp) {
+        gp_fail(call, GPUPRIM_ERROR_STATE, "tree belongs to another context");
+    }
+    return tree && tree->object.owner == gp;
+}
+
+gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_tree *tree,
+                                         gpuprim_ray_tree_info *out_info) {
+    gp_call *call = gp_begin(gp, "gpuprim_ray_tree_get_info", gp);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (!out_info) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_info is null");
+    } else if (check_tree(call, gp, tree)) {
+        *out_info = tree->info;
+    }
+    return gp_end(call);
+}
+
+gp_view gp_ray_tree_read(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
+    if (!check_tree(call, gp, tree)) {
+        return (gp_view){0};
+    }
+    return gp_check_view(call, "tree", (gpuprim_view){.buffer = tree->info.buffer}, GP_RAY_ROW_SIZE,
+                         (uint32_t)(tree->info.size / GP_RAY_ROW_SIZE), GP_READ);
+}

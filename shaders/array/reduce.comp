@@ -1,8 +1,8 @@
 // Each work group strides over the input and leaves a partial result; the last to finish combines
 // them. The order of operations depends on the count alone, so float sums repeat.
-#include "lib/operator.glsl"
-#include "lib/group_scan.glsl"
-#include "lib/last_group.glsl"
+#include "array/operator.glsl"
+#include "lib/group/scan.glsl"
+#include "lib/device/last_group.glsl"
 
 // A unit is what fills a uvec4: four scalar items, or one item of several components.
 const uint UNIT_ITEMS = COMPONENTS == 1 ? 4u : 1u;

@@ -1,6 +1,6 @@
-// Scans a tile in registers, and adds what comes before it: see lib/chain.glsl.
+// Scans a tile in registers, and adds what comes before it: see lib/device/chain.glsl.
 #include "array/scan_tile.glsl"
-#include "lib/chain.glsl"
+#include "lib/device/chain.glsl"
 
 uint tile_share(uint tile) {
     uint share = GP_IDENTITY;

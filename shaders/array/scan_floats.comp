@@ -1,4 +1,4 @@
-// Float sums, in the two passes of lib/chain.glsl, with an order of additions that never lets the
+// Float sums, in the two passes of lib/device/chain.glsl, with an order of additions that never lets the
 // sums of non-negative items fall, and lets a 0 change nothing.
 //
 // Items are grouped at several levels: quads, lanes, rows, work groups, tiles. At each level a
@@ -7,8 +7,8 @@
 // so each level keeps both properties. Adding the offsets up beforehand would lose them.
 #define GP_SCAN_IN_TURN
 #include "array/scan_tile.glsl"
-#include "lib/chain_phase.glsl"
-#include "lib/last_group.glsl"
+#include "lib/device/chain_phase.glsl"
+#include "lib/device/last_group.glsl"
 
 uvec4 offset_by(uint offset, uvec4 sums) {
     return op_combine4(uvec4(offset), sums);

@@ -1,6 +1,6 @@
 // What the two scan kernels share: a tile's way from `values` to `out_values`.
-#include "lib/operator.glsl"
-#include "lib/tile_scan.glsl"
+#include "array/operator.glsl"
+#include "lib/group/tile_scan.glsl"
 
 // Past the count, it gives the identity.
 void load_short_tile(uint tile, out uvec4 rows[ROWS]) {

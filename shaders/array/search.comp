@@ -1,5 +1,5 @@
 // A query an invocation: down the index, if there is one, then through the keys that remain.
-#include "lib/search_tree.glsl"
+#include "array/search_index.glsl"
 
 // As gpuprim_search_mode.
 const uint UPPER_BOUND = 1u;

@@ -1,5 +1,5 @@
-// Builds the index of lib/search_tree.glsl. An invocation takes one run of 8 keys.
-#include "lib/search_tree.glsl"
+// Builds the index of array/search_index.glsl. An invocation takes one run of 8 keys.
+#include "array/search_index.glsl"
 
 void write_entry(uint level, uint entry, key_t rank) {
 #if KEY_WORDS == 2

@@ -1,4 +1,4 @@
-// Reports the subgroup width, and whether subgroups are what lib/subgroup.glsl takes them for: full,
+// Reports the subgroup width, and whether subgroups are what lib/team/team.glsl takes them for: full,
 // and made of consecutive invocations.
 
 void main() {

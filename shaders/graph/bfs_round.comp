@@ -2,7 +2,7 @@
 // expand it by one level. A small one is left to group 0, which keeps it in shared memory and runs
 // level after level with one barrier each.
 #include "graph/bfs_frontier.glsl"
-#include "lib/group_scan.glsl"
+#include "lib/group/scan.glsl"
 
 // The work group's queue. A "step" is one filling of it: step s writes half s % 2 and counts in
 // tally s % 3, so that one barrier is enough between steps.

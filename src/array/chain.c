@@ -1,4 +1,4 @@
-/* Chooses how tiles learn what comes before them: see shaders/lib/chain.glsl. */
+/* Chooses how tiles learn what comes before them: see shaders/lib/device/chain.glsl. */
 #include "array/steps.h"
 
 typedef enum chain_phase {

@@ -17,7 +17,7 @@ typedef struct search {
     gp_view out_indices;
 } search;
 
-/* shaders/lib/search_tree.glsl has the layout. Returns the index as words. */
+/* shaders/array/search_index.glsl has the layout. Returns the index as words. */
 static gp_view build_tree(gp_call *call, const search *s) {
     uint32_t max = s->key_count.max;
     gp_view tree = gp_scratch(call, max / NODE + max / (4 * NODE) + 40 * NODE, s->keys.item_size);

@@ -7,7 +7,7 @@
 /* operator.c */
 gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op);
 
-/* Adds the defines of lib/operator.glsl. */
+/* Adds the defines of array/operator.glsl. */
 void gp_add_operator(gp_pass *pass, gp_operator op);
 
 /* key_order.c */
@@ -15,13 +15,13 @@ gp_key_order gp_check_key_order(gp_call *call, gpuprim_type type, bool descendin
                                 uint32_t first_bit, uint32_t bit_count);
 uint32_t gp_key_size(gpuprim_type type);
 
-/* Runs a pass with the defines and params of lib/key_order.glsl added. */
+/* Runs a pass with the defines and params of array/key_order.glsl added. */
 void gp_run_ordered(gp_call *call, gp_pass *pass, gp_key_order order);
 
 /* gather.c: the size, or 4 after failing the call. */
 size_t gp_check_record_size(gp_call *call, size_t record_size);
 
-/* chain.c: runs a kernel built on lib/chain.glsl, in as many passes as it needs. */
+/* chain.c: runs a kernel built on lib/device/chain.glsl, in as many passes as it needs. */
 void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
                     bool may_look_back);
 

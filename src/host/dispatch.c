@@ -126,7 +126,7 @@ static void record_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass)
     record->params_size = (uint32_t)pass->params_size;
     record->count_slot = count.slot;
 
-    /* gpuprim_args, as shaders/core/host_kernel.glsl lays it out. */
+    /* gpuprim_args, as shaders/host/kernel.glsl lays it out. */
     record->args[0] = count.max;
     record->args[1] = count.slot != 0;
     for (uint32_t i = 0; i < GPUPRIM_MAX_BINDINGS; i++) {

@@ -21,7 +21,7 @@ static GLuint compile(gp_call *call, const gpuprim_kernel_desc *desc, const char
     }
     gp_source_add(&source, name, 1, text, head.size);
     gp_suspend_macros(&source, &head, desc->modules, desc->module_count);
-    gp_source_include(&source, "core/host_kernel.glsl");
+    gp_source_include(&source, "host/kernel.glsl");
     for (uint32_t i = 0; i < desc->module_count; i++) {
         char field[32];
         (void)snprintf(field, sizeof field, "modules[%u].", i);
@@ -29,7 +29,7 @@ static GLuint compile(gp_call *call, const gpuprim_kernel_desc *desc, const char
     }
     gp_resume_macros(&source, &head);
     gp_source_add(&source, name, head.lines + 1, text + head.size, strlen(text + head.size));
-    gp_source_include(&source, "core/host_entry.glsl");
+    gp_source_include(&source, "host/entry.glsl");
     GLuint program = gp_compile(&source, name);
     gp_source_free(&source);
     return program;

@@ -181,7 +181,7 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
     uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
     gp_run(call, &(gp_pass){
                      .name = "grid.bounds",
-                     .shader = "spatial/grid_bounds.comp",
+                     .shader = "neighbours/grid_bounds.comp",
                      .count = build->count,
                      .max_groups = gp_device_of(call)->tuning.resident_groups,
                      .buffers = {{"points", build->points, GP_READ}},
@@ -197,7 +197,7 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
     float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
     gp_run(call, &(gp_pass){
                      .name = "grid.layout",
-                     .shader = "spatial/grid_layout.comp",
+                     .shader = "neighbours/grid_layout.comp",
                      .threads = 256, /* one for each value of a byte */
                      .count = gp_exactly(1),
                      .buffers = {{"header", build->header, GP_WRITE}},
@@ -232,7 +232,7 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
     gp_run(call, &(gp_pass){
                      .name = "grid.keys",
-                     .shader = "spatial/grid_keys.comp",
+                     .shader = "neighbours/grid_keys.comp",
                      .count = build->count,
                      .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
                                  {"points", build->points, GP_READ},
@@ -252,7 +252,7 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
 static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys, gp_view strays) {
     gp_run(call, &(gp_pass){
                      .name = "grid.starts",
-                     .shader = "spatial/grid_starts.comp",
+                     .shader = "neighbours/grid_starts.comp",
                      .count = gp_exactly(gp_max(build->shape.cell_limit + 1, strays.items)),
                      .buffers = {{"header", build->header, GP_READ_WRITE},
                                  {"keys", keys, GP_READ},

@@ -32,7 +32,7 @@ gpuprim_status gpuprim_grid_export(gpuprim_context *gp, const gpuprim_grid_expor
     uint32_t places = indices.buffer ? desc->slots_per_cell : 1;
     gp_run(call, &(gp_pass){
                      .name = "grid.export",
-                     .shader = "spatial/grid_export.comp",
+                     .shader = "neighbours/grid_export.comp",
                      .count = gp_exactly(cells * places),
                      .buffers = {{"gpm", grid.whole, GP_READ | GP_OWN_BLOCK},
                                  {"out_loads", loads, GP_WRITE},

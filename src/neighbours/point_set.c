@@ -123,7 +123,7 @@ void gp_point_build_gather(gp_call *call, const gp_point_build *build,
     gp_view points = args->order.buffer ? (gp_view){0} : build->points;
     gp_run(call, &(gp_pass){
                      .name = tree ? "point_tree.gather" : "grid.gather",
-                     .shader = "spatial/point_set_gather.comp",
+                     .shader = "neighbours/point_set_gather.comp",
                      .threads = GATHER_TILE / 2,
                      .tile = GATHER_TILE,
                      .count = build->count,

@@ -37,7 +37,7 @@ void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
 static void write_header(gp_call *call, const gp_point_build *build) {
     gp_run(call, &(gp_pass){
                      .name = "point_tree.header",
-                     .shader = "spatial/point_tree_header.comp",
+                     .shader = "neighbours/point_tree_header.comp",
                      .threads = 1,
                      .count = gp_exactly(1),
                      .buffers = {{"header", build->header, GP_WRITE}},
@@ -52,7 +52,7 @@ static void split_level(gp_call *call, const gp_point_build *build, const gp_poi
                         uint32_t level, gp_view keys) {
     gp_run(call, &(gp_pass){
                      .name = "point_tree.keys",
-                     .shader = "spatial/point_tree_keys.comp",
+                     .shader = "neighbours/point_tree_keys.comp",
                      .count = build->count,
                      .buffers = {{"records", gathered->out_records, GP_READ | GP_WIDE},
                                  {"boxes", gathered->out_boxes, GP_READ},
@@ -107,7 +107,7 @@ static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
     gp_view finite_count = gp_slice(build->header, GP_HEADER_FINITE_COUNT, 1);
     gp_run(call, &(gp_pass){
                      .name = "point_tree.finish",
-                     .shader = "spatial/point_tree_finish.comp",
+                     .shader = "neighbours/point_tree_finish.comp",
                      .threads = tile >> LEAF_SHIFT,
                      .tile = tile,
                      .count = build->count,

@@ -85,7 +85,7 @@ void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size) {
     gp_query_run(call, query,
                  &(gp_pass){
                      .name = "query.order",
-                     .shader = "spatial/query_order.comp",
+                     .shader = "neighbours/query_order.comp",
                      .buffers = {{"out_keys", keys, GP_WRITE}},
                      .params = {{"PLACE_BITS", bits - windows.bits}, {"WINDOW", windows.items}},
                  });

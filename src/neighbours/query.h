@@ -39,7 +39,7 @@ float gp_query_check_max_radius(gp_call *call, float max_radius);
  * `output_size` is the bytes that the outputs span together. */
 void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size);
 
-/* Runs a kernel that includes spatial/query.glsl, adding what that file needs to the pass. */
+/* Runs a kernel that includes neighbours/query.glsl, adding what that file needs to the pass. */
 void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass);
 
 #endif

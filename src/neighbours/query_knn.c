@@ -54,7 +54,7 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
         gp_query_run(call, &query,
                      &(gp_pass){
                          .name = strays ? "query.knn_outliers" : "query.knn",
-                         .shader = "spatial/query_knn.comp",
+                         .shader = "neighbours/query_knn.comp",
                          .buffers = {{"out_indices", as_words(indices), writes},
                                      {"out_keys", as_words(distances), writes}},
                          .defines = {{"gpm_MAX_K", room_for(desc->k)},

@@ -12,7 +12,7 @@ static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view v
     if (grid->most_points > 0) {
         gp_run(call, &(gp_pass){
                          .name = "query.values",
-                         .shader = "spatial/query_values.comp",
+                         .shader = "neighbours/query_values.comp",
                          .count = gp_exactly(grid->most_points),
                          .buffers = {{"gpm", grid->whole, GP_READ | GP_OWN_BLOCK},
                                      {"values", values, GP_READ | GP_WIDE},
@@ -53,7 +53,7 @@ gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
     gp_query_run(call, &query,
                  &(gp_pass){
                      .name = "query.knn_grid",
-                     .shader = "spatial/query_knn_grid.comp",
+                     .shader = "neighbours/query_knn_grid.comp",
                      .buffers = {{"sorted_values", sorted, GP_READ | GP_WIDE},
                                  {"out_radii2", radii, GP_WRITE},
                                  {"out_counts", counts, GP_WRITE},

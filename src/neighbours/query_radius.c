@@ -43,7 +43,7 @@ static gp_view find_starts(gp_call *call, const gp_query *query, float radius,
     gp_query_run(call, query,
                  &(gp_pass){
                      .name = "query.radius_count",
-                     .shader = "spatial/query_radius.comp",
+                     .shader = "neighbours/query_radius.comp",
                      .buffers = {{"out_counts", counts, GP_WRITE}},
                      .params = {{"RADIUS", gp_float_bits(radius)}},
                  });
@@ -56,7 +56,7 @@ static gp_view find_starts(gp_call *call, const gp_query *query, float radius,
                   });
     gp_run(call, &(gp_pass){
                      .name = "query.radius_offsets",
-                     .shader = "spatial/query_offsets.comp",
+                     .shader = "neighbours/query_offsets.comp",
                      .count = query->count,
                      .buffers = {{"starts", starts, GP_READ_WRITE},
                                  {"total", total, GP_READ},
@@ -89,7 +89,7 @@ gpuprim_status gpuprim_query_radius(gpuprim_context *gp, const gpuprim_query_rad
             call, &query,
             &(gp_pass){
                 .name = "query.radius_write",
-                .shader = "spatial/query_radius.comp",
+                .shader = "neighbours/query_radius.comp",
                 .buffers = {{"out_counts", (gp_view){0}, GP_WRITE},
                             {"starts", starts, GP_READ},
                             {"out_indices", out.indices, GP_WRITE},

@@ -13,7 +13,7 @@ typedef struct ray_order {
     gp_count count;
 } ray_order;
 
-/* Runs a pass with what shaders/spatial/rays.glsl needs. */
+/* Runs a pass with what shaders/rays/rays.glsl needs. */
 static void run_on_rays(gp_call *call, gp_view rays, gp_pass *pass) {
     bool quads = rays.stride % 16 == 0;
     gp_add_define(pass, "RAY_QUADS", quads);
@@ -37,7 +37,7 @@ static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count 
     }
     run_on_rays(call, rays,
                 &(gp_pass){.name = "trace.survey",
-                           .shader = "spatial/ray_order.comp",
+                           .shader = "rays/order.comp",
                            .threads = 128,
                            .buffers = {{"tree", tree, GP_READ}, {"out_words", word, GP_WRITE}},
                            .defines = {{"SURVEY", 1}},
@@ -50,7 +50,7 @@ static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count 
     run_on_rays(
         call, rays,
         &(gp_pass){.name = "trace.keys",
-                   .shader = "spatial/ray_order.comp",
+                   .shader = "rays/order.comp",
                    .count = order.count,
                    .buffers = {{"tree", tree, GP_READ}, {"out_words", keys, GP_WRITE}},
                    .defines = {{"SURVEY", 0}},
@@ -93,7 +93,7 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
     ray_order order = order_rays(call, tree, rays, n, gp_span(hits) + gp_span(flags));
     run_on_rays(call, rays,
                 &(gp_pass){.name = desc->any_hit ? "trace.any" : "trace.closest",
-                           .shader = "spatial/ray_trace.comp",
+                           .shader = "rays/trace.comp",
                            .threads = device->tuning.ray_threads,
                            .count = n,
                            .max_groups = max_groups(device, n.max),

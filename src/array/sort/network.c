@@ -1,7 +1,7 @@
 /* Two sorting networks: Batcher, "Sorting Networks and Their Applications" (1968), and Dowd, Perl,
  * Rudolph and Saks, "The Periodic Balanced Sorting Network" (1989). Both are sweeps of steps down
  * the bits of the index. A bitonic merge opens with a mirror step; a balanced period is nothing
- * else. shaders/array/sort_network.comp says how one pass covers many steps. */
+ * else. shaders/array/sort/network.comp says how one pass covers many steps. */
 #include "array/steps.h"
 
 enum {
@@ -35,7 +35,7 @@ static void run_steps(gp_call *call, const network *net, steps s) {
         call,
         &(gp_pass){
             .name = net->balanced ? "sort.balanced" : "sort.bitonic",
-            .shader = "array/sort_network.comp",
+            .shader = "array/sort/network.comp",
             .threads = (1u << net->tile_bits) / KEYS_A_THREAD,
             .tile = 1u << net->tile_bits,
             .count = gp_exactly((uint32_t)gp_round_up(net->count.max, span)),

@@ -6,7 +6,7 @@
 enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
-    STATE_WORDS = 9, /* as sort_radix.comp lays them out */
+    STATE_WORDS = 9, /* as radix.comp lays them out */
     HISTOGRAM_KEYS_A_THREAD = 16
 };
 
@@ -74,7 +74,7 @@ static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.histogram",
-                              .shader = "array/sort_histogram.comp",
+                              .shader = "array/sort/histogram.comp",
                               .threads = tuning->sort_histogram_threads,
                               .tile = tuning->sort_histogram_threads * HISTOGRAM_KEYS_A_THREAD,
                               .count = p->count,
@@ -92,7 +92,7 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
     const uint32_t digits_a_group = 8;
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.histogram",
-                              .shader = "array/sort_histogram.comp",
+                              .shader = "array/sort/histogram.comp",
                               .tile = tile_of(p->shape),
                               .count = p->count,
                               .buffers = {{"keys", keys, GP_READ | GP_WIDE},
@@ -101,7 +101,7 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
                               .params = {{"first_bit", p->order.first_bit + DIGIT_BITS * pass}}},
                    p->order);
     gp_run(call, &(gp_pass){.name = "sort.offsets",
-                            .shader = "array/sort_offsets.comp",
+                            .shader = "array/sort/offsets.comp",
                             .threads = 1024,
                             .tile = digits_a_group,
                             .count = gp_exactly(DIGITS),
@@ -119,7 +119,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
     unsigned wide = pair_access(p->order);
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.scatter",
-                              .shader = "array/sort_radix.comp",
+                              .shader = "array/sort/radix.comp",
                               .threads = p->shape.threads,
                               .tile = tile_of(p->shape),
                               .count = p->count,
@@ -186,7 +186,7 @@ static void sort_by_counting(gp_call *call, const gp_sort_args *args, gp_count c
     gp_view sorted = in_place ? gp_scratch(call, UINT64_C(3) * most, 4) : (gp_view){0};
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.small",
-                              .shader = "array/sort_small.comp",
+                              .shader = "array/sort/small.comp",
                               .threads = gp_device_of(call)->tuning.sort_small_threads,
                               .tile = gp_device_of(call)->tuning.sort_small_tile,
                               .count = count,

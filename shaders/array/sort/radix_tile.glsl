@@ -1,0 +1,173 @@
+// A stable ordering of one tile of keys by one 8-bit digit, in shared memory. Needs 256 threads or
+// more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
+// is padded with last_key(), which stability keeps behind the real keys.
+//
+// A key's place comes from a counter for its team and digit. The exact way to share a counter among
+// the lanes of a row is gp_match. The fast way is a guess: an atomicAdd each, which is stable only if
+// the hardware serves the lanes in order. GPUs do, though nothing promises it, so the kernels check
+// the result, and go again the exact way if it is wrong.
+#include "array/key_order.glsl"
+#include "lib/each_row.glsl"
+#include "lib/group/scan.glsl"
+#include "lib/team/match.glsl"
+
+const uint DIGITS = 256u;
+const uint ROWS = uint(ROW_COUNT);
+
+// Two teams share a word of counters, 16 bits each.
+const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
+
+// First the counters, then one word of each key or value in its new place. A spare word at the end
+// lets the last key look at its neighbour like the others.
+shared uint stage[TILE >= TEAM_PAIRS * DIGITS ? TILE + 1u : TEAM_PAIRS * DIGITS];
+shared bool misordered;
+
+uint tile_size; // real keys in this tile
+key_t tile_keys[ROWS];
+uint places[ROWS]; // the key's digit in the high half, and its place in the low
+
+// Where this invocation's key of a row is in the tile, before the ordering.
+uint source_of(uint row) {
+    return (gp_team() * ROWS + row) * uint(GP_LANES) + gp_lane();
+}
+
+// The same, but clamped to the real keys, so that a read needs no branch.
+uint real_source_of(uint row) {
+    return min(source_of(row), max(tile_size, 1u) - 1u);
+}
+
+key_t read_or_pad(uint first_key, uint row) {
+    key_t key = read_key(first_key + real_source_of(row));
+    return source_of(row) < tile_size ? key : last_key();
+}
+
+#define counter_of(digit) stage[gp_team() / 2u * DIGITS + (digit)]
+
+uint own_shift() {
+    return gp_team() % 2u * 16u;
+}
+
+uint own_half(uint counters) {
+    return counters >> own_shift() & 0xFFFFu;
+}
+
+// Needs a barrier after it.
+void clear_counters() {
+    for (uint i = 0u; i < TEAM_PAIRS * DIGITS; i += THREADS) {
+        if (TEAM_PAIRS * DIGITS % THREADS == 0u || i + GP_THREAD < TEAM_PAIRS * DIGITS) {
+            stage[i + GP_THREAD] = 0u;
+        }
+    }
+}
+
+uint count_by_guess(uint digit) {
+    // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
+    // one address, which costs more than the atomic.
+    uint zero = gp_lane() & gp_hidden_zero();
+    return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
+}
+
+uint count_exactly(uint digit) {
+    gp_peers peers = gp_match(digit);
+#if GP_SUBGROUP_KHR
+    uint before = 0u;
+    if (peers.below == 0u) {
+        before = atomicAdd(counter_of(digit), peers.count << own_shift());
+    }
+    before = subgroupShuffle(before, peers.first);
+#else
+    uint before = counter_of(digit);
+    GP_MATCH_SYNC();
+    if (peers.below == 0u) {
+        atomicAdd(counter_of(digit), peers.count << own_shift());
+    }
+    GP_MATCH_SYNC();
+#endif
+    return digit << 16 | (own_half(before) + peers.below);
+}
+
+// Atomics on one word queue up, so a team whose first row is crowded does better with ballots.
+bool is_crowded(uint bit) {
+#if GP_TUNED
+    uint digit = key_digit(tile_keys[0], bit);
+    return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(GP_LANES) / 4u;
+#else
+    return false;
+#endif
+}
+
+// Whether all of the team's keys share the digit, as they often do in nearly sorted input.
+bool is_one_digit(uint bit) {
+#if GP_TUNED
+    uint digit = gp_broadcast(key_digit(tile_keys[0], bit), 0u);
+    uint others = 0u;
+    EACH_ROW(others |= key_digit(tile_keys[row], bit) ^ digit)
+    return !gp_mask_any(gp_ballot(others != 0u));
+#else
+    return false;
+#endif
+}
+
+void count_one_digit(uint digit) {
+    if (gp_lane() == 0u) {
+        atomicAdd(counter_of(digit), ROWS * uint(GP_LANES) << own_shift());
+    }
+    EACH_ROW(places[row] = digit << 16 | (row * uint(GP_LANES) + gp_lane()))
+}
+
+// Invocation d gets the number of keys with digit d.
+uint count_digits(uint bit, bool guess) {
+    if (gp_team() * ROWS * uint(GP_LANES) >= tile_size && (guess || GP_TUNED != 0)) {
+        // Nothing but padding, which can stay where it is.
+        EACH_ROW(places[row] = GP_NONE)
+    } else if (guess && !is_crowded(bit)) {
+        EACH_ROW(places[row] = count_by_guess(key_digit(tile_keys[row], bit)))
+    } else if (is_one_digit(bit)) {
+        count_one_digit(key_digit(tile_keys[0], bit));
+    } else {
+        EACH_ROW(places[row] = count_exactly(key_digit(tile_keys[row], bit)))
+    }
+    GP_BARRIER();
+    uint both = 0u;
+    if (GP_THREAD < DIGITS) {
+        for (uint pair = 0u; pair < TEAM_PAIRS; pair++) {
+            both += stage[pair * DIGITS + GP_THREAD];
+        }
+    }
+    return (both & 0xFFFFu) + (both >> 16);
+}
+
+// Completes `places`. Invocation d gets the place of the first key with digit d.
+uint place_keys(uint digit_count) {
+    uint total;
+    uint digit_start = gp_group_scan(digit_count, total);
+    if (GP_THREAD < DIGITS) {
+        uint next = digit_start;
+        for (uint pair = 0u; pair < TEAM_PAIRS; pair++) {
+            uint both = stage[pair * DIGITS + GP_THREAD];
+            uint second = next + (both & 0xFFFFu);
+            stage[pair * DIGITS + GP_THREAD] = next | second << 16;
+            next = second + (both >> 16);
+        }
+    }
+    GP_BARRIER();
+    if (places[0] == GP_NONE) {
+        EACH_ROW(places[row] = (DIGITS - 1u) << 16 | source_of(row))
+    } else {
+        EACH_ROW(places[row] += own_half(counter_of(places[row] >> 16)))
+    }
+    GP_BARRIER();
+    return digit_start;
+}
+
+// Moves a word of each of the invocation's keys to the key's place in `stage`.
+#define STAGE_WORDS(word_of_row) EACH_ROW(stage[places[row] & 0xFFFFu] = (word_of_row))
+
+// Whether every invocation found its part in order. `misordered` must have been reset.
+bool all_in_order(bool in_order) {
+    if (!in_order || GP_TEST_FALLBACKS != 0) {
+        misordered = true;
+    }
+    GP_BARRIER();
+    return !misordered;
+}

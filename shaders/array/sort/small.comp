@@ -1,0 +1,187 @@
+// Sorts some thousands of keys in one dispatch: a key's place is the number of keys that come before
+// it. Every group reads all the keys, which is quadratic work, but it spreads over the whole GPU,
+// where any faster method would need more dispatches or a single work group.
+//
+// A group finds the places of one tile, whose size is a power of two that divides THREADS. It orders
+// the tile, then counts how many of the other keys fall into each gap between the tile's.
+#include "array/key_order.glsl"
+#include "lib/group/scan.glsl"
+#include "lib/device/last_group.glsl"
+
+const uint BATCH = 4u;
+
+shared key_t tile_ranks[TILE];
+shared key_t ordered_ranks[TILE];
+shared uint tile_places[TILE];
+shared uint gaps[TILE]; // gap i is just before ordered_ranks[i]
+
+key_t own_key;
+uint own_value;
+key_t batch[BATCH];
+
+void load_batch(uint start) {
+    for (uint k = 0u; k < BATCH; k++) {
+        batch[k] = read_key(min(start + k * THREADS + GP_THREAD, gp_count() - 1u));
+    }
+}
+
+// Padding ranks highest and comes last, so it is never counted.
+void load_tile(uint own) {
+    own_key = read_key(min(own, gp_count() - 1u));
+#if HAS_values
+    own_value = values(min(own, gp_count() - 1u));
+#else
+    own_value = own;
+#endif
+    if (GP_THREAD < TILE) {
+        tile_ranks[GP_THREAD] = own < gp_count() ? key_rank(own_key) : key_t(GP_NONE);
+        tile_places[GP_THREAD] = 0u;
+        gaps[GP_THREAD] = 0u;
+    }
+    GP_BARRIER();
+}
+
+uint precedes(key_t rank, key_t other, bool wins_ties) {
+    return uint(rank_less(rank, other)) | (uint(rank == other) & uint(wins_ties));
+}
+
+// Each run of TILE invocations compares the tile with a share of itself.
+void order_tile() {
+    const uint SHARE = TILE * TILE / THREADS;
+    uint own = GP_THREAD % TILE;
+    key_t rank = tile_ranks[own];
+    uint before = 0u;
+    for (uint k = 0u; k < SHARE; k++) {
+        uint other = GP_THREAD / TILE * SHARE + k;
+        before += precedes(tile_ranks[other], rank, other < own);
+    }
+    atomicAdd(tile_places[own], before);
+    GP_BARRIER();
+    if (GP_THREAD < TILE) {
+        ordered_ranks[tile_places[own]] = rank;
+    }
+    GP_BARRIER();
+}
+
+// TILE for a key that comes after the whole tile.
+uint find_gap(key_t rank, bool from_later_tile) {
+    uint gap = 0u;
+    for (int bit = findMSB(TILE) - 1; bit >= 0; bit--) {
+        gap += precedes(ordered_ranks[gap + (1u << bit) - 1u], rank, from_later_tile) << bit;
+    }
+    return gap + precedes(ordered_ranks[TILE - 1u], rank, from_later_tile);
+}
+
+// Each batch is loaded while the one before it is searched for.
+void count_gaps() {
+    for (uint start = 0u; start < gp_count(); start += BATCH * THREADS) {
+        key_t keys_now[BATCH] = batch;
+        load_batch(start + BATCH * THREADS);
+        uint found[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint item = start + k * THREADS + GP_THREAD;
+            uint gap = find_gap(key_rank(keys_now[k]), item / TILE > gp_group());
+            found[k] = item < gp_count() && item / TILE != gp_group() ? gap : TILE;
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (found[k] < TILE) {
+                atomicAdd(gaps[found[k]], 1u);
+            }
+        }
+    }
+    GP_BARRIER();
+}
+
+uint find_place() {
+    uint in_gap = GP_THREAD < TILE ? gaps[GP_THREAD] : 0u;
+    uint total;
+    uint in_earlier_gaps = gp_group_scan(in_gap, total);
+    if (GP_THREAD < TILE) {
+        gaps[GP_THREAD] = in_earlier_gaps + in_gap;
+    }
+    GP_BARRIER();
+    uint in_tile = tile_places[GP_THREAD % TILE];
+    return in_tile + gaps[in_tile];
+}
+
+void write_item(uint place, key_t key, uint value) {
+#if HAS_out_keys && KEY_WORDS == 2
+    out_keys_word(place, 0u) = key.x;
+    out_keys_word(place, 1u) = key.y;
+#elif HAS_out_keys
+    out_keys(place) = key;
+#endif
+#if HAS_out_values
+    out_values(place) = value;
+#endif
+}
+
+// In place, the items wait in `sorted` until every group has read the input.
+#if HAS_sorted
+void park_item(uint place) {
+    uvec2 key = uvec2(own_key);
+    gp_send(sorted(place), key.x);
+    if (KEY_WORDS == 2) {
+        gp_send(sorted(2u * uint(MOST_KEYS) + place), key.y);
+    }
+    if (HAS_out_values != 0) {
+        gp_send(sorted(uint(MOST_KEYS) + place), own_value);
+    }
+}
+
+uvec3 parked_item(uint place) {
+    return uvec3(gp_receive(sorted(place)),
+                 KEY_WORDS == 2 ? gp_receive(sorted(2u * uint(MOST_KEYS) + place)) : 0u,
+                 HAS_out_values != 0 ? gp_receive(sorted(uint(MOST_KEYS) + place)) : 0u);
+}
+
+const uint MOST_ROWS = 8u;
+
+// Called with a constant, so that all the atomics are in flight at once. They go on past the count:
+// a branch, or one word for all, would make them take turns.
+void write_parked_rows(uint first, uint rows) {
+    uvec3 items[MOST_ROWS];
+    for (uint row = 0u; row < rows; row++) {
+        items[row] = parked_item((first + row * THREADS) % uint(MOST_KEYS));
+    }
+    for (uint row = 0u; row < rows; row++) {
+        if (first + row * THREADS < gp_count()) {
+            write_item(first + row * THREADS, key_t(items[row]), items[row].z);
+        }
+    }
+}
+
+void write_parked_items() {
+    if (gp_count() <= MOST_ROWS / 2u * THREADS) {
+        write_parked_rows(GP_THREAD, MOST_ROWS / 2u);
+        return;
+    }
+    for (uint first = GP_THREAD; first < gp_count(); first += MOST_ROWS * THREADS) {
+        write_parked_rows(first, MOST_ROWS);
+    }
+}
+#endif
+
+void main() {
+    if (gp_count() == 0u) {
+        return;
+    }
+    uint own = gp_group() * TILE + GP_THREAD % TILE;
+    load_batch(0u);
+    load_tile(own);
+    order_tile();
+    count_gaps();
+    uint place = find_place();
+    if (GP_THREAD < TILE && own < gp_count()) {
+#if HAS_sorted
+        park_item(place);
+#else
+        write_item(place, own_key, own_value);
+#endif
+    }
+#if HAS_sorted
+    if (gp_finishes_last(finished)) {
+        write_parked_items();
+    }
+#endif
+}

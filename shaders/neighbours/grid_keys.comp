@@ -1,0 +1,22 @@
+// Each point's sort key: its cell or, if it is not finite, a number past every cell. Also its
+// record, since one wide load gathers much faster than three narrow ones. The strays' cells
+// are listed too, in any order.
+
+#include "modules/neighbours/points.glsl"
+
+#include "modules/neighbours/grid_cursor.glsl"
+#include "geometry/box.glsl"
+
+void main() {
+    uint i = gp_item();
+    if (i < gp_count()) {
+        uvec3 bits = LOAD_POSITION(points_word, i);
+        vec3 position = uintBitsToFloat(bits);
+        uint key = is_finite(bits) ? gpm_cell(position) : CELL_LIMIT;
+        out_keys(i) = key;
+        out_records_set_quad(i, uvec4(bits, i));
+        if (gpm_impl_stray_count() != 0u && is_finite(bits) && gpm_impl_is_stray(position)) {
+            out_strays(atomicAdd(gp_zeroed(LISTED_AT), 1u)) = key;
+        }
+    }
+}

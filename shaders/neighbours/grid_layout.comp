@@ -1,0 +1,177 @@
+// One work group chooses the cells and writes the grid's header, but for the finite count. Derived
+// bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
+
+#include "neighbours/grid_rings.glsl"
+
+// As in grid.c. Cell coordinates stay exact as floats.
+const float MOST_CELLS_AN_AXIS = 16777216.0;
+
+// This many strays slow the queries about as much as a doubled load in the cells.
+const float STRAYS_PER_LOAD = 128.0;
+
+struct Bounds {
+    Box box; // empty unless derived
+    uint strays;
+    vec3 low;
+    vec3 high;
+};
+
+uint point_count;
+
+shared uint innermost; // ring that leaves few enough strays
+shared uint cheapest;  // a cost's bits, with the ring in the lowest
+shared uint too_small; // a cell size's bits
+
+// Afterwards a ring has the box of all rings up to it, and the count of those beyond.
+void accumulate_rings() {
+    uint own = GP_THREAD / RING_WORDS;
+    uint word = GP_THREAD % RING_WORDS;
+    if (own < RINGS) {
+        rings[GP_THREAD] = RINGS_AT != GP_NONE ? gp_zeroed(RINGS_AT + GP_THREAD) : 0u;
+    }
+    GP_BARRIER();
+    uint most = 0u;
+    uint sum = 0u;
+    for (uint ring = 0u; ring < RINGS; ring++) {
+        uint value = rings[ring * RING_WORDS + word];
+        most = max(most, ring <= own ? value : 0u);
+        sum += ring > own ? value : 0u;
+    }
+    GP_BARRIER();
+    if (own < RINGS) {
+        rings[GP_THREAD] = word == RING_COUNT_WORD ? sum : most;
+    }
+    GP_BARRIER();
+}
+
+Bounds bounds_up_to(uint ring) {
+    uint at = ring * RING_WORDS;
+    Box box = Box(uvec3(rings[at], rings[at + 1u], rings[at + 2u]),
+                  uvec3(rings[at + 3u], rings[at + 4u], rings[at + 5u]));
+    bool derived = box.high.x != 0u;
+    vec3 low = derived ? within_reach(~box.not_low) : uintBitsToFloat(uvec3(LOW_X, LOW_Y, LOW_Z));
+    vec3 high = derived ? within_reach(box.high) : uintBitsToFloat(uvec3(HIGH_X, HIGH_Y, HIGH_Z));
+    return Bounds(box, rings[at + RING_COUNT_WORD], low, high);
+}
+
+// The list of the strays' cells takes its room from the table.
+uint cell_limit(Bounds bounds) {
+    return min(CELL_LIMIT, CELL_ROOM - bounds.strays);
+}
+
+// Past 2^24 a product of floats can round down, so the limit keeps a margin there.
+float most_cells(Bounds bounds) {
+    uint limit = cell_limit(bounds);
+    float room = HASHED != 0u ? LONGEST : float(limit - (limit >> 24) * 8u);
+    if (CELL_SIZE != 0u) {
+        return room;
+    }
+    return clamp(float(point_count) / uintBitsToFloat(POINTS_PER_CELL), 1.0, room);
+}
+
+vec3 cells_across(Bounds bounds, float size) {
+    precise vec3 cells = max(ceil((bounds.high - bounds.low) / size), 1.0);
+    return cells;
+}
+
+// The smallest cell size that is allowed and makes few enough cells. The group searches its bits
+// together, a byte at a time, with an invocation for each of its values.
+float fit_cell_size(Bounds bounds) {
+    uint least = CELL_SIZE != 0u ? CELL_SIZE
+                                 : floatBitsToUint(bounds.low == bounds.high ? 1.0 : SHORTEST);
+    float most = most_cells(bounds);
+    uint known = least - 1u;
+    too_small = known;
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        GP_BARRIER();
+        uint size = known + min(GP_THREAD << shift, floatBitsToUint(4.0 * LONGEST) - known);
+        vec3 cells = cells_across(bounds, uintBitsToFloat(size));
+        if (cells.x * cells.y * cells.z > most ||
+            max(cells.x, max(cells.y, cells.z)) > MOST_CELLS_AN_AXIS) {
+            atomicMax(too_small, size);
+        }
+        GP_BARRIER();
+        known = too_small;
+    }
+    return uintBitsToFloat(known + 1u);
+}
+
+// Invocation r speaks for the rings up to r.
+bool may_end_here() {
+    Bounds own = bounds_up_to(GP_THREAD % RINGS);
+    return GP_THREAD < RINGS && own.strays <= min(STRAY_ROOM, point_count / 16u) &&
+           (own.strays == 0u || own.box.high.x != 0u);
+}
+
+// As fit_cell_size, but as if a side that is longer than a cell could hold a fraction of one.
+float estimate_cell_size(Bounds bounds, float most) {
+    vec3 logs = log2(max(bounds.high - bounds.low, SHORTEST));
+    float line = max(logs.x, max(logs.y, logs.z)) - log2(most);
+    float volume = logs.x + logs.y + logs.z - log2(most);
+    float area = volume - min(logs.x, min(logs.y, logs.z));
+    float size = exp2(max(line, max(area / 2.0, volume / 3.0)));
+    return max(size, max(uintBitsToFloat(CELL_SIZE), SHORTEST));
+}
+
+// Weighs the strays against the cells' load, which is 1 within the tightest bounds. Nothing is left
+// out for a gain of a few percent.
+uint cheapest_ring(Bounds tightest) {
+    if (may_end_here()) {
+        float most = most_cells(tightest);
+        Bounds own = bounds_up_to(GP_THREAD);
+        vec3 cells = max((own.high - own.low) / estimate_cell_size(tightest, most), 1.0);
+        float load = max(cells.x * cells.y * cells.z / most, 1.0);
+        float cost = own.strays == 0u ? load : 1.05 * load + float(own.strays) / STRAYS_PER_LOAD;
+        atomicMin(cheapest, (floatBitsToUint(cost) & ~(RINGS - 1u)) | GP_THREAD);
+    }
+    GP_BARRIER();
+    return cheapest % RINGS;
+}
+
+void write_quad(uint quad, uvec4 value) {
+    header(4u * quad) = value.x;
+    header(4u * quad + 1u) = value.y;
+    header(4u * quad + 2u) = value.z;
+    header(4u * quad + 3u) = value.w;
+}
+
+void write_header(Bounds bounds, float size) {
+    float per_unit = uintBitsToFloat(CELLS_PER_UNIT);
+    uvec3 last = uvec3(LAST_X, LAST_Y, LAST_Z);
+    uvec3 first = HASHED != 0u ? 0u - last : uvec3(0u);
+    if (FIT != 0u) {
+        per_unit = 1.0 / size;
+        last = uvec3(cells_across(bounds, size)) - 1u;
+    }
+
+    uint buckets = 1u << findMSB(min(cell_limit(bounds), max(2u * point_count, 1u)));
+    uint cell_count = HASHED != 0u ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
+    write_quad(0u, floatBitsToUint(vec4(bounds.low, size)));
+    write_quad(1u, uvec4(first, cell_count));
+    write_quad(2u, uvec4(last, floatBitsToUint(per_unit)));
+    write_quad(3u, uvec4(point_count, 0u, TABLE_QUAD, 2u));
+    header(16u) = HASHED;
+    header(18u) = uint(bounds.box.high.x != 0u);
+    write_quad(5u, uvec4(floatBitsToUint(from_ordered(~bounds.box.not_low)), bounds.strays));
+    write_quad(6u, uvec4(floatBitsToUint(from_ordered(bounds.box.high)), 0u));
+}
+
+void main() {
+    point_count = gp_count_at(COUNT_MAX, COUNT_SLOT);
+    innermost = GP_NONE;
+    cheapest = GP_NONE;
+    accumulate_rings();
+    if (may_end_here()) {
+        atomicMin(innermost, GP_THREAD);
+    }
+    GP_BARRIER();
+
+    Bounds bounds = bounds_up_to(innermost);
+    if (bounds.strays != 0u) {
+        bounds = bounds_up_to(cheapest_ring(bounds));
+    }
+    float size = FIT != 0u ? fit_cell_size(bounds) : uintBitsToFloat(CELL_SIZE);
+    if (GP_THREAD == 0u) {
+        write_header(bounds, size);
+    }
+}

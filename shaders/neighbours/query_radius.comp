@@ -1,0 +1,60 @@
+// The two walks of a radius query: one counts, and after a scan the other writes.
+
+#include "neighbours/query.glsl"
+
+#include "modules/neighbours/walk.glsl"
+
+#if HAS_out_counts
+
+void use_walk(Query query, gpm_walk walk) {
+    // An infinite radius holds every point, however many, without a look at any.
+    if (walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE) {
+        out_counts(query.number) = gpm_point_count();
+        return;
+    }
+    gpm_for_each(walk, neighbour) {}
+    end_query(gpm_walk_complete(walk));
+    out_counts(query.number) = walk.count;
+}
+
+#else
+
+void write_result(uint at, uint index, float distance2) {
+#if HAS_out_indices
+    out_indices(at) = index;
+#endif
+#if HAS_out_distances2
+    out_distances2(at) = floatBitsToUint(distance2);
+#endif
+}
+
+// This walk can fall short of a count that took no walk; blanks then fill the query's places.
+void use_walk(Query query, gpm_walk walk) {
+    uint at = min(starts(query.number), CAPACITY);
+    uint end = min(starts(query.number + 1u), CAPACITY);
+    if (at == end) {
+        return;
+    }
+    gpm_for_each(walk, neighbour) {
+        write_result(at, neighbour.index, neighbour.distance2);
+        at++;
+        if (at == end) {
+            break;
+        }
+    }
+    end_query(at == end);
+    for (; at < end; at++) {
+        write_result(at, GP_NONE, gpm_UNLIMITED);
+    }
+}
+
+#endif
+
+void main() {
+    if (gp_item() < gp_count()) {
+        Query query = begin_query();
+        gpm_walk walk = gpm_walk_radius(query.position, uintBitsToFloat(RADIUS));
+        walk.impl_skip = query.skip;
+        use_walk(query, walk);
+    }
+}

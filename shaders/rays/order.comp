@@ -1,0 +1,79 @@
+// Prepares to trace rays in the order of where they start in the tree, so that neighbouring lanes
+// read the same nodes. With SURVEY, one group samples the rays and decides whether to; otherwise each
+// invocation writes one ray's sort key, which its window leads (src/geometry/window.h). Any value is
+// safe here, NaN too: it changes only the order.
+#include "lib/group/scan.glsl"
+#include "rays/rays.glsl"
+
+// Where the ray's walk begins, with the tree's box as the unit cube.
+vec3 start_of(uint ray) {
+    vec4 origin = read_ray(ray, 0u);
+    vec3 direction = read_ray(ray, 1u).xyz;
+    vec3 lower = uintBitsToFloat(uvec3(tree_word(0u, 0u), tree_word(0u, 1u), tree_word(0u, 2u)));
+    vec3 upper = uintBitsToFloat(uvec3(tree_word(1u, 0u), tree_word(1u, 1u), tree_word(1u, 2u)));
+    vec3 entry = min((lower - origin.xyz) / direction, (upper - origin.xyz) / direction);
+    float t = max(max(entry.x, entry.y), max(entry.z, origin.w));
+    return clamp((origin.xyz + t * direction - lower) / (upper - lower), 0.0, 0.999);
+}
+
+#if SURVEY
+
+shared vec3 starts[THREADS];
+shared vec3 headings[THREADS];
+
+// The other sample that starts nearest to this invocation's.
+uint nearest_sample(vec3 start) {
+    uint nearest = GP_THREAD;
+    float least = 4.0;
+    for (uint other = 0u; other < THREADS; other++) {
+        vec3 apart = starts[other] - start;
+        bool nearer = other != GP_THREAD && dot(apart, apart) < least;
+        least = nearer ? dot(apart, apart) : least;
+        nearest = nearer ? other : nearest;
+    }
+    return nearest;
+}
+
+// Sorting pays if a ray starts far from the next one in the buffer, but heads the same way as those
+// that start near it, as shadow rays do. Rays in random directions part at once, sorted or not.
+void main() {
+    uint count = gp_count_at(ray_max, ray_slot);
+    uint votes = 0u;
+    if (count >= fewest_rays) {
+        uint ray = GP_THREAD * 2654435761u % (count - 1u);
+        vec3 start = start_of(ray);
+        vec3 heading = normalize(read_ray(ray, 1u).xyz);
+        bool scattered = distance(start, start_of(ray + 1u)) > 0.125;
+        starts[GP_THREAD] = start;
+        headings[GP_THREAD] = heading;
+        GP_BARRIER();
+        bool aligned = dot(heading, headings[nearest_sample(start)]) > 0.8;
+        gp_group_scan(scattered && aligned ? 1u : 0u, votes);
+    }
+    if (GP_THREAD == 0u) {
+        out_words(0u) = votes > THREADS / 2u ? count : 0u;
+    }
+}
+
+#else
+
+// Moves each of 8 bits to three times its place.
+uvec3 spread(uvec3 bits) {
+    bits = (bits | bits << 8) & 0x0000F00Fu;
+    bits = (bits | bits << 4) & 0x000C30C3u;
+    return (bits | bits << 2) & 0x00249249u;
+}
+
+uint morton(vec3 unit) {
+    uvec3 bits = spread(uvec3(unit * 256.0) & 0xFFu);
+    return bits.x << 2 | bits.y << 1 | bits.z;
+}
+
+void main() {
+    uint ray = gp_item();
+    if (ray < gp_count()) {
+        out_words(ray) = ray / window << place_bits | morton(start_of(ray)) >> (24u - place_bits);
+    }
+}
+
+#endif

@@ -1,4 +1,5 @@
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
+list(FILTER harness_sources EXCLUDE REGEX "/test_[^/]*$")
 add_library(gpuprim_harness OBJECT ${harness_sources})
 target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_headless
     gpuprim_glad_host PkgConfig::cmocka Threads::Threads)
@@ -28,7 +29,8 @@ function(gpuprim_add_test name main_source)
     endif()
 endfunction()
 
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+list(FILTER test_sources EXCLUDE REGEX "/examples/[^/]*$") # each demo adds its own
 foreach(source IN LISTS test_sources)
     string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
     gpuprim_add_test(${name} ${source})
@@ -36,4 +38,4 @@ endforeach()
 
 include(Snippets.cmake)
 add_subdirectory(packaging)
-add_subdirectory(sequences)
+add_subdirectory(contracts/sequences)

@@ -1,4 +1,4 @@
-# Real hosts, as a project of their own that uses an installed libgpuprim: see ../packaging/check.
+# Real hosts, as a project of their own that uses an installed libgpuprim: see ../check.
 cmake_minimum_required(VERSION 3.21)
 project(gpuprim_hosts LANGUAGES C CXX)
 
@@ -10,7 +10,7 @@ foreach(package epoxy glew glfw3 sdl2)
 endforeach()
 
 # Another version than the library's own table, so that a mix-up of the two would overflow one.
-include(../../cmake/Glad.cmake)
+include(../../../cmake/Glad.cmake)
 gpuprim_add_glad(glad_plain API gl:core=4.6)
 gpuprim_add_glad(glad_mx API gl:compatibility=4.6 MX)
 

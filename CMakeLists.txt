@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/gpuprim/core.h version_lines REGEX "^#define GPUPRIM_VERSION_")
+file(STRINGS include/gpuprim/core.h version_lines REGEX "^#define GPUPRIM_VERSION_[A-Z]+ ")
 string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
 list(JOIN version_numbers "." version)
 

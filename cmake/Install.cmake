@@ -32,12 +32,7 @@ install(FILES LICENSE TYPE DOC)
 
 # With no dependencies to find, the exported targets are the whole package file.
 install(EXPORT gpuprim NAMESPACE gpuprim:: FILE gpuprimConfig.cmake DESTINATION ${package_dir})
-if(PROJECT_VERSION_MAJOR EQUAL 0)
-    set(compatibility SameMinorVersion)
-else()
-    set(compatibility SameMajorVersion)
-endif()
-write_basic_package_version_file(gpuprimConfigVersion.cmake COMPATIBILITY ${compatibility})
+write_basic_package_version_file(gpuprimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/gpuprimConfigVersion.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)

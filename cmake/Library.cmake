@@ -1,11 +1,7 @@
 # The targets gpuprim::gpuprim and gpuprim::headless.
 
-# Before 1.0, a minor release may grow a struct.
-if(PROJECT_VERSION_MAJOR EQUAL 0)
-    set(soversion 0.${PROJECT_VERSION_MINOR})
-else()
-    set(soversion ${PROJECT_VERSION_MAJOR})
-endif()
+# Every later release runs the programs that were linked to 0.1.
+set(soversion 0.1)
 
 function(gpuprim_add_library target export_name)
     add_library(${target} ${ARGN})
@@ -27,7 +23,7 @@ endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS src/*.h)
-file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.glsl shaders/*.comp)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*.glsl shaders/*.comp shaders/*.h)
 list(FILTER sources EXCLUDE REGEX "/src/headless/[^/]*$")
 
 set(GPUPRIM_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated/include)
@@ -57,7 +53,7 @@ gpuprim_embed(gpuprim HEADER compile/shader_files.h TYPE gp_shader_file TABLE gp
     ROOT shaders FILES ${shaders})
 add_dependencies(gpuprim gpuprim_symbols)
 target_compile_definitions(gpuprim PRIVATE ${glad_renames})
-target_include_directories(gpuprim PRIVATE src ${GPUPRIM_GENERATED_DIR})
+target_include_directories(gpuprim PRIVATE . src ${GPUPRIM_GENERATED_DIR})
 if(UNIX)
     target_link_libraries(gpuprim PRIVATE m)
 endif()

@@ -13,9 +13,9 @@ function(gpuprim_add_test name main_source)
         return()
     endif()
     add_executable(test_${name} ${main_source} ${ARGN})
-    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src
+    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src
         ${GPUPRIM_GENERATED_DIR})
-    if(text MATCHES "#include \"core/context.h") # which holds the library's own GL table
+    if(text MATCHES "#include \"gl/table.h")
         gpuprim_use_glad_header(test_${name} gpuprim_glad_private)
     endif()
     target_link_libraries(test_${name} PRIVATE gpuprim_harness)

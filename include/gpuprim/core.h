@@ -3,7 +3,7 @@
  * These rules hold for every function of the library unless its comment says otherwise:
  *
  * - Descriptors. A zero field means the default. Fields named out_* are written. A descriptor is
- *   read during the call and not kept.
+ *   read during the call and not kept. Later versions add fields at its end, so start from zeros.
  * - Errors. A call that fails returns a status, leaves a gpuprim_error_message, and has changed
  *   none of the caller's data.
  * - Blocking. No call waits for the GPU unless its comment opens with "Blocks".
@@ -25,8 +25,12 @@
 #include <stdint.h>
 
 #define GPUPRIM_VERSION_MAJOR 0
-#define GPUPRIM_VERSION_MINOR 1
+#define GPUPRIM_VERSION_MINOR 2
 #define GPUPRIM_VERSION_PATCH 0
+
+/* Of these headers. */
+#define GPUPRIM_VERSION                                                                            \
+    ((GPUPRIM_VERSION_MAJOR << 16) | (GPUPRIM_VERSION_MINOR << 8) | GPUPRIM_VERSION_PATCH)
 
 #if defined(_WIN32) && defined(GPUPRIM_EXPORTS)
 #define GPUPRIM_API __declspec(dllexport)
@@ -39,6 +43,10 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Of the library, which may be later than the headers: major << 16 | minor << 8 | patch. Any
+ * thread. */
+GPUPRIM_API uint32_t gpuprim_version(void);
 
 /* ---- Errors ---- */
 
@@ -124,10 +132,19 @@ typedef struct gpuprim_context_desc {
     gpuprim_message *out_message; /* optional: why creation failed */
 } gpuprim_context_desc;
 
+/* gpuprim_create, for bindings from other languages. `version` is the GPUPRIM_VERSION of the
+ * headers whose structs the program uses, in this call and in all on the context. */
+GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
+                                                    const gpuprim_context_desc *desc,
+                                                    gpuprim_context **out_gp);
+
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current desktop OpenGL 4.3 context. */
-GPUPRIM_API gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
-                                          gpuprim_context **out_gp);
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current desktop OpenGL 4.3 context, or if the library
+ * is of an earlier minor version than these headers. */
+static inline gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
+                                            gpuprim_context **out_gp) {
+    return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
+}
 
 /* Blocks, as gpuprim_scratch_release does. Destroy the context's grids, trees, kernels and buffers
  * first. Null is ignored. */

@@ -106,7 +106,7 @@ void main() {
     gp_chain_publish(tile, in_tile);
     uint before_team = gp_open_votes(bits, before_own);
     uint before_tile = gp_chain_prefix(tile, in_tile);
-    uint base = gp_count_at(0u, base_slot);
+    uint base = gp_count_at(0u, base_latch);
     write_survivors(tile, base + before_tile + before_team);
     if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
         write_counts(base + min(before_tile + in_tile, ~base));

@@ -1,5 +1,6 @@
 // Each output slot finds its source in `ends`, the inclusive scan of the counts. An invocation takes
 // a run of slots: it bisects all the items for the first, and gallops on from there for the rest.
+#include "lib/quads.glsl"
 
 const uint RUN = TILE / THREADS; // a multiple of 4
 
@@ -26,17 +27,6 @@ uint gallop(uint slot, uint low, uint last) {
     return bisect(slot, low, high);
 }
 
-#define WRITE_QUAD(view, view_set_quad, words)                                                     \
-    if (first + 4u <= end) {                                                                       \
-        view_set_quad(first / 4u, words);                                                          \
-    } else {                                                                                       \
-        for (uint k = 0u; k < 3u; k++) {                                                           \
-            if (first + k < end) {                                                                 \
-                view(first + k) = words[k];                                                        \
-            }                                                                                      \
-        }                                                                                          \
-    }
-
 // Fills the four slots from `first`, or those below `end`. Returns the last one's source.
 uint fill_quad(uint first, uint end, uint source, uint last) {
     uvec4 sources;
@@ -47,10 +37,10 @@ uint fill_quad(uint first, uint end, uint source, uint last) {
         ranks[k] = first + k - (source > 0u ? ends(source - 1u) : 0u);
     }
 #if HAS_out_sources
-    WRITE_QUAD(out_sources, out_sources_set_quad, sources)
+    GP_WRITE_QUAD(out_sources, out_sources_set_quad, first / 4u, sources, first + 4u <= end, end)
 #endif
 #if HAS_out_ranks
-    WRITE_QUAD(out_ranks, out_ranks_set_quad, ranks)
+    GP_WRITE_QUAD(out_ranks, out_ranks_set_quad, first / 4u, ranks, first + 4u <= end, end)
 #endif
     return source;
 }
@@ -68,7 +58,7 @@ void write_counts(uint wanted) {
 }
 
 void main() {
-    uint items = gp_count_at(item_max, item_slot);
+    uint items = gp_count_at(item_max, item_latch);
     uint wanted = items > 0u ? ends(items - 1u) : 0u;
     if (gp_item() == 0u) {
         write_counts(wanted);

@@ -22,7 +22,7 @@ void write_part(uint record, uint part, uvec4 words) {
 void main() {
     uint first = gp_group() * TILE;
     uint parts = min(gp_count() - first, TILE) * uint(PARTS);
-    uint record_count = gp_count_at(record_max, record_slot);
+    uint record_count = gp_count_at(record_max, record_latch);
     bool out_of_range = false;
     for (uint start = GP_THREAD; start < parts; start += BATCH * THREADS) {
         uint sources[BATCH];

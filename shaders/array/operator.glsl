@@ -2,10 +2,10 @@
 // Values travel as uints between op_load and op_store. Min and max compare integers, since GLSL
 // may flush denormals and need not honour NaN.
 
-#define OP_FLOAT (TYPE == 3)
+#define OP_FLOAT (TYPE == GPUPRIM_F32)
 #define OP_SIGN 0x80000000u
 
-#if OP == 0
+#if OP == GPUPRIM_SUM
 
 #define GP_IDENTITY 0u
 #define op_load(bits) (bits)
@@ -25,7 +25,8 @@ uint op_combine(uint a, uint b) {
 #else
 
 #if OP_FLOAT
-#define GP_IDENTITY (OP == 1 ? 0xFF800000u : 0x007FFFFFu) // the infinities, as op_load gives them
+// The infinities, as op_load gives them.
+#define GP_IDENTITY (OP == GPUPRIM_MIN ? 0xFF800000u : 0x007FFFFFu)
 
 uint op_load(uint bits) {
     bool is_nan = (bits & ~OP_SIGN) > 0x7F800000u;
@@ -36,13 +37,13 @@ uint op_store(uint value) {
     return value >= OP_SIGN ? value & ~OP_SIGN : ~value;
 }
 #else
-#define GP_IDENTITY (OP == 1 ? 0xFFFFFFFFu : 0u)
-#define op_load(bits) ((bits) ^ (TYPE == 2 ? OP_SIGN : 0u))
+#define GP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
+#define op_load(bits) ((bits) ^ (TYPE == GPUPRIM_I32 ? OP_SIGN : 0u))
 #define op_store(value) op_load(value)
 #endif
 
 uint op_combine(uint a, uint b) {
-    return OP == 1 ? min(a, b) : max(a, b);
+    return OP == GPUPRIM_MIN ? min(a, b) : max(a, b);
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 uint tile_share(uint tile) {
     uint share = GP_IDENTITY;
-#if PHASE == LOOK_BACK
+#if PHASE == GP_CHAIN_LOOK_BACK
     // The rare route: kept narrow, so that it costs the usual one no registers.
     for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
         share = op_combine(share, op_load(values(tile * TILE + i)));

@@ -7,7 +7,7 @@
 // so each level keeps both properties. Adding the offsets up beforehand would lose them.
 #define GP_SCAN_IN_TURN
 #include "array/scan_tile.glsl"
-#include "lib/device/chain_phase.glsl"
+#include "lib/device/chain.h"
 #include "lib/device/last_group.glsl"
 
 uvec4 offset_by(uint offset, uvec4 sums) {
@@ -40,7 +40,7 @@ uint scan_tile(inout uvec4 rows[ROWS]) {
     return total;
 }
 
-#if PHASE == TOTALS
+#if PHASE == GP_CHAIN_TOTALS
 
 // Replaces each tile's total by its four offsets, the innermost first.
 void scan_totals() {
@@ -91,7 +91,7 @@ void main() {
     uint tile = gp_group();
     uvec4 rows[ROWS];
     load_tile(tile, rows);
-#if PHASE == PREFIXES
+#if PHASE == GP_CHAIN_PREFIXES
     uvec4 offsets = chain_totals_quad(tile);
 #else
     uvec4 offsets = uvec4(0u);

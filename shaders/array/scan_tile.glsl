@@ -1,6 +1,7 @@
 // What the two scan kernels share: a tile's way from `values` to `out_values`.
 #include "array/operator.glsl"
 #include "lib/group/tile_scan.glsl"
+#include "lib/quads.glsl"
 
 // Past the count, it gives the identity.
 void load_short_tile(uint tile, out uvec4 rows[ROWS]) {
@@ -43,13 +44,5 @@ uvec4 scan_quad(uint before, uvec4 quad) {
 
 void store_quad(uint tile, uint row, uvec4 quad) {
     uint index = gp_tile_quad(tile, row);
-    if (gp_tile_is_full(tile)) {
-        out_values_set_quad(index, quad);
-        return;
-    }
-    for (uint k = 0u; k < 4u; k++) {
-        if (4u * index + k < gp_count()) {
-            out_values(4u * index + k) = quad[k];
-        }
-    }
+    GP_WRITE_QUAD(out_values, out_values_set_quad, index, quad, gp_tile_is_full(tile), gp_count())
 }

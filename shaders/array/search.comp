@@ -1,12 +1,9 @@
 // A query an invocation: down the index, if there is one, then through the keys that remain.
-#include "array/search_index.glsl"
-
-// As gpuprim_search_mode.
-const uint UPPER_BOUND = 1u;
-const uint EXACT = 2u;
+#include "array/key_order.glsl"
+#include "array/search_index.h"
 
 bool precedes(key_t rank, key_t target) {
-    return MODE == int(UPPER_BOUND) ? !rank_less(target, rank) : rank_less(rank, target);
+    return MODE == GPUPRIM_SEARCH_UPPER_BOUND ? !rank_less(target, rank) : rank_less(rank, target);
 }
 
 uint count_preceding(uvec4 ranks, key_t target) {
@@ -24,7 +21,7 @@ uint descend(key_t target, uint key_count) {
     uint runs = 0u;
     for (uint level = uint(findMSB(key_count | 1u)) / NODE_BITS; level > 0u; level--) {
         runs *= NODE;
-        uint first = (level_start(level) + runs) * uint(KEY_WORDS) / 4u;
+        uint first = (LEVEL_START(key_max, level) + runs) * uint(KEY_WORDS) / 4u;
         for (uint q = 0u; q < NODE * uint(KEY_WORDS) / 4u; q++) {
             runs += count_preceding(tree_quad(first + q), target);
         }
@@ -77,9 +74,10 @@ void main() {
 #else
     key_t target = key_rank(queries(item));
 #endif
-    uint key_count = gp_count_at(key_max, key_slot);
+    uint key_count = gp_count_at(key_max, key_latch);
     uint bound = find_bound(target, key_count);
-    if (MODE == int(EXACT) && (bound == key_count || key_rank(read_key(bound)) != target)) {
+    if (MODE == GPUPRIM_SEARCH_EXACT &&
+        (bound == key_count || key_rank(read_key(bound)) != target)) {
         bound = GP_NONE;
     }
     out_indices(item) = bound;

@@ -1,11 +1,12 @@
-// Builds the index of array/search_index.glsl. An invocation takes one run of 8 keys.
-#include "array/search_index.glsl"
+// Builds the index of search_index.h. An invocation takes one run of 8 keys.
+#include "array/key_order.glsl"
+#include "array/search_index.h"
 
 void write_entry(uint level, uint entry, key_t rank) {
 #if KEY_WORDS == 2
-    tree_set_pair(level_start(level) + entry, rank);
+    tree_set_pair(LEVEL_START(key_max, level) + entry, rank);
 #else
-    tree(level_start(level) + entry) = rank;
+    tree(LEVEL_START(key_max, level) + entry) = rank;
 #endif
 }
 

@@ -1,22 +1,34 @@
-// Latches a GPU count into its slot of the control buffer, with the indirect dispatches that follow
-// from it: invocation i writes the one for the i-th shape (tile, most groups) in the arguments.
+// Latches a GPU count in the control buffer, with the indirect dispatches that follow from it:
+// invocation i writes the i-th.
+
+// A dispatch of at least `groups` work groups within the device's limit per axis.
+uvec3 fold_groups(uint groups) {
+    uint rows = max(gp_ceil_div(groups, GP_GROUP_LIMIT), 1u);
+    uint z = gp_ceil_div(rows, GP_GROUP_LIMIT);
+    uint y = gp_ceil_div(rows, z);
+    return uvec3(gp_ceil_div(groups, y * z), y, z);
+}
+
+void write_dispatch(uint i, uint count) {
+    uvec4 two = gp_args[uint(GP_ARG_DISPATCHES / 4) + i / 2u];
+    uvec2 tile_and_most = i % 2u == 0u ? two.xy : two.zw;
+    uvec3 groups = fold_groups(clamp(gp_ceil_div(count, tile_and_most.x), 1u, tile_and_most.y));
+    uint at = GP_LATCH_DISPATCH(latch, i);
+    gp_control[at] = groups.x;
+    gp_control[at + 1u] = groups.y;
+    gp_control[at + 2u] = groups.z;
+}
 
 void main() {
     uint wanted = word(0u);
     uint count = min(wanted, max_count);
     if (GP_THREAD == 0u) {
-        gp_control[slot] = count;
+        gp_control[latch] = count;
         if (wanted > max_count) {
             gp_raise(GP_FAULT_COUNT_CLAMPED);
         }
     }
-    if (GP_THREAD < shapes) {
-        uvec4 pair = gp_args[uint(FIRST_SHAPE_VECTOR) + GP_THREAD / 2u];
-        uvec2 shape = GP_THREAD % 2u == 0u ? pair.xy : pair.zw;
-        uvec3 groups = gp_fold_groups(clamp(gp_ceil_div(count, shape.x), 1u, shape.y));
-        uint at = slot + 4u * (GP_THREAD + 1u);
-        gp_control[at] = groups.x;
-        gp_control[at + 1u] = groups.y;
-        gp_control[at + 2u] = groups.z;
+    if (GP_THREAD < dispatch_count) {
+        write_dispatch(GP_THREAD, count);
     }
 }

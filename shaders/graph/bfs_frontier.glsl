@@ -2,21 +2,13 @@
 //
 // A vertex enters `queue` at most once, so one word a vertex holds every frontier. Ordinary
 // vertices fill it from the front, and hubs from the back.
-//
-// The zeroed words at STATE are a flag for broken input, then three frontier records. A round
-// reads one, adds to the next and clears the third, so no dispatch is spent on bookkeeping.
+#include "graph/bfs_state.h"
 
 // An invocation follows this many edges alone; a longer list is shared by its work group.
 #define OWN_EDGES 8u
 
-#define BROKEN gp_zeroed(STATE)
-#define RECORD(turn, field) gp_zeroed(STATE + 1u + (turn) % 3u * uint(RECORD_WORDS) + (field))
-#define DEPTH 0u
-#define FIRST 1u      // the place in `queue` of its ordinary vertices
-#define COUNT 2u
-#define FIRST_HUB 3u  // counted from the back
-#define HUB_COUNT 4u
-#define LONG_EDGES 5u // the sum of its degrees above OWN_EDGES
+#define BROKEN gp_zeroed(STATE + STATE_BROKEN)
+#define FRONTIER(turn, word) gp_zeroed(STATE + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
 
 struct Frontier {
     uint depth, first, count, first_hub, hub_count, long_edges;
@@ -28,15 +20,15 @@ shared Frontier group_frontier;
 Frontier read_frontier(uint turn) {
     if (GP_THREAD == 0u) {
         group_frontier =
-            Frontier(RECORD(turn, DEPTH), RECORD(turn, FIRST), RECORD(turn, COUNT),
-                     RECORD(turn, FIRST_HUB), RECORD(turn, HUB_COUNT), RECORD(turn, LONG_EDGES));
+            Frontier(FRONTIER(turn, DEPTH), FRONTIER(turn, FIRST), FRONTIER(turn, COUNT),
+                     FRONTIER(turn, FIRST_HUB), FRONTIER(turn, HUB_COUNT), FRONTIER(turn, LONG_EDGES));
     }
     GP_BARRIER();
     return group_frontier;
 }
 
 uint vertex_count() {
-    return gp_count_at(MAX_VERTICES, VERTEX_SLOT);
+    return gp_count_at(MAX_VERTICES, VERTEX_LATCH);
 }
 
 uint hub_place(uint hub) {

@@ -12,5 +12,5 @@ void main() {
 #if HAS_out_done
     out_done(0u) = ended ? 1u : 0u;
 #endif
-    gp_answer(ended);
+    gp_ask_for_more(!ended);
 }

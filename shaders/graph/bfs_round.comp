@@ -18,7 +18,7 @@ shared uint list_vertex[THREADS];
 
 uint vertex_limit;
 uint step_number;
-Frontier next; // only its depth and places: the counts grow in the record and the tallies
+Frontier next; // only its depth and places: the counts grow in the zeroed words and the tallies
 
 // ---- Finding vertices ----
 
@@ -31,7 +31,7 @@ void enqueue(uint vertex, uint degree) {
         atomicAdd(found_long_edges[step_number % 3u], degree);
     }
     if (degree > uint(HUB_EDGES)) {
-        uint hub = atomicAdd(RECORD(TURN + 1u, HUB_COUNT), 1u);
+        uint hub = atomicAdd(FRONTIER(TURN + 1u, HUB_COUNT), 1u);
         queue(hub_place(next.first_hub + hub)) = vertex;
         return;
     }
@@ -39,7 +39,7 @@ void enqueue(uint vertex, uint degree) {
     if (place < uint(GROUP_QUEUE)) {
         found[found_half(step_number) + place] = vertex;
     } else {
-        place = atomicAdd(RECORD(TURN + 1u, COUNT), 1u);
+        place = atomicAdd(FRONTIER(TURN + 1u, COUNT), 1u);
         queue(next.first + place) = vertex;
     }
 }
@@ -155,9 +155,9 @@ void flush() {
     uint last = step_number - 1u;
     uint count = min(found_count[last % 3u], uint(GROUP_QUEUE));
     if (GP_THREAD == 0u) {
-        found_place = next.first + atomicAdd(RECORD(TURN + 1u, COUNT), count);
+        found_place = next.first + atomicAdd(FRONTIER(TURN + 1u, COUNT), count);
         if (found_long_edges[last % 3u] > 0u) {
-            atomicAdd(RECORD(TURN + 1u, LONG_EDGES), found_long_edges[last % 3u]);
+            atomicAdd(FRONTIER(TURN + 1u, LONG_EDGES), found_long_edges[last % 3u]);
         }
     }
     GP_BARRIER();
@@ -224,12 +224,12 @@ void expand_hubs(Frontier frontier) {
 }
 
 void hand_over() {
-    RECORD(TURN + 1u, DEPTH) = next.depth;
-    RECORD(TURN + 1u, FIRST) = next.first;
-    RECORD(TURN + 1u, FIRST_HUB) = next.first_hub;
-    RECORD(TURN + 2u, COUNT) = 0u;
-    RECORD(TURN + 2u, HUB_COUNT) = 0u;
-    RECORD(TURN + 2u, LONG_EDGES) = 0u;
+    FRONTIER(TURN + 1u, DEPTH) = next.depth;
+    FRONTIER(TURN + 1u, FIRST) = next.first;
+    FRONTIER(TURN + 1u, FIRST_HUB) = next.first_hub;
+    FRONTIER(TURN + 2u, COUNT) = 0u;
+    FRONTIER(TURN + 2u, HUB_COUNT) = 0u;
+    FRONTIER(TURN + 2u, LONG_EDGES) = 0u;
 }
 
 void main() {

@@ -4,13 +4,13 @@
 void enqueue(uint vertex) {
     uint degree = offsets(vertex + 1u) - offsets(vertex);
     if (degree > OWN_EDGES) {
-        atomicAdd(RECORD(0u, LONG_EDGES), degree);
+        atomicAdd(FRONTIER(0u, LONG_EDGES), degree);
     }
     if (degree > uint(HUB_EDGES)) {
-        uint hub = atomicAdd(RECORD(0u, HUB_COUNT), 1u);
+        uint hub = atomicAdd(FRONTIER(0u, HUB_COUNT), 1u);
         queue(hub_place(hub)) = vertex;
     } else {
-        uint place = atomicAdd(RECORD(0u, COUNT), 1u);
+        uint place = atomicAdd(FRONTIER(0u, COUNT), 1u);
         queue(place) = vertex;
     }
 }

@@ -12,7 +12,7 @@ void reject() {
 // Gives the vertex's depth, or 0 if it has none.
 uint survey(uint vertex) {
     uint end = offsets(vertex + 1u);
-    if (offsets(vertex) > end || end > gp_count_at(MAX_EDGES, EDGE_SLOT)) {
+    if (offsets(vertex) > end || end > gp_count_at(MAX_EDGES, EDGE_LATCH)) {
         reject();
     }
     if (RESUME == 0u) {
@@ -46,6 +46,6 @@ void main() {
     }
     GP_BARRIER();
     if (GP_THREAD == 0u && group_depth > 0u) {
-        atomicMax(RECORD(0u, DEPTH), group_depth);
+        atomicMax(FRONTIER(0u, DEPTH), group_depth);
     }
 }

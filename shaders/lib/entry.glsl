@@ -12,24 +12,14 @@ bool gp_may_run() {
     return GP_CHECKS_LANES == 0 || (gp_control[GP_CONTROL_FAULTS] & GP_FAULT_SUBGROUP_WIDTH) == 0u;
 }
 
-// llvmpipe before Mesa 25 gives all loops of a shader 65,535 trips between them, and after that
-// ends each loop after one. So a loop of two trips that the compiler cannot unroll shows it.
-void gp_check_loop_limit() {
-    uint trips = 0u;
-    for (uint i = 0u; i < gp_args[0].w; i++) {
-        trips += i + 1u;
-    }
-    if (trips != 3u) {
-        gp_raise(GP_FAULT_LOOP_CUT);
-    }
-}
-
 void main() {
-    gp_pass_count = gp_count_at(gp_args[0].x, gp_args[0].y);
+    gp_pass_count = gp_count_at(gp_arg(GP_ARG_COUNT_MAX), gp_arg(GP_ARG_COUNT_LATCH));
     if (gp_group() < gp_group_count() && gp_may_run()) {
         gp_kernel_main();
 #if GP_LOOP_LIMIT
-        gp_check_loop_limit();
+        if (!gp_loops_are_whole()) {
+            gp_raise(GP_FAULT_LOOP_CUT);
+        }
 #endif
     }
 }

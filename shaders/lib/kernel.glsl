@@ -1,25 +1,24 @@
-// What every kernel of the library starts with. The dispatcher has already defined THREADS, TILE,
-// GP_TUNED, GP_SUBGROUP_KHR, GP_LANES, GP_SHARED_SIZE and GP_TEST_FALLBACKS, and declared the
-// pass's buffers and params as src/core/call.h says.
+// What every kernel of the library starts with. THREADS, TILE, the faults and the macros of a
+// gp_target (src/compile/variant.h) are defined already. The pass's buffers and params follow.
+#include "lib/args.h"
 
-// src/core/context.h gives the layout.
-layout(location = 0) uniform uvec4 gp_args[GP_ARG_VECTORS];
+layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
+
+#define gp_arg(word) gp_args[(word) / 4][(word) % 4]
 
 #define GP_NONE 0xFFFFFFFFu
 #define GP_THREAD gl_LocalInvocationIndex
 
+#define GP_OPAQUE_ZERO gp_arg(GP_ARG_OPAQUE_ZERO)
+
 #include "lib/control.glsl"
+#include "lib/opaque.glsl"
 
 uint gp_pass_count = 0u; // set by lib/entry.glsl
 
 // The pass's item count.
 uint gp_count() {
     return gp_pass_count;
-}
-
-// 0, which the compiler cannot know.
-uint gp_hidden_zero() {
-    return gp_args[0].w - 2u;
 }
 
 uint gp_ceil_div(uint a, uint b) {
@@ -34,24 +33,12 @@ uint gp_group() {
 
 // How many work groups run main(): at least one, even with no items.
 uint gp_group_count() {
-#if GP_OWN_INDIRECT
-    return gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z;
-#else
-    return clamp(gp_ceil_div(gp_count(), TILE), 1u, gp_args[0].z);
-#endif
+    return clamp(gp_ceil_div(gp_count(), TILE), 1u, gp_arg(GP_ARG_MAX_GROUPS));
 }
 
 // For kernels with one item an invocation. Compare it with gp_count().
 uint gp_item() {
     return gp_group() * THREADS + GP_THREAD;
-}
-
-// A dispatch of at least `groups` work groups within the device's limit per axis.
-uvec3 gp_fold_groups(uint groups) {
-    uint rows = max(gp_ceil_div(groups, GP_GROUP_LIMIT), 1u);
-    uint z = gp_ceil_div(rows, GP_GROUP_LIMIT);
-    uint y = gp_ceil_div(rows, z);
-    return uvec3(gp_ceil_div(groups, y * z), y, z);
 }
 
 // Waits for the work group and makes its writes to shared memory visible. barrier() does both, as

@@ -1,31 +1,23 @@
 // Traces rays through a kd-tree with ropes, with no stack. gpuprim/rays.h lists the public names.
 //
-// The buffer is rows of four words:
-//
-//   header     (min.xyz, link to the root), (max.xyz, triangle count), (gp_object_tag, 0, 0, 0),
-//              zeros
-//   triangles  in the host's order, each (a, n.x), (b, n.y), (c, n.z) with n = (b - a) x (c - a)
-//   nodes      (plane, lower child's plane, upper child's plane, their axes as 1, 2 or 4 in three
-//              nibbles), (links to the four grandchildren). A child that is a leaf stands twice.
-//   leaves     for each axis (min, max, rope below, rope above); then the triangles' indices, the
-//              last with its top bit set
-//
-// A link is 4 * row + kind: 0 for a node, 1 for an empty leaf, 2 for a full one.
-// Cells are half open, [min, max), and never flat.
-//
 // The code works on one axis at a time, with one ?: a statement. NVIDIA's compiler turns boolean
 // vectors into float conversions, and nested choices or a variable component into branches.
 
+#include "modules/ray_tree.h"
 #include "modules/ray_triangle.glsl"
 
 layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
     uvec4 gpm_impl_rows[];
 };
 
-const uint gpm_impl_none = 0xFFFFFFFFu; // as a link: out of the tree
-const uint gpm_impl_node = 0u;
-const uint gpm_impl_full_leaf = 2u;
-const uint gpm_impl_last = 0x80000000u;
+#define gpm_impl_header(word) gpm_impl_rows[(word) / 4][(word) % 4]
+#define gpm_impl_header3(word) gpm_impl_rows[(word) / 4].xyz
+
+#ifndef GP_OPAQUE_ZERO
+#define GP_OPAQUE_ZERO (gpm_impl_header(GP_RAY_HEADER_TRIANGLES) >> 31u)
+#endif
+#include "lib/opaque.glsl"
+
 const uint gpm_impl_infinity = 0x7F800000u;
 const float gpm_impl_half_ulp = 5.960465e-8; // just over 2^-24
 const float gpm_impl_huge = 3e38;
@@ -46,24 +38,25 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 // Whether the buffer is a ray tree. The library's kernels know that it is.
 bool gpm_impl_is_bound() {
 #ifdef gpm_impl_TAG
-    return gpm_impl_rows[2].x == gpm_impl_TAG;
+    return gpm_impl_header(GP_RAY_HEADER_TAG) == gpm_impl_TAG;
 #else
     return true;
 #endif
 }
 
 mat3x4 gpm_impl_triangle(uint triangle) {
-    uint row = 4u + 3u * triangle;
+    uint row = GP_RAY_HEADER_ROWS + GP_RAY_TRIANGLE_ROWS * triangle;
     return mat3x4(uintBitsToFloat(gpm_impl_rows[row]), uintBitsToFloat(gpm_impl_rows[row + 1u]),
                   uintBitsToFloat(gpm_impl_rows[row + 2u]));
 }
 
 mat3 gpm_corners(uint triangle) {
-    return triangle < gpm_impl_rows[1].w ? mat3(gpm_impl_triangle(triangle)) : mat3(0.0);
+    bool exists = triangle < gpm_impl_header(GP_RAY_HEADER_TRIANGLES);
+    return exists ? mat3(gpm_impl_triangle(triangle)) : mat3(0.0);
 }
 
 vec3 gpm_normal(uint triangle) {
-    if (triangle >= gpm_impl_rows[1].w) {
+    if (triangle >= gpm_impl_header(GP_RAY_HEADER_TRIANGLES)) {
         return vec3(0.0);
     }
     mat3x4 rows = gpm_impl_triangle(triangle);
@@ -142,11 +135,11 @@ gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_m
     gpm_impl_invert(w.direction.x, w.inverse.x);
     gpm_impl_invert(w.direction.y, w.inverse.y);
     gpm_impl_invert(w.direction.z, w.inverse.z);
-    w.hit = gpm_impl_none;
+    w.hit = GP_RAY_NONE;
     w.position = vec3(0.0);
     w.t_next = 0.0;
-    w.link = gpm_impl_none;
-    w.pending = gpm_impl_none;
+    w.link = GP_RAY_NONE;
+    w.pending = GP_RAY_NONE;
     w.cursor = 0u;
     w.plane_gap = 1.0;
     return w;
@@ -159,7 +152,7 @@ bool gpm_impl_is_above(vec3 position, uint axis, uint plane) {
 }
 
 bool gpm_impl_at_node(gpm_impl_walk w) {
-    return (w.link & 3u) == gpm_impl_node;
+    return (w.link & 3u) == GP_RAY_LINK_NODE;
 }
 
 // Two levels at once.
@@ -187,9 +180,9 @@ float gpm_impl_entrance(gpm_impl_walk w, const int axis, float t, vec3 lower, ve
 
 // Puts the walk in the ray's first leaf, if it has one.
 void gpm_impl_enter(inout gpm_impl_walk w) {
-    uvec4 header = gpm_impl_rows[0];
-    vec3 lower = uintBitsToFloat(header.xyz);
-    vec3 upper = uintBitsToFloat(gpm_impl_rows[1].xyz);
+    uvec4 min_and_root = gpm_impl_rows[GP_RAY_HEADER_MIN / 4];
+    vec3 lower = uintBitsToFloat(min_and_root.xyz);
+    vec3 upper = uintBitsToFloat(gpm_impl_header3(GP_RAY_HEADER_MAX));
     vec2 x = gpm_impl_span(w, 0, lower, upper);
     vec2 y = gpm_impl_span(w, 1, lower, upper);
     vec2 z = gpm_impl_span(w, 2, lower, upper);
@@ -199,9 +192,9 @@ void gpm_impl_enter(inout gpm_impl_walk w) {
                       gpm_impl_entrance(w, 1, t, lower, upper),
                       gpm_impl_entrance(w, 2, t, lower, upper));
     w.t_next = t * w.scale;
-    w.link = t <= min(min(x.y, y.y), z.y) ? header.w : gpm_impl_none;
-    w.link = w.t_next <= w.t_max ? w.link : gpm_impl_none;
-    w.link = gpm_impl_is_bound() ? w.link : gpm_impl_none;
+    w.link = t <= min(min(x.y, y.y), z.y) ? min_and_root[GP_RAY_HEADER_ROOT] : GP_RAY_NONE;
+    w.link = w.t_next <= w.t_max ? w.link : GP_RAY_NONE;
+    w.link = gpm_impl_is_bound() ? w.link : GP_RAY_NONE;
     while (gpm_impl_at_node(w)) {
         gpm_impl_descend(w);
     }
@@ -234,10 +227,10 @@ float gpm_impl_advance(gpm_impl_walk w, const int axis, float t, float plane, bo
 void gpm_impl_cross_leaf(inout gpm_impl_walk w) {
     uint row = w.link >> 2u;
     uvec4 rows[3] = uvec4[3](gpm_impl_rows[row], gpm_impl_rows[row + 1u], gpm_impl_rows[row + 2u]);
-    if ((w.link & 3u) == gpm_impl_full_leaf) {
-        w.pending = gpm_impl_rows[row + 3u].x;
+    if ((w.link & 3u) == GP_RAY_LINK_FULL_LEAF) {
+        w.pending = gpm_impl_rows[row + GP_RAY_CELL_ROWS].x;
     }
-    w.cursor = 4u * (row + 3u);
+    w.cursor = 4u * (row + GP_RAY_CELL_ROWS);
 
     gpm_impl_face x = gpm_impl_face_ahead(w, 0, rows[0]);
     gpm_impl_face y = gpm_impl_face_ahead(w, 1, rows[1]);
@@ -262,7 +255,7 @@ bool gpm_impl_meets(gpm_impl_walk w, mat3x4 rows, out float t, out vec2 weights)
 }
 
 void gpm_impl_test_pending(inout gpm_impl_walk w) {
-    uint triangle = w.pending & ~gpm_impl_last;
+    uint triangle = w.pending & ~GP_RAY_LAST_IN_LEAF;
     mat3x4 rows = gpm_impl_triangle(triangle);
     if (w.pending == triangle) {
         w.cursor++;
@@ -270,7 +263,7 @@ void gpm_impl_test_pending(inout gpm_impl_walk w) {
         uvec2 pair = (w.cursor & 2u) != 0u ? entries.zw : entries.xy;
         w.pending = (w.cursor & 1u) != 0u ? pair.y : pair.x;
     } else {
-        w.pending = gpm_impl_none;
+        w.pending = GP_RAY_NONE;
     }
 
     float t;
@@ -299,15 +292,15 @@ bool gpm_impl_step(inout gpm_impl_walk w, bool any_hit) {
     if (gpm_impl_at_node(w)) {
         gpm_impl_descend(w);
     }
-    bool at_leaf = (w.link & 3u) - 1u < 2u;
-    if (w.pending == gpm_impl_none && at_leaf) {
+    bool at_leaf = (w.link & 3u) - GP_RAY_LINK_EMPTY_LEAF < 2u;
+    if (w.pending == GP_RAY_NONE && at_leaf) {
         gpm_impl_cross_leaf(w);
     }
-    if (w.pending != gpm_impl_none) {
+    if (w.pending != GP_RAY_NONE) {
         gpm_impl_test_pending(w);
     }
-    return !(any_hit && w.hit != gpm_impl_none) &&
-           (w.pending != gpm_impl_none || (w.link != gpm_impl_none && w.t_next <= w.t_max));
+    return !(any_hit && w.hit != GP_RAY_NONE) &&
+           (w.pending != GP_RAY_NONE || (w.link != GP_RAY_NONE && w.t_next <= w.t_max));
 }
 
 // One digit of counting in binary, where the digits are the signs of the axes with no motion.
@@ -322,7 +315,7 @@ void gpm_impl_flip(inout float reciprocal, inout bool carry) {
 // triangle that only touches the plane from below. So it walks once for each combination of sides.
 // Returns whether one is left to enter.
 bool gpm_impl_change_sides(inout gpm_impl_walk w, bool any_hit) {
-    if (w.plane_gap > 0.0 || (any_hit && w.hit != gpm_impl_none)) {
+    if (w.plane_gap > 0.0 || (any_hit && w.hit != GP_RAY_NONE)) {
         return false;
     }
     bool carry = true;
@@ -335,22 +328,12 @@ bool gpm_impl_change_sides(inout gpm_impl_walk w, bool any_hit) {
 // The weights are worked out again here, which frees two registers during the walk.
 gpm_hit gpm_impl_result(gpm_impl_walk w) {
     gpm_hit hit = gpm_hit(uintBitsToFloat(gpm_impl_infinity), w.hit, vec2(0.0), false, true);
-    if (w.hit != gpm_impl_none) {
+    if (w.hit != GP_RAY_NONE) {
         gpm_impl_meets(w, gpm_impl_triangle(w.hit), hit.t, hit.weights);
         hit.t = w.t_max;
         hit.found = true;
     }
     return hit;
-}
-
-// Once llvmpipe before Mesa 25 has spent its 65,535 trips, it ends every loop after one. The bound
-// here is always 2, but the compiler cannot know.
-bool gpm_impl_loops_intact() {
-    uint sum = 0u;
-    for (uint i = 0u; i < 2u + (gpm_impl_rows[1].w >> 31u); i++) {
-        sum += i + 1u;
-    }
-    return sum == 3u;
 }
 
 gpm_hit gpm_impl_trace(vec3 origin, vec3 direction, float t_min, float t_max, bool any_hit) {
@@ -361,7 +344,7 @@ gpm_hit gpm_impl_trace(vec3 origin, vec3 direction, float t_min, float t_max, bo
         }
     } while (gpm_impl_change_sides(w, any_hit));
     gpm_hit hit = gpm_impl_result(w);
-    hit.complete = gpm_impl_loops_intact() && gpm_impl_is_bound();
+    hit.complete = gp_loops_are_whole() && gpm_impl_is_bound();
     return hit;
 }
 

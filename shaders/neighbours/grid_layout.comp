@@ -1,10 +1,8 @@
 // One work group chooses the cells and writes the grid's header, but for the finite count. Derived
 // bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
 
+#include "modules/neighbours/points.h"
 #include "neighbours/grid_rings.glsl"
-
-// As in grid.c. Cell coordinates stay exact as floats.
-const float MOST_CELLS_AN_AXIS = 16777216.0;
 
 // This many strays slow the queries about as much as a doubled load in the cells.
 const float STRAYS_PER_LOAD = 128.0;
@@ -87,7 +85,7 @@ float fit_cell_size(Bounds bounds) {
         uint size = known + min(GP_THREAD << shift, floatBitsToUint(4.0 * LONGEST) - known);
         vec3 cells = cells_across(bounds, uintBitsToFloat(size));
         if (cells.x * cells.y * cells.z > most ||
-            max(cells.x, max(cells.y, cells.z)) > MOST_CELLS_AN_AXIS) {
+            max(cells.x, max(cells.y, cells.z)) > float(MOST_CELLS_AN_AXIS)) {
             atomicMax(too_small, size);
         }
         GP_BARRIER();
@@ -128,11 +126,10 @@ uint cheapest_ring(Bounds tightest) {
     return cheapest % RINGS;
 }
 
-void write_quad(uint quad, uvec4 value) {
-    header(4u * quad) = value.x;
-    header(4u * quad + 1u) = value.y;
-    header(4u * quad + 2u) = value.z;
-    header(4u * quad + 3u) = value.w;
+void write_vector(int word, uvec3 value) {
+    header(word) = value.x;
+    header(word + 1) = value.y;
+    header(word + 2) = value.z;
 }
 
 void write_header(Bounds bounds, float size) {
@@ -146,18 +143,23 @@ void write_header(Bounds bounds, float size) {
 
     uint buckets = 1u << findMSB(min(cell_limit(bounds), max(2u * point_count, 1u)));
     uint cell_count = HASHED != 0u ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
-    write_quad(0u, floatBitsToUint(vec4(bounds.low, size)));
-    write_quad(1u, uvec4(first, cell_count));
-    write_quad(2u, uvec4(last, floatBitsToUint(per_unit)));
-    write_quad(3u, uvec4(point_count, 0u, TABLE_QUAD, 2u));
-    header(16u) = HASHED;
-    header(18u) = uint(bounds.box.high.x != 0u);
-    write_quad(5u, uvec4(floatBitsToUint(from_ordered(~bounds.box.not_low)), bounds.strays));
-    write_quad(6u, uvec4(floatBitsToUint(from_ordered(bounds.box.high)), 0u));
+    write_vector(GP_HEADER_ORIGIN, floatBitsToUint(bounds.low));
+    header(GP_HEADER_CELL_SIZE) = floatBitsToUint(size);
+    write_vector(GP_HEADER_FIRST_CELL, first);
+    header(GP_HEADER_CELL_COUNT) = cell_count;
+    write_vector(GP_HEADER_LAST_CELL, last);
+    header(GP_HEADER_CELLS_PER_UNIT) = floatBitsToUint(per_unit);
+    header(GP_HEADER_COUNT) = point_count;
+    header(GP_HEADER_TABLE_QUAD) = TABLE_QUAD;
+    header(GP_HEADER_HASHED) = HASHED;
+    header(GP_HEADER_HAS_BOX) = uint(bounds.box.high.x != 0u);
+    write_vector(GP_HEADER_BOX_LOW, floatBitsToUint(from_ordered(~bounds.box.not_low)));
+    header(GP_HEADER_STRAY_COUNT) = bounds.strays;
+    write_vector(GP_HEADER_BOX_HIGH, floatBitsToUint(from_ordered(bounds.box.high)));
 }
 
 void main() {
-    point_count = gp_count_at(COUNT_MAX, COUNT_SLOT);
+    point_count = gp_count_at(COUNT_MAX, COUNT_LATCH);
     innermost = GP_NONE;
     cheapest = GP_NONE;
     accumulate_rings();

@@ -2,11 +2,7 @@
 // points a cell has and however long a run of empty cells is. After the starts come the
 // strays' cells, in ascending order.
 
-// Words of the header.
-const uint CELL_COUNT = 7u;
-const uint POINT_COUNT = 12u;
-const uint FINITE_COUNT = 13u;
-const uint STRAY_COUNT = 23u;
+#include "modules/neighbours/points.h"
 
 uint keys_below(uint cell, uint point_count) {
     uint low = 0u;
@@ -34,14 +30,14 @@ uint rank_of_stray(uint stray, uint stray_count) {
 
 void main() {
     uint i = gp_item();
-    uint cell_count = header(CELL_COUNT);
-    uint point_count = header(POINT_COUNT);
-    uint stray_count = header(STRAY_COUNT);
+    uint cell_count = header(GP_HEADER_CELL_COUNT);
+    uint point_count = header(GP_HEADER_COUNT);
+    uint stray_count = header(GP_HEADER_STRAY_COUNT);
     if (i <= cell_count) {
         uint start = keys_below(i, point_count);
         out_starts(i) = start;
         if (i == cell_count) {
-            header(FINITE_COUNT) = start;
+            header(GP_HEADER_FINITE_COUNT) = start;
         }
     }
     if (i < stray_count) {

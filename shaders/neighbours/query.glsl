@@ -2,10 +2,10 @@
 
 #include "modules/neighbours/points.glsl"
 
-#if STRUCTURE == 0
+#if STRUCTURE == GP_POINT_TREE
 #include "modules/neighbours/tree_cursor.glsl"
 #else
-#define gpm_impl_HASHED (STRUCTURE == 2)
+#define gpm_impl_HASHED (STRUCTURE == GP_HASHED_GRID)
 #include "modules/neighbours/grid_cursor.glsl"
 #endif
 

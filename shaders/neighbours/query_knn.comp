@@ -4,28 +4,24 @@
 
 #include "modules/neighbours/nearest.glsl"
 
-#define FOUR(ranked, i) uvec4(ranked(i), ranked(i + 1), ranked(i + 2), ranked(i + 3))
-
-// The outputs are plain arrays of words. With QUADS, K and the strides are multiples of 4.
+// Writes rank i of this round. The outputs are plain arrays of words. With QUADS, K and the strides
+// are multiples of 4, and every fourth rank writes four.
 #if QUADS
+#define FOUR(ranked, i) uvec4(ranked(i), ranked(i + 1u), ranked(i + 2u), ranked(i + 3u))
 #define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
-    if ((i & 3) == 0 && uint(first + i) < K) {                                                     \
-        out_set_quad((query.number * stride + uint(first + i)) / 4u, FOUR(ranked, (i & ~3)));      \
+    if (i % 4u == 0u && uint(first) + i < K) {                                                     \
+        out_set_quad((query.number * stride + (uint(first) + i)) / 4u, FOUR(ranked, i / 4u * 4u)); \
     }
 #else
 #define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
-    if (uint(first + i) < K) {                                                                     \
-        out_word(query.number * stride + uint(first + i)) = ranked(i);                             \
+    if (uint(first) + i < K) {                                                                     \
+        out_word(query.number * stride + (uint(first) + i)) = ranked(i);                           \
     }
 #endif
 
-#define WRITE_INDEX(i)                                                                             \
-    WRITE(out_indices, out_indices_set_quad, INDEX_STRIDE, gpm_impl_RANKED_INDEX, i)
-#define WRITE_KEY(i) WRITE(out_keys, out_keys_set_quad, KEY_STRIDE, gpm_impl_RANKED_KEY, i)
-
 // Only the GPU knows whether a grid has strays, so with PAIRED a kernel for each case is launched.
 bool is_wanted() {
-#if STRUCTURE == 0
+#if STRUCTURE == GP_POINT_TREE
     return true;
 #else
     return PAIRED == 0u || (gpm_impl_stray_count() != 0u) == (gpm_impl_FAR_CODE != 0);
@@ -42,10 +38,10 @@ void main() {
     gpm_impl_EACH_ROUND(first, int(K)) {
         gpm_impl_next_round(rounds, min(K - uint(first), uint(gpm_impl_ROOM)));
 #if HAS_out_indices
-        gpm_impl_EACH(WRITE_INDEX)
+        GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, INDEX_STRIDE, gpm_impl_RANKED_INDEX, i))
 #endif
 #if HAS_out_keys
-        gpm_impl_EACH(WRITE_KEY)
+        GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, KEY_STRIDE, gpm_impl_RANKED_KEY, i))
 #endif
     }
     end_query(rounds.complete);

@@ -3,14 +3,20 @@
 // invocation writes one ray's sort key, which its window leads (src/geometry/window.h). Any value is
 // safe here, NaN too: it changes only the order.
 #include "lib/group/scan.glsl"
+#include "modules/ray_tree.h"
 #include "rays/rays.glsl"
+
+vec3 corner_at(int word) {
+    int row = word / 4;
+    return uintBitsToFloat(uvec3(tree_word(row, 0u), tree_word(row, 1u), tree_word(row, 2u)));
+}
 
 // Where the ray's walk begins, with the tree's box as the unit cube.
 vec3 start_of(uint ray) {
     vec4 origin = read_ray(ray, 0u);
     vec3 direction = read_ray(ray, 1u).xyz;
-    vec3 lower = uintBitsToFloat(uvec3(tree_word(0u, 0u), tree_word(0u, 1u), tree_word(0u, 2u)));
-    vec3 upper = uintBitsToFloat(uvec3(tree_word(1u, 0u), tree_word(1u, 1u), tree_word(1u, 2u)));
+    vec3 lower = corner_at(GP_RAY_HEADER_MIN);
+    vec3 upper = corner_at(GP_RAY_HEADER_MAX);
     vec3 entry = min((lower - origin.xyz) / direction, (upper - origin.xyz) / direction);
     float t = max(max(entry.x, entry.y), max(entry.z, origin.w));
     return clamp((origin.xyz + t * direction - lower) / (upper - lower), 0.0, 0.999);
@@ -37,7 +43,7 @@ uint nearest_sample(vec3 start) {
 // Sorting pays if a ray starts far from the next one in the buffer, but heads the same way as those
 // that start near it, as shadow rays do. Rays in random directions part at once, sorted or not.
 void main() {
-    uint count = gp_count_at(ray_max, ray_slot);
+    uint count = gp_count_at(ray_max, ray_latch);
     uint votes = 0u;
     if (count >= fewest_rays) {
         uint ray = GP_THREAD * 2654435761u % (count - 1u);

@@ -40,7 +40,7 @@ gpm_impl_walk load_ray(uint ray) {
 }
 
 void main() {
-    reordered = gp_count_at(0u, order_slot) != 0u;
+    reordered = gp_count_at(0u, order_latch) != 0u;
     // The work group has a run of rays, which its teams take a slice at a time, in turn: rays that
     // are neighbours tend to cost the same. `next` and `end` count the team's own rays.
     uint slices = gp_ceil_div(gp_count(), gp_group_count() * THREADS);
@@ -85,7 +85,7 @@ void main() {
 #else
 
 void main() {
-    reordered = gp_count_at(0u, order_slot) != 0u;
+    reordered = gp_count_at(0u, order_latch) != 0u;
     if (gp_item() < gp_count()) {
         uint ray = ray_at(gp_item());
         vec4 origin = read_ray(ray, 0u);

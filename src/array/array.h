@@ -47,4 +47,9 @@ typedef struct gp_sort_args {
 /* Stable. Costs a histogram pass and one pass for every 8 bits; small counts take one dispatch. */
 void gp_sort(gp_call *call, const gp_sort_args *args);
 
+/* For uint keys whose length in bits grows with the count. Gives the permutation. `out_keys` may be
+ * `keys`. */
+void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count count,
+                        gp_view out_keys, gp_view out_order);
+
 #endif

@@ -15,7 +15,7 @@ static void check_choices(gp_call *call, const gpuprim_compact_desc *desc) {
 }
 
 gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_compact", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_compact", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -54,7 +54,7 @@ gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *
                     {"out_count", out_count, GP_WRITE},
                     {"out_total", out_total, GP_WRITE}},
         .defines = {{"RECORD_WORDS", records.item_size / 4}},
-        .params = {{"capacity", capacity}, {"base_slot", base.slot}},
+        .params = {{"capacity", capacity}, {"base_latch", base.latch}},
     };
     gp_run_chained(call, &pass, "compact.totals", true);
     return gp_end(call);

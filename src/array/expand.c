@@ -8,7 +8,7 @@ enum {
 };
 
 gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_expand", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_expand", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -50,7 +50,7 @@ gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *de
                                         {"out_count", out_count, GP_WRITE},
                                         {"out_total", out_total, GP_WRITE}},
                             .params = {{"item_max", count.max},
-                                       {"item_slot", count.slot},
+                                       {"item_latch", count.latch},
                                        {"capacity", capacity}}});
     return gp_end(call);
 }

@@ -31,20 +31,28 @@ static gp_buffer as_quads(const char *name, gp_view view, unsigned access) {
     return (gp_buffer){name, view, access | GP_WIDE};
 }
 
-static void run_gather(gp_call *call, gp_view records, gp_count record_count, gp_view indices,
-                       gp_count count, gp_view out) {
-    bool quads = gp_ok(call) && is_whole_quads(records) && is_whole_quads(out);
+typedef struct gather {
+    gp_count record_count;
+    gp_view indices;
+    gp_count count;
+    gp_view out;
+} gather;
+
+static void run_gather(gp_call *call, const void *args, gp_view records) {
+    const gather *g = args;
+    const gp_view out = g->out;
+    bool quads = is_whole_quads(records) && is_whole_quads(out);
     uint32_t parts = gp_max(out.item_size, 4) / (quads ? 16 : 4);
     gp_pass pass = {
         .name = "gather",
         .shader = "array/gather.comp",
         .tile = gp_max(PARTS_A_TILE / parts, 1),
-        .count = count,
+        .count = g->count,
         .buffers = {{"records", records, GP_READ},
                     {"out_records", out, GP_WRITE},
-                    {"indices", indices, GP_READ}},
+                    {"indices", g->indices, GP_READ}},
         .defines = {{"QUADS", quads}, {"PARTS", parts}},
-        .params = {{"record_max", record_count.max}, {"record_slot", record_count.slot}},
+        .params = {{"record_max", g->record_count.max}, {"record_latch", g->record_count.latch}},
     };
     if (quads) {
         pass.buffers[0] = as_quads("records", records, GP_READ);
@@ -54,7 +62,7 @@ static void run_gather(gp_call *call, gp_view records, gp_count record_count, gp
 }
 
 gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_gather", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -66,12 +74,7 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
 
-    gp_view copy = gp_copy_for_random_reads(call, records, record_count, count.max);
-    if (copy.buffer) {
-        run_gather(call, copy, record_count, indices, count, out);
-    }
-    if (!copy.buffer || gp_preparing(call)) {
-        run_gather(call, records, record_count, indices, count, out);
-    }
+    gp_read_at_random(call, records, record_count, count.max, run_gather,
+                      &(gather){record_count, indices, count, out});
     return gp_end(call);
 }

@@ -20,4 +20,8 @@ void gp_add_operator(gp_pass *pass, gp_operator op) {
     gp_add_define(pass, "TYPE", op.type);
     gp_add_define(pass, "OP", op.op);
     gp_add_define(pass, "SATURATE", op.saturate);
+    GP_ADD_ENUMERATOR(pass, GPUPRIM_I32);
+    GP_ADD_ENUMERATOR(pass, GPUPRIM_F32);
+    GP_ADD_ENUMERATOR(pass, GPUPRIM_SUM);
+    GP_ADD_ENUMERATOR(pass, GPUPRIM_MIN);
 }

@@ -6,19 +6,36 @@ enum {
     BYTES_A_READ = 128 /* copying this much costs less than one slow read loses */
 };
 
-gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, uint32_t reads) {
-    uint32_t from = gp_device_of(call)->tuning.copied_reads_from;
-    if (from == 0 || !gp_ok(call) || count.max == 0) {
-        return (gp_view){0};
+typedef struct reading {
+    gp_view view;
+    gp_count count;
+    gp_reader *run;
+    const void *args;
+} reading;
+
+static void read_in_place(gp_call *call, const void *args, uint32_t items) {
+    (void)items;
+    const reading *r = args;
+    r->run(call, r->args, r->view);
+}
+
+static void read_a_copy(gp_call *call, const void *args, uint32_t items) {
+    const reading *r = args;
+    gp_view copy = gp_scratch(call, items, r->view.item_size);
+    gp_copy(call, r->view, copy, gp_at_most(r->count, items));
+    r->run(call, r->args, copy);
+}
+
+void gp_read_at_random(gp_call *call, gp_view view, gp_count count, uint32_t reads, gp_reader *run,
+                       const void *args) {
+    if (!gp_ok(call)) {
+        return;
     }
-    uint64_t most = (uint64_t)reads * BYTES_A_READ / view.stride;
-    if (gp_preparing(call) && count.max > most) {
-        count.max = (uint32_t)most;
-    }
-    if (count.max > most || (uint64_t)count.max * view.stride < from) {
-        return (gp_view){0};
-    }
-    gp_view copy = gp_scratch(call, count.max, view.item_size);
-    gp_copy(call, view, copy, count);
-    return copy;
+    uint32_t slow_size = gp_device_of(call)->tuning.copied_reads_from;
+    uint64_t worth_copying = (uint64_t)reads * BYTES_A_READ / view.stride;
+    const gp_way ways[] = {
+        {slow_size != 0 ? (slow_size - 1) / view.stride : UINT32_MAX, read_in_place},
+        {gp_saturate(worth_copying), read_a_copy},
+        {UINT32_MAX, read_in_place}};
+    gp_choose(call, ways, &(reading){view, count, run, args}, count.max);
 }

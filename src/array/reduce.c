@@ -28,7 +28,7 @@ void gp_reduce(gp_call *call, gp_operator op, gp_view values, gp_count count, gp
 }
 
 gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_reduce", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_reduce", &desc);
     if (!call) {
         return gp_refusal(gp);
     }

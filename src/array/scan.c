@@ -21,13 +21,11 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
         return;
     }
     /* Look-back may read a tile that is not its own. */
-    bool in_place = args->values.buffer == args->out_values.buffer &&
-                    args->values.offset == args->out_values.offset;
-    gp_run_chained(call, &pass, "scan.totals", !in_place);
+    gp_run_chained(call, &pass, "scan.totals", !gp_same_place(args->values, args->out_values));
 }
 
 gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_scan", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_scan", &desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -1,8 +1,8 @@
 /* Many searches in one sorted array, through a temporary 8-way index where that pays. */
 #include "array/steps.h"
+#include "shaders/array/search_index.h"
 
 enum {
-    NODE = 8,
     THREADS = 256,
     MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
@@ -15,12 +15,13 @@ typedef struct search {
     gp_count count;
     gpuprim_search_mode mode;
     gp_view out_indices;
+    gp_view tree; /* the index, if there is one */
 } search;
 
-/* shaders/array/search_index.glsl has the layout. Returns the index as words. */
+/* Returns the index as words. */
 static gp_view build_tree(gp_call *call, const search *s) {
     uint32_t max = s->key_count.max;
-    gp_view tree = gp_scratch(call, max / NODE + max / (4 * NODE) + 40 * NODE, s->keys.item_size);
+    gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), s->keys.item_size);
     gp_run_ordered(call,
                    &(gp_pass){.name = "search.index",
                               .shader = "array/search_index.comp",
@@ -36,36 +37,43 @@ static gp_view build_tree(gp_call *call, const search *s) {
     return tree;
 }
 
-static void run_queries(gp_call *call, const search *s, gp_view tree) {
-    gp_run_ordered(
-        call,
-        &(gp_pass){.name = "search",
-                   .shader = "array/search.comp",
-                   .threads = THREADS,
-                   .count = s->count,
-                   .buffers = {{"keys", s->keys, GP_READ | GP_WIDE},
-                               {"tree", tree, GP_READ | GP_WIDE},
-                               {"queries", s->queries, GP_READ},
-                               {"out_indices", s->out_indices, GP_WRITE}},
-                   .defines = {{"MODE", s->mode}},
-                   .params = {{"key_max", s->key_count.max}, {"key_slot", s->key_count.slot}}},
-        s->order);
+static void run_queries(gp_call *call, const void *args, gp_view keys) {
+    const search *s = args;
+    gp_pass pass = {.name = "search",
+                    .shader = "array/search.comp",
+                    .threads = THREADS,
+                    .count = s->count,
+                    .buffers = {{"keys", keys, GP_READ | GP_WIDE},
+                                {"tree", s->tree, GP_READ | GP_WIDE},
+                                {"queries", s->queries, GP_READ},
+                                {"out_indices", s->out_indices, GP_WRITE}},
+                    .defines = {{"MODE", s->mode}},
+                    .params = {{"key_max", s->key_count.max}, {"key_latch", s->key_count.latch}}};
+    GP_ADD_ENUMERATOR(&pass, GPUPRIM_SEARCH_UPPER_BOUND);
+    GP_ADD_ENUMERATOR(&pass, GPUPRIM_SEARCH_EXACT);
+    gp_run_ordered(call, &pass, s->order);
 }
 
-static void search_through_tree(gp_call *call, search s) {
-    gp_view tree = build_tree(call, &s);
-    gp_view copy = gp_copy_for_random_reads(call, s.keys, s.key_count, s.count.max);
-    if (!copy.buffer || gp_preparing(call)) {
-        run_queries(call, &s, tree);
-    }
-    if (copy.buffer) {
-        s.keys = copy;
-        run_queries(call, &s, tree);
-    }
+static void bisect(gp_call *call, const void *args, uint32_t size) {
+    (void)size;
+    run_queries(call, args, ((const search *)args)->keys);
+}
+
+static void search_through_tree(gp_call *call, const void *args, uint32_t keys) {
+    search s = *(const search *)args;
+    s.key_count = gp_at_most(s.key_count, keys);
+    s.tree = build_tree(call, &s);
+    gp_read_at_random(call, s.keys, s.key_count, s.count.max, run_queries, &s);
+}
+
+static void search_many(gp_call *call, const void *args, uint32_t queries) {
+    uint32_t most_keys = gp_saturate(((uint64_t)queries + 1) * MOST_KEYS_A_QUERY - 1);
+    const gp_way ways[] = {{most_keys, search_through_tree}, {UINT32_MAX, bisect}};
+    gp_choose(call, ways, args, ((const search *)args)->key_count.max);
 }
 
 gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_search", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_search", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -83,13 +91,8 @@ gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *de
     s.queries = gp_check_view(call, "queries", desc->queries, size, s.count.max, GP_READ);
     s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.count.max, GP_WRITE);
 
-    bool many_queries = s.count.max >= gp_device_of(call)->tuning.indexed_queries_from;
-    bool indexed = many_queries && s.key_count.max / MOST_KEYS_A_QUERY <= s.count.max;
-    if (indexed || (many_queries && gp_preparing(call))) {
-        search_through_tree(call, s);
-    }
-    if (!indexed || gp_preparing(call)) {
-        run_queries(call, &s, (gp_view){0});
-    }
+    const gp_way ways[] = {{gp_device_of(call)->tuning.indexed_queries_from - 1, bisect},
+                           {UINT32_MAX, search_many}};
+    gp_choose(call, ways, &s, s.count.max);
     return gp_end(call);
 }

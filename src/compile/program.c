@@ -1,30 +1,22 @@
 #include "compile/program.h"
 
-#include <stdlib.h>
+#include "gl/table.h"
 
-/* Everything that the text of a variant depends on, as bytes. */
-typedef struct gp_key {
-    char bytes[2048];
-    size_t size; /* past the array if the key did not fit */
-} gp_key;
-
-typedef struct gp_program {
-    char *key;
-    size_t key_size;
-    GLuint program;
-} gp_program;
+enum {
+    UNIFORM_BINDINGS = 36 /* the fewest that any driver has */
+};
 
 static void report(const gp_source *source, const char *name, const char *verb, const char *log) {
     char explained[1536];
     gp_source_explain(source, log, explained, sizeof explained);
-    gp_fail(source->call, GPUPRIM_ERROR_COMPILE, "%s failed to %s: %s", name, verb, explained);
+    gp_report(source->error, GPUPRIM_ERROR_COMPILE, "%s failed to %s: %s", name, verb, explained);
 }
 
-GLuint gp_compile(const gp_source *source, const char *name) {
-    if (!gp_ok(source->call)) {
+uint32_t gp_compile(const gp_driver *driver, const gp_source *source, const char *name) {
+    if (gp_failed(source->error)) {
         return 0;
     }
-    const GladGLContext *gl = &source->call->gp->gl;
+    const GladGLContext *gl = &driver->gl;
     GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
     GLuint program = gl->CreateProgram();
     char log[1536] = "";
@@ -55,81 +47,79 @@ GLuint gp_compile(const gp_source *source, const char *name) {
     return program;
 }
 
-static void key_add(gp_key *key, const void *bytes, size_t size) {
-    if (key->size + size <= sizeof key->bytes) {
-        memcpy(key->bytes + key->size, bytes, size);
-    }
-    key->size += size;
+void gp_program_delete(const gp_driver *driver, uint32_t program) {
+    driver->gl.DeleteProgram(program);
 }
 
-static void key_add_name(gp_key *key, const char *name) {
-    key_add(key, name, strlen(name) + 1);
+static uint32_t block_property(const GladGLContext *gl, GLuint program, GLenum kind, GLuint index,
+                               GLenum property) {
+    GLint value = 0;
+    gl->GetProgramResourceiv(program, kind, index, 1, &property, 1, NULL, &value);
+    return (uint32_t)value;
 }
 
-static void make_key(gp_key *key, const gp_pass *pass, const gp_layout *layouts) {
-    const uint32_t shape[] = {pass->threads, pass->tile, pass->indirect.buffer != 0};
-    key->size = 0;
-    key_add_name(key, pass->shader);
-    key_add(key, shape, sizeof shape);
-    for (uint32_t i = 0; i < GP_MAX_DEFINES && pass->defines[i].name; i++) {
-        key_add_name(key, pass->defines[i].name);
-        key_add(key, &pass->defines[i].value, sizeof(uint32_t));
-    }
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS && pass->buffers[i].name; i++) {
-        key_add_name(key, pass->buffers[i].name);
-        key_add(key, &layouts[i], sizeof *layouts);
-    }
-    for (uint32_t i = 0; i < GP_MAX_PARAMS && pass->params[i].name; i++) {
-        key_add_name(key, pass->params[i].name);
-    }
-}
-
-static GLuint remember(gp_call *call, const gp_key *key, GLuint program) {
-    char *bytes = malloc(key->size);
-    gp_program *entry = bytes ? gp_list_add(call, &call->gp->programs, sizeof *entry) : NULL;
-    if (!entry) {
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
-        free(bytes);
-        call->gp->gl.DeleteProgram(program);
-        return 0;
-    }
-    *entry = (gp_program){memcpy(bytes, key->bytes, key->size), key->size, program};
-    return program;
-}
-
-GLuint gp_program_for(gp_call *call, const gp_pass *pass) {
-    gp_layout layouts[GP_MAX_BUFFERS];
-    gp_choose_layouts(pass, layouts);
-    gp_key key;
-    make_key(&key, pass, layouts);
-    if (key.size > sizeof key.bytes) {
-        gp_fail(call, GPUPRIM_ERROR_COMPILE, "the names in pass %s are too long", pass->name);
-        return 0;
-    }
-    const gp_program *programs = call->gp->programs.items;
-    for (uint32_t i = 0; i < call->gp->programs.count; i++) {
-        if (programs[i].key_size == key.size && memcmp(programs[i].key, key.bytes, key.size) == 0) {
-            return programs[i].program;
+/* A bit for each binding below 64 that has a block or, with `surely_used`, one that the driver says
+ * the code refers to. Mesa overlooks some references. */
+static uint64_t bindings_of(const GladGLContext *gl, GLuint program, GLenum kind,
+                            bool surely_used) {
+    GLint blocks = 0;
+    gl->GetProgramInterfaceiv(program, kind, GL_ACTIVE_RESOURCES, &blocks);
+    uint64_t mask = 0;
+    for (GLuint i = 0; i < (GLuint)blocks; i++) {
+        uint32_t binding = block_property(gl, program, kind, i, GL_BUFFER_BINDING);
+        if (binding < 64 && (!surely_used || block_property(gl, program, kind, i,
+                                                            GL_REFERENCED_BY_COMPUTE_SHADER))) {
+            mask |= UINT64_C(1) << binding;
         }
     }
-    gp_source source = {.call = call};
-    gp_write_variant(&source, pass, layouts);
-    GLuint program = gp_compile(&source, pass->shader);
-    gp_source_free(&source);
-    return program != 0 ? remember(call, &key, program) : 0;
+    return mask;
 }
 
-void gp_programs_delete(const gpuprim_context *gp) {
-    const gp_program *programs = gp->programs.items;
-    for (uint32_t i = 0; i < gp->programs.count; i++) {
-        gp->gl.DeleteProgram(programs[i].program);
-    }
+static GLuint free_binding_below(GLuint binding, uint64_t taken) {
+    do {
+        binding--;
+    } while (binding > 0 && (taken >> binding & 1));
+    return binding;
 }
 
-void gp_programs_free(gpuprim_context *gp) {
-    const gp_program *programs = gp->programs.items;
-    for (uint32_t i = 0; i < gp->programs.count; i++) {
-        free(programs[i].key);
+/* Gives the block's size, or 0 if the program does without it. */
+static uint32_t place_uniform_block(const GladGLContext *gl, GLuint program, const char *name,
+                                    GLuint binding) {
+    GLuint index = gl->GetProgramResourceIndex(program, GL_UNIFORM_BLOCK, name);
+    if (index == GL_INVALID_INDEX) {
+        return 0;
     }
-    free(gp->programs.items);
+    gl->UniformBlockBinding(program, index, binding);
+    return block_property(gl, program, GL_UNIFORM_BLOCK, index, GL_BUFFER_DATA_SIZE);
+}
+
+gp_interface gp_program_inspect(const gp_driver *driver, uint32_t program) {
+    const GladGLContext *gl = &driver->gl;
+    uint64_t taken = bindings_of(gl, program, GL_UNIFORM_BLOCK, false);
+    gp_host_uniforms uniforms = {.args_location = gl->GetUniformLocation(program, "gpuprim_args"),
+                                 .count_binding = free_binding_below(UNIFORM_BINDINGS, taken)};
+    uniforms.params_binding = free_binding_below(uniforms.count_binding, taken);
+    place_uniform_block(gl, program, "gpuprim_count_block", uniforms.count_binding);
+    uniforms.params_size =
+        place_uniform_block(gl, program, "gpuprim_params_block", uniforms.params_binding);
+
+    GLint size[3] = {1, 1, 1};
+    gl->GetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, size);
+    return (gp_interface){
+        .threads = (uint32_t)(size[0] * size[1] * size[2]),
+        .storage_mask = (uint8_t)bindings_of(gl, program, GL_SHADER_STORAGE_BLOCK, true),
+        .uniforms = uniforms,
+    };
+}
+
+uint32_t gp_program_blocks_at(const gp_driver *driver, uint32_t program, uint32_t storage_binding) {
+    const GladGLContext *gl = &driver->gl;
+    const GLenum kind = GL_SHADER_STORAGE_BLOCK;
+    GLint blocks = 0;
+    gl->GetProgramInterfaceiv(program, kind, GL_ACTIVE_RESOURCES, &blocks);
+    uint32_t count = 0;
+    for (GLuint i = 0; i < (GLuint)blocks; i++) {
+        count += block_property(gl, program, kind, i, GL_BUFFER_BINDING) == storage_binding;
+    }
+    return count;
 }

@@ -1,26 +1,24 @@
-/* Compiling, and the cache of the library's kernel variants. */
+/* GL programs: compiling a text, and what the result asks of a launch. */
 #ifndef GPUPRIM_COMPILE_PROGRAM_H
 #define GPUPRIM_COMPILE_PROGRAM_H
 
 #include "compile/source.h"
+#include "gl/launch.h"
 
-/* Both give 0 after failing the call. */
-GLuint gp_compile(const gp_source *source, const char *name);
-GLuint gp_program_for(gp_call *call, const gp_pass *pass);
+/* 0 after reporting. */
+uint32_t gp_compile(const gp_driver *driver, const gp_source *source, const char *name);
+void gp_program_delete(const gp_driver *driver, uint32_t program);
 
-/* The cache's GL objects, and its host memory. */
-void gp_programs_delete(const gpuprim_context *gp);
-void gp_programs_free(gpuprim_context *gp);
+/* Of a host's kernel, which has shaders/host/kernel.glsl in it. */
+typedef struct gp_interface {
+    uint32_t threads;
+    uint32_t storage_mask; /* the bindings below 8 that it uses */
+    gp_host_uniforms uniforms;
+} gp_interface;
 
-/* variant.c: what, besides its name, shapes the declarations of a pass's buffer. */
-typedef struct gp_layout {
-    uint32_t flags;        /* of the gp_buffer; 0 if absent */
-    uint32_t item_words;   /* 0 if absent */
-    uint32_t packed;       /* the stride is a constant */
-    uint32_t vector_block; /* a second block sees the binding as vectors */
-} gp_layout;
+/* Also puts the library's two uniform blocks at bindings that the kernel leaves free. */
+gp_interface gp_program_inspect(const gp_driver *driver, uint32_t program);
 
-void gp_choose_layouts(const gp_pass *pass, gp_layout layouts[GP_MAX_BUFFERS]);
-void gp_write_variant(gp_source *source, const gp_pass *pass, const gp_layout *layouts);
+uint32_t gp_program_blocks_at(const gp_driver *driver, uint32_t program, uint32_t storage_binding);
 
 #endif

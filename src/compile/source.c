@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* From line `line` of the text on, lines come from `file`, starting at `file_line`. */
 typedef struct gp_origin {
@@ -15,14 +16,14 @@ typedef struct gp_origin {
 } gp_origin;
 
 static void append(gp_source *source, const char *text, size_t size) {
-    if (!gp_ok(source->call)) {
+    if (gp_failed(source->error)) {
         return;
     }
     if (source->size + size >= source->capacity) {
         size_t capacity = 2 * (source->size + size) + 1;
         char *grown = realloc(source->text, capacity);
         if (!grown) {
-            gp_fail(source->call, GPUPRIM_ERROR_MEMORY, "out of host memory");
+            gp_report(source->error, GPUPRIM_ERROR_MEMORY, "out of host memory");
             return;
         }
         source->text = grown;
@@ -36,7 +37,7 @@ static void append(gp_source *source, const char *text, size_t size) {
 }
 
 static void mark_origin(gp_source *source, const char *file, uint32_t file_line) {
-    gp_origin *origin = gp_list_add(source->call, &source->origins, sizeof *origin);
+    gp_origin *origin = gp_list_add(source->error, &source->origins, sizeof *origin);
     if (origin) {
         *origin = (gp_origin){source->lines + 1, file, file_line};
     }
@@ -52,20 +53,33 @@ void gp_source_print(gp_source *source, const char *format, ...) {
     append(source, text, strlen(text));
 }
 
+static void append_renamed(gp_source *source, const char *text, const char *end) {
+    static const struct {
+        const char *start, *after_prefix;
+    } rules[] = {{"gpm_", "_"}, {"gp_", "_impl_"}, {"GP_", "_impl_"}};
+    const char *run = text;
+    for (const char *at = text; at < end; at++) {
+        for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
+            if (strncmp(at, rules[i].start, strlen(rules[i].start)) == 0) {
+                append(source, run, (size_t)(at - run));
+                append(source, source->prefix, strlen(source->prefix));
+                append(source, rules[i].after_prefix, strlen(rules[i].after_prefix));
+                run = at + strlen(rules[i].start);
+            }
+        }
+    }
+    append(source, run, (size_t)(end - run));
+}
+
 void gp_source_add(gp_source *source, const char *file, uint32_t first_line, const char *text,
                    size_t size) {
-    static const char placeholder[] = "gpm_";
     mark_origin(source, file, first_line);
-    const char *end = text + size;
-    const char *found = source->prefix ? strstr(text, placeholder) : NULL;
-    while (found && found < end) {
-        append(source, text, (size_t)(found - text));
-        append(source, source->prefix, strlen(source->prefix));
-        text = found + strlen("gpm");
-        found = strstr(text, placeholder);
+    if (source->prefix) {
+        append_renamed(source, text, text + size);
+    } else {
+        append(source, text, size);
     }
-    append(source, text, (size_t)(end - text));
-    if (size > 0 && end[-1] != '\n') {
+    if (size > 0 && text[size - 1] != '\n') {
         append(source, "\n", 1);
     }
 }
@@ -77,8 +91,8 @@ static const gp_shader_file *claim_file(gp_source *source, const char *path, siz
         file++;
     }
     if (!file->path) {
-        gp_fail(source->call, GPUPRIM_ERROR_COMPILE, "shaders/%.*s is not in this build",
-                (int)length, path);
+        gp_report(source->error, GPUPRIM_ERROR_COMPILE, "shaders/%.*s is not in this build",
+                  (int)length, path);
         return NULL;
     }
     const char **included = source->included.items;
@@ -87,7 +101,7 @@ static const gp_shader_file *claim_file(gp_source *source, const char *path, siz
             return NULL;
         }
     }
-    const char **added = gp_list_add(source->call, &source->included, sizeof *added);
+    const char **added = gp_list_add(source->error, &source->included, sizeof *added);
     if (!added) {
         return NULL;
     }

@@ -3,12 +3,16 @@
 #ifndef GPUPRIM_COMPILE_SOURCE_H
 #define GPUPRIM_COMPILE_SOURCE_H
 
-#include "core/context.h"
+#include "base/list.h"
 
-/* Start with {.call = call}. A failure goes to the call. */
+/* Start with {.error = error}.
+ *
+ * While `prefix` is set, the text that is added is meant for a host's shader, where every name must
+ * start with it. A module's gpm_NAME becomes PREFIX_NAME, and the library's gp_NAME or GP_NAME
+ * becomes PREFIX_impl_NAME. */
 typedef struct gp_source {
-    gp_call *call;
-    const char *prefix; /* while set, replaces "gpm" in the names of included files' text */
+    gp_error *error;
+    const char *prefix;
     char *text;
     size_t size;
     size_t capacity;
@@ -31,8 +35,5 @@ void gp_source_include(gp_source *source, const char *path);
 void gp_source_explain(const gp_source *source, const char *log, char *out, size_t out_size);
 
 void gp_source_free(gp_source *source);
-
-/* module.c: checks the descriptor, and adds the module's text. */
-void gp_source_add_module(gp_source *source, const char *field, const gpuprim_glsl_desc *desc);
 
 #endif

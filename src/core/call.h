@@ -1,59 +1,59 @@
 /* What a primitive is written against.
  *
- *     gp_call *call = gp_begin(gp, "gpuprim_gather", desc);
+ *     gp_call *call = GP_BEGIN(gp, "gpuprim_gather", &desc);
  *     if (!call) return gp_refusal(gp);
  *     gp_count n = gp_check_count(call, "count", desc->count);
  *     gp_view in = gp_check_view(call, "indices", desc->indices, 4, n.max, GP_READ);
  *     gp_run(call, &(gp_pass){...});
  *     return gp_end(call);
  *
- * Between gp_begin and gp_end, passes are only recorded and their kernels compiled. gp_end then
- * reserves the scratch and runs them, with a barrier around each, so a call that fails anywhere has
- * written nothing. The first error sticks and turns the later steps into no-ops: code needs to test
- * gp_ok only before it computes with values that a failed check may have left absurd. */
+ * Until gp_end, passes are only listed and their kernels compiled. gp_end then reserves the scratch
+ * and runs them, with a barrier around each, so a call that fails anywhere has written nothing. The
+ * first error sticks and turns the later steps into no-ops: code needs to test gp_ok only before it
+ * computes with values that a failed check may have left absurd. */
 #ifndef GPUPRIM_CORE_CALL_H
 #define GPUPRIM_CORE_CALL_H
 
-#include "gpuprim_symbols.h"
-
+#include "base/arithmetic.h"
+#include "base/version.h"
+#include "compile/variant.h"
 #include "core/tuning.h"
-#include "gpuprim/dispatch.h"
-
-#include <string.h>
-
-#if defined(__GNUC__) && !defined(_WIN32)
-#define GP_PRINTF(text, first) __attribute__((format(printf, text, first)))
-#else
-#define GP_PRINTF(text, first)
-#endif
 
 typedef struct gp_call gp_call;
 
 /* ---- The call ---- */
 
-/* Null, with the message set, if `gp` or `desc` is, if the context's GL context is not current, or
- * if another call is under way; gp_refusal then has the status. Otherwise the call must reach
- * gp_end. `name` opens every message of the call. */
-gp_call *gp_begin(gpuprim_context *gp, const char *name, const void *desc);
+/* Null, with the message set, if `gp` is, if its GL context is not current, or if another call is
+ * under way; gp_refusal then has the status. Otherwise the call must reach gp_end. `name` opens
+ * every message of the call. */
+gp_call *gp_begin(gpuprim_context *gp, const char *name);
 gpuprim_status gp_refusal(const gpuprim_context *gp);
+
+/* gp_begin for a call with a descriptor, which must not be null. Points `desc` at a copy that has
+ * all of today's fields, whatever version the program was built for, and lasts until gp_end. */
+#define GP_BEGIN(gp, name, desc_address)                                                           \
+    gp_begin_with(gp, name, desc_address, GP_SIZES(*(desc_address)))
+gp_call *gp_begin_with(gpuprim_context *gp, const char *name, void *desc_address, gp_sizes sizes);
+
 gpuprim_status gp_end(gp_call *call);
 
-/* Blocks. gp_end, then reads what a pass gave to gp_answer in GLSL, unless the call failed or only
- * prepared. */
-gpuprim_status gp_end_and_ask(gp_call *call, bool *out_answer);
+/* Blocks. gp_end, and whether a pass asked for another call with gp_ask_for_more in GLSL. */
+gpuprim_status gp_end_and_wait(gp_call *call, bool *out_more);
 
 bool gp_ok(const gp_call *call);
 void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_PRINTF(3, 4);
 
-/* Prepare mode: gp_end will run nothing, so an object must not count itself as built. A primitive
- * that picks kernels by size also records the passes for smaller sizes then. */
-bool gp_preparing(const gp_call *call);
+/* Fails the call, and gives false, if the pointer is null. */
+#define GP_REQUIRE(call, pointer)                                                                  \
+    ((pointer) || (gp_fail(call, GPUPRIM_ERROR_MISSING, #pointer " is null"), false))
+
+/* Gives the program as much of an info struct as it knows, unless the call has failed. */
+#define GP_GIVE(call, info, out_info) gp_give(call, info, out_info, GP_SIZES(out_info))
+void gp_give(gp_call *call, const void *info, void *out_info, gp_sizes sizes);
 
 typedef struct gp_device {
-    bool tuned;             /* GP_TUNED in GLSL */
-    bool native_subgroups;  /* GP_SUBGROUP_KHR in GLSL: shuffles and arithmetic too */
-    bool test_fallbacks;    /* GP_TEST_FALLBACKS in GLSL */
-    uint32_t subgroup_size; /* GP_LANES in GLSL: the hardware's width, or 32 when emulated */
+    bool tuned;
+    uint32_t subgroup_size; /* the hardware's width, or 32 when emulated */
     gpuprim_limits limits;
     gp_tuning tuning;
 } gp_device;
@@ -75,7 +75,7 @@ typedef struct gp_view {
 
 typedef struct gp_count {
     uint32_t max;
-    uint32_t slot; /* where the control buffer holds the real count; 0 if that is `max` */
+    uint32_t latch; /* where the control buffer holds the real count; 0 if that is `max` */
 } gp_count;
 
 enum {
@@ -87,7 +87,7 @@ enum {
     GP_OPTIONAL = 4,   /* may be absent */
     GP_IN_PLACE = 8,   /* may be exactly another view that has this flag too */
     GP_OUT_COUNT = 16, /* may be the word of a count that gp_check_count took */
-    GP_REBUILT = 32,   /* may write an object's storage, which is otherwise only to be read */
+    GP_REBUILT = 32,   /* may write a structure's buffer, which is otherwise only to be read */
 
     /* For a pass's buffers. */
     GP_WIDE = 64,      /* also give NAME_quad and NAME_set_quad */
@@ -101,11 +101,10 @@ enum {
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags);
 
-/* Checks a count of the caller's. One on the GPU is latched before the passes recorded after this:
- * see gp_latch_count. */
+/* Checks a count of the caller's. One on the GPU is latched: see gp_latch_count. */
 gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
 
-/* Records a pass that clamps the word to `max`, raising the fault if it must, keeps the result and
+/* Lists a pass that clamps the word to `max`, raising the fault if it must, keeps the result and
  * writes the indirect dispatches of later passes. The last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
@@ -113,8 +112,20 @@ static inline gp_count gp_exactly(uint32_t n) {
     return (gp_count){.max = n};
 }
 
+static inline gp_count gp_at_most(gp_count count, uint32_t max) {
+    return (gp_count){gp_min(count.max, max), count.latch};
+}
+
+static inline bool gp_same_place(gp_view a, gp_view b) {
+    return a.buffer == b.buffer && a.offset == b.offset;
+}
+
 /* `items` items of `view`, from `first` on. */
 gp_view gp_slice(gp_view view, uint32_t first, uint32_t items);
+
+/* Packed items at a byte offset. Fails the call with GPUPRIM_ERROR_LIMIT if larger than a block. */
+gp_view gp_packed_view(gp_call *call, uint32_t buffer, uint64_t offset, uint64_t items,
+                       size_t item_size);
 
 /* ---- Memory ---- */
 
@@ -131,60 +142,7 @@ void gp_scratch_rewind(gp_call *call, uint64_t mark);
  * for gp_zeroed(i) in GLSL. */
 uint32_t gp_zeroed(gp_call *call, uint32_t words);
 
-/* A buffer that an object owns. All zeros before the first reserve. */
-typedef struct gp_storage {
-    uint32_t buffer;
-    uint64_t size;
-    uint64_t room; /* of a sparse buffer: the size that it can grow to */
-} gp_storage;
-
-/* Grows the storage at once if it is smaller than `size`, which changes its name and keeps its
- * contents. New bytes are junk. On failure the storage is as it was. */
-void gp_storage_reserve(gp_call *call, gp_storage *storage, uint64_t size, const char *label);
-
-/* For storage that is reached at random and never mapped: sparse where that is faster. Growth loses
- * the contents, and a failure the storage. `room` is the most that it is likely to grow to. */
-void gp_storage_reserve_sparse(gp_call *call, gp_storage *storage, uint64_t size, uint64_t room,
-                               const char *label);
-
-/* Copies host data in at once, in prepare mode too. */
-void gp_storage_upload(gp_call *call, const gp_storage *storage, uint64_t offset, const void *data,
-                       size_t size);
-void gp_storage_free(gpuprim_context *gp, gp_storage *storage);
-
-/* Packed items at a byte offset. Fails the call with GPUPRIM_ERROR_LIMIT if larger than a block. */
-gp_view gp_storage_view(gp_call *call, const gp_storage *storage, uint64_t offset, uint64_t items,
-                        size_t item_size);
-
-/* ---- Objects ---- */
-
-/* What a grid or a tree starts with. */
-typedef struct gp_object {
-    gpuprim_context *owner;
-    gpuprim_module module; /* that reads its storage */
-    gp_storage storage;
-    struct gp_object *next; /* of the owner's */
-} gp_object;
-
-/* The word in an object's header by which its module knows it. As a float it is a signalling NaN,
- * which no arithmetic gives. */
-static inline uint32_t gp_object_tag(gpuprim_module module) {
-    return 0x7F9B1C00u + (uint32_t)module;
-}
-
-/* A zeroed object of `size` bytes, or null after failing the call. */
-void *gp_object_create(gp_call *call, size_t size, gpuprim_module module);
-
-/* A call of its own, by that name. If the GL context is not current, the storage stays in it. */
-void gp_object_destroy(const char *name, gp_object *object);
-
 /* ---- Passes ---- */
-
-enum {
-    GP_MAX_BUFFERS = 7, /* the control buffer is the eighth block */
-    GP_MAX_DEFINES = 16,
-    GP_MAX_PARAMS = 24
-};
 
 /* The dispatcher declares, for a buffer called NAME:
  *
@@ -206,11 +164,6 @@ typedef struct gp_buffer {
     unsigned flags;
 } gp_buffer;
 
-typedef struct gp_value {
-    const char *name;
-    uint32_t value;
-} gp_value;
-
 /* Besides its buffers, a kernel sees what shaders/lib/kernel.glsl declares, and:
  *
  *   THREADS, TILE        as uint constants; the dispatcher writes the local size
@@ -227,8 +180,6 @@ typedef struct gp_pass {
     uint32_t tile;       /* items a work group; default `threads` */
     gp_count count;      /* ceil(count / tile) groups run, and always at least one */
     uint32_t max_groups; /* optional: launch no more; the kernel strides by gp_group_count() */
-    gp_view indirect;    /* optional, in place of `count`: x, y and z, as an earlier kernel wrote
-                            them with gp_fold_groups(); the kernel skips surplus groups itself */
     gp_buffer buffers[GP_MAX_BUFFERS];
     gp_value defines[GP_MAX_DEFINES];
     gp_value params[GP_MAX_PARAMS];
@@ -242,7 +193,10 @@ void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags
 void gp_add_define(gp_pass *pass, const char *name, uint32_t value);
 void gp_add_param(gp_pass *pass, const char *name, uint32_t value);
 
-/* A second count reaches a kernel as two params, its max and its slot: see gp_count_at in GLSL. */
+/* Lets a kernel test a define against a public enumerator, by its name. */
+#define GP_ADD_ENUMERATOR(pass, name) gp_add_define(pass, #name, name)
+
+/* A second count reaches a kernel as two params, its max and its latch: see gp_count_at in GLSL. */
 
 /* Sets every word of the first `count` items to `value`. */
 void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value);
@@ -250,37 +204,15 @@ void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value);
 /* Copies the first `count` items between views of one item size. */
 void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count);
 
-/* ---- Arithmetic ---- */
+/* ---- Algorithms that depend on a size ---- */
 
-static inline uint32_t gp_min(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
+typedef struct gp_way {
+    uint32_t up_to; /* the largest size that it is for: UINT32_MAX in the last way */
+    void (*run)(gp_call *call, const void *args, uint32_t size);
+} gp_way;
 
-static inline uint32_t gp_max(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
-}
-
-static inline uint32_t gp_ceil_div(uint32_t a, uint32_t b) {
-    return a / b + (a % b != 0);
-}
-
-/* The least k with 2^k >= n. */
-static inline uint32_t gp_ceil_log2(uint32_t n) {
-    uint32_t k = 0;
-    while ((UINT64_C(1) << k) < n) {
-        k++;
-    }
-    return k;
-}
-
-static inline uint64_t gp_round_up(uint64_t a, uint64_t multiple) {
-    return (a + multiple - 1) / multiple * multiple;
-}
-
-static inline uint32_t gp_float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+/* Runs the first way that holds the size, and gives back the scratch that it took. Any choice of
+ * kernels by count must go through this, so that prepare mode can foresee the smaller counts. */
+void gp_choose(gp_call *call, const gp_way *ways, const void *args, uint32_t size);
 
 #endif

@@ -1,7 +1,5 @@
 /* Checks of the caller's buffers, views and counts. */
 #include "core/context.h"
-#include "gl/memory.h"
-#include "gl/staging.h"
 
 typedef unsigned long long wide;
 
@@ -9,25 +7,6 @@ typedef unsigned long long wide;
 enum {
     IS_COUNT = 1 << 16
 };
-
-/* GL reuses names, so one that the host has deleted may since have become the library's. */
-void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags) {
-    const gpuprim_context *gp = call->gp;
-    if (!gp_ok(call)) {
-        return;
-    }
-    if (buffer == gp->scratch.buffer || buffer == gp->control.storage.buffer ||
-        buffer == gp->params_ring.buffer || gp_is_staging(gp, buffer)) {
-        gp_fail(call, GPUPRIM_ERROR_BUFFER,
-                "%s: buffer %u is the library's own; was one with that name deleted?", field,
-                buffer);
-    } else if ((flags & GP_WRITE) && !(flags & GP_REBUILT) && gp_object_of(gp, buffer)) {
-        gp_fail(call, GPUPRIM_ERROR_BUFFER,
-                "%s: buffer %u is the library's own, a grid or tree that may only be read; was one "
-                "with that name deleted?",
-                field, buffer);
-    }
-}
 
 uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
     if (!gp_ok(call)) {
@@ -37,13 +16,13 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is required, but its buffer is 0", field);
         return 0;
     }
-    if (!call->gp->gl.IsBuffer(buffer)) {
+    gp_buffer_state state = gp_buffer_query(call->gp->driver, buffer);
+    if (!state.exists) {
         gp_fail(call, GPUPRIM_ERROR_BUFFER, "%s: %u is not a buffer in this GL context", field,
                 buffer);
         return 0;
     }
     gp_check_owner(call, field, buffer, GP_READ);
-    gp_buffer_state state = gp_buffer_query(call->gp, buffer);
     if (state.locked) {
         gp_fail(call, GPUPRIM_ERROR_MAPPED, "%s: buffer %u is mapped, and not persistently", field,
                 buffer);
@@ -115,7 +94,7 @@ static void check_overlap(gp_call *call, gp_checked_view next) {
                     (wide)other->view.offset, (wide)view_end(other->view), next.view.buffer);
         }
     }
-    gp_checked_view *added = gp_list_add(call, &call->checked, sizeof next);
+    gp_checked_view *added = gp_list_add(&call->gp->error, &call->checked, sizeof next);
     if (added) {
         *added = next;
     }

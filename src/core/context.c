@@ -1,16 +1,14 @@
-/* A context's lifetime and settings. */
+/* A context's lifetime. */
 #include "core/context.h"
 
-#include "compile/program.h"
 #include "gl/staging.h"
-#include "gl/timers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static gpuprim_status refuse(const gpuprim_context_desc *desc, gpuprim_status status,
                              const char *text) {
-    if (desc && desc->out_message) {
+    if (desc->out_message) {
         char *message = desc->out_message->text;
         size_t room = sizeof desc->out_message->text;
         (void)snprintf(message, room, "%.*s", (int)room - 1, text);
@@ -18,94 +16,109 @@ static gpuprim_status refuse(const gpuprim_context_desc *desc, gpuprim_status st
     return status;
 }
 
-gpuprim_status gpuprim_create(const gpuprim_context_desc *desc, gpuprim_context **out_gp) {
+/* Later headers have fields that this library would silently ignore. */
+static void check_version(gp_call *call, uint32_t version) {
+    if (version < GP_VERSION_0_1) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "version is %u, which is no GPUPRIM_VERSION", version);
+    } else if (version >> 8 > GPUPRIM_VERSION >> 8) {
+        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED,
+                "the program was built for libgpuprim %u.%u, but this library is %d.%d",
+                version >> 16, version >> 8 & 0xFF, GPUPRIM_VERSION_MAJOR, GPUPRIM_VERSION_MINOR);
+    }
+}
+
+static gpuprim_status create(uint32_t version, const gpuprim_context_desc *desc,
+                             gpuprim_context **out_gp) {
     if (!out_gp) {
         return refuse(desc, GPUPRIM_ERROR_MISSING, "gpuprim_create: out_gp is null");
     }
     *out_gp = NULL;
-    if (!desc || !desc->get_proc_address) {
+    if (!desc->get_proc_address) {
         return refuse(desc, GPUPRIM_ERROR_MISSING, "gpuprim_create: get_proc_address is null");
     }
     gpuprim_context *gp = calloc(1, sizeof *gp);
     if (!gp) {
         return refuse(desc, GPUPRIM_ERROR_MEMORY, "gpuprim_create: out of host memory");
     }
-    gp_call *call = gp_begin(gp, "gpuprim_create", desc);
-    gp_detect(call, desc);
-    gpuprim_status status = refuse(desc, gp_end(call), gp->message);
+    gp_call *call = gp_begin(gp, "gpuprim_create");
+    check_version(call, version);
+    gp_open_device(call, desc);
+    gpuprim_status status = refuse(desc, gp_end(call), gp->error.message);
     if (status != GPUPRIM_OK) {
         gpuprim_destroy(gp);
         return status;
     }
+    gp->version = version;
     gp->skip_state_restore = desc->skip_state_restore;
     gp->junk_scratch = desc->test_junk_scratch;
     *out_gp = gp;
     return GPUPRIM_OK;
 }
 
-static void delete_gl_objects(gpuprim_context *gp) {
-    gp_timers_delete(gp);
-    gp_staging_free(gp, true);
-    gp_programs_delete(gp);
-    gp_storage_free(gp, &gp->scratch);
-    gp_storage_free(gp, &gp->control.storage);
-    gp_storage_free(gp, &gp->params_ring);
-    gp->gl.DeleteVertexArrays(1, &gp->mark);
+gpuprim_status gpuprim_create_versioned(uint32_t version, const gpuprim_context_desc *desc,
+                                        gpuprim_context **out_gp) {
+    gpuprim_context_desc whole = {0};
+    if (desc) {
+        gp_read_struct(version, GP_SIZES(desc), desc, 0, &whole);
+    }
+    return create(version, &whole, out_gp);
 }
 
 void gpuprim_destroy(gpuprim_context *gp) {
     if (!gp || gp_refuse_inner_call(gp, "gpuprim_destroy")) {
         return;
     }
-    /* In another GL context, the same names would be somebody else's objects. */
-    if (gp->mark != 0 && gp_begin(gp, "gpuprim_destroy", gp)) {
-        delete_gl_objects(gp);
+    if (gp->driver) {
+        /* In another GL context, the same names would be somebody else's objects. */
+        bool is_current = gp_begin(gp, "gpuprim_destroy") != NULL;
+        if (is_current) {
+            gp_storage_free(gp->driver, &gp->scratch);
+            gp_control_free(gp);
+        }
+        gp_cache_free(&gp->cache, is_current);
+        gp_driver_close(gp->driver, is_current);
     }
-    gp_programs_free(gp);
-    char **modules = gp->modules.items;
-    for (uint32_t i = 0; i < gp->modules.count; i++) {
-        free(modules[i]);
+    char **texts = gp->module_texts.items;
+    for (uint32_t i = 0; i < gp->module_texts.count; i++) {
+        free(texts[i]);
     }
-    free(gp->modules.items);
-    free(gp->stagings.items);
-    free(gp->timers.items);
-    free(gp->timings.items);
-    free(gp->call.records.items);
+    free(gp->module_texts.items);
+    free(gp->protected_storage.items);
+    free(gp->call.launches.items);
     free(gp->call.checked.items);
+    free(gp->call.latches.items);
     free(gp);
+}
+
+const char *gpuprim_error_message(const gpuprim_context *gp) {
+    return gp ? gp->error.message : "the gpuprim_context is null";
 }
 
 gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_info) {
     if (!gp || !out_info) {
         return GPUPRIM_ERROR_MISSING;
     }
-    *out_info = (gpuprim_info){
-        .renderer = gp->renderer,
-        .gl_version = gp->gl_version,
+    const gp_capabilities *has = gp_capabilities_of(gp->driver);
+    const gpuprim_info info = {
+        .renderer = has->renderer,
+        .gl_version = has->version,
         .tuned = gp->device.tuned,
         .subgroup_size = gp->device.tuned ? gp->device.subgroup_size : 0,
         .limits = gp->device.limits,
         .scratch_size = (size_t)(gp->scratch.size + gp_control_growth(gp)),
-        .program_count = gp->programs.count,
+        .program_count = gp->cache.programs.count,
     };
-    return GPUPRIM_OK;
-}
-
-gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
-    if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_prepare_mode")) {
-        return gp_refusal(gp);
-    }
-    gp->preparing = enabled;
+    gp_write_struct(gp->version, GP_SIZES(out_info), &info, out_info, 0);
     return GPUPRIM_OK;
 }
 
 gpuprim_status gpuprim_scratch_release(gpuprim_context *gp) {
-    gp_call *call = gp_begin(gp, "gpuprim_scratch_release", gp);
+    gp_call *call = gp_begin(gp, "gpuprim_scratch_release");
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_storage_free(gp, &gp->scratch);
-    gp_staging_free(gp, false);
+    gp_storage_free(gp->driver, &gp->scratch);
+    gp_staging_free(gp->driver, false);
     gp_control_shrink(call);
     return gp_end(call);
 }

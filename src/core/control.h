@@ -1,51 +1,76 @@
-/* The control buffer, which every kernel of the library has at binding 0. In words:
- *
- *   0 to 63           the words named below; shaders/lib/control.glsl has those that kernels use
- *   64, 128, ... 512  latched counts, each followed at every fourth word by an indirect dispatch.
- *                     256 bytes apart, so that each can be bound as a uniform block.
- *   576 on            the pool for gp_zeroed, and then as many words that are always 0
- *
- * Each call takes the next words of the pool. When it runs out, the zeros are copied over it.
- * Unlike a kernel, a copy cannot be dropped by conditional rendering. */
+/* The control buffer: the faults, latched counts and zeroed words. shaders/core/control.h has its
+ * layout, and only control.c touches it. */
 #ifndef GPUPRIM_CORE_CONTROL_H
 #define GPUPRIM_CORE_CONTROL_H
 
 #include "core/call.h"
+#include "gl/memory.h"
+#include "shaders/core/control.h"
 
-enum {
-    GP_CONTROL_FAULTS = 0,
-    GP_CONTROL_ANSWER = 1, /* for gp_end_and_ask */
-    GP_CONTROL_PROBE = 2,  /* the subgroup width, from core/probe.comp */
-    GP_CONTROL_JUNK = 3,   /* always junk */
-    GP_CONTROL_ZEROS = 4,  /* three words, always 0: a dispatch of no groups */
-    GP_CONTROL_SINK = 7,   /* written, and never read */
-
-    GP_SLOT_WORDS = 64,
-    GP_SLOTS = 8,
-    GP_CONTROL_HEADER_WORDS = (1 + GP_SLOTS) * GP_SLOT_WORDS
-};
+/* In a range, stands for the buffer until gp_control_settle. Size 0 then means all that kernels
+ * use. */
+#define GP_CONTROL_BUFFER 0xFFFFFFFEu
 
 typedef struct gp_control {
     gp_storage storage;
     uint32_t pool_words;
     uint32_t used_words;
+    uint32_t turn;
 } gp_control;
 
-/* Each may replace the buffer, and keeps the faults. The first sizes the pool for calls that take
- * up to `words`; the second gives it its least size. */
-void gp_control_reserve(gp_call *call, uint32_t words);
+/* ---- Its memory ---- */
+
+/* Each may replace the buffer, and keeps the faults. The first makes room for the call's zeroed
+ * words; the second gives the pool its least size. */
+void gp_control_reserve(gp_call *call);
 void gp_control_shrink(gp_call *call);
+void gp_control_free(gpuprim_context *gp);
 
 /* Bytes beyond the least size. */
 uint64_t gp_control_growth(const gpuprim_context *gp);
 
-/* The index in the pool of that many zeroed words, which must have been reserved. */
-uint32_t gp_control_take(gpuprim_context *gp, uint32_t words);
+/* ---- Latches ---- */
+
+/* A GPU count that a pass will clamp, with the indirect dispatches that later passes want of it. */
+typedef struct gp_latch {
+    gp_view word;
+    gp_count count;
+    uint32_t launch; /* the index that is kept for that pass */
+    uint32_t dispatch_count;
+    struct {
+        uint32_t tile, max_groups;
+    } dispatches[GP_MAX_DISPATCHES];
+} gp_latch;
+
+/* Takes the oldest of the buffer's latches again once all are in use. */
+gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_t launch);
+
+/* Where the count's latch will have written this dispatch. Absent if it has no room left. */
+gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups);
+
+/* The count as a uniform block. */
+gp_range gp_control_count_block(gp_count count);
+
+/* ---- Running a call ---- */
+
+typedef struct gp_turn {
+    uint32_t number;       /* even, and another for each call that runs */
+    uint32_t first_zeroed; /* in the pool */
+} gp_turn;
+
+gp_turn gp_control_take_turn(gp_call *call);
+gp_range gp_control_settle(const gpuprim_context *gp, gp_range range);
+
+/* ---- The named words ---- */
+
+gp_range gp_control_words(const gpuprim_context *gp, uint32_t first, uint32_t count);
 
 /* Sets the first `size` bytes of a buffer to one of the constant words. */
 void gp_control_spread(const gpuprim_context *gp, uint32_t word, uint32_t buffer, uint64_t size);
+void gp_control_clear(const gpuprim_context *gp, uint32_t word);
 
-/* Blocks. 0 after failing the call. */
+/* These two block, and give 0 after failing the call. */
 uint32_t gp_control_read(gp_call *call, uint32_t word);
+bool gp_control_wants_more(gp_call *call);
 
 #endif

@@ -1,15 +1,7 @@
-/* Turns a gp_pass into a record: its program, bindings, arguments and launch. */
-#include "compile/program.h"
+/* Turns a gp_pass into a launch: its program, bindings, arguments and groups. */
 #include "core/context.h"
 
-/* The arguments of core/count.comp: three params, then pairs of tile and most groups. */
-enum {
-    LATCH_SHAPES = GP_ARG_PARAMS + 2,
-    LATCH_FIRST_SHAPE = GP_ARG_PARAMS + 4,
-    LATCH_MAX_SHAPES = (GP_ARG_WORDS - LATCH_FIRST_SHAPE) / 2
-};
-
-/* As gp_fold_groups in shaders/lib/kernel.glsl. */
+/* As in shaders/core/count.comp. */
 static void fold_groups(uint32_t groups, uint32_t limit, uint32_t axes[3]) {
     uint32_t rows = gp_ceil_div(groups, limit);
     axes[2] = gp_ceil_div(rows, limit);
@@ -17,25 +9,7 @@ static void fold_groups(uint32_t groups, uint32_t limit, uint32_t axes[3]) {
     axes[0] = gp_ceil_div(groups, axes[1] * axes[2]);
 }
 
-/* Has the pass that latched the count write this dispatch too. Absent if it has no room left. */
-static gp_range request_indirect(gp_call *call, uint32_t slot, uint32_t tile, uint32_t max_groups) {
-    gp_record *records = call->records.items;
-    uint32_t *args = records[call->latch_records[slot / GP_SLOT_WORDS - 1]].args;
-    for (uint32_t i = 0; i < LATCH_MAX_SHAPES; i++) {
-        uint32_t *shape = &args[LATCH_FIRST_SHAPE + 2 * i];
-        if (i == args[LATCH_SHAPES]) {
-            shape[0] = tile;
-            shape[1] = max_groups;
-            args[LATCH_SHAPES]++;
-        }
-        if (shape[0] == tile && shape[1] == max_groups) {
-            return (gp_range){GP_CONTROL_BUFFER, UINT64_C(4) * (slot + 4 * (i + 1)), 12};
-        }
-    }
-    return (gp_range){0};
-}
-
-gp_record *gp_add_record(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups) {
+gp_launch *gp_add_launch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups) {
     const gp_device *device = &call->gp->device;
     uint32_t limit = device->limits.group_count;
     uint32_t groups = gp_max(gp_min(gp_ceil_div(count.max, tile), max_groups), 1);
@@ -44,14 +18,15 @@ gp_record *gp_add_record(gp_call *call, gp_count count, uint32_t tile, uint32_t 
                 "%u items need %u work groups, but a dispatch is limited to %u on each axis",
                 count.max, groups, limit);
     }
-    gp_record *record = gp_ok(call) ? gp_list_add(call, &call->records, sizeof *record) : NULL;
-    if (record) {
-        fold_groups(groups, limit, record->groups);
-        if (count.slot != 0 && groups > device->tuning.direct_groups) {
-            record->indirect = request_indirect(call, count.slot, tile, max_groups);
+    gp_launch *launch =
+        gp_ok(call) ? gp_list_add(&call->gp->error, &call->launches, sizeof *launch) : NULL;
+    if (launch) {
+        fold_groups(groups, limit, launch->groups);
+        if (count.latch != 0 && groups > device->tuning.direct_groups) {
+            launch->indirect = gp_control_dispatch(call, count, tile, max_groups);
         }
     }
-    return record;
+    return launch;
 }
 
 void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t address[2]) {
@@ -95,6 +70,33 @@ void gp_add_param(gp_pass *pass, const char *name, uint32_t value) {
     append(pass, pass->params, GP_MAX_PARAMS, (gp_value){name, value});
 }
 
+/* A wide buffer gets a second block, of vectors, if its view is aligned and a block is to spare. */
+static void describe_buffers(const gp_pass *pass, gp_block blocks[GP_MAX_BUFFERS]) {
+    uint32_t spare_blocks = GP_MAX_BUFFERS;
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
+        spare_blocks -= pass->buffers[i].view.buffer != 0;
+    }
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
+        const gp_view *view = &pass->buffers[i].view;
+        const unsigned flags = pass->buffers[i].flags;
+        gp_block *block = &blocks[i];
+        block->name = pass->buffers[i].name;
+        if (view->buffer == 0) {
+            continue;
+        }
+        block->written = flags & GP_WRITE;
+        block->polled = flags & GP_POLLED;
+        block->own = flags & GP_OWN_BLOCK;
+        block->wide = flags & GP_WIDE;
+        block->packed = view->stride == view->item_size;
+        block->item_words = block->own ? 1 : gp_max(view->item_size / 4, 1);
+        uint32_t width = 4 * gp_vector_words(block);
+        bool whole = view->item_size == 4 ? block->packed : view->stride % width == 0;
+        block->vector_block = block->wide && whole && view->offset % width == 0 && spare_blocks > 0;
+        spare_blocks -= block->vector_block;
+    }
+}
+
 void gp_run(gp_call *call, const gp_pass *pass) {
     if (pass->surplus) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
@@ -104,64 +106,29 @@ void gp_run(gp_call *call, const gp_pass *pass) {
     if (!gp_ok(call)) {
         return;
     }
-    gp_pass full = *pass; /* with its defaults */
-    full.threads = full.threads != 0 ? full.threads : 256;
-    full.tile = full.tile != 0 ? full.tile : full.threads;
-    full.max_groups = full.max_groups != 0 ? full.max_groups : UINT32_MAX;
-    GLuint program = gp_program_for(call, &full);
-    gp_record *record = gp_add_record(call, full.count, full.tile, full.max_groups);
-    if (!record) {
+    gp_variant variant = {.shader = pass->shader, .defines = pass->defines, .params = pass->params};
+    variant.threads = pass->threads != 0 ? pass->threads : 256;
+    variant.tile = pass->tile != 0 ? pass->tile : variant.threads;
+    describe_buffers(pass, variant.blocks);
+    uint32_t program = gp_cache_program(&call->gp->cache, &variant);
+    uint32_t max_groups = pass->max_groups != 0 ? pass->max_groups : UINT32_MAX;
+    gp_launch *launch = gp_add_launch(call, pass->count, variant.tile, max_groups);
+    if (!launch) {
         return;
     }
-    record->name = full.name;
-    record->program = program;
-    record->args[GP_ARG_COUNT_MAX] = full.count.max;
-    record->args[GP_ARG_COUNT_SLOT] = full.count.slot;
-    record->args[GP_ARG_MAX_GROUPS] = full.max_groups;
-    record->args[GP_ARG_TWO] = 2;
-    record->ranges[0].buffer = GP_CONTROL_BUFFER;
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS && full.buffers[i].name; i++) {
-        if (full.buffers[i].view.buffer != 0) {
-            gp_bind_view(call, full.buffers[i].view, &record->ranges[i + 1],
-                         &record->args[GP_ARG_BUFFERS + 2 * i]);
+    launch->name = pass->name;
+    launch->program = program;
+    launch->args[GP_ARG_COUNT_MAX] = pass->count.max;
+    launch->args[GP_ARG_COUNT_LATCH] = pass->count.latch;
+    launch->args[GP_ARG_MAX_GROUPS] = max_groups;
+    launch->ranges[0].buffer = GP_CONTROL_BUFFER;
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS && pass->buffers[i].name; i++) {
+        if (pass->buffers[i].view.buffer != 0) {
+            gp_bind_view(call, pass->buffers[i].view, &launch->ranges[i + 1],
+                         &launch->args[GP_ARG_BUFFERS + 2 * i]);
         }
     }
-    for (uint32_t i = 0; i < GP_MAX_PARAMS && full.params[i].name; i++) {
-        record->args[GP_ARG_PARAMS + i] = full.params[i].value;
+    for (uint32_t i = 0; i < GP_MAX_PARAMS && pass->params[i].name; i++) {
+        launch->args[GP_ARG_PARAMS + i] = pass->params[i].value;
     }
-    if (full.indirect.buffer != 0) {
-        record->indirect = (gp_range){full.indirect.buffer, full.indirect.offset, 12};
-    }
-}
-
-gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {
-    uint32_t index = call->latch_count++ % GP_SLOTS;
-    gp_count count = {.max = max, .slot = (index + 1) * GP_SLOT_WORDS};
-    call->latch_records[index] = call->records.count;
-    gp_run(call, &(gp_pass){.name = "count",
-                            .shader = "core/count.comp",
-                            .threads = 32,
-                            .buffers = {{"word", word, GP_READ}},
-                            .defines = {{"FIRST_SHAPE_VECTOR", LATCH_FIRST_SHAPE / 4}},
-                            .params = {{"max_count", max}, {"slot", count.slot}, {"shapes", 0}}});
-    return count;
-}
-
-static void copy_or_fill(gp_call *call, gp_view from, gp_view to, gp_count count, uint32_t value) {
-    uint32_t words = gp_max(to.item_size / 4, 1);
-    gp_run(call, &(gp_pass){.name = from.buffer != 0 ? "copy" : "fill",
-                            .shader = "core/copy.comp",
-                            .tile = gp_max(2048 / words, 1),
-                            .count = count,
-                            .buffers = {{"source", from, GP_READ}, {"target", to, GP_WRITE}},
-                            .defines = {{"WORDS", words}},
-                            .params = {{"value", value}}});
-}
-
-void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value) {
-    copy_or_fill(call, (gp_view){0}, view, count, value);
-}
-
-void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count) {
-    copy_or_fill(call, from, to, count, 0);
 }

@@ -1,41 +1,116 @@
-/* Grids and trees as the core sees them. */
+#include "geometry/structure.h"
+
 #include "core/context.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-void *gp_object_create(gp_call *call, size_t size, gpuprim_module module) {
-    gp_object *object = gp_ok(call) ? calloc(1, size) : NULL;
-    if (!object) {
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
+void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name) {
+    gp_structure *structure = gp_allocate(&call->gp->error, 1, size);
+    if (!structure) {
         return NULL;
     }
-    *object = (gp_object){.owner = call->gp, .module = module, .next = call->gp->objects};
-    call->gp->objects = object;
-    return object;
+    gp_protect(call, &structure->storage);
+    if (!gp_ok(call)) {
+        free(structure);
+        return NULL;
+    }
+    structure->owner = call->gp;
+    structure->module = module;
+    (void)snprintf(structure->name, sizeof structure->name, "%s", name);
+    return structure;
 }
 
-void gp_object_destroy(const char *name, gp_object *object) {
-    gpuprim_context *gp = object->owner;
-    if (gp_refuse_inner_call(gp, name)) {
+void gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle) {
+    gp_structure *structure = handle;
+    if (!gp || !structure || gp_refuse_inner_call(structure->owner, call_name)) {
         return;
     }
-    gp_call *call = gp_begin(gp, name, object);
+    gp_call *call = gp_begin(structure->owner, call_name);
     if (call) {
-        gp_storage_free(gp, &object->storage);
+        gp_storage_free(call->gp->driver, &structure->storage);
         (void)gp_end(call);
     }
-    gp_object **link = &gp->objects;
-    while (*link != object) {
-        link = &(*link)->next;
-    }
-    *link = object->next;
-    free(object);
+    gp_unprotect(structure->owner, &structure->storage);
+    free(structure);
 }
 
-const gp_object *gp_object_of(const gpuprim_context *gp, GLuint buffer) {
-    const gp_object *object = buffer != 0 ? gp->objects : NULL;
-    while (object && object->storage.buffer != buffer) {
-        object = object->next;
+bool gp_check_structure(gp_call *call, const char *field, const void *handle) {
+    const gp_structure *structure = handle;
+    if (!structure) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", field);
+    } else if (structure->owner != call->gp) {
+        gp_fail(call, GPUPRIM_ERROR_STATE, "%s belongs to another context", field);
     }
-    return object;
+    return gp_ok(call);
+}
+
+const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer) {
+    return (const gp_structure *)gp_find_protected(gp, buffer); /* its first field */
+}
+
+gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
+                           unsigned access) {
+    return gp_check_view(call, field, (gpuprim_view){.buffer = structure->storage.buffer}, 16,
+                         (uint32_t)(structure->storage.size / 16), access | GP_REBUILT);
+}
+
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size) {
+    gp_storage_reserve(call->gp->driver, &structure->storage, size, structure->name);
+}
+
+void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
+                        size_t size) {
+    if (gp_ok(call)) {
+        gp_buffer_write(call->gp->driver, structure->storage.buffer, 0, size, data);
+    }
+}
+
+void gp_structure_upload_whole(gp_call *call, gp_structure *structure, const void *data,
+                               size_t size) {
+    gp_storage_reserve_sparse(call->gp->driver, &structure->storage, size, size,
+                              gp_device_of(call)->tuning.sparse_from, structure->name);
+    gp_structure_write(call, structure, data, size);
+}
+
+gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
+    return (gp_shape){.valid = true,
+                      .gpu_count = count.latch != 0,
+                      .max = count.max,
+                      .room = gp_max(structure->planned.room, count.max),
+                      .most = count.max,
+                      .table_room = structure->planned.table_room};
+}
+
+gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape) {
+    gpuprim_status status = gp_end(call);
+    if (status == GPUPRIM_OK) {
+        structure->planned = shape;
+        structure->built = call->gp->preparing ? structure->built : shape;
+    }
+    return status;
+}
+
+static gp_shape checked(gp_call *call, const char *field, gp_shape shape) {
+    if (!shape.valid) {
+        gp_fail(call, GPUPRIM_ERROR_STATE, "%s has not been built", field);
+    }
+    return shape;
+}
+
+/* A prepared query must be ready for the last build, the one in the buffer, and the largest. */
+gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure) {
+    gp_shape shape = structure->built;
+    if (call->gp->preparing) {
+        shape = structure->planned;
+        shape.gpu_count |= structure->built.gpu_count;
+        shape.traits |= structure->built.traits;
+        shape.most = shape.room;
+    }
+    return checked(call, field, shape);
+}
+
+gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure) {
+    bool built = structure->built.valid && !call->gp->preparing;
+    return checked(call, field, built ? structure->built : structure->planned);
 }

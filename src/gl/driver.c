@@ -1,28 +1,11 @@
-/* What the driver offers: the GL table, the limits, subgroups, and which tuning applies. */
-#include "core/context.h"
-#include "gl/host_state.h"
+/* Loads the GL table, and asks the driver what it has. */
+#include "gl/current.h"
 #include "gl/staging.h"
+#include "gl/table.h"
+#include "gl/timers.h"
 
 #include <stdio.h>
-
-enum {
-    MIN_SHARED_SIZE = 32768,
-    NVIDIA_SHARED_SIZE = 49152,
-    MIN_GROUP_COUNT = 16,
-    MAX_GROUP_COUNT = 65535,
-    MAX_ALIGNMENT = 256,
-    EMULATED_LANES = 32
-};
-
-/* Keeps item counts below 2^30 and word indices within a uint, whatever a driver reports. */
-#define MAX_BLOCK_SIZE (UINT64_C(1) << 31)
-
-#define UNKNOWN_COLUMN(name, unknown, nvidia, llvmpipe) .name = (unknown),
-#define NVIDIA_COLUMN(name, unknown, nvidia, llvmpipe) .name = (nvidia),
-#define LLVMPIPE_COLUMN(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
-static const gp_tuning unknown_tuning = {GP_TUNING_TABLE(UNKNOWN_COLUMN)};
-static const gp_tuning nvidia_tuning = {GP_TUNING_TABLE(NVIDIA_COLUMN)};
-static const gp_tuning llvmpipe_tuning = {GP_TUNING_TABLE(LLVMPIPE_COLUMN)};
+#include <stdlib.h>
 
 static const char *gl_string(const GladGLContext *gl, GLenum name) {
     const char *text = (const char *)gl->GetString(name);
@@ -34,76 +17,27 @@ static bool finds(gpuprim_get_proc_address get_proc_address, const char *name) {
     return (uintptr_t)get_proc_address(name) + 1 > 4;
 }
 
-static void load_gl(gp_call *call, gpuprim_get_proc_address get_proc_address) {
-    gpuprim_context *gp = call->gp;
-    GladGLContext *gl = &gp->gl;
+static void load(gp_driver *driver, gpuprim_get_proc_address get_proc_address) {
+    GladGLContext *gl = &driver->gl;
     bool finds_old =
         finds(get_proc_address, "glGetString") && finds(get_proc_address, "glGetIntegerv");
     if (!finds_old && finds(get_proc_address, "glBindBuffer")) {
-        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED,
-                "get_proc_address does not find the functions of OpenGL 1.1, such as glGetString. "
-                "wglGetProcAddress is like that: where it fails, take GetProcAddress on "
-                "opengl32.dll");
-        return;
-    }
-    if (!finds_old || !gladLoadGLContext(gl, get_proc_address)) {
-        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED, "no OpenGL context is current on this thread");
-        return;
-    }
-    (void)snprintf(gp->renderer, sizeof gp->renderer, "%s", gl_string(gl, GL_RENDERER));
-    (void)snprintf(gp->gl_version, sizeof gp->gl_version, "%s", gl_string(gl, GL_VERSION));
-    if (!gl->VERSION_4_3 || strstr(gp->gl_version, "OpenGL ES")) {
-        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED, "OpenGL 4.3 is needed, but the context is %s (%s)",
-                gp->gl_version, gp->renderer);
-        return;
-    }
-    bool gl_4_4 = gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4;
-    gp->has_query_buffer = gl_4_4 || gl->ARB_query_buffer_object;
-    gp->debug_depth_limit = (GLint)gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH);
-    gp->llvmpipe = strstr(gp->renderer, "llvmpipe") != NULL;
-}
-
-static void check_requested_limits(gp_call *call, const gpuprim_limits *asked) {
-    size_t alignment = asked->block_alignment;
-    if (alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)) != 0) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE,
-                "limits.block_alignment is %llu; it must be a power of two up to %d",
-                (unsigned long long)alignment, MAX_ALIGNMENT);
-    }
-    if (asked->block_size != 0 && asked->block_size < 65536) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.block_size is %llu; it must be at least 65536",
-                (unsigned long long)asked->block_size);
-    }
-    if (asked->shared_size != 0 && asked->shared_size < MIN_SHARED_SIZE) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.shared_size is %u; it must be at least %d",
-                asked->shared_size, MIN_SHARED_SIZE);
-    }
-    if (asked->group_count != 0 && asked->group_count < MIN_GROUP_COUNT) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.group_count is %u; it must be at least %d",
-                asked->group_count, MIN_GROUP_COUNT);
+        gp_report(
+            driver->error, GPUPRIM_ERROR_UNSUPPORTED,
+            "get_proc_address does not find the functions of OpenGL 1.1, such as glGetString. "
+            "wglGetProcAddress is like that: where it fails, take GetProcAddress on "
+            "opengl32.dll");
+    } else if (!finds_old || !gladLoadGLContext(gl, get_proc_address)) {
+        gp_report(driver->error, GPUPRIM_ERROR_UNSUPPORTED,
+                  "no OpenGL context is current on this thread");
+    } else if (!gl->VERSION_4_3 || strstr(gl_string(gl, GL_VERSION), "OpenGL ES")) {
+        gp_report(driver->error, GPUPRIM_ERROR_UNSUPPORTED,
+                  "OpenGL 4.3 is needed, but the context is %s (%s)", gl_string(gl, GL_VERSION),
+                  gl_string(gl, GL_RENDERER));
     }
 }
 
-static uint64_t lowered(uint64_t limit, uint64_t asked) {
-    return asked != 0 && asked < limit ? asked : limit;
-}
-
-static gpuprim_limits read_limits(const GladGLContext *gl, const gpuprim_limits *asked) {
-    GLint64 block_size = 0;
-    gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_size);
-    uint32_t alignment = gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
-    uint32_t shared_size = gp_gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
-    return (gpuprim_limits){
-        .block_size =
-            (size_t)lowered(lowered(MAX_BLOCK_SIZE, (uint64_t)block_size), asked->block_size),
-        /* At least 16, so that a 16-aligned view is a whole number of uvec4s into its block. */
-        .block_alignment = gp_max(gp_max(alignment, 16), (uint32_t)asked->block_alignment),
-        .shared_size = (uint32_t)lowered(shared_size, asked->shared_size),
-        .group_count = (uint32_t)lowered(MAX_GROUP_COUNT, asked->group_count),
-    };
-}
-
-static bool has_native_subgroups(const GladGLContext *gl) {
+static bool has_khr_subgroups(const GladGLContext *gl) {
     const uint32_t needed =
         GL_SUBGROUP_FEATURE_BASIC_BIT_KHR | GL_SUBGROUP_FEATURE_VOTE_BIT_KHR |
         GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR | GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR |
@@ -113,74 +47,63 @@ static bool has_native_subgroups(const GladGLContext *gl) {
            (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
-/* The subgroup width as a kernel sees it; 0 or GPUPRIM_NONE if subgroups are of no use. */
-static uint32_t probe_subgroups(gp_call *call) {
-    gp_run(call, &(gp_pass){.name = "probe", .shader = "core/probe.comp"});
-    if (call->status == GPUPRIM_ERROR_COMPILE) {
-        /* A driver that lists an extension and then refuses it can still take the portable path. */
-        call->status = GPUPRIM_OK;
-        call->gp->message[0] = '\0';
-    }
-    gp_flush(call);
-    uint32_t width = gp_control_read(call, GP_CONTROL_PROBE);
-    gp_staging_free(call->gp, true);
-    return width;
-}
-
-/* Whether every kernel will get the subgroups that the probe gets. KHR_shader_subgroup promises one
- * width, though Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
- * largest, and Mesa's radeonsi often takes half of it. */
-static bool has_one_width(const gpuprim_context *gp, bool native) {
-    const GladGLContext *gl = &gp->gl;
+static gp_capabilities read_capabilities(const GladGLContext *gl) {
     const char *vendor = gl_string(gl, GL_VENDOR);
-    if (native) {
-        return !strstr(vendor, "Intel") && !strstr(gp->renderer, "Intel");
-    }
-    return gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64 &&
-           (gp->llvmpipe || strstr(vendor, "NVIDIA"));
+    const char *renderer = gl_string(gl, GL_RENDERER);
+    bool gl_4_4 = gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4;
+    GLint64 block_size = 0;
+    gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_size);
+    gp_capabilities has = {
+        .nvidia = strstr(vendor, "NVIDIA") != NULL,
+        .intel = strstr(vendor, "Intel") || strstr(renderer, "Intel"),
+        .llvmpipe = strstr(renderer, "llvmpipe") != NULL,
+        .khr_subgroups = has_khr_subgroups(gl),
+        .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
+        .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,
+        .block_size = (uint64_t)block_size,
+        .block_alignment = gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT),
+        .shared_size = gp_gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+        .storage_bindings = gp_gl_uint(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS),
+        .debug_group_depth = gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH),
+    };
+    (void)snprintf(has.renderer, sizeof has.renderer, "%s", renderer);
+    (void)snprintf(has.version, sizeof has.version, "%s", gl_string(gl, GL_VERSION));
+    return has;
 }
 
-static void choose_path(gp_call *call, bool portable) {
-    gp_device *device = &call->gp->device;
-    bool native = has_native_subgroups(&call->gp->gl);
-    device->subgroup_size = EMULATED_LANES;
-    if (portable || !has_one_width(call->gp, native)) {
-        return;
+gp_driver *gp_driver_open(gp_error *error, gpuprim_get_proc_address get_proc_address) {
+    gp_driver *driver = gp_allocate(error, 1, sizeof *driver);
+    if (!driver) {
+        return NULL;
     }
-    device->tuned = true;
-    device->native_subgroups = native;
-    uint32_t width = probe_subgroups(call);
-    if (width == 8 || width == 16 || width == 32 || width == 64) {
-        device->subgroup_size = width;
-    } else {
-        device->tuned = device->native_subgroups = false;
+    driver->error = error;
+    load(driver, get_proc_address);
+    if (gp_failed(error)) {
+        free(driver);
+        return NULL;
     }
+    driver->has = read_capabilities(&driver->gl);
+    gp_mark_gl_context(driver);
+    return driver;
 }
 
-static gp_tuning choose_tuning(const gpuprim_context *gp) {
-    const gp_device *device = &gp->device;
-    if (gp->llvmpipe) {
-        return llvmpipe_tuning;
+void gp_driver_close(gp_driver *driver, bool is_current) {
+    if (is_current) {
+        gp_timers_delete(driver);
+        gp_staging_free(driver, true);
+        gp_storage_free(driver, &driver->params_ring);
+        driver->gl.DeleteVertexArrays(1, &driver->mark);
     }
-    bool nvidia = strstr(gl_string(&gp->gl, GL_VENDOR), "NVIDIA") && device->native_subgroups &&
-                  device->limits.shared_size >= NVIDIA_SHARED_SIZE;
-    return nvidia ? nvidia_tuning : unknown_tuning;
+    free(driver->stagings.items);
+    free(driver->timers.items);
+    free(driver->timings.items);
+    free(driver);
 }
 
-void gp_detect(gp_call *call, const gpuprim_context_desc *desc) {
-    gpuprim_context *gp = call->gp;
-    check_requested_limits(call, &desc->limits);
-    if (gp_ok(call)) {
-        load_gl(call, desc->get_proc_address);
-    }
-    if (!gp_ok(call)) {
-        return;
-    }
-    gp_mark_gl_context(gp);
-    gp->device.limits = read_limits(&gp->gl, &desc->limits);
-    gp->device.test_fallbacks = desc->test_fallbacks;
-    gp->device.tuning = unknown_tuning;
-    gp_control_shrink(call);
-    choose_path(call, desc->portable);
-    gp->device.tuning = choose_tuning(gp);
+const gp_capabilities *gp_capabilities_of(const gp_driver *driver) {
+    return &driver->has;
+}
+
+bool gp_driver_owns(const gp_driver *driver, uint32_t buffer) {
+    return buffer == driver->params_ring.buffer || gp_is_staging(driver, buffer);
 }

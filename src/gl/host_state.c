@@ -1,11 +1,5 @@
 #include "gl/host_state.h"
 
-GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {
-    GLint value = 0;
-    gl->GetIntegerv(name, &value);
-    return (GLuint)value;
-}
-
 gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index) {
     bool uniform = target == GL_UNIFORM_BUFFER;
     GLint name = 0;

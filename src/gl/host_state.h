@@ -1,8 +1,9 @@
-/* The host's GL state while a call's passes run: each piece is read before its first change. */
+/* The host's GL state while kernels run: each piece is read before its first change. */
 #ifndef GPUPRIM_GL_HOST_STATE_H
 #define GPUPRIM_GL_HOST_STATE_H
 
-#include "core/context.h"
+#include "gl/table.h"
+#include "gpuprim/dispatch.h"
 
 typedef struct gp_host_state {
     const GladGLContext *gl;
@@ -14,8 +15,6 @@ typedef struct gp_host_state {
     gp_range saved[GPUPRIM_MAX_BINDINGS];
     gp_range bound[GPUPRIM_MAX_BINDINGS];
 } gp_host_state;
-
-GLuint gp_gl_uint(const GladGLContext *gl, GLenum name);
 
 /* An indexed binding of GL_SHADER_STORAGE_BUFFER or GL_UNIFORM_BUFFER. Size 0 means all of it. */
 gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index);

@@ -5,34 +5,64 @@
 #ifndef GPUPRIM_GL_MEMORY_H
 #define GPUPRIM_GL_MEMORY_H
 
-#include "core/context.h"
+#include "gl/driver.h"
+
+/* Bytes of a buffer. */
+typedef struct gp_range {
+    uint32_t buffer;
+    uint64_t offset;
+    uint64_t size;
+} gp_range;
 
 typedef struct gp_buffer_state {
-    uint64_t size;
+    bool exists;
     bool locked; /* mapped, and not persistently */
+    uint64_t size;
 } gp_buffer_state;
 
-gp_buffer_state gp_buffer_query(const gpuprim_context *gp, GLuint buffer);
+gp_buffer_state gp_buffer_query(const gp_driver *driver, uint32_t buffer);
 
-/* Binds the buffer to a copy target, and gives what was there, for the caller to put back. */
-GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer);
+typedef enum gp_usage {
+    GP_FOR_KERNELS,
+    GP_FOR_UPLOADS,
+    GP_FOR_DOWNLOADS
+} gp_usage;
 
-void gp_buffer_label(const gpuprim_context *gp, GLuint buffer, const char *label);
-
-/* 0 after failing the call. */
-GLuint gp_buffer_allocate(gp_call *call, uint64_t size, const void *data, GLenum usage,
-                          const char *label);
+/* 0 after reporting. */
+uint32_t gp_buffer_allocate(gp_driver *driver, uint64_t size, const void *data, gp_usage usage,
+                            const char *label);
+void gp_buffer_label(const gp_driver *driver, uint32_t buffer, const char *label);
+void gp_buffer_delete(const gp_driver *driver, uint32_t buffer);
 
 /* First waits, on the GPU, for shaders' writes. */
-void gp_buffer_copy(const gpuprim_context *gp, gp_range from, GLuint to, uint64_t to_offset);
+void gp_buffer_copy(const gp_driver *driver, gp_range from, uint32_t to, uint64_t to_offset);
 
 /* These do not. On NVIDIA a write can also overtake earlier writes and copies to the buffer, so it
  * is only for one that is new, or that the GPU only reads. */
-void gp_buffer_write(const gpuprim_context *gp, GLuint buffer, uint64_t offset, uint64_t size,
+void gp_buffer_write(const gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
                      const void *data);
-void gp_buffer_read(const gpuprim_context *gp, GLuint buffer, uint64_t size, void *out_data);
+void gp_buffer_read(const gp_driver *driver, uint32_t buffer, uint64_t size, void *out_data);
+
+/* A buffer of the library's that can grow. All zeros before the first reserve. */
+typedef struct gp_storage {
+    uint32_t buffer;
+    uint64_t size;
+    uint64_t room; /* of a sparse buffer: the size that it can grow to */
+} gp_storage;
+
+/* Grows the storage if it is smaller than `size`, which changes its name and keeps its contents.
+ * New bytes are junk. On failure the storage is as it was. */
+void gp_storage_reserve(gp_driver *driver, gp_storage *storage, uint64_t size, const char *label);
+
+/* sparse.c: for storage that is reached at random and never mapped. It is sparse, if the driver
+ * allows, from `sparse_from` bytes on; 0 means never. `room` is the most that it is likely to grow
+ * to. Growth loses the contents, and a failure the storage. */
+void gp_storage_reserve_sparse(gp_driver *driver, gp_storage *storage, uint64_t size, uint64_t room,
+                               uint64_t sparse_from, const char *label);
 
 /* Puts a new buffer in the storage's place, carrying over the first `kept` bytes. */
-void gp_storage_replace(gpuprim_context *gp, gp_storage *storage, gp_storage next, uint64_t kept);
+void gp_storage_replace(const gp_driver *driver, gp_storage *storage, gp_storage next,
+                        uint64_t kept);
+void gp_storage_free(const gp_driver *driver, gp_storage *storage);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gl/staging.h"
 
-#include "gl/memory.h"
+#include "gl/current.h"
+#include "gl/table.h"
 
 enum {
     SMALLEST = 256,
@@ -9,36 +10,37 @@ enum {
 
 typedef struct gp_staging {
     gp_storage storage;
-    GLenum usage;
+    gp_usage usage;
     gpuprim_ticket ticket; /* 0 when idle */
     GLsync fence;
     uint64_t used;
 } gp_staging;
 
-/* An idle buffer of the size's power of two, or null after failing the call. An upload may also
+/* An idle buffer of the size's power of two, or null after reporting. An upload may also
  * take a larger one. */
-static gp_staging *acquire(gp_call *call, uint64_t size, GLenum usage) {
-    gp_list *list = &call->gp->stagings;
+static gp_staging *acquire(gp_driver *driver, uint64_t size, gp_usage usage) {
+    gp_list *list = &driver->stagings;
     uint64_t rounded = SMALLEST;
     while (rounded < size) {
         rounded *= 2;
     }
     gp_staging *stagings = list->items;
-    for (uint32_t i = 0; i < list->count && gp_ok(call); i++) {
+    for (uint32_t i = 0; i < list->count && !gp_failed(driver->error); i++) {
         uint64_t room = stagings[i].storage.size;
-        bool fits = room == rounded || (room > rounded && usage == GL_STREAM_DRAW);
+        bool fits = room == rounded || (room > rounded && usage == GP_FOR_UPLOADS);
         if (stagings[i].ticket == 0 && stagings[i].usage == usage && fits) {
             return &stagings[i];
         }
     }
     gp_storage storage = {.buffer =
-                              gp_buffer_allocate(call, rounded, NULL, usage, "gpuprim staging"),
+                              gp_buffer_allocate(driver, rounded, NULL, usage, "gpuprim staging"),
                           .size = rounded};
-    gp_staging *staging = gp_ok(call) ? gp_list_add(call, list, sizeof *staging) : NULL;
+    gp_staging *staging =
+        !gp_failed(driver->error) ? gp_list_add(driver->error, list, sizeof *staging) : NULL;
     if (staging) {
         *staging = (gp_staging){.storage = storage, .usage = usage};
     } else {
-        gp_storage_free(call->gp, &storage);
+        gp_storage_free(driver, &storage);
     }
     return staging;
 }
@@ -47,83 +49,85 @@ static uint64_t chunk_of(uint64_t size) {
     return size < CHUNK ? size : CHUNK;
 }
 
-void gp_upload(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, const void *data) {
-    const gp_staging *staging = acquire(call, chunk_of(size), GL_STREAM_DRAW);
+void gp_upload(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
+               const void *data) {
+    const gp_staging *staging = acquire(driver, chunk_of(size), GP_FOR_UPLOADS);
     for (uint64_t done = 0; staging && done < size; done += CHUNK) {
         gp_range part = {staging->storage.buffer, 0, chunk_of(size - done)};
-        gp_buffer_write(call->gp, part.buffer, 0, part.size, (const char *)data + done);
-        gp_buffer_copy(call->gp, part, buffer, offset + done);
+        gp_buffer_write(driver, part.buffer, 0, part.size, (const char *)data + done);
+        gp_buffer_copy(driver, part, buffer, offset + done);
     }
 }
 
-void gp_staging_reserve(gp_call *call, uint64_t size) {
-    (void)acquire(call, chunk_of(size), GL_STREAM_READ);
+void gp_staging_reserve(gp_driver *driver, uint64_t size) {
+    (void)acquire(driver, chunk_of(size), GP_FOR_DOWNLOADS);
 }
 
-void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data) {
-    const gp_staging *staging = acquire(call, chunk_of(size), GL_STREAM_READ);
+void gp_download(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
+                 void *out_data) {
+    const gp_staging *staging = acquire(driver, chunk_of(size), GP_FOR_DOWNLOADS);
     for (uint64_t done = 0; staging && done < size; done += CHUNK) {
         gp_range part = {buffer, offset + done, chunk_of(size - done)};
-        gp_buffer_copy(call->gp, part, staging->storage.buffer, 0);
-        gp_buffer_read(call->gp, staging->storage.buffer, part.size, (char *)out_data + done);
+        gp_buffer_copy(driver, part, staging->storage.buffer, 0);
+        gp_buffer_read(driver, staging->storage.buffer, part.size, (char *)out_data + done);
     }
-    gp_check_no_reset(call);
+    gp_check_no_reset(driver);
 }
 
-gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size) {
-    gpuprim_context *gp = call->gp;
-    gp_staging *staging = acquire(call, size, GL_STREAM_READ);
+gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t offset,
+                                   uint64_t size) {
+    gp_staging *staging = acquire(driver, size, GP_FOR_DOWNLOADS);
     if (!staging) {
         return 0;
     }
-    gp_buffer_copy(gp, (gp_range){buffer, offset, size}, staging->storage.buffer, 0);
-    staging->fence = gp->gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gp_buffer_copy(driver, (gp_range){buffer, offset, size}, staging->storage.buffer, 0);
+    staging->fence = driver->gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     if (!staging->fence) {
-        gp_check_no_reset(call);
-        gp_fail(call, GPUPRIM_ERROR_MEMORY, "the driver could not create a fence");
+        gp_check_no_reset(driver);
+        gp_report(driver->error, GPUPRIM_ERROR_MEMORY, "the driver could not create a fence");
         return 0;
     }
     staging->used = size;
-    staging->ticket = ++gp->last_ticket;
+    staging->ticket = ++driver->last_ticket;
     return staging->ticket;
 }
 
-static void end_ticket(const gpuprim_context *gp, gp_staging *staging) {
-    gp->gl.DeleteSync(staging->fence);
+static void end_ticket(const gp_driver *driver, gp_staging *staging) {
+    driver->gl.DeleteSync(staging->fence);
     staging->fence = NULL;
     staging->ticket = 0;
 }
 
-bool gp_download_collect(gp_call *call, gpuprim_ticket ticket, void *out_data) {
-    const gpuprim_context *gp = call->gp;
-    gp_staging *stagings = gp->stagings.items;
-    for (uint32_t i = 0; i < gp->stagings.count && ticket != 0; i++) {
+bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data) {
+    gp_staging *stagings = driver->stagings.items;
+    for (uint32_t i = 0; i < driver->stagings.count && ticket != 0; i++) {
         gp_staging *staging = &stagings[i];
         if (staging->ticket != ticket) {
             continue;
         }
         if (out_data) {
-            GLenum wait = gp->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
+            GLenum wait = driver->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
             if (wait == GL_WAIT_FAILED) {
-                gp_fail_after_reset(call); /* the fence is valid, so nothing else fails a wait */
+                gp_report_reset(driver); /* the fence is valid, so nothing else fails a wait */
             }
-            gp_check_no_reset(call);
-            if (wait == GL_TIMEOUT_EXPIRED || !gp_ok(call)) {
+            gp_check_no_reset(driver);
+            if (wait == GL_TIMEOUT_EXPIRED || gp_failed(driver->error)) {
                 return false;
             }
-            gp_buffer_read(gp, staging->storage.buffer, staging->used, out_data);
-            gp_check_no_reset(call);
+            gp_buffer_read(driver, staging->storage.buffer, staging->used, out_data);
+            gp_check_no_reset(driver);
         }
-        end_ticket(gp, staging);
+        end_ticket(driver, staging);
         return true;
     }
-    gp_fail(call, GPUPRIM_ERROR_VALUE, "ticket %llu is not in flight", (unsigned long long)ticket);
+    gp_report(driver->error, GPUPRIM_ERROR_VALUE, "ticket %llu is not in flight",
+              (unsigned long long)ticket);
     return false;
 }
 
-bool gp_is_staging(const gpuprim_context *gp, GLuint buffer) {
-    const gp_staging *stagings = gp->stagings.items;
-    for (uint32_t i = 0; i < gp->stagings.count; i++) {
+bool gp_is_staging(const gp_driver *driver, uint32_t buffer) {
+    const gp_staging *stagings = driver->stagings.items;
+    for (uint32_t i = 0; i < driver->stagings.count; i++) {
         if (stagings[i].storage.buffer == buffer) {
             return true;
         }
@@ -131,18 +135,18 @@ bool gp_is_staging(const gpuprim_context *gp, GLuint buffer) {
     return false;
 }
 
-void gp_staging_free(gpuprim_context *gp, bool in_flight_too) {
-    gp_staging *stagings = gp->stagings.items;
+void gp_staging_free(gp_driver *driver, bool in_flight_too) {
+    gp_staging *stagings = driver->stagings.items;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < gp->stagings.count; i++) {
+    for (uint32_t i = 0; i < driver->stagings.count; i++) {
         if (stagings[i].ticket != 0 && in_flight_too) {
-            end_ticket(gp, &stagings[i]);
+            end_ticket(driver, &stagings[i]);
         }
         if (stagings[i].ticket == 0) {
-            gp_storage_free(gp, &stagings[i].storage);
+            gp_storage_free(driver, &stagings[i].storage);
         } else {
             stagings[kept++] = stagings[i];
         }
     }
-    gp->stagings.count = kept;
+    driver->stagings.count = kept;
 }

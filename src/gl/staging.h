@@ -4,24 +4,27 @@
 #ifndef GPUPRIM_GL_STAGING_H
 #define GPUPRIM_GL_STAGING_H
 
-#include "core/context.h"
+#include "gl/driver.h"
 
-void gp_upload(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, const void *data);
+void gp_upload(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
+               const void *data);
 
 /* Allocates what a download of that size would. */
-void gp_staging_reserve(gp_call *call, uint64_t size);
+void gp_staging_reserve(gp_driver *driver, uint64_t size);
 
 /* Blocks. */
-void gp_download(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size, void *out_data);
+void gp_download(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
+                 void *out_data);
 
-/* 0 after failing the call. */
-gpuprim_ticket gp_download_request(gp_call *call, GLuint buffer, uint64_t offset, uint64_t size);
+/* 0 after reporting. */
+gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t offset,
+                                   uint64_t size);
 
 /* Whether the ticket has ended. A null out_data ends it unread. */
-bool gp_download_collect(gp_call *call, gpuprim_ticket ticket, void *out_data);
+bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
 
-bool gp_is_staging(const gpuprim_context *gp, GLuint buffer);
+bool gp_is_staging(const gp_driver *driver, uint32_t buffer);
 
-void gp_staging_free(gpuprim_context *gp, bool in_flight_too);
+void gp_staging_free(gp_driver *driver, bool in_flight_too);
 
 #endif

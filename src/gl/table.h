@@ -1,10 +1,54 @@
-/* The private GL table. Include this, not glad itself. */
+/* The inside of a gp_driver, with the private GL table. Only src/gl and src/compile include this,
+ * and nothing includes glad itself. */
 #ifndef GPUPRIM_GL_TABLE_H
 #define GPUPRIM_GL_TABLE_H
+
+#include "base/arithmetic.h"
+#include "base/list.h"
+#include "gl/memory.h"
 
 #include <glad/gl.h>
 
 /* Windows has a macro with the name of the table's member. */
 #undef MemoryBarrier
+
+struct gp_driver {
+    GladGLContext gl;
+    gp_error *error;
+    gp_capabilities has;
+
+    /* current.c */
+    GLuint mark;
+    char mark_label[48];
+    bool was_reset;
+
+    /* staging.c */
+    gp_list stagings; /* of gp_staging */
+    gpuprim_ticket last_ticket;
+
+    /* timers.c */
+    bool timing;
+    gp_list timers; /* of gp_timer; those in flight come first */
+    uint32_t timers_in_flight;
+    gp_list timings; /* of gpuprim_timing */
+
+    /* launch.c */
+    gp_storage params_ring;
+    uint32_t params_cursor;
+};
+
+static inline GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {
+    GLint value = 0;
+    gl->GetIntegerv(name, &value);
+    return (GLuint)value;
+}
+
+/* Binds the buffer to a copy target, and gives what was there, for the caller to put back. */
+static inline GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
+    GLuint previous = gp_gl_uint(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
+                                                                   : GL_COPY_WRITE_BUFFER_BINDING);
+    gl->BindBuffer(target, buffer);
+    return previous;
+}
 
 #endif

@@ -8,13 +8,9 @@
  * A round ends on a whole level, so the frontier is always the set of the deepest vertices. A call
  * can therefore rebuild it from the depths, and nothing has to outlive the call. */
 #include "core/call.h"
-#include "gpuprim/graph.h"
+#include "shaders/graph/bfs_state.h"
 
 enum {
-    /* As in bfs_frontier.glsl: a flag, and three frontier records. */
-    RECORD_WORDS = 6,
-    STATE_WORDS = 1 + 3 * RECORD_WORDS,
-
     SWEEP_TILE = 1024,
     HUB_EDGES_PER_THREAD = 4,
 
@@ -60,19 +56,18 @@ static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
     return s;
 }
 
-/* Records a pass, with what bfs_frontier.glsl needs from every one. */
+/* Runs a pass, with what bfs_frontier.glsl needs from every one. */
 static void run(gp_call *call, const search *s, gp_pass pass) {
     const uint32_t threads = gp_device_of(call)->tuning.bfs_threads;
-    gp_add_define(&pass, "RECORD_WORDS", RECORD_WORDS);
     gp_add_define(&pass, "HUB_EDGES", HUB_EDGES_PER_THREAD * threads);
     gp_add_param(&pass, "STATE", s->state);
     gp_add_param(&pass, "MAX_VERTICES", s->vertex_count.max);
-    gp_add_param(&pass, "VERTEX_SLOT", s->vertex_count.slot);
+    gp_add_param(&pass, "VERTEX_LATCH", s->vertex_count.latch);
     gp_run(call, &pass);
 }
 
 /* Resuming is a parameter, not a variant, so that no compile can fail in the middle of a search. */
-static void record_start(gp_call *call, const search *s, bool resume) {
+static void run_start(gp_call *call, const search *s, bool resume) {
     run(call, s,
         (gp_pass){.name = "bfs.survey",
                   .shader = "graph/bfs_survey.comp",
@@ -83,7 +78,7 @@ static void record_start(gp_call *call, const search *s, bool resume) {
                               {"parents", s->parents, GP_WRITE}},
                   .params = {{"RESUME", resume},
                              {"MAX_EDGES", s->edge_count.max},
-                             {"EDGE_SLOT", s->edge_count.slot}}});
+                             {"EDGE_LATCH", s->edge_count.latch}}});
     run(call, s,
         (gp_pass){.name = "bfs.seed",
                   .shader = "graph/bfs_seed.comp",
@@ -96,7 +91,7 @@ static void record_start(gp_call *call, const search *s, bool resume) {
                   .params = {{"RESUME", resume}}});
 }
 
-static void record_round(gp_call *call, const search *s, uint32_t turn) {
+static void run_round(gp_call *call, const search *s, uint32_t turn) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const uint64_t work = 4 * (uint64_t)s->vertex_count.max + s->edge_count.max;
     const uint32_t needed = (uint32_t)(work / MAX_WORK_PER_THREAD / tuning->bfs_threads);
@@ -121,7 +116,7 @@ static gp_view or_else(gp_view view, gp_view stand_in) {
     return view.items > 0 ? view : stand_in;
 }
 
-static void record_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
+static void run_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
     const gp_view stand_in = gp_scratch(call, 1, 4);
     s->queue = gp_scratch(call, gp_max(s->vertex_count.max, 1), 4);
     s->state = gp_zeroed(call, STATE_WORDS);
@@ -130,9 +125,9 @@ static void record_search(gp_call *call, search *s, bool resume, uint32_t rounds
     s->sources = or_else(s->sources, stand_in);
     s->depths = or_else(s->depths, stand_in);
 
-    record_start(call, s, resume);
+    run_start(call, s, resume);
     for (uint32_t turn = 0; turn < rounds && gp_ok(call); turn++) {
-        record_round(call, s, turn);
+        run_round(call, s, turn);
     }
     run(call, s,
         (gp_pass){
@@ -145,7 +140,7 @@ static void record_search(gp_call *call, search *s, bool resume, uint32_t rounds
 }
 
 gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_bfs_advance", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_bfs_advance", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -154,29 +149,32 @@ gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *
                 "rounds is %u; it must be 1 to %d", desc->rounds, GPUPRIM_MAX_BFS_ROUNDS);
     }
     search s = check_search(call, desc);
-    record_search(call, &s, desc->resume, desc->rounds);
+    run_search(call, &s, desc->resume, desc->rounds);
     return gp_end(call);
+}
+
+static gpuprim_status search_batch(gpuprim_context *gp, const gpuprim_bfs_desc *desc,
+                                   uint32_t rounds, bool *out_more) {
+    gp_call *call = GP_BEGIN(gp, "gpuprim_bfs", &desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (desc->rounds != 0) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "rounds is %u, but this form runs to the end; see gpuprim_bfs_advance",
+                desc->rounds);
+    }
+    search s = check_search(call, desc);
+    run_search(call, &s, desc->resume || rounds > FIRST_BATCH, rounds);
+    return gp_end_and_wait(call, out_more);
 }
 
 gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
     gpuprim_status status = GPUPRIM_OK;
-    bool done = false;
-    for (uint32_t rounds = FIRST_BATCH; !done && status == GPUPRIM_OK;
+    bool more = true;
+    for (uint32_t rounds = FIRST_BATCH; more && status == GPUPRIM_OK;
          rounds = gp_min(2 * rounds, LARGEST_BATCH)) {
-        gp_call *call = gp_begin(gp, "gpuprim_bfs", desc);
-        if (!call) {
-            return gp_refusal(gp);
-        }
-        if (desc->rounds != 0) {
-            gp_fail(call, GPUPRIM_ERROR_VALUE,
-                    "rounds is %u, but this form runs to the end; see gpuprim_bfs_advance",
-                    desc->rounds);
-        }
-        search s = check_search(call, desc);
-        const bool resume = desc->resume || rounds > FIRST_BATCH;
-        done = gp_preparing(call);
-        record_search(call, &s, resume, rounds);
-        status = gp_end_and_ask(call, &done);
+        status = search_batch(gp, desc, rounds, &more);
     }
     return status;
 }

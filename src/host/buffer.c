@@ -1,14 +1,8 @@
 /* The public buffer helpers. */
-#include "gl/memory.h"
+#include "core/context.h"
 #include "gl/staging.h"
 
 #include <stdlib.h>
-
-static void require(gp_call *call, const void *pointer, const char *field) {
-    if (!pointer) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", field);
-    }
-}
 
 static void check_bytes(gp_call *call, uint32_t buffer, size_t offset, size_t size) {
     uint64_t buffer_size = gp_check_buffer(call, "buffer", buffer);
@@ -24,8 +18,9 @@ static void check_bytes(gp_call *call, uint32_t buffer, size_t offset, size_t si
  * data of glBufferData, which then overwrites it. It keeps the order if a read is pending too. */
 static void hold_back_later_writes(gp_call *call, uint32_t buffer, size_t offset, size_t size) {
     if (gp_ok(call) && size > 0) {
-        gp_buffer_copy(call->gp, (gp_range){buffer, offset, size < 4 ? size : 4},
-                       call->gp->control.storage.buffer, sizeof(uint32_t) * GP_CONTROL_SINK);
+        gp_range sink = gp_control_words(call->gp, GP_CONTROL_SINK, 1);
+        gp_buffer_copy(call->gp->driver, (gp_range){buffer, offset, size < 4 ? size : 4},
+                       sink.buffer, sink.offset);
     }
 }
 
@@ -37,7 +32,7 @@ static uint32_t create(gp_call *call, const gpuprim_buffer_desc *desc) {
                 (unsigned long long)desc->size);
     }
     uint32_t buffer =
-        gp_buffer_allocate(call, desc->size, zeros ? zeros : desc->data, GL_DYNAMIC_COPY,
+        gp_buffer_allocate(call->gp->driver, desc->size, zeros ? zeros : desc->data, GP_FOR_KERNELS,
                            desc->name ? desc->name : "gpuprim buffer");
     free(zeros);
     hold_back_later_writes(call, buffer, 0, desc->size);
@@ -49,53 +44,52 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     if (out_buffer) {
         *out_buffer = 0;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_buffer_create", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_create", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    require(call, out_buffer, "out_buffer");
-    if (out_buffer) {
+    if (GP_REQUIRE(call, out_buffer)) {
         *out_buffer = create(call, desc);
     }
     return gp_end(call);
 }
 
 void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
-    gp_call *call = buffer != 0 ? gp_begin(gp, "gpuprim_buffer_destroy", gp) : NULL;
+    gp_call *call = buffer != 0 ? gp_begin(gp, "gpuprim_buffer_destroy") : NULL;
     if (!call) {
         return;
     }
     gp_check_owner(call, "buffer", buffer, GP_WRITE);
     if (gp_ok(call)) {
-        gp->gl.DeleteBuffers(1, &buffer);
+        gp_buffer_delete(gp->driver, buffer);
     }
     (void)gp_end(call);
 }
 
 gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_buffer_upload", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_upload", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
     check_bytes(call, desc->buffer, desc->offset, desc->size);
     gp_check_owner(call, "buffer", desc->buffer, GP_WRITE);
-    if (desc->size > 0) {
-        require(call, desc->data, "data");
-        gp_upload(call, desc->buffer, desc->offset, desc->size, desc->data);
+    const void *data = desc->data;
+    if (desc->size > 0 && GP_REQUIRE(call, data)) {
+        gp_upload(gp->driver, desc->buffer, desc->offset, desc->size, data);
         hold_back_later_writes(call, desc->buffer, desc->offset, desc->size);
     }
     return gp_end(call);
 }
 
 gpuprim_status gpuprim_buffer_download(gpuprim_context *gp, const gpuprim_download_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_buffer_download", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_download", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
     check_bytes(call, desc->buffer, desc->offset, desc->size);
-    if (desc->size > 0) {
-        require(call, desc->out_data, "out_data");
-        gp_download(call, desc->buffer, desc->offset, desc->size, desc->out_data);
+    void *out_data = desc->out_data;
+    if (desc->size > 0 && GP_REQUIRE(call, out_data)) {
+        gp_download(gp->driver, desc->buffer, desc->offset, desc->size, out_data);
     }
     return gp_end(call);
 }
@@ -106,25 +100,24 @@ gpuprim_status gpuprim_buffer_download_request(gpuprim_context *gp,
     if (out_ticket) {
         *out_ticket = 0;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_buffer_download_request", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_download_request", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    require(call, out_ticket, "out_ticket");
     check_bytes(call, desc->buffer, desc->offset, desc->size);
-    if (out_ticket && gp_ok(call)) {
-        *out_ticket = gp_download_request(call, desc->buffer, desc->offset, desc->size);
+    if (GP_REQUIRE(call, out_ticket) && gp_ok(call)) {
+        *out_ticket = gp_download_request(gp->driver, desc->buffer, desc->offset, desc->size);
     }
     return gp_end(call);
 }
 
 gpuprim_status gpuprim_buffer_download_collect(gpuprim_context *gp, gpuprim_ticket ticket,
                                                void *out_data) {
-    gp_call *call = gp_begin(gp, "gpuprim_buffer_download_collect", gp);
+    gp_call *call = gp_begin(gp, "gpuprim_buffer_download_collect");
     if (!call) {
         return gp_refusal(gp);
     }
-    bool ended = gp_download_collect(call, ticket, out_data);
+    bool ended = gp_download_collect(gp->driver, ticket, out_data);
     gpuprim_status status = gp_end(call);
     return status == GPUPRIM_OK && !ended ? GPUPRIM_NOT_READY : status;
 }

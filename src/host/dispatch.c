@@ -1,6 +1,9 @@
-/* The public dispatcher: checks a host's passes and records them. */
+/* The public dispatcher: checks a host's passes and lists them. */
 #include "core/context.h"
-#include "gl/host_state.h"
+#include "geometry/structure.h"
+#include "host/kernel.h"
+#include "host/module.h"
+#include "shaders/host/args.h"
 
 #include <stdio.h>
 
@@ -16,19 +19,19 @@ static uint32_t items_to_end(gp_call *call, const char *field, gpuprim_view view
         return 1; /* which the range check then refuses */
     }
     uint64_t items = (buffer_size - view.offset - size) / (view.stride ? view.stride : size) + 1;
-    return items < UINT32_MAX ? (uint32_t)items : UINT32_MAX;
+    return gp_saturate(items);
 }
 
 static gp_view check_binding(gp_call *call, uint32_t pass_index, const gpuprim_pass *pass,
                              uint32_t index) {
     const gpuprim_binding *binding = &pass->bindings[index];
-    if (binding->view.buffer == 0 && !(pass->kernel->storage_mask & (1u << index))) {
+    if (binding->view.buffer == 0 && !(pass->kernel->takes.storage_mask & (1u << index))) {
         return (gp_view){0};
     }
     char field[48];
     (void)snprintf(field, sizeof field, "passes[%u].bindings[%u].view", pass_index, index);
     if (binding->view.buffer == 0) {
-        if (gp_indexed_binding(&call->gp->gl, GL_SHADER_STORAGE_BUFFER, index).buffer == 0) {
+        if (gp_host_binding(call->gp->driver, index).buffer == 0) {
             gp_fail(call, GPUPRIM_ERROR_MISSING,
                     "%s is absent and the host has bound nothing there, but %s uses that binding",
                     field, pass->kernel->name);
@@ -49,7 +52,7 @@ static gp_view check_binding(gp_call *call, uint32_t pass_index, const gpuprim_p
 }
 
 static void check_params(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
-    uint32_t needed = pass->kernel->params_size;
+    uint32_t needed = pass->kernel->takes.uniforms.params_size;
     if (pass->params_size > GPUPRIM_MAX_PARAMS_SIZE) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT, "passes[%u].params_size is %llu; at most %d", index,
                 (unsigned long long)pass->params_size, GPUPRIM_MAX_PARAMS_SIZE);
@@ -64,43 +67,42 @@ static void check_params(gp_call *call, uint32_t index, const gpuprim_pass *pass
     }
 }
 
-static const char *structure_of(gpuprim_module module) {
-    return module == GPUPRIM_MODULE_GRID         ? "grid"
-           : module == GPUPRIM_MODULE_POINT_TREE ? "point tree"
-                                                 : "ray tree";
-}
-
 /* A buffer that this context does not know may yet be the right structure, so it is refused only
  * where the kernel has another use for it. The module then checks the tag in its header. */
-static void check_module(gp_call *call, uint32_t index, const gp_record *record,
+static void check_module(gp_call *call, uint32_t index, const gp_launch *launch,
                          const gp_kernel_module *module) {
     const uint64_t slack = 256; /* a binding may end at the last whole item of any size */
     uint32_t at = module->binding;
-    gp_range range = at < GPUPRIM_MAX_BINDINGS && record->ranges[at].buffer != 0
-                         ? record->ranges[at]
-                         : gp_indexed_binding(&call->gp->gl, GL_SHADER_STORAGE_BUFFER, at);
-    const gp_object *object = gp_object_of(call->gp, range.buffer);
+    gp_range range = at < GPUPRIM_MAX_BINDINGS && launch->ranges[at].buffer != 0
+                         ? launch->ranges[at]
+                         : gp_host_binding(call->gp->driver, at);
+    const gp_structure *structure = gp_structure_of(call->gp, range.buffer);
     const char *problem = NULL;
     char found[48];
     if (range.buffer == 0) {
         problem = "nothing is bound there";
-    } else if (!object && module->shares_binding) {
+    } else if (!structure && module->shares_binding) {
         problem = "the kernel has a block of its own there; set the module's binding";
-    } else if (object && object->module != module->module) {
-        (void)snprintf(found, sizeof found, "a %s is bound there", structure_of(object->module));
+    } else if (structure && structure->module != module->module) {
+        (void)snprintf(found, sizeof found, "a %s is bound there",
+                       gp_module_of(structure->module)->noun);
         problem = found;
-    } else if (object && (range.offset != 0 ||
-                          (range.size != 0 && range.size + slack < object->storage.size))) {
+    } else if (structure && (range.offset != 0 ||
+                             (range.size != 0 && range.size + slack < structure->storage.size))) {
         problem = "only a part of its buffer is bound there";
     }
     if (problem) {
         gp_fail(call, range.buffer == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
                 "passes[%u]: modules[%u] of %s reads a %s at binding %u, but %s", index,
-                module->index, record->name, structure_of(module->module), at, problem);
+                module->index, launch->name, gp_module_of(module->module)->noun, at, problem);
     }
 }
 
-static void record_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
+static uint32_t *pair_of(gp_launch *launch, size_t index) {
+    return &launch->args[2 * index];
+}
+
+static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
     const gpuprim_kernel *kernel = pass->kernel;
     if (!kernel) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "passes[%u].kernel is null", index);
@@ -115,35 +117,34 @@ static void record_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass)
     (void)snprintf(field, sizeof field, "passes[%u].count", index);
     gp_count count = gp_check_count(call, field, pass->count);
     gp_forget_views(call);
-    gp_record *record = gp_add_record(call, count, kernel->threads, UINT32_MAX);
-    if (!record) {
+    gp_launch *launch = gp_add_launch(call, count, kernel->takes.threads, UINT32_MAX);
+    if (!launch) {
         return;
     }
-    record->name = kernel->name;
-    record->program = kernel->program;
-    record->kernel = kernel;
-    record->params = pass->params;
-    record->params_size = (uint32_t)pass->params_size;
-    record->count_slot = count.slot;
+    launch->name = kernel->name;
+    launch->program = kernel->program;
+    launch->host = &kernel->takes.uniforms;
+    launch->params = pass->params;
+    launch->params_size = (uint32_t)pass->params_size;
+    launch->count = gp_control_count_block(count);
 
-    /* gpuprim_args, as shaders/host/kernel.glsl lays it out. */
-    record->args[0] = count.max;
-    record->args[1] = count.slot != 0;
+    pair_of(launch, GP_HOST_ARG_COUNT)[0] = count.max;
+    pair_of(launch, GP_HOST_ARG_COUNT)[1] = count.latch != 0;
     for (uint32_t i = 0; i < GPUPRIM_MAX_BINDINGS; i++) {
         gp_view view = check_binding(call, index, pass, i);
-        uint32_t *address = &record->args[2 + 2 * i];
+        uint32_t *address = pair_of(launch, GP_HOST_ARG_VIEWS + i);
         address[1] = 1;
         if (view.buffer != 0) {
-            gp_bind_view(call, view, &record->ranges[i], address);
+            gp_bind_view(call, view, &launch->ranges[i], address);
         }
     }
     for (uint32_t i = 0; i < kernel->module_count && gp_ok(call); i++) {
-        check_module(call, index, record, &kernel->modules[i]);
+        check_module(call, index, launch, &kernel->modules[i]);
     }
 }
 
 gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_dispatch", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_dispatch", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -153,7 +154,9 @@ gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc
         return gp_end(call);
     }
     for (uint32_t i = 0; i < desc->pass_count && gp_ok(call); i++) {
-        record_pass(call, i, &desc->passes[i]);
+        gpuprim_pass pass;
+        gp_read_struct(gp->version, GP_SIZES(&pass), desc->passes, i, &pass);
+        add_pass(call, i, &pass);
     }
     return gp_end(call);
 }

@@ -1,6 +1,7 @@
-/* The GLSL modules, under a host's prefix. */
-#include "compile/source.h"
-#include "gl/host_state.h"
+#include "host/module.h"
+
+#include "core/context.h"
+#include "geometry/structure.h"
 
 #include <ctype.h>
 
@@ -10,16 +11,15 @@ enum {
     LARGEST_MAX_K = 256
 };
 
-static const char *module_path(gpuprim_module module) {
-    switch (module) {
-    case GPUPRIM_MODULE_GRID:
-        return "modules/grid.glsl";
-    case GPUPRIM_MODULE_POINT_TREE:
-        return "modules/point_tree.glsl";
-    case GPUPRIM_MODULE_RAY_TREE:
-        return "modules/ray_tree.glsl";
-    }
-    return NULL;
+static const gp_module modules[] = {
+    [GPUPRIM_MODULE_GRID] = {"grid", "modules/grid.glsl", false},
+    [GPUPRIM_MODULE_POINT_TREE] = {"point tree", "modules/point_tree.glsl", false},
+    [GPUPRIM_MODULE_RAY_TREE] = {"ray tree", "modules/ray_tree.glsl", true},
+};
+
+const gp_module *gp_module_of(gpuprim_module module) {
+    return module != 0 && (size_t)module < sizeof modules / sizeof *modules ? &modules[module]
+                                                                            : NULL;
 }
 
 /* GLSL reserves names that start with "gl_" or "GL_", or hold two underscores in a row. */
@@ -46,8 +46,9 @@ static void check_name(gp_call *call, const char *owner, const char *field, cons
 }
 
 static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_desc *desc) {
-    uint32_t bindings = gp_gl_uint(&call->gp->gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS);
-    if (!module_path(desc->module)) {
+    uint32_t bindings = gp_capabilities_of(call->gp->driver)->storage_bindings;
+    const gp_module *module = gp_module_of(desc->module);
+    if (!module) {
         gp_fail(call, desc->module == 0 ? GPUPRIM_ERROR_MISSING : GPUPRIM_ERROR_VALUE,
                 "%smodule is %d, which is no gpuprim_module", owner, (int)desc->module);
     }
@@ -64,40 +65,41 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%smax_k is %u; it must be at most %d", owner,
                 desc->max_k, LARGEST_MAX_K);
     }
-    if (desc->accept && desc->module != GPUPRIM_MODULE_RAY_TREE) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but only the ray tree has that hook",
-                owner);
+    if (desc->accept && module && !module->has_accept_hook) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but a %s has no such hook", owner,
+                module->noun);
     }
 }
 
-void gp_source_add_module(gp_source *source, const char *field, const gpuprim_glsl_desc *desc) {
-    check_module(source->call, field, desc);
-    if (!gp_ok(source->call)) {
+void gp_add_module(gp_call *call, gp_source *source, const char *owner,
+                   const gpuprim_glsl_desc *desc) {
+    check_module(call, owner, desc);
+    if (!gp_ok(call)) {
         return;
     }
     gp_source_print(source, "#define %s_BINDING %u\n#define %s_MAX_K %u\n", desc->prefix,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
-    gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix, gp_object_tag(desc->module));
+    gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix,
+                    gp_structure_tag(desc->module));
     if (desc->accept) {
         gp_source_print(source, "#define %s_ACCEPT %s\n", desc->prefix, desc->accept);
     }
     /* Files that two modules share are needed again under each prefix. */
     source->included.count = 0;
     source->prefix = desc->prefix;
-    gp_source_include(source, module_path(desc->module));
+    gp_source_include(source, gp_module_of(desc->module)->path);
     source->prefix = NULL;
 }
 
 /* The context's copy of the text, which takes it over from the source if it is new. */
-static const char *keep_text(gp_source *source) {
-    gp_list *modules = &source->call->gp->modules;
-    char **texts = modules->items;
-    for (uint32_t i = 0; i < modules->count; i++) {
+static const char *keep_text(gpuprim_context *gp, gp_source *source) {
+    char **texts = gp->module_texts.items;
+    for (uint32_t i = 0; i < gp->module_texts.count; i++) {
         if (strcmp(texts[i], source->text) == 0) {
             return texts[i];
         }
     }
-    char **added = gp_list_add(source->call, modules, sizeof *added);
+    char **added = gp_list_add(&gp->error, &gp->module_texts, sizeof *added);
     if (!added) {
         return NULL;
     }
@@ -111,18 +113,17 @@ gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
     if (out_text) {
         *out_text = NULL;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_glsl", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_glsl", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    if (!out_text) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_text is null");
+    if (!GP_REQUIRE(call, out_text)) {
         return gp_end(call);
     }
-    gp_source source = {.call = call};
-    gp_source_add_module(&source, "", desc);
+    gp_source source = {.error = &gp->error};
+    gp_add_module(call, &source, "", desc);
     if (gp_ok(call) && source.text) {
-        *out_text = keep_text(&source);
+        *out_text = keep_text(gp, &source);
     }
     gp_source_free(&source);
     return gp_end(call);

@@ -1,5 +1,7 @@
 #include "host/preamble.h"
 
+#include "base/arithmetic.h"
+
 #include <ctype.h>
 
 static const char *skip_blanks_and_comments(const char *at) {

@@ -4,6 +4,7 @@
 #define GPUPRIM_HOST_PREAMBLE_H
 
 #include "compile/source.h"
+#include "gpuprim/dispatch.h"
 
 typedef struct gp_preamble {
     const char *text;

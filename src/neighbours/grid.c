@@ -1,16 +1,19 @@
 /* A uniform grid as a stable sort by cell number; hashed as in Teschner et al., "Optimized spatial
  * hashing for collision detection of deformable objects" (2003), but with rows kept together. */
+#include "array/array.h"
 #include "neighbours/point_set.h"
+#include "shaders/neighbours/grid_build.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* As in grid_layout.comp and grid_rings.glsl. */
-#define MOST_CELLS_AN_AXIS 16777216u
-#define SHORTEST 1e-30f
-#define LONGEST 1e30f
-#define RINGS 16u
-#define RING_WORDS 7u
+#define STARTS_AT(field, word) (offsetof(gpuprim_grid_layout, field) == (word) * sizeof(uint32_t))
+_Static_assert(STARTS_AT(origin, GP_HEADER_ORIGIN) && STARTS_AT(cell_size, GP_HEADER_CELL_SIZE) &&
+                   STARTS_AT(first_cell, GP_HEADER_FIRST_CELL) &&
+                   STARTS_AT(cell_count, GP_HEADER_CELL_COUNT) &&
+                   STARTS_AT(last_cell, GP_HEADER_LAST_CELL) &&
+                   STARTS_AT(cells_per_unit, GP_HEADER_CELLS_PER_UNIT),
+               "hosts read the header as a gpuprim_grid_layout");
 
 /* Points that derived bounds may leave out. A query from afar may have to test them all. */
 #define MOST_STRAYS 2048u
@@ -37,17 +40,16 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
     if (out_grid) {
         *out_grid = NULL;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_grid_create", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_create", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    if (!out_grid) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_grid is null");
+    if (!GP_REQUIRE(call, out_grid)) {
         return gp_end(call);
     }
-    gp_structure structure = desc->hashed ? GP_HASHED_GRID : GP_DENSE_GRID;
-    gpuprim_grid *grid =
-        gp_point_set_create(call, sizeof *grid, structure, desc->dimensions, desc->name);
+    uint32_t kind = desc->hashed ? GP_HASHED_GRID : GP_DENSE_GRID;
+    gpuprim_grid *grid = gp_point_set_create(call, sizeof *grid, kind, desc->dimensions,
+                                             desc->name ? desc->name : "grid");
     if (grid) {
         grid->max_cells = desc->max_cells;
     }
@@ -56,9 +58,7 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
 }
 
 void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid) {
-    if (gp && grid) {
-        gp_object_destroy("gpuprim_grid_destroy", &grid->set.object);
-    }
+    gp_structure_destroy(gp, "gpuprim_grid_destroy", grid);
 }
 
 static void check_cell_size(gp_call *call, const gpuprim_grid_build_desc *desc, cell_plan *plan) {
@@ -91,7 +91,7 @@ static void check_bounds(gp_call *call, const gpuprim_grid_build_desc *desc, cel
         plan->high[axis] = high;
         plan->has_bounds |= low != 0 || high != 0;
     }
-    if (plan->has_bounds && desc->grid->set.structure == GP_HASHED_GRID) {
+    if (plan->has_bounds && desc->grid->set.kind == GP_HASHED_GRID) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "a hashed grid takes no bounds_min or bounds_max");
     }
 }
@@ -125,7 +125,7 @@ static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) 
     if (!gp_ok(call) || plan.cell_size == 0) {
         return plan;
     }
-    if (set->structure == GP_HASHED_GRID) {
+    if (set->kind == GP_HASHED_GRID) {
         plan.fixed = true;
         for (uint32_t axis = 0; axis < set->dimensions; axis++) {
             plan.last[axis] = MOST_CELLS_AN_AXIS;
@@ -139,41 +139,41 @@ static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) 
 
 /* The room changes only along with the room for points, which keeps the buffer's name. */
 static void make_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *plan,
-                      gp_point_shape *shape) {
-    const gp_point_shape *before = &grid->set.planned;
-    uint32_t twice = 2 * gp_min(shape->point_room, MOST_CELLS / 2);
+                      gp_shape *shape) {
+    const gp_shape *before = &grid->set.base.planned;
+    uint32_t twice = 2 * gp_min(shape->room, MOST_CELLS / 2);
     if (grid->max_cells) {
-        shape->cell_room = gp_min(grid->max_cells, MOST_CELLS);
-    } else if (!before->valid || shape->point_room > before->point_room) {
-        shape->cell_room =
-            gp_max(gp_max(shape->cell_room, (uint32_t)plan->cells), gp_max(twice, 1));
+        shape->table_room = gp_min(grid->max_cells, MOST_CELLS);
+    } else if (!before->valid || shape->room > before->room) {
+        shape->table_room =
+            gp_max(gp_max(shape->table_room, (uint32_t)plan->cells), gp_max(twice, 1));
     }
-    if (plan->cells > shape->cell_room) {
+    if (plan->cells > shape->table_room) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "bounds and cell_size make %.0f cells, and the grid has room for %" PRIu32
                 ": create it with a larger max_cells",
-                plan->cells, shape->cell_room);
+                plan->cells, shape->table_room);
     }
 }
 
 static uint32_t limit_cells(const gp_point_build *build, const cell_plan *plan) {
-    const gp_point_shape *shape = &build->shape;
-    if (build->set->structure == GP_HASHED_GRID) {
-        uint32_t most = gp_min(shape->cell_room, gp_max(2 * shape->max, 1));
+    const gp_shape *shape = &build->shape;
+    if (build->set->kind == GP_HASHED_GRID) {
+        uint32_t most = gp_min(shape->table_room, gp_max(2 * shape->max, 1));
         return UINT32_C(1) << (gp_ceil_log2(most + 1) - 1);
     }
     if (plan->fixed) {
         return (uint32_t)plan->cells;
     }
     if (plan->cell_size != 0) {
-        return shape->cell_room;
+        return shape->table_room;
     }
-    return (uint32_t)fmin(fmax(shape->max / (double)plan->points_per_cell, 1), shape->cell_room);
+    return (uint32_t)fmin(fmax(shape->max / (double)plan->points_per_cell, 1), shape->table_room);
 }
 
 /* Strays are listed in the table, and leave at least half of it to the cells. */
 static uint32_t stray_room(const gp_point_build *build) {
-    return gp_min(MOST_STRAYS, build->shape.cell_room / 2);
+    return gp_min(MOST_STRAYS, build->shape.table_room / 2);
 }
 
 /* Gives the zeroed words that will hold the rings. */
@@ -192,7 +192,7 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
 }
 
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
-    bool derive_bounds = build->shape.may_have_strays && build->count.max > 0;
+    bool derive_bounds = (build->shape.traits & GP_MAY_HAVE_STRAYS) && build->count.max > 0;
     uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
     float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
     gp_run(call, &(gp_pass){
@@ -202,8 +202,8 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
                      .count = gp_exactly(1),
                      .buffers = {{"header", build->header, GP_WRITE}},
                      .params = {{"COUNT_MAX", build->count.max},
-                                {"COUNT_SLOT", build->count.slot},
-                                {"HASHED", build->set->structure == GP_HASHED_GRID},
+                                {"COUNT_LATCH", build->count.latch},
+                                {"HASHED", build->set->kind == GP_HASHED_GRID},
                                 {"FIT", !plan->fixed},
                                 {"RINGS_AT", rings_at},
                                 {"LOW_X", gp_float_bits(plan->low[0])},
@@ -218,8 +218,8 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
                                 {"CELL_SIZE", gp_float_bits(plan->cell_size)},
                                 {"CELLS_PER_UNIT", gp_float_bits(per_unit)},
                                 {"POINTS_PER_CELL", gp_float_bits(plan->points_per_cell)},
-                                {"CELL_LIMIT", build->shape.cell_limit},
-                                {"CELL_ROOM", build->shape.cell_room},
+                                {"CELL_LIMIT", build->shape.table_limit},
+                                {"CELL_ROOM", build->shape.table_room},
                                 {"STRAY_ROOM", stray_room(build)},
                                 {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
                  });
@@ -227,7 +227,7 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
 
 static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys,
                          gp_view out_strays) {
-    uint32_t limit = build->shape.cell_limit;
+    uint32_t limit = build->shape.table_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
     gp_run(call, &(gp_pass){
@@ -253,7 +253,7 @@ static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys
     gp_run(call, &(gp_pass){
                      .name = "grid.starts",
                      .shader = "neighbours/grid_starts.comp",
-                     .count = gp_exactly(gp_max(build->shape.cell_limit + 1, strays.items)),
+                     .count = gp_exactly(gp_max(build->shape.table_limit + 1, strays.items)),
                      .buffers = {{"header", build->header, GP_READ_WRITE},
                                  {"keys", keys, GP_READ},
                                  {"strays", strays, GP_READ},
@@ -262,12 +262,11 @@ static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys
 }
 
 gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_grid_build", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_build", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
-    if (!desc->grid || !gp_ok(call)) {
+    if (!gp_check_structure(call, "grid", desc->grid)) {
         return gp_end(call);
     }
     gp_point_build build =
@@ -276,12 +275,12 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     if (gp_ok(call)) {
         make_room(call, desc->grid, &plan, &build.shape);
     }
-    gp_point_build_reserve(call, &build, (uint64_t)build.shape.cell_room + 1, 4);
+    gp_point_build_reserve(call, &build, (uint64_t)build.shape.table_room + 1, 4);
     if (!gp_ok(call)) {
         return gp_end(call);
     }
-    build.shape.may_have_strays = !plan.fixed && !plan.has_bounds;
-    build.shape.cell_limit = limit_cells(&build, &plan);
+    build.shape.traits = plan.fixed || plan.has_bounds ? 0 : GP_MAY_HAVE_STRAYS;
+    build.shape.table_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);
     gp_view strays = gp_scratch(call, MOST_STRAYS, 4);
@@ -290,30 +289,28 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
         sort_by_cell(call, &build, keys, strays);
     }
     find_starts(call, &build, keys, strays);
-    return gp_point_build_end(call, &build);
+    return gp_end_build(call, &build.set->base, build.shape);
 }
 
 gpuprim_status gpuprim_grid_get_info(gpuprim_context *gp, const gpuprim_grid *grid,
                                      gpuprim_grid_info *out_info) {
-    gp_call *call = gp_begin(gp, "gpuprim_grid_get_info", out_info);
+    gp_call *call = gp_begin(gp, "gpuprim_grid_get_info");
     if (!call) {
         return gp_refusal(gp);
     }
     gpuprim_point_tree_info parts = {0};
-    gp_point_shape shape =
-        gp_point_set_describe(call, gp, "grid", grid ? &grid->set : NULL, &parts);
-    if (shape.valid) {
-        *out_info = (gpuprim_grid_info){
-            .buffer = parts.buffer,
-            .size = parts.size,
-            .count = parts.count,
-            .finite_count = parts.finite_count,
-            .sorted_points = parts.sorted_points,
-            .sorted_indices = parts.sorted_indices,
-            .cell_count = {shape.cell_limit, parts.buffer, GP_HEADER_CELL_COUNT * sizeof(uint32_t)},
-            .cell_starts = {parts.buffer, (size_t)gp_point_table_offset(&shape), 4},
-            .layout = {parts.buffer, 0, sizeof(gpuprim_grid_layout)},
-        };
-    }
+    gp_shape shape = gp_point_set_describe(call, "grid", grid, &parts);
+    const gpuprim_grid_info info = {
+        .buffer = parts.buffer,
+        .size = parts.size,
+        .count = parts.count,
+        .finite_count = parts.finite_count,
+        .sorted_points = parts.sorted_points,
+        .sorted_indices = parts.sorted_indices,
+        .cell_count = {shape.table_limit, parts.buffer, GP_HEADER_CELL_COUNT * sizeof(uint32_t)},
+        .cell_starts = {parts.buffer, (size_t)gp_point_table_offset(&shape), 4},
+        .layout = {parts.buffer, 0, sizeof(gpuprim_grid_layout)},
+    };
+    GP_GIVE(call, &info, out_info);
     return gp_end(call);
 }

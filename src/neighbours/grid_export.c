@@ -3,12 +3,11 @@
 #include "neighbours/point_set.h"
 
 gpuprim_status gpuprim_grid_export(gpuprim_context *gp, const gpuprim_grid_export_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_grid_export", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_export", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_point_source grid =
-        gp_point_set_read(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
+    gp_point_source grid = gp_point_set_read(call, "grid", desc->grid);
     if (desc->slots_per_cell == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "slots_per_cell is 0");
     }
@@ -16,7 +15,7 @@ gpuprim_status gpuprim_grid_export(gpuprim_context *gp, const gpuprim_grid_expor
         gp_fail(call, GPUPRIM_ERROR_MISSING,
                 "out_loads, out_indices and out_overflow are all absent");
     }
-    uint32_t cells = grid.shape.cell_limit;
+    uint32_t cells = grid.shape.table_limit;
     unsigned output = GP_WRITE | GP_OPTIONAL;
     gp_view loads = gp_check_view(call, "out_loads", desc->out_loads, 4, cells, output);
     gp_view indices = gp_check_view(call, "out_indices", desc->out_indices,

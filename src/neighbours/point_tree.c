@@ -15,23 +15,20 @@ gpuprim_status gpuprim_point_tree_create(gpuprim_context *gp, const gpuprim_poin
     if (out_tree) {
         *out_tree = NULL;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_point_tree_create", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_point_tree_create", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    if (!out_tree) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
+    if (!GP_REQUIRE(call, out_tree)) {
         return gp_end(call);
     }
-    *out_tree =
-        gp_point_set_create(call, sizeof **out_tree, GP_POINT_TREE, desc->dimensions, desc->name);
+    *out_tree = gp_point_set_create(call, sizeof **out_tree, GP_POINT_TREE, desc->dimensions,
+                                    desc->name ? desc->name : "point tree");
     return gp_end(call);
 }
 
 void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
-    if (gp && tree) {
-        gp_object_destroy("gpuprim_point_tree_destroy", &tree->set.object);
-    }
+    gp_structure_destroy(gp, "gpuprim_point_tree_destroy", tree);
 }
 
 static void write_header(gp_call *call, const gp_point_build *build) {
@@ -43,7 +40,7 @@ static void write_header(gp_call *call, const gp_point_build *build) {
                      .buffers = {{"header", build->header, GP_WRITE}},
                      .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
                      .params = {{"COUNT_MAX", build->count.max},
-                                {"COUNT_SLOT", build->count.slot},
+                                {"COUNT_LATCH", build->count.latch},
                                 {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
                  });
 }
@@ -70,16 +67,28 @@ static void split_level(gp_call *call, const gp_point_build *build, const gp_poi
                   });
 }
 
+typedef struct tiling {
+    const gp_point_build *build;
+    gp_view out_records;
+} tiling;
+
+static void fill_one_tile(gp_call *call, const void *args, uint32_t tiles) {
+    (void)tiles;
+    const tiling *t = args;
+    gp_point_build_gather(call, t->build, &(gp_point_gather){.out_records = t->out_records});
+}
+
 /* Splits the levels above the tiles. The records pass to and fro between the tree's own and
  * `out_records`, where they end. */
-static void sort_into_tiles(gp_call *call, const gp_point_build *build, uint32_t tile_shift,
-                            uint32_t levels, gp_view out_records) {
+static void sort_into_tiles(gp_call *call, const void *args, uint32_t tiles) {
+    const gp_point_build *build = ((const tiling *)args)->build;
+    const gp_view out_records = ((const tiling *)args)->out_records;
+    uint32_t tile_shift = gp_ceil_log2(gp_device_of(call)->tuning.point_tree_tile);
+    uint32_t levels = gp_ceil_log2(tiles);
     uint32_t box_count = (UINT32_C(1) << levels) - 1;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view boxes = gp_scratch(call, box_count, BOX_SIZE);
-    if (levels > 0) {
-        gp_fill(call, boxes, gp_exactly(box_count), 0);
-    }
+    gp_fill(call, boxes, gp_exactly(box_count), 0);
     gp_point_gather gather = {0};
     for (uint32_t level = 0; level < levels; level++) {
         uint32_t runs = UINT32_C(1) << level;
@@ -96,13 +105,9 @@ static void sort_into_tiles(gp_call *call, const gp_point_build *build, uint32_t
 
 static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
     uint32_t tile = gp_device_of(call)->tuning.point_tree_tile;
-    uint32_t tile_shift = gp_ceil_log2(tile);
-    uint32_t levels = gp_max(gp_ceil_log2(build->count.max), tile_shift) - tile_shift;
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
-    sort_into_tiles(call, build, tile_shift, levels, records);
-    if (gp_preparing(call)) {
-        gp_point_build_gather(call, build, &(gp_point_gather){.out_records = records});
-    }
+    const gp_way ways[] = {{1, fill_one_tile}, {UINT32_MAX, sort_into_tiles}};
+    gp_choose(call, ways, &(tiling){build, records}, gp_ceil_div(build->count.max, tile));
 
     gp_view finite_count = gp_slice(build->header, GP_HEADER_FINITE_COUNT, 1);
     gp_run(call, &(gp_pass){
@@ -122,17 +127,16 @@ static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
 
 gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
                                         const gpuprim_point_tree_build_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_point_tree_build", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_point_tree_build", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_point_set_check(call, gp, "tree", desc->tree ? &desc->tree->set : NULL);
-    if (!desc->tree || !gp_ok(call)) {
+    if (!gp_check_structure(call, "tree", desc->tree)) {
         return gp_end(call);
     }
     gp_point_build build =
         gp_point_build_begin(call, "tree", &desc->tree->set, desc->points, desc->count);
-    uint64_t nodes = gp_ceil_div(build.shape.point_room, 1u << LEAF_SHIFT);
+    uint64_t nodes = gp_ceil_div(build.shape.room, 1u << LEAF_SHIFT);
     gp_point_build_reserve(call, &build, 2 * nodes, BOX_SIZE);
     if (!gp_ok(call)) {
         return gp_end(call);
@@ -142,15 +146,17 @@ gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
     if (build.count.max > 0) {
         sort_into_leaves(call, &build);
     }
-    return gp_point_build_end(call, &build);
+    return gp_end_build(call, &build.set->base, build.shape);
 }
 
 gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp, const gpuprim_point_tree *tree,
                                            gpuprim_point_tree_info *out_info) {
-    gp_call *call = gp_begin(gp, "gpuprim_point_tree_get_info", out_info);
+    gp_call *call = gp_begin(gp, "gpuprim_point_tree_get_info");
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_point_set_describe(call, gp, "tree", tree ? &tree->set : NULL, out_info);
+    gpuprim_point_tree_info info = {0};
+    gp_point_set_describe(call, "tree", tree, &info);
+    GP_GIVE(call, &info, out_info);
     return gp_end(call);
 }

@@ -1,18 +1,19 @@
 #include "neighbours/query.h"
 
+#include "array/array.h"
+
 #include <math.h>
 
 /* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
 #define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 21)
 
-static gp_point_source check_source(gp_call *call, const gpuprim_context *gp,
-                                    const gp_query_args *args) {
+static gp_point_source check_source(gp_call *call, const gp_query_args *args) {
     if (args->grid && args->tree) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "grid and tree are both set");
     } else if (args->grid) {
-        return gp_point_set_read(call, gp, "grid", &args->grid->set);
+        return gp_point_set_read(call, "grid", args->grid);
     } else if (args->tree) {
-        return gp_point_set_read(call, gp, "tree", &args->tree->set);
+        return gp_point_set_read(call, "tree", args->tree);
     } else {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no grid or tree to search");
     }
@@ -23,14 +24,14 @@ static gp_count count_of_points(gp_call *call, const gp_point_source *source) {
     if (!source->shape.gpu_count) {
         return gp_exactly(source->shape.max);
     }
-    gp_view word = gp_storage_view(call, &source->set->object.storage,
-                                   GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
+    gp_view word =
+        gp_packed_view(call, source->whole.buffer, GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
     return gp_latch_count(call, word, source->shape.max);
 }
 
-gp_query gp_query_check(gp_call *call, const gpuprim_context *gp, const gp_query_args *args) {
+gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
     gp_query query = {
-        .source = check_source(call, gp, args),
+        .source = check_source(call, args),
         .skip_self = args->skip_self,
         .work_budget = args->work_budget ? args->work_budget : GPUPRIM_DEFAULT_WORK_BUDGET,
     };
@@ -66,7 +67,7 @@ static uint32_t key_bits(const gp_query *query) {
 }
 
 void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size) {
-    uint32_t most = query->source.most_points;
+    uint32_t most = query->source.shape.most;
     if (!query->positions.buffer && most > query->count.max) {
         output_size = (output_size / gp_max(query->count.max, 1) + 1) * most;
         query->count.max = most;
@@ -103,7 +104,7 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
     gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
     gp_add_buffer(pass, "queries", query->positions, GP_READ);
     gp_add_buffer(pass, "query_order", query->order, GP_READ);
-    gp_add_define(pass, "STRUCTURE", query->source.set->structure);
+    gp_add_define(pass, "STRUCTURE", query->source.set->kind);
     gp_add_define(pass, "DIMENSIONS", query->positions.item_size / 4);
     gp_add_param(pass, "ORDERED", query->ordered);
     gp_add_param(pass, "SKIP_SELF", query->skip_self);

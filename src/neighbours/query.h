@@ -30,12 +30,12 @@ typedef struct gp_query {
     bool ordered;
 } gp_query;
 
-gp_query gp_query_check(gp_call *call, const gpuprim_context *gp, const gp_query_args *args);
+gp_query gp_query_check(gp_call *call, const gp_query_args *args);
 
 /* An optional limit, where 0 stands for +inf. */
 float gp_query_check_max_radius(gp_call *call, float max_radius);
 
-/* Records the passes that put the queries in the structure's order, where that pays.
+/* Runs the passes that put the queries in the structure's order, where that pays.
  * `output_size` is the bytes that the outputs span together. */
 void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size);
 

@@ -23,11 +23,11 @@ static gp_view as_words(gp_view rows) {
 }
 
 gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_query_knn", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_query_knn", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_query query = gp_query_check(call, gp, GP_QUERY_ARGS(desc, desc->tree));
+    gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, desc->tree));
     float radius = gp_query_check_max_radius(call, desc->max_radius);
     if (desc->k == 0 || desc->k > GPUPRIM_MAX_K) {
         gp_fail(call, desc->k ? GPUPRIM_ERROR_VALUE : GPUPRIM_ERROR_MISSING,
@@ -49,7 +49,7 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
     bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query, gp_span(indices) + gp_span(distances));
-    const bool paired = query.source.shape.may_have_strays;
+    const bool paired = query.source.shape.traits & GP_MAY_HAVE_STRAYS;
     for (uint32_t strays = 0; strays <= paired; strays++) {
         gp_query_run(call, &query,
                      &(gp_pass){

@@ -8,12 +8,12 @@ enum {
 
 /* A walk reads a value for each point that it accepts, so a copy in slot order soon pays. */
 static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view values) {
-    gp_view sorted = gp_scratch(call, gp_max(grid->most_points, 1), VALUE_SIZE);
-    if (grid->most_points > 0) {
+    gp_view sorted = gp_scratch(call, gp_max(grid->shape.most, 1), VALUE_SIZE);
+    if (grid->shape.most > 0) {
         gp_run(call, &(gp_pass){
                          .name = "query.values",
                          .shader = "neighbours/query_values.comp",
-                         .count = gp_exactly(grid->most_points),
+                         .count = gp_exactly(grid->shape.most),
                          .buffers = {{"gpm", grid->whole, GP_READ | GP_OWN_BLOCK},
                                      {"values", values, GP_READ | GP_WIDE},
                                      {"out_values", sorted, GP_WRITE | GP_WIDE}},
@@ -24,12 +24,12 @@ static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view v
 
 gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
                                       const gpuprim_query_knn_grid_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_query_knn_grid", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_query_knn_grid", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_point_set_check(call, gp, "grid", desc->grid ? &desc->grid->set : NULL);
-    gp_query query = gp_query_check(call, gp, GP_QUERY_ARGS(desc, NULL));
+    gp_check_structure(call, "grid", desc->grid);
+    gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, NULL));
     float radius = gp_query_check_max_radius(call, desc->max_radius);
     if (desc->k == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "k is 0");

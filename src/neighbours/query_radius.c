@@ -69,11 +69,11 @@ static gp_view find_starts(gp_call *call, const gp_query *query, float radius,
 }
 
 gpuprim_status gpuprim_query_radius(gpuprim_context *gp, const gpuprim_query_radius_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_query_radius", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_query_radius", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_query query = gp_query_check(call, gp, GP_QUERY_ARGS(desc, desc->tree));
+    gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, desc->tree));
     if (!(desc->radius >= 0)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "radius is %g, not 0 or more", (double)desc->radius);
     }

@@ -1,11 +1,13 @@
 /* The ray tree's builder. It runs on the CPU and needs no context.
  *
- * Cells and boxes are half open, [min, max), and never flat. shaders/modules/ray_tree.glsl gives
+ * Cells and boxes are half open, [min, max), and never flat. shaders/modules/ray_tree.h gives
  * the layout of the result. */
 #ifndef GPUPRIM_RAYS_BUILD_H
 #define GPUPRIM_RAYS_BUILD_H
 
 #include "gpuprim_symbols.h"
+
+#include "shaders/modules/ray_tree.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,11 +62,7 @@ bool gp_ray_find_split(const gp_ray_box *cell, const gp_ray_piece *pieces, uint3
 enum {
     GP_RAY_LEAF = 3,       /* in place of an axis */
     GP_RAY_MAX_DEPTH = 96, /* of any tree */
-    GP_RAY_ROW_SIZE = 16,  /* the GPU reads rows of four words */
-    GP_RAY_HEADER_ROWS = 4,
-    GP_RAY_TRIANGLE_ROWS = 3,
-    GP_RAY_NODE_ROWS = 2,
-    GP_RAY_CELL_ROWS = 3 /* a leaf's box and ropes; its list of triangles follows */
+    GP_RAY_ROW_SIZE = 16   /* the GPU reads rows of four words */
 };
 
 typedef struct gp_ray_node {

@@ -4,19 +4,12 @@
  * A rope leads from a face of a leaf to the smallest node that holds all the leaves beyond it. */
 #include "rays/build.h"
 
-#include "core/call.h"
+#include "geometry/structure.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* As in shaders/modules/ray_tree.glsl. */
-enum {
-    LINK_NODE = 0,
-    LINK_EMPTY_LEAF = 1,
-    LINK_LEAF = 2
-};
-static const uint32_t outside = 0xFFFFFFFFu;
-static const uint32_t last_in_list = 0x80000000u;
+static const uint32_t outside = GP_RAY_NONE;
 
 typedef union word {
     uint32_t bits;
@@ -48,10 +41,11 @@ static uint32_t assign_rows(const packer *p, uint32_t first_row) {
     for (uint32_t i = 0; i < p->kd->node_count; i++) {
         const gp_ray_node *node = &p->kd->nodes[i];
         if (is_leaf(node)) {
-            p->links[i] = 4 * leaf_row + (node->count ? LINK_LEAF : LINK_EMPTY_LEAF);
+            p->links[i] =
+                4 * leaf_row + (node->count ? GP_RAY_LINK_FULL_LEAF : GP_RAY_LINK_EMPTY_LEAF);
             leaf_row += gp_ray_leaf_rows(node->count);
         } else {
-            p->links[i] = 4 * node_row + LINK_NODE;
+            p->links[i] = 4 * node_row + GP_RAY_LINK_NODE;
             node_row += GP_RAY_NODE_ROWS;
         }
     }
@@ -108,7 +102,8 @@ static void write_leaf(const packer *p, const visit *v) {
         }
     }
     for (uint32_t i = 0; i < leaf->count; i++) {
-        out[i].bits = p->kd->lists[leaf->first + i] | (i + 1 == leaf->count ? last_in_list : 0);
+        out[i].bits =
+            p->kd->lists[leaf->first + i] | (i + 1 == leaf->count ? GP_RAY_LAST_IN_LEAF : 0);
     }
 }
 
@@ -146,11 +141,11 @@ void *gp_ray_pack(const gp_ray_kd *kd, const gp_ray_triangle *triangles, uint32_
     uint32_t rows = assign_rows(&p, GP_RAY_HEADER_ROWS + count * GP_RAY_TRIANGLE_ROWS);
     p.words = calloc(rows, GP_RAY_ROW_SIZE);
     if (p.words) {
-        memcpy(&p.words[0], kd->cell.min, sizeof kd->cell.min);
-        p.words[3].bits = p.links[0];
-        memcpy(&p.words[4], kd->cell.max, sizeof kd->cell.max);
-        p.words[7].bits = count;
-        p.words[8].bits = gp_object_tag(GPUPRIM_MODULE_RAY_TREE);
+        memcpy(&p.words[GP_RAY_HEADER_MIN], kd->cell.min, sizeof kd->cell.min);
+        p.words[GP_RAY_HEADER_ROOT].bits = p.links[0];
+        memcpy(&p.words[GP_RAY_HEADER_MAX], kd->cell.max, sizeof kd->cell.max);
+        p.words[GP_RAY_HEADER_TRIANGLES].bits = count;
+        p.words[GP_RAY_HEADER_TAG].bits = gp_structure_tag(GPUPRIM_MODULE_RAY_TREE);
         memcpy(&p.words[(size_t)4 * GP_RAY_HEADER_ROWS], triangles, count * sizeof *triangles);
         write_tree(&p);
     }

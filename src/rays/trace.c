@@ -1,7 +1,7 @@
 /* Traces a buffer of rays, in a better order than their own where that pays. */
 #include "array/array.h"
+#include "geometry/structure.h"
 #include "geometry/window.h"
-#include "rays/tree.h"
 
 enum {
     KEY_BITS = 16 /* a third pass of the sort costs as much as the finer order gains */
@@ -42,7 +42,7 @@ static ray_order order_rays(gp_call *call, gp_view tree, gp_view rays, gp_count 
                            .buffers = {{"tree", tree, GP_READ}, {"out_words", word, GP_WRITE}},
                            .defines = {{"SURVEY", 1}},
                            .params = {{"ray_max", count.max},
-                                      {"ray_slot", count.slot},
+                                      {"ray_latch", count.latch},
                                       {"fewest_rays", tuning->ordered_rays_from}}});
     ray_order order = {gp_scratch(call, count.max, 4), gp_latch_count(call, word, count.max)};
     gp_view keys = gp_scratch(call, count.max, 4);
@@ -71,11 +71,14 @@ static uint32_t max_groups(const gp_device *device, uint32_t rays) {
 }
 
 gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_trace", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_trace", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_view tree = gp_ray_tree_read(call, gp, desc->tree);
+    if (!gp_check_structure(call, "tree", desc->tree)) {
+        return gp_end(call);
+    }
+    gp_view tree = gp_structure_claim(call, "tree", (const gp_structure *)desc->tree, GP_READ);
     gp_count n = gp_check_count(call, "count", desc->count);
     gp_view rays = gp_check_view(call, "rays", desc->rays, sizeof(gpuprim_ray), n.max, GP_READ);
     gp_view hits = gp_check_view(call, "out_hits", desc->out_hits, sizeof(gpuprim_hit), n.max,
@@ -103,6 +106,6 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
                                        {"out_flags", flags, GP_WRITE}},
                            .defines = {{"ANY_HIT", desc->any_hit},
                                        {"REFILL_PERCENT", device->tuning.ray_refill_percent}},
-                           .params = {{"order_slot", order.count.slot}}});
+                           .params = {{"order_latch", order.count.latch}}});
     return gp_end(call);
 }

@@ -1,6 +1,5 @@
 /* The ray tree as an object of a context: reads the host's mesh, builds and uploads. */
-#include "rays/tree.h"
-
+#include "geometry/structure.h"
 #include "rays/build.h"
 
 #include <inttypes.h>
@@ -17,7 +16,7 @@ enum {
 static const uint64_t max_tree_size = INT32_MAX;
 
 struct gpuprim_ray_tree {
-    gp_object object;
+    gp_structure base;
     gpuprim_ray_tree_info info;
 };
 
@@ -125,27 +124,25 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     if (out_tree) {
         *out_tree = NULL;
     }
-    gp_call *call = gp_begin(gp, "gpuprim_ray_tree_create", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_ray_tree_create", &desc);
     if (!call) {
         return gp_refusal(gp);
     }
-    if (!out_tree) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_tree is null");
+    if (!GP_REQUIRE(call, out_tree)) {
         return gp_end(call);
     }
     check_mesh(call, desc);
     uint32_t max_rows = check_budget(call, desc);
-    gpuprim_ray_tree *tree = gp_object_create(call, sizeof *tree, GPUPRIM_MODULE_RAY_TREE);
+    gpuprim_ray_tree *tree = gp_structure_create(call, sizeof *tree, GPUPRIM_MODULE_RAY_TREE,
+                                                 desc->name ? desc->name : "ray tree");
     if (!tree) {
         return gp_end(call);
     }
 
     void *image = build(call, desc, max_rows, &tree->info);
-    gp_storage_reserve_sparse(call, &tree->object.storage, tree->info.size, tree->info.size,
-                              desc->name ? desc->name : "ray tree");
-    gp_storage_upload(call, &tree->object.storage, 0, image, tree->info.size);
+    gp_structure_upload_whole(call, &tree->base, image, tree->info.size);
     free(image);
-    tree->info.buffer = tree->object.storage.buffer;
+    tree->info.buffer = tree->base.storage.buffer;
 
     gpuprim_status status = gp_end(call);
     if (status == GPUPRIM_OK) {
@@ -157,38 +154,17 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
 }
 
 void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree) {
-    if (gp && tree) {
-        gp_object_destroy("gpuprim_ray_tree_destroy", &tree->object);
-    }
-}
-
-static bool check_tree(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
-    if (!tree) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "tree is null");
-    } else if (tree->object.owner != gp) {
-        gp_fail(call, GPUPRIM_ERROR_STATE, "tree belongs to another context");
-    }
-    return tree && tree->object.owner == gp;
+    gp_structure_destroy(gp, "gpuprim_ray_tree_destroy", tree);
 }
 
 gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_tree *tree,
                                          gpuprim_ray_tree_info *out_info) {
-    gp_call *call = gp_begin(gp, "gpuprim_ray_tree_get_info", gp);
+    gp_call *call = gp_begin(gp, "gpuprim_ray_tree_get_info");
     if (!call) {
         return gp_refusal(gp);
     }
-    if (!out_info) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "out_info is null");
-    } else if (check_tree(call, gp, tree)) {
-        *out_info = tree->info;
+    if (gp_check_structure(call, "tree", tree)) {
+        GP_GIVE(call, &tree->info, out_info);
     }
     return gp_end(call);
-}
-
-gp_view gp_ray_tree_read(gp_call *call, const gpuprim_context *gp, const gpuprim_ray_tree *tree) {
-    if (!check_tree(call, gp, tree)) {
-        return (gp_view){0};
-    }
-    return gp_check_view(call, "tree", (gpuprim_view){.buffer = tree->info.buffer}, GP_RAY_ROW_SIZE,
-                         (uint32_t)(tree->info.size / GP_RAY_ROW_SIZE), GP_READ);
 }

@@ -13,7 +13,7 @@
 
 static gp_call *begin(test_env *env) {
     test_forget_messages(env);
-    return gp_begin(env->gp, "test", env);
+    return gp_begin(env->gp, "test");
 }
 
 typedef struct shape {
@@ -133,7 +133,7 @@ static void a_compile_error_names_the_file_and_the_line(void **state) {
         file++;
     }
     unsigned long first_use = 1;
-    for (const char *c = file->text; strncmp(c, "word(", 5) != 0; c++) {
+    for (const char *c = file->text; strncmp(c, "(latch,", 7) != 0; c++) {
         first_use += *c == '\n';
     }
     assert_int_equal(line, first_use);
@@ -171,7 +171,7 @@ static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
     gpuprim_view values = test_view(env, NULL, count, 4);
     for (uint32_t round = 0; round < 6; round++) {
         gpuprim_view total = test_view(env, NULL, 1, 4);
-        gp_call *call = gp_begin(gp, "test", env);
+        gp_call *call = gp_begin(gp, "test");
         gp_zeroed(call, words);
         gp_reduce(call, (gp_operator){.type = GPUPRIM_U32, .op = GPUPRIM_SUM},
                   gp_check_view(call, "values", values, 4, count, GP_READ), gp_exactly(count),

@@ -2,7 +2,7 @@
  * ordinary buffers, so this runs on any device, and can run short of memory. */
 #include "array_reference.h"
 #include "core/context.h"
-#include "gl/host_state.h"
+#include "gl/table.h"
 #include "harness/strict.h"
 #include "ray_fixture.h"
 
@@ -110,7 +110,7 @@ static void GLAD_API_PTR delete_buffers(GLsizei count, const GLuint *buffers) {
 static test_env simulate(test_env *real) {
     test_env env = *real;
     env.gp = test_context(real, &real->desc);
-    GladGLContext *gl = &env.gp->gl;
+    GladGLContext *gl = &env.gp->driver->gl;
     if (!gl->ARB_buffer_storage) {
         skip();
     }

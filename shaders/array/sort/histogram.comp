@@ -2,8 +2,8 @@
 // resets the tiles' look-back state. On the portable one, PER_TILE, a group counts one digit of one
 // tile into that tile's state.
 #include "array/key_order.glsl"
+#include "array/sort/radix.h"
 
-const uint DIGITS = 256u;
 const uint BINS = uint(PASSES) * DIGITS;
 const uint BATCH = 4u;
 const uint QUAD_KEYS = KEY_WORDS == 1 ? 4u : 1u;

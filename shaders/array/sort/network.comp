@@ -144,7 +144,7 @@ void run_window(uint end, bool mirror_first) {
 // A pass makes `sweeps` runs down the tile's bits. Bitonic merges start a bit higher each time, and
 // the last at `top_bits`; balanced periods all start there.
 void main() {
-    key_count = gp_count_at(key_max, key_slot);
+    key_count = gp_count_at(key_max, key_latch);
     if (key_count <= idle_count || array_index(0u) >= key_count) {
         return;
     }

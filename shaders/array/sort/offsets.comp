@@ -1,8 +1,8 @@
 // The portable path's stand-in for look-back: turns each tile's digit counts into the counts of all
 // earlier tiles, and leaves the totals in the histogram. A group takes 8 digits, a sector of each
 // tile's state, and splits the tiles into runs.
+#include "array/sort/radix.h"
 
-const uint DIGITS = 256u;
 const uint COLUMNS = 8u;
 const uint RUNS = THREADS / COLUMNS;
 const uint BATCH = 8u;
@@ -19,7 +19,7 @@ void load_counts(uint start, uint end, uint digit, out uint counts[BATCH]) {
 void main() {
     uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
     uint run = GP_THREAD / COLUMNS;
-    uint tiles = max(gp_ceil_div(gp_count_at(key_max, key_slot), scatter_tile), 1u);
+    uint tiles = max(gp_ceil_div(gp_count_at(key_max, key_latch), scatter_tile), 1u);
     uint first = min(run * gp_ceil_div(tiles, RUNS), tiles);
     uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
 

@@ -6,9 +6,7 @@
 // Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
 #define SELF_CHECKING (WHOLE_KEYS && !HAS_out_values)
 
-// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's guess
-// was wrong, after which the others do not try.
-#define guess_failed gp_zeroed(sort_state + 8u)
+#define guess_failed gp_zeroed(sort_state + SORT_STATE_GUESS_FAILED)
 
 shared bool all_one_digit;
 shared bool worth_guessing;

@@ -7,11 +7,20 @@
 // the hardware serves the lanes in order. GPUs do, though nothing promises it, so the kernels check
 // the result, and go again the exact way if it is wrong.
 #include "array/key_order.glsl"
-#include "lib/each_row.glsl"
+#include "array/sort/radix.h"
 #include "lib/group/scan.glsl"
 #include "lib/team/match.glsl"
 
-const uint DIGITS = 256u;
+#define GP_UNROLL_COUNT ROW_COUNT
+#include "lib/unroll.glsl"
+
+#if GP_LOOP_LIMIT
+// llvmpipe compiles a loop several times faster, if it cannot unroll it.
+#define EACH_ROW(s) for (uint row = 0u; row < gp_opaque(ROWS); row++) { s; }
+#else
+#define EACH_ROW(s) GP_UNROLL(row, s)
+#endif
+
 const uint ROWS = uint(ROW_COUNT);
 
 // Two teams share a word of counters, 16 bits each.
@@ -63,7 +72,7 @@ void clear_counters() {
 uint count_by_guess(uint digit) {
     // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
     // one address, which costs more than the atomic.
-    uint zero = gp_lane() & gp_hidden_zero();
+    uint zero = gp_lane() & gp_opaque(0u);
     return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
 }
 

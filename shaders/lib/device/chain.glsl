@@ -3,7 +3,7 @@
 // A kernel calls gp_chain_start, returning if that says so, then gp_chain_publish as soon as it
 // knows its tile's total, and gp_chain_prefix, which acts as a barrier, as late as it can. It also
 // defines the function below.
-#include "lib/device/chain_phase.glsl"
+#include "lib/device/chain.h"
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 #include "lib/device/tile_order.glsl"
@@ -17,15 +17,15 @@ uint gp_tile_total(uint tile) {
     return total;
 }
 
-#if PHASE == LOOK_BACK
+#if PHASE == GP_CHAIN_LOOK_BACK
 
-// After the ticket counter, a tile has two zeroed words. Each holds a status and half of a value, so
-// the value is whole whenever the two agree, and no fence is needed.
+// Each of a tile's two words holds a status and half of a value, so the value is whole whenever the
+// two agree, and no fence is needed.
 const uint STATUS_MISSING = 0u;
 const uint STATUS_OWN_TOTAL = 1u;
 const uint STATUS_INCLUSIVE = 2u;
 
-#define gp_tile_state(tile, part) gp_zeroed(chain_state + 2u + 2u * (tile) + (part))
+#define gp_tile_state(tile, part) gp_zeroed(chain_state + GP_CHAIN_TILE_STATE(tile) + (part))
 
 void gp_post(uint tile, uint status, uint value) {
     if (GP_THREAD == 0u) {
@@ -94,7 +94,7 @@ uint gp_chain_prefix(uint tile, uint total) {
 
 #else
 
-#if PHASE == TOTALS
+#if PHASE == GP_CHAIN_TOTALS
 void gp_scan_totals() {
     const uint BATCH = 8u;
     uint tiles = gp_group_count();
@@ -123,7 +123,7 @@ void gp_scan_totals() {
 
 bool gp_chain_start(out uint tile) {
     tile = gp_group();
-#if PHASE == TOTALS
+#if PHASE == GP_CHAIN_TOTALS
     // Backwards, so that the second pass starts on what is still in the cache.
     tile = gp_group_count() - 1u - tile;
     uint total = gp_tile_total(tile);
@@ -134,14 +134,14 @@ bool gp_chain_start(out uint tile) {
         gp_scan_totals();
     }
 #endif
-    return PHASE != TOTALS;
+    return PHASE != GP_CHAIN_TOTALS;
 }
 
 void gp_chain_publish(uint tile, uint total) {}
 
 uint gp_chain_prefix(uint tile, uint total) {
     GP_BARRIER();
-#if PHASE == PREFIXES
+#if PHASE == GP_CHAIN_PREFIXES
     return chain_totals(tile);
 #else
     return GP_IDENTITY;

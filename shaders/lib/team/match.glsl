@@ -33,7 +33,7 @@ gp_peers gp_match(uint digit) {
     gp_digits[GP_THREAD] = digit;
     GP_BARRIER();
     uint peers = 0u;
-    for (uint lane = 0u; lane < uint(GP_LANES) + gp_hidden_zero(); lane++) {
+    for (uint lane = 0u; lane < gp_opaque(uint(GP_LANES)); lane++) {
         peers |= gp_digits[gp_team() * uint(GP_LANES) + lane] == digit ? 1u << lane : 0u;
     }
     return gp_peers_in(peers);

@@ -8,15 +8,15 @@
 // strays alone.
 
 #ifndef gpm_impl_HASHED
-#define gpm_impl_HASHED (gpm_impl_data[4].x != 0u)
+#define gpm_impl_HASHED (gpm_impl_header(GP_HEADER_HASHED) != 0u)
 #endif
 
 float gpm_cell_size() {
-    return uintBitsToFloat(gpm_impl_data[0].w);
+    return uintBitsToFloat(gpm_impl_header(GP_HEADER_CELL_SIZE));
 }
 
 uint gpm_cell_count() {
-    return gpm_impl_data[1].w;
+    return gpm_impl_header(GP_HEADER_CELL_COUNT);
 }
 
 // NVIDIA turns a computed component into a jump table, so this selects.
@@ -28,20 +28,20 @@ uint gpm_cell_start(uint cell) {
 }
 
 float gpm_impl_cells_per_unit() {
-    return uintBitsToFloat(gpm_impl_data[2].w);
+    return uintBitsToFloat(gpm_impl_header(GP_HEADER_CELLS_PER_UNIT));
 }
 
 ivec3 gpm_impl_first_cell() {
-    return ivec3(gpm_impl_data[1].xyz);
+    return ivec3(gpm_impl_header3(GP_HEADER_FIRST_CELL));
 }
 
 ivec3 gpm_impl_last_cell() {
-    return ivec3(gpm_impl_data[2].xyz);
+    return ivec3(gpm_impl_header3(GP_HEADER_LAST_CELL));
 }
 
 vec3 gpm_impl_clamp_to_box(vec3 position) {
-    return clamp(position, uintBitsToFloat(gpm_impl_data[5].xyz),
-                 uintBitsToFloat(gpm_impl_data[6].xyz));
+    return clamp(position, uintBitsToFloat(gpm_impl_header3(GP_HEADER_BOX_LOW)),
+                 uintBitsToFloat(gpm_impl_header3(GP_HEADER_BOX_HIGH)));
 }
 
 ivec3 gpm_impl_ordered(uvec3 bits) {
@@ -51,12 +51,12 @@ ivec3 gpm_impl_ordered(uvec3 bits) {
 // Compares integers, as the build did: floats may be flushed to zero.
 bool gpm_impl_is_stray(vec3 point) {
     ivec3 at = gpm_impl_ordered(floatBitsToUint(point));
-    return at != clamp(at, gpm_impl_ordered(gpm_impl_data[5].xyz),
-                       gpm_impl_ordered(gpm_impl_data[6].xyz));
+    return at != clamp(at, gpm_impl_ordered(gpm_impl_header3(GP_HEADER_BOX_LOW)),
+                       gpm_impl_ordered(gpm_impl_header3(GP_HEADER_BOX_HIGH)));
 }
 
 uint gpm_impl_stray_count() {
-    return gpm_impl_data[5].w;
+    return gpm_impl_header(GP_HEADER_STRAY_COUNT);
 }
 
 // The first cell with a stray from this one on, or gpm_NONE.
@@ -79,7 +79,7 @@ uint gpm_impl_stray_cell_from(uint cell) {
 
 // A position in units of cells. Cells end at 2^24, so the clamp only brings a far query nearer.
 vec3 gpm_impl_place(vec3 position) {
-    vec3 origin = uintBitsToFloat(gpm_impl_data[0].xyz);
+    vec3 origin = uintBitsToFloat(gpm_impl_header3(GP_HEADER_ORIGIN));
     precise vec3 place = (position - origin) * gpm_impl_cells_per_unit();
     return clamp(place, -33554432.0, 33554432.0);
 }
@@ -160,7 +160,8 @@ gpm_impl_cursor gpm_impl_start(vec3 position, bool may_be_far) {
     cursor.x = 1;
     cursor.last_x = 0;
     vec3 outside = abs(cursor.place - vec3(cursor.home));
-    bool far = max(outside.x, max(outside.y, outside.z)) > 4.0 && gpm_impl_data[4].z != 0u;
+    bool far = max(outside.x, max(outside.y, outside.z)) > 4.0 &&
+               gpm_impl_header(GP_HEADER_HAS_BOX) != 0u;
     cursor.mode = may_be_far && far ? gpm_impl_FAR : 0;
     cursor.may_be_far = may_be_far;
     return cursor;
@@ -255,7 +256,7 @@ void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
 
 // From the query to the nearest that a point of the box can be, in this row.
 vec3 gpm_impl_gap_to_row(gpm_impl_cursor cursor, vec3 position) {
-    vec2 origin = uintBitsToFloat(gpm_impl_data[0].yz);
+    vec2 origin = uintBitsToFloat(gpm_impl_header3(GP_HEADER_ORIGIN).yz);
     vec2 cell = vec2(gpm_impl_row_cell(cursor));
     vec2 low = origin + cell * gpm_cell_size() * 0.999999;
     vec2 high = origin + (cell + 1.0) * gpm_cell_size() * 1.000001;

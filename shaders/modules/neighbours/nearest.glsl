@@ -10,70 +10,54 @@
 #define gpm_impl_ROUNDS ((gpm_MAX_K + 31) / 32)
 #define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
-// Every step over the list is written out: one computed index would move it to memory.
-#define gpm_impl_4(X, i) X((i)) X((i + 1)) X((i + 2)) X((i + 3))
-#define gpm_impl_8(X, i) gpm_impl_4(X, i) gpm_impl_4(X, i + 4)
-#define gpm_impl_16(X, i) gpm_impl_8(X, i) gpm_impl_8(X, i + 8)
-#if gpm_impl_SHARE <= 4
-#define gpm_impl_ROOM 4
-#define gpm_impl_EACH(X) gpm_impl_4(X, 0)
-#elif gpm_impl_SHARE <= 8
-#define gpm_impl_ROOM 8
-#define gpm_impl_EACH(X) gpm_impl_8(X, 0)
-#elif gpm_impl_SHARE <= 12
-#define gpm_impl_ROOM 12
-#define gpm_impl_EACH(X) gpm_impl_8(X, 0) gpm_impl_4(X, 8)
-#elif gpm_impl_SHARE <= 16
-#define gpm_impl_ROOM 16
-#define gpm_impl_EACH(X) gpm_impl_16(X, 0)
-#elif gpm_impl_SHARE <= 24
-#define gpm_impl_ROOM 24
-#define gpm_impl_EACH(X) gpm_impl_16(X, 0) gpm_impl_8(X, 16)
+// The list's length. Each step over it is written out, to keep it in registers.
+#if gpm_impl_SHARE <= 16
+#define gpm_impl_ROOM ((gpm_impl_SHARE + 3) / 4 * 4)
 #else
-#define gpm_impl_ROOM 32
-#define gpm_impl_EACH(X) gpm_impl_16(X, 0) gpm_impl_16(X, 16)
+#define gpm_impl_ROOM ((gpm_impl_SHARE + 7) / 8 * 8)
 #endif
+#define GP_UNROLL_COUNT gpm_impl_ROOM
+#include "lib/unroll.glsl"
 
 // ---- The list: worst first, zeros after the first k, and among equals the latest first. ----
 
 uint gpm_impl_keys[gpm_impl_ROOM + 1];
 uint gpm_impl_indices[gpm_impl_ROOM + 1];
 
-#define gpm_impl_BLANK(i)                                                                          \
-    gpm_impl_keys[i] = uint(i) < k ? bound : 0u;                                                   \
-    gpm_impl_indices[i] = gpm_NONE;
-
 void gpm_impl_clear(uint k, uint bound) {
-    gpm_impl_EACH(gpm_impl_BLANK)
-    gpm_impl_BLANK(gpm_impl_ROOM)
+    GP_UNROLL(i, gpm_impl_keys[i] = i < k ? bound : 0u; gpm_impl_indices[i] = gpm_NONE)
+    gpm_impl_keys[gpm_impl_ROOM] = uint(gpm_impl_ROOM) < k ? bound : 0u;
+    gpm_impl_indices[gpm_impl_ROOM] = gpm_NONE;
 }
 
+// Place i takes its better neighbour, or the new point, or stays as it is.
 #define gpm_impl_INSERT(i)                                                                         \
-    moved = key < gpm_impl_keys[i + 1] ? gpm_impl_indices[i + 1] : index;                          \
+    uint moved = key < gpm_impl_keys[i + 1u] ? gpm_impl_indices[i + 1u] : index;                   \
     gpm_impl_indices[i] = key < gpm_impl_keys[i] ? moved : gpm_impl_indices[i];                    \
-    gpm_impl_keys[i] = max(min(key, gpm_impl_keys[i]), gpm_impl_keys[i + 1]);
+    gpm_impl_keys[i] = max(min(key, gpm_impl_keys[i]), gpm_impl_keys[i + 1u])
 
 void gpm_impl_replace_worst(uint key, uint index) {
-    uint moved;
-    gpm_impl_EACH(gpm_impl_INSERT)
+    GP_UNROLL(i, gpm_impl_INSERT(i))
 }
 
-#define gpm_impl_PUSH_BACK(i)                                                                      \
-    gpm_impl_keys[gpm_impl_ROOM - i] = gpm_impl_keys[gpm_impl_ROOM - 1 - i];                       \
-    gpm_impl_indices[gpm_impl_ROOM - i] = gpm_impl_indices[gpm_impl_ROOM - 1 - i];
+// Where the i-th nearest is, once the list is ranked.
+#define gpm_impl_PLACE(i) (uint(gpm_impl_ROOM) - 1u - (i))
 
-// Blanks push the nearest to the list's end, from where each rank has a fixed place.
+#define gpm_impl_PUSH_BACK(place)                                                                  \
+    gpm_impl_keys[place + 1u] = gpm_impl_keys[place];                                              \
+    gpm_impl_indices[place + 1u] = gpm_impl_indices[place]
+
+// Blanks push the nearest to the list's end.
 void gpm_impl_rank(uint k) {
     for (uint size = k; size < uint(gpm_impl_ROOM); size++) {
-        gpm_impl_EACH(gpm_impl_PUSH_BACK)
+        GP_UNROLL(i, gpm_impl_PUSH_BACK(gpm_impl_PLACE(i)))
         gpm_impl_indices[0] = gpm_NONE;
     }
 }
 
-#define gpm_impl_RANKED_INDEX(i) gpm_impl_indices[gpm_impl_ROOM - 1 - (i)]
+#define gpm_impl_RANKED_INDEX(i) gpm_impl_indices[gpm_impl_PLACE(i)]
 #define gpm_impl_RANKED_KEY(i)                                                                     \
-    (gpm_impl_RANKED_INDEX(i) == gpm_NONE ? gpm_impl_INFINITY_BITS                                 \
-                                          : gpm_impl_keys[gpm_impl_ROOM - 1 - (i)])
+    (gpm_impl_RANKED_INDEX(i) == gpm_NONE ? gpm_impl_INFINITY_BITS : gpm_impl_keys[gpm_impl_PLACE(i)])
 
 // ---- One search ----
 
@@ -138,52 +122,60 @@ void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, u
 // ---- Rounds ----
 
 struct gpm_impl_rounds {
-    gpm_impl_search search; // as a round starts; ended once no point is left to find
+    gpm_impl_search start; // what each search starts from; ended once no point is left to find
     uint skip;
     gpm_impl_given given;
-    uint guess; // a bound that will most likely do for the next round
+    uint guess; // a bound that will most likely do for the next round, or else the start's
     bool complete;
 };
 
 gpm_impl_rounds gpm_impl_begin_rounds(vec3 position, float max_radius, uint skip) {
-    gpm_impl_search search = gpm_impl_begin(position, max_radius);
-    return gpm_impl_rounds(search, skip, gpm_impl_given(0u, 0u), search.bound, true);
+    gpm_impl_search start = gpm_impl_begin(position, max_radius);
+    return gpm_impl_rounds(start, skip, gpm_impl_given(0u, 0u), start.bound, true);
 }
 
-#define gpm_impl_COUNT_TIE(i) ties += uint(gpm_impl_keys[i] == worst);
+// Searches as far as the guess, and then drops it. Gives whether to search again: the guess held
+// fewer than k points, and there is work left to look beyond it.
+bool gpm_impl_search_within_guess(inout gpm_impl_rounds rounds, uint k) {
+    gpm_impl_search search = rounds.start;
+    search.bound = rounds.guess;
+    search.ended = search.ended || k == 0u;
+    gpm_impl_fill(search, rounds.given, k, rounds.skip);
 
-// The next round's points seldom spread twice as far as this round's did.
-void gpm_impl_raise_least(inout gpm_impl_rounds rounds) {
+    bool short_of_k = gpm_impl_indices[0] == gpm_NONE;
+    bool guess_was_low = short_of_k && rounds.guess != rounds.start.bound;
+    bool again = guess_was_low && search.work > 0;
+    bool ran_out_of_work = !search.ended || (guess_was_low && !again);
+
+    rounds.complete = rounds.complete && !ran_out_of_work;
+    rounds.start.work = search.work;
+    rounds.start.ended = short_of_k && !again;
+    rounds.guess = rounds.start.bound;
+    return again;
+}
+
+// Sets the list's points aside as given. The next round's seldom spread twice as far as they did.
+void gpm_impl_move_past_list(inout gpm_impl_rounds rounds) {
     uint worst = gpm_impl_keys[0];
     uint ties = worst == rounds.given.least ? rounds.given.ties : 0u;
-    gpm_impl_EACH(gpm_impl_COUNT_TIE)
+    GP_UNROLL(i, ties += uint(gpm_impl_keys[i] == worst))
     float reached = uintBitsToFloat(worst);
     float spread = reached - uintBitsToFloat(rounds.given.least);
     uint guess = floatBitsToUint(reached + 2.0 * spread);
-    rounds.guess = guess > worst ? min(guess, rounds.search.bound) : rounds.search.bound;
+    rounds.guess = guess > worst ? min(guess, rounds.start.bound) : rounds.start.bound;
     rounds.given = gpm_impl_given(worst, ties);
 }
 
 // Ranks the next k points, where k is at most the list's room, and less only in the last round.
+// The first round has no guess. A loop, not a second call, keeps the code to one copy of the search.
 void gpm_impl_next_round(inout gpm_impl_rounds rounds, uint k) {
-    bool retry;
+    bool again;
     do {
-        gpm_impl_search search = rounds.search;
-        search.bound = rounds.guess;
-        search.ended = search.ended || k == 0u;
-        gpm_impl_fill(search, rounds.given, k, rounds.skip);
+        again = gpm_impl_search_within_guess(rounds, k);
+    } while (gpm_impl_ROUNDS > 1 && again);
 
-        bool short_of_k = gpm_impl_indices[0] == gpm_NONE;
-        retry = short_of_k && search.work > 0 && rounds.guess != rounds.search.bound;
-        rounds.complete = rounds.complete && search.ended &&
-                          (retry || !short_of_k || rounds.guess == rounds.search.bound);
-        rounds.search.work = search.work;
-        rounds.search.ended = short_of_k && !retry;
-        rounds.guess = rounds.search.bound;
-    } while (gpm_impl_ROUNDS > 1 && retry);
-
-    if (gpm_impl_ROUNDS > 1 && !rounds.search.ended) {
-        gpm_impl_raise_least(rounds);
+    if (gpm_impl_ROUNDS > 1 && !rounds.start.ended) {
+        gpm_impl_move_past_list(rounds);
     }
     gpm_impl_rank(k);
 }
@@ -198,9 +190,9 @@ struct gpm_nearest {
 };
 
 #define gpm_impl_REPORT(i)                                                                         \
-    if (first + i < gpm_MAX_K) {                                                                   \
-        result.index[first + i] = gpm_impl_RANKED_INDEX(i);                                        \
-        result.distance2[first + i] = uintBitsToFloat(gpm_impl_RANKED_KEY(i));                     \
+    if (first + int(i) < gpm_MAX_K) {                                                              \
+        result.index[first + int(i)] = gpm_impl_RANKED_INDEX(i);                                   \
+        result.distance2[first + int(i)] = uintBitsToFloat(gpm_impl_RANKED_KEY(i));                \
         result.count += uint(gpm_impl_RANKED_INDEX(i) != gpm_NONE);                                \
     }
 
@@ -213,10 +205,10 @@ gpm_nearest gpm_find_nearest(vec3 position, uint k, float max_radius, uint skip)
     gpm_impl_rounds rounds = gpm_impl_begin_rounds(position, max_radius, skip);
     gpm_nearest result;
     result.count = 0u;
-    // The header's last word is a 0 that the compiler cannot see, so it keeps the rounds a loop.
-    gpm_impl_EACH_ROUND(first, gpm_MAX_K + int(gpm_impl_data[4].w & 1u)) {
+    // An opaque bound keeps the rounds a loop.
+    gpm_impl_EACH_ROUND(first, int(gp_opaque(uint(gpm_MAX_K)))) {
         gpm_impl_next_round(rounds, uint(clamp(wanted - first, 0, gpm_impl_ROOM)));
-        gpm_impl_EACH(gpm_impl_REPORT)
+        GP_UNROLL(i, gpm_impl_REPORT(i))
     }
     result.complete = gpm_impl_is_sound() && rounds.complete && k <= uint(gpm_MAX_K);
     return result;

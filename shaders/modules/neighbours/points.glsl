@@ -1,12 +1,22 @@
 // What the grid and the point tree share: sorted points, and the state of a search among them.
-// src/neighbours/point_set.h gives the buffer's layout.
 //
 // Each structure adds a cursor, which hands out the ranges of slots that may hold a point within
 // the search's bound. The walks and the k-nearest search are written once, against that.
 
+#include "modules/neighbours/points.h"
+
 layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
     uvec4 gpm_impl_data[];
 };
+
+#define gpm_impl_header(word) gpm_impl_data[(word) / 4][(word) % 4]
+#define gpm_impl_header3(word) gpm_impl_data[(word) / 4].xyz
+
+// Masked, since the buffer may be the wrong one.
+#ifndef GP_OPAQUE_ZERO
+#define GP_OPAQUE_ZERO (gpm_impl_header(GP_HEADER_OPAQUE_ZERO) & 1u)
+#endif
+#include "lib/opaque.glsl"
 
 #define gpm_NONE 0xFFFFFFFFu
 #define gpm_impl_INFINITY_BITS 0x7F800000u
@@ -17,18 +27,18 @@ uint gpm_work_budget = 4194304u;
 // Whether the buffer is the module's kind of structure. The library's kernels know that it is.
 bool gpm_impl_is_bound() {
 #ifdef gpm_impl_TAG
-    return gpm_impl_data[4].y == gpm_impl_TAG;
+    return gpm_impl_header(GP_HEADER_TAG) == gpm_impl_TAG;
 #else
     return true;
 #endif
 }
 
 uint gpm_point_count() {
-    return gpm_impl_is_bound() ? gpm_impl_data[3].y : 0u;
+    return gpm_impl_is_bound() ? gpm_impl_header(GP_HEADER_FINITE_COUNT) : 0u;
 }
 
 uvec4 gpm_impl_record(uint slot) {
-    return gpm_impl_data[16u + slot];
+    return gpm_impl_data[uint(GP_HEADER_WORDS / 4) + slot];
 }
 
 vec3 gpm_point(uint slot) {
@@ -41,7 +51,7 @@ uint gpm_index(uint slot) {
 
 // The quad at which the cell starts, or the nodes, begin.
 uint gpm_impl_table() {
-    return gpm_impl_data[3].z;
+    return gpm_impl_header(GP_HEADER_TABLE_QUAD);
 }
 
 // On the bits, since a compiler may assume that there is no NaN.
@@ -89,13 +99,7 @@ void gpm_impl_take(inout gpm_impl_search search, uint first, uint end) {
     search.end = end - uint(max(-search.work, 0));
 }
 
-// Whether a search that has ended can be believed. Mesa 22.3 gives a shader 65,535 loop trips in
-// all, and after that ends every loop at its first. The header holds a 2 that the compiler cannot see.
+// Whether a search that has ended can be believed.
 bool gpm_impl_is_sound() {
-    uint wanted = gpm_impl_data[3].w & 3u;
-    uint trips = 0u;
-    while (trips < wanted) {
-        trips++;
-    }
-    return trips == wanted && gpm_impl_is_bound();
+    return gp_loops_are_whole() && gpm_impl_is_bound();
 }

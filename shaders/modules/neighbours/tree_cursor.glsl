@@ -11,7 +11,7 @@ struct gpm_impl_cursor {
 };
 
 uint gpm_impl_leaf_shift() {
-    return gpm_impl_data[4].x;
+    return gpm_impl_header(GP_HEADER_LEAF_SHIFT);
 }
 
 gpm_impl_cursor gpm_impl_start(vec3 position, bool may_be_far) {

@@ -42,7 +42,7 @@ static void run_steps(gp_call *call, const network *net, steps s) {
             .buffers = {{"keys", net->keys, GP_READ_WRITE}, {"values", net->values, GP_READ_WRITE}},
             .defines = {{"BALANCED", net->balanced}, {"LOG2_TILE", net->tile_bits}},
             .params = {{"key_max", net->count.max},
-                       {"key_slot", net->count.slot},
+                       {"key_latch", net->count.latch},
                        {"idle_count", s.idle_count},
                        {"low_bit", s.low_bit},
                        {"column_bits", column_bits},

@@ -1,12 +1,11 @@
 /* A least-significant-digit radix sort. The tuned path follows Adinets and Merrill, "Onesweep: A
  * Faster Least Significant Digit Radix Sort for GPUs" (2022): one histogram of all digits, then one
  * look-back pass for each. The portable path counts and scans before each digit instead. */
+#include "shaders/array/sort/radix.h"
+
 #include "array/steps.h"
 
 enum {
-    DIGIT_BITS = 8,
-    DIGITS = 1 << DIGIT_BITS,
-    STATE_WORDS = 9, /* as radix.comp lays them out */
     HISTOGRAM_KEYS_A_THREAD = 16
 };
 
@@ -32,16 +31,12 @@ typedef struct plan {
     uint32_t state;     /* zeroed words */
 } plan;
 
-static bool same_place(gp_view a, gp_view b) {
-    return a.buffer == b.buffer && a.offset == b.offset;
-}
-
 /* Alternates between the output and one copy in scratch, so that the last pass lands in the output.
  * In place, an odd number of passes cannot, and ends in scratch. */
 static route plan_route(gp_call *call, const plan *p, gp_view in, gp_view out, uint32_t size) {
     route r = {.from = in, .last = out};
     uint32_t last = (p->passes - 1) % 2;
-    if (out.buffer != 0 && same_place(in, out)) {
+    if (out.buffer != 0 && gp_same_place(in, out)) {
         r.to[0] = gp_scratch(call, p->count.max, size);
         r.to[1] = out;
         r.last = r.to[last];
@@ -60,10 +55,6 @@ static gp_view target_of(const route *r, const plan *p, uint32_t pass) {
 /* Whether keys that tie are the same bits. */
 static bool is_whole_integer(gp_key_order order) {
     return (order.type == GPUPRIM_U32 || order.type == GPUPRIM_I32) && order.bit_count == 32;
-}
-
-static unsigned pair_access(gp_key_order order) {
-    return order.type == GPUPRIM_U64 ? GP_WIDE : 0;
 }
 
 static uint32_t tile_of(shape s) {
@@ -107,7 +98,7 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
                             .count = gp_exactly(DIGITS),
                             .buffers = {{"tile_counts", p->tile_state, GP_READ_WRITE}},
                             .params = {{"key_max", p->count.max},
-                                       {"key_slot", p->count.slot},
+                                       {"key_latch", p->count.latch},
                                        {"histogram", p->histogram + DIGITS * pass},
                                        {"scatter_tile", tile_of(p->shape)}}});
 }
@@ -116,7 +107,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
     const gp_device *device = gp_device_of(call);
     gp_view out_keys = target_of(keys, p, pass);
     gp_view out_values = target_of(values, p, pass);
-    unsigned wide = pair_access(p->order);
+    unsigned wide = gp_key_access(p->order);
     gp_run_ordered(call,
                    &(gp_pass){.name = "sort.scatter",
                               .shader = "array/sort/radix.comp",
@@ -144,20 +135,31 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
 }
 
 static void copy_back(gp_call *call, const route *r, gp_view out, gp_count count) {
-    if (!same_place(r->last, out)) {
+    if (!gp_same_place(r->last, out)) {
         gp_copy(call, r->last, out, count);
     }
 }
 
-static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, shape s) {
-    uint64_t mark = gp_scratch_mark(call);
+/* The more words an item has, the fewer items fit in registers. */
+static shape large_shape(const gp_tuning *tuning, const gp_sort_args *args) {
+    uint32_t rows =
+        args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
+    return (shape){tuning->sort_large_threads,
+                   args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
+}
+
+void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const gp_count count = args->count;
+    shape s = large_tiles ? large_shape(tuning, args)
+                          : (shape){tuning->sort_medium_threads, tuning->sort_medium_rows};
     plan p = {.order = args->order,
               .count = count,
               .shape = s,
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
     p.tile_state = gp_scratch(call, (uint64_t)gp_ceil_div(count.max, tile_of(s)) * DIGITS, 4);
     p.histogram = gp_zeroed(call, DIGITS * p.passes);
-    p.state = gp_zeroed(call, STATE_WORDS);
+    p.state = gp_zeroed(call, SORT_STATE_WORDS);
     route keys = plan_route(call, &p, args->keys, args->out_keys, gp_key_size(p.order.type));
     route values = {0};
     if (args->out_values.buffer != 0) {
@@ -175,60 +177,4 @@ static void sort_tiles(gp_call *call, const gp_sort_args *args, gp_count count, 
     }
     copy_back(call, &keys, args->out_keys, count);
     copy_back(call, &values, args->out_values, count);
-    gp_scratch_rewind(call, mark);
-}
-
-static void sort_by_counting(gp_call *call, const gp_sort_args *args, gp_count count,
-                             uint32_t most) {
-    uint64_t mark = gp_scratch_mark(call);
-    bool in_place = same_place(args->keys, args->out_keys) ||
-                    (args->values.buffer != 0 && same_place(args->values, args->out_values));
-    gp_view sorted = in_place ? gp_scratch(call, UINT64_C(3) * most, 4) : (gp_view){0};
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "sort.small",
-                              .shader = "array/sort/small.comp",
-                              .threads = gp_device_of(call)->tuning.sort_small_threads,
-                              .tile = gp_device_of(call)->tuning.sort_small_tile,
-                              .count = count,
-                              .buffers = {{"keys", args->keys, GP_READ | pair_access(args->order)},
-                                          {"values", args->values, GP_READ},
-                                          {"out_keys", args->out_keys, GP_WRITE},
-                                          {"out_values", args->out_values, GP_WRITE},
-                                          {"sorted", sorted, GP_READ_WRITE}},
-                              .defines = {{"MOST_KEYS", most}},
-                              .params = {{"finished", gp_zeroed(call, 1)}}},
-                   args->order);
-    gp_scratch_rewind(call, mark);
-}
-
-/* The more words an item has, the fewer items fit in registers. */
-static shape large_shape(const gp_tuning *tuning, const gp_sort_args *args) {
-    uint32_t rows =
-        args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
-    return (shape){tuning->sort_large_threads,
-                   args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
-}
-
-static gp_count at_most(gp_count count, uint32_t max) {
-    return (gp_count){gp_min(count.max, max), count.slot};
-}
-
-void gp_sort(gp_call *call, const gp_sort_args *args) {
-    if (!gp_ok(call)) {
-        return;
-    }
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    uint32_t small = args->radix_only ? 0 : tuning->sort_small_words / (args->keys.item_size / 4);
-    shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
-    gp_count count = args->count;
-    bool smaller_too = gp_preparing(call);
-    if (count.max > tuning->sort_medium_limit) {
-        sort_tiles(call, args, count, large_shape(tuning, args));
-    }
-    if (count.max > small && (count.max <= tuning->sort_medium_limit || smaller_too)) {
-        sort_tiles(call, args, at_most(count, tuning->sort_medium_limit), medium);
-    }
-    if (small > 0 && (count.max <= small || smaller_too)) {
-        sort_by_counting(call, args, at_most(count, small), small);
-    }
 }

@@ -1,6 +1,52 @@
 /* The sort's arguments, and the choice of algorithm. */
 #include "array/steps.h"
 
+static gp_sort_args with_count(const void *args, uint32_t max) {
+    gp_sort_args fewer = *(const gp_sort_args *)args;
+    fewer.count = gp_at_most(fewer.count, max);
+    return fewer;
+}
+
+static void sort_small(gp_call *call, const void *args, uint32_t max) {
+    gp_sort_args sort = with_count(args, max);
+    gp_sort_small(call, &sort);
+}
+
+static void sort_medium(gp_call *call, const void *args, uint32_t max) {
+    gp_sort_args sort = with_count(args, max);
+    gp_sort_radix(call, &sort, false);
+}
+
+static void sort_large(gp_call *call, const void *args, uint32_t max) {
+    gp_sort_args sort = with_count(args, max);
+    gp_sort_radix(call, &sort, true);
+}
+
+void gp_sort(gp_call *call, const gp_sort_args *args) {
+    const gp_way ways[] = {
+        {args->radix_only ? 0 : gp_small_sort_limit(call, args->order), sort_small},
+        {gp_device_of(call)->tuning.sort_medium_limit, sort_medium},
+        {UINT32_MAX, sort_large}};
+    if (args->count.max > 0) {
+        gp_choose(call, ways, args, args->count.max);
+    }
+}
+
+static void sort_low_bits(gp_call *call, const void *args, uint32_t bits) {
+    gp_sort_args sort = *(const gp_sort_args *)args;
+    sort.order = (gp_key_order){.type = GPUPRIM_U32, .bit_count = bits};
+    gp_sort(call, &sort);
+}
+
+void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count count,
+                        gp_view out_keys, gp_view out_order) {
+    const gp_way by_passes[] = {
+        {8, sort_low_bits}, {16, sort_low_bits}, {24, sort_low_bits}, {UINT32_MAX, sort_low_bits}};
+    gp_sort_args args = {
+        .keys = keys, .count = count, .out_keys = out_keys, .out_values = out_order};
+    gp_choose(call, by_passes, &args, bits);
+}
+
 static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key_order order) {
     bool network =
         desc->algorithm == GPUPRIM_SORT_BITONIC || desc->algorithm == GPUPRIM_SORT_BALANCED;
@@ -28,7 +74,7 @@ static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key
 }
 
 gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) {
-    gp_call *call = gp_begin(gp, "gpuprim_sort", desc);
+    gp_call *call = GP_BEGIN(gp, "gpuprim_sort", &desc);
     if (!call) {
         return gp_refusal(gp);
     }

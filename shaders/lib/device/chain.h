@@ -1,4 +1,4 @@
-// The values of PHASE, as src/array/chain.c picks them:
+// How tiles learn what comes before them, for C and GLSL. A kernel has one of these as PHASE:
 //
 //   LOOK_BACK  one pass, after Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled
 //              Look-back" (2016). The operator must be commutative, and the input must not change.
@@ -6,7 +6,10 @@
 //   PREFIXES   a second pass reads the result.
 //   ALONE      there is one tile.
 
-#define LOOK_BACK 0
-#define TOTALS 1
-#define PREFIXES 2
-#define ALONE 3
+#define GP_CHAIN_LOOK_BACK 0
+#define GP_CHAIN_TOTALS 1
+#define GP_CHAIN_PREFIXES 2
+#define GP_CHAIN_ALONE 3
+
+// Look-back's zeroed words: a ticket counter and a spare word, then two for each tile.
+#define GP_CHAIN_TILE_STATE(tile) (2u + 2u * (tile))

@@ -1,0 +1,9 @@
+// What the radix sort's C and kernels agree on.
+
+#define DIGIT_BITS 8u
+#define DIGITS (1u << DIGIT_BITS)
+
+// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's guess
+// was wrong, after which the others do not try.
+#define SORT_STATE_GUESS_FAILED 8u
+#define SORT_STATE_WORDS 9u

@@ -1,0 +1,21 @@
+/* Copies and fills by a kernel, which is far faster than GL's own copy. */
+#include "core/call.h"
+
+static void copy_or_fill(gp_call *call, gp_view from, gp_view to, gp_count count, uint32_t value) {
+    uint32_t words = gp_max(to.item_size / 4, 1);
+    gp_run(call, &(gp_pass){.name = from.buffer != 0 ? "copy" : "fill",
+                            .shader = "core/copy.comp",
+                            .tile = gp_max(2048 / words, 1),
+                            .count = count,
+                            .buffers = {{"source", from, GP_READ}, {"target", to, GP_WRITE}},
+                            .defines = {{"WORDS", words}},
+                            .params = {{"value", value}}});
+}
+
+void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value) {
+    copy_or_fill(call, (gp_view){0}, view, count, value);
+}
+
+void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count) {
+    copy_or_fill(call, from, to, count, 0);
+}

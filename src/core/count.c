@@ -1,0 +1,33 @@
+/* The pass that latches a GPU count. It also writes the indirect dispatches of the passes after it,
+ * so it is made last, once those are known, in a place that was kept for it. */
+#include "core/context.h"
+
+gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {
+    uint32_t place = call->launches.count;
+    gp_add_launch(call, gp_exactly(1), 1, 1);
+    return gp_control_add_latch(call, word, max, place);
+}
+
+static void finish_latch(gp_call *call, const gp_latch *latch) {
+    gp_run(call, &(gp_pass){.name = "count",
+                            .shader = "core/count.comp",
+                            .threads = 32,
+                            .buffers = {{"word", latch->word, GP_READ}},
+                            .params = {{"max_count", latch->count.max},
+                                       {"latch", latch->count.latch},
+                                       {"dispatch_count", latch->dispatch_count}}});
+    if (gp_ok(call)) {
+        gp_launch *launches = call->launches.items;
+        gp_launch *kept = &launches[latch->launch];
+        *kept = launches[--call->launches.count];
+        memcpy(&kept->args[GP_ARG_DISPATCHES], latch->dispatches, sizeof latch->dispatches);
+    }
+}
+
+void gp_finish_latches(gp_call *call) {
+    const gp_latch *latches = call->latches.items;
+    for (uint32_t i = 0; i < call->latches.count; i++) {
+        finish_latch(call, &latches[i]);
+    }
+    call->latches.count = 0;
+}

@@ -1,0 +1,76 @@
+/* The base of every structure: an object of a context, whose data is one buffer that a GLSL module
+ * reads. Its struct starts with a gp_structure, so a public handle is a pointer to one. */
+#ifndef GPUPRIM_GEOMETRY_STRUCTURE_H
+#define GPUPRIM_GEOMETRY_STRUCTURE_H
+
+#include "core/call.h"
+#include "gl/memory.h"
+
+/* What the CPU knows of one build on the GPU. The buffer holds items, and then a table over them.
+ */
+typedef struct gp_shape {
+    bool valid;
+    bool gpu_count;
+    uint32_t max;         /* the build's count.max, which the caller's views must fit */
+    uint32_t room;        /* the largest max so far, which places the parts */
+    uint32_t most;        /* the items that a query's scratch must fit */
+    uint32_t table_room;  /* entries */
+    uint32_t table_limit; /* the most entries that this build can have used */
+    uint32_t traits;      /* the structure's own bits, for what takes a query more passes */
+} gp_shape;
+
+typedef struct gp_structure {
+    gp_storage storage;
+    gpuprim_context *owner;
+    gpuprim_module module;
+    char name[256];
+    gp_shape built;   /* what the buffer holds */
+    gp_shape planned; /* the last build, in prepare mode or not */
+} gp_structure;
+
+/* The word in a structure's header by which its module knows it. As a float it is a signalling NaN,
+ * which no arithmetic gives. */
+static inline uint32_t gp_structure_tag(gpuprim_module module) {
+    return 0x7F9B1C00u + (uint32_t)module;
+}
+
+/* A zeroed struct of `size` bytes, or null after failing the call. */
+void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name);
+
+/* A call of its own, by that name. If the GL context is not current, the buffer stays in it. */
+void gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle);
+
+/* Fails the call unless the handle is a structure of its context. Gives gp_ok. */
+bool gp_check_structure(gp_call *call, const char *field, const void *handle);
+
+/* The structure whose buffer that is, or null. */
+const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer);
+
+/* ---- The buffer ---- */
+
+/* All of it as quads: a checked view, so that the caller's own cannot overlap it unnoticed. */
+gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
+                           unsigned access);
+
+/* These three act at once, in prepare mode too. Growth changes the buffer's name, and new bytes are
+ * junk. The last is for a structure that never grows. */
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size);
+void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
+                        size_t size);
+void gp_structure_upload_whole(gp_call *call, gp_structure *structure, const void *data,
+                               size_t size);
+
+/* ---- Builds on the GPU ---- */
+
+/* The shape of a build of that many items, with the table as it was. */
+gp_shape gp_begin_build(const gp_structure *structure, gp_count count);
+
+/* Ends the call, and keeps the shape if it succeeded. */
+gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape);
+
+/* The build that a query works on, and the one that get_info describes. Each fails the call if
+ * there is none. */
+gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure);
+gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure);
+
+#endif

@@ -1,0 +1,36 @@
+/* The library's hold on one GL context. The layers above see no GL type: a buffer or a program is
+ * its name, as a uint32_t. */
+#ifndef GPUPRIM_GL_DRIVER_H
+#define GPUPRIM_GL_DRIVER_H
+
+#include "base/error.h"
+
+typedef struct gp_driver gp_driver;
+
+/* What the driver says of itself. */
+typedef struct gp_capabilities {
+    char renderer[128];
+    char version[128];
+    bool nvidia, intel, llvmpipe;
+    bool khr_subgroups; /* KHR_shader_subgroup, with all that the kernels use of it */
+    bool arb_ballots;   /* ARB_shader_ballot */
+    bool query_buffer;
+    uint64_t block_size;
+    uint32_t block_alignment;
+    uint32_t shared_size;
+    uint32_t storage_bindings;
+    uint32_t debug_group_depth;
+} gp_capabilities;
+
+/* For the current GL context; null after reporting. Later errors go to the same record. */
+gp_driver *gp_driver_open(gp_error *error, gpuprim_get_proc_address get_proc_address);
+
+/* Unless the GL context is current, its objects are left in it. */
+void gp_driver_close(gp_driver *driver, bool is_current);
+
+const gp_capabilities *gp_capabilities_of(const gp_driver *driver);
+
+/* Whether the buffer is one that this layer keeps for itself. */
+bool gp_driver_owns(const gp_driver *driver, uint32_t buffer);
+
+#endif

@@ -1,0 +1,51 @@
+/* Runs compiled kernels: bindings, dispatches and barriers. */
+#ifndef GPUPRIM_GL_LAUNCH_H
+#define GPUPRIM_GL_LAUNCH_H
+
+#include "gl/memory.h"
+#include "gpuprim/dispatch.h"
+#include "shaders/lib/args.h"
+
+/* Where a host's kernel takes what the library gives it. */
+typedef struct gp_host_uniforms {
+    int32_t args_location;
+    uint32_t count_binding;
+    uint32_t params_binding;
+    uint32_t params_size; /* as the driver pads it; 0 if the block is unused */
+} gp_host_uniforms;
+
+/* One dispatch, with all that it needs. */
+typedef struct gp_launch {
+    const char *name;
+    uint32_t program;
+    gp_range ranges[GPUPRIM_MAX_BINDINGS];
+    uint32_t args[GP_ARG_WORDS];
+    uint32_t groups[3];
+    gp_range indirect; /* in place of `groups` if its buffer is set */
+
+    /* For a host's kernel only, which keeps the host's binding where a range is absent. */
+    const gp_host_uniforms *host;
+    gp_range count;
+    const void *params;
+    uint32_t params_size;
+} gp_launch;
+
+/* What the host has at a storage binding. Size 0 means all of the buffer. */
+gp_range gp_host_binding(const gp_driver *driver, uint32_t binding);
+
+/* Must come before a launch that has params. */
+void gp_launch_reserve_params(gp_driver *driver);
+
+/* Reports whatever would keep that many launches from running. */
+void gp_launch_check(gp_driver *driver, uint32_t count);
+
+/* Cannot fail after that check. */
+void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count,
+                   bool restore_state);
+
+/* Launches each program with no work groups: `zeros` has three words. Some drivers, llvmpipe for
+ * one, finish compiling only at a program's first launch. */
+void gp_launch_empty(const gp_driver *driver, const gp_launch *launches, uint32_t count,
+                     gp_range zeros);
+
+#endif

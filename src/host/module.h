@@ -1,0 +1,21 @@
+/* The GLSL modules, under a host's prefix. */
+#ifndef GPUPRIM_HOST_MODULE_H
+#define GPUPRIM_HOST_MODULE_H
+
+#include "core/call.h"
+
+typedef struct gp_module {
+    const char *noun; /* for its structure, in messages */
+    const char *path; /* under shaders/ */
+    bool has_accept_hook;
+} gp_module;
+
+/* Null if there is no such module. */
+const gp_module *gp_module_of(gpuprim_module module);
+
+/* Checks the descriptor, whose fields' names follow `owner` in messages, and adds the module's
+ * text. */
+void gp_add_module(gp_call *call, gp_source *source, const char *owner,
+                   const gpuprim_glsl_desc *desc);
+
+#endif

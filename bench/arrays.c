@@ -1,6 +1,6 @@
 /* The cases of common/array_cases.c, through libgpuprim. */
-#include "bench.h"
 #include "common/array_cases.h"
+#include "families.h"
 #include "gpuprim/dispatch.h"
 #include "shaders.h"
 

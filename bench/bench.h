@@ -16,7 +16,7 @@ typedef struct bench {
     gpuprim_context *gp;
     gpuprim_context *portable; /* for cases whose name starts with "portable/" */
 
-    /* The rest is main.c's. */
+    /* The rest is the runner's. */
     report report;
     uint32_t queries[2];
     void *arrays[64];
@@ -47,6 +47,8 @@ double bench_time(bench *b, const bench_job *job);
 /* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */
 void bench_report(bench *b, const char *name, double ms, bool verified);
 
+_Noreturn void bench_fail(const char *message);
+
 /* These end the program on failure. What they return lasts until bench_report. */
 void bench_check(gpuprim_context *gp, gpuprim_status status);
 void *bench_array(bench *b, size_t items, size_t item_size);
@@ -55,11 +57,5 @@ void *bench_download(bench *b, uint32_t buffer, size_t size);
 
 /* The path of a file under GPUPRIM_DATA, or null after saying that the case is skipped. */
 const char *bench_data_path(bench *b, const char *name, const char *file);
-
-/* The families, one file each. */
-void bench_arrays(bench *b);
-void bench_neighbours(bench *b);
-void bench_rays(bench *b);
-void bench_graphs(bench *b);
 
 #endif

@@ -1,5 +1,5 @@
 /* Breadth-first search from vertex 0: the wall time of the blocking form. */
-#include "bench.h"
+#include "families.h"
 
 #include "gpuprim/graph.h"
 #include "graphs.h"

@@ -1,5 +1,5 @@
 /* Builds of the grid and the point tree, and their queries. */
-#include "bench.h"
+#include "families.h"
 #include "gpuprim/spatial.h"
 #include "sweep.h"
 

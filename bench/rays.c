@@ -1,5 +1,5 @@
 /* Tracing through the ray tree, and building it. */
-#include "bench.h"
+#include "families.h"
 #include "ray_reference.h"
 
 #include <math.h>

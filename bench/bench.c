@@ -1,0 +1,157 @@
+/* The runner: times a case, reports it, and frees what it took. */
+#include "bench.h"
+
+#include <glad/gl.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct timing {
+    const bench *b;
+    bench_job job;
+    double least_cpu_ms; /* that the call itself took */
+} timing;
+
+void bench_fail(const char *message) {
+    (void)fprintf(stderr, "gpuprim-bench: %s\n", message);
+    exit(2);
+}
+
+void bench_check(gpuprim_context *gp, gpuprim_status status) {
+    if (status != GPUPRIM_OK) {
+        bench_fail(gpuprim_error_message(gp));
+    }
+}
+
+bool bench_wants(bench *b, const char *name) {
+    return report_wants(&b->report, name);
+}
+
+gpuprim_context *bench_context(bench *b, const char *name) {
+    return strncmp(name, "portable/", strlen("portable/")) == 0 ? b->portable : b->gp;
+}
+
+const char *bench_data_path(bench *b, const char *name, const char *file) {
+    (void)b;
+    return report_data_path(name, file);
+}
+
+void *bench_array(bench *b, size_t items, size_t item_size) {
+    if (b->array_count == sizeof b->arrays / sizeof *b->arrays) {
+        bench_fail("a case takes too many arrays");
+    }
+    return b->arrays[b->array_count++] = allocate_or_exit(items, item_size);
+}
+
+uint32_t bench_buffer(bench *b, const void *data, size_t size) {
+    if (b->buffer_count == sizeof b->buffers / sizeof *b->buffers) {
+        bench_fail("a case takes too many buffers");
+    }
+    uint32_t *buffer = &b->buffers[b->buffer_count++];
+    bench_check(b->gp, gpuprim_buffer_create(
+                           b->gp, &(gpuprim_buffer_desc){.size = size, .data = data}, buffer));
+    return *buffer;
+}
+
+void *bench_download(bench *b, uint32_t buffer, size_t size) {
+    void *data = bench_array(b, size, 1);
+    bench_check(b->gp, gpuprim_buffer_download(b->gp, &(gpuprim_download_desc){.buffer = buffer,
+                                                                               .size = size,
+                                                                               .out_data = data}));
+    return data;
+}
+
+static void restore(const bench_job *job) {
+    if (job->restore) {
+        bench_check(job->gp, job->restore(job->gp, job->user));
+    }
+}
+
+static double timed_run(void *user) {
+    timing *t = user;
+    const bench_job *job = &t->job;
+    restore(job);
+    if (job->wall_time) {
+        glFinish();
+    }
+    glQueryCounter(t->b->queries[0], GL_TIMESTAMP);
+    double start = wall_ms();
+    bench_check(job->gp, job->run(job->gp, job->user));
+    double cpu_ms = wall_ms() - start;
+    glQueryCounter(t->b->queries[1], GL_TIMESTAMP);
+    t->least_cpu_ms = cpu_ms < t->least_cpu_ms ? cpu_ms : t->least_cpu_ms;
+    GLuint64 stamps[2];
+    glGetQueryObjectui64v(t->b->queries[1], GL_QUERY_RESULT, &stamps[1]);
+    glGetQueryObjectui64v(t->b->queries[0], GL_QUERY_RESULT, &stamps[0]);
+    return job->wall_time ? cpu_ms : (double)(stamps[1] - stamps[0]) * 1e-6;
+}
+
+/* Calls are queued back to back: waiting for each of many short ones leaves the GPU so idle that
+ * its clock stays low. */
+static void warm_up(timing *t) {
+    const bench_job *job = &t->job;
+    const double batch_ms = 10;
+    int batch = 1 + (int)(batch_ms / (timed_run(t) + 0.01));
+    for (double end = wall_ms() + REPORT_WARM_MS; wall_ms() < end;) {
+        for (int i = 0; i < batch; i++) {
+            restore(job);
+            bench_check(job->gp, job->run(job->gp, job->user));
+        }
+        glFinish();
+    }
+}
+
+static void print_passes(const bench_job *job) {
+    const int repeats = 5;
+    for (int i = 0; i < repeats; i++) {
+        restore(job);
+        bench_check(job->gp, gpuprim_set_timing(job->gp, true));
+        bench_check(job->gp, job->run(job->gp, job->user));
+        bench_check(job->gp, gpuprim_set_timing(job->gp, false));
+    }
+    const gpuprim_timing *timings = NULL;
+    uint32_t count = 0;
+    bench_check(job->gp, gpuprim_timings_read(job->gp, &timings, &count));
+    for (uint32_t i = 0; i < count; i++) {
+        printf("    %-28s %5u x %9.4f ms\n", timings[i].name, timings[i].runs / (uint32_t)repeats,
+               timings[i].milliseconds / timings[i].runs);
+    }
+}
+
+double bench_time(bench *b, const bench_job *job) {
+    timing t = {b, *job, .least_cpu_ms = 1e30};
+    t.job.gp = job->gp ? job->gp : b->gp;
+    (void)timed_run(&t);
+    double first_ms = t.least_cpu_ms;
+    warm_up(&t);
+    double ms = report_median(timed_run, &t, 0);
+    (void)snprintf(b->note, sizeof b->note, "CPU %.1f us, first call %.0f ms", t.least_cpu_ms * 1e3,
+                   first_ms);
+    if (b->report.passes) {
+        print_passes(&t.job);
+    }
+    return ms;
+}
+
+static bool take_faults(gpuprim_context *gp) {
+    uint32_t faults = 0;
+    bench_check(gp, gpuprim_faults_read(gp, &faults));
+    bench_check(gp, gpuprim_faults_clear(gp));
+    if (faults != 0) {
+        printf("fault: %s\n", gpuprim_fault_text(faults));
+    }
+    return faults != 0;
+}
+
+void bench_report(bench *b, const char *name, double ms, bool verified) {
+    bool faulted = take_faults(b->gp);
+    faulted = take_faults(b->portable) || faulted;
+    report_row(&b->report, name, ms, verified && !faulted, b->note);
+    b->note[0] = '\0';
+    while (b->array_count > 0) {
+        free(b->arrays[--b->array_count]);
+    }
+    while (b->buffer_count > 0) {
+        gpuprim_buffer_destroy(b->gp, b->buffers[--b->buffer_count]);
+    }
+}

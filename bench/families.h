@@ -1,0 +1,12 @@
+/* The families of cases, one file each. */
+#ifndef GPUPRIM_BENCH_FAMILIES_H
+#define GPUPRIM_BENCH_FAMILIES_H
+
+#include "bench.h"
+
+void bench_arrays(bench *b);
+void bench_neighbours(bench *b);
+void bench_rays(bench *b);
+void bench_graphs(bench *b);
+
+#endif

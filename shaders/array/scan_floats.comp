@@ -51,14 +51,14 @@ void scan_totals() {
         uint first = start + BATCH * GP_THREAD;
         uint before[BATCH];
         uint sum = 0u;
-        for (uint k = 0u; k < BATCH; k++) {
+        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
             uint own = first + k < tiles ? gp_receive(chain_totals(first + k)) : 0u;
             before[k] = sum;
             sum = op_combine(sum, own);
         }
         uint total;
         uvec2 offsets = gp_group_offsets(sum, total);
-        for (uint k = 0u; k < BATCH; k++) {
+        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
             if (first + k < tiles) {
                 chain_totals_set_quad(first + k, uvec4(before[k], offsets, carry));
             }

@@ -2,6 +2,10 @@
 // expand it by one level. A small one is left to group 0, which keeps it in shared memory and runs
 // level after level with one barrier each.
 #include "graph/bfs_frontier.glsl"
+
+// A round scans many times, and has few of llvmpipe's loop trips to spare.
+#undef GP_ROLLED
+#define GP_ROLLED(bound) (bound)
 #include "lib/group/scan.glsl"
 
 // The work group's queue. A "step" is one filling of it: step s writes half s % 2 and counts in

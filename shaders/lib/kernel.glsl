@@ -14,6 +14,13 @@ layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
 
+// The bound of a loop over memory. llvmpipe compiles one several times faster if it cannot unroll it.
+#if GP_LOOP_LIMIT
+#define GP_ROLLED(bound) gp_opaque(bound)
+#else
+#define GP_ROLLED(bound) (bound)
+#endif
+
 uint gp_pass_count = 0u; // set by lib/entry.glsl
 
 // The pass's item count.

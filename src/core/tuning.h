@@ -50,7 +50,7 @@
     X(sort_histogram_threads, 256, 512, 256)                                                       \
     X(sort_histogram_groups, 256, 528, 16)                                                         \
     /* Tiles whose state a radix tile reads at once. */                                            \
-    X(sort_window, 4, 4, 1)                                                                        \
+    X(sort_reads_ahead, 4, 4, 1)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \
     X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \

@@ -40,17 +40,17 @@ void publish_nothing(uint tile) {
     post(tile, INCLUSIVE, 0u);
 }
 
-// Adds up posted tiles below `next`, WINDOW reads in flight at a time, until one is inclusive, which
-// it reports, or one stays silent. Tile 0's own count is of no use: only its inclusive one covers the
-// lower digits.
+// Adds up posted tiles below `next`, READS_AHEAD reads in flight at a time, until one is inclusive,
+// which it reports, or one stays silent. Tile 0's own count is of no use: only its inclusive one
+// covers the lower digits.
 bool walk_back(inout uint next, inout uint prefix) {
     for (uint spins = 0u; spins < uint(SPINS); spins++) {
-        uint words[WINDOW];
-        for (uint k = 0u; k < uint(WINDOW); k++) {
+        uint words[READS_AHEAD];
+        for (uint k = 0u; k < uint(READS_AHEAD); k++) {
             words[k] = gp_poll(state_of(next - min(k + 1u, next)));
         }
         bool open = true;
-        for (uint k = 0u; k < uint(WINDOW); k++) {
+        for (uint k = 0u; k < uint(READS_AHEAD); k++) {
             uint status = words[k] >> 30;
             if (open && status == INCLUSIVE) {
                 prefix += words[k] & COUNT_BITS;

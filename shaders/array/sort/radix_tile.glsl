@@ -15,8 +15,7 @@
 #include "lib/unroll.glsl"
 
 #if GP_LOOP_LIMIT
-// llvmpipe compiles a loop several times faster, if it cannot unroll it.
-#define EACH_ROW(s) for (uint row = 0u; row < gp_opaque(ROWS); row++) { s; }
+#define EACH_ROW(s) for (uint row = 0u; row < GP_ROLLED(ROWS); row++) { s; }
 #else
 #define EACH_ROW(s) GP_UNROLL(row, s)
 #endif
@@ -62,7 +61,7 @@ uint own_half(uint counters) {
 
 // Needs a barrier after it.
 void clear_counters() {
-    for (uint i = 0u; i < TEAM_PAIRS * DIGITS; i += THREADS) {
+    for (uint i = 0u; i < GP_ROLLED(TEAM_PAIRS * DIGITS); i += THREADS) {
         if (TEAM_PAIRS * DIGITS % THREADS == 0u || i + GP_THREAD < TEAM_PAIRS * DIGITS) {
             stage[i + GP_THREAD] = 0u;
         }
@@ -139,7 +138,7 @@ uint count_digits(uint bit, bool guess) {
     GP_BARRIER();
     uint both = 0u;
     if (GP_THREAD < DIGITS) {
-        for (uint pair = 0u; pair < TEAM_PAIRS; pair++) {
+        for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
             both += stage[pair * DIGITS + GP_THREAD];
         }
     }
@@ -152,7 +151,7 @@ uint place_keys(uint digit_count) {
     uint digit_start = gp_group_scan(digit_count, total);
     if (GP_THREAD < DIGITS) {
         uint next = digit_start;
-        for (uint pair = 0u; pair < TEAM_PAIRS; pair++) {
+        for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
             uint both = stage[pair * DIGITS + GP_THREAD];
             uint second = next + (both & 0xFFFFu);
             stage[pair * DIGITS + GP_THREAD] = next | second << 16;

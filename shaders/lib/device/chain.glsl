@@ -47,8 +47,8 @@ void gp_walk_back(inout uint next, inout uint prefix) {
         uint inclusive = gp_mask_first(gp_ballot(status == STATUS_INCLUSIVE));
         uint taken = inclusive < missing ? inclusive + 1u : min(missing, uint(GP_LANES));
         uint value = gp_lane() < taken ? high << 16 | (low & 0xFFFFu) : GP_IDENTITY;
-        uint window = gp_team_reduce(value);
-        prefix = GP_COMBINE(window, prefix);
+        uint nearer = gp_team_reduce(value);
+        prefix = GP_COMBINE(nearer, prefix);
         next = inclusive < missing ? 0u : next - taken;
         spins = taken == 0u ? spins + 1u : 0u;
     }
@@ -103,7 +103,7 @@ void gp_scan_totals() {
         uint first = start + BATCH * GP_THREAD;
         uint before[BATCH];
         uint sum = GP_IDENTITY;
-        for (uint k = 0u; k < BATCH; k++) {
+        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
             uint own = first + k < tiles ? gp_receive(chain_totals(first + k)) : GP_IDENTITY;
             before[k] = sum;
             sum = GP_COMBINE(sum, own);
@@ -111,7 +111,7 @@ void gp_scan_totals() {
         uint total;
         uint prefix = gp_group_scan(sum, total);
         prefix = GP_COMBINE(carry, prefix);
-        for (uint k = 0u; k < BATCH; k++) {
+        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
             if (first + k < tiles) {
                 chain_totals(first + k) = GP_COMBINE(prefix, before[k]);
             }

@@ -1,6 +1,7 @@
 // How tiles learn what comes before them, for C and GLSL. A kernel has one of these as PHASE:
 //
-//   LOOK_BACK  one pass, after Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled
+//   LOOK_BACK  one pass, after Merrill and Garland, "Single-pass Parallel Prefix Scan with
+//   Decoupled
 //              Look-back" (2016). The operator must be commutative, and the input must not change.
 //   TOTALS     a first pass stores each tile's total, and its last group scans them;
 //   PREFIXES   a second pass reads the result.

@@ -68,7 +68,7 @@ uvec2 gp_group_offsets(uint value, out uint total) {
     if (GP_THREAD < GP_RUNS) {
         uint first = GP_THREAD * (GP_RUN + 1u);
         uint sum = GP_IDENTITY;
-        for (uint i = 0u; i < GP_RUN; i++) {
+        for (uint i = 0u; i < GP_ROLLED(GP_RUN); i++) {
             bool exists = THREADS % GP_RUN == 0u || GP_THREAD * GP_RUN + i < THREADS;
             uint next = exists ? gp_runs[first + i] : GP_IDENTITY;
             gp_runs[first + i] = sum;
@@ -79,7 +79,7 @@ uvec2 gp_group_offsets(uint value, out uint total) {
     GP_BARRIER();
     uint before = GP_IDENTITY;
     total = GP_IDENTITY;
-    for (uint r = 0u; r < GP_RUNS; r++) {
+    for (uint r = 0u; r < GP_ROLLED(GP_RUNS); r++) {
         before = r == run ? total : before;
         uint run_total = gp_runs[r * (GP_RUN + 1u) + GP_RUN];
         total = GP_COMBINE(total, run_total);

@@ -15,7 +15,7 @@ gp_peers gp_peers_in(gp_mask peers) {
 
 gp_peers gp_match(uint digit) {
     gp_mask peers = GP_ALL_LANES;
-    for (uint bit = 0u; bit < 8u; bit++) {
+    for (uint bit = 0u; bit < GP_ROLLED(8u); bit++) {
         bool is_set = (digit & 1u << bit) != 0u;
         peers &= gp_ballot(is_set) ^ (is_set ? 0u : GP_NONE);
     }

@@ -29,7 +29,7 @@ uint gp_open_votes(uint votes, uint team_value) {
     }
     GP_BARRIER();
     uint voters = 0u;
-    for (uint lane = 0u; lane < 32u; lane++) {
+    for (uint lane = 0u; lane < GP_ROLLED(32u); lane++) {
         voters |= (gp_lane_votes[gp_team() * 32u + lane] >> gp_lane() & 1u) << lane;
     }
     gp_bit_votes[GP_THREAD] = voters;

@@ -123,7 +123,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                                           {"WHOLE_KEYS", is_whole_integer(p->order)},
                                           {"TICKETS", device->tuned && device->tuning.tile_tickets},
                                           {"SPINS", device->tuning.look_back_spins},
-                                          {"WINDOW", device->tuning.sort_window}},
+                                          {"READS_AHEAD", device->tuning.sort_reads_ahead}},
                               .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
                                          {"histogram", p->histogram + DIGITS * pass},
                                          {"sort_state", p->state},

@@ -1,4 +1,4 @@
-# Each check builds the library anew, as a user would; `ctest -LE packaging` leaves them out.
+# Each check builds the library anew, as a user would, so only the test preset `packaging` runs them.
 
 function(add_packaging_test name check folder)
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${check}
@@ -15,6 +15,8 @@ foreach(linkage static shared)
     endforeach()
 endforeach()
 add_packaging_test(package.headers headers static FIXTURES_REQUIRED static)
-foreach(check fetch_content subdirectory missing_glad mingw)
+add_packaging_test(package.released_source released_source static FIXTURES_REQUIRED static)
+add_packaging_test(package.released_binaries released_binaries shared FIXTURES_REQUIRED shared)
+foreach(check fetch_content subdirectory missing_glad mingw grown)
     add_packaging_test(package.${check} ${check} ${check})
 endforeach()

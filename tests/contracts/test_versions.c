@@ -1,0 +1,95 @@
+/* Programs that were built for another version. tests/packaging has the released programs. */
+#include "harness.h"
+
+#include "base/version.h"
+
+#include <string.h>
+
+static void the_library_tells_its_version(void **state) {
+    (void)state;
+    assert_int_equal(gpuprim_version() >> 16, GPUPRIM_VERSION_MAJOR);
+    assert_int_equal(gpuprim_version() >> 8 & 0xFF, GPUPRIM_VERSION_MINOR);
+    assert_int_equal(gpuprim_version() & 0xFF, GPUPRIM_VERSION_PATCH);
+}
+
+static void later_headers_are_refused_but_for_a_patch(void **state) {
+    test_env *env = *state;
+    const struct {
+        uint32_t version;
+        gpuprim_status status;
+        const char *message;
+    } cases[] = {{0, GPUPRIM_ERROR_VALUE, "version is 0"},
+                 {0x000100, GPUPRIM_OK, ""},
+                 {GPUPRIM_VERSION | 0xFF, GPUPRIM_OK, ""},
+                 {GPUPRIM_VERSION + 0x100, GPUPRIM_ERROR_UNSUPPORTED, "was built for"},
+                 {0x070000, GPUPRIM_ERROR_UNSUPPORTED, "built for libgpuprim 7.0"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        gpuprim_message message;
+        gpuprim_context_desc desc = env->desc;
+        desc.out_message = &message;
+        gpuprim_context *gp = NULL;
+        assert_int_equal(gpuprim_create_versioned(cases[i].version, &desc, &gp), cases[i].status);
+        assert_non_null(strstr(message.text, cases[i].message));
+        assert_true((gp != NULL) == (cases[i].status == GPUPRIM_OK));
+        gpuprim_destroy(gp);
+    }
+}
+
+/* The first new field lies in what was padding. */
+typedef struct old_struct {
+    uint64_t first;
+    uint32_t last;
+} old_struct;
+
+typedef struct grown_struct {
+    uint64_t first;
+    uint32_t last;
+    uint32_t in_padding;
+    uint64_t beyond;
+} grown_struct;
+
+static gp_sizes sizes_of_grown(void) {
+    return _Generic((grown_struct){0}, GP_SIZES_CASE(grown_struct, last) default : (gp_sizes){0});
+}
+
+static void junk_behind_an_old_struct_is_never_read(void **state) {
+    (void)state;
+    old_struct old[4];
+    memset(old, 0xA5, sizeof old);
+    for (uint32_t i = 0; i < 3; i++) {
+        old[i].first = 10 + i;
+        old[i].last = 20 + i;
+    }
+    for (uint32_t i = 0; i < 3; i++) {
+        grown_struct read;
+        memset(&read, 0xC3, sizeof read);
+        gp_read_struct(0x000100, sizes_of_grown(), old, i, &read);
+        assert_memory_equal(&read, (&(grown_struct){.first = 10 + i, .last = 20 + i}), sizeof read);
+    }
+
+    const grown_struct today[] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
+    grown_struct read;
+    gp_read_struct(GPUPRIM_VERSION, sizes_of_grown(), today, 1, &read);
+    assert_memory_equal(&read, &today[1], sizeof read);
+}
+
+static void nothing_is_written_behind_an_old_struct(void **state) {
+    (void)state;
+    old_struct old[3], expected[3];
+    memset(old, 0xA5, sizeof old);
+    memset(expected, 0xA5, sizeof expected);
+    expected[1].first = 1;
+    expected[1].last = 2;
+    gp_write_struct(0x000100, sizes_of_grown(), &(grown_struct){1, 2, 3, 4}, old, 1);
+    assert_memory_equal(old, expected, sizeof old);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_library_tells_its_version),
+        cmocka_unit_test(later_headers_are_refused_but_for_a_patch),
+        cmocka_unit_test(junk_behind_an_old_struct_is_never_read),
+        cmocka_unit_test(nothing_is_written_behind_an_old_struct),
+    };
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
+}

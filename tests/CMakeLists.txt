@@ -4,8 +4,8 @@ add_library(gpuprim_harness OBJECT ${harness_sources})
 target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_headless
     gpuprim_glad_host PkgConfig::cmocka Threads::Threads)
 
-# gpuprim_add_test(NAME SOURCE...) adds the program test_NAME, and a ctest entry for each path if it
-# runs under test_main. A shared library hides its internals, so a test of those is left out there.
+# gpuprim_add_test(NAME SOURCE...) adds the program test_NAME, and a ctest entry: one for each path
+# under test_main. A shared library hides its internals, so a test of those is left out there.
 function(gpuprim_add_test name main_source)
     file(READ ${main_source} text)
     string(REGEX MATCHALL "__wrap_[a-z]+" wrapped "${text}")

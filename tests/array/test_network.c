@@ -150,5 +150,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sort_every_type_and_pattern),        cmocka_unit_test(follow_a_gpu_count),
         cmocka_unit_test(periods_add_up_across_calls),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

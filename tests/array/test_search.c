@@ -166,5 +166,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(follows_gpu_counts_in_strided_views),
         cmocka_unit_test(stays_in_range_on_unsorted_keys),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -202,5 +202,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bad_views_and_counts_are_refused),
         cmocka_unit_test(absent_views_and_awkward_numbers_do_no_harm),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

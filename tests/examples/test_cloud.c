@@ -125,5 +125,5 @@ static void fits_the_normals_of_a_sphere(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(draws_the_picture_of_a_cpu_cull_and_sort),
                                        cmocka_unit_test(fits_the_normals_of_a_sphere)};
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

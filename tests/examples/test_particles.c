@@ -164,5 +164,5 @@ static void two_runs_give_the_same_bits(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_pile_comes_to_rest),
                                        cmocka_unit_test(two_runs_give_the_same_bits)};
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -111,5 +111,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(glass_and_mirror_conserve_light),
         cmocka_unit_test(a_file_keeps_its_lights_or_gets_a_room),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

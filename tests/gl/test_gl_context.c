@@ -397,5 +397,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_dropped_blocking_search_is_an_error),
         cmocka_unit_test(a_call_from_a_debug_callback_is_refused_and_the_outer_is_right),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

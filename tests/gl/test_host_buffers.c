@@ -211,5 +211,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_write_of_the_hosts_is_kept_after_one_of_the_librarys),
         cmocka_unit_test(pixel_store_state_changes_nothing),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -239,5 +239,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_sort_survives_running_out_of_memory),
         cmocka_unit_test(a_ray_tree_is_committed_whole_or_is_ordinary),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -435,5 +435,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(stops_when_resuming_from_junk),
         cmocka_unit_test(refuses_bad_arguments),
     };
-    return test_main(argc, argv, tests, LENGTH(tests));
+    return test_main_once(argc, argv, tests, LENGTH(tests));
 }

@@ -288,7 +288,8 @@ static bool is_selected(int argc, char **argv, const char *name) {
     return !any_pattern;
 }
 
-static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
+                     bool once) {
     gpuprim_message message;
     gpuprim_headless *headless = NULL;
     if (gpuprim_headless_create(&(gpuprim_headless_desc){.debug = true, .out_message = &message},
@@ -305,14 +306,15 @@ static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size
     if (tuned || !portable) {
         failures += run_path(false, tests, count);
     }
-    if (portable || !tuned) {
+    if (portable || (!tuned && !(once && env_of_path.software))) {
         failures += run_path(true, tests, count);
     }
     gpuprim_headless_destroy(headless);
     return failures;
 }
 
-int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+static int run_selected(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
+                        bool once) {
     struct CMUnitTest *selected = calloc(count, sizeof *selected);
     size_t selected_count = 0;
     for (size_t i = 0; selected && i < count; i++) {
@@ -327,8 +329,16 @@ int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t coun
     if (selected_count == 0) {
         print_error("no test has such a name\n");
     } else {
-        failures = run_paths(argc, argv, selected, selected_count);
+        failures = run_paths(argc, argv, selected, selected_count, once);
     }
     free(selected);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+    return run_selected(argc, argv, tests, count, false);
+}
+
+int test_main_once(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+    return run_selected(argc, argv, tests, count, true);
 }

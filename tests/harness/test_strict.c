@@ -312,5 +312,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_buffer_clear_is_a_violation),
         cmocka_unit_test(an_old_message_is_gone_before_an_expected_error),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

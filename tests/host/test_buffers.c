@@ -228,5 +228,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bad_transfers_are_refused),
         cmocka_unit_test(bad_creations_are_refused),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -386,5 +386,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_used_binding_must_have_a_buffer),
         cmocka_unit_test(a_bad_last_pass_stops_the_first),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -226,5 +226,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(leading_macros_are_the_kernels_alone),
         cmocka_unit_test(a_macro_may_still_name_the_hook),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -356,5 +356,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(takes_memory_linear_in_points_and_cells),
         cmocka_unit_test(exports_fixed_slots),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

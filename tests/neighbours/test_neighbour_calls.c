@@ -279,5 +279,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(rebuilds_in_steady_state),
         cmocka_unit_test(keeps_its_points_while_it_prepares_for_more),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -284,5 +284,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(finds_the_largest_k),
         cmocka_unit_test(admits_a_loop_that_the_driver_cut),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

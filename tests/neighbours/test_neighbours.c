@@ -468,5 +468,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(gives_the_same_distances_among_ties),
         cmocka_unit_test(agrees_with_the_reference_on_random_input),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

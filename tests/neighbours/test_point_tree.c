@@ -149,5 +149,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(tree_gives_the_sums_of_a_scan),
         cmocka_unit_test(grid_gives_the_sums_of_a_scan),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -222,5 +222,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_cut_loop_is_reported),
         cmocka_unit_test(works_in_a_fragment_shader),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -307,5 +307,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(validator_notices_damage),
         cmocka_unit_test(refuses_bad_meshes),
     };
-    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

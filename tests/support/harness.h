@@ -44,6 +44,10 @@ typedef struct test_env {
  */
 int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
 
+/* The same for tests of code that does not depend on the path. They take the portable one too only
+ * on a GPU, where its tuning and its scan of a work group can differ. */
+int test_main_once(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
 /* Another context on the same GL context, destroyed after the test. */
 gpuprim_context *test_context(test_env *env, const gpuprim_context_desc *desc);
 

@@ -4,14 +4,8 @@
 
 #include "gpuprim/spatial.h"
 #include "harness.h"
+#include "structure_kind.h"
 #include "sweep.h"
-
-typedef enum structure_kind {
-    DENSE_GRID,
-    HASHED_GRID,
-    POINT_TREE,
-    STRUCTURE_KINDS
-} structure_kind;
 
 #define FOR_EACH_KIND(kind) for (structure_kind kind = DENSE_GRID; kind < STRUCTURE_KINDS; kind++)
 

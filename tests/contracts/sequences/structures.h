@@ -4,14 +4,8 @@
 #define GPUPRIM_TESTS_STRUCTURES_H
 
 #include "arguments.h"
+#include "structure_kind.h"
 #include "sweep.h"
-
-typedef enum structure_kind {
-    DENSE_GRID,
-    HASHED_GRID,
-    POINT_TREE,
-    STRUCTURE_KINDS
-} structure_kind;
 
 typedef struct box {
     float low[3], high[3];

@@ -40,6 +40,12 @@
 #define GPUPRIM_API
 #endif
 
+#if defined(__GNUC__) || defined(_MSC_VER)
+#define GPUPRIM_INLINE __inline /* which their C89 has too */
+#else
+#define GPUPRIM_INLINE inline
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -141,8 +147,8 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
  * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current desktop OpenGL 4.3 context, or if the library
  * is of an earlier minor version than these headers. */
-static inline gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
-                                            gpuprim_context **out_gp) {
+static GPUPRIM_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
+                                                    gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
 }
 

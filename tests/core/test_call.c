@@ -187,6 +187,48 @@ static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
     assert_int_equal(info.scratch_size, 0);
 }
 
+/* ---- Ways by size ---- */
+
+/* Each way that ran, as a million times its number plus its size. */
+static uint32_t taken[4], taken_count;
+
+static void take_first(gp_call *call, const void *args, uint32_t size) {
+    assert_int_equal(gp_scratch(call, size, 4).offset, 0);
+    assert_ptr_equal(args, taken);
+    taken[taken_count++] = 1000000 + size;
+}
+
+static void take_second(gp_call *call, const void *args, uint32_t size) {
+    take_first(call, args, size);
+    taken[taken_count - 1] += 1000000;
+}
+
+static void only_prepare_mode_takes_the_ways_for_smaller_sizes(void **state) {
+    test_env *env = *state;
+    /* The third holds no size that the second does not. */
+    const gp_way ways[] = {
+        {10, take_first}, {100, take_second}, {50, take_first}, {UINT32_MAX, take_first}};
+    const struct {
+        bool preparing;
+        uint32_t size, expected[4];
+    } cases[] = {{false, 0, {1000000}},
+                 {false, 10, {1000010}},
+                 {false, 11, {2000011}},
+                 {false, 101, {1000101}},
+                 {true, 7, {1000007}},
+                 {true, 40, {2000040, 1000010}},
+                 {true, 500, {1000500, 1000010, 2000100}}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        memset(taken, 0, sizeof taken);
+        taken_count = 0;
+        assert_ok(env, gpuprim_set_prepare_mode(env->gp, cases[i].preparing));
+        gp_call *call = begin(env);
+        gp_choose(call, ways, taken, cases[i].size);
+        assert_ok(env, gp_end(call));
+        assert_memory_equal(taken, cases[i].expected, sizeof taken);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlap_is_judged_word_for_word),
@@ -195,6 +237,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_call_that_fails_late_has_run_nothing),
         cmocka_unit_test(a_pass_with_too_much_in_a_list_fails_the_call),
         cmocka_unit_test(the_pool_of_zeroed_words_grows_and_is_renewed),
+        cmocka_unit_test(only_prepare_mode_takes_the_ways_for_smaller_sizes),
         cmocka_unit_test(a_compile_error_names_the_file_and_the_line),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

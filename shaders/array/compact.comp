@@ -1,6 +1,7 @@
-// A team takes a run of the tile, a row of GP_LANES neighbouring items at a time. It keeps only a bit
-// for each while the tile learns where its survivors go (lib/device/chain.glsl), so tiles are large, waits
-// are few and many groups fit at once. Then each row's survivors are written side by side.
+// A team takes a run of the tile, a row of GP_LANES neighbouring items at a time. It keeps only a
+// bit for each while the tile learns where its survivors go (lib/device/chain.glsl), so tiles are
+// large, waits are few and many groups fit at once. Then each row's survivors are written side by
+// side.
 #include "lib/device/chain.glsl"
 #include "lib/team/row_votes.glsl"
 

@@ -1,5 +1,5 @@
-// Float sums, in the two passes of lib/device/chain.glsl, with an order of additions that never lets the
-// sums of non-negative items fall, and lets a 0 change nothing.
+// Float sums, in the two passes of lib/device/chain.glsl, with an order of additions that never
+// lets the sums of non-negative items fall, and lets a 0 change nothing.
 //
 // Items are grouped at several levels: quads, lanes, rows, work groups, tiles. At each level a
 // group's offset is the last sum of the group before it, to the bit, and an item's sum takes the

@@ -8,7 +8,8 @@
 #define OWN_EDGES 8u
 
 #define BROKEN gp_zeroed(STATE + STATE_BROKEN)
-#define FRONTIER(turn, word) gp_zeroed(STATE + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
+#define FRONTIER(turn, word)                                                                       \
+    gp_zeroed(STATE + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
 
 struct Frontier {
     uint depth, first, count, first_hub, hub_count, long_edges;
@@ -19,9 +20,9 @@ shared Frontier group_frontier;
 // For the whole group. One invocation reads: volatile reads of one word take turns.
 Frontier read_frontier(uint turn) {
     if (GP_THREAD == 0u) {
-        group_frontier =
-            Frontier(FRONTIER(turn, DEPTH), FRONTIER(turn, FIRST), FRONTIER(turn, COUNT),
-                     FRONTIER(turn, FIRST_HUB), FRONTIER(turn, HUB_COUNT), FRONTIER(turn, LONG_EDGES));
+        group_frontier = Frontier(FRONTIER(turn, DEPTH), FRONTIER(turn, FIRST),
+                                  FRONTIER(turn, COUNT), FRONTIER(turn, FIRST_HUB),
+                                  FRONTIER(turn, HUB_COUNT), FRONTIER(turn, LONG_EDGES));
     }
     GP_BARRIER();
     return group_frontier;

@@ -37,4 +37,5 @@
 #endif
 
 #define GP_UNROLL(i, s)                                                                            \
-    { GP_SIXTEENS(i, s) GP_FOURS(i, GP_UNROLL_COUNT / 16 * 16, s) GP_ONES(i, GP_UNROLL_COUNT / 4 * 4, s) }
+    { GP_SIXTEENS(i, s) GP_FOURS(i, GP_UNROLL_COUNT / 16 * 16, s)                                  \
+      GP_ONES(i, GP_UNROLL_COUNT / 4 * 4, s) }

@@ -58,7 +58,6 @@ static gpuprim_limits choose_limits(const gp_capabilities *has, const gpuprim_li
     };
 }
 
-/* The portable path's teams have EMULATED_LANES. */
 static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
                       const gpuprim_context_desc *desc) {
     const gp_capabilities *has = gp_capabilities_of(gp->driver);

@@ -7,8 +7,7 @@
 
 enum {
     LONGEST_NAME = 64,
-    DEFAULT_MAX_K = 16,
-    LARGEST_MAX_K = 256
+    DEFAULT_MAX_K = 16
 };
 
 static const gp_module modules[] = {
@@ -61,9 +60,9 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
         gp_fail(call, GPUPRIM_ERROR_LIMIT, "%sbinding is %u, but this device has %u", owner,
                 desc->binding, bindings);
     }
-    if (desc->max_k > LARGEST_MAX_K) {
+    if (desc->max_k > GPUPRIM_MAX_K) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%smax_k is %u; it must be at most %d", owner,
-                desc->max_k, LARGEST_MAX_K);
+                desc->max_k, GPUPRIM_MAX_K);
     }
     if (desc->accept && module && !module->has_accept_hook) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but a %s has no such hook", owner,

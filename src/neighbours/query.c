@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+_Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
+
 /* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
 #define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 21)
 

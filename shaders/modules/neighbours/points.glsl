@@ -22,7 +22,7 @@ layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
 #define gpm_impl_INFINITY_BITS 0x7F800000u
 #define gpm_UNLIMITED uintBitsToFloat(gpm_impl_INFINITY_BITS)
 
-uint gpm_work_budget = 4194304u;
+uint gpm_work_budget = GP_DEFAULT_WORK_BUDGET;
 
 // Whether the buffer is the module's kind of structure. The library's kernels know that it is.
 bool gpm_impl_is_bound() {

@@ -9,6 +9,8 @@
 #define GP_DENSE_GRID 1
 #define GP_HASHED_GRID 2
 
+#define GP_DEFAULT_WORK_BUDGET 4194304u
+
 // A grid's header starts with its gpuprim_grid_layout. Each vector of three starts a quad.
 #define GP_HEADER_ORIGIN 0
 #define GP_HEADER_CELL_SIZE 3

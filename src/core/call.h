@@ -53,7 +53,6 @@ void gp_give(gp_call *call, const void *info, void *out_info, gp_sizes sizes);
 
 typedef struct gp_device {
     bool tuned;
-    uint32_t subgroup_size; /* the hardware's width, or 32 when emulated */
     gpuprim_limits limits;
     gp_tuning tuning;
 } gp_device;

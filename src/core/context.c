@@ -103,7 +103,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .renderer = has->renderer,
         .gl_version = has->version,
         .tuned = gp->device.tuned,
-        .subgroup_size = gp->device.tuned ? gp->device.subgroup_size : 0,
+        .subgroup_size = gp->device.tuned ? gp->cache.target.lanes : 0,
         .limits = gp->device.limits,
         .scratch_size = (size_t)(gp->scratch.size + gp_control_growth(gp)),
         .program_count = gp->cache.programs.count,

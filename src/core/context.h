@@ -15,10 +15,9 @@ typedef struct gp_checked_view {
 
 struct gp_call {
     gpuprim_context *gp;
-    gp_list
-        launches; /* of gp_launch, whose ranges may name GP_SCRATCH_BUFFER or GP_CONTROL_BUFFER */
-    gp_list checked; /* of gp_checked_view */
-    gp_list latches; /* of gp_latch */
+    gp_list launches; /* of gp_launch, with stand-ins for scratch and the control buffer */
+    gp_list checked;  /* of gp_checked_view */
+    gp_list latches;  /* of gp_latch */
     uint64_t scratch_top;
     uint64_t scratch_peak;
     uint32_t zeroed_words;

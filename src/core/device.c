@@ -65,7 +65,6 @@ static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
     bool khr = tuned && has->khr_subgroups;
     bool nvidia = has->nvidia && khr && device->limits.shared_size >= NVIDIA_SHARED_SIZE;
     device->tuned = tuned;
-    device->subgroup_size = lanes;
     device->tuning = has->llvmpipe ? llvmpipe_tuning : nvidia ? nvidia_tuning : unknown_tuning;
     gp->cache.target = (gp_target){.tuned = tuned,
                                    .khr_subgroups = khr,
@@ -113,8 +112,8 @@ void gp_open_device(gp_call *call, const gpuprim_context_desc *desc) {
 
     uint32_t width = 0;
     if (!desc->portable && has_one_width(has)) {
-        take_path(gp, true, EMULATED_LANES,
-                  desc); /* the probe uses no team, so any width will do */
+        /* The probe uses no team, so any width will do. */
+        take_path(gp, true, EMULATED_LANES, desc);
         width = probe_subgroups(call);
     }
     bool tuned = width == 8 || width == 16 || width == 32 || width == 64;

@@ -72,8 +72,8 @@ gpuprim_status gp_end(gp_call *call) {
 }
 
 gpuprim_status gp_end_and_wait(gp_call *call, bool *out_more) {
-    gp_staging_reserve(call->gp->driver,
-                       sizeof(uint32_t)); /* now, while a failure has written nothing */
+    /* Now, while a failure has written nothing. */
+    gp_staging_reserve(call->gp->driver, sizeof(uint32_t));
     gp_flush(call);
     *out_more = gp_ok(call) && !call->gp->preparing && gp_control_wants_more(call);
     return gp_end(call);

@@ -39,6 +39,8 @@
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_tile, 64, 64, 16)                                                                 \
     X(sort_small_words, 4096, 16384, 512)                                                          \
+    /* In place, a second dispatch writes the result out if it has more words than this. */        \
+    X(sort_small_unparked, 16384, 16384, 600)                                                      \
     /* Radix sort, up to a count and above it: threads (256 or more), and keys for each. */        \
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \

@@ -116,7 +116,8 @@ void write_item(uint place, key_t key, uint value) {
 #endif
 }
 
-// In place, the items wait in `sorted` until every group has read the input.
+// In place, the items wait in `sorted` until every group has read the input. Then the last group
+// writes them out or, if they are too many for one, a second dispatch.
 #if HAS_sorted
 void park_item(uint place) {
     uvec2 key = uvec2(own_key);
@@ -135,29 +136,17 @@ uvec3 parked_item(uint place) {
                  HAS_out_values != 0 ? gp_receive(sorted(uint(MOST_KEYS) + place)) : 0u);
 }
 
-const uint MOST_ROWS = 8u;
-
-// Called with a constant, so that all the atomics are in flight at once. They go on past the count:
-// a branch, or one word for all, would make them take turns.
-void write_parked_rows(uint first, uint rows) {
-    uvec3 items[MOST_ROWS];
-    for (uint row = 0u; row < rows; row++) {
+// All the atomics are in flight at once. They go on past the count: a branch, or one word for all,
+// would make them take turns.
+void write_parked_rows(uint first) {
+    uvec3 items[BATCH];
+    for (uint row = 0u; row < BATCH; row++) {
         items[row] = parked_item((first + row * THREADS) % uint(MOST_KEYS));
     }
-    for (uint row = 0u; row < rows; row++) {
+    for (uint row = 0u; row < BATCH; row++) {
         if (first + row * THREADS < gp_count()) {
             write_item(first + row * THREADS, key_t(items[row]), items[row].z);
         }
-    }
-}
-
-void write_parked_items() {
-    if (gp_count() <= MOST_ROWS / 2u * THREADS) {
-        write_parked_rows(GP_THREAD, MOST_ROWS / 2u);
-        return;
-    }
-    for (uint first = GP_THREAD; first < gp_count(); first += MOST_ROWS * THREADS) {
-        write_parked_rows(first, MOST_ROWS);
     }
 }
 #endif
@@ -167,21 +156,33 @@ void main() {
         return;
     }
     uint own = gp_group() * TILE + GP_THREAD % TILE;
+    bool has_item = GP_THREAD < TILE && own < gp_count();
+#if HAS_sorted
+    if (only_unparks != 0u) {
+        if (has_item) {
+            uvec3 item = parked_item(own);
+            write_item(own, key_t(item), item.z);
+        }
+        return;
+    }
+#endif
     load_batch(0u);
     load_tile(own);
     order_tile();
     count_gaps();
     uint place = find_place();
-    if (GP_THREAD < TILE && own < gp_count()) {
 #if HAS_sorted
+    if (has_item) {
         park_item(place);
-#else
-        write_item(place, own_key, own_value);
-#endif
     }
-#if HAS_sorted
-    if (gp_finishes_last(finished)) {
-        write_parked_items();
+    if (finished != GP_NONE && gp_finishes_last(finished)) {
+        for (uint first = GP_THREAD; first < gp_count(); first += BATCH * THREADS) {
+            write_parked_rows(first);
+        }
+    }
+#else
+    if (has_item) {
+        write_item(place, own_key, own_value);
     }
 #endif
 }

@@ -6,23 +6,29 @@ uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order) {
 }
 
 void gp_sort_small(gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t most = gp_small_sort_limit(call, args->order);
     bool in_place = gp_same_place(args->keys, args->out_keys) ||
                     (args->values.buffer != 0 && gp_same_place(args->values, args->out_values));
     gp_view sorted = in_place ? gp_scratch(call, UINT64_C(3) * most, 4) : (gp_view){0};
-    gp_run_ordered(
-        call,
-        &(gp_pass){.name = "sort.small",
-                   .shader = "array/sort/small.comp",
-                   .threads = gp_device_of(call)->tuning.sort_small_threads,
-                   .tile = gp_device_of(call)->tuning.sort_small_tile,
-                   .count = args->count,
-                   .buffers = {{"keys", args->keys, GP_READ | gp_key_access(args->order)},
-                               {"values", args->values, GP_READ},
-                               {"out_keys", args->out_keys, GP_WRITE},
-                               {"out_values", args->out_values, GP_WRITE},
-                               {"sorted", sorted, GP_READ_WRITE}},
-                   .defines = {{"MOST_KEYS", most}},
-                   .params = {{"finished", gp_zeroed(call, 1)}}},
-        args->order);
+    uint32_t item_words = gp_key_size(args->order.type) / 4 + (args->out_values.buffer != 0);
+    bool twice = in_place && args->count.max * item_words > tuning->sort_small_unparked;
+    for (uint32_t second = 0; second <= twice; second++) {
+        gp_run_ordered(
+            call,
+            &(gp_pass){.name = "sort.small",
+                       .shader = "array/sort/small.comp",
+                       .threads = tuning->sort_small_threads,
+                       .tile = tuning->sort_small_tile,
+                       .count = args->count,
+                       .buffers = {{"keys", args->keys, GP_READ | gp_key_access(args->order)},
+                                   {"values", args->values, GP_READ},
+                                   {"out_keys", args->out_keys, GP_WRITE},
+                                   {"out_values", args->out_values, GP_WRITE},
+                                   {"sorted", sorted, GP_READ_WRITE}},
+                       .defines = {{"MOST_KEYS", most}},
+                       .params = {{"finished", twice ? GPUPRIM_NONE : gp_zeroed(call, 1)},
+                                  {"only_unparks", second}}},
+            args->order);
+    }
 }

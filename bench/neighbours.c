@@ -25,6 +25,7 @@ typedef enum shape {
     ONE_OUTLIER,
     FACING_OUTLIER,
     MANY_OUTLIERS,
+    SHIFTED, /* the other queries lie half outside the points */
     CLUSTERED,
     SURFACE,
     LIDAR
@@ -62,6 +63,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/uniform/k8/queries", KNN, .k = 8, .other_queries = true),
     CASE("grid_knn/uniform/k8/hashed", KNN, .k = 8, .hashed = true),
     CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .other_queries = true, .strided = true),
+    CASE("grid_knn/uniform/k8/shifted", KNN, .shape = SHIFTED, .k = 8, .other_queries = true),
     CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
     CASE("grid_knn/uniform/k16/8388608", KNN, .k = 16, .count = 8 * MILLION),
     CASE("grid_knn/outlier/k8", KNN, .shape = ONE_OUTLIER, .k = 8),
@@ -133,6 +135,12 @@ static bool make_clouds(scene *s) {
     case MANY_OUTLIERS:
         cloud_uniform(all, &r);
         cloud_scatter(all, &r, 300, 10, 1e4f);
+        break;
+    case SHIFTED:
+        cloud_uniform(all, &r);
+        for (uint32_t i = count; i < both; i++) {
+            all.points[i].at[0] += 0.5f;
+        }
         break;
     case CLUSTERED:
         cloud_clustered(all, &r);

@@ -2,7 +2,7 @@
 
 #include "modules/neighbours/points.glsl"
 
-#include "modules/neighbours/grid_cursor.glsl"
+#include "modules/neighbours/grid_cells.glsl"
 
 shared uint group_overflow;
 

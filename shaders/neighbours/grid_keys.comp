@@ -4,8 +4,7 @@
 
 #include "modules/neighbours/points.glsl"
 
-#include "modules/neighbours/grid_cursor.glsl"
-#include "geometry/box.glsl"
+#include "neighbours/grid_box.glsl"
 
 void main() {
     uint i = gp_item();
@@ -15,7 +14,7 @@ void main() {
         uint key = is_finite(bits) ? gpm_cell(position) : CELL_LIMIT;
         out_keys(i) = key;
         out_records_set_quad(i, uvec4(bits, i));
-        if (gpm_impl_stray_count() != 0u && is_finite(bits) && gpm_impl_is_stray(position)) {
+        if (stray_count() != 0u && is_finite(bits) && is_stray(position)) {
             out_strays(atomicAdd(gp_zeroed(LISTED_AT), 1u)) = key;
         }
     }

@@ -152,7 +152,9 @@ void write_header(Bounds bounds, float size) {
     header(GP_HEADER_COUNT) = point_count;
     header(GP_HEADER_TABLE_QUAD) = TABLE_QUAD;
     header(GP_HEADER_HASHED) = HASHED;
-    header(GP_HEADER_HAS_BOX) = uint(bounds.box.high.x != 0u);
+    // With more rows of cells than points, testing all the points is quicker.
+    bool few_rows = float(last.y + 1u) * float(last.z + 1u) <= float(point_count);
+    header(GP_HEADER_SEARCH_BOX) = uint(bounds.box.high.x != 0u && few_rows);
     write_vector(GP_HEADER_BOX_LOW, floatBitsToUint(from_ordered(~bounds.box.not_low)));
     header(GP_HEADER_STRAY_COUNT) = bounds.strays;
     write_vector(GP_HEADER_BOX_HIGH, floatBitsToUint(from_ordered(bounds.box.high)));

@@ -2,14 +2,17 @@
 
 #include "modules/neighbours/points.glsl"
 
+#include "geometry/box.glsl"
+
 #if STRUCTURE == GP_POINT_TREE
 #include "modules/neighbours/tree_cursor.glsl"
 #else
 #define gpm_impl_HASHED (STRUCTURE == GP_HASHED_GRID)
+#include "neighbours/grid_box.glsl"
+#ifndef OWN_CURSOR
 #include "modules/neighbours/grid_cursor.glsl"
 #endif
-
-#include "geometry/box.glsl"
+#endif
 
 struct Query {
     uint number;
@@ -18,9 +21,12 @@ struct Query {
 };
 
 // Invocations take the queries in the structure's order, so that neighbours read the same points.
-Query begin_query() {
+uint own_item() {
+    return ORDERED != 0u ? query_order(gp_item()) : gp_item();
+}
+
+Query query_of(uint item) {
     gpm_work_budget = WORK_BUDGET;
-    uint item = ORDERED != 0u ? query_order(gp_item()) : gp_item();
 #if HAS_queries
     uvec4 record = uvec4(LOAD_POSITION(queries_word, item), item);
 #else

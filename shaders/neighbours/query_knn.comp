@@ -1,4 +1,4 @@
-// The k nearest, with an invocation for each query.
+// The k nearest, with an invocation for each query. Far queries are left to query_knn_far.comp.
 
 #include "neighbours/query.glsl"
 
@@ -19,22 +19,20 @@
     }
 #endif
 
-// Only the GPU knows whether a grid has strays, so with PAIRED a kernel for each case is launched.
-bool is_wanted() {
-#if STRUCTURE == GP_POINT_TREE
-    return true;
-#else
-    return PAIRED == 0u || (gpm_impl_stray_count() != 0u) == (gpm_impl_FAR_CODE != 0);
-#endif
-}
-
 void main() {
-    if (gp_item() >= gp_count() || !is_wanted()) {
+    if (gp_item() >= gp_count()) {
         return;
     }
-    Query query = begin_query();
-    gpm_impl_rounds rounds =
-        gpm_impl_begin_rounds(query.position, uintBitsToFloat(RADIUS), query.skip);
+    Query query = query_of(own_item());
+    float radius = uintBitsToFloat(RADIUS);
+#if HAS_far_items
+    // A far query finds nothing here. To return instead would slow the others by 3%.
+    if (is_far(query.position)) {
+        far_items(atomicAdd(gp_zeroed(LISTED_AT), 1u)) = own_item();
+        radius = -1.0;
+    }
+#endif
+    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
     gpm_impl_EACH_ROUND(first, int(K)) {
         gpm_impl_next_round(rounds, min(K - uint(first), uint(gpm_impl_ROOM)));
 #if HAS_out_indices

@@ -8,7 +8,7 @@ void main() {
     if (gp_item() >= gp_count()) {
         return;
     }
-    Query query = begin_query();
+    Query query = query_of(own_item());
     gpm_walk walk = gpm_impl_walk(query.position, K, uintBitsToFloat(RADIUS));
     walk.impl_skip = query.skip;
     vec4 sum = vec4(0.0);

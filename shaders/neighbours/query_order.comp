@@ -5,7 +5,7 @@
 
 void main() {
     if (gp_item() < gp_count()) {
-        Query query = begin_query();
+        Query query = query_of(own_item());
 #if HAS_queries
         uint slot = gpm_impl_finite(query.position) ? gpm_impl_locate(query.position) : 0u;
         int slot_bits = findMSB(max(gpm_point_count(), 1u) - 1u) + 1;

@@ -52,7 +52,7 @@ void use_walk(Query query, gpm_walk walk) {
 
 void main() {
     if (gp_item() < gp_count()) {
-        Query query = begin_query();
+        Query query = query_of(own_item());
         gpm_walk walk = gpm_walk_radius(query.position, uintBitsToFloat(RADIUS));
         walk.impl_skip = query.skip;
         use_walk(query, walk);

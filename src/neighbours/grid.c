@@ -192,7 +192,7 @@ static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
 }
 
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
-    bool derive_bounds = (build->shape.traits & GP_MAY_HAVE_STRAYS) && build->count.max > 0;
+    bool derive_bounds = (build->shape.traits & GP_DERIVED_BOUNDS) && build->count.max > 0;
     uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
     float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
     gp_run(call, &(gp_pass){
@@ -279,7 +279,7 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     if (!gp_ok(call)) {
         return gp_end(call);
     }
-    build.shape.traits = plan.fixed || plan.has_bounds ? 0 : GP_MAY_HAVE_STRAYS;
+    build.shape.traits = plan.fixed || plan.has_bounds ? 0 : GP_DERIVED_BOUNDS;
     build.shape.table_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);

@@ -13,7 +13,7 @@ enum {
 
 /* The traits of a gp_shape. */
 enum {
-    GP_MAY_HAVE_STRAYS = 1 /* a grid whose bounds are derived */
+    GP_DERIVED_BOUNDS = 1 /* such a grid has a box, and may have strays */
 };
 
 typedef struct gp_point_set {

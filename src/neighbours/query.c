@@ -102,7 +102,7 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
         return;
     }
     pass->count = query->count;
-    pass->threads = gp_device_of(call)->tuning.query_threads;
+    pass->threads = pass->threads ? pass->threads : gp_device_of(call)->tuning.query_threads;
     gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
     gp_add_buffer(pass, "queries", query->positions, GP_READ);
     gp_add_buffer(pass, "query_order", query->order, GP_READ);

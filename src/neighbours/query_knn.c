@@ -49,23 +49,30 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
     bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query, gp_span(indices) + gp_span(distances));
-    const bool paired = query.source.shape.traits & GP_MAY_HAVE_STRAYS;
-    for (uint32_t strays = 0; strays <= paired; strays++) {
-        gp_query_run(call, &query,
-                     &(gp_pass){
-                         .name = strays ? "query.knn_outliers" : "query.knn",
-                         .shader = "neighbours/query_knn.comp",
-                         .buffers = {{"out_indices", as_words(indices), writes},
-                                     {"out_keys", as_words(distances), writes}},
-                         .defines = {{"gpm_MAX_K", room_for(desc->k)},
-                                     {"QUADS", quads},
-                                     {"gpm_impl_FAR_CODE", strays}},
-                         .params = {{"K", desc->k},
-                                    {"PAIRED", paired},
-                                    {"RADIUS", gp_float_bits(radius)},
-                                    {"INDEX_STRIDE", indices.stride / 4},
-                                    {"KEY_STRIDE", distances.stride / 4}},
-                     });
+    const bool may_be_far = query.source.shape.traits & GP_DERIVED_BOUNDS;
+    gp_view far_items = may_be_far ? gp_scratch(call, query.count.max, 4) : (gp_view){0};
+    gp_pass pass = {
+        .name = "query.knn",
+        .shader = "neighbours/query_knn.comp",
+        .buffers = {{"out_indices", as_words(indices), writes},
+                    {"out_keys", as_words(distances), writes},
+                    {"far_items", far_items, GP_READ_WRITE}},
+        .defines = {{"gpm_MAX_K", room_for(desc->k)}},
+        .params = {{"K", desc->k},
+                   {"RADIUS", gp_float_bits(radius)},
+                   {"INDEX_STRIDE", indices.stride / 4},
+                   {"KEY_STRIDE", distances.stride / 4},
+                   {"LISTED_AT", gp_zeroed(call, 1)}},
+    };
+    gp_pass far_pass = pass;
+    gp_add_define(&pass, "QUADS", quads);
+    gp_query_run(call, &query, &pass);
+    if (may_be_far) {
+        far_pass.name = "query.knn_far";
+        far_pass.shader = "neighbours/query_knn_far.comp";
+        far_pass.threads = 256; /* this decides among ties, so it is the same on every GPU */
+        far_pass.max_groups = gp_device_of(call)->tuning.far_query_groups;
+        gp_query_run(call, &query, &far_pass);
     }
     return gp_end(call);
 }

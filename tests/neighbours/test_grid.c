@@ -241,6 +241,30 @@ static void answers_every_query_among_outliers(void **state) {
     }
 }
 
+/* The fewer the far queries of a batch are, the more invocations share each. */
+static void answers_any_share_of_far_queries(void **state) {
+    test_env *env = *state;
+    static const uint32_t far_counts[] = {1, 8, 30, 120, 512};
+    for (uint32_t round = 0; round < 6 * env->effort; round++) {
+        cloud c = test_uniform_cloud(env, 20000, round % 3 == 2 ? 2 : 3);
+        if (round % 3 == 1) {
+            cloud_on_lattice(c, &env->rng);
+        }
+        cloud_scatter(c, &env->rng, round % 4 ? 100 : 0, 10, 1e4f);
+        structure s = structure_build(
+            env, &(structure_desc){.kind = round % 2 ? HASHED_GRID : DENSE_GRID, .points = c});
+        for (size_t i = 0; i < sizeof far_counts / sizeof *far_counts; i++) {
+            search q = {.queries = test_uniform_cloud(env, 512, c.dimensions),
+                        .k = (round + i) % 3 ? 8 : 68};
+            cloud_scatter((cloud){q.queries.points, far_counts[i], c.dimensions}, &env->rng,
+                          4 * far_counts[i], 3, 3000);
+            expect_knn(env, &s, &q);
+        }
+        structure_destroy(env, &s);
+        test_release(env);
+    }
+}
+
 static void bins_a_million_points(void **state) {
     test_env *env = *state;
     test_env large = test_env_with_limits(env, 0, 65535);
@@ -351,6 +375,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(hundreds_of_outliers_do_not_stretch_the_cells),
         cmocka_unit_test(keeps_outliers_that_the_given_cells_can_cover),
         cmocka_unit_test(answers_every_query_among_outliers),
+        cmocka_unit_test(answers_any_share_of_far_queries),
         cmocka_unit_test(bins_a_million_points),
         cmocka_unit_test(folds_large_dispatches),
         cmocka_unit_test(takes_memory_linear_in_points_and_cells),

@@ -2,11 +2,6 @@
 // at the search's bound. A larger k takes several rounds, each of which searches for the next
 // nearest beyond the last: that is several times faster than one long list, or a heap, in memory.
 
-// The grid's code for far queries slows the others by up to half on NVIDIA, so it is off by default.
-#ifndef gpm_impl_FAR_CODE
-#define gpm_impl_FAR_CODE 0
-#endif
-
 #define gpm_impl_ROUNDS ((gpm_MAX_K + 31) / 32)
 #define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
@@ -47,11 +42,16 @@ void gpm_impl_replace_worst(uint key, uint index) {
     gpm_impl_keys[place + 1u] = gpm_impl_keys[place];                                              \
     gpm_impl_indices[place + 1u] = gpm_impl_indices[place]
 
+// A blank comes in at the list's start.
+void gpm_impl_drop_last() {
+    GP_UNROLL(i, gpm_impl_PUSH_BACK(gpm_impl_PLACE(i)))
+    gpm_impl_indices[0] = gpm_NONE;
+}
+
 // Blanks push the nearest to the list's end.
 void gpm_impl_rank(uint k) {
     for (uint size = k; size < uint(gpm_impl_ROOM); size++) {
-        GP_UNROLL(i, gpm_impl_PUSH_BACK(gpm_impl_PLACE(i)))
-        gpm_impl_indices[0] = gpm_NONE;
+        gpm_impl_drop_last();
     }
 }
 
@@ -104,7 +104,7 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
 
 // Nothing can beat a list that is all at the least key, which ends the search among duplicates.
 void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, uint skip) {
-    gpm_impl_cursor cursor = gpm_impl_start(search.position, gpm_impl_FAR_CODE != 0);
+    gpm_impl_cursor cursor = gpm_impl_start(search.position);
     gpm_impl_clear(k, search.bound);
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
         while (search.slot < search.end && search.bound > given.least) {

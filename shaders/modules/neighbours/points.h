@@ -28,7 +28,7 @@
 #define GP_HEADER_TAG 17         // no kernel writes it
 
 // A grid whose bounds are derived has a box that holds all its points but a few strays.
-#define GP_HEADER_HAS_BOX 18
+#define GP_HEADER_SEARCH_BOX 18 // whether far queries should
 #define GP_HEADER_BOX_LOW 20
 #define GP_HEADER_STRAY_COUNT 23
 #define GP_HEADER_BOX_HIGH 24

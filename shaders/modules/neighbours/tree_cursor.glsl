@@ -14,7 +14,7 @@ uint gpm_impl_leaf_shift() {
     return gpm_impl_header(GP_HEADER_LEAF_SHIFT);
 }
 
-gpm_impl_cursor gpm_impl_start(vec3 position, bool may_be_far) {
+gpm_impl_cursor gpm_impl_start(vec3 position) {
     return gpm_impl_cursor(0u, 0x80000000u, 0u, 0u);
 }
 
@@ -91,6 +91,6 @@ bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
 // A slot near the position.
 uint gpm_impl_locate(vec3 position) {
     gpm_impl_search search = gpm_impl_begin(position, gpm_UNLIMITED);
-    gpm_impl_cursor cursor = gpm_impl_start(position, false);
+    gpm_impl_cursor cursor = gpm_impl_start(position);
     return gpm_impl_next_range(search, cursor, gpm_impl_NEAREST_FIRST) ? search.slot : 0u;
 }

@@ -19,7 +19,7 @@ struct gpm_walk {
 
 gpm_walk gpm_impl_walk(vec3 position, uint k, float radius) {
     gpm_impl_search search = gpm_impl_begin(position, radius);
-    return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(position, false));
+    return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(position));
 }
 
 gpm_walk gpm_walk_radius(vec3 position, float radius) {

@@ -1,0 +1,79 @@
+// The k nearest for the queries that query_knn.comp listed as far. While they are few, several
+// invocations share each. Each finds the nearest of its own rows in order, and they merge these.
+
+#define OWN_CURSOR
+#include "neighbours/query.glsl"
+
+#include "neighbours/far_cursor.glsl"
+
+#include "modules/neighbours/nearest.glsl"
+
+shared uint heads[THREADS]; // each invocation's next key, or GP_NONE
+
+const uint MOST_SIDE = 8u;
+const uint MOST_SHARERS = 1u << 18; // sharing adds work, and this many invocations fill a GPU
+
+// The widest square of invocations that every listed query can have.
+int choose_side(uint listed) {
+    uint available = min(gp_ceil_div(gp_count(), THREADS), MOST_SHARERS / THREADS) * THREADS;
+    uint side = MOST_SIDE;
+    while (side > 1u && listed > available / (side * side)) {
+        side /= 2u;
+    }
+    return int(side);
+}
+
+// Whether this invocation has the query's next nearest. Among equals, the first does.
+bool has_nearest(uint key) {
+    GP_BARRIER();
+    heads[GP_THREAD] = key;
+    GP_BARRIER();
+    bool nearest = true;
+    for (int other = 0; other < far_side * far_side; other++) {
+        uint its_key = heads[int(GP_THREAD) - far_share + other];
+        nearest = nearest && (key < its_key || (key == its_key && far_share <= other));
+    }
+    return nearest;
+}
+
+void write_nearest(uint number, uint rank) {
+#if HAS_out_indices
+    out_indices(number * INDEX_STRIDE + rank) = gpm_impl_RANKED_INDEX(0u);
+#endif
+#if HAS_out_keys
+    out_keys(number * KEY_STRIDE + rank) = gpm_impl_RANKED_KEY(0u);
+#endif
+}
+
+// The whole group must call it together.
+void answer(Query query, bool has_query) {
+    gpm_impl_rounds rounds =
+        gpm_impl_begin_rounds(query.position, uintBitsToFloat(RADIUS), query.skip);
+    rounds.start.ended = rounds.start.ended || !has_query;
+    uint left = 0u; // in the list
+    for (uint rank = 0u; rank < K; rank++) {
+        if (left == 0u) {
+            left = min(K - rank, uint(gpm_impl_ROOM));
+            gpm_impl_next_round(rounds, left);
+        }
+        bool found = gpm_impl_RANKED_INDEX(0u) != gpm_NONE;
+        if (has_nearest(found ? gpm_impl_RANKED_KEY(0u) : GP_NONE) && has_query) {
+            write_nearest(query.number, rank);
+            gpm_impl_drop_last();
+            left--;
+        }
+    }
+    end_query(rounds.complete);
+}
+
+void main() {
+    uint listed = gp_zeroed(LISTED_AT);
+    far_side = choose_side(listed);
+    uint sharers = uint(far_side * far_side);
+    far_share = int(GP_THREAD % sharers);
+    uint step = THREADS / sharers;
+    for (uint first = gp_group() * step; first < listed; first += gp_group_count() * step) {
+        uint own = first + GP_THREAD / sharers;
+        answer(query_of(far_items(min(own, listed - 1u))), own < listed);
+    }
+}

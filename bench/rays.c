@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     SIDE = 2048,
@@ -125,13 +124,14 @@ static void time_trace(bench *b, const mesh *object, const trace_case *c) {
 }
 
 /* A build is seconds of CPU work, so it is timed once and not by bench_time. */
-static void time_build(bench *b, const mesh *m, const char *name) {
+static void time_build(bench *b, const mesh *m, const char *name, uint32_t thread_count) {
     const uint32_t count = 1000;
     gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(m);
+    tree_desc.thread_count = thread_count;
     gpuprim_ray_tree *tree;
-    clock_t start = clock();
+    double start = wall_ms();
     bench_check(b->gp, gpuprim_ray_tree_create(b->gp, &tree_desc, &tree));
-    double ms = 1000.0 * (double)(clock() - start) / CLOCKS_PER_SEC;
+    double ms = wall_ms() - start;
 
     gpuprim_ray *rays = bench_array(b, count, sizeof *rays);
     rays_in_box(m, &(rng){7}, rays, count);
@@ -172,7 +172,7 @@ static void bunny_cases(bench *b) {
         }
     }
     if (wants_bunny(b, "ray_build/bunny", &bunny)) {
-        time_build(b, &bunny, "ray_build/bunny");
+        time_build(b, &bunny, "ray_build/bunny", 1);
     }
     mesh_free(&bunny);
 }
@@ -180,14 +180,15 @@ static void bunny_cases(bench *b) {
 static void torus_cases(bench *b) {
     const struct {
         const char *name;
-        uint32_t rings, sides;
-    } builds[] = {{"ray_build/torus/10k", 100, 50},
-                  {"ray_build/torus/100k", 316, 158},
-                  {"ray_build/torus/1m", 1000, 500}};
+        uint32_t rings, sides, thread_count;
+    } builds[] = {{"ray_build/torus/10k", 100, 50, 1},
+                  {"ray_build/torus/100k", 316, 158, 1},
+                  {"ray_build/torus/1m", 1000, 500, 1},
+                  {"ray_build/torus/1m/threads", 1000, 500, 16}};
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
         if (bench_wants(b, builds[i].name)) {
             mesh torus = mesh_torus(builds[i].rings, builds[i].sides);
-            time_build(b, &torus, builds[i].name);
+            time_build(b, &torus, builds[i].name, builds[i].thread_count);
             mesh_free(&torus);
         }
     }

@@ -24,9 +24,12 @@ typedef struct gpuprim_ray_tree_desc {
                                         tree takes no more than this, plus 256 bytes, and also
                                         shrinks to fit the device's block size. */
     const char *name;                /* optional: shown by GL debuggers */
+    uint32_t thread_count; /* the most threads that build, the caller's among them; 0 means 1, and
+                              more than 64 means 64. Every count gives the same tree. */
 } gpuprim_ray_tree_desc;
 
-/* Builds on the calling thread, in O(n log n) time, and uploads. On failure *out_tree is null.
+/* Builds in O(n log n) time, and uploads. Any threads that it starts have ended when it returns,
+ * and one that cannot be started is no error. On failure *out_tree is null.
  * Errors: GPUPRIM_ERROR_RANGE if a triangle needs a vertex past vertex_count; GPUPRIM_ERROR_LIMIT
  * if the device's block size is less than 64 bytes a triangle. */
 GPUPRIM_API gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp,

@@ -50,7 +50,8 @@ static void takes_every_layout(void **state) {
         memcpy(interleaved + 5 + narrow[i] * stride, unindexed[i], sizeof *unindexed);
     }
     const gpuprim_ray_tree_desc layouts[] = {
-        {interleaved + 5, stride, m.vertex_count, narrow, sizeof *narrow, m.triangle_count, 0, "a"},
+        {interleaved + 5, stride, m.vertex_count, narrow, sizeof *narrow, m.triangle_count, 0, "a",
+         2},
         {.vertices = unindexed, .vertex_count = corner_count, .triangle_count = m.triangle_count}};
     check_mesh(env, &m, &layouts[0], 200);
     check_mesh(env, &m, &layouts[1], 200);
@@ -267,16 +268,16 @@ static void refuses_bad_meshes(void **state) {
         gpuprim_status status;
         const char *message;
     } cases[] = {
-        {{NULL, 0, 3, NULL, 0, 1, 0, NULL}, GPUPRIM_ERROR_MISSING, "vertices is null"},
-        {{v, 8, 3, NULL, 0, 1, 0, NULL}, GPUPRIM_ERROR_VALUE, "vertex_stride is 8"},
-        {{v, SIZE_MAX / 2, 3, NULL, 0, 1, 0, NULL}, GPUPRIM_ERROR_RANGE, "overflows"},
-        {{v, 0, 3, i, 0, 1, 0, NULL}, GPUPRIM_ERROR_MISSING, "index_size is 0"},
-        {{v, 0, 3, i, 1, 1, 0, NULL}, GPUPRIM_ERROR_VALUE, "index_size is 1"},
-        {{v, 0, 3, NULL, 4, 1, 0, NULL}, GPUPRIM_ERROR_MISSING, "indices is null"},
-        {{v, 0, 3, i, 4, 1, 0, NULL}, GPUPRIM_ERROR_RANGE, "triangle 0 needs vertex 3"},
-        {{v, 0, 3, NULL, 0, 2, 0, NULL}, GPUPRIM_ERROR_RANGE, "triangle 1 needs vertex 3"},
-        {{v, 0, 3, NULL, 0, 1, 63, NULL}, GPUPRIM_ERROR_VALUE, "max_bytes_per_triangle is 63"},
-        {{v, 0, 3, NULL, 0, UINT32_MAX, 0, NULL}, GPUPRIM_ERROR_LIMIT, "triangle_count"}};
+        {{NULL, 0, 3, NULL, 0, 1, 0, NULL, 0}, GPUPRIM_ERROR_MISSING, "vertices is null"},
+        {{v, 8, 3, NULL, 0, 1, 0, NULL, 0}, GPUPRIM_ERROR_VALUE, "vertex_stride is 8"},
+        {{v, SIZE_MAX / 2, 3, NULL, 0, 1, 0, NULL, 0}, GPUPRIM_ERROR_RANGE, "overflows"},
+        {{v, 0, 3, i, 0, 1, 0, NULL, 0}, GPUPRIM_ERROR_MISSING, "index_size is 0"},
+        {{v, 0, 3, i, 1, 1, 0, NULL, 0}, GPUPRIM_ERROR_VALUE, "index_size is 1"},
+        {{v, 0, 3, NULL, 4, 1, 0, NULL, 0}, GPUPRIM_ERROR_MISSING, "indices is null"},
+        {{v, 0, 3, i, 4, 1, 0, NULL, 0}, GPUPRIM_ERROR_RANGE, "triangle 0 needs vertex 3"},
+        {{v, 0, 3, NULL, 0, 2, 0, NULL, 0}, GPUPRIM_ERROR_RANGE, "triangle 1 needs vertex 3"},
+        {{v, 0, 3, NULL, 0, 1, 63, NULL, 0}, GPUPRIM_ERROR_VALUE, "max_bytes_per_triangle is 63"},
+        {{v, 0, 3, NULL, 0, UINT32_MAX, 0, NULL, 0}, GPUPRIM_ERROR_LIMIT, "triangle_count"}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
         gpuprim_ray_tree *tree = (gpuprim_ray_tree *)env;
         assert_error(env, cases[c].status, cases[c].message,

@@ -187,7 +187,8 @@ typedef enum gpuprim_fault {
     GPUPRIM_FAULT_LOOP_CUT = 16,     /* the driver ended a loop early; results may be wrong */
     /* The driver gave a kernel other subgroups than it had shown at creation. While this is set,
      * the library's kernels do not run. */
-    GPUPRIM_FAULT_SUBGROUP_WIDTH = 32
+    GPUPRIM_FAULT_SUBGROUP_WIDTH = 32,
+    GPUPRIM_FAULT_COUNT_CHANGED = 64 /* a refit had another count than its build */
 } gpuprim_fault;
 
 /* Blocks. The faults of all calls so far. */

@@ -15,7 +15,8 @@ extern "C" {
 typedef enum gpuprim_module {
     GPUPRIM_MODULE_GRID = 1,
     GPUPRIM_MODULE_POINT_TREE,
-    GPUPRIM_MODULE_RAY_TREE
+    GPUPRIM_MODULE_RAY_TREE,
+    GPUPRIM_MODULE_BVH
 } gpuprim_module;
 
 typedef struct gpuprim_glsl_desc {
@@ -23,7 +24,7 @@ typedef struct gpuprim_glsl_desc {
     const char *prefix; /* required: every name in the text starts with it and an underscore */
     uint32_t binding;   /* the storage binding at which the structure's buffer will be bound */
     uint32_t max_k;     /* grid and point tree: room in a k-nearest result, 1 to 256; default 16 */
-    const char *accept; /* ray tree, optional: the name of the host's hook that accepts a hit */
+    const char *accept; /* ray tree and BVH, optional: the host's hook that accepts a hit */
 } gpuprim_glsl_desc;
 
 /* GLSL 4.30 text for a compute or fragment shader, to go after its #version and #extension lines.

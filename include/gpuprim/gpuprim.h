@@ -3,6 +3,7 @@
 #define GPUPRIM_GPUPRIM_H
 
 #include "array.h"
+#include "bvh.h"
 #include "core.h"
 #include "dispatch.h"
 #include "graph.h"

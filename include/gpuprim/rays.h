@@ -1,9 +1,9 @@
-/* The ray tree: a kd-tree over triangles, built on the CPU and traced on the GPU with no stack.
+/* Tracing rays, through a BVH or through a ray tree: a kd-tree over triangles that the CPU builds.
  * The rules at the top of core.h hold here too. */
 #ifndef GPUPRIM_RAYS_H
 #define GPUPRIM_RAYS_H
 
-#include "core.h"
+#include "bvh.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -66,21 +66,28 @@ typedef struct gpuprim_ray {
  * and size, however thin or edge-on it is. */
 typedef struct gpuprim_hit {
     float t;           /* +inf for a miss */
-    uint32_t triangle; /* its index in the tree's descriptor; GPUPRIM_NONE for a miss */
+    uint32_t triangle; /* its index in its mesh; GPUPRIM_NONE for a miss */
     float weights[2];  /* of its second and third vertex; zeros for a miss */
 } gpuprim_hit;
 
 typedef struct gpuprim_trace_desc {
-    const gpuprim_ray_tree *tree;
-    gpuprim_view rays; /* a gpuprim_ray an item */
+    const gpuprim_ray_tree *tree; /* or `bvh` */
+    gpuprim_view rays;            /* a gpuprim_ray an item */
     gpuprim_count count;
-    bool any_hit;           /* stop at the first hit found, which need not be the closest */
-    gpuprim_view out_hits;  /* optional: a gpuprim_hit a ray */
-    gpuprim_view out_flags; /* optional: a uint a ray, 1 for a hit and 0 for a miss */
+    bool any_hit;               /* stop at the first hit found, which need not be the closest */
+    gpuprim_view out_hits;      /* optional: a gpuprim_hit a ray */
+    gpuprim_view out_flags;     /* optional: a uint a ray, 1 for a hit and 0 for a miss */
+    const gpuprim_bvh *bvh;     /* in place of `tree`: of triangles or of instances */
+    gpuprim_view out_instances; /* optional, with `bvh`: a uint a ray, the instance that it hit; 0
+                                   if the BVH has none, and GPUPRIM_NONE for a miss */
+    gpuprim_view out_crossings; /* optional, with `bvh`: a uint a ray, how many triangles it passes
+                                   through. The ray then stops at no hit. */
 } gpuprim_trace_desc;
 
 /* Finds each ray's closest hit, on either side of a triangle. No ray slips through an edge or a
- * vertex that triangles share. At least one output is needed. */
+ * vertex that triangles share, and in a BVH it crosses exactly one of them there. Among equally
+ * near hits the lowest instance wins, and then the lowest triangle. At least one output is needed.
+ * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over boxes. */
 GPUPRIM_API gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc);
 
 /* GPUPRIM_MODULE_RAY_TREE gives a shader these, with its prefix in place of P:

@@ -9,6 +9,7 @@
     X(WORK_BUDGET, "a query stopped at its work budget, and is incomplete")                        \
     X(LOOP_CUT, "the driver ended a loop early, so results may be wrong")                          \
     X(SUBGROUP_WIDTH,                                                                              \
-      "the driver changed its subgroup width, so kernels did not run; use the portable path")
+      "the driver changed its subgroup width, so kernels did not run; use the portable path")      \
+    X(COUNT_CHANGED, "a refit had another count than its build, so items were left out")
 
 #endif

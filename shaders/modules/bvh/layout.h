@@ -1,0 +1,44 @@
+// A BVH's buffer, for C and GLSL. It is rows of four words:
+//
+//   row 0   a node whose first child is the root, and whose second is empty
+//   header  the words named below
+//   items   in the host's order
+//   nodes   the node in slot s is at row NODES + 4 s; slot 0 is unused
+//   meshes  only with instances: a table of the first row of each, then copies of their buffers
+//
+// A link is a row, with GP_BVH_LEAF if an item is there; in a mesh's copy it counts from the copy's
+// first row. GP_BVH_NONE links to nothing. The fourth word of a node or an item is its parent's
+// row, plus 1 if it is the second child.
+//
+//   node      (first child, second child, marks, parent), then the children's boxes as twelve floats
+//   triangle  (a, parent), (b, index), (c, 0)
+//   box       (least corner, parent), (greatest corner, index)
+//   instance  its box, as above; three rows of its transform; three of the inverse of its linear
+//             part, the first ending in the first row of its mesh
+//
+// An item that is never found has GP_BVH_NONE for its index, and an empty box in its parent: from
+// +inf to -inf. Any other item's box there is its own, padded (see boxes.glsl). A node's box in its
+// parent is exactly the union of its two.
+
+#define GP_BVH_HEADER_ROWS 8u
+#define GP_BVH_NODE_ROWS 4u
+
+#define GP_BVH_HEADER_BOUNDS 4 // the root's box, in row 0's node
+#define GP_BVH_HEADER_TAG 16
+#define GP_BVH_HEADER_KIND 17
+#define GP_BVH_HEADER_COUNT 18
+#define GP_BVH_HEADER_NODES 19
+#define GP_BVH_HEADER_LAST_INDEX 20 // a build's input: a 16-bit index that ends its buffer
+
+// The kinds of items, as bits, and the rows of each.
+#define GP_BVH_TRIANGLES 1u
+#define GP_BVH_BOXES 2u
+#define GP_BVH_INSTANCES 4u
+#define GP_BVH_ITEM_ROWS(kind) ((kind) == GP_BVH_TRIANGLES ? 3u : (kind) == GP_BVH_BOXES ? 2u : 8u)
+
+#define GP_BVH_LEAF 0x80000000u
+#define GP_BVH_NONE 0xFFFFFFFFu
+
+// A node's marks. Bit o, below 8, is set if a ray should take the second child first when it heads
+// into octant o, whose bits are the axes that it runs down.
+#define GP_BVH_ONE_ARRIVED 0x100u // only during a refit: one child has written its box

@@ -2,30 +2,6 @@
 
 #include <math.h>
 
-typedef struct vector {
-    double x, y, z;
-} vector;
-
-static vector widen(const float v[3]) {
-    return (vector){(double)v[0], (double)v[1], (double)v[2]};
-}
-
-static vector add_scaled(vector a, double scale, vector b) {
-    return (vector){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
-}
-
-static vector cross(vector a, vector b) {
-    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static double dot(vector a, vector b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static double length(vector v) {
-    return sqrt(dot(v, v));
-}
-
 gpuprim_ray_tree_desc ray_tree_desc_of(const mesh *m) {
     return (gpuprim_ray_tree_desc){.vertices = m->positions,
                                    .vertex_count = m->vertex_count,
@@ -75,20 +51,31 @@ void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side) {
     }
 }
 
+exact_ray exact_ray_of(const gpuprim_ray *ray) {
+    return (exact_ray){widen(ray->origin), widen(ray->direction), (double)ray->t_min,
+                       (double)ray->t_max, 0};
+}
+
+double ray_slack(const exact_ray *ray, double reach) {
+    return 1e-6 * reach + (ray->rounding > 0 ? ray->rounding * (length(ray->origin) + reach) : 0);
+}
+
 /* A triangle as a ray sees it. */
 typedef struct sighting {
     vector direction;
     vector corner; /* from the ray's origin */
     vector edges[2];
     double facing;
+    double slack; /* that the manual allows between a hit's point on the ray and on the triangle */
 } sighting;
 
-static sighting sight(const mesh *m, const gpuprim_ray *ray, uint32_t triangle) {
+static sighting sight(const mesh *m, const exact_ray *ray, uint32_t triangle) {
     vector a = widen(mesh_corner(m, triangle, 0));
-    sighting s = {.direction = widen(ray->direction),
-                  .corner = add_scaled(a, -1, widen(ray->origin)),
-                  .edges = {add_scaled(widen(mesh_corner(m, triangle, 1)), -1, a),
-                            add_scaled(widen(mesh_corner(m, triangle, 2)), -1, a)}};
+    sighting s = {.direction = ray->direction,
+                  .corner = minus(a, ray->origin),
+                  .edges = {minus(widen(mesh_corner(m, triangle, 1)), a),
+                            minus(widen(mesh_corner(m, triangle, 2)), a)}};
+    s.slack = ray_slack(ray, length(s.corner) + fmax(length(s.edges[0]), length(s.edges[1])));
     s.facing = dot(cross(s.edges[0], s.edges[1]), s.direction);
     return s;
 }
@@ -106,17 +93,12 @@ static double exact_t(const sighting *s) {
     return u > edge && v > edge && u + v < whole - edge ? t : (double)NAN;
 }
 
-/* The distance that docs/rays.md allows between a hit's point on the ray and on the triangle. */
-static double slack_of(const sighting *s) {
-    return 1e-6 * (length(s->corner) + fmax(length(s->edges[0]), length(s->edges[1])));
-}
-
-/* The change in t that takes the ray that far from the triangle's plane. */
+/* The change in t that takes the ray a slack away from the triangle's plane. */
 static double slack_in_t(const sighting *s) {
-    return slack_of(s) * length(cross(s->edges[0], s->edges[1])) / fabs(s->facing);
+    return s->slack * length(cross(s->edges[0], s->edges[1])) / fabs(s->facing);
 }
 
-static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit) {
+const char *ray_check_point(const mesh *m, const exact_ray *ray, const gpuprim_hit *hit) {
     double u = (double)hit->weights[0];
     double v = (double)hit->weights[1];
     if (hit->triangle == GPUPRIM_NONE) {
@@ -125,7 +107,7 @@ static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpup
     if (hit->triangle >= m->triangle_count) {
         return "there is no such triangle";
     }
-    if (!(hit->t >= ray->t_min && hit->t <= ray->t_max)) {
+    if (!((double)hit->t >= ray->t_min && (double)hit->t <= ray->t_max)) {
         return "t is outside the ray's limits";
     }
     if (!(u >= 0 && v >= 0 && u + v <= 1 + 1e-6)) {
@@ -134,7 +116,7 @@ static const char *check_point(const mesh *m, const gpuprim_ray *ray, const gpup
     sighting s = sight(m, ray, hit->triangle);
     vector point = add_scaled(add_scaled(s.corner, u, s.edges[0]), v, s.edges[1]);
     double gap = length(add_scaled(point, -(double)hit->t, s.direction));
-    return gap <= slack_of(&s) ? NULL : "t and the weights name different points";
+    return gap <= s.slack ? NULL : "t and the weights name different points";
 }
 
 /* A plane that holds the ray. */
@@ -161,7 +143,8 @@ static bool lies_to_one_side(const mesh *m, uint32_t triangle, plane p) {
 
 const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
                           bool any_hit) {
-    const char *why = check_point(m, ray, hit);
+    const exact_ray exact = exact_ray_of(ray);
+    const char *why = ray_check_point(m, &exact, hit);
     bool found = hit->triangle != GPUPRIM_NONE;
     if (why || (found && any_hit)) {
         return why;
@@ -172,7 +155,7 @@ const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_h
         if (triangle == hit->triangle || lies_to_one_side(m, triangle, along)) {
             continue;
         }
-        sighting s = sight(m, ray, triangle);
+        sighting s = sight(m, &exact, triangle);
         double t = exact_t(&s);
         if (t < t_max) {
             double slack = 2 * slack_in_t(&s);
@@ -182,4 +165,30 @@ const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_h
         }
     }
     return NULL;
+}
+
+/* How far the ray passes inside the nearest edge, seen along the ray; negative if outside. */
+static double clearance(const sighting *s) {
+    const vector starts[3] = {s->corner, add_scaled(s->corner, 1, s->edges[0]), s->corner};
+    const vector edges[3] = {s->edges[0], minus(s->edges[1], s->edges[0]), scaled(-1, s->edges[1])};
+    double least = (double)INFINITY;
+    for (int i = 0; i < 3 && least >= -s->slack; i++) {
+        vector across = cross(edges[i], s->direction);
+        double width = length(across);
+        double inside = width > 0 ? copysign(1, s->facing) * dot(starts[i], across) / width : 0;
+        least = inside < least ? inside : least;
+    }
+    return least;
+}
+
+crossing_range ray_crosses(const mesh *m, const exact_ray *ray, uint32_t triangle) {
+    const sighting s = sight(m, ray, triangle);
+    const double inside = clearance(&s);
+    if (inside < -s.slack || length(s.edges[0]) + length(s.edges[1]) == 0) {
+        return (crossing_range){0, 0};
+    }
+    const double t = dot(s.corner, cross(s.edges[0], s.edges[1])) / s.facing;
+    const double slack = 2 * slack_in_t(&s);
+    return (crossing_range){inside > s.slack && t - slack >= ray->t_min && t + slack < ray->t_max,
+                            !(t + slack < ray->t_min || t - slack > ray->t_max)};
 }

@@ -5,6 +5,7 @@
 #include "gpuprim/rays.h"
 #include "mesh.h"
 #include "random.h"
+#include "vector.h"
 
 /* The mesh with packed vertices and 32-bit indices. */
 gpuprim_ray_tree_desc ray_tree_desc_of(const mesh *m);
@@ -22,5 +23,28 @@ void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side);
  * to within the documented slack, and no other may be hit sooner or, after a miss, at all. */
 const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
                           bool any_hit);
+
+/* ---- Pieces for scene_reference.c ---- */
+
+typedef struct exact_ray {
+    vector origin, direction;
+    double t_min, t_max;
+    double rounding; /* the relative error that it may have from a change of space */
+} exact_ray;
+
+exact_ray exact_ray_of(const gpuprim_ray *ray);
+
+/* How far rounding may move a point of the ray, within `reach` of its origin. */
+double ray_slack(const exact_ray *ray, double reach);
+
+/* The half of ray_check_hit that looks at no other triangle. */
+const char *ray_check_point(const mesh *m, const exact_ray *ray, const gpuprim_hit *hit);
+
+/* Rounding decides a crossing within the slack of an edge or of the ray's limits. */
+typedef struct crossing_range {
+    uint32_t least, most;
+} crossing_range;
+
+crossing_range ray_crosses(const mesh *m, const exact_ray *ray, uint32_t triangle);
 
 #endif

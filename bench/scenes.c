@@ -1,0 +1,135 @@
+#include "scenes.h"
+
+#include "scene_inputs.h"
+
+#include <string.h>
+
+enum {
+    SIDE = 2048,
+    RAY_COUNT = SIDE * SIDE
+};
+
+bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
+    if (!bench_wants(b, name)) {
+        return false;
+    }
+    if (kind == BUNNY) {
+        const char *path = bench_data_path(b, name, "stanford-bunny.obj");
+        return path && mesh_load(path, out);
+    }
+    const uint32_t sides[] = {
+        [TORUS_10K] = 50, [TORUS_100K] = 158, [TORUS_1M] = 500, [TORUS_10M] = 1581};
+    *out = kind == HAIR ? mesh_hair(4000, &(rng){3}) : mesh_torus(2 * sides[kind], sides[kind]);
+    return true;
+}
+
+mesh bench_with_ground(bench *b, const mesh *m) {
+    mesh grounded = {bench_array(b, m->vertex_count + 3, sizeof(float[3])), m->vertex_count + 3,
+                     bench_array(b, m->triangle_count + 1, sizeof(uint32_t[3])),
+                     m->triangle_count + 1};
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    const float far = 5000 * (max[0] - min[0]);
+    const float corners[9] = {-far, min[1], -far, 0, min[1], far, far, min[1], -far};
+    const uint32_t indices[3] = {m->vertex_count, m->vertex_count + 1, m->vertex_count + 2};
+    memcpy(grounded.positions, m->positions, m->vertex_count * sizeof(float[3]));
+    memcpy(grounded.positions + 3 * m->vertex_count, corners, sizeof corners);
+    memcpy(grounded.indices, m->indices, m->triangle_count * sizeof indices);
+    memcpy(grounded.indices + 3 * m->triangle_count, indices, sizeof indices);
+    return grounded;
+}
+
+/* From random points just off the surface to a light above the mesh. */
+static void shadow_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count) {
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    const float light[3] = {max[0], 2 * max[1] - min[1], max[2]};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t triangle = rng_below(random, m->triangle_count);
+        float u = rng_unit(random);
+        float v = (1 - u) * rng_unit(random);
+        float point[3];
+        for (int axis = 0; axis < 3; axis++) {
+            point[axis] = (1 - u - v) * mesh_corner(m, triangle, 0)[axis] +
+                          u * mesh_corner(m, triangle, 1)[axis] +
+                          v * mesh_corner(m, triangle, 2)[axis];
+        }
+        out_rays[i] = ray_towards(point, light);
+        out_rays[i].t_min = 1e-4f;
+        out_rays[i].t_max = 1;
+    }
+}
+
+static gpuprim_status run_trace(gpuprim_context *gp, void *desc) {
+    return gpuprim_trace(gp, desc);
+}
+
+/* Rays, and the call that traces them. */
+typedef struct batch {
+    const gpuprim_ray *rays;
+    gpuprim_trace_desc desc;
+} batch;
+
+static batch make_batch(bench *b, const trace_job *job, uint32_t count) {
+    const size_t ray_bytes = job->offset + count * sizeof(gpuprim_ray);
+    const size_t hit_bytes = job->offset + count * sizeof(gpuprim_hit);
+    char *input = bench_array(b, ray_bytes, 1);
+    gpuprim_ray *rays = (void *)(input + job->offset);
+    rng random = {7};
+    if (job->kind == RANDOM) {
+        rays_in_box(job->target, &random, rays, count);
+    } else if (job->kind == PRIMARY) {
+        rays_from_camera(job->target, rays, (uint32_t)sqrt(count));
+    } else {
+        shadow_rays(job->target, &random, rays, count);
+    }
+    gpuprim_trace_desc desc = job->desc;
+    desc.rays = (gpuprim_view){bench_buffer(b, input, ray_bytes), job->offset, 0};
+    desc.count.max = count;
+    desc.any_hit = job->kind == SHADOW;
+    desc.out_hits = (gpuprim_view){bench_buffer(b, NULL, hit_bytes), job->offset, 0};
+    if (job->scene->instances) {
+        desc.out_instances.buffer = bench_buffer(b, NULL, count * sizeof(uint32_t));
+    }
+    return (batch){rays, desc};
+}
+
+static bool sample_agrees(bench *b, const scene *s, const batch *traced) {
+    const gpuprim_trace_desc *desc = &traced->desc;
+    const uint32_t count = desc->count.max;
+    const char *output = bench_download(b, desc->out_hits.buffer,
+                                        desc->out_hits.offset + count * sizeof(gpuprim_hit));
+    const gpuprim_hit *hits = (const void *)(output + desc->out_hits.offset);
+    const uint32_t *instances =
+        s->instances ? bench_download(b, desc->out_instances.buffer, count * sizeof *instances)
+                     : NULL;
+    rng random = {11};
+    uint32_t found = 0;
+    for (uint32_t sample = 0; sample < CHECKED_QUERIES && sample < count; sample++) {
+        const uint32_t i = count > CHECKED_QUERIES ? rng_below(&random, count) : sample;
+        const bool hit = hits[i].triangle != GPUPRIM_NONE;
+        const uint32_t instance = instances ? instances[i] : hit ? 0 : GPUPRIM_NONE;
+        if (scene_check_hit(s, &traced->rays[i], &hits[i], instance, desc->any_hit)) {
+            return false;
+        }
+        found += hit;
+    }
+    return found > 0;
+}
+
+void bench_trace(bench *b, const trace_job *job) {
+    /* All the rays just fill a block of 128 MiB, so an offset costs one of them. */
+    batch rays = make_batch(b, job, job->offset ? RAY_COUNT - 1 : RAY_COUNT);
+    const double ms = bench_time(
+        b, &(bench_job){.gp = bench_context(b, job->name), .run = run_trace, .user = &rays.desc});
+    bench_report(b, job->name, ms, sample_agrees(b, job->scene, &rays));
+}
+
+bool bench_traces_right(bench *b, const trace_job *job, uint32_t count) {
+    gpuprim_context *gp = bench_context(b, job->name);
+    const batch rays = make_batch(b, job, count);
+    bench_check(gp, gpuprim_trace(gp, &rays.desc));
+    return sample_agrees(b, job->scene, &rays);
+}

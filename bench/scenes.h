@@ -1,0 +1,48 @@
+/* The meshes and the rays that the ray tree's cases and the BVH's share. */
+#ifndef GPUPRIM_BENCH_SCENES_H
+#define GPUPRIM_BENCH_SCENES_H
+
+#include "bench.h"
+#include "scene_reference.h"
+
+enum {
+    CHECKED_QUERIES = 1000
+};
+
+typedef enum mesh_kind {
+    BUNNY,
+    HAIR,
+    TORUS_10K,
+    TORUS_100K,
+    TORUS_1M,
+    TORUS_10M
+} mesh_kind;
+
+typedef enum ray_kind {
+    RANDOM,
+    PRIMARY,
+    SHADOW
+} ray_kind;
+
+/* Whether the case is selected and has its mesh, which the caller then frees. */
+bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out);
+
+/* The mesh, standing on a triangle 10,000 times its size. Lasts until bench_report. */
+mesh bench_with_ground(bench *b, const mesh *m);
+
+typedef struct trace_job {
+    const char *name;
+    gpuprim_trace_desc desc; /* with only its structure */
+    const scene *scene;      /* what that holds */
+    const mesh *target;      /* what the rays are made for */
+    ray_kind kind;
+    size_t offset; /* of the rays and the hits in their buffers */
+} trace_job;
+
+/* Times 2^22 rays, checks a sample, and reports. */
+void bench_trace(bench *b, const trace_job *job);
+
+/* Whether this many random rays hit what they should: the check of a build. */
+bool bench_traces_right(bench *b, const trace_job *job, uint32_t count);
+
+#endif

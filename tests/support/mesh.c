@@ -97,6 +97,45 @@ mesh mesh_torus(uint32_t rings, uint32_t sides) {
     return m;
 }
 
+mesh mesh_pipe(uint32_t sides, const float end[3], float radius) {
+    const float flat = hypotf(end[0], end[1]);
+    const float length = hypotf(flat, end[2]);
+    const float u[3] = {-end[1] / flat, end[0] / flat, 0};
+    const float v[3] = {-end[2] * u[1] / length, end[2] * u[0] / length, flat / length};
+    mesh m = with_room(2 * (size_t)sides, 2 * (size_t)sides);
+    for (uint32_t side = 0; side < sides; side++) {
+        float angle = 6.2831853f * (float)side / (float)sides;
+        float rim[3];
+        for (int axis = 0; axis < 3; axis++) {
+            rim[axis] = radius * (cosf(angle) * u[axis] + sinf(angle) * v[axis]);
+        }
+        add_vertex(&m, rim[0], rim[1], rim[2]);
+        add_vertex(&m, rim[0] + end[0], rim[1] + end[1], rim[2] + end[2]);
+
+        uint32_t next = (side + 1) % sides;
+        add_triangle(&m, 2 * side, 2 * next, 2 * next + 1);
+        add_triangle(&m, 2 * side, 2 * next + 1, 2 * side + 1);
+    }
+    return m;
+}
+
+mesh mesh_strands(uint32_t count, float spread, rng *random) {
+    mesh m = with_room(3 * (size_t)count, count);
+    for (uint32_t i = 0; i < count; i++) {
+        float root[3];
+        float tip[3];
+        for (int axis = 0; axis < 3; axis++) {
+            root[axis] = rng_unit(random);
+            tip[axis] = root[axis] + 1 + spread * (2 * rng_unit(random) - 1);
+        }
+        add_vertex(&m, root[0], root[1], root[2]);
+        add_vertex(&m, root[0] + 0.0001f, root[1], root[2]);
+        add_vertex(&m, tip[0], tip[1], tip[2]);
+        add_triangle(&m, 3 * i, 3 * i + 1, 3 * i + 2);
+    }
+    return m;
+}
+
 void mesh_free(mesh *m) {
     free(m->positions);
     free(m->indices);

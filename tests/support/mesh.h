@@ -2,6 +2,8 @@
 #ifndef GPUPRIM_TESTS_MESH_H
 #define GPUPRIM_TESTS_MESH_H
 
+#include "random.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,6 +21,13 @@ bool mesh_load(const char *path, mesh *out);
 /* A closed, bumpy ring around the z axis, of 2 * rings * sides triangles, within [-1.5, 1.5].
  * The point (1, 0, 0) is inside it. */
 mesh mesh_torus(uint32_t rings, uint32_t sides);
+
+/* An open pipe from the origin to `end`, of 2 * sides triangles that each run its whole length. */
+mesh mesh_pipe(uint32_t sides, const float end[3], float radius);
+
+/* Slivers 0.0001 wide, from random roots in the unit cube to root + (1, 1, 1), give or take
+ * `spread` on each axis. */
+mesh mesh_strands(uint32_t count, float spread, rng *random);
 
 void mesh_free(mesh *m);
 

@@ -1,4 +1,4 @@
-/* shaders/modules/ray_tree.glsl describes the layout. */
+/* shaders/modules/ray_tree.h describes the layout. */
 #include "ray_validator.h"
 
 #include <math.h>
@@ -284,4 +284,79 @@ const char *ray_tree_validate(const uint32_t *words, size_t size, const mesh *m)
     }
     free(v.cells);
     return v.broken;
+}
+
+/* ---- Work ---- */
+
+static double dot(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* The ray's t on a stored triangle, or +inf. */
+static double meet(const uint32_t *corners, const gpuprim_ray *ray) {
+    double ab[3], ac[3], start[3], direction[3], p[3], q[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double a = (double)real(corners[axis]);
+        ab[axis] = (double)real(corners[4 + axis]) - a;
+        ac[axis] = (double)real(corners[8 + axis]) - a;
+        start[axis] = (double)ray->origin[axis] - a;
+        direction[axis] = (double)ray->direction[axis];
+    }
+    cross(direction, ac, p);
+    cross(start, ab, q);
+    double x = dot(start, p) / dot(ab, p);
+    double y = dot(direction, q) / dot(ab, p);
+    double t = dot(ac, q) / dot(ab, p);
+    return x >= 0 && y >= 0 && x + y <= 1 && t >= 0 ? t : (double)INFINITY;
+}
+
+static double time_at(const gpuprim_ray *ray, int axis, uint32_t plane) {
+    return ((double)real(plane) - (double)ray->origin[axis]) / (double)ray->direction[axis];
+}
+
+/* 1 if the ray is above one of a node's planes just after t. */
+static int side_at(const gpuprim_ray *ray, double t, const uint32_t *node, int plane) {
+    int axis = axis_of(node, plane);
+    return (time_at(ray, axis, node[plane]) <= t) != (signbit(ray->direction[axis]) != 0);
+}
+
+static void walk(const uint32_t *words, const gpuprim_ray *ray, ray_work *work) {
+    double t = 0;
+    double end = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        double lower = time_at(ray, axis, words[axis]);
+        double upper = time_at(ray, axis, words[4 + axis]);
+        t = fmax(t, fmin(lower, upper));
+        end = fmin(end, fmax(lower, upper));
+    }
+    for (uint32_t link = words[3]; link != OUTSIDE && t < end;) {
+        const uint32_t *here = words + (link & ~3u);
+        if (link % 4 == NODE) {
+            int side = side_at(ray, t, here, 0);
+            link = here[4 + 2 * side + side_at(ray, t, here, 1 + side)];
+            work->nodes++;
+            continue;
+        }
+        work->leaves++;
+        bool more = link % 4 == FULL_LEAF;
+        for (const uint32_t *entry = here + 12; more; more = !(*entry++ & LAST)) {
+            end = fmin(end, meet(words + 16 + 12 * (size_t)(*entry & ~LAST), ray));
+            work->tests++;
+        }
+        t = INFINITY;
+        for (int axis = 0; axis < 3; axis++) {
+            int ahead = 4 * axis + !signbit(ray->direction[axis]);
+            double exit = time_at(ray, axis, here[ahead]);
+            link = exit < t ? here[ahead + 2] : link;
+            t = fmin(t, exit);
+        }
+    }
+}
+
+ray_work ray_tree_work(const uint32_t *words, const gpuprim_ray *rays, uint32_t count) {
+    ray_work sum = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        walk(words, &rays[i], &sum);
+    }
+    return (ray_work){sum.nodes / count, sum.leaves / count, sum.tests / count};
 }

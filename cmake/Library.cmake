@@ -54,8 +54,9 @@ gpuprim_embed(gpuprim HEADER compile/shader_files.h TYPE gp_shader_file TABLE gp
 add_dependencies(gpuprim gpuprim_symbols)
 target_compile_definitions(gpuprim PRIVATE ${glad_renames})
 target_include_directories(gpuprim PRIVATE . src ${GPUPRIM_GENERATED_DIR})
+# Plain names, unlike Threads::Threads, leave the package and the pkg-config file nothing to find.
 if(UNIX)
-    target_link_libraries(gpuprim PRIVATE m)
+    target_link_libraries(gpuprim PRIVATE m pthread)
 endif()
 
 if(GPUPRIM_BUILD_HEADLESS)

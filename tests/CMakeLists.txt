@@ -8,7 +8,7 @@ target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_hea
 # under test_main. A shared library hides its internals, so a test of those is left out there.
 function(gpuprim_add_test name main_source)
     file(READ ${main_source} text)
-    string(REGEX MATCHALL "__wrap_[a-z]+" wrapped "${text}")
+    string(REGEX MATCHALL "__wrap_[a-z_]+" wrapped "${text}")
     if(BUILD_SHARED_LIBS AND (wrapped OR text MATCHES "#include \"(base|gl|compile|core|array)/"))
         return()
     endif()

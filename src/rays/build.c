@@ -1,158 +1,58 @@
-/* Builds a kd-tree from the top down, clipping each triangle to its cells (Wald and Havran 2006,
- * "On building fast kd-trees for ray tracing, and on doing that in O(N log N)").
+/* Builds a kd-tree on any number of threads. The top grows a level at a time, with a job for each
+ * cell. Each cell that it leaves is then one job, which builds a subtree.
  *
- * Every cell has a share of the memory budget and is split only if both halves fit in it. A level
- * therefore holds O(n) pieces whatever the input, and there are O(log n) levels. */
+ * Where the top ends depends on the mesh and the budget alone, and no job sees another's work. So
+ * the tree is the same for every number of threads. */
 #include "rays/build.h"
 
-#include <math.h>
+#include "base/arithmetic.h"
+#include "base/threads.h"
+
 #include <stdlib.h>
 
-/* A cell that is not yet a node. Its pieces are on top of the stack when its turn comes. */
-typedef struct task {
-    gp_ray_box cell;
-    uint32_t node;
-    uint32_t depth;
-    uint32_t rows; /* its share of the budget: at least enough to become a leaf */
+enum {
+    /* A cell stays in the top while it has this fraction of the budget, and this many pieces. */
+    TOP_FRACTION = 256,
+    TOP_PIECES = 1024
+};
+
+/* ---- The root ---- */
+
+typedef struct batch {
+    gp_ray_box bounds;
     uint32_t count;
-    size_t first;
-} task;
+} batch;
 
-typedef struct builder {
+typedef struct gathering {
     const gp_ray_triangle *triangles;
-    gp_ray_kd *kd;
-    size_t node_room;
-    size_t list_room;
-    uint32_t list_size;
+    uint32_t count;
     gp_ray_piece *pieces;
-    size_t piece_room;
-    task tasks[GP_RAY_MAX_DEPTH + 1];
-    uint32_t task_count;
-} builder;
+    batch *batches;
+} gathering;
 
-/* The array with room for `needed` items, or null, and then it is as it was. */
-static void *grow(void *array, size_t *room, size_t needed, size_t item_size) {
-    if (array && needed <= *room) {
-        return array;
-    }
-    size_t items = needed + needed / 2 + 16;
-    void *grown = items < SIZE_MAX / item_size ? realloc(array, items * item_size) : NULL;
-    *room = grown ? items : *room;
-    return grown;
+static void add_to_batch(batch *b, const gp_ray_box *box, uint32_t count) {
+    b->bounds = b->count ? gp_ray_join(b->bounds, box) : *box;
+    b->count += count;
 }
 
-/* Makes room for whichever of a leaf or a split the task becomes. */
-static bool reserve(builder *b, const task *t) {
-    gp_ray_kd *kd = b->kd;
-    void *nodes = grow(kd->nodes, &b->node_room, (size_t)kd->node_count + 2, sizeof *kd->nodes);
-    kd->nodes = nodes ? nodes : kd->nodes;
-    void *lists = grow(kd->lists, &b->list_room, (size_t)b->list_size + t->count, sizeof(uint32_t));
-    kd->lists = lists ? lists : kd->lists;
-    void *pieces =
-        grow(b->pieces, &b->piece_room, t->first + 2 * (size_t)t->count, sizeof *b->pieces);
-    b->pieces = pieces ? pieces : b->pieces;
-    return nodes && lists && pieces;
-}
-
-/* Fills in the root's pieces and boxes. */
-static void gather_pieces(builder *b, task *root) {
-    uint32_t triangle_count = root->count;
-    gp_ray_box *bounds = &b->kd->bounds;
-    root->count = 0;
-    for (uint32_t i = 0; i < triangle_count; i++) {
+static bool gather_batch(void *user, uint32_t index) {
+    const gathering *g = user;
+    uint32_t first = index * GP_RAY_BATCH;
+    batch found = {0};
+    for (uint32_t i = first; i < gp_min(first + GP_RAY_BATCH, g->count); i++) {
         gp_ray_box box;
-        if (!gp_ray_triangle_box(&b->triangles[i], &box)) {
+        if (!gp_ray_triangle_box(&g->triangles[i], &box)) {
             continue;
         }
-        if (root->count == 0) {
-            *bounds = box;
-        }
+        add_to_batch(&found, &box, 1);
         for (int axis = 0; axis < 3; axis++) {
-            bounds->min[axis] = fminf(bounds->min[axis], box.min[axis]);
-            bounds->max[axis] = fmaxf(bounds->max[axis], box.max[axis]);
-            box.max[axis] = fmaxf(box.max[axis], gp_ray_above(box.min[axis]));
-        }
-        b->pieces[root->count++] = (gp_ray_piece){box, i};
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        root->cell.min[axis] = bounds->min[axis];
-        root->cell.max[axis] = gp_ray_above(bounds->max[axis]);
-    }
-    b->kd->cell = root->cell;
-}
-
-static void make_leaf(builder *b, const task *t) {
-    b->kd->nodes[t->node] = (gp_ray_node){{.axis = GP_RAY_LEAF}, b->list_size, t->count};
-    for (uint32_t i = 0; i < t->count; i++) {
-        b->kd->lists[b->list_size++] = b->pieces[t->first + i].triangle;
-    }
-    if (b->task_count > 0) {
-        b->tasks[b->task_count - 1].rows += t->rows - gp_ray_leaf_rows(t->count);
-    }
-}
-
-static bool reaches(const gp_ray_box *box, gp_ray_plane plane, uint32_t side) {
-    return side ? box->max[plane.axis] > plane.position : box->min[plane.axis] < plane.position;
-}
-
-static gp_ray_box half_of(gp_ray_box box, gp_ray_plane plane, uint32_t side) {
-    (side ? box.min : box.max)[plane.axis] = plane.position;
-    return box;
-}
-
-/* Writes the pieces on one side of the plane from `first` on, which may be the parent's place. */
-static uint32_t take_side(builder *b, const task *parent, gp_ray_plane plane, uint32_t side,
-                          size_t first) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < parent->count; i++) {
-        gp_ray_piece piece = b->pieces[parent->first + i];
-        if (!reaches(&piece.box, plane, side)) {
-            continue;
-        }
-        if (reaches(&piece.box, plane, !side)) {
-            piece.box = half_of(piece.box, plane, side);
-            if (!gp_ray_clip(&b->triangles[piece.triangle], &piece.box)) {
-                continue;
+            if (box.max[axis] == box.min[axis]) {
+                box.max[axis] = gp_ray_above(box.min[axis]);
             }
         }
-        b->pieces[first + count++] = piece;
+        g->pieces[first + found.count - 1] = (gp_ray_piece){box, i};
     }
-    return count;
-}
-
-/* False if the halves do not fit the task's budget. */
-static bool split(builder *b, const task *t, gp_ray_plane plane) {
-    uint32_t counts[2] = {0, 0};
-    for (uint32_t i = 0; i < t->count; i++) {
-        counts[0] += reaches(&b->pieces[t->first + i].box, plane, 0);
-        counts[1] += reaches(&b->pieces[t->first + i].box, plane, 1);
-    }
-    uint32_t needed = GP_RAY_NODE_ROWS + gp_ray_leaf_rows(counts[0]) + gp_ray_leaf_rows(counts[1]);
-    if (needed > t->rows) {
-        return false;
-    }
-
-    /* The smaller half goes first, so that the larger inherits the rows that it leaves. */
-    uint32_t small = counts[1] < counts[0];
-    uint64_t spare = t->rows - needed;
-    uint32_t small_rows = gp_ray_leaf_rows(counts[small]) +
-                          (uint32_t)(spare * counts[small] / ((uint64_t)counts[0] + counts[1] + 1));
-    uint32_t children = b->kd->node_count;
-    b->kd->node_count += 2;
-    b->kd->nodes[t->node] = (gp_ray_node){plane, children, 0};
-
-    task *halves = &b->tasks[b->task_count];
-    b->task_count += 2;
-    for (int i = 1; i >= 0; i--) {
-        uint32_t side = i ? small : !small;
-        size_t first = i ? t->first + t->count : t->first;
-        halves[i] = (task){.cell = half_of(t->cell, plane, side),
-                           .node = children + side,
-                           .depth = t->depth + 1,
-                           .rows = i ? small_rows : t->rows - GP_RAY_NODE_ROWS - small_rows,
-                           .count = take_side(b, t, plane, side, first),
-                           .first = first};
-    }
+    g->batches[index] = found;
     return true;
 }
 
@@ -165,32 +65,158 @@ static uint32_t depth_limit(uint32_t count) {
     return depth;
 }
 
-bool gp_ray_build(const gp_ray_triangle *triangles, uint32_t count, uint32_t max_rows,
-                  gp_ray_kd *out_kd) {
-    *out_kd = (gp_ray_kd){.node_count = 1};
-    builder b = {.triangles = triangles, .kd = out_kd, .task_count = 1};
-    b.tasks[0] = (task){.rows = max_rows, .count = count};
-    bool ok = reserve(&b, &b.tasks[0]);
-    if (ok) {
-        gather_pieces(&b, &b.tasks[0]);
+/* Its pieces are null when out of memory. */
+static gp_ray_cell make_root(const gp_ray_triangle *triangles, uint32_t count,
+                             uint32_t thread_count, gp_ray_box *out_bounds) {
+    uint32_t batch_count = gp_ceil_div(count, GP_RAY_BATCH);
+    gathering g = {triangles, count, calloc((size_t)count + 1, sizeof *g.pieces),
+                   calloc((size_t)batch_count + 1, sizeof *g.batches)};
+    if (!g.pieces || !g.batches) {
+        free(g.pieces);
+        free(g.batches);
+        return (gp_ray_cell){0};
     }
-    uint32_t max_depth = depth_limit(count);
-    while (ok && b.task_count > 0) {
-        task t = b.tasks[--b.task_count];
-        ok = reserve(&b, &t);
-        gp_ray_plane plane;
-        if (ok && !(t.depth < max_depth &&
-                    gp_ray_find_split(&t.cell, b.pieces + t.first, t.count, &plane) &&
-                    split(&b, &t, plane))) {
-            make_leaf(&b, &t);
+    (void)gp_run_jobs(thread_count, batch_count, gather_batch, &g);
+
+    batch all = {0};
+    for (uint32_t i = 0; i < batch_count; i++) {
+        const batch *b = &g.batches[i];
+        if (all.count < i * GP_RAY_BATCH) {
+            memmove(g.pieces + all.count, g.pieces + i * GP_RAY_BATCH, b->count * sizeof *g.pieces);
+        }
+        if (b->count > 0) {
+            add_to_batch(&all, &b->bounds, b->count);
         }
     }
-    free(b.pieces);
+    free(g.batches);
+    *out_bounds = all.bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        all.bounds.max[axis] = gp_ray_above(all.bounds.max[axis]);
+    }
+    return (gp_ray_cell){all.bounds, g.pieces, all.count, .levels = depth_limit(count)};
+}
+
+/* ---- The top ---- */
+
+/* One for each node of the top. A cell owns its pieces. */
+typedef struct task {
+    gp_ray_cell cell;
+    bool is_split;
+    gp_ray_plane plane;
+    gp_ray_cell halves[2];
+} task;
+
+typedef struct builder {
+    const gp_ray_triangle *triangles;
+    uint32_t thread_count;
+    uint32_t top_rows; /* the least that a cell of the top has */
+    task *tasks;       /* level by level */
+    uint32_t task_count;
+    uint32_t level; /* the first task of the last level */
+    gp_ray_kd *kd;
+} builder;
+
+static bool split_task(void *user, uint32_t index) {
+    const builder *b = user;
+    task *t = &b->tasks[b->level + index];
+    gp_ray_split split;
+    if (t->cell.count < TOP_PIECES || t->cell.rows < b->top_rows ||
+        !gp_ray_find_split(b->triangles, &t->cell, &split)) {
+        return true;
+    }
+    gp_ray_piece *room =
+        malloc(((size_t)split.counts[gp_ray_smaller_side(&split)] + 1) * sizeof *room);
+    if (!room) {
+        return false;
+    }
+    gp_ray_divide(b->triangles, &t->cell, &split, room, t->halves);
+    t->cell.pieces = NULL;
+    t->is_split = true;
+    t->plane = split.plane;
+    return true;
+}
+
+/* Splits the last level's cells, and makes their halves the next. */
+static bool add_level(builder *b) {
+    uint32_t end = b->task_count;
+    task *tasks = realloc(b->tasks, (end + 2 * (size_t)(end - b->level)) * sizeof *tasks);
+    if (!tasks) {
+        return false;
+    }
+    b->tasks = tasks;
+    bool ok = gp_run_jobs(b->thread_count, end - b->level, split_task, b);
+    for (; b->level < end; b->level++) {
+        for (uint32_t side = 0; side < 2 && tasks[b->level].is_split; side++) {
+            tasks[b->task_count++] = (task){.cell = tasks[b->level].halves[side]};
+        }
+    }
+    return ok;
+}
+
+static bool write_top(const builder *b) {
+    gp_ray_kd *kd = b->kd;
+    kd->top.nodes = calloc(b->task_count, sizeof *kd->top.nodes);
+    kd->subtrees = calloc(b->task_count / 2 + 1, sizeof *kd->subtrees);
+    if (!kd->top.nodes || !kd->subtrees) {
+        return false;
+    }
+    kd->top.node_count = 1;
+    for (uint32_t i = 0; i < b->task_count; i++) {
+        const task *t = &b->tasks[i];
+        if (t->is_split) {
+            kd->top.nodes[i] = gp_ray_node_of(t->plane.axis, kd->top.node_count);
+            kd->top.nodes[i].position = t->plane.position;
+            kd->top.node_count += 2;
+        } else {
+            kd->top.nodes[i] = gp_ray_node_of(GP_RAY_SUBTREE, kd->subtree_count++);
+        }
+    }
+    return true;
+}
+
+static bool finish_task(void *user, uint32_t index) {
+    const builder *b = user;
+    task *t = &b->tasks[index];
+    bool ok = t->is_split || gp_ray_build_subtree(b->triangles, &t->cell,
+                                                  &b->kd->subtrees[b->kd->top.nodes[index].first]);
+    free(t->cell.pieces);
+    t->cell.pieces = NULL;
+    return ok;
+}
+
+bool gp_ray_build(const gp_ray_triangle *triangles, uint32_t count, uint32_t max_rows,
+                  uint32_t thread_count, gp_ray_kd *out_kd) {
+    *out_kd = (gp_ray_kd){0};
+    builder b = {.triangles = triangles,
+                 .thread_count = thread_count,
+                 .top_rows = max_rows / TOP_FRACTION,
+                 .tasks = calloc(1, sizeof *b.tasks),
+                 .task_count = 1,
+                 .kd = out_kd};
+    if (!b.tasks) {
+        return false;
+    }
+    b.tasks->cell = make_root(triangles, count, thread_count, &out_kd->bounds);
+    b.tasks->cell.rows = max_rows;
+    out_kd->cell = b.tasks->cell.box;
+    bool ok = b.tasks->cell.pieces != NULL;
+    while (ok && b.level < b.task_count) {
+        ok = add_level(&b);
+    }
+    ok = ok && write_top(&b) && gp_run_jobs(thread_count, b.task_count, finish_task, &b);
+    for (uint32_t i = 0; i < b.task_count; i++) {
+        free(b.tasks[i].cell.pieces);
+    }
+    free(b.tasks);
     return ok;
 }
 
 void gp_ray_kd_free(gp_ray_kd *kd) {
-    free(kd->nodes);
-    free(kd->lists);
+    for (uint32_t i = 0; i < kd->subtree_count; i++) {
+        free(kd->subtrees[i].nodes);
+        free(kd->subtrees[i].lists);
+    }
+    free(kd->subtrees);
+    free(kd->top.nodes);
     *kd = (gp_ray_kd){0};
 }

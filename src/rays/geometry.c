@@ -2,6 +2,8 @@
  * rounds outwards, so that a cell lists every triangle that enters it. */
 #include "rays/build.h"
 
+#include "base/arithmetic.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -22,23 +24,29 @@ static double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-float gp_ray_above(float x) {
-    if (x >= -smallest_plane && x < smallest_plane) {
-        return x < 0 ? 0 : smallest_plane;
-    }
-    uint32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    bits = x > 0 ? bits + 1 : bits - 1;
+/* By 0 or 1 floats, from one that is not zero. */
+static float step_up(float x, uint32_t steps) {
+    uint32_t bits = gp_float_bits(x);
+    bits += steps * (1 - 2 * (bits >> 31));
     memcpy(&x, &bits, sizeof x);
     return x;
 }
 
+float gp_ray_above(float x) {
+    if (x >= -smallest_plane && x < smallest_plane) {
+        return x < 0 ? 0 : smallest_plane;
+    }
+    return step_up(x, 1);
+}
+
+/* Which way the cast rounds cannot be predicted, so the step up takes no branch. */
 static float round_up(double x) {
     float nearest = (float)x;
-    if (fabsf(nearest) < smallest_plane) {
-        return x > 0 ? smallest_plane : 0;
+    if (fabsf(nearest) <= smallest_plane) {
+        float plane = fabsf(nearest) == smallest_plane ? nearest : 0;
+        return (double)plane < x ? gp_ray_above(plane) : plane;
     }
-    return (double)nearest < x ? gp_ray_above(nearest) : nearest;
+    return step_up(nearest, (double)nearest < x);
 }
 
 static float round_down(double x) {
@@ -83,7 +91,7 @@ bool gp_ray_triangle_box(const gp_ray_triangle *triangle, gp_ray_box *out_box) {
 
 typedef struct point {
     double at[3];
-    bool rounded; /* it is no corner of the triangle */
+    double rounded; /* 0 for a corner of the triangle, and 1 for any other */
 } point;
 
 enum {
@@ -116,7 +124,7 @@ static bool cut(const polygon *in, int axis, double plane, double side, polygon 
             for (int a = 0; a < 3; a++) {
                 crossing->at[a] = start[a] + share * (in->points[to].at[a] - start[a]);
             }
-            crossing->rounded = true;
+            crossing->rounded = 1;
         }
         if (heights[to] >= 0) {
             out->points[out->count++] = in->points[to];
@@ -125,46 +133,88 @@ static bool cut(const polygon *in, int axis, double plane, double side, polygon 
     return loses;
 }
 
-static void tighten(gp_ray_box *box, int axis, const polygon *p, double error) {
-    double least = INFINITY;
-    double most = -INFINITY;
+static void tighten(gp_ray_box *box, const polygon *p, const double errors[3]) {
+    double least[3] = {INFINITY, INFINITY, INFINITY};
+    double most[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int i = 0; i < p->count; i++) {
-        double margin = p->points[i].rounded ? error : 0;
-        least = lesser(least, p->points[i].at[axis] - margin);
-        most = greater(most, p->points[i].at[axis] + margin);
+        for (int axis = 0; axis < 3; axis++) {
+            double margin = p->points[i].rounded * errors[axis];
+            least[axis] = lesser(least[axis], p->points[i].at[axis] - margin);
+            most[axis] = greater(most[axis], p->points[i].at[axis] + margin);
+        }
     }
-    float min = round_down(least);
-    float max = round_up(most);
-    if (min > box->min[axis] && min < box->max[axis]) {
-        box->min[axis] = min;
-    }
-    if (max < box->max[axis]) {
+    for (int axis = 0; axis < 3; axis++) {
+        float min = round_down(greater(least[axis], (double)box->min[axis]));
+        float max = round_up(lesser(most[axis], (double)box->max[axis]));
+        if (min < box->max[axis]) {
+            box->min[axis] = min;
+        }
         box->max[axis] = max > box->min[axis] ? max : gp_ray_above(box->min[axis]);
     }
 }
 
-bool gp_ray_clip(const gp_ray_triangle *triangle, gp_ray_box *box) {
-    /* Near zero a cell can be far thinner than the rounding of a cut, so that needs a margin. */
-    double errors[3] = {0, 0, 0};
+/* A triangle on its way through the cuts. */
+typedef struct clipping {
     polygon buffers[2];
-    buffers[0].count = 3;
-    for (int i = 0; i < 3; i++) {
-        buffers[0].points[i].rounded = false;
-        for (int axis = 0; axis < 3; axis++) {
-            buffers[0].points[i].at[axis] = (double)triangle->corners[i].position[axis];
-            errors[axis] += 16 * DBL_EPSILON * fabs(buffers[0].points[i].at[axis]);
+    int kept;
+    double errors[3]; /* near zero, a cell can be far thinner than the rounding of a cut */
+} clipping;
+
+/* A face of the cell that the box does not reach cuts off nothing that the others leave. */
+static void clip(const gp_ray_triangle *triangle, const gp_ray_box *cell, const gp_ray_box *box,
+                 clipping *c) {
+    polygon *p = c->buffers;
+    p->count = 3;
+    for (int axis = 0; axis < 3; axis++) {
+        c->errors[axis] = 0;
+        for (int i = 0; i < 3; i++) {
+            p->points[i].rounded = 0;
+            p->points[i].at[axis] = (double)triangle->corners[i].position[axis];
+            c->errors[axis] += 16 * DBL_EPSILON * fabs(p->points[i].at[axis]);
         }
     }
-
     int kept = 0;
     for (int axis = 0; axis < 3; axis++) {
-        kept ^=
-            cut(&buffers[kept], axis, (double)box->min[axis] - errors[axis], 1, &buffers[!kept]);
-        kept ^=
-            cut(&buffers[kept], axis, (double)box->max[axis] + errors[axis], -1, &buffers[!kept]);
+        if (box->min[axis] == cell->min[axis]) {
+            kept ^= cut(&p[kept], axis, (double)box->min[axis] - c->errors[axis], 1, &p[!kept]);
+        }
+        if (box->max[axis] == cell->max[axis]) {
+            kept ^= cut(&p[kept], axis, (double)box->max[axis] + c->errors[axis], -1, &p[!kept]);
+        }
     }
-    for (int axis = 0; axis < 3 && buffers[kept].count > 0; axis++) {
-        tighten(box, axis, &buffers[kept], errors[axis]);
+    c->kept = kept;
+}
+
+void gp_ray_clip(const gp_ray_triangle *triangle, const gp_ray_box *cell, const gp_ray_box *box,
+                 gp_ray_plane plane, gp_ray_box out_boxes[2], bool out_found[2]) {
+    clipping c;
+    clip(triangle, cell, box, &c);
+    for (uint32_t side = 0; side < 2; side++) {
+        double sign = side ? 1 : -1;
+        double position = (double)plane.position - sign * c.errors[plane.axis];
+        bool lost = cut(&c.buffers[c.kept], (int)plane.axis, position, sign, &c.buffers[!c.kept]);
+        const polygon *half = &c.buffers[c.kept ^ lost];
+        out_boxes[side] = gp_ray_half(*box, plane, side);
+        out_found[side] = half->count > 0;
+        if (out_found[side]) {
+            tighten(&out_boxes[side], half, c.errors);
+        }
     }
-    return buffers[kept].count > 0;
+}
+
+double gp_ray_shadows(const gp_ray_triangle *triangle, const gp_ray_box *box) {
+    clipping c;
+    clip(triangle, box, box, &c);
+    const point *points = c.buffers[c.kept].points;
+    double sum = 0;
+    for (int i = 2; i < c.buffers[c.kept].count; i++) {
+        const double *apex = points[0].at;
+        const double *from = points[i - 1].at;
+        const double *to = points[i].at;
+        for (int u = 0, v = 2; u < 3; v = u++) {
+            sum += fabs((from[u] - apex[u]) * (to[v] - apex[v]) -
+                        (from[v] - apex[v]) * (to[u] - apex[u]));
+        }
+    }
+    return sum / 2;
 }

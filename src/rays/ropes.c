@@ -1,155 +1,208 @@
 /* Ties ropes to a kd-tree's leaves and lays it out for the GPU (Popov, Guenther, Seidel and
  * Slusallek 2007, "Stackless kd-tree traversal for high performance GPU ray tracing").
  *
- * A rope leads from a face of a leaf to the smallest node that holds all the leaves beyond it. */
+ * A rope leads from a face of a leaf to the smallest node that holds all the leaves beyond it. Each
+ * subtree is one job, which reads any node but writes only its own rows. */
 #include "rays/build.h"
 
+#include "base/threads.h"
 #include "geometry/structure.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const uint32_t outside = GP_RAY_NONE;
 
 typedef union word {
     uint32_t bits;
     float value;
 } word;
 
+typedef struct part part;
+
+typedef struct place {
+    const part *part;
+    const gp_ray_node *node; /* null is outside the tree */
+} place;
+
+/* A node's surroundings. Face 2a is the lower one on axis a, and 2a + 1 the upper. */
+typedef struct surroundings {
+    gp_ray_box cell;
+    place ropes[6];
+} surroundings;
+
+/* The top or a subtree, and where its rows start. */
+struct part {
+    const gp_ray_subtree *tree;
+    uint32_t node_row;
+    uint32_t leaf_row;
+    surroundings around; /* of its root */
+};
+
 typedef struct packer {
-    const gp_ray_kd *kd;
-    uint32_t *links; /* to each node */
+    part *parts; /* of the subtrees */
+    uint32_t subtree_count;
+    const gp_ray_triangle *triangles;
+    uint32_t triangle_count;
     word *words;
 } packer;
 
-/* A node with its surroundings. Face 2a is the lower one on axis a, and 2a + 1 the upper. */
-typedef struct visit {
-    uint32_t node;
-    gp_ray_box cell;
-    uint32_t ropes[6];
-} visit;
+static bool is_inner(place at) {
+    return at.node->kind < GP_RAY_EMPTY_LEAF;
+}
 
-static bool is_leaf(const gp_ray_node *node) {
-    return node->plane.axis == GP_RAY_LEAF;
+static place place_of(const packer *p, const part *owner, uint32_t index) {
+    const gp_ray_node *node = &owner->tree->nodes[index];
+    if (node->kind == GP_RAY_SUBTREE) {
+        owner = &p->parts[node->first];
+        node = owner->tree->nodes;
+    }
+    return (place){owner, node};
+}
+
+static place child_of(const packer *p, place at, uint32_t side) {
+    return place_of(p, at.part, at.node->first + side);
+}
+
+/* Inner nodes lie in the order of their pairs of children. */
+static uint32_t link_to(place at) {
+    uint32_t node_row = at.part->node_row + at.node->first / 2u * GP_RAY_NODE_ROWS;
+    uint32_t leaf_row = at.part->leaf_row + at.node->row;
+    uint32_t leaf_kind =
+        at.node->kind == GP_RAY_FULL_LEAF ? GP_RAY_LINK_FULL_LEAF : GP_RAY_LINK_EMPTY_LEAF;
+    return is_inner(at) ? 4 * node_row + GP_RAY_LINK_NODE : 4 * leaf_row + leaf_kind;
+}
+
+static word *words_of(const packer *p, place at) {
+    return p->words + (link_to(at) & ~3u);
 }
 
 /* Inner nodes go first and from an even row, so that none straddles a 32-byte cache sector.
  * Returns the rows in all. */
-static uint32_t assign_rows(const packer *p, uint32_t first_row) {
-    uint32_t node_row = first_row + first_row % 2;
-    uint32_t leaf_row = node_row + p->kd->node_count / 2 * GP_RAY_NODE_ROWS;
-    for (uint32_t i = 0; i < p->kd->node_count; i++) {
-        const gp_ray_node *node = &p->kd->nodes[i];
-        if (is_leaf(node)) {
-            p->links[i] =
-                4 * leaf_row + (node->count ? GP_RAY_LINK_FULL_LEAF : GP_RAY_LINK_EMPTY_LEAF);
-            leaf_row += gp_ray_leaf_rows(node->count);
-        } else {
-            p->links[i] = 4 * node_row + GP_RAY_LINK_NODE;
-            node_row += GP_RAY_NODE_ROWS;
-        }
+static uint32_t assign_rows(const packer *p, const gp_ray_kd *kd, part *out_top) {
+    uint32_t row = GP_RAY_HEADER_ROWS + p->triangle_count * GP_RAY_TRIANGLE_ROWS;
+    row += row % 2;
+    *out_top = (part){.tree = &kd->top, .node_row = row, .around.cell = kd->cell};
+    row += kd->top.node_count / 2 * GP_RAY_NODE_ROWS;
+    for (uint32_t i = 0; i < p->subtree_count; i++) {
+        p->parts[i] = (part){.tree = &kd->subtrees[i], .node_row = row};
+        row += kd->subtrees[i].node_count / 2 * GP_RAY_NODE_ROWS;
     }
-    return leaf_row;
+    for (uint32_t i = 0; i < p->subtree_count; i++) {
+        p->parts[i].leaf_row = row;
+        row += kd->subtrees[i].leaf_rows;
+    }
+    return row;
 }
 
-static word *words_of(const packer *p, uint32_t node) {
-    return p->words + (p->links[node] & ~3u);
-}
-
-/* Follows a rope down for as long as one child holds the whole face. */
-static uint32_t tighten(const gp_ray_node *nodes, const visit *v, uint32_t face) {
-    uint32_t rope = v->ropes[face];
-    while (rope != outside && !is_leaf(&nodes[rope])) {
-        gp_ray_plane plane = nodes[rope].plane;
-        if (plane.axis == face / 2) {
-            rope = nodes[rope].first + (face % 2 == 0);
-        } else if (plane.position <= v->cell.min[plane.axis]) {
-            rope = nodes[rope].first + 1;
-        } else if (plane.position >= v->cell.max[plane.axis]) {
-            rope = nodes[rope].first;
-        } else {
+/* Follows a rope down for as long as one child holds the whole face. That is when the plane misses
+ * the cell, as one parallel to the face always does. */
+static place tighten(const packer *p, place rope, const gp_ray_box *cell) {
+    while (rope.node && is_inner(rope)) {
+        bool above = rope.node->position <= cell->min[rope.node->kind];
+        bool below = rope.node->position >= cell->max[rope.node->kind];
+        if (above == below) {
             break;
         }
+        rope = child_of(p, rope, above);
     }
     return rope;
 }
 
 /* A node also holds its children's planes, so that one step of a walk descends two levels. */
-static void write_node(const packer *p, uint32_t index) {
-    const gp_ray_node *node = &p->kd->nodes[index];
-    word *out = words_of(p, index);
-    out[0].value = node->plane.position;
-    out[3].bits = 1u << node->plane.axis;
+static void write_node(const packer *p, place at) {
+    word *out = words_of(p, at);
+    uint32_t axes = 1u << at.node->kind;
+    out[0].value = at.node->position;
     for (uint32_t side = 0; side < 2; side++) {
-        const gp_ray_node *child = &p->kd->nodes[node->first + side];
-        bool leaf = is_leaf(child);
-        out[1 + side].value = child->plane.position;
-        out[3].bits |= (leaf ? 1u : 1u << child->plane.axis) << (4 + 4 * side);
-        out[4 + 2 * side].bits = p->links[leaf ? node->first + side : child->first];
-        out[5 + 2 * side].bits = p->links[leaf ? node->first + side : child->first + 1];
+        place child = child_of(p, at, side);
+        bool inner = is_inner(child);
+        out[1 + side].value = inner ? child.node->position : 0;
+        axes |= (inner ? 1u << child.node->kind : 1u) << (4 + 4 * side);
+        out[4 + 2 * side].bits = link_to(inner ? child_of(p, child, 0) : child);
+        out[5 + 2 * side].bits = link_to(inner ? child_of(p, child, 1) : child);
     }
+    out[3].bits = axes;
 }
 
-static void write_leaf(const packer *p, const visit *v) {
-    const gp_ray_node *leaf = &p->kd->nodes[v->node];
-    word *out = words_of(p, v->node);
+static void write_leaf(const packer *p, place at, const surroundings *around) {
+    word *out = words_of(p, at);
     for (size_t axis = 0; axis < 3; axis++, out += 4) {
-        out[0].value = v->cell.min[axis];
-        out[1].value = v->cell.max[axis];
+        out[0].value = around->cell.min[axis];
+        out[1].value = around->cell.max[axis];
         for (size_t side = 0; side < 2; side++) {
-            uint32_t rope = v->ropes[2 * axis + side];
-            out[2 + side].bits = rope == outside ? outside : p->links[rope];
+            place rope = around->ropes[2 * axis + side];
+            out[2 + side].bits = rope.node ? link_to(rope) : GP_RAY_NONE;
         }
     }
-    for (uint32_t i = 0; i < leaf->count; i++) {
-        out[i].bits =
-            p->kd->lists[leaf->first + i] | (i + 1 == leaf->count ? GP_RAY_LAST_IN_LEAF : 0);
+    bool more = at.node->kind == GP_RAY_FULL_LEAF;
+    for (uint32_t i = 0; more; i++) {
+        out[i].bits = at.part->tree->lists[at.node->first + i];
+        more = !(out[i].bits & GP_RAY_LAST_IN_LEAF);
     }
 }
 
-static void write_tree(const packer *p) {
-    visit stack[GP_RAY_MAX_DEPTH + 1];
-    uint32_t height = 1;
-    stack[0] = (visit){0, p->kd->cell, {outside, outside, outside, outside, outside, outside}};
-    while (height > 0) {
-        visit v = stack[--height];
-        for (uint32_t face = 0; face < 6; face++) {
-            v.ropes[face] = tighten(p->kd->nodes, &v, face);
-        }
-        const gp_ray_node *node = &p->kd->nodes[v.node];
-        if (is_leaf(node)) {
-            write_leaf(p, &v);
-            continue;
-        }
-        write_node(p, v.node);
-        for (uint32_t side = 0; side < 2; side++) {
-            visit *child = &stack[height++];
-            *child = v;
-            child->node = node->first + side;
-            (side ? child->cell.min : child->cell.max)[node->plane.axis] = node->plane.position;
-            child->ropes[2 * node->plane.axis + !side] = node->first + !side;
-        }
+/* Writes the nodes of one part, from `at` down. The top leaves each subtree its surroundings. */
+static void write_below(const packer *p, place at, surroundings *around) {
+    if (at.node->kind == GP_RAY_SUBTREE) {
+        p->parts[at.node->first].around = *around;
+        return;
     }
+    for (uint32_t face = 0; face < 6; face++) {
+        around->ropes[face] = tighten(p, around->ropes[face], &around->cell);
+    }
+    if (!is_inner(at)) {
+        write_leaf(p, at, around);
+        return;
+    }
+    write_node(p, at);
+    const gp_ray_node *children = &at.part->tree->nodes[at.node->first];
+    uint32_t axis = at.node->kind;
+    surroundings lower = *around;
+    lower.cell.max[axis] = at.node->position;
+    lower.ropes[2 * axis + 1] = child_of(p, at, 1);
+    around->cell.min[axis] = at.node->position;
+    around->ropes[2 * axis] = child_of(p, at, 0);
+    write_below(p, (place){at.part, &children[0]}, &lower);
+    write_below(p, (place){at.part, &children[1]}, around);
+}
+
+static void write_part(const packer *p, const part *whole) {
+    surroundings around = whole->around;
+    write_below(p, (place){whole, whole->tree->nodes}, &around);
+}
+
+/* Each also copies an equal share of the triangles. */
+static bool write_subtree(void *user, uint32_t index) {
+    const packer *p = user;
+    size_t first = (size_t)((uint64_t)p->triangle_count * index / p->subtree_count);
+    size_t end = (size_t)((uint64_t)p->triangle_count * (index + 1) / p->subtree_count);
+    memcpy(&p->words[4 * (GP_RAY_HEADER_ROWS + first * GP_RAY_TRIANGLE_ROWS)], p->triangles + first,
+           (end - first) * sizeof *p->triangles);
+    write_part(p, &p->parts[index]);
+    return true;
 }
 
 void *gp_ray_pack(const gp_ray_kd *kd, const gp_ray_triangle *triangles, uint32_t count,
-                  size_t *out_size) {
-    packer p = {.kd = kd, .links = calloc(kd->node_count, sizeof *p.links)};
-    if (!p.links) {
+                  uint32_t thread_count, size_t *out_size) {
+    packer p = {.parts = calloc(kd->subtree_count, sizeof *p.parts),
+                .subtree_count = kd->subtree_count,
+                .triangles = triangles,
+                .triangle_count = count};
+    if (!p.parts) {
         return NULL;
     }
-    uint32_t rows = assign_rows(&p, GP_RAY_HEADER_ROWS + count * GP_RAY_TRIANGLE_ROWS);
+    part top;
+    uint32_t rows = assign_rows(&p, kd, &top);
     p.words = calloc(rows, GP_RAY_ROW_SIZE);
     if (p.words) {
         memcpy(&p.words[GP_RAY_HEADER_MIN], kd->cell.min, sizeof kd->cell.min);
-        p.words[GP_RAY_HEADER_ROOT].bits = p.links[0];
+        p.words[GP_RAY_HEADER_ROOT].bits = link_to(place_of(&p, &top, 0));
         memcpy(&p.words[GP_RAY_HEADER_MAX], kd->cell.max, sizeof kd->cell.max);
         p.words[GP_RAY_HEADER_TRIANGLES].bits = count;
         p.words[GP_RAY_HEADER_TAG].bits = gp_structure_tag(GPUPRIM_MODULE_RAY_TREE);
-        memcpy(&p.words[(size_t)4 * GP_RAY_HEADER_ROWS], triangles, count * sizeof *triangles);
-        write_tree(&p);
+        write_part(&p, &top);
+        (void)gp_run_jobs(thread_count, p.subtree_count, write_subtree, &p);
     }
-    free(p.links);
+    free(p.parts);
     *out_size = (size_t)rows * GP_RAY_ROW_SIZE;
     return p.words;
 }

@@ -1,130 +1,252 @@
 /* Chooses a cell's split plane by the surface-area heuristic (MacDonald and Booth 1990), in time
- * linear in its triangles. Every candidate is a face of some piece's box: all of them in a small
- * cell, and the outermost of each bin in a large one. */
+ * linear in its pieces. Every candidate is a face of some piece's box: all of them in a small cell,
+ * and the outermost of each bin in a large one.
+ *
+ * The heuristic looks one split ahead, and sees only boxes. Long, thin, slanting triangles have
+ * boxes that fill the cell, so it finds nothing to gain, although a few splits would part them.
+ * Such a cell is halved instead. */
 #include "rays/build.h"
 
+#include "base/arithmetic.h"
+
 #include <math.h>
+#include <stddef.h>
 
 enum {
     SMALL_CELL = 32,
-    LANES = 8, /* a fixed trip count, which compilers turn into vector code */
-    BINS = 64
+    BINS = 64,
+    LANES = 4, /* the three axes and an idle one: compilers turn loops over them into vector code */
+    SAMPLES = 8
 };
 
+/* GCC makes vector code of a short loop only if it has not unrolled it first. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define FOR_EACH_LANE _Pragma("GCC unroll 1") for (size_t lane = 0; lane < LANES; lane++)
+#else
+#define FOR_EACH_LANE for (size_t lane = 0; lane < LANES; lane++)
+#endif
+
 /* In triangle tests: a step down the tree, and a step from leaf to leaf. */
-static const double descent_cost = 0.5;
-static const double crossing_cost = 1.5;
+static const float descent_cost = 0.5f;
+static const float crossing_cost = 1.5f;
 
 /* Favours cutting off empty space. */
-static const double empty_discount = 0.9;
+static const float empty_discount = 0.1f;
 
-/* Costs are multiplied by half the cell's surface area. */
+/* A split that leaves more than this share of a leaf's cost is hardly a gain. */
+static const float poor_share = 0.9f;
+
+/* A plane across each axis, with the pieces on its two sides. */
+typedef struct candidates {
+    float position[LANES];
+    int32_t below[LANES];
+    int32_t above[LANES];
+} candidates;
+
+/* The cell along each axis. Areas are shares of the cell's, to fit a float at any scale. */
+typedef struct frame {
+    float min[LANES];
+    float max[LANES];
+    float face[LANES];  /* the area of a plane across the axis */
+    float girth[LANES]; /* half its perimeter */
+} frame;
+
 typedef struct search {
-    const gp_ray_box *cell;
-    uint32_t axis;
-    double face;     /* the area of a plane across the axis */
-    double girth;    /* half its perimeter */
-    double overhead; /* the cost of any split along the axis */
-    double best_cost;
-    gp_ray_plane best;
+    frame frame;
+    candidates list[2 * BINS];
+    uint32_t count;
 } search;
 
-static void consider(search *s, float position, uint32_t below, uint32_t above) {
-    double lower = (double)position - (double)s->cell->min[s->axis];
-    double upper = (double)s->cell->max[s->axis] - (double)position;
-    double tests = (s->face + s->girth * lower) * below + (s->face + s->girth * upper) * above;
-    double cost = s->overhead + (below == 0 || above == 0 ? empty_discount * tests : tests);
-    if (cost < s->best_cost && lower > 0 && upper > 0) {
-        s->best_cost = cost;
-        s->best = (gp_ray_plane){s->axis, position};
-    }
+/* The best of the list across each axis. Positive floats compare as their bits do. */
+typedef struct winners {
+    union {
+        float tests[LANES];
+        int32_t bits[LANES];
+    };
+    int32_t index[LANES];
+} winners;
+
+static double size_of(const gp_ray_box *box, uint32_t axis) {
+    return (double)box->max[axis] - (double)box->min[axis];
 }
 
-static void try_every_face(search *s, const gp_ray_piece *pieces, uint32_t count) {
-    float mins[SMALL_CELL] = {0};
-    float maxes[SMALL_CELL] = {0};
-    uint32_t padded = (count + LANES - 1) / LANES * LANES;
-    for (uint32_t i = 0; i < padded; i++) {
-        mins[i] = i < count ? pieces[i].box.min[s->axis] : INFINITY;
-        maxes[i] = i < count ? pieces[i].box.max[s->axis] : -INFINITY;
+static double half_area(const gp_ray_box *box) {
+    return size_of(box, 0) * size_of(box, 1) + size_of(box, 1) * size_of(box, 2) +
+           size_of(box, 2) * size_of(box, 0);
+}
+
+static void begin(search *s, const gp_ray_box *cell) {
+    double x = size_of(cell, 0);
+    double y = size_of(cell, 1);
+    double z = size_of(cell, 2);
+    double share = 1 / half_area(cell);
+    s->frame =
+        (frame){{cell->min[0], cell->min[1], cell->min[2]},
+                {cell->max[0], cell->max[1], cell->max[2]},
+                {(float)(y * z * share), (float)(z * x * share), (float)(x * y * share)},
+                {(float)((y + z) * share), (float)((z + x) * share), (float)((x + y) * share)}};
+}
+
+static void list_every_face(search *s, const gp_ray_piece *pieces, uint32_t count) {
+    s->count = 2 * count;
+    for (size_t i = 0; i < count; i++) {
+        const gp_ray_box *box = &pieces[i].box;
+        s->list[2 * i] = (candidates){.position = {box->min[0], box->min[1], box->min[2]}};
+        s->list[2 * i + 1] = (candidates){.position = {box->max[0], box->max[1], box->max[2]}};
     }
-    for (uint32_t face = 0; face < 2 * count; face++) {
-        float position = face < count ? mins[face] : maxes[face - count];
-        uint32_t below = 0;
-        uint32_t above = 0;
-        for (size_t first = 0; first < padded; first += LANES) {
-            for (size_t i = 0; i < LANES; i++) {
-                below += mins[first + i] < position;
-                above += maxes[first + i] > position;
+    for (size_t i = 0; i < count; i++) {
+        candidates start = s->list[2 * i];
+        candidates end = s->list[2 * i + 1];
+        for (size_t other = 0; other < count; other++) {
+            const float *min = s->list[2 * other].position;
+            const float *max = s->list[2 * other + 1].position;
+            FOR_EACH_LANE {
+                start.below[lane] += min[lane] < start.position[lane];
+                start.above[lane] += max[lane] > start.position[lane];
+                end.below[lane] += min[lane] < end.position[lane];
+                end.above[lane] += max[lane] > end.position[lane];
             }
         }
-        consider(s, position, below, above);
+        s->list[2 * i] = start;
+        s->list[2 * i + 1] = end;
     }
 }
 
-typedef struct bin {
-    uint32_t starts;
-    uint32_t ends;
-    float first_start;
-    float last_end;
-} bin;
+static gp_ray_box bounds_of(const gp_ray_cell *cell) {
+    gp_ray_box bounds = cell->pieces[0].box;
+    for (uint32_t i = 1; i < cell->count; i++) {
+        bounds = gp_ray_join(bounds, &cell->pieces[i].box);
+    }
+    return bounds;
+}
 
-static void try_bins(search *s, const gp_ray_piece *pieces, uint32_t count) {
-    float min = INFINITY;
-    float max = -INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
-        min = pieces[i].box.min[s->axis] < min ? pieces[i].box.min[s->axis] : min;
-        max = pieces[i].box.max[s->axis] > max ? pieces[i].box.max[s->axis] : max;
-    }
-    bin bins[BINS];
-    for (int b = 0; b < BINS; b++) {
-        bins[b] = (bin){.first_start = INFINITY, .last_end = -INFINITY};
-    }
-    float scale = (BINS - 0.5f) / (max - min);
-    for (uint32_t i = 0; i < count; i++) {
-        float start = pieces[i].box.min[s->axis];
-        float end = pieces[i].box.max[s->axis];
-        bin *b = &bins[(int)((start - min) * scale)];
-        b->starts++;
-        b->first_start = start < b->first_start ? start : b->first_start;
-        b = &bins[(int)((end - min) * scale)];
-        b->ends++;
-        b->last_end = end > b->last_end ? end : b->last_end;
-    }
-
-    /* At each candidate one count is exact, and the other errs upwards by part of a bin. */
-    uint32_t below = 0;
-    uint32_t above = count;
-    for (int b = 0; b < BINS; b++) {
-        if (bins[b].starts) {
-            consider(s, bins[b].first_start, below, above);
+/* Each bin gives two candidates: the first start in it, and the last end. At either one count is
+ * exact, and the other errs upwards by part of a bin. With none, it is a face of the cell. */
+static void list_bins(search *s, const gp_ray_cell *cell) {
+    s->count = 2 * BINS;
+    for (size_t b = 0; b < BINS; b++) {
+        FOR_EACH_LANE {
+            s->list[2 * b].position[lane] = s->frame.max[lane];
+            s->list[2 * b + 1].position[lane] = s->frame.min[lane];
         }
-        below += bins[b].starts;
-        above -= bins[b].ends;
-        if (bins[b].ends) {
-            consider(s, bins[b].last_end, below, above);
+    }
+    const gp_ray_box bounds = bounds_of(cell);
+    float scale[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        scale[axis] = (BINS - 0.5f) / (bounds.max[axis] - bounds.min[axis]);
+    }
+    int32_t starts[BINS][LANES] = {0};
+    int32_t ends[BINS][LANES] = {0};
+    for (uint32_t i = 0; i < cell->count; i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            float start = cell->pieces[i].box.min[axis];
+            float end = cell->pieces[i].box.max[axis];
+            int b = (int)((start - bounds.min[axis]) * scale[axis]);
+            float *first = &s->list[2 * b].position[axis];
+            *first = start < *first ? start : *first;
+            starts[b][axis]++;
+            b = (int)((end - bounds.min[axis]) * scale[axis]);
+            float *last = &s->list[2 * b + 1].position[axis];
+            *last = end > *last ? end : *last;
+            ends[b][axis]++;
+        }
+    }
+
+    int32_t started[LANES] = {0};
+    int32_t ended[LANES] = {0};
+    for (size_t b = 0; b < BINS; b++) {
+        FOR_EACH_LANE {
+            s->list[2 * b].below[lane] = started[lane];
+            s->list[2 * b].above[lane] = (int32_t)cell->count - ended[lane];
+            started[lane] += starts[b][lane];
+            ended[lane] += ends[b][lane];
+            s->list[2 * b + 1].below[lane] = started[lane];
+            s->list[2 * b + 1].above[lane] = (int32_t)cell->count - ended[lane];
         }
     }
 }
 
-bool gp_ray_find_split(const gp_ray_box *cell, const gp_ray_piece *pieces, uint32_t count,
-                       gp_ray_plane *out_plane) {
-    double size[3];
-    for (int axis = 0; axis < 3; axis++) {
-        size[axis] = (double)cell->max[axis] - (double)cell->min[axis];
-    }
-    double area = size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
-    search s = {.cell = cell, .best_cost = area * count, .best.axis = GP_RAY_LEAF};
-    for (s.axis = 0; s.axis < 3; s.axis++) {
-        s.face = size[(s.axis + 1) % 3] * size[(s.axis + 2) % 3];
-        s.girth = size[(s.axis + 1) % 3] + size[(s.axis + 2) % 3];
-        s.overhead = descent_cost * area + crossing_cost * s.face;
-        if (count <= SMALL_CELL) {
-            try_every_face(&s, pieces, count);
-        } else {
-            try_bins(&s, pieces, count);
+/* Masks stand for the conditions, since a branch would keep the loop from being vector code. */
+static winners compare(const search *s) {
+    const frame f = s->frame;
+    winners best = {.tests = {INFINITY, INFINITY, INFINITY, INFINITY}};
+    for (uint32_t i = 0; i < s->count; i++) {
+        const candidates *c = &s->list[i];
+        FOR_EACH_LANE {
+            float lower = c->position[lane] - f.min[lane];
+            float upper = f.max[lane] - c->position[lane];
+            float tests = (f.face[lane] + f.girth[lane] * lower) * (float)c->below[lane] +
+                          (f.face[lane] + f.girth[lane] * upper) * (float)c->above[lane];
+            tests *= 1 - empty_discount * (float)((c->below[lane] == 0) | (c->above[lane] == 0));
+            int32_t bits = (int32_t)gp_float_bits(tests);
+            int32_t wins = -((lower > 0) & (upper > 0) & (bits < best.bits[lane]));
+            best.bits[lane] ^= (best.bits[lane] ^ bits) & wins;
+            best.index[lane] ^= (best.index[lane] ^ (int32_t)i) & wins;
         }
     }
-    *out_plane = s.best;
-    return s.best.axis != GP_RAY_LEAF;
+    return best;
+}
+
+/* Returns its cost in triangle tests, which is +inf if there is no candidate. */
+static float cheapest_split(const gp_ray_cell *cell, gp_ray_split *out_split) {
+    search s;
+    begin(&s, &cell->box);
+    if (cell->count <= SMALL_CELL) {
+        list_every_face(&s, cell->pieces, cell->count);
+    } else {
+        list_bins(&s, cell);
+    }
+    const winners best = compare(&s);
+
+    uint32_t axis = 0;
+    float least = INFINITY;
+    for (uint32_t lane = 0; lane < 3; lane++) {
+        float cost = best.tests[lane] + descent_cost + crossing_cost * s.frame.face[lane];
+        axis = cost < least ? lane : axis;
+        least = cost < least ? cost : least;
+    }
+    const candidates *c = &s.list[best.index[axis]];
+    *out_split = (gp_ray_split){{axis, c->position[axis]},
+                                {(uint32_t)c->below[axis], (uint32_t)c->above[axis]}};
+    return least;
+}
+
+/* The share of a leaf's tests that would be left if the cell were cut into ever smaller cubes. A
+ * triangle enters one cube for each face that its shadows cover, and half a cube has three. */
+static double share_at_best(const gp_ray_triangle *triangles, const gp_ray_cell *cell) {
+    double shadows = 0;
+    for (uint64_t i = 0; i < SAMPLES; i++) {
+        const gp_ray_piece *piece = &cell->pieces[(2 * i + 1) * cell->count / (2 * SAMPLES)];
+        shadows += gp_ray_shadows(&triangles[piece->triangle], &piece->box);
+    }
+    return 3 * shadows / (SAMPLES * half_area(&cell->box));
+}
+
+static bool halve(const gp_ray_cell *cell, gp_ray_split *out_split) {
+    uint32_t axis = size_of(&cell->box, 1) > size_of(&cell->box, 0);
+    axis = size_of(&cell->box, 2) > size_of(&cell->box, axis) ? 2 : axis;
+    float position = gp_ray_above((cell->box.min[axis] + cell->box.max[axis]) / 2);
+    *out_split = (gp_ray_split){.plane = {axis, position}};
+    for (uint32_t i = 0; i < cell->count; i++) {
+        out_split->counts[0] += cell->pieces[i].box.min[axis] < position;
+        out_split->counts[1] += cell->pieces[i].box.max[axis] > position;
+    }
+    return position < cell->box.max[axis];
+}
+
+bool gp_ray_find_split(const gp_ray_triangle *triangles, const gp_ray_cell *cell,
+                       gp_ray_split *out_split) {
+    if (cell->count == 0 || cell->levels == 0 ||
+        cell->rows < gp_ray_split_rows((uint32_t[]){0, cell->count})) {
+        return false;
+    }
+    float share = cheapest_split(cell, out_split) / (float)cell->count;
+    gp_ray_split half;
+    if (cell->count > SMALL_CELL && share > poor_share &&
+        share_at_best(triangles, cell) < poor_share && halve(cell, &half) &&
+        gp_ray_split_rows(half.counts) <= cell->rows) {
+        *out_split = half;
+        return true;
+    }
+    return share < 1 && gp_ray_split_rows(out_split->counts) <= cell->rows;
 }

@@ -1,4 +1,5 @@
 /* The ray tree as an object of a context: reads the host's mesh, builds and uploads. */
+#include "base/threads.h"
 #include "geometry/structure.h"
 #include "rays/build.h"
 
@@ -75,38 +76,52 @@ static uint32_t vertex_of_corner(const gpuprim_ray_tree_desc *desc, uint32_t cor
     return wide;
 }
 
-static void read_triangles(gp_call *call, const gpuprim_ray_tree_desc *desc,
-                           gp_ray_triangle *out_triangles) {
-    size_t stride = desc->vertex_stride ? desc->vertex_stride : POSITION_SIZE;
-    for (uint32_t i = 0; i < desc->triangle_count; i++) {
+static void check_indices(gp_call *call, const gpuprim_ray_tree_desc *desc) {
+    for (uint32_t corner = 0; corner < 3 * desc->triangle_count; corner++) {
+        uint32_t vertex = vertex_of_corner(desc, corner);
+        if (vertex >= desc->vertex_count) {
+            gp_fail(call, GPUPRIM_ERROR_RANGE,
+                    "triangle %" PRIu32 " needs vertex %" PRIu32 ", but vertex_count is %" PRIu32,
+                    corner / 3, vertex, desc->vertex_count);
+            return;
+        }
+    }
+}
+
+typedef struct reading {
+    const gpuprim_ray_tree_desc *desc;
+    gp_ray_triangle *triangles;
+} reading;
+
+static bool read_batch(void *user, uint32_t index) {
+    const reading *r = user;
+    const char *vertices = r->desc->vertices;
+    size_t stride = r->desc->vertex_stride ? r->desc->vertex_stride : POSITION_SIZE;
+    uint32_t first = index * GP_RAY_BATCH;
+    for (uint32_t i = first; i < gp_min(first + GP_RAY_BATCH, r->desc->triangle_count); i++) {
         float corners[3][3];
         for (uint32_t c = 0; c < 3; c++) {
-            uint32_t vertex = vertex_of_corner(desc, 3 * i + c);
-            if (vertex >= desc->vertex_count) {
-                gp_fail(call, GPUPRIM_ERROR_RANGE,
-                        "triangle %" PRIu32 " needs vertex %" PRIu32
-                        ", but vertex_count is %" PRIu32,
-                        i, vertex, desc->vertex_count);
-                return;
-            }
-            memcpy(corners[c], (const char *)desc->vertices + vertex * stride, POSITION_SIZE);
+            memcpy(corners[c], vertices + vertex_of_corner(r->desc, 3 * i + c) * stride,
+                   POSITION_SIZE);
         }
-        out_triangles[i] = gp_ray_make_triangle(corners[0], corners[1], corners[2]);
+        r->triangles[i] = gp_ray_make_triangle(corners[0], corners[1], corners[2]);
     }
+    return true;
 }
 
 /* Returns the tree as the GPU reads it, or null after failing the call. */
 static void *build(gp_call *call, const gpuprim_ray_tree_desc *desc, uint32_t max_rows,
                    gpuprim_ray_tree_info *out_info) {
     uint32_t count = desc->triangle_count;
+    uint32_t threads = desc->thread_count;
     gp_ray_triangle *triangles = calloc((size_t)count + 1, sizeof *triangles);
     gp_ray_kd kd = {0};
     void *image = NULL;
-    if (triangles) {
-        read_triangles(call, desc, triangles);
-    }
-    if (triangles && gp_ok(call) && gp_ray_build(triangles, count, max_rows, &kd)) {
-        image = gp_ray_pack(&kd, triangles, count, &out_info->size);
+    if (triangles &&
+        gp_run_jobs(threads, gp_ceil_div(count, GP_RAY_BATCH), read_batch,
+                    &(reading){desc, triangles}) &&
+        gp_ray_build(triangles, count, max_rows, threads, &kd)) {
+        image = gp_ray_pack(&kd, triangles, count, threads, &out_info->size);
         out_info->triangle_count = count;
         memcpy(out_info->bounds_min, kd.bounds.min, sizeof kd.bounds.min);
         memcpy(out_info->bounds_max, kd.bounds.max, sizeof kd.bounds.max);
@@ -133,6 +148,9 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
     check_mesh(call, desc);
     uint32_t max_rows = check_budget(call, desc);
+    if (gp_ok(call)) {
+        check_indices(call, desc);
+    }
     gpuprim_ray_tree *tree = gp_structure_create(call, sizeof *tree, GPUPRIM_MODULE_RAY_TREE,
                                                  desc->name ? desc->name : "ray tree");
     if (!tree) {

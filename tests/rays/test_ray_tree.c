@@ -19,6 +19,19 @@ static void check_mesh(test_env *env, const mesh *m, const gpuprim_ray_tree_desc
     assert_in_range(found, ray_count * 2 / 5, ray_count);
 }
 
+/* The buffer of the mesh's default tree. */
+static uint32_t *tree_words(test_env *env, const mesh *m, size_t *out_size) {
+    gpuprim_ray_tree *tree = test_ray_tree(env, m, NULL);
+    gpuprim_ray_tree_info info;
+    assert_ok(env, gpuprim_ray_tree_get_info(env->gp, tree, &info));
+    uint32_t *words = test_array(env, info.size, 1);
+    gpuprim_download_desc download = {.buffer = info.buffer, .size = info.size, .out_data = words};
+    assert_ok(env, gpuprim_buffer_download(env->gp, &download));
+    gpuprim_ray_tree_destroy(env->gp, tree);
+    *out_size = info.size;
+    return words;
+}
+
 static mesh random_soup(test_env *env, uint32_t count, float size) {
     mesh m = test_soup(env, NULL, count);
     for (uint32_t i = 0; i < 9 * count; i++) {
@@ -162,6 +175,48 @@ static void takes_a_fan(void **state) {
     assert_in_range(check_rays(env, &m, NULL, rays, 200), 100, 200);
 }
 
+/* No single split parts these, since each triangle's box is much of the scene's. Half the rays are
+ * aimed at a triangle. */
+static void parts_long_diagonal_triangles(void **state) {
+    test_env *env = *state;
+    const uint32_t ray_count = 200;
+    mesh meshes[] = {mesh_pipe(5000, (float[]){1, 1, 1}, 0.1f),
+                     mesh_pipe(1000, (float[]){-3, 2, 1}, 1), mesh_strands(3000, 0, &env->rng),
+                     mesh_strands(3000, 0.3f, &env->rng)};
+    for (size_t i = 0; i < sizeof meshes / sizeof *meshes; i++) {
+        mesh *m = &meshes[i];
+        size_t size;
+        const uint32_t *words = tree_words(env, m, &size);
+        ray_work work = ray_tree_work(words, test_rays(env, m, ray_count), ray_count);
+        assert_in_range((uint32_t)work.tests, 1, m->triangle_count / 10);
+        assert_in_range(size / m->triangle_count, 600, 700);
+        mesh_free(m);
+    }
+}
+
+static void spends_nothing_on_what_no_split_parts(void **state) {
+    test_env *env = *state;
+    mesh m = test_soup(env, NULL, 2000);
+    for (uint32_t i = 0; i < 9 * m.triangle_count; i++) {
+        m.positions[i] = i % 9 % 4 == 0;
+    }
+    size_t size;
+    tree_words(env, &m, &size);
+    assert_in_range(size / m.triangle_count, 0, 64);
+}
+
+/* The limits are a few per cent above what the surface-area heuristic gives. */
+static void keeps_an_ordinary_tree_small_and_quick(void **state) {
+    test_env *env = *state;
+    const uint32_t ray_count = 20000;
+    mesh m = test_torus(env, 100, 50);
+    size_t size;
+    const uint32_t *words = tree_words(env, &m, &size);
+    ray_work work = ray_tree_work(words, test_rays(env, &m, ray_count), ray_count);
+    assert_in_range(size / m.triangle_count, 0, 390);
+    assert_in_range((uint32_t)(100 * (work.nodes + work.leaves + work.tests)), 0, 2650);
+}
+
 static void takes_any_place_and_scale(void **state) {
     test_env *env = *state;
     const float placings[][2] = {{1, 1e5f}, {1, -1e5f}, {1e-12f, 0}, {1e16f, 0}, {1e-3f, 1}};
@@ -219,13 +274,8 @@ static void agrees_on_the_data_meshes(void **state) {
 static void validator_notices_damage(void **state) {
     test_env *env = *state;
     mesh m = test_torus(env, 8, 6);
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    gpuprim_ray_tree_info info;
-    assert_ok(env, gpuprim_ray_tree_get_info(env->gp, tree, &info));
-    uint32_t *words = test_array(env, info.size, 1);
-    gpuprim_download_desc download = {.buffer = info.buffer, .size = info.size, .out_data = words};
-    assert_ok(env, gpuprim_buffer_download(env->gp, &download));
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    size_t size;
+    uint32_t *words = tree_words(env, &m, &size);
 
     uint32_t root = words[3];
     uint32_t leaf = root;
@@ -243,7 +293,7 @@ static void validator_notices_damage(void **state) {
     for (size_t i = 0; i < sizeof damages / sizeof *damages; i++) {
         uint32_t sound = words[damages[i].word];
         words[damages[i].word] = damages[i].value;
-        const char *complaint = ray_tree_validate(words, info.size, &m);
+        const char *complaint = ray_tree_validate(words, size, &m);
         if (!complaint || !strstr(complaint, damages[i].complaint)) {
             fail_msg("expected \"%s\", got \"%s\"", damages[i].complaint,
                      complaint ? complaint : "");
@@ -252,10 +302,10 @@ static void validator_notices_damage(void **state) {
     }
 
     /* Every list that ends with triangle 5 now ends with 6. */
-    for (size_t i = 0; i < info.size / 4; i++) {
+    for (size_t i = 0; i < size / 4; i++) {
         words[i] += words[i] == 0x80000005u;
     }
-    assert_string_equal(ray_tree_validate(words, info.size, &m),
+    assert_string_equal(ray_tree_validate(words, size, &m),
                         "a leaf lacks a triangle that enters it");
 }
 
@@ -301,6 +351,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(skips_triangles_that_cannot_be_hit),
         cmocka_unit_test(takes_duplicate_triangles),
         cmocka_unit_test(takes_a_fan),
+        cmocka_unit_test(parts_long_diagonal_triangles),
+        cmocka_unit_test(spends_nothing_on_what_no_split_parts),
+        cmocka_unit_test(keeps_an_ordinary_tree_small_and_quick),
         cmocka_unit_test(takes_any_place_and_scale),
         cmocka_unit_test(takes_a_small_object_in_a_large_scene),
         cmocka_unit_test(agrees_on_random_soups),

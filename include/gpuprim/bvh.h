@@ -75,7 +75,7 @@ GPUPRIM_API gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpupr
 /* ---- Queries ----
  *
  * Queries may be in any order. Their `work_budget` is the most nodes and items that one may
- * examine; by default, GPUPRIM_DEFAULT_WORK_BUDGET more than the BVH has.
+ * examine. By default there is no limit: a query examines each once at most.
  *
  * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or not over the kind of items needed.
  * Faults: GPUPRIM_FAULT_WORK_BUDGET; such a query gives what it had found by then. */

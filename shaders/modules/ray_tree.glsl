@@ -18,10 +18,7 @@ layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
 #endif
 #include "lib/opaque.glsl"
 
-const uint gpm_impl_infinity = 0x7F800000u;
 const float gpm_impl_half_ulp = 5.960465e-8; // just over 2^-24
-const float gpm_impl_huge = 3e38;
-const float gpm_impl_farthest = 1e18; // of a vertex or an origin, on any axis
 
 struct gpm_hit {
     float t;
@@ -103,23 +100,6 @@ float gpm_impl_earlier(float t) {
     return t - abs(t) * gpm_impl_slack;
 }
 
-// Tests bits, since a compiler may assume that floats are finite.
-bool gpm_impl_is_valid(vec3 origin, vec3 direction, float t_min, float t_max) {
-    uvec3 o = floatBitsToUint(origin) & 0x7FFFFFFFu;
-    uvec3 d = floatBitsToUint(direction) & 0x7FFFFFFFu;
-    uvec2 limits = floatBitsToUint(vec2(t_min, t_max)) & 0x7FFFFFFFu;
-    uint longest = max(max(d.x, d.y), d.z);
-    return max(max(o.x, o.y), o.z) <= floatBitsToUint(gpm_impl_farthest) &&
-           longest >= 0x00800000u && longest < gpm_impl_infinity &&
-           max(limits.x, limits.y) <= gpm_impl_infinity && t_min <= t_max;
-}
-
-void gpm_impl_invert(inout float direction, out float reciprocal) {
-    bool still = abs(direction) < 1e-30;
-    reciprocal = still ? gpm_impl_huge : 1.0 / direction;
-    direction = still ? 0.0 : direction;
-}
-
 gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     // A ray that makes no sense becomes one with no length.
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
@@ -129,8 +109,7 @@ gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_m
     w.t_min = valid ? t_min : 1.0;
     w.t_max = valid ? t_max : 0.0;
 
-    uint exponent = min(floatBitsToUint(gpm_impl_largest(w.direction)) >> 23u, 253u);
-    w.scale = uintBitsToFloat((254u - exponent) << 23u);
+    w.scale = gpm_impl_scale_of(w.direction);
     w.direction *= w.scale;
     gpm_impl_invert(w.direction.x, w.inverse.x);
     gpm_impl_invert(w.direction.y, w.inverse.y);

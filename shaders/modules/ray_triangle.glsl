@@ -9,11 +9,9 @@
 // solved for separately: one follows from the other, and they move together. The walk takes them
 // from two calls of the test, which must round alike. Hence `precise`, and fma spelled out.
 
-const float gpm_impl_slack = 9.5367432e-7; // 2^-20
+#include "modules/ray.glsl"
 
-float gpm_impl_largest(vec3 v) {
-    return max(max(abs(v.x), abs(v.y)), abs(v.z));
-}
+const float gpm_impl_slack = 9.5367432e-7; // 2^-20
 
 float gpm_impl_dot(vec2 a, vec2 b) {
     precise float sum = fma(a.y, b.y, a.x * b.x);

@@ -2,21 +2,20 @@
 // read the same nodes. With SURVEY, one group samples the rays and decides whether to; otherwise each
 // invocation writes one ray's sort key, which its window leads (src/geometry/window.h). Any value is
 // safe here, NaN too: it changes only the order.
+#include "geometry/morton.glsl"
 #include "lib/group/scan.glsl"
-#include "modules/ray_tree.h"
 #include "rays/rays.glsl"
 
-vec3 corner_at(int word) {
-    int row = word / 4;
-    return uintBitsToFloat(uvec3(tree_word(row, 0u), tree_word(row, 1u), tree_word(row, 2u)));
+vec3 corner_at(uint word) {
+    return uintBitsToFloat(uvec3(tree_word(0u, word), tree_word(0u, word + 1u), tree_word(0u, word + 2u)));
 }
 
 // Where the ray's walk begins, with the tree's box as the unit cube.
 vec3 start_of(uint ray) {
     vec4 origin = read_ray(ray, 0u);
     vec3 direction = read_ray(ray, 1u).xyz;
-    vec3 lower = corner_at(GP_RAY_HEADER_MIN);
-    vec3 upper = corner_at(GP_RAY_HEADER_MAX);
+    vec3 lower = corner_at(low_word);
+    vec3 upper = corner_at(high_word);
     vec3 entry = min((lower - origin.xyz) / direction, (upper - origin.xyz) / direction);
     float t = max(max(entry.x, entry.y), max(entry.z, origin.w));
     return clamp((origin.xyz + t * direction - lower) / (upper - lower), 0.0, 0.999);
@@ -63,22 +62,10 @@ void main() {
 
 #else
 
-// Moves each of 8 bits to three times its place.
-uvec3 spread(uvec3 bits) {
-    bits = (bits | bits << 8) & 0x0000F00Fu;
-    bits = (bits | bits << 4) & 0x000C30C3u;
-    return (bits | bits << 2) & 0x00249249u;
-}
-
-uint morton(vec3 unit) {
-    uvec3 bits = spread(uvec3(unit * 256.0) & 0xFFu);
-    return bits.x << 2 | bits.y << 1 | bits.z;
-}
-
 void main() {
     uint ray = gp_item();
     if (ray < gp_count()) {
-        out_words(ray) = ray / window << place_bits | morton(start_of(ray)) >> (24u - place_bits);
+        out_words(ray) = ray / window << place_bits | morton_in_cube(start_of(ray), place_bits);
     }
 }
 

@@ -66,6 +66,10 @@ gpuprim_status gp_refusal(const gpuprim_context *gp) {
     return gp->in_call ? GPUPRIM_ERROR_STATE : gp->error.status;
 }
 
+gp_error *gp_error_of(const gp_call *call) {
+    return &call->gp->error;
+}
+
 bool gp_ok(const gp_call *call) {
     return !gp_failed(&call->gp->error);
 }

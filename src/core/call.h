@@ -41,6 +41,7 @@ gpuprim_status gp_end(gp_call *call);
 gpuprim_status gp_end_and_wait(gp_call *call, bool *out_more);
 
 bool gp_ok(const gp_call *call);
+gp_error *gp_error_of(const gp_call *call); /* for the lower layers to report into */
 void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_PRINTF(3, 4);
 
 /* Fails the call, and gives false, if the pointer is null. */
@@ -94,6 +95,9 @@ enum {
     GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
+
+/* The size of a buffer of the caller's that may be read now, or 0 after failing the call. */
+uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer);
 
 /* Checks a view of the caller's, also for overlap with those checked before. A view of no items
  * may be absent even without GP_OPTIONAL. */

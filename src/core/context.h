@@ -42,6 +42,7 @@ struct gpuprim_context {
     gpuprim_ticket fault_ticket;
     uint32_t known_faults;
 
+    uint64_t build_count;      /* of all its structures */
     gp_list protected_storage; /* of const gp_storage * */
     gp_list module_texts;      /* of char *: what gpuprim_glsl gave out */
 };
@@ -59,9 +60,6 @@ const gp_storage *gp_find_protected(const gpuprim_context *gp, uint32_t buffer);
 
 /* owner.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
 void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
-
-/* check.c: the size of a buffer that may be read now, or 0 after failing the call. */
-uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer);
 
 /* check.c: makes the next checks forget the views so far. */
 void gp_forget_views(gp_call *call);

@@ -18,6 +18,8 @@
     X(polls_by_loads, 0, 1, 0)                                                                     \
     /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
     X(sparse_from, 0, 1 << 22, 0)                                                                  \
+    /* Likewise a BVH, which may often grow, so only from where that pays. */                      \
+    X(sparse_bvh_from, 0, 1 << 27, 0)                                                              \
     /* An array is copied to scratch for many random reads from this size, or never if 0. */       \
     X(copied_reads_from, 0, 160 << 20, 1 << 17)                                                    \
     /* Bytes that can be reached at random without a steep cost: see geometry/window.h. */         \
@@ -56,13 +58,13 @@
     /* A sorting network's tile holds 2^bits words. */                                             \
     X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \
-    /* Grid and point tree. */                                                                     \
+    /* Queries, and the point tree. */                                                             \
     X(query_threads, 64, 128, 64)                                                                  \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
     X(far_query_groups, 512, 528, 0) /* 0: no limit, since llvmpipe may cut long loops */          \
     X(point_tree_tile, 2048, 4096, 1024)                                                           \
                                                                                                    \
-    /* Ray tree. */                                                                                \
+    /* Rays. */                                                                                    \
     X(ray_threads, 64, 128, 64)                                                                    \
     X(rays_per_thread, 8, 8, 2)                                                                    \
     /* Scattered rays are sorted first, from this many and a tree of this many bytes. */           \

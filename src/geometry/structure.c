@@ -21,10 +21,10 @@ void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, con
     return structure;
 }
 
-void gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle) {
+bool gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle) {
     gp_structure *structure = handle;
     if (!gp || !structure || gp_refuse_inner_call(structure->owner, call_name)) {
-        return;
+        return false;
     }
     gp_call *call = gp_begin(structure->owner, call_name);
     if (call) {
@@ -33,6 +33,7 @@ void gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *hand
     }
     gp_unprotect(structure->owner, &structure->storage);
     free(structure);
+    return true;
 }
 
 bool gp_check_structure(gp_call *call, const char *field, const void *handle) {
@@ -55,8 +56,16 @@ gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure 
                          (uint32_t)(structure->storage.size / 16), access | GP_REBUILT);
 }
 
-void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size) {
-    gp_storage_reserve(call->gp->driver, &structure->storage, size, structure->name);
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size,
+                          uint64_t sparse_from) {
+    if (size > structure->storage.size) {
+        gp_driver *driver = call->gp->driver;
+        gp_storage next = {0};
+        gp_storage_reserve_sparse(driver, &next, size, size, sparse_from, structure->name);
+        if (next.buffer != 0) {
+            gp_storage_replace(driver, &structure->storage, next, structure->storage.size);
+        }
+    }
 }
 
 void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
@@ -66,11 +75,11 @@ void gp_structure_write(gp_call *call, const gp_structure *structure, const void
     }
 }
 
-void gp_structure_upload_whole(gp_call *call, gp_structure *structure, const void *data,
-                               size_t size) {
-    gp_storage_reserve_sparse(call->gp->driver, &structure->storage, size, size,
-                              gp_device_of(call)->tuning.sparse_from, structure->name);
-    gp_structure_write(call, structure, data, size);
+void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range from,
+                          uint64_t offset) {
+    if (gp_ok(call) && from.size != 0) {
+        gp_buffer_copy(call->gp->driver, from, structure->storage.buffer, offset);
+    }
 }
 
 gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
@@ -85,6 +94,7 @@ gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
 gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape) {
     gpuprim_status status = gp_end(call);
     if (status == GPUPRIM_OK) {
+        shape.serial = ++call->gp->build_count;
         structure->planned = shape;
         structure->built = call->gp->preparing ? structure->built : shape;
     }
@@ -113,4 +123,12 @@ gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure 
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure) {
     bool built = structure->built.valid && !call->gp->preparing;
     return checked(call, field, built ? structure->built : structure->planned);
+}
+
+gp_count gp_count_in_buffer(gp_call *call, const gp_shape *shape, uint32_t buffer,
+                            uint64_t offset) {
+    if (!shape->gpu_count) {
+        return gp_exactly(shape->max);
+    }
+    return gp_latch_count(call, gp_packed_view(call, buffer, offset, 1, 4), shape->max);
 }

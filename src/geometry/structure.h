@@ -16,6 +16,7 @@ typedef struct gp_shape {
     uint32_t most;        /* the items that a query's scratch must fit */
     uint32_t table_room;  /* entries */
     uint32_t table_limit; /* the most entries that this build can have used */
+    uint64_t serial;      /* no other build or refit in the context has it; never 0 */
     uint32_t traits;      /* the structure's own bits, for what takes a query more passes */
 } gp_shape;
 
@@ -37,8 +38,9 @@ static inline uint32_t gp_structure_tag(gpuprim_module module) {
 /* A zeroed struct of `size` bytes, or null after failing the call. */
 void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name);
 
-/* A call of its own, by that name. If the GL context is not current, the buffer stays in it. */
-void gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle);
+/* A call of its own, by that name. If the GL context is not current, the buffer stays in it. Gives
+ * whether it freed the struct. */
+bool gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle);
 
 /* Fails the call unless the handle is a structure of its context. Gives gp_ok. */
 bool gp_check_structure(gp_call *call, const char *field, const void *handle);
@@ -52,13 +54,15 @@ const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer);
 gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
                            unsigned access);
 
-/* These three act at once, in prepare mode too. Growth changes the buffer's name, and new bytes are
- * junk. The last is for a structure that never grows. */
-void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size);
+/* These act at once, in prepare mode too. Growth changes the buffer's name, and new bytes are junk.
+ * The buffer is sparse from `sparse_from` bytes on, or never if that is 0. A write is only for a
+ * new buffer. */
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size,
+                          uint64_t sparse_from);
 void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
                         size_t size);
-void gp_structure_upload_whole(gp_call *call, gp_structure *structure, const void *data,
-                               size_t size);
+void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range from,
+                          uint64_t offset);
 
 /* ---- Builds on the GPU ---- */
 
@@ -72,5 +76,8 @@ gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape sha
  * there is none. */
 gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure);
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure);
+
+/* The count of a build's items, which its buffer holds at that offset. */
+gp_count gp_count_in_buffer(gp_call *call, const gp_shape *shape, uint32_t buffer, uint64_t offset);
 
 #endif

@@ -14,6 +14,7 @@ static const gp_module modules[] = {
     [GPUPRIM_MODULE_GRID] = {"grid", "modules/grid.glsl", false},
     [GPUPRIM_MODULE_POINT_TREE] = {"point tree", "modules/point_tree.glsl", false},
     [GPUPRIM_MODULE_RAY_TREE] = {"ray tree", "modules/ray_tree.glsl", true},
+    [GPUPRIM_MODULE_BVH] = {"BVH", "modules/bvh.glsl", true},
 };
 
 const gp_module *gp_module_of(gpuprim_module module) {

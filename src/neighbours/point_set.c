@@ -61,7 +61,7 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     if (!gp_ok(call)) {
         return;
     }
-    gp_structure_reserve(call, base, size);
+    gp_structure_reserve(call, base, size, 0);
     if (!base->planned.valid) {
         const uint32_t empty[GP_HEADER_WORDS] = {[GP_HEADER_TAG] = gp_structure_tag(base->module)};
         gp_structure_write(call, base, empty, sizeof empty);

@@ -22,15 +22,6 @@ static gp_point_source check_source(gp_call *call, const gp_query_args *args) {
     return (gp_point_source){0};
 }
 
-static gp_count count_of_points(gp_call *call, const gp_point_source *source) {
-    if (!source->shape.gpu_count) {
-        return gp_exactly(source->shape.max);
-    }
-    gp_view word =
-        gp_packed_view(call, source->whole.buffer, GP_HEADER_COUNT * sizeof(uint32_t), 1, 4);
-    return gp_latch_count(call, word, source->shape.max);
-}
-
 gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
     gp_query query = {
         .source = check_source(call, args),
@@ -48,7 +39,8 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
     } else if (args->queries.buffer || args->count.max || args->count.buffer) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "queries_are_points takes no queries and no count");
     } else {
-        query.count = count_of_points(call, &query.source);
+        query.count = gp_count_in_buffer(call, &query.source.shape, query.source.whole.buffer,
+                                         GP_HEADER_COUNT * sizeof(uint32_t));
     }
     return query;
 }

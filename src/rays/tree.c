@@ -158,7 +158,9 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
 
     void *image = build(call, desc, max_rows, &tree->info);
-    gp_structure_upload_whole(call, &tree->base, image, tree->info.size);
+    gp_structure_reserve(call, &tree->base, tree->info.size,
+                         gp_device_of(call)->tuning.sparse_from);
+    gp_structure_write(call, &tree->base, image, tree->info.size);
     free(image);
     tree->info.buffer = tree->base.storage.buffer;
 

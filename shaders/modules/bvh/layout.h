@@ -10,10 +10,10 @@
 // first row. GP_BVH_NONE links to nothing. The fourth word of a node or an item is its parent's
 // row, plus 1 if it is the second child.
 //
-//   node      (first child, second child, marks, parent), then the children's boxes as twelve floats
-//   triangle  (a, parent), (b, index), (c, 0)
-//   box       (least corner, parent), (greatest corner, index)
-//   instance  its box, as above; three rows of its transform; three of the inverse of its linear
+//   node      (first child, second child, marks, parent), then the children's boxes as twelve
+//   floats triangle  (a, parent), (b, index), (c, 0) box       (least corner, parent), (greatest
+//   corner, index) instance  its box, as above; three rows of its transform; three of the inverse
+//   of its linear
 //             part, the first ending in the first row of its mesh
 //
 // An item that is never found has GP_BVH_NONE for its index, and an empty box in its parent: from
@@ -34,7 +34,8 @@
 #define GP_BVH_TRIANGLES 1u
 #define GP_BVH_BOXES 2u
 #define GP_BVH_INSTANCES 4u
-#define GP_BVH_ITEM_ROWS(kind) ((kind) == GP_BVH_TRIANGLES ? 3u : (kind) == GP_BVH_BOXES ? 2u : 8u)
+#define GP_BVH_ITEM_ROWS(kind)                                                                     \
+    (((kind)&GP_BVH_BOXES) != 0u ? 2u : ((kind)&GP_BVH_TRIANGLES) != 0u ? 3u : 8u)
 
 #define GP_BVH_LEAF 0x80000000u
 #define GP_BVH_NONE 0xFFFFFFFFu

@@ -1,4 +1,4 @@
-// Closes a radius query's starts with their total, and writes the offsets and the counts.
+// Closes the starts of the queries' lists with their total, and writes the offsets and the counts.
 
 void write_totals(uint wanted) {
     starts(gp_count()) = wanted;

@@ -1,14 +1,18 @@
-// Traces a buffer of rays.
+// Traces a buffer of rays, through whatever structure defined these:
+//
+//   Walk                                                      a ray on its way
+//   Walk start_walk(vec3 origin, vec3 direction, float t_min, float t_max)
+//   void enter(inout Walk walk)                               comes before its steps
+//   bool take_step(inout Walk walk)                           false after the last
+//   bool walks_again(inout Walk walk)                         whether to enter once more
+//   void store_result(uint ray, Walk walk)
 //
 // Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
 // each team has a share of the rays, and hands out new ones whenever most of its lanes are idle
 // (Aila and Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
 
 #include "lib/team/team.glsl"
-#include "modules/ray_tree.glsl"
 #include "rays/rays.glsl"
-
-const bool any_hit = ANY_HIT != 0;
 
 bool reordered;
 
@@ -16,14 +20,10 @@ uint ray_at(uint place) {
     return reordered ? ray_order(place) : place;
 }
 
-void store_hit(uint ray, gpm_hit hit) {
-#if HAS_out_hits
-    uvec4 words = uvec4(floatBitsToUint(hit.t), hit.triangle, floatBitsToUint(hit.weights));
-    out_hits_set_quad(ray, words);
-#endif
-#if HAS_out_flags
-    out_flags(ray) = hit.found ? 1u : 0u;
-#endif
+Walk load_ray(uint ray) {
+    vec4 origin = read_ray(ray, 0u);
+    vec4 direction = read_ray(ray, 1u);
+    return start_walk(origin.xyz, direction.xyz, origin.w, direction.w);
 }
 
 #if GP_TUNED
@@ -32,12 +32,6 @@ const uint lanes = uint(GP_LANES);
 
 // With no more lanes than this at work, the others get new rays.
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
-
-gpm_impl_walk load_ray(uint ray) {
-    vec4 origin = read_ray(ray, 0u);
-    vec4 direction = read_ray(ray, 1u);
-    return gpm_impl_start(origin.xyz, direction.xyz, origin.w, direction.w);
-}
 
 void main() {
     reordered = gp_count_at(0u, order_latch) != 0u;
@@ -49,11 +43,11 @@ void main() {
     uint end = slices * lanes;
 
     uint ray = GP_NONE;
-    gpm_impl_walk walk = gpm_impl_start(vec3(0.0), vec3(0.0), 0.0, 0.0);
+    Walk walk = start_walk(vec3(0.0), vec3(0.0), 0.0, 0.0);
     bool walking = false;
     while (true) {
-        if (!walking && ray != GP_NONE && !gpm_impl_change_sides(walk, any_hit)) {
-            store_hit(ray, gpm_impl_result(walk));
+        if (!walking && ray != GP_NONE && !walks_again(walk)) {
+            store_result(ray, walk);
             ray = GP_NONE;
         }
 
@@ -69,14 +63,14 @@ void main() {
             walk = load_ray(ray);
         }
         if (!walking && ray != GP_NONE) {
-            gpm_impl_enter(walk);
+            enter(walk);
             walking = true;
         }
 
         uint too_few = next < end ? few_lanes : 0u;
         do {
             if (walking) {
-                walking = gpm_impl_step(walk, any_hit);
+                walking = take_step(walk);
             }
         } while (gp_mask_count(gp_ballot(walking)) > too_few);
     }
@@ -88,9 +82,13 @@ void main() {
     reordered = gp_count_at(0u, order_latch) != 0u;
     if (gp_item() < gp_count()) {
         uint ray = ray_at(gp_item());
-        vec4 origin = read_ray(ray, 0u);
-        vec4 direction = read_ray(ray, 1u);
-        store_hit(ray, gpm_impl_trace(origin.xyz, direction.xyz, origin.w, direction.w, any_hit));
+        Walk walk = load_ray(ray);
+        do {
+            enter(walk);
+            while (take_step(walk)) {
+            }
+        } while (walks_again(walk));
+        store_result(ray, walk);
     }
 }
 

@@ -1,0 +1,6 @@
+// What a BVH's build shares between C and GLSL.
+
+// A work group merges a tile of clusters down to this many. The tree depends on both numbers, so
+// they are the same on every GPU.
+#define GP_BVH_TILE 256u
+#define GP_BVH_KEPT 32u

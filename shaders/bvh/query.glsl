@@ -1,0 +1,21 @@
+// What the BVH's query kernels share.
+
+#include "modules/bvh/cursor.glsl"
+
+// The query that this invocation answers.
+uint begin_query() {
+    gpm_work_budget = WORK_BUDGET;
+    return ORDERED != 0u ? query_order(gp_item()) : gp_item();
+}
+
+vec3 query_corner(uint query, uint first) {
+    return uintBitsToFloat(uvec3(queries_word(query, first), queries_word(query, first + 1u),
+                                 queries_word(query, first + 2u)));
+}
+
+// A loop that the driver cut has a fault of its own.
+void end_query(bool complete) {
+    if (!complete && gpm_impl_is_sound(gpm_impl_ANY_KIND)) {
+        gp_raise(GP_FAULT_WORK_BUDGET);
+    }
+}

@@ -1,0 +1,9 @@
+// Queries on a gpuprim_bvh. docs/bvh.md is the reference.
+
+#include "modules/bvh/items.glsl"
+
+#include "modules/bvh/trace.glsl"
+
+#include "modules/bvh/closest.glsl"
+
+#include "modules/bvh/walk.glsl"

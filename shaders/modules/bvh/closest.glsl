@@ -1,0 +1,147 @@
+// The nearest point of a BVH's triangles. Distances are compared as their squares, called keys.
+//
+// Nothing but a key is of the second power of a length, so no triangle is too large or too small.
+// Each candidate is a point of the triangle, so rounding never makes a sliver seem nearer than it is.
+
+#include "modules/bvh/cursor.glsl"
+
+struct gpm_closest {
+    float distance;
+    uint triangle;
+    vec2 weights;
+    vec3 point;
+    bool found;
+    bool complete;
+};
+
+struct gpm_impl_candidate {
+    float key;
+    vec3 offset; // from the query
+    vec3 weights;
+};
+
+float gpm_impl_key(vec3 offset) {
+    precise float key = fma(offset.z, offset.z, fma(offset.y, offset.y, offset.x * offset.x));
+    return key;
+}
+
+float gpm_impl_box_key(gpm_impl_box box, vec3 position) {
+    return gpm_impl_key(max(max(box.low - position, position - box.high), 0.0));
+}
+
+vec3 gpm_impl_rescaled(vec3 v) {
+    return v * gpm_impl_scale_of(v);
+}
+
+// Corners are relative to the query. The same both ways round, so triangles that share an edge tie.
+void gpm_impl_try_edge(inout gpm_impl_candidate best, mat3 corners, const int from, const int to) {
+    vec3 along = gpm_impl_rescaled(corners[to] - corners[from]);
+    precise vec3 ahead = corners[to] * along;
+    precise vec3 behind = corners[from] * -along;
+    precise vec2 parts = vec2(ahead.x + ahead.y + ahead.z, behind.x + behind.y + behind.z);
+    precise vec2 shares = parts / (parts.x + parts.y);
+    shares = parts.x <= 0.0 ? vec2(0.0, 1.0) : shares;
+    shares = parts.y <= 0.0 ? vec2(1.0, 0.0) : shares;
+    precise vec3 offset = corners[from] * shares.x + corners[to] * shares.y;
+    if (gpm_impl_key(offset) < best.key) {
+        best = gpm_impl_candidate(gpm_impl_key(offset), offset, vec3(0.0));
+        best.weights[from] = shares.x;
+        best.weights[to] = shares.y;
+    }
+}
+
+// The foot of the query on the triangle's plane, whose weights may be negative or NaN. It is measured
+// from the first corner, along axes that are square to each other even where the triangle has no area.
+gpm_impl_candidate gpm_impl_foot(vec3 a, vec3 b, vec3 c, vec3 position) {
+    vec3 ab = b - a;
+    vec3 ac = c - a;
+    vec3 along = gpm_impl_rescaled(ab);
+    vec3 across = gpm_impl_rescaled(cross(cross(along, gpm_impl_rescaled(ac)), along));
+    vec3 normal = cross(along, across);
+    vec3 query = position - a;
+    float y = dot(query, across) / dot(ac, across);
+    float x = dot(query - y * ac, along) / dot(ab, along);
+    vec3 offset = normal * (dot(normal, -query) / dot(normal, normal));
+    // Adding 0 makes a -0 positive.
+    precise vec3 weights = vec3(1.0 - x - y, x, y) + 0.0;
+    return gpm_impl_candidate(gpm_impl_key(offset), offset, weights);
+}
+
+gpm_impl_candidate gpm_impl_nearest_on(mat3 triangle, vec3 position) {
+    mat3 corners = triangle - mat3(position, position, position);
+    // The nearest corner goes first, so that a far one costs no precision.
+    vec3 far = vec3(gpm_impl_largest(corners[0]), gpm_impl_largest(corners[1]),
+                    gpm_impl_largest(corners[2]));
+    bool second = far.y < min(far.x, far.z);
+    bool third = !second && far.z < far.x;
+    vec3 other = second ? triangle[1] : triangle[2];
+    gpm_impl_candidate best =
+        gpm_impl_foot(second || third ? other : triangle[0], second ? triangle[0] : triangle[1],
+                      third ? triangle[0] : triangle[2], position);
+    best.weights = second ? best.weights.yxz : best.weights;
+    best.weights = third ? best.weights.zyx : best.weights;
+
+    // As bits, a weight that is negative or NaN is above 1.
+    uvec3 bits = floatBitsToUint(best.weights);
+    if (max(max(bits.x, bits.y), bits.z) > floatBitsToUint(1.0)) {
+        best.key = gpm_UNLIMITED;
+        gpm_impl_try_edge(best, corners, 0, 1);
+        gpm_impl_try_edge(best, corners, 1, 2);
+        gpm_impl_try_edge(best, corners, 2, 0);
+    }
+    return best;
+}
+
+// With one step of Newton's method, so that the root of a square is exact on every GPU.
+float gpm_impl_root(float key) {
+    float rough = sqrt(key);
+    precise float root = rough + fma(-rough, rough, key) / max(2.0 * rough, 1e-30);
+    return root;
+}
+
+void gpm_impl_pass_node(inout gpm_impl_cursor cursor, inout uint work, vec3 position, float bound) {
+    if (gpm_impl_at_node(cursor) && work > 0u) {
+        work--;
+        gpm_impl_node node = gpm_impl_node_at(cursor.link);
+        float first = gpm_impl_box_key(node.first, position);
+        float second = gpm_impl_box_key(node.second, position);
+        gpm_impl_descend(cursor, node.head, first <= bound, second <= bound, second < first, true,
+                         max(first, second));
+    }
+}
+
+gpm_closest gpm_closest_point(vec3 position, float max_distance) {
+    uint reach = floatBitsToUint(max_distance);
+    bool possible = (reach <= gpm_impl_infinity || reach == 0x80000000u) &&
+                    gpm_impl_largest_bits(position) < gpm_impl_infinity &&
+                    gpm_impl_holds(GP_BVH_TRIANGLES);
+    gpm_impl_cursor cursor = gpm_impl_open(possible, 0u, gpm_impl_stack_used, 0u);
+    float bound = min(max_distance * max_distance * 1.000001, 1e38);
+    gpm_impl_candidate best = gpm_impl_candidate(bound, vec3(0.0), vec3(0.0));
+    uint triangle = gpm_NONE;
+    uint work = gpm_work_budget;
+    while (cursor.link != gpm_NONE &&
+           (work > 0u || !(gpm_impl_at_node(cursor) || gpm_impl_at_item(cursor)))) {
+        gpm_impl_pass_node(cursor, work, position, best.key);
+        gpm_impl_go_on(cursor, true, best.key);
+        gpm_impl_pass_node(cursor, work, position, best.key);
+        if (gpm_impl_at_item(cursor) && work > 0u) {
+            work--;
+            uint row = gpm_impl_take_item(cursor);
+            uint index = gpm_impl_index_at(row);
+            gpm_impl_candidate next = gpm_impl_nearest_on(mat3(gpm_impl_three_rows(row)), position);
+            if (index != gpm_NONE && (next.key < best.key || (next.key == best.key && index < triangle))) {
+                best = next;
+                triangle = index;
+            }
+        }
+        gpm_impl_go_on(cursor, true, best.key);
+    }
+    bool complete = cursor.link == gpm_NONE && gpm_impl_is_sound(GP_BVH_TRIANGLES);
+    float root = gpm_impl_root(best.key);
+    if (triangle == gpm_NONE || root > max_distance) {
+        return gpm_closest(gpm_UNLIMITED, gpm_NONE, vec2(0.0), vec3(gpm_UNLIMITED), false, complete);
+    }
+    vec2 weights = vec2(best.weights.y, min(best.weights.z, 1.0 - best.weights.y));
+    return gpm_closest(root, triangle, weights, position + best.offset, true, complete);
+}

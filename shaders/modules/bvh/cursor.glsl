@@ -1,0 +1,106 @@
+// The way through a BVH, for every query. A query says which children of a node it wants, and the
+// cursor remembers those that must wait.
+//
+// They wait on a stack. Below the node where that is full, the cursor takes children in the order of
+// their node's marks, and comes back up by the links to parents. Each function takes one step and
+// has no loop, so invocations at different depths stay together.
+
+#include "modules/bvh/rows.glsl"
+
+#if defined(GP_TEST_FALLBACKS) && GP_TEST_FALLBACKS
+#define gpm_impl_STACK 2u
+#else
+#define gpm_impl_STACK 32u
+#endif
+
+uint gpm_impl_stack[gpm_impl_STACK];
+float gpm_impl_stack_keys[gpm_impl_STACK]; // only for queries that drop what waits too far away
+uint gpm_impl_stack_used = 0u;             // by a query whose hook is running
+
+uint gpm_work_budget = 0xFFFFFFFFu;
+
+#define gpm_impl_DONE 0x40000000u // in place of GP_BVH_LEAF: the row's subtree is dealt with
+
+struct gpm_impl_cursor {
+    uint link; // gpm_NONE at the end
+    uint base;
+    uint bottom; // its part of the stack
+    uint depth;
+    uint top;   // the node where the stack was full, or gpm_NONE
+    uint trail; // a bit for each level below that: whether both children were wanted
+    uint octant;
+};
+
+// With a `bottom` of gpm_impl_STACK it needs no stack, so any number of such cursors can be alive.
+gpm_impl_cursor gpm_impl_open(bool has_work, uint base, uint bottom, uint octant) {
+    return gpm_impl_cursor(has_work ? 0u : gpm_NONE, base, bottom, bottom, gpm_NONE, 0u, octant);
+}
+
+bool gpm_impl_at_node(gpm_impl_cursor c) {
+    return c.link < gpm_impl_DONE;
+}
+
+bool gpm_impl_at_item(gpm_impl_cursor c) {
+    return c.link >> 30u == GP_BVH_LEAF >> 30u;
+}
+
+// Gives the item's row in the buffer, and is done with it.
+uint gpm_impl_take_item(inout gpm_impl_cursor c) {
+    uint row = c.link - GP_BVH_LEAF;
+    c.link = row | gpm_impl_DONE;
+    return c.base + row;
+}
+
+bool gpm_impl_marks_second(gpm_impl_cursor c, uvec4 head) {
+    return (head.z >> c.octant & 1u) != 0u;
+}
+
+// Enters a wanted child of the current node, the second before the first if `swap`. If the other
+// must wait, it does so with `key`.
+void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool second, bool swap,
+                      const bool keyed, float key) {
+    if (c.depth == gpm_impl_STACK && (first || second)) {
+        c.top = c.top == gpm_NONE ? c.link : c.top;
+        c.trail = c.trail << 1u | (first && second ? 1u : 0u);
+        swap = gpm_impl_marks_second(c, head);
+    } else if (first && second) {
+        gpm_impl_stack[c.depth] = swap ? head.x : head.y;
+        if (keyed) {
+            gpm_impl_stack_keys[c.depth] = key;
+        }
+        c.depth++;
+    }
+    uint child = first && !(second && swap) ? head.x : head.y;
+    c.link = first || second ? child : c.link | gpm_impl_DONE;
+}
+
+// Up one level, and on to the sibling if that waits. Levels that have left the trail count as
+// waiting, which is safe, since an item's own test is exact.
+void gpm_impl_climb(inout gpm_impl_cursor c) {
+    uint parent = gpm_impl_rows[c.base + c.link - gpm_impl_DONE].w;
+    bool is_second = (parent & 1u) != 0u;
+    parent &= ~1u;
+    uvec4 head = gpm_impl_rows[c.base + parent];
+    if ((c.trail & 1u) != 0u && is_second == gpm_impl_marks_second(c, head) && parent != 0u) {
+        c.link = is_second ? head.x : head.y;
+    } else {
+        c.link = parent | gpm_impl_DONE;
+        c.trail = c.trail >> 1u | 0x80000000u;
+        c.top = parent == c.top ? gpm_NONE : c.top;
+    }
+}
+
+// If the cursor is done with its subtree, takes a step towards the next whose key is within `bound`.
+void gpm_impl_go_on(inout gpm_impl_cursor c, const bool keyed, float bound) {
+    if (c.link >> 30u != gpm_impl_DONE >> 30u) {
+        return;
+    }
+    if (c.top != gpm_NONE) {
+        gpm_impl_climb(c);
+    } else if (c.depth == c.bottom) {
+        c.link = gpm_NONE;
+    } else {
+        c.depth--;
+        c.link = !keyed || gpm_impl_stack_keys[c.depth] <= bound ? gpm_impl_stack[c.depth] : c.link;
+    }
+}

@@ -1,0 +1,152 @@
+// A ray against a box, and against a triangle.
+//
+// A triangle is projected along the ray, which becomes the origin of a plane (Woop, Benthin and Wald
+// 2013, "Watertight ray/triangle intersection"). A vertex lands on the same point in every triangle
+// that has it, and the side of each edge that the origin is on is then decided exactly. So the
+// projected mesh has no gaps and no overlaps. Hence `precise` throughout.
+
+#include "modules/bvh/boxes.glsl"
+
+// The direction is scaled by a power of two, and distances along it are called depths.
+struct gpm_impl_ray {
+    vec3 origin;
+    vec3 inverse; // of the scaled direction
+    vec3 to_x;    // the projection. Each has two components of the scaled direction, and a zero.
+    vec3 to_y;
+    float depth_per_t;
+};
+
+// A 1 on the axis that the ray runs along the most, and zeros.
+vec3 gpm_impl_main_axis(vec3 inverse) {
+    vec3 size = abs(inverse);
+    float x = size.x <= min(size.y, size.z) ? 1.0 : 0.0;
+    float y = size.y <= size.z ? 1.0 - x : 0.0;
+    return vec3(x, y, 1.0 - x - y);
+}
+
+gpm_impl_ray gpm_impl_aim(vec3 origin, vec3 direction) {
+    gpm_impl_ray ray;
+    ray.origin = origin;
+    float scale = gpm_impl_scale_of(direction);
+    ray.depth_per_t = 1.0 / scale;
+    direction *= scale;
+    gpm_impl_invert(direction.x, ray.inverse.x);
+    gpm_impl_invert(direction.y, ray.inverse.y);
+    gpm_impl_invert(direction.z, ray.inverse.z);
+    vec3 axis = gpm_impl_main_axis(ray.inverse);
+    ray.to_x = axis.zxy * dot(axis, direction) - axis * dot(axis.zxy, direction);
+    ray.to_y = axis.yzx * dot(axis, direction) - axis * dot(axis.yzx, direction);
+    return ray;
+}
+
+uint gpm_impl_octant(gpm_impl_ray ray) {
+    uvec3 down = floatBitsToUint(ray.inverse) >> 31u;
+    return down.x | down.y << 1u | down.z << 2u;
+}
+
+// A little more than the depth, for all that rounding can do to two of them.
+float gpm_impl_beyond(float depth) {
+    return max(depth * 1.000004, depth * 0.999996);
+}
+
+// The depths at which the ray enters and leaves a slab; an empty one it leaves first.
+vec2 gpm_impl_slab(gpm_impl_ray ray, gpm_impl_box box, const int axis) {
+    precise vec2 depths =
+        (vec2(box.low[axis], box.high[axis]) - ray.origin[axis]) * ray.inverse[axis];
+    return ray.inverse[axis] < 0.0 ? depths.yx : depths;
+}
+
+// Whether the ray may touch the box between two depths, and from what depth on.
+bool gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_box box, vec2 limits, out float entry) {
+    vec2 x = gpm_impl_slab(ray, box, 0);
+    vec2 y = gpm_impl_slab(ray, box, 1);
+    vec2 z = gpm_impl_slab(ray, box, 2);
+    entry = max(max(x.x, y.x), max(z.x, limits.x));
+    return entry <= gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)));
+}
+
+// Not fused, so that a corner that the ray aims at lands exactly on the origin.
+vec3 gpm_impl_project(mat3 corners, vec3 onto) {
+    mat3 by_axis = transpose(corners);
+    precise vec3 sums = by_axis[0] * onto.x + by_axis[1] * onto.y + by_axis[2] * onto.z;
+    return sums;
+}
+
+// What rounding takes from a * b (Dekker 1971). Not all drivers fuse an fma, which would give it.
+vec3 gpm_impl_product_error(vec3 a, vec3 b) {
+    vec3 a_high = uintBitsToFloat(floatBitsToUint(a) & 0xFFFFF000u);
+    vec3 b_high = uintBitsToFloat(floatBitsToUint(b) & 0xFFFFF000u);
+    precise vec3 a_low = a - a_high;
+    precise vec3 b_low = b - b_high;
+    precise vec3 error = a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low;
+    return error;
+}
+
+// Twice the area that each edge spans with the origin, by the opposite corner, up to a common factor.
+// Signs are exact and sizes precise, at any scale and however thin the triangle is.
+vec3 gpm_impl_exact_areas(vec3 x, vec3 y) {
+    float scale = gpm_impl_scale_of(max(abs(x), abs(y)) * 1e-18 + 1e-37);
+    precise vec3 u = x * scale;
+    precise vec3 v = y * scale;
+    precise vec3 rounded = u.yzx * v.zxy - v.yzx * u.zxy;
+    precise vec3 error = gpm_impl_product_error(u.yzx, v.zxy) - gpm_impl_product_error(v.yzx, u.zxy);
+    precise vec3 areas = rounded * 1.0000002 + error; // so the error cannot cancel a sign
+    return areas;
+}
+
+float gpm_impl_least(vec3 v) {
+    return min(min(v.x, v.y), v.z);
+}
+
+bool gpm_impl_signs_differ(vec3 v) {
+    return gpm_impl_least(v) < 0.0 && gpm_impl_least(-v) < 0.0;
+}
+
+// An origin on an edge counts as moved by (e, e * e), for an e as small as you like (Edelsbrunner and
+// Muecke 1990, "Simulation of simplicity"). That puts it in exactly one triangle of those that meet.
+bool gpm_impl_is_crossing(vec3 areas, vec3 x, vec3 y) {
+    vec3 sides = mix(areas, y.yzx - y.zxy, equal(areas, vec3(0.0)));
+    sides = mix(sides, x.zxy - x.yzx, equal(sides, vec3(0.0)));
+    return gpm_impl_least(sides) > 0.0 || gpm_impl_least(-sides) > 0.0;
+}
+
+// The t of the point with those weights. It is exact for a triangle that faces along the axis.
+float gpm_impl_t_at(gpm_impl_ray ray, mat3 corners, vec3 weights) {
+    vec3 axis = gpm_impl_main_axis(ray.inverse);
+    vec3 heights = axis * corners;
+    float height = clamp(dot(weights, heights), gpm_impl_least(heights), -gpm_impl_least(-heights));
+    float speed = dot(axis.zxy, ray.to_x);
+    precise float rough = height * dot(axis, ray.inverse);
+    precise float depth = fma(fma(-rough, speed, height), dot(axis, ray.inverse), rough);
+    return depth / ray.depth_per_t;
+}
+
+// Whether the ray's line meets the triangle, its outline included.
+bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 weights,
+                        out bool crosses) {
+    precise mat3 corners = triangle - mat3(ray.origin, ray.origin, ray.origin);
+    vec3 x = gpm_impl_project(corners, ray.to_x);
+    vec3 y = gpm_impl_project(corners, ray.to_y);
+    precise vec3 products = x.yzx * y.zxy;
+    precise vec3 areas = products - y.yzx * x.zxy;
+    t = 0.0;
+    weights = vec2(0.0);
+    crosses = false;
+    if (gpm_impl_signs_differ(areas)) {
+        return false;
+    }
+    // A rounded area has the right sign or none, but not always the right size.
+    uint largest = gpm_impl_largest_bits(areas);
+    if (largest > floatBitsToUint(1e37) || gpm_impl_least(abs(areas)) < 1e-30 ||
+        gpm_impl_largest(products) > 4.0 * uintBitsToFloat(largest)) {
+        areas = gpm_impl_exact_areas(x, y);
+        if (gpm_impl_signs_differ(areas) || gpm_impl_largest(areas) == 0.0) {
+            return false;
+        }
+    }
+    vec3 shares = min(abs(areas) / abs(areas.x + areas.y + areas.z), 1.0);
+    t = gpm_impl_t_at(ray, corners, shares);
+    weights = vec2(shares.y, min(shares.z, 1.0 - shares.y));
+    crosses = gpm_impl_is_crossing(areas, x, y);
+    return true;
+}

@@ -1,0 +1,80 @@
+// A BVH's buffer. `base` is the first row of a mesh's copy, or 0.
+
+#include "modules/bvh/boxes.glsl"
+#include "modules/bvh/layout.h"
+
+layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
+    uvec4 gpm_impl_rows[];
+};
+
+#define gpm_impl_header(word) gpm_impl_rows[(word) / 4][(word) % 4]
+
+// Masked, since the buffer may be the wrong one.
+#ifndef GP_OPAQUE_ZERO
+#define GP_OPAQUE_ZERO (gpm_impl_header(GP_BVH_HEADER_COUNT) >> 31u)
+#endif
+#include "lib/opaque.glsl"
+
+#define gpm_impl_ANY_KIND (GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES)
+
+// Whether the buffer is a BVH of one of those kinds. The library's kernels know that it is a BVH.
+bool gpm_impl_holds(uint kinds) {
+#ifdef gpm_impl_TAG
+    kinds = gpm_impl_header(GP_BVH_HEADER_TAG) == gpm_impl_TAG ? kinds : 0u;
+#endif
+    return (gpm_impl_header(GP_BVH_HEADER_KIND) & kinds) != 0u;
+}
+
+// Whether a query that has ended can be believed.
+bool gpm_impl_is_sound(uint kinds) {
+    return gp_loops_are_whole() && gpm_impl_holds(kinds);
+}
+
+vec4 gpm_impl_floats(uint row) {
+    return uintBitsToFloat(gpm_impl_rows[row]);
+}
+
+mat3x4 gpm_impl_three_rows(uint row) {
+    return mat3x4(gpm_impl_floats(row), gpm_impl_floats(row + 1u), gpm_impl_floats(row + 2u));
+}
+
+struct gpm_impl_node {
+    uvec4 head;
+    gpm_impl_box first;
+    gpm_impl_box second;
+};
+
+gpm_impl_node gpm_impl_node_at(uint row) {
+    mat3x4 m = gpm_impl_three_rows(row + 1u);
+    return gpm_impl_node(gpm_impl_rows[row], gpm_impl_box(m[0].xyz, vec3(m[0].w, m[1].xy)),
+                         gpm_impl_box(vec3(m[1].zw, m[2].x), m[2].yzw));
+}
+
+uint gpm_impl_item_row(uint kind, uint index) {
+    return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(kind) * index;
+}
+
+// Of the item at that row: gpm_NONE if it is never found.
+uint gpm_impl_index_at(uint row) {
+    return gpm_impl_rows[row + 1u].w;
+}
+
+gpm_impl_box gpm_impl_item_box(uint row) {
+    if (gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_TRIANGLES) {
+        return gpm_impl_box_around(mat3(gpm_impl_three_rows(row)));
+    }
+    return gpm_impl_box(gpm_impl_floats(row).xyz, gpm_impl_floats(row + 1u).xyz);
+}
+
+// The parts of the instance at that row. A vector times a matrix of rows is their product.
+mat3x4 gpm_impl_transform_rows(uint row) {
+    return gpm_impl_three_rows(row + 2u);
+}
+
+mat3 gpm_impl_inverse_rows(uint row) {
+    return mat3(gpm_impl_three_rows(row + 5u));
+}
+
+uint gpm_impl_mesh_base(uint row) {
+    return gpm_impl_rows[row + 5u].w;
+}

@@ -1,0 +1,182 @@
+// Rays through a BVH of triangles or of instances: hits, crossings, and the side of a point.
+
+#include "modules/bvh/cursor.glsl"
+#include "modules/bvh/ray_tests.glsl"
+
+// A kernel that knows the kind of its BVH does without the code for the other.
+#ifndef gpm_impl_TRACED
+#define gpm_impl_TRACED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
+#endif
+
+struct gpm_hit {
+    float t;
+    uint triangle;
+    vec2 weights;
+    uint instance;
+    bool found;
+    bool complete;
+};
+
+struct gpm_crossings {
+    uint count;
+    bool complete;
+};
+
+struct gpm_side {
+    bool inside;
+    bool complete;
+};
+
+#ifdef gpm_ACCEPT
+uint gpm_current_instance = 0u;
+bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
+#endif
+
+// What a trace is after.
+#define gpm_impl_CLOSEST 0
+#define gpm_impl_ANY 1
+#define gpm_impl_ALL 2  // the closest hit, and the crossings
+#define gpm_impl_SIDE 3 // the same, with no hook
+
+struct gpm_impl_trace {
+    gpm_impl_ray ray; // in the space of the cursor's tree
+    gpm_impl_cursor cursor;
+    float t_min;
+    float t_max;
+    gpm_hit hit;
+    uint crossings;
+
+    uint instance; // that the cursor is in; gpm_NONE while it is among the instances
+    gpm_impl_cursor among_instances;
+    vec3 origin; // in the world
+    vec3 direction;
+};
+
+gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
+    bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
+    gpm_impl_ray ray = gpm_impl_aim(origin, direction);
+    gpm_impl_cursor cursor =
+        gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u, 0u, gpm_impl_octant(ray));
+    bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
+    gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
+    return gpm_impl_trace(ray, cursor, t_min, t_max, miss, 0u, instanced ? gpm_NONE : 0u, cursor,
+                          origin, direction);
+}
+
+vec2 gpm_impl_depth_limits(gpm_impl_trace r) {
+    return vec2(r.t_min, r.t_max) * r.ray.depth_per_t;
+}
+
+void gpm_impl_pass_node(inout gpm_impl_trace r) {
+    if (gpm_impl_at_node(r.cursor)) {
+        gpm_impl_node node = gpm_impl_node_at(r.cursor.base + r.cursor.link);
+        vec2 entries;
+        bool first = gpm_impl_reaches(r.ray, node.first, gpm_impl_depth_limits(r), entries.x);
+        bool second = gpm_impl_reaches(r.ray, node.second, gpm_impl_depth_limits(r), entries.y);
+        gpm_impl_descend(r.cursor, node.head, first, second, entries.y < entries.x, false, 0.0);
+    }
+}
+
+bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
+    bool lower = instance < hit.instance || (instance == hit.instance && triangle < hit.triangle);
+    return t < hit.t || (t == hit.t && lower);
+}
+
+// A triangle that is never found is all zeros, so it has no area.
+void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
+    float t;
+    vec2 weights;
+    bool crosses;
+    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crosses) ||
+        t < r.t_min || t > r.t_max) {
+        return;
+    }
+    uint triangle = gpm_impl_index_at(row);
+#ifdef gpm_ACCEPT
+    if (goal != gpm_impl_SIDE) {
+        gpm_current_instance = r.instance;
+        gpm_impl_stack_used = r.cursor.depth;
+        bool accepted = gpm_ACCEPT(triangle, weights, t);
+        gpm_impl_stack_used = 0u;
+        if (!accepted) {
+            return;
+        }
+    }
+#endif
+    r.crossings += crosses ? 1u : 0u;
+    if (gpm_impl_comes_before(t, r.instance, triangle, r.hit)) {
+        r.hit = gpm_hit(t, triangle, weights, r.instance, true, true);
+        r.t_max = goal == gpm_impl_CLOSEST ? t : r.t_max;
+    }
+}
+
+// The direction is transformed and not normalised, so t means the same in the mesh's space.
+void gpm_impl_enter_instance(inout gpm_impl_trace r, uint row) {
+    vec3 origin = r.origin - transpose(gpm_impl_transform_rows(row))[3];
+    origin = origin * gpm_impl_inverse_rows(row);
+    vec3 direction = r.direction * gpm_impl_inverse_rows(row);
+    r.instance = gpm_impl_index_at(row);
+    if (r.instance != gpm_NONE) {
+        r.ray = gpm_impl_aim(origin, direction);
+        r.among_instances = r.cursor;
+        r.cursor = gpm_impl_open(gpm_impl_is_valid(origin, direction, 0.0, 0.0),
+                                 gpm_impl_mesh_base(row), r.cursor.depth, gpm_impl_octant(r.ray));
+    }
+}
+
+void gpm_impl_leave_instance(inout gpm_impl_trace r) {
+    r.instance = gpm_NONE;
+    r.ray = gpm_impl_aim(r.origin, r.direction);
+    r.cursor = r.among_instances;
+}
+
+// Nodes far outnumber items, so a step passes several. Returns whether there is more.
+bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
+    const bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u;
+    gpm_impl_pass_node(r);
+    gpm_impl_go_on(r.cursor, false, 0.0);
+    gpm_impl_pass_node(r);
+    if (gpm_impl_at_item(r.cursor)) {
+        uint row = gpm_impl_take_item(r.cursor);
+        if (instanced && r.instance == gpm_NONE) {
+            gpm_impl_enter_instance(r, row);
+        } else {
+            gpm_impl_test_triangle(r, row, goal);
+        }
+    }
+    gpm_impl_go_on(r.cursor, false, 0.0);
+    if (instanced && r.cursor.link == gpm_NONE && r.cursor.base != 0u) {
+        gpm_impl_leave_instance(r);
+    }
+    return r.cursor.link != gpm_NONE && !(goal == gpm_impl_ANY && r.hit.found);
+}
+
+gpm_impl_trace gpm_impl_run(vec3 origin, vec3 direction, float t_min, float t_max, const int goal) {
+    gpm_impl_trace r = gpm_impl_start(origin, direction, t_min, t_max);
+    while (gpm_impl_step(r, goal)) {
+    }
+    r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
+    return r;
+}
+
+gpm_hit gpm_closest_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
+    return gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_CLOSEST).hit;
+}
+
+gpm_hit gpm_any_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
+    return gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_ANY).hit;
+}
+
+gpm_crossings gpm_count_crossings(vec3 origin, vec3 direction, float t_min, float t_max) {
+    gpm_impl_trace r = gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_ALL);
+    return gpm_crossings(r.crossings, r.hit.complete);
+}
+
+// A position outside the bounds needs no ray, and gets one with no length.
+gpm_side gpm_find_side(vec3 position) {
+    bool within = gpm_impl_holds(GP_BVH_TRIANGLES) &&
+                  gpm_impl_touch(gpm_impl_node_at(0u).first, gpm_impl_box(position, position));
+    gpm_impl_trace r = gpm_impl_run(position, vec3(1.0, 0.0, 0.0), 0.0,
+                                    within ? gpm_UNLIMITED : -1.0, gpm_impl_SIDE);
+    return gpm_side((r.crossings & 1u) != 0u, r.hit.complete && gpm_impl_holds(GP_BVH_TRIANGLES));
+}

@@ -1,0 +1,188 @@
+/* A build copies the items, sorts them along a curve, and merges neighbours level by level: see
+ * shaders/bvh/merge.comp. A refit copies them again, and climbs the tree that is there. */
+#include "bvh/build.h"
+
+#include "geometry/curve.h"
+#include "shaders/bvh/build.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct bvh_build {
+    gp_bvh_input input;
+    gp_shape shape;
+    gp_view tree;
+} bvh_build;
+
+/* Items of another kind start a layout of their own. */
+static gp_shape shape_of_build(const gpuprim_bvh *bvh, const gp_bvh_input *input) {
+    gp_shape shape = gp_begin_build(&bvh->base, input->count);
+    shape.traits = input->kind;
+    if (bvh->base.planned.traits != input->kind) {
+        shape.room = shape.max;
+        shape.table_room = 0;
+    }
+    return shape;
+}
+
+static gp_shape shape_of_refit(gp_call *call, const gpuprim_bvh *bvh, const gp_bvh_input *input) {
+    gp_shape shape = gp_shape_to_describe(call, "bvh", &bvh->base);
+    if (shape.traits != input->kind) {
+        gp_fail(call, GPUPRIM_ERROR_STATE, "refit is set with %s, but bvh is built over %s",
+                gp_bvh_noun(input->kind), gp_bvh_noun(shape.traits));
+    }
+    if (!shape.gpu_count && input->count.latch == 0 && input->count.max != shape.max) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "refit is set with a count of %" PRIu32 ", but bvh is built over %" PRIu32 " %s",
+                input->count.max, shape.max, gp_bvh_noun(shape.traits));
+    }
+    return shape;
+}
+
+/* What a buffer holds until a build has run: no kind, and a root with no children. */
+static void write_empty_header(gp_call *call, const gp_structure *base) {
+    uint32_t words[4 * GP_BVH_HEADER_ROWS] = {GP_BVH_NONE, GP_BVH_NONE};
+    for (uint32_t i = 0; i < 12; i++) {
+        words[GP_BVH_HEADER_BOUNDS + i] = gp_float_bits(i % 6 < 3 ? INFINITY : -INFINITY);
+    }
+    words[GP_BVH_HEADER_TAG] = gp_structure_tag(base->module);
+    gp_structure_write(call, base, words, sizeof words);
+}
+
+static gp_view reserve(gp_call *call, gp_structure *base, const gp_shape *shape, uint64_t rows) {
+    const gp_device *device = gp_device_of(call);
+    uint64_t size = rows * GP_BVH_ROW_SIZE;
+    uint64_t limit = device->limits.block_size;
+    if (size > limit) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "\"%s\" needs %" PRIu64 " bytes for %" PRIu32 " %s%s, and a block holds %" PRIu64,
+                base->name, size, shape->room, gp_bvh_noun(shape->traits),
+                shape->traits == GP_BVH_INSTANCES ? " and their meshes" : "", limit);
+    }
+    if (!gp_ok(call)) {
+        return (gp_view){0};
+    }
+    bool is_new = base->storage.buffer == 0;
+    gp_structure_reserve(call, base, size, device->tuning.sparse_bvh_from);
+    if (is_new) {
+        write_empty_header(call, base);
+    }
+    return gp_packed_view(call, base->storage.buffer, 0, rows, GP_BVH_ROW_SIZE);
+}
+
+/* Runs a kernel that includes bvh/inputs.glsl, adding what that file needs to the pass. */
+static void run_on_input(gp_call *call, const bvh_build *build, gp_pass *pass) {
+    const gp_bvh_input *input = &build->input;
+    gp_add_buffer(pass, "tree", build->tree, GP_READ_WRITE | GP_WIDE);
+    gp_add_buffer(pass, "source", input->source, GP_READ);
+    gp_add_buffer(pass, "indices", input->indices, GP_READ);
+    gp_add_define(pass, "KIND", input->kind);
+    gp_add_define(pass, "INDEX_SIZE", input->index_size);
+    gp_add_param(pass, "SOURCE_COUNT", input->source_count);
+    gp_add_param(pass, "FIRST_HALF", input->halves.first);
+    gp_add_param(pass, "HALVES_APART", input->halves.apart);
+    gp_add_param(pass, "WHOLE_WORDS", input->indices.items);
+    gp_add_param(pass, "MESH_TABLE_ROW", (uint32_t)gp_bvh_mesh_table_row(&build->shape));
+    gp_run(call, pass);
+}
+
+/* As quads, two for each. */
+static gp_view take_clusters(gp_call *call, uint32_t count) {
+    return gp_scratch(call, UINT64_C(2) * gp_max(count, 1), 16);
+}
+
+static void merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_view order) {
+    const gp_count items = build->input.count;
+    gp_count places = items;
+    for (uint32_t level = 0; gp_ok(call); level++) {
+        uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
+        gp_view out_clusters = take_clusters(call, kept);
+        gp_run(call, &(gp_pass){
+                         .name = "bvh.merge",
+                         .shader = "bvh/merge.comp",
+                         .threads = GP_BVH_TILE,
+                         .count = places,
+                         .buffers = {{"tree", build->tree, GP_WRITE | GP_WIDE},
+                                     {"clusters", clusters, GP_READ | GP_WIDE},
+                                     {"order", order, GP_READ},
+                                     {"out_clusters", out_clusters, GP_WRITE | GP_WIDE}},
+                         .params = {{"LEVEL", level},
+                                    {"COUNT_MAX", items.max},
+                                    {"COUNT_LATCH", items.latch},
+                                    {"KIND", build->input.kind},
+                                    {"NODE_ROW", (uint32_t)gp_bvh_node_row(&build->shape)}},
+                     });
+        if (places.max <= GP_BVH_TILE) {
+            break;
+        }
+        clusters = out_clusters;
+        places = gp_exactly(kept);
+    }
+}
+
+static void build_anew(gp_call *call, const bvh_build *build) {
+    const gp_count count = build->input.count;
+    gp_view clusters = take_clusters(call, count.max);
+    gp_view order = gp_scratch(call, gp_max(count.max, 1), 4);
+    if (count.max > 0) {
+        run_on_input(call, build,
+                     &(gp_pass){.name = "bvh.load",
+                                .shader = "bvh/load.comp",
+                                .count = count,
+                                .buffers = {{"out_clusters", clusters, GP_WRITE | GP_WIDE}}});
+        gp_view boxes = {clusters.buffer, count.max, clusters.offset, 32, 6 * sizeof(float)};
+        gp_curve_order_items(call, boxes, count, order);
+    }
+    merge(call, build, clusters, order);
+}
+
+/* It runs over the items of the build, however many the host gives now. */
+static void refit(gp_call *call, const bvh_build *build) {
+    const gp_count given = build->input.count;
+    if (build->shape.max > 0 || given.max > 0) {
+        run_on_input(
+            call, build,
+            &(gp_pass){.name = "bvh.refit",
+                       .shader = "bvh/refit.comp",
+                       .count = gp_exactly(build->shape.max),
+                       .params = {{"GIVEN_MAX", given.max},
+                                  {"GIVEN_LATCH", given.latch},
+                                  {"NODE_ROW", (uint32_t)gp_bvh_node_row(&build->shape)}}});
+    }
+}
+
+gpuprim_status gpuprim_bvh_build(gpuprim_context *gp, const gpuprim_bvh_build_desc *desc) {
+    gp_call *call = GP_BEGIN(gp, "gpuprim_bvh_build", &desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (!gp_check_structure(call, "bvh", desc->bvh)) {
+        return gp_end(call);
+    }
+    gpuprim_bvh *bvh = desc->bvh;
+    bvh_build build = {.input = gp_bvh_check_input(call, desc)};
+    gp_structure_claim(call, "bvh", &bvh->base, GP_WRITE);
+    build.shape =
+        desc->refit ? shape_of_refit(call, bvh, &build.input) : shape_of_build(bvh, &build.input);
+    uint64_t rows = gp_bvh_place_meshes(call, desc, &build.shape);
+    build.tree = reserve(call, &bvh->base, &build.shape, rows);
+    if (!gp_ok(call)) {
+        return gp_end(call);
+    }
+
+    gp_structure_copy_in(call, &bvh->base, build.input.halves.last_half,
+                         GP_BVH_HEADER_LAST_INDEX * sizeof(uint32_t));
+    gp_bvh_copy_meshes(call, desc, build.tree);
+    if (desc->refit) {
+        refit(call, &build);
+    } else {
+        build_anew(call, &build);
+    }
+    const uint32_t mesh_count = desc->mesh_count;
+    const uint64_t earlier = bvh->base.built.serial;
+    gpuprim_status status = gp_end_build(call, &bvh->base, build.shape);
+    if (bvh->base.built.serial != earlier) {
+        gp_bvh_remember_meshes(bvh, mesh_count);
+    }
+    return status;
+}

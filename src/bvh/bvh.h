@@ -1,0 +1,34 @@
+/* The BVH's object, and what its builds and queries share. shaders/modules/bvh/layout.h has the
+ * layout of its buffer. The one trait of its gp_shape is its kind of items. */
+#ifndef GPUPRIM_BVH_BVH_H
+#define GPUPRIM_BVH_BVH_H
+
+#include "base/list.h"
+#include "geometry/structure.h"
+#include "shaders/modules/bvh/layout.h"
+
+enum {
+    GP_BVH_ROW_SIZE = 16
+};
+
+struct gpuprim_bvh {
+    gp_structure base;
+    gp_list mesh_copies; /* what the buffer holds of each mesh: see meshes.c */
+};
+
+/* The first row of the nodes, and the row after those of `items` items. */
+uint64_t gp_bvh_node_row(const gp_shape *shape);
+uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t items);
+
+/* "triangles", say. */
+const char *gp_bvh_noun(uint32_t kind);
+
+typedef struct gp_bvh_source {
+    gp_shape shape; /* in prepare mode, its traits may be several kinds */
+    gp_view whole;
+} gp_bvh_source;
+
+/* Checks that the BVH is built over one of the `kinds`, and claims its buffer for reading. */
+gp_bvh_source gp_bvh_read(gp_call *call, const gpuprim_bvh *bvh, uint32_t kinds);
+
+#endif

@@ -143,15 +143,24 @@ static bool take_faults(gpuprim_context *gp) {
     return faults != 0;
 }
 
-void bench_report(bench *b, const char *name, double ms, bool verified) {
-    bool faulted = take_faults(b->gp);
-    faulted = take_faults(b->portable) || faulted;
-    report_row(&b->report, name, ms, verified && !faulted, b->note);
-    b->note[0] = '\0';
+static void free_case(bench *b) {
     while (b->array_count > 0) {
         free(b->arrays[--b->array_count]);
     }
     while (b->buffer_count > 0) {
         gpuprim_buffer_destroy(b->gp, b->buffers[--b->buffer_count]);
     }
+}
+
+void bench_report(bench *b, const char *name, double ms, bool verified) {
+    bool faulted = take_faults(b->gp);
+    faulted = take_faults(b->portable) || faulted;
+    report_row(&b->report, name, ms, verified && !faulted, b->note);
+    b->note[0] = '\0';
+    free_case(b);
+}
+
+void bench_skip(bench *b, const char *name, const char *why) {
+    printf("%-40s skipped: %s\n", name, why);
+    free_case(b);
 }

@@ -47,6 +47,9 @@ double bench_time(bench *b, const bench_job *job);
 /* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */
 void bench_report(bench *b, const char *name, double ms, bool verified);
 
+/* In place of bench_report, for a case that the device cannot run. */
+void bench_skip(bench *b, const char *name, const char *why);
+
 _Noreturn void bench_fail(const char *message);
 
 /* These end the program on failure. What they return lasts until bench_report. */

@@ -7,6 +7,7 @@
 void bench_arrays(bench *b);
 void bench_neighbours(bench *b);
 void bench_rays(bench *b);
+void bench_bvh(bench *b);
 void bench_graphs(bench *b);
 
 #endif

@@ -27,6 +27,7 @@ int main(int argc, char **argv) {
     bench_arrays(&b);
     bench_neighbours(&b);
     bench_rays(&b);
+    bench_bvh(&b);
     bench_graphs(&b);
 
     glDeleteQueries(2, b.queries);

@@ -1,0 +1,267 @@
+/* Building and refitting a BVH, and its queries. */
+#include "families.h"
+#include "scene_inputs.h"
+#include "scenes.h"
+
+enum {
+    QUERY_COUNT = 1 << 20,
+    CUBE_COUNT = 1 << 20,
+    INSTANCE_ROWS = 100,
+    INSTANCE_COUNT = INSTANCE_ROWS * INSTANCE_ROWS
+};
+
+typedef struct bvh_case bvh_case;
+
+/* A case's BVH, once it is built. */
+typedef struct subject {
+    const bvh_case *c;
+    gpuprim_context *gp;
+    gpuprim_bvh_build_desc build;
+    scene scene;
+    const mesh *target; /* whose box the rays and the queries fill */
+} subject;
+
+struct bvh_case {
+    const char *name;
+    void (*time)(bench *b, subject *s);
+    mesh_kind mesh;
+    ray_kind rays;
+    bool ground;
+    bool instances;
+};
+
+static gpuprim_status run_build(gpuprim_context *gp, void *desc) {
+    return gpuprim_bvh_build(gp, desc);
+}
+
+static gpuprim_status run_closest(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_closest(gp, desc);
+}
+
+static gpuprim_status run_inside(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_inside(gp, desc);
+}
+
+static gpuprim_status run_overlap(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_overlap(gp, desc);
+}
+
+/* Makes the BVH that `desc` lacks, and builds it; or skips the case if it is too large. */
+static bool build(bench *b, const char *name, gpuprim_bvh_build_desc *desc) {
+    gpuprim_context *gp = bench_context(b, name);
+    bench_check(gp, gpuprim_bvh_create(gp, &(gpuprim_bvh_desc){.name = name}, &desc->bvh));
+    const gpuprim_status status = gpuprim_bvh_build(gp, desc);
+    if (status == GPUPRIM_ERROR_LIMIT) {
+        bench_skip(b, name, gpuprim_error_message(gp));
+        return false;
+    }
+    bench_check(gp, status);
+    return true;
+}
+
+static gpuprim_view upload_vertices(bench *b, const mesh *m) {
+    return (gpuprim_view){.buffer =
+                              bench_buffer(b, m->positions, m->vertex_count * sizeof(float[3]))};
+}
+
+static trace_job trace_job_of(const subject *s) {
+    return (trace_job){s->c->name, {.bvh = s->build.bvh}, &s->scene, s->target, s->c->rays, 0};
+}
+
+static void time_build(bench *b, subject *s) {
+    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_build, .user = &s->build});
+    const trace_job check = trace_job_of(s);
+    const uint32_t rays = s->c->mesh == TORUS_10M ? CHECKED_QUERIES / 10 : CHECKED_QUERIES;
+    bench_report(b, s->c->name, ms, bench_traces_right(b, &check, rays));
+}
+
+static void time_refit(bench *b, subject *s) {
+    mesh twisted = s->scene.mesh;
+    mesh_twist(&twisted);
+    scene_free(&s->scene);
+    s->scene = scene_of_mesh(&twisted);
+    s->build.vertices = upload_vertices(b, &twisted);
+    s->build.refit = true;
+    time_build(b, s);
+}
+
+static void time_rays(bench *b, subject *s) {
+    const trace_job job = trace_job_of(s);
+    bench_trace(b, &job);
+}
+
+static const float *make_queries(bench *b, const subject *s, gpuprim_view *out_view) {
+    box bounds;
+    mesh_bounds(s->target, bounds.low, bounds.high);
+    float *queries = bench_array(b, QUERY_COUNT, sizeof(float[3]));
+    points_in_box(&bounds, &(rng){7}, queries, QUERY_COUNT);
+    out_view->buffer = bench_buffer(b, queries, QUERY_COUNT * sizeof(float[3]));
+    return queries;
+}
+
+/* Spread over all the queries, the last among them. */
+static size_t sampled(uint32_t sample, uint32_t count) {
+    return (size_t)sample * (count - 1) / (CHECKED_QUERIES - 1);
+}
+
+static void time_closest(bench *b, subject *s) {
+    const size_t size = QUERY_COUNT * sizeof(gpuprim_hit);
+    gpuprim_query_closest_desc desc = {.bvh = s->build.bvh,
+                                       .count.max = QUERY_COUNT,
+                                       .out_hits.buffer = bench_buffer(b, NULL, size)};
+    const float *queries = make_queries(b, s, &desc.queries);
+    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_closest, .user = &desc});
+
+    const gpuprim_hit *hits = bench_download(b, desc.out_hits.buffer, size);
+    bool right = true;
+    for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
+        const size_t i = sampled(sample, QUERY_COUNT);
+        right = !scene_check_closest(&s->scene, queries + 3 * i, INFINITY, &hits[i], NULL);
+    }
+    bench_report(b, s->c->name, ms, right);
+}
+
+static void time_inside(bench *b, subject *s) {
+    const size_t size = QUERY_COUNT * sizeof(uint32_t);
+    gpuprim_query_inside_desc desc = {.bvh = s->build.bvh,
+                                      .count.max = QUERY_COUNT,
+                                      .out_flags.buffer = bench_buffer(b, NULL, size)};
+    const float *queries = make_queries(b, s, &desc.queries);
+    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_inside, .user = &desc});
+
+    const uint32_t *flags = bench_download(b, desc.out_flags.buffer, size);
+    uint32_t unsure = 0;
+    bool right = true;
+    for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
+        const size_t i = sampled(sample, QUERY_COUNT);
+        const scene_side side = scene_side_of(&s->scene, queries + 3 * i, (float[]){0, 0, 1});
+        unsure += side == SCENE_UNSURE;
+        right = side == SCENE_UNSURE || flags[i] == (side == SCENE_INSIDE);
+    }
+    bench_report(b, s->c->name, ms, right && unsure < CHECKED_QUERIES / 10);
+}
+
+/* Rows of the mesh on a plane, two widths apart, each turned and scaled by 0.5 to 1.5. */
+static void run_on_instances(bench *b, const subject *of_mesh) {
+    const box *own = &of_mesh->scene.bounds;
+    const float spacing = 2 * (own->high[0] - own->low[0]);
+    transform *transforms = bench_array(b, INSTANCE_COUNT, sizeof *transforms);
+    rng random = {5};
+    for (uint32_t i = 0; i < INSTANCE_COUNT; i++) {
+        const uint32_t row = i / INSTANCE_ROWS;
+        const float place[3] = {spacing * (float)(i % INSTANCE_ROWS), 0, spacing * (float)row};
+        const float scale = 0.5f + rng_unit(&random);
+        transforms[i] = random_transform(&random, (float[]){scale, scale, scale}, place);
+    }
+    const gpuprim_bvh *const meshes[] = {of_mesh->build.bvh};
+    subject s = *of_mesh;
+    s.build = (gpuprim_bvh_build_desc){
+        .meshes = meshes,
+        .mesh_count = 1,
+        .transforms.buffer = bench_buffer(b, transforms, INSTANCE_COUNT * sizeof *transforms),
+        .count.max = INSTANCE_COUNT};
+    s.scene = scene_of_instances(&of_mesh->scene, transforms, NULL, INSTANCE_COUNT);
+    const box *all = &s.scene.bounds;
+    float corners[6] = {all->low[0],  all->low[1],  all->low[2],
+                        all->high[0], all->high[1], all->high[2]};
+    s.target = &(mesh){.positions = corners, .vertex_count = 2};
+    if (build(b, s.c->name, &s.build)) {
+        s.c->time(b, &s);
+    }
+    scene_free(&s.scene);
+    gpuprim_bvh_destroy(s.gp, s.build.bvh);
+}
+
+static void run_on_mesh(bench *b, const bvh_case *c, const mesh *object) {
+    const mesh m = c->ground ? bench_with_ground(b, object) : *object;
+    subject s = {.c = c,
+                 .gp = bench_context(b, c->name),
+                 .build = {.vertices = upload_vertices(b, &m),
+                           .vertex_count = m.vertex_count,
+                           .indices.buffer =
+                               bench_buffer(b, m.indices, m.triangle_count * sizeof(uint32_t[3])),
+                           .index_size = sizeof *m.indices,
+                           .count.max = m.triangle_count},
+                 .target = object};
+    if (build(b, c->name, &s.build)) {
+        s.scene = scene_of_mesh(&m);
+        if (c->instances) {
+            run_on_instances(b, &s);
+        } else {
+            c->time(b, &s);
+        }
+        scene_free(&s.scene);
+    }
+    gpuprim_bvh_destroy(s.gp, s.build.bvh);
+}
+
+static void time_pairs(bench *b, const char *name, const gpuprim_bvh *bvh, const box *cubes) {
+    const uint32_t capacity = 5 * CUBE_COUNT;
+    const size_t offsets_size = (CUBE_COUNT + 1) * sizeof(uint32_t);
+    gpuprim_query_overlap_desc desc = {.bvh = bvh,
+                                       .queries_are_items = true,
+                                       .capacity = capacity,
+                                       .out_offsets.buffer = bench_buffer(b, NULL, offsets_size),
+                                       .out_indices.buffer =
+                                           bench_buffer(b, NULL, capacity * sizeof(uint32_t))};
+    const double ms = bench_time(b, &(bench_job){.run = run_overlap, .user = &desc});
+
+    const uint32_t *offsets = bench_download(b, desc.out_offsets.buffer, offsets_size);
+    const uint32_t *found = bench_download(b, desc.out_indices.buffer, capacity * sizeof *found);
+    const box_set items = {cubes, cubes, CUBE_COUNT};
+    bool right = true;
+    for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
+        const size_t i = sampled(sample, CUBE_COUNT);
+        right = offsets[i] <= offsets[i + 1] && offsets[i + 1] <= capacity &&
+                !box_check_overlaps(&items, (uint32_t)i + 1, &cubes[i], &cubes[i],
+                                    found + offsets[i], offsets[i + 1] - offsets[i]);
+    }
+    bench_report(b, name, ms, right);
+}
+
+static void run_on_cubes(bench *b, const char *name) {
+    box *cubes = bench_array(b, CUBE_COUNT, sizeof *cubes);
+    random_cubes(&(rng){7}, cubes, CUBE_COUNT);
+    gpuprim_bvh_build_desc desc = {.boxes.buffer =
+                                       bench_buffer(b, cubes, CUBE_COUNT * sizeof *cubes),
+                                   .count.max = CUBE_COUNT};
+    if (build(b, name, &desc)) {
+        time_pairs(b, name, desc.bvh, cubes);
+    }
+    gpuprim_bvh_destroy(b->gp, desc.bvh);
+}
+
+void bench_bvh(bench *b) {
+    const bvh_case cases[] = {{"bvh_build/bunny", time_build, .mesh = BUNNY},
+                              {"bvh_build/hair", time_build, .mesh = HAIR},
+                              {"bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
+                              {"bvh_build/torus/10m", time_build, .mesh = TORUS_10M},
+                              {"bvh_build/instances", time_build, BUNNY, .instances = true},
+                              {"bvh_refit/bunny", time_refit, .mesh = BUNNY},
+                              {"bvh_refit/torus/1m", time_refit, .mesh = TORUS_1M},
+                              {"bvh_rays/bunny", time_rays, .mesh = BUNNY},
+                              {"bvh_rays/bunny/primary", time_rays, BUNNY, .rays = PRIMARY},
+                              {"bvh_rays/bunny/shadow", time_rays, BUNNY, .rays = SHADOW},
+                              {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
+                              {"bvh_rays/hair", time_rays, .mesh = HAIR},
+                              {"bvh_rays/torus/1m", time_rays, .mesh = TORUS_1M},
+                              {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
+                              {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
+                              {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},
+                              {"bvh_closest/hair", time_closest, .mesh = HAIR},
+                              {"bvh_closest/torus/1m", time_closest, .mesh = TORUS_1M},
+                              {"bvh_inside/torus/1m", time_inside, .mesh = TORUS_1M},
+                              {"portable/bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
+                              {"portable/bvh_rays/bunny", time_rays, .mesh = BUNNY},
+                              {"portable/bvh_closest/bunny", time_closest, .mesh = BUNNY}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        mesh m;
+        if (bench_wants_mesh(b, cases[i].name, cases[i].mesh, &m)) {
+            run_on_mesh(b, &cases[i], &m);
+            mesh_free(&m);
+        }
+    }
+    if (bench_wants(b, "bvh_overlap/boxes")) {
+        run_on_cubes(b, "bvh_overlap/boxes");
+    }
+}

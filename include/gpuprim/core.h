@@ -152,7 +152,7 @@ static GPUPRIM_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
 }
 
-/* Blocks, as gpuprim_scratch_release does. Destroy the context's grids, trees, kernels and buffers
+/* Blocks, as gpuprim_scratch_release does. Destroy the context's structures, kernels and buffers
  * first. Null is ignored. */
 GPUPRIM_API void gpuprim_destroy(gpuprim_context *gp);
 

@@ -101,6 +101,11 @@ bool invert(mat3 rows, out mat3 inverse_rows) {
     return abs(volume) > 5e-7 * terms && largest < gpm_impl_infinity;
 }
 
+// A build that was dropped leaves junk in place of its meshes.
+bool is_mesh(uint base) {
+    return base != 0u && tree_word(base, GP_BVH_HEADER_TAG) == tree_word(0u, GP_BVH_HEADER_TAG);
+}
+
 // With room for the rounding of this, and of a ray on its way into the mesh's space.
 gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
     mat3 sizes = mat3(abs(rows[0]), abs(rows[1]), abs(rows[2]));
@@ -120,7 +125,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
         mat3 rows = mat3(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 4u),
                          LOAD_VEC3(source_word, item, 8u));
         uvec3 shift = uvec3(source_word(item, 3u), source_word(item, 7u), source_word(item, 11u));
-        uint base = tree_word(MESH_TABLE_ROW, mesh);
+        uint base = min(tree_word(MESH_TABLE_ROW, mesh), END_ROW - GP_BVH_HEADER_ROWS);
         mat3 inverse_rows;
         bool regular = invert(rows, inverse_rows);
         for (int i = 0; i < 3; i++) {
@@ -129,7 +134,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
         }
         gpm_impl_box own = gpm_impl_box(LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS)),
                                         LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS + 3)));
-        if (regular && gpm_impl_touch(own, own)) {
+        if (regular && is_mesh(base) && gpm_impl_touch(own, own)) {
             box = transform_box(own, rows, uintBitsToFloat(shift));
         }
     }

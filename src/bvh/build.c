@@ -83,6 +83,7 @@ static void run_on_input(gp_call *call, const bvh_build *build, gp_pass *pass) {
     gp_add_param(pass, "HALVES_APART", input->halves.apart);
     gp_add_param(pass, "WHOLE_WORDS", input->indices.items);
     gp_add_param(pass, "MESH_TABLE_ROW", (uint32_t)gp_bvh_mesh_table_row(&build->shape));
+    gp_add_param(pass, "END_ROW", build->tree.items);
     gp_run(call, pass);
 }
 

@@ -47,15 +47,8 @@ static void shadow_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint3
     mesh_bounds(m, min, max);
     const float light[3] = {max[0], 2 * max[1] - min[1], max[2]};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t triangle = rng_below(random, m->triangle_count);
-        float u = rng_unit(random);
-        float v = (1 - u) * rng_unit(random);
         float point[3];
-        for (int axis = 0; axis < 3; axis++) {
-            point[axis] = (1 - u - v) * mesh_corner(m, triangle, 0)[axis] +
-                          u * mesh_corner(m, triangle, 1)[axis] +
-                          v * mesh_corner(m, triangle, 2)[axis];
-        }
+        point_on_triangle(m, rng_below(random, m->triangle_count), random, point);
         out_rays[i] = ray_towards(point, light);
         out_rays[i].t_min = 1e-4f;
         out_rays[i].t_max = 1;

@@ -170,6 +170,7 @@ static void run_checked(void **state) {
     for (const char *c = test->name; *c; c++) {
         env->rng.state = rng_u64(&env->rng) + (unsigned char)*c;
     }
+    env->parameter = test->initial_state;
     bind_decoy(env);
 
     void *test_state = env;

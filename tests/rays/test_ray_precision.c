@@ -40,15 +40,28 @@ static void place(const frame *f, double x, double y, double z, float out[3]) {
     }
 }
 
-typedef struct scene {
+typedef struct setting {
     double length, width; /* of the triangle */
     double offset;        /* from the origin */
     double distance;      /* of the rays' starts */
     double degrees;       /* between the rays and the triangle's plane */
-} scene;
+} setting;
+
+/* The ray tree's slack makes it hit whatever an exact ray would. A BVH has none, so there a ray
+ * within rounding of the outline may miss. */
+static uint32_t check_hits(const mesh *m, bool in_bvh, const gpuprim_ray *rays,
+                           const gpuprim_hit *hits, bool any_hit) {
+    if (!in_bvh) {
+        return test_check_hits(m, rays, hits, RAYS, any_hit);
+    }
+    scene s = scene_of_mesh(m);
+    const uint32_t found = test_check_scene_hits(&s, rays, hits, NULL, RAYS, any_hit);
+    scene_free(&s);
+    return found;
+}
 
 /* Rays from all around, at and beside one triangle. Gives the number of hits. */
-static uint32_t check_scene(test_env *env, scene s) {
+static uint32_t check_setting(test_env *env, setting s) {
     const frame f = tilted_frame(env, s.offset);
     const double apex = rng_below(&env->rng, 2) ? between(env, 0, s.length) : 0;
     const size_t first = rng_below(&env->rng, 3);
@@ -70,30 +83,35 @@ static uint32_t check_scene(test_env *env, scene s) {
         place(&f, x, y, 0, target);
         rays[i] = ray_towards(origin, target);
     }
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    const gpuprim_hit *closest = test_trace(env, tree, rays, RAYS, false);
-    const gpuprim_hit *any = test_trace(env, tree, rays, RAYS, true);
-    gpuprim_ray_tree_destroy(env->gp, tree);
-    uint32_t found = test_check_hits(&m, rays, closest, RAYS, false);
-    assert_int_equal(test_check_hits(&m, rays, any, RAYS, true), found);
+    const tracer t = test_tracer(env, &m);
+    const gpuprim_hit *closest = tracer_trace(env, t, rays, RAYS, false);
+    const gpuprim_hit *any = tracer_trace(env, t, rays, RAYS, true);
+    tracer_destroy(env, t);
+    uint32_t found = check_hits(&m, t.bvh, rays, closest, false);
+    assert_int_equal(check_hits(&m, t.bvh, rays, any, true), found);
     test_release(env);
     return found;
+}
+
+/* Where the slack is wider than the triangle, most of the ray tree's hits are owed to it. */
+static uint32_t least_found(const test_env *env, uint32_t in_ray_tree) {
+    return env->parameter ? in_ray_tree / 4 : in_ray_tree;
 }
 
 static void edge_on_hits_name_one_point(void **state) {
     test_env *env = *state;
     uint32_t found = 0;
     for (uint32_t round = 0; round < 24 * env->effort; round++) {
-        found += check_scene(env, (scene){11, 0.3, 300, 550, round % 2 ? 0.5 : 0});
+        found += check_setting(env, (setting){11, 0.3, 300, 550, round % 2 ? 0.5 : 0});
     }
-    assert_true(found > 12 * RAYS);
+    assert_true(found > least_found(env, 12 * RAYS));
 }
 
 static void hits_on_slivers_name_one_point(void **state) {
     test_env *env = *state;
     for (uint32_t round = 0; round < 24 * env->effort; round++) {
-        scene s = {1, pow(10, between(env, -6, -1)), 0, 3, between(env, 10, 90)};
-        assert_true(check_scene(env, s) > RAYS / 8);
+        setting s = {1, pow(10, between(env, -6, -1)), 0, 3, between(env, 10, 90)};
+        assert_true(check_setting(env, s) > RAYS / 8);
     }
 }
 
@@ -101,14 +119,14 @@ static void hits_name_one_point_at_any_scale(void **state) {
     test_env *env = *state;
     uint32_t found = 0;
     for (uint32_t round = 0; round < 120 * env->effort; round++) {
-        scene s = {.length = pow(10, between(env, -12, 12))};
+        setting s = {.length = pow(10, between(env, -12, 12))};
         s.width = s.length * pow(10, between(env, -7, 0));
         s.offset = s.length * pow(10, between(env, -2, 3));
         s.distance = s.length * pow(10, between(env, -2, 5));
         s.degrees = 90 * pow(10, round % 2 ? between(env, -7, 0) : between(env, -1, 0));
-        found += check_scene(env, s);
+        found += check_setting(env, s);
     }
-    assert_true(found > 30 * RAYS);
+    assert_true(found > least_found(env, 30 * RAYS));
 }
 
 /* Slivers around a hub. Every ray is aimed at a spoke, away from the rim, and must hit. */
@@ -141,9 +159,9 @@ static void no_ray_slips_between_slivers(void **state) {
             place(&f, x, y, 0, target);
             rays[i] = ray_towards(origin, target);
         }
-        gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-        const gpuprim_hit *hits = test_trace(env, tree, rays, RAYS, false);
-        gpuprim_ray_tree_destroy(env->gp, tree);
+        const tracer t = test_tracer(env, &m);
+        const gpuprim_hit *hits = tracer_trace(env, t, rays, RAYS, false);
+        tracer_destroy(env, t);
         assert_int_equal(test_check_hits(&m, rays, hits, RAYS, false), RAYS);
         test_release(env);
     }
@@ -151,10 +169,10 @@ static void no_ray_slips_between_slivers(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(edge_on_hits_name_one_point),
-        cmocka_unit_test(hits_on_slivers_name_one_point),
-        cmocka_unit_test(hits_name_one_point_at_any_scale),
-        cmocka_unit_test(no_ray_slips_between_slivers),
+        on_both_structures(edge_on_hits_name_one_point),
+        on_both_structures(hits_on_slivers_name_one_point),
+        on_both_structures(hits_name_one_point_at_any_scale),
+        on_both_structures(no_ray_slips_between_slivers),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
 }

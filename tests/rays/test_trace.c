@@ -1,4 +1,5 @@
-/* Tracing: awkward rays, watertightness, and the call's views and counts. */
+/* Tracing through either structure: awkward rays, watertightness, and the call's views and counts.
+ */
 #include "ray_fixture.h"
 
 #include <glad/gl.h>
@@ -11,10 +12,10 @@ static const float quad[] = {-5, -5, 0, 5, -5, 0, 5, 5, 0, -5, -5, 0, 5, 5, 0, -
 
 static gpuprim_hit *trace_mesh(test_env *env, const mesh *m, const gpuprim_ray *rays,
                                uint32_t count) {
-    gpuprim_ray_tree *tree = test_ray_tree(env, m, NULL);
-    gpuprim_hit *hits = test_trace(env, tree, rays, count, false);
-    gpuprim_hit *any_hits = test_trace(env, tree, rays, count, true);
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    const tracer t = test_tracer(env, m);
+    gpuprim_hit *hits = tracer_trace(env, t, rays, count, false);
+    gpuprim_hit *any_hits = tracer_trace(env, t, rays, count, true);
+    tracer_destroy(env, t);
     for (uint32_t i = 0; i < count; i++) {
         assert_int_equal(hits[i].triangle == GPUPRIM_NONE, any_hits[i].triangle == GPUPRIM_NONE);
     }
@@ -244,12 +245,12 @@ static void any_hit_finds_a_real_hit(void **state) {
         rays[i].t_min = rng_unit(&env->rng) - 0.3f;
         rays[i].t_max = rays[i].t_min + rng_unit(&env->rng);
     }
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    uint32_t any = test_check_hits(&m, rays, test_trace(env, tree, rays, 2000, true), 2000, true);
-    gpuprim_hit *closest = test_trace(env, tree, rays, 2000, false);
+    const tracer t = test_tracer(env, &m);
+    uint32_t any = test_check_hits(&m, rays, tracer_trace(env, t, rays, 2000, true), 2000, true);
+    gpuprim_hit *closest = tracer_trace(env, t, rays, 2000, false);
     assert_int_equal(test_check_hits(&m, rays, closest, 2000, false), any);
     assert_in_range(any, 300, 1700);
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    tracer_destroy(env, t);
 }
 
 static void takes_any_count_and_view(void **state) {
@@ -257,8 +258,8 @@ static void takes_any_count_and_view(void **state) {
     const uint32_t max = 1100;
     mesh m = test_torus(env, 10, 6);
     gpuprim_ray *rays = test_rays(env, &m, max);
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    gpuprim_hit *all_hits = test_trace(env, tree, rays, max, false);
+    const tracer t = test_tracer(env, &m);
+    gpuprim_hit *all_hits = tracer_trace(env, t, rays, max, false);
     test_check_hits(&m, rays, all_hits, max, false);
 
     const uint32_t counts[] = {0, 1, 3, 63, 64, 65, 127, 128, 129, 1025, max, max + 1};
@@ -266,7 +267,8 @@ static void takes_any_count_and_view(void **state) {
         bool awkward = c % 2;
         uint32_t count = counts[c / 2] < max ? counts[c / 2] : max;
         gpuprim_trace_desc desc = {
-            .tree = tree,
+            .tree = t.tree,
+            .bvh = t.bvh,
             .rays = test_view_at(env, rays, max, 32, awkward ? 4 : 144, awkward ? 36 : 48),
             .count =
                 awkward ? test_gpu_count(env, counts[c / 2], max) : (gpuprim_count){.max = count},
@@ -283,7 +285,7 @@ static void takes_any_count_and_view(void **state) {
         assert_int_equal(test_take_faults(env),
                          awkward && counts[c / 2] > max ? GPUPRIM_FAULT_COUNT_CLAMPED : 0);
     }
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    tracer_destroy(env, t);
 }
 
 /* With few groups an axis the dispatch is folded, and each thread takes several rays. */
@@ -300,10 +302,11 @@ static void traces_many_rays(void **state) {
         expected[i] = rng_below(&env->rng, 2);
         rays[i] = (gpuprim_ray){{1, 2, 3}, 0, {0.1f, 0.1f, expected[i] ? -1 : 1}, 9};
     }
-    gpuprim_ray_tree *tree;
-    gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(&m);
-    assert_int_equal(gpuprim_ray_tree_create(gp, &tree_desc, &tree), GPUPRIM_OK);
-    gpuprim_trace_desc desc = {.tree = tree, .rays = test_view(env, rays, count, sizeof *rays)};
+    test_env own = *env;
+    own.gp = gp;
+    const tracer t = test_tracer(&own, &m);
+    gpuprim_trace_desc desc = {
+        .tree = t.tree, .bvh = t.bvh, .rays = test_view(env, rays, count, sizeof *rays)};
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
         desc.count = on_gpu ? test_gpu_count(env, count, count) : (gpuprim_count){.max = count};
         desc.out_flags = test_view(env, NULL, count, sizeof *expected);
@@ -311,7 +314,7 @@ static void traces_many_rays(void **state) {
         assert_view_equal(env, desc.out_flags, expected, count, sizeof *expected);
     }
     assert_error(env, GPUPRIM_ERROR_STATE, "another context", gpuprim_trace(env->gp, &desc));
-    gpuprim_ray_tree_destroy(gp, tree);
+    tracer_destroy(&own, t);
 }
 
 /* With skip_state_restore, the last pass leaves its program and its buffers bound. */
@@ -347,20 +350,20 @@ static void reordering_changes_no_hit(void **state) {
     gpuprim_context *gp = test_context(env, &roomy);
     const uint32_t batch = env->software ? 5001 : 150001;
     const uint32_t count = 4 * batch;
-    mesh m = env->software ? test_torus(env, 24, 12) : test_torus(env, 100, 50);
+    mesh m = env->software ? test_torus(env, 26, 12) : test_torus(env, 100, 50);
     gpuprim_ray *rays = test_rays(env, &m, count);
     for (uint32_t i = 0; i < count; i++) {
         memcpy(rays[i].direction, (float[]){1, 2, i % 2 ? 2 : 3}, sizeof rays[i].direction);
     }
     rays[7].origin[1] = NAN;
     rays[8].direction[0] = INFINITY;
-    gpuprim_ray_tree *tree;
-    gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(&m);
-    assert_int_equal(gpuprim_ray_tree_create(gp, &tree_desc, &tree), GPUPRIM_OK);
+    test_env own = *env;
+    own.gp = gp;
+    const tracer t = test_tracer(&own, &m);
     const gpuprim_view all_rays = test_view(env, rays, count, sizeof *rays);
     const gpuprim_view in_batches = test_view(env, NULL, count, sizeof(gpuprim_hit));
     gpuprim_trace_desc desc = {
-        .tree = tree, .rays = all_rays, .count.max = batch, .out_hits = in_batches};
+        .tree = t.tree, .bvh = t.bvh, .rays = all_rays, .count.max = batch, .out_hits = in_batches};
     for (uint32_t first = 0; first < count; first += batch) {
         assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
         desc.rays.offset += batch * sizeof *rays;
@@ -381,16 +384,19 @@ static void reordering_changes_no_hit(void **state) {
         assert_view_equal(env, desc.out_hits, hits, count, sizeof *hits);
     }
     glUseProgram(0);
-    gpuprim_ray_tree_destroy(gp, tree);
+    tracer_destroy(&own, t);
 }
 
 static void reaches_a_steady_state(void **state) {
     test_env *env = *state;
     mesh m = test_torus(env, 10, 6);
     gpuprim_ray *rays = test_rays(env, &m, 500);
+    /* Prepare mode would skip a BVH's build, but not a ray tree's creation. */
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, !env->parameter));
+    const tracer t = test_tracer(env, &m);
     assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    gpuprim_trace_desc desc = {.tree = tree,
+    gpuprim_trace_desc desc = {.tree = t.tree,
+                               .bvh = t.bvh,
                                .rays = test_view(env, rays, 500, sizeof *rays),
                                .count.max = 500,
                                .out_hits = test_view(env, NULL, 500, sizeof(gpuprim_hit))};
@@ -404,60 +410,73 @@ static void reaches_a_steady_state(void **state) {
     }
     test_steady_state(env, false);
     test_check_hits(&m, rays, test_read(env, desc.out_hits, 500, sizeof(gpuprim_hit)), 500, false);
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    tracer_destroy(env, t);
+}
+
+static uint32_t buffer_of(test_env *env, tracer t) {
+    gpuprim_ray_tree_info tree;
+    gpuprim_bvh_info bvh;
+    assert_ok(env, t.bvh ? gpuprim_bvh_get_info(env->gp, t.bvh, &bvh)
+                         : gpuprim_ray_tree_get_info(env->gp, t.tree, &tree));
+    return t.bvh ? bvh.buffer : tree.buffer;
 }
 
 static void refuses_bad_arguments(void **state) {
     test_env *env = *state;
     mesh m = test_soup(env, quad, 2);
-    gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
+    const tracer t = test_tracer(env, &m);
     gpuprim_view rays = test_view(env, NULL, 4, sizeof(gpuprim_ray));
     gpuprim_view hits = test_view(env, NULL, 4, sizeof(gpuprim_hit));
-    gpuprim_ray_tree_info info;
-    assert_ok(env, gpuprim_ray_tree_get_info(env->gp, tree, &info));
     const gpuprim_view none = {0};
     const gpuprim_view odd = {hits.buffer, 2, 0};
-    const gpuprim_view in_tree = {info.buffer, 0, 0};
+    const gpuprim_view inside = {buffer_of(env, t), 0, 0};
     const struct {
-        gpuprim_trace_desc desc;
+        gpuprim_view rays, hits, flags;
+        uint32_t count;
         gpuprim_status status;
         const char *message;
-    } cases[] = {{{NULL, rays, {.max = 4}, false, hits, none}, GPUPRIM_ERROR_MISSING, "tree"},
-                 {{tree, none, {.max = 4}, false, hits, none}, GPUPRIM_ERROR_MISSING, "rays"},
-                 {{tree, rays, {.max = 4}, false, none, none}, GPUPRIM_ERROR_MISSING, "out_hits"},
-                 {{tree, rays, {.max = 9999}, false, hits, none}, GPUPRIM_ERROR_RANGE, "rays"},
-                 {{tree, rays, {.max = 4}, false, rays, none}, GPUPRIM_ERROR_OVERLAP, "out_hits"},
-                 {{tree, rays, {.max = 4}, false, hits, hits}, GPUPRIM_ERROR_OVERLAP, "out_flags"},
-                 {{tree, rays, {.max = 4}, false, in_tree, none}, GPUPRIM_ERROR_OVERLAP, "tree"},
-                 {{tree, rays, {.max = 4}, false, odd, none}, GPUPRIM_ERROR_ALIGNMENT, "out_hits"}};
+    } cases[] = {{none, hits, none, 4, GPUPRIM_ERROR_MISSING, "rays"},
+                 {rays, none, none, 4, GPUPRIM_ERROR_MISSING, "out_hits"},
+                 {rays, hits, none, 9999, GPUPRIM_ERROR_RANGE, "rays"},
+                 {rays, rays, none, 4, GPUPRIM_ERROR_OVERLAP, "out_hits"},
+                 {rays, hits, hits, 4, GPUPRIM_ERROR_OVERLAP, "out_flags"},
+                 {rays, inside, none, 4, GPUPRIM_ERROR_OVERLAP, t.bvh ? "bvh" : "tree"},
+                 {rays, odd, none, 4, GPUPRIM_ERROR_ALIGNMENT, "out_hits"}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
-        assert_error(env, cases[c].status, cases[c].message,
-                     gpuprim_trace(env->gp, &cases[c].desc));
+        const gpuprim_trace_desc desc = {.tree = t.tree,
+                                         .bvh = t.bvh,
+                                         .rays = cases[c].rays,
+                                         .count.max = cases[c].count,
+                                         .out_hits = cases[c].hits,
+                                         .out_flags = cases[c].flags};
+        assert_error(env, cases[c].status, cases[c].message, gpuprim_trace(env->gp, &desc));
     }
+    const gpuprim_trace_desc neither = {.rays = rays, .count.max = 4, .out_hits = hits};
+    assert_error(env, GPUPRIM_ERROR_MISSING, "tree", gpuprim_trace(env->gp, &neither));
     assert_int_equal(gpuprim_trace(env->gp, NULL), GPUPRIM_ERROR_MISSING);
     assert_int_equal(test_read_word(env, hits), TEST_GUARD);
-    gpuprim_ray_tree_destroy(env->gp, tree);
+    tracer_destroy(env, t);
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gives_t_triangle_and_weights),
-        cmocka_unit_test(hits_a_quad_on_its_diagonal),
-        cmocka_unit_test(hits_along_axes_and_in_split_planes),
-        cmocka_unit_test(advances_through_cell_corners),
-        cmocka_unit_test(hits_thin_walls_from_afar),
-        cmocka_unit_test(limits_are_literal_and_inclusive),
-        cmocka_unit_test(t_scales_with_the_direction),
-        cmocka_unit_test(senseless_rays_miss),
-        cmocka_unit_test(rays_of_any_bits_end),
-        cmocka_unit_test(no_ray_escapes_a_ring),
-        cmocka_unit_test(no_ray_escapes_spot),
-        cmocka_unit_test(any_hit_finds_a_real_hit),
-        cmocka_unit_test(takes_any_count_and_view),
-        cmocka_unit_test(traces_many_rays),
-        cmocka_unit_test(reordering_changes_no_hit),
-        cmocka_unit_test(reaches_a_steady_state),
-        cmocka_unit_test(refuses_bad_arguments),
+        on_both_structures(gives_t_triangle_and_weights),
+        on_both_structures(hits_a_quad_on_its_diagonal),
+        on_both_structures(hits_along_axes_and_in_split_planes),
+        on_both_structures(advances_through_cell_corners),
+        on_both_structures(hits_thin_walls_from_afar),
+        on_both_structures(limits_are_literal_and_inclusive),
+        on_both_structures(t_scales_with_the_direction),
+        on_both_structures(senseless_rays_miss),
+        on_both_structures(rays_of_any_bits_end),
+        on_both_structures(no_ray_escapes_a_ring),
+        on_both_structures(no_ray_escapes_spot),
+        on_both_structures(any_hit_finds_a_real_hit),
+        on_both_structures(takes_any_count_and_view),
+        on_both_structures(traces_many_rays),
+        on_both_structures(reordering_changes_no_hit),
+        on_both_structures(reaches_a_steady_state),
+        on_both_structures(refuses_bad_arguments),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -16,6 +16,7 @@ typedef struct box {
 /* Also if it has a NaN. */
 bool box_is_empty(const box *b);
 
+bool box_holds(const box *b, const float point[3]);
 box box_union(box a, box b);
 
 /* Empty for a triangle that a BVH never finds. */

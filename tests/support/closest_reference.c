@@ -75,14 +75,22 @@ static bool any_is_nearer(const scene *s, const float query[3], double reach) {
     return false;
 }
 
-static const char *check_point(const mesh *m, vector query, const gpuprim_hit *hit,
-                               const float point[3]) {
+const char *scene_check_nearest_on_triangle(const scene *s, const float position[3],
+                                            const gpuprim_hit *hit, const float point[3]) {
+    if (hit->triangle >= s->mesh.triangle_count) {
+        return "there is no such triangle";
+    }
+    const box own = box_of_triangle(&s->mesh, hit->triangle);
+    if (box_is_empty(&own)) {
+        return "that triangle is never found";
+    }
+    const vector query = widen(position);
     const double u = (double)hit->weights[0];
     const double v = (double)hit->weights[1];
     if (!(u >= 0 && v >= 0 && u + v <= 1 + 1e-6)) {
         return "the weights are outside the triangle";
     }
-    const corners c = seen_from(query, m, hit->triangle);
+    const corners c = seen_from(query, &s->mesh, hit->triangle);
     const double slack = slack_of(&c);
     if (!(fabs((double)hit->t - distance_to_triangle(&c)) <= slack)) {
         return "t is not the distance to the triangle";
@@ -110,14 +118,10 @@ const char *scene_check_closest(const scene *s, const float query[3], float max_
         return finite && any_is_nearer(s, query, (double)max_distance) ? "a triangle is in reach"
                                                                        : NULL;
     }
-    if (hit->triangle >= s->mesh.triangle_count) {
-        return "there is no such triangle";
-    }
-    const box own = box_of_triangle(&s->mesh, hit->triangle);
-    if (!finite || box_is_empty(&own) || hit->t > max_distance) {
+    if (!finite || hit->t > max_distance) {
         return "that triangle is out of reach";
     }
-    const char *why = check_point(&s->mesh, widen(query), hit, point);
+    const char *why = scene_check_nearest_on_triangle(s, query, hit, point);
     if (why) {
         return why;
     }

@@ -37,6 +37,7 @@ typedef struct test_env {
     bool loop_limit; /* a Mesa that cuts long loops short */
     uint32_t effort; /* 1, or GPUPRIM_TEST_EFFORT: property tests multiply their rounds by it */
     rng rng;         /* seeded anew for each test, from its name and GPUPRIM_TEST_SEED */
+    const void *parameter; /* the test's initial_state, for one function that is several tests */
 } test_env;
 
 /* Runs the tests on the tuned path, then on the portable one. Arguments: `tuned` or `portable` for

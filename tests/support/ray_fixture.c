@@ -59,7 +59,39 @@ gpuprim_ray_tree *test_ray_tree(test_env *env, const mesh *m, const gpuprim_ray_
 
 gpuprim_hit *test_trace(test_env *env, const gpuprim_ray_tree *tree, const gpuprim_ray *rays,
                         uint32_t count, bool any_hit) {
-    gpuprim_trace_desc desc = {.tree = tree,
+    return tracer_trace(env, (tracer){.tree = (gpuprim_ray_tree *)tree}, rays, count, any_hit);
+}
+
+gpuprim_bvh_build_desc test_mesh_build_desc(test_env *env, gpuprim_bvh *bvh, const mesh *m) {
+    return (gpuprim_bvh_build_desc){
+        .bvh = bvh,
+        .vertices = test_view(env, m->positions, m->vertex_count, sizeof(float[3])),
+        .vertex_count = m->vertex_count,
+        .indices = test_view(env, m->indices, m->triangle_count, sizeof(uint32_t[3])),
+        .index_size = sizeof *m->indices,
+        .count.max = m->triangle_count};
+}
+
+tracer test_tracer(test_env *env, const mesh *m) {
+    if (!env->parameter) {
+        return (tracer){.tree = test_ray_tree(env, m, NULL)};
+    }
+    tracer t = {0};
+    assert_ok(env, gpuprim_bvh_create(env->gp, &(gpuprim_bvh_desc){0}, &t.bvh));
+    const gpuprim_bvh_build_desc desc = test_mesh_build_desc(env, t.bvh, m);
+    assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
+    return t;
+}
+
+void tracer_destroy(test_env *env, tracer t) {
+    gpuprim_ray_tree_destroy(env->gp, t.tree);
+    gpuprim_bvh_destroy(env->gp, t.bvh);
+}
+
+gpuprim_hit *tracer_trace(test_env *env, tracer t, const gpuprim_ray *rays, uint32_t count,
+                          bool any_hit) {
+    gpuprim_trace_desc desc = {.tree = t.tree,
+                               .bvh = t.bvh,
                                .rays = test_view(env, rays, count, sizeof *rays),
                                .count.max = count,
                                .any_hit = any_hit,
@@ -68,20 +100,34 @@ gpuprim_hit *test_trace(test_env *env, const gpuprim_ray_tree *tree, const gpupr
     return test_read(env, desc.out_hits, count, sizeof(gpuprim_hit));
 }
 
+static void fail_if(const char *wrong, uint32_t i, const gpuprim_ray *ray, const gpuprim_hit *hit) {
+    if (wrong) {
+        const exact_ray r = exact_ray_of(ray);
+        fail_msg("ray %u from (%.9g, %.9g, %.9g) along (%.9g, %.9g, %.9g), triangle %u at t = "
+                 "%.9g: %s",
+                 i, r.origin.x, r.origin.y, r.origin.z, r.direction.x, r.direction.y, r.direction.z,
+                 hit->triangle, (double)hit->t, wrong);
+    }
+}
+
 uint32_t test_check_hits(const mesh *m, const gpuprim_ray *rays, const gpuprim_hit *hits,
                          uint32_t count, bool any_hit) {
     uint32_t found = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const char *wrong = ray_check_hit(m, &rays[i], &hits[i], any_hit);
-        if (wrong) {
-            const float *o = rays[i].origin;
-            const float *d = rays[i].direction;
-            fail_msg("ray %u from (%.9g, %.9g, %.9g) along (%.9g, %.9g, %.9g), triangle %u at t = "
-                     "%.9g: %s",
-                     i, (double)o[0], (double)o[1], (double)o[2], (double)d[0], (double)d[1],
-                     (double)d[2], hits[i].triangle, (double)hits[i].t, wrong);
-        }
+        fail_if(ray_check_hit(m, &rays[i], &hits[i], any_hit), i, &rays[i], &hits[i]);
         found += hits[i].triangle != GPUPRIM_NONE;
+    }
+    return found;
+}
+
+uint32_t test_check_scene_hits(const scene *s, const gpuprim_ray *rays, const gpuprim_hit *hits,
+                               const uint32_t *instances, uint32_t count, bool any_hit) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const bool hit = hits[i].triangle != GPUPRIM_NONE;
+        const uint32_t instance = instances ? instances[i] : hit ? 0 : GPUPRIM_NONE;
+        fail_if(scene_check_hit(s, &rays[i], &hits[i], instance, any_hit), i, &rays[i], &hits[i]);
+        found += hit;
     }
     return found;
 }
@@ -90,15 +136,8 @@ gpuprim_ray *test_rays(test_env *env, const mesh *m, uint32_t count) {
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     rays_in_box(m, &env->rng, rays, count);
     for (uint32_t i = 0; i < count; i += 2) {
-        uint32_t triangle = rng_below(&env->rng, m->triangle_count);
-        float u = rng_unit(&env->rng);
-        float v = (1 - u) * rng_unit(&env->rng);
         float target[3];
-        for (int axis = 0; axis < 3; axis++) {
-            float a = mesh_corner(m, triangle, 0)[axis];
-            target[axis] = a + u * (mesh_corner(m, triangle, 1)[axis] - a) +
-                           v * (mesh_corner(m, triangle, 2)[axis] - a);
-        }
+        point_on_triangle(m, rng_below(&env->rng, m->triangle_count), &env->rng, target);
         rays[i] = ray_towards(rays[i].origin, target);
     }
     return rays;

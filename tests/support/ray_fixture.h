@@ -3,7 +3,7 @@
 #define GPUPRIM_TESTS_RAY_FIXTURE_H
 
 #include "harness.h"
-#include "ray_reference.h"
+#include "scene_reference.h"
 
 /* Triangles with vertices of their own: nine floats each, or zeros if `corners` is null. */
 mesh test_soup(test_env *env, const float *corners, uint32_t triangle_count);
@@ -19,9 +19,33 @@ gpuprim_ray_tree *test_ray_tree(test_env *env, const mesh *m, const gpuprim_ray_
 gpuprim_hit *test_trace(test_env *env, const gpuprim_ray_tree *tree, const gpuprim_ray *rays,
                         uint32_t count, bool any_hit);
 
+/* A build from copies of the mesh's vertices and indices. */
+gpuprim_bvh_build_desc test_mesh_build_desc(test_env *env, gpuprim_bvh *bvh, const mesh *m);
+
+/* Two entries for a list of tests, in which test_tracer makes a ray tree and a BVH. */
+#define on_both_structures(test)                                                                   \
+    {.name = #test "_in_a_ray_tree", .test_func = test}, {                                         \
+        .name = #test "_in_a_bvh", .test_func = test, .initial_state = "bvh"                       \
+    }
+
+/* Either structure; the other is null. */
+typedef struct tracer {
+    gpuprim_ray_tree *tree;
+    gpuprim_bvh *bvh;
+} tracer;
+
+tracer test_tracer(test_env *env, const mesh *m);
+void tracer_destroy(test_env *env, tracer t);
+gpuprim_hit *tracer_trace(test_env *env, tracer t, const gpuprim_ray *rays, uint32_t count,
+                          bool any_hit);
+
 /* Fails the test unless the brute force agrees with every hit. Returns how many are no miss. */
 uint32_t test_check_hits(const mesh *m, const gpuprim_ray *rays, const gpuprim_hit *hits,
                          uint32_t count, bool any_hit);
+
+/* The same with scene_check_hit. `instances` is optional for a scene that has none. */
+uint32_t test_check_scene_hits(const scene *s, const gpuprim_ray *rays, const gpuprim_hit *hits,
+                               const uint32_t *instances, uint32_t count, bool any_hit);
 
 /* Rays from all over the mesh's box: half at random, half towards points on its triangles. */
 gpuprim_ray *test_rays(test_env *env, const mesh *m, uint32_t count);

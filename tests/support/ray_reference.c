@@ -19,6 +19,16 @@ gpuprim_ray ray_towards(const float origin[3], const float target[3]) {
     return ray;
 }
 
+void point_on_triangle(const mesh *m, uint32_t triangle, rng *random, float out[3]) {
+    float u = rng_unit(random);
+    float v = (1 - u) * rng_unit(random);
+    for (int axis = 0; axis < 3; axis++) {
+        float a = mesh_corner(m, triangle, 0)[axis];
+        out[axis] = a + u * (mesh_corner(m, triangle, 1)[axis] - a) +
+                    v * (mesh_corner(m, triangle, 2)[axis] - a);
+    }
+}
+
 void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count) {
     float min[3];
     float max[3];

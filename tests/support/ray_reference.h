@@ -13,6 +13,8 @@ gpuprim_ray_tree_desc ray_tree_desc_of(const mesh *m);
 /* With t from 0 to +inf, and t = 1 at the target. */
 gpuprim_ray ray_towards(const float origin[3], const float target[3]);
 
+void point_on_triangle(const mesh *m, uint32_t triangle, rng *random, float out[3]);
+
 /* Origins uniform in the mesh's box, directions uniform, t from 0 to +inf. */
 void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count);
 

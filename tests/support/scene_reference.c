@@ -97,6 +97,17 @@ box scene_instance_box(const scene *s, uint32_t instance, double margin) {
     return b;
 }
 
+void scene_point_on(const scene *s, uint32_t item, rng *random, float out[3]) {
+    if (!s->instances) {
+        point_on_triangle(&s->mesh, item, random, out);
+        return;
+    }
+    const scene_instance *i = &s->instances[item];
+    const mesh *m = &i->mesh->mesh;
+    point_on_triangle(m, rng_below(random, m->triangle_count), random, out);
+    narrow(add_scaled(i->shift, 1, times(i->rows, widen(out))), out);
+}
+
 /* The part of the ray's limits in which it is between two planes. */
 static inline void clip(double low, double high, double direction, double limits[2]) {
     const double enter = (direction < 0 ? high : low) / (direction + 0.0);
@@ -159,7 +170,11 @@ crossing_range scene_crossings(const scene *s, const gpuprim_ray *ray) {
     const exact_ray exact = exact_ray_of(ray);
     const double speed = length(exact.direction);
     crossing_range sum = {0, 0};
-    if (speed > 0 && isfinite(speed + length(exact.origin)) && ray->t_min <= ray->t_max) {
+    bool sound = speed > 0 && isfinite(speed) && ray->t_min <= ray->t_max;
+    for (int axis = 0; axis < 3; axis++) {
+        sound = sound && fabsf(ray->origin[axis]) <= 1e18f;
+    }
+    if (sound) {
         add_crossings(s, &exact, &sum);
     }
     return sum;

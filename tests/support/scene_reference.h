@@ -35,6 +35,9 @@ void scene_free(scene *s);
  * an instance that is never found. */
 box scene_instance_box(const scene *s, uint32_t instance, double margin);
 
+/* A random point of a triangle, or of an instance, that is not one of those never found. */
+void scene_point_on(const scene *s, uint32_t item, rng *random, float out[3]);
+
 crossing_range scene_crossings(const scene *s, const gpuprim_ray *ray);
 
 /* As ray_check_hit, but a ray within rounding of an edge may miss: a BVH has no slack. */
@@ -55,5 +58,9 @@ scene_side scene_side_of(const scene *s, const float point[3], const float direc
  * `point` is optional. */
 const char *scene_check_closest(const scene *s, const float query[3], float max_distance,
                                 const gpuprim_hit *hit, const float point[3]);
+
+/* The half of that which looks at no other triangle. */
+const char *scene_check_nearest_on_triangle(const scene *s, const float position[3],
+                                            const gpuprim_hit *hit, const float point[3]);
 
 #endif

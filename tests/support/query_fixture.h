@@ -1,0 +1,65 @@
+/* What the tests of the BVH's queries share. Memory comes from the harness and lasts for the test.
+ * Each check_ function runs a query, and fails the test unless the brute force agrees. */
+#ifndef GPUPRIM_TESTS_QUERY_FIXTURE_H
+#define GPUPRIM_TESTS_QUERY_FIXTURE_H
+
+#include "ray_fixture.h"
+#include "scene_inputs.h"
+
+/* A BVH, and what it holds. Start from zeros. */
+typedef struct subject {
+    gpuprim_bvh *bvh;
+    scene scene; /* empty for boxes */
+    box_set items;
+} subject;
+
+/* Each builds the subject, or refits it, and creates its BVH if it has none. They borrow their
+ * input. Instance i is of mesh i % mesh_count. */
+void subject_set_mesh(test_env *env, subject *s, const mesh *m, bool refit);
+void subject_set_boxes(test_env *env, subject *s, const box *boxes, uint32_t count, bool refit);
+void subject_set_instances(test_env *env, subject *s, const subject *meshes, uint32_t mesh_count,
+                           const transform *transforms, uint32_t count, bool refit);
+void subject_destroy(test_env *env, subject *s);
+
+/* The same test, on another context that always takes the slow routes. */
+test_env test_with_fallbacks(test_env *env);
+
+/* Triangles in the unit cube, with sizes over a factor of 100. */
+mesh test_random_soup(test_env *env, uint32_t count);
+
+/* Half of each are near an item, at that item's scale, and half anywhere among the items. */
+float *subject_points(test_env *env, const subject *s, uint32_t count);
+gpuprim_ray *subject_rays(test_env *env, const subject *s, uint32_t count);
+box *subject_boxes(test_env *env, const subject *s, uint32_t count);
+
+typedef struct traced {
+    const gpuprim_hit *hits; /* the closest */
+    const uint32_t *instances;
+    const uint32_t *crossings;
+    uint32_t found;
+} traced;
+
+/* Closest hits, any hits and crossings. */
+traced check_rays(test_env *env, const subject *s, const gpuprim_ray *rays, uint32_t count);
+
+/* Against a ray along +x, so the mesh need not be closed. Gives the flags. */
+const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count);
+
+/* With every output, and so check_inside too. */
+const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
+                                 uint32_t count, float max_distance);
+
+typedef struct overlaps {
+    const uint32_t *offsets;
+    const uint32_t *indices;
+    uint32_t total;
+} overlaps;
+
+/* Counts, and then fills. Without `boxes`, the queries are the `count` items. */
+overlaps check_overlaps(test_env *env, const subject *s, const box *boxes, uint32_t count);
+
+/* `count` of each query that the subject's kind of items has, and its pairs unless it has many
+ * items. Gives the number of rays that hit. */
+uint32_t check_every_query(test_env *env, const subject *s, uint32_t count);
+
+#endif

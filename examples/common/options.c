@@ -14,7 +14,11 @@ enum {
 };
 
 static void print_option(const demo_option *option) {
-    const char *value_name = option->number ? "N" : option->real ? "X" : option->text ? "FILE" : "";
+    const char *value_name = option->number   ? "N"
+                             : option->real   ? "X"
+                             : option->vector ? "X,Y,Z"
+                             : option->text   ? "FILE"
+                                              : "";
     int width =
         printf("  %s %s", option->name, option->value_name ? option->value_name : value_name);
     printf("%*s %s", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
@@ -64,6 +68,21 @@ static double parse_number(const demo_option *option, const char *text) {
     return value;
 }
 
+static void parse_vector(const demo_option *option, const char *text) {
+    const char *rest = text;
+    for (int axis = 0; axis < 3; axis++) {
+        char *end = NULL;
+        option->vector[axis] = strtod(rest, &end);
+        const bool is_finite = fabs(option->vector[axis]) <= (double)FLT_MAX;
+        if (end == rest || *end != (axis < 2 ? ',' : '\0') || !is_finite) {
+            demo_fail(
+                "%s takes three finite numbers with commas between, as in 1,2.5,-3, not \"%s\"",
+                option->name, text);
+        }
+        rest = end + 1;
+    }
+}
+
 static void set_option(const demo_option *option, const char *value) {
     if (option->flag) {
         if (value) {
@@ -76,6 +95,8 @@ static void set_option(const demo_option *option, const char *value) {
         *option->number = (uint32_t)parse_number(option, value);
     } else if (option->real) {
         *option->real = (float)parse_number(option, value);
+    } else if (option->vector) {
+        parse_vector(option, value);
     } else {
         *option->text = value;
     }

@@ -5,16 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Exactly one of the four pointers is set. */
+/* Exactly one of the five pointers is set. */
 typedef struct demo_option {
     const char *name; /* with its dashes */
     const char *help; /* --help adds a number's default, unless that is 0 */
     bool *flag;
     uint32_t *number;
     float *real;
+    double *vector; /* three numbers, given as X,Y,Z */
     const char **text;
     double min, max;        /* of a number or a real; a max of 0 means none */
-    const char *value_name; /* in --help; by default N, X or FILE */
+    const char *value_name; /* in --help; by default N, X, X,Y,Z or FILE */
 } demo_option;
 
 typedef struct demo_command {

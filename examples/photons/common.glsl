@@ -15,6 +15,12 @@ GPUPRIM_PARAMS {
     float photon_flux; // of a photon whose power is 1
     float max_radius;
     uint light_count;
+    vec3 to_sun;
+    uint sun_photons;
+    vec3 sunlight;
+    float lamp_photon;
+    vec3 sun_photon;
+    vec3 half_size;
 } params;
 
 layout(std430, binding = 0) buffer Counts {

@@ -1,4 +1,4 @@
-// Adds the direct light at each pixel's point, with one shadow ray.
+// Adds the direct light at each pixel's point, with a shadow ray to the lamps and one to the sun.
 #include "common.glsl"
 #include "scene.glsl"
 
@@ -13,23 +13,40 @@ vec3 even_random(uint pixel) {
     return vec3(bits >> 8u) / 16777216.0;
 }
 
+bool is_clear(vec3 origin, vec3 direction, float t_max) {
+    tree_hit blocker = tree_any_hit(origin, direction, 0.0, t_max);
+    expect_complete(blocker.complete);
+    return !blocker.found;
+}
+
+void add_lamplight(uint pixel, Sight sight) {
+    LightSample light = sample_light(even_random(pixel));
+    vec3 to_light = light.position - sight.position;
+    float distance2 = max(dot(to_light, to_light), 1e-12);
+    vec2 cosines = vec2(dot(normal_of(sight), to_light), -dot(light.normal, to_light));
+    if (min(cosines.x, cosines.y) > 0.0 && is_clear(sight.position, to_light, 1.0)) {
+        float geometry = cosines.x * cosines.y / (distance2 * distance2);
+        image[pixel].rgb += sight.weight * light.tint * (params.light_power * geometry);
+    }
+}
+
+void add_sunlight(uint pixel, Sight sight) {
+    float cosine = dot(normal_of(sight), params.to_sun);
+    if (cosine > 0.0 && is_clear(sight.position, params.to_sun, FAR)) {
+        image[pixel].rgb += sight.weight * params.sunlight * cosine;
+    }
+}
+
 void main() {
     uint pixel = gpuprim_item();
     if (pixel >= gpuprim_item_count()) {
         return;
     }
     Sight sight = sights[pixel];
-    LightSample light = sample_light(even_random(pixel));
-    vec3 to_light = light.position - sight.position;
-    float distance2 = max(dot(to_light, to_light), 1e-12);
-    vec2 cosines = vec2(dot(normal_of(sight), to_light), -dot(light.normal, to_light));
-    if (min(cosines.x, cosines.y) <= 0.0) {
-        return;
+    if (params.light_count > 0u) {
+        add_lamplight(pixel, sight);
     }
-    tree_hit blocker = tree_any_hit(sight.position, to_light, 0.0, 1.0);
-    expect_complete(blocker.complete);
-    if (!blocker.found) {
-        float geometry = cosines.x * cosines.y / (distance2 * distance2);
-        image[pixel].rgb += sight.weight * light.tint * (params.light_power * geometry);
+    if (SUN) {
+        add_sunlight(pixel, sight);
     }
 }

@@ -4,6 +4,22 @@
 
 layout(std430, binding = 5) writeonly buffer Flying { Photon flying[]; };
 
+Photon from_lamps() {
+    LightSample light = sample_light(vec3(random(), random(), random()));
+    return make_photon(light.position, random_diffuse(light.normal), params.lamp_photon * light.tint);
+}
+
+// Sunlight enters the scene's box by the three faces towards the sun, each as likely as it looks
+// large from there.
+Photon from_sun() {
+    vec3 faces = abs(params.to_sun) * params.half_size.yzx * params.half_size.zxy;
+    float choice = random() * (faces.x + faces.y + faces.z);
+    int axis = choice < faces.x ? 0 : choice < faces.x + faces.y ? 1 : 2;
+    vec3 place = 2.0 * vec3(random(), random(), random()) - 1.0;
+    place[axis] = sign(params.to_sun[axis]);
+    return make_photon(place * params.half_size, -params.to_sun, params.sun_photon);
+}
+
 void main() {
     uint i = gpuprim_item();
     if (i == 0u) {
@@ -12,7 +28,6 @@ void main() {
     }
     if (i < gpuprim_item_count()) {
         seed_random(STREAM_EMIT);
-        LightSample light = sample_light(vec3(random(), random(), random()));
-        flying[i] = make_photon(light.position, random_diffuse(light.normal), light.tint);
+        flying[i] = SUN && i < params.sun_photons ? from_sun() : from_lamps();
     }
 }

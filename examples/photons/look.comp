@@ -3,6 +3,7 @@
 #include "scene.glsl"
 
 const int MAX_SPECULAR_BOUNCES = 12;
+const vec3 SKY = vec3(0.025, 0.05, 0.11); // in units of the sunlight; a backdrop that lights nothing
 
 layout(std430, binding = 5) writeonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) buffer Image { vec4 image[]; };
@@ -27,6 +28,7 @@ void main() {
     for (int bounce = 0; bounce <= MAX_SPECULAR_BOUNCES; bounce++) {
         Point p;
         if (!find_surface(origin, direction, p)) {
+            radiance += SUN ? weight * SKY * params.sunlight : vec3(0.0);
             break;
         }
         radiance += p.front ? weight * p.material.emission : vec3(0.0);

@@ -1,6 +1,7 @@
 /* A progressive photon mapper. renderer.c does the work; this file shows its picture. */
 #include "demo.h"
 #include "renderer.h"
+#include "viewpoint.h"
 
 #include <stdio.h>
 
@@ -16,8 +17,9 @@ enum {
 static void show(const demo *d, const renderer *r, GLuint program, float exposure) {
     glUseProgram(program);
     glUniform1ui(0, d->width);
-    glUniform1f(1, exposure * 1.35f / r->mean_irradiance);
+    glUniform1f(1, exposure);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, r->image);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, r->gain);
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
@@ -41,12 +43,41 @@ static void print_counts(const demo *d, const renderer *r) {
     }
 }
 
+/* Prints what it chose, as a start for the user's next try. `sun` starts with NaN if left out. */
+static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3]) {
+    const double *towards = isnan(sun[0]) ? (const double[]){0.3, 1, 0.25} : sun;
+    scene_add_sun(s, towards);
+    viewpoint_complete(&view, s);
+    const demo_camera camera = viewpoint_camera(&view, s);
+
+    const demo_box box = scene_bounds(s);
+    double low[3];
+    double high[3];
+    scene_to_file(s, box.min, low);
+    scene_to_file(s, box.max, high);
+    printf("the scene spans %.7g,%.7g,%.7g to %.7g,%.7g,%.7g\n", low[0], low[1], low[2], high[0],
+           high[1], high[2]);
+    printf("--eye %.7g,%.7g,%.7g --look %.7g,%.7g,%.7g --sun %g,%g,%g\n", view.eye[0], view.eye[1],
+           view.eye[2], view.look[0], view.look[1], view.look[2], towards[0], towards[1],
+           towards[2]);
+    if (towards[1] < 0) {
+        puts("warning: --sun points towards the sun, so this one shines from below");
+    }
+    return camera;
+}
+
 int main(int argc, char **argv) {
     const char *path = NULL;
     renderer_desc settings = {.k = 24};
     float exposure = 1;
+    viewpoint view = {{NAN}, {NAN}};
+    double sun[3] = {NAN};
     const demo_option options[] = {
         {"--scene", "a mesh to render; one with no light is stood in a lit room", .text = &path},
+        {"--eye", "the camera's place, in the file's coordinates", .vector = view.eye},
+        {"--look", "the point that it looks at", .vector = view.look},
+        {"--sun", "the direction towards the sun; any of these three gives a sun and no room",
+         .vector = sun},
         {"--photons", "emitted each frame; default 1000000, or 100000 with no GPU",
          .number = &settings.photons, .min = 1, .max = MAX_PHOTONS},
         {"--k", "photons in a density estimate", .number = &settings.k, .min = 2,
@@ -63,10 +94,12 @@ int main(int argc, char **argv) {
                             .width = 512,
                             .height = 512},
                argc, argv);
-    scene s = path ? scene_load(path) : scene_built_in();
+    const bool outdoors = !isnan(view.eye[0]) || !isnan(view.look[0]) || !isnan(sun[0]);
+    scene s = path ? scene_load(path, outdoors) : scene_built_in();
+    d.camera = outdoors ? place_outdoors(&s, view, sun)
+                        : (demo_camera){.distance = 3.9f, .fov = glm_rad(38)};
 
     demo_open(&d);
-    d.camera = (demo_camera){.distance = 3.9f, .fov = glm_rad(38)};
     d.headless_frames = d.software ? CPU_FRAMES : GPU_FRAMES;
     if (!settings.photons) {
         settings.photons = d.software ? CPU_PHOTONS : GPU_PHOTONS;

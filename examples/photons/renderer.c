@@ -22,6 +22,9 @@ enum {
 /* Between 0 and 1. The lower, the sooner blur gives way to noise. */
 #define RADIUS_ALPHA 0.65f
 
+/* The sun's photons start this far outside the scene's box, which may be flat. */
+#define SUN_MARGIN 1e-3f
+
 /* As in bounce.comp. */
 typedef struct outcome {
     char landed[PHOTON_SIZE];
@@ -39,28 +42,71 @@ typedef struct light {
 
 /* ---- Setting up ---- */
 
-static void upload_lights(renderer *r, const scene *s) {
+/* Returns their flux. */
+static double upload_lamps(renderer *r, const scene *s) {
     light *lights = demo_array(s->triangle_count, sizeof *lights);
     uint32_t count = 0;
     double power = 0;
-    double area = 0;
     for (uint32_t i = 0; i < s->triangle_count; i++) {
-        area += (double)scene_area(s, i);
         if (scene_power(s, i) > 0) {
             power += (double)scene_power(s, i);
             lights[count++] = (light){(float)power, i};
         }
     }
-    r->lights = demo_buffer(r->gp, "lights", count * sizeof *lights, lights);
+    r->lights = demo_buffer(r->gp, "lights", (count ? count : 1) * sizeof *lights, lights);
     free(lights);
-
-    const double photons = r->desc.photons;
     r->params.light_count = count;
     r->params.light_power = (float)power;
-    r->params.photon_flux = (float)(GLM_PI * power / photons);
-    r->mean_irradiance = (float)(GLM_PI * power / area);
+    return GLM_PI * power;
+}
+
+/* Returns the flux that enters the scene's box. */
+static double place_sun(renderer_params *p, const scene *s) {
+    const demo_box box = scene_bounds(s);
+    for (int axis = 0; axis < 3; axis++) {
+        p->half_size[axis] = fmaxf(-box.min[axis], box.max[axis]) + SUN_MARGIN;
+        p->to_sun[axis] = s->to_sun[axis];
+        p->sunlight[axis] = s->sunlight[axis];
+    }
+    float outline = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        outline += 4 * fabsf(p->to_sun[axis]) * p->half_size[(axis + 1) % 3] *
+                   p->half_size[(axis + 2) % 3];
+    }
+    return (double)(outline * glm_vec3_hadd(p->sunlight) / 3);
+}
+
+/* By the square roots of the fluxes: a lamp in a closed room is not starved by the sun on its roof,
+ * and the weaker photon's power still fits a half float. */
+static void share_photons(renderer_params *p, uint32_t photons, double lamps, double sun) {
+    const double flux = (lamps + sun) / photons;
+    p->photon_flux = (float)flux;
+    p->sun_photons = (uint32_t)lround(photons * sqrt(sun) / (sqrt(sun) + sqrt(lamps)));
+    if (p->sun_photons < photons) {
+        p->lamp_photon = (float)(lamps / (photons - p->sun_photons) / flux);
+    }
+    if (p->sun_photons > 0) {
+        const float power = (float)(sun / p->sun_photons / flux);
+        glm_vec3_scale(p->sunlight, 3 * power / glm_vec3_hadd(p->sunlight), p->sun_photon);
+    }
+}
+
+static void upload_lights(renderer *r, const scene *s) {
+    const double lamps = upload_lamps(r, s);
+    const double sun = place_sun(&r->params, s);
+    share_photons(&r->params, r->desc.photons, lamps, sun);
+
+    double area = 0;
+    for (uint32_t i = 0; i < s->triangle_count; i++) {
+        area += (double)scene_area(s, i);
+    }
+    if (area == 0) {
+        demo_fail("the scene's triangles have no area");
+    }
+    const float mean_irradiance = (float)((lamps + sun) / area);
+    r->gain = demo_buffer(r->gp, "gain", sizeof(float), &(float){1.35f / mean_irradiance});
     /* Holds 3 k photons where they are spread evenly. */
-    r->first_radius = (float)sqrt(3 * r->desc.k * area / (GLM_PI * photons));
+    r->first_radius = (float)sqrt(3 * r->desc.k * area / (GLM_PI * r->desc.photons));
 }
 
 static void upload_scene(renderer *r, const scene *s) {
@@ -78,11 +124,17 @@ static void upload_scene(renderer *r, const scene *s) {
     upload_lights(r, s);
 }
 
+static bool has_sun(const renderer *r) {
+    return r->params.sunlight[0] + r->params.sunlight[1] + r->params.sunlight[2] > 0;
+}
+
 static gpuprim_kernel *ray_kernel(const renderer *r, const char *file) {
     const gpuprim_glsl_desc tree = {
         .module = GPUPRIM_MODULE_RAY_TREE, .prefix = "tree", .binding = 1};
-    return demo_kernel(r->gp,
-                       &(demo_kernel_desc){.file = file, .modules = &tree, .module_count = 1});
+    const char *defines = has_sun(r) ? "#define SUN true\n" : "#define SUN false\n";
+    return demo_kernel(
+        r->gp,
+        &(demo_kernel_desc){.file = file, .defines = defines, .modules = &tree, .module_count = 1});
 }
 
 static gpuprim_kernel *estimate_kernel(const renderer *r) {
@@ -107,6 +159,7 @@ renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_des
     r.look = ray_kernel(&r, "look.comp");
     r.direct = ray_kernel(&r, "direct.comp");
     r.estimate = estimate_kernel(&r);
+    r.meter = has_sun(&r) ? demo_kernel(gp, &(demo_kernel_desc){.file = "meter.comp"}) : NULL;
 
     r.map_capacity = LANDINGS_PER_PHOTON * desc->photons + SPARE_LANDINGS;
     r.counts = demo_buffer(gp, "counts", sizeof(renderer_counts), NULL);
@@ -120,11 +173,12 @@ renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_des
 }
 
 void renderer_destroy(renderer *r) {
-    const uint32_t buffers[] = {r->image,  r->counts,   r->surfaces, r->materials,    r->lights,
-                                r->flying, r->outcomes, r->map,      r->sorted_loads, r->sights};
+    const uint32_t buffers[] = {r->image,        r->counts, r->surfaces, r->materials,
+                                r->lights,       r->flying, r->outcomes, r->map,
+                                r->sorted_loads, r->sights, r->gain};
     demo_destroy_buffers(r->gp, buffers, sizeof buffers / sizeof *buffers);
-    gpuprim_kernel *kernels[] = {r->emit, r->bounce, r->look, r->direct, r->estimate, NULL};
-    for (size_t i = 0; kernels[i]; i++) {
+    gpuprim_kernel *kernels[] = {r->emit, r->bounce, r->look, r->direct, r->estimate, r->meter};
+    for (size_t i = 0; i < sizeof kernels / sizeof(gpuprim_kernel *); i++) {
         gpuprim_kernel_destroy(r->gp, kernels[i]);
     }
     gpuprim_grid_destroy(r->gp, r->grid);
@@ -236,15 +290,22 @@ static void shade_pixels(const renderer *r, const gpuprim_grid_info *grid) {
     const uint32_t photons = r->desc.exact ? r->map : r->sorted_loads;
     run_in_scene(r, r->look, pixels, r->sights, r->image);
     run_in_scene(r, r->direct, pixels, r->sights, r->image);
-    demo_dispatch(r->gp, &(gpuprim_pass){.kernel = r->estimate,
-                                         .bindings = {[0].view.buffer = r->counts,
-                                                      [1].view.buffer = grid->buffer,
-                                                      [2].view.buffer = photons,
-                                                      [5].view.buffer = r->sights,
-                                                      [6].view.buffer = r->image},
-                                         .params = &r->params,
-                                         .params_size = sizeof r->params,
-                                         .count = pixels});
+    gpuprim_pass pass = {.kernel = r->estimate,
+                         .bindings = {[0].view.buffer = r->counts,
+                                      [1].view.buffer = grid->buffer,
+                                      [2].view.buffer = photons,
+                                      [5].view.buffer = r->sights,
+                                      [6].view.buffer = r->image},
+                         .params = &r->params,
+                         .params_size = sizeof r->params,
+                         .count = pixels};
+    demo_dispatch(r->gp, &pass);
+    if (r->meter) {
+        pass.kernel = r->meter;
+        pass.bindings[2].view.buffer = r->gain;
+        pass.count.max = 1;
+        demo_dispatch(r->gp, &pass);
+    }
 }
 
 void renderer_add_frame(renderer *r) {

@@ -35,12 +35,18 @@ typedef struct renderer_params {
     float photon_flux;
     float max_radius;
     uint32_t light_count;
+    float to_sun[3];
+    uint32_t sun_photons; /* the rest start at the lamps: the triangles that emit */
+    float sunlight[3];
+    float lamp_photon;   /* the power of one, in units of photon_flux */
+    float sun_photon[4]; /* the same, by channel */
+    float half_size[4];  /* of a box about the origin that holds the scene */
 } renderer_params;
 
 typedef struct renderer {
-    uint32_t image;        /* a buffer of a vec4 a pixel: summed radiance, and the frames in w */
-    uint32_t counts;       /* a buffer of one renderer_counts */
-    float mean_irradiance; /* of direct light, over all surfaces: a guide to the exposure */
+    uint32_t image;  /* a buffer of a vec4 a pixel: summed radiance, and the frames in w */
+    uint32_t counts; /* a buffer of one renderer_counts */
+    uint32_t gain;   /* a buffer of one float: radiance times this suits a screen */
 
     /* Private. */
     gpuprim_context *gp;
@@ -51,11 +57,12 @@ typedef struct renderer {
     gpuprim_ray_tree *tree;
     gpuprim_grid *grid;
     gpuprim_kernel *emit, *bounce, *look, *direct, *estimate;
+    gpuprim_kernel *meter; /* only under a sun */
     uint32_t tree_buffer, surfaces, materials, lights;
     uint32_t flying, outcomes, map, sorted_loads, sights;
 } renderer;
 
-/* The scene must emit light, and is not needed afterwards. */
+/* The scene must have a lamp or a sun, and is not needed afterwards. */
 renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_desc *desc);
 void renderer_destroy(renderer *r);
 

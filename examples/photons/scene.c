@@ -1,7 +1,6 @@
 #include "scene.h"
 
 #include "check.h"
-#include "model.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +42,27 @@ void scene_free(scene *s) {
     free(s->surfaces);
     free(s->materials);
     *s = (scene){0};
+}
+
+void scene_add_sun(scene *s, const double towards[3]) {
+    const double length = hypot(hypot(towards[0], towards[1]), towards[2]);
+    if (length == 0) {
+        demo_fail("--sun is the direction towards the sun, so it cannot be 0,0,0");
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        s->to_sun[axis] = (float)(towards[axis] / length);
+    }
+    glm_vec3_scale((vec3){1.08f, 1, 0.88f}, GLM_PIf, s->sunlight);
+}
+
+demo_box scene_bounds(const scene *s) {
+    return demo_bounds(s->corners[0][0], 3 * s->triangle_count);
+}
+
+void scene_to_file(const scene *s, const vec3 point, double out_point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        out_point[axis] = s->origin[axis] + s->unit * (double)point[axis];
+    }
 }
 
 float scene_area(const scene *s, uint32_t triangle) {
@@ -122,7 +142,7 @@ static void add_room(scene *s) {
 }
 
 scene scene_built_in(void) {
-    scene s = {0};
+    scene s = {.unit = 1};
     add_room(&s);
     const scene_material mirror = {.colour = {0.92f, 0.92f, 0.92f}, .kind = SCENE_MIRROR};
     const scene_material glass = {
@@ -168,6 +188,8 @@ static float add_mesh(scene *s, const demo_mesh *mesh, double size) {
         centre[axis] = ((double)mesh->bounds.min[axis] + (double)mesh->bounds.max[axis]) / 2;
         longest = fmax(longest, 2 * ((double)mesh->bounds.max[axis] - centre[axis]));
     }
+    memcpy(s->origin, centre, sizeof centre);
+    s->unit = longest / size;
     const uint32_t first_material = s->material_count;
     for (uint32_t i = 0; i < mesh->material_count; i++) {
         scene_add_material(s, convert_material(mesh->materials[i]));
@@ -197,11 +219,11 @@ static bool emits(const scene *s) {
     return false;
 }
 
-scene scene_load(const char *path) {
+scene scene_load(const char *path, bool in_place) {
     demo_mesh mesh = demo_mesh_load(path);
     scene s = {0};
     add_mesh(&s, &mesh, 2);
-    if (!emits(&s)) {
+    if (!in_place && !emits(&s)) {
         scene_free(&s);
         /* A hair above the floor, or a flat base would lie in it. */
         const float lift = -0.999f - add_mesh(&s, &mesh, 1.35);

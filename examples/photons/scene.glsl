@@ -1,5 +1,5 @@
 // The scene's surfaces and lights, around the ray tree's module at binding 1. scene.h mirrors the
-// structs.
+// structs, and renderer.c defines SUN as true or false.
 
 const uint DIFFUSE = 0u;
 const uint MIRROR = 1u;

@@ -6,10 +6,23 @@
 #include "harness.h"
 
 #include "renderer.h"
+#include "viewpoint.h"
+
+#include <stdio.h>
+#include <string.h>
 
 enum {
-    SIDE = 40
+    SIDE = 40,
+    PIXELS = SIDE * SIDE
 };
+
+typedef struct picture {
+    float (*pixels)[4]; /* radiance */
+    vec3 mean;
+    float gain;
+} picture;
+
+static const demo_camera inside = {.distance = 0.8f, .fov = 1.745f};
 
 static const scene_material wall = {.colour = {0.7f, 0.5f, 0.3f}, .emission = {1, 2, 3}};
 
@@ -19,28 +32,37 @@ static scene enclosure(void) {
     return s;
 }
 
-/* The mean radiance of the picture. Frees the scene. */
-static void render(test_env *env, scene *s, renderer_desc desc, uint32_t frames, vec3 out_mean) {
-    renderer r = renderer_create(env->gp, s, &desc);
-    scene_free(s);
-    renderer_restart(&r, &(demo_camera){.distance = 0.8f, .fov = glm_rad(100)}, SIDE, SIDE);
+/* Adds that many frames to the picture, and reads it. After the first nothing is compiled,
+ * allocated or waited for. */
+static picture develop(test_env *env, renderer *r, uint32_t frames) {
     for (uint32_t frame = 0; frame < frames; frame++) {
-        test_steady_state(env, frame > 0);
-        renderer_add_frame(&r);
+        renderer_add_frame(r);
+        test_steady_state(env, true);
     }
     test_steady_state(env, false);
 
-    const float *image =
-        test_read(env, (gpuprim_view){.buffer = r.image}, SIDE * SIDE, sizeof(vec4));
     const renderer_counts *counts =
-        test_read(env, (gpuprim_view){.buffer = r.counts}, 1, sizeof *counts);
-    renderer_destroy(&r);
+        test_read(env, (gpuprim_view){.buffer = r->counts}, 1, sizeof *counts);
     assert_int_equal(counts->incomplete, 0);
-    glm_vec3_zero(out_mean);
-    for (int i = 0; i < 3 * SIDE * SIDE; i++) {
-        assert_true(image[i / 3 * 4 + 3] == (float)frames);
-        out_mean[i % 3] += image[i / 3 * 4 + i % 3] / (float)(frames * SIDE * SIDE);
+    picture p = {
+        .pixels = test_read(env, (gpuprim_view){.buffer = r->image}, PIXELS, sizeof *p.pixels),
+        .gain = *(float *)test_read(env, (gpuprim_view){.buffer = r->gain}, 1, sizeof(float))};
+    for (int i = 0; i < PIXELS; i++) {
+        assert_true(p.pixels[i][3] == (float)frames);
+        glm_vec3_divs(p.pixels[i], (float)frames, p.pixels[i]);
+        glm_vec3_muladds(p.pixels[i], 1.0f / PIXELS, p.mean);
     }
+    return p;
+}
+
+/* Frees the scene. */
+static picture render(test_env *env, scene *s, renderer_desc desc, demo_camera camera) {
+    renderer r = renderer_create(env->gp, s, &desc);
+    scene_free(s);
+    renderer_restart(&r, &camera, SIDE, SIDE);
+    const picture p = develop(env, &r, 4);
+    renderer_destroy(&r);
+    return p;
 }
 
 /* Within 3% of the photon map's share, which is stricter than 3% of the whole. */
@@ -54,16 +76,15 @@ static void assert_photon_share(const vec3 mean) {
 
 static void knn_grid_gives_the_enclosures_radiance(void **state) {
     scene s = enclosure();
-    vec3 mean;
-    render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, 4, mean);
-    assert_photon_share(mean);
+    const picture p = render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, inside);
+    assert_photon_share(p.mean);
 }
 
 static void exact_nearest_give_the_enclosures_radiance(void **state) {
     scene s = enclosure();
-    vec3 mean;
-    render(*state, &s, (renderer_desc){.photons = 20000, .k = 12, .exact = true}, 4, mean);
-    assert_photon_share(mean);
+    const picture p =
+        render(*state, &s, (renderer_desc){.photons = 20000, .k = 12, .exact = true}, inside);
+    assert_photon_share(p.mean);
 }
 
 /* Objects that lose no light cannot be seen in such an enclosure. */
@@ -74,13 +95,120 @@ static void glass_and_mirror_conserve_light(void **state) {
     scene s = enclosure();
     scene_add_ball(&s, (vec3){0.4f, 0, 0}, 0.38f, scene_add_material(&s, glass));
     scene_add_ball(&s, (vec3){-0.4f, 0, 0}, 0.38f, scene_add_material(&s, mirror));
-    vec3 mean;
-    render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, 4, mean);
+    const picture p = render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, inside);
     for (int channel = 0; channel < 3; channel++) {
         const float expected = wall.emission[channel] / (1 - wall.colour[channel]);
-        assert_float_equal(mean[channel], expected, 0.03f * expected);
+        assert_float_equal(p.mean[channel], expected, 0.03f * expected);
     }
 }
+
+/* ---- The sun ---- */
+
+/* A floor 4000 wide, and 1000 above its middle a roof 1000 wide, in these units and far from the
+ * origin. The roof is black, so no light is indirect. */
+static scene load_floor_and_roof(double unit) {
+    FILE *file = fopen("roof.obj", "w");
+    assert_non_null(file);
+    for (int i = 0; i < 8; i++) {
+        const double half = i < 4 ? 2000 : 500;
+        assert_true(fprintf(file, "v %.9g %.9g %.9g\n", unit * (50000 + (i & 1 ? half : -half)),
+                            unit * (i < 4 ? 0 : 1000), unit * (i & 2 ? half : -half)) > 0);
+    }
+    assert_true(fputs("f 1 3 4 2\nf 5 7 8 6\n", file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    scene s = scene_load("roof.obj", true);
+    assert_int_equal(s.triangle_count, 4);
+    s.surfaces[0].material = s.surfaces[1].material =
+        scene_add_material(&s, (scene_material){.colour = {0.7f, 0.5f, 0.3f}});
+    s.surfaces[2].material = s.surfaces[3].material = scene_add_material(&s, (scene_material){0});
+    return s;
+}
+
+/* The roof's shadow ends 250 before the floor's middle, and the eye looks straight down there. */
+static void a_sunlit_floor_has_lamberts_radiance_at_any_scale(void **state) {
+    const double units[] = {1, 1e-6};
+    for (int i = 0; i < 2; i++) {
+        const double u = units[i];
+        scene s = load_floor_and_roof(u);
+        scene_add_sun(&s, (double[]){3, 4, 0});
+        vec3 lit;
+        glm_vec3_mul((vec3){0.7f, 0.5f, 0.3f}, s.sunlight, lit);
+        glm_vec3_scale(lit, 0.8f / GLM_PIf, lit);
+        const viewpoint view = {{49750 * u, 300 * u, 0}, {49750 * u, 0, 0}};
+        const demo_camera camera = viewpoint_camera(&view, &s);
+        const picture p = render(*state, &s, (renderer_desc){.photons = 1000, .k = 24}, camera);
+        for (int j = 0; j < 3 * PIXELS; j++) {
+            const bool is_lit = j / 3 % SIDE >= SIDE / 2;
+            assert_float_equal(p.pixels[j / 3][j % 3], is_lit ? lit[j % 3] : 0, 1e-3f);
+        }
+        assert_in_range((uint32_t)(100 * p.gain * glm_vec3_hadd(lit) / 3), 50, 200);
+    }
+}
+
+/* Gives the sum of the removed triangles' areas, each along its outward normal. */
+static void cut_off_above(scene *s, float height, vec3 out_opening) {
+    uint32_t kept = 0;
+    glm_vec3_zero(out_opening);
+    for (uint32_t i = 0; i < s->triangle_count; i++) {
+        if (s->corners[i][0][1] > height) {
+            glm_vec3_muladds(s->corners[i][0], scene_area(s, i), out_opening);
+        } else {
+            memmove(s->corners[kept], s->corners[i], sizeof *s->corners);
+            s->surfaces[kept++] = s->surfaces[i];
+        }
+    }
+    s->triangle_count = kept;
+}
+
+/* What leaves any part of a sphere's wall spreads evenly over all of the sphere. So the radiance
+ * away from the sunny patch follows from the flux that comes in. */
+static void assert_sphere_with_skylight(test_env *env, float glow) {
+    scene_material m = wall;
+    glm_vec3_scale(m.emission, glow, m.emission);
+    scene s = {0};
+    scene_add_ball(&s, (vec3){0, 0, 0}, -1, scene_add_material(&s, m));
+    scene_add_sun(&s, (double[]){0.3, 1, 0.4});
+    vec3 opening;
+    cut_off_above(&s, 0.7f, opening);
+    float kept = 0; /* of the sphere */
+    for (uint32_t i = 0; i < s.triangle_count; i++) {
+        kept += scene_area(&s, i) / (4 * GLM_PIf);
+    }
+    vec3 sun; /* irradiance, were it spread over the sphere */
+    glm_vec3_scale(s.sunlight, glm_vec3_dot(opening, s.to_sun) / (4 * GLM_PIf), sun);
+
+    const demo_camera at_shade = {.distance = 0.3f, .yaw = GLM_PIf, .fov = 0.9f};
+    const picture p = render(env, &s, (renderer_desc){.photons = 30000, .k = 24}, at_shade);
+    for (int channel = 0; channel < 3; channel++) {
+        const float r = m.colour[channel];
+        const float e = m.emission[channel];
+        const float reflected = r * (r * sun[channel] / GLM_PIf + kept * e) / (1 - r * kept);
+        assert_float_equal(p.mean[channel], e + reflected, 0.04f * reflected);
+    }
+}
+
+static void the_sun_lights_the_shade_indirectly(void **state) {
+    assert_sphere_with_skylight(*state, 0);
+}
+
+static void lamps_and_the_sun_add_up(void **state) {
+    assert_sphere_with_skylight(*state, 0.02f);
+}
+
+static void the_default_eye_is_in_a_courtyard_or_outside(void **state) {
+    (void)state;
+    for (int is_open = 0; is_open < 2; is_open++) {
+        scene s = enclosure();
+        s.unit = 1000;
+        cut_off_above(&s, is_open ? 0.7f : 2, (vec3){0});
+        viewpoint view = {{NAN}, {NAN}};
+        viewpoint_complete(&view, &s);
+        scene_free(&s);
+        assert_int_equal(hypot(hypot(view.eye[0], view.eye[1]), view.eye[2]) < 1000, is_open);
+    }
+}
+
+/* ---- Files ---- */
 
 static uint32_t count_lights(const scene *s) {
     uint32_t lights = 0;
@@ -91,14 +219,14 @@ static uint32_t count_lights(const scene *s) {
 }
 
 static void a_file_keeps_its_lights_or_gets_a_room(void **state) {
-    scene lit = scene_load(test_data_path(*state, "CornellBox-Original.obj"));
+    scene lit = scene_load(test_data_path(*state, "CornellBox-Original.obj"), false);
     assert_int_equal(lit.triangle_count, 36);
     assert_int_equal(count_lights(&lit), 2);
     const scene_material *lamp = &lit.materials[lit.surfaces[35].material];
     assert_memory_equal(lamp->emission, ((vec3){17, 12, 4}), sizeof(vec3));
     scene_free(&lit);
 
-    scene unlit = scene_load(test_data_path(*state, "spot.obj"));
+    scene unlit = scene_load(test_data_path(*state, "spot.obj"), false);
     assert_int_equal(unlit.triangle_count, 5856 + 12);
     assert_int_equal(count_lights(&unlit), 2);
     scene_free(&unlit);
@@ -109,6 +237,10 @@ int main(int argc, char **argv) {
         cmocka_unit_test(knn_grid_gives_the_enclosures_radiance),
         cmocka_unit_test(exact_nearest_give_the_enclosures_radiance),
         cmocka_unit_test(glass_and_mirror_conserve_light),
+        cmocka_unit_test(a_sunlit_floor_has_lamberts_radiance_at_any_scale),
+        cmocka_unit_test(the_sun_lights_the_shade_indirectly),
+        cmocka_unit_test(lamps_and_the_sun_add_up),
+        cmocka_unit_test(the_default_eye_is_in_a_courtyard_or_outside),
         cmocka_unit_test(a_file_keeps_its_lights_or_gets_a_room),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

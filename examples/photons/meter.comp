@@ -1,0 +1,39 @@
+// Sets the gain from the surfaces in the picture. Under a sun the lights' power is no guide: an
+// arcade may get a hundredth of what its roof does. It runs as one work group.
+#include "common.glsl"
+
+const uint SPOTS = 64u;         // across the picture, and up it: a row for each invocation
+const float MIDDLE_GREY = 0.3;
+
+layout(std430, binding = 2) writeonly buffer Gain { float gain; };
+layout(std430, binding = 5) readonly buffer Sights { Sight sights[]; };
+layout(std430, binding = 6) readonly buffer Image { vec4 image[]; };
+
+shared vec2 rows[SPOTS];
+
+// The sum of the square roots, so that a sunny patch does not decide alone, and how many there are.
+vec2 measure_row(uint row) {
+    vec2 sum = vec2(0.0);
+    for (uint column = 0u; column < SPOTS; column++) {
+        uvec2 spot = (2u * uvec2(column, row) + 1u) * uvec2(params.width, params.height) / (2u * SPOTS);
+        uint pixel = spot.y * params.width + spot.x;
+        if (sights[pixel].weight != vec3(0.0)) {
+            sum += vec2(sqrt(dot(image[pixel].rgb, vec3(1.0 / 3.0)) / image[pixel].w), 1.0);
+        }
+    }
+    return sum;
+}
+
+void main() {
+    rows[gpuprim_item()] = measure_row(gpuprim_item());
+    barrier();
+    if (gpuprim_item() == 0u) {
+        vec2 sum = vec2(0.0);
+        for (uint row = 0u; row < SPOTS; row++) {
+            sum += rows[row];
+        }
+        if (sum.x > 0.0) {
+            gain = MIDDLE_GREY * (sum.y / sum.x) * (sum.y / sum.x);
+        }
+    }
+}

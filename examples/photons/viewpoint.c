@@ -1,0 +1,91 @@
+#include "viewpoint.h"
+
+#include "check.h"
+
+#define FIELD_OF_VIEW glm_rad(60)
+
+/* In the scene's units. From farther off it is smaller than a pixel. */
+#define MAX_EYE_DISTANCE 1e4
+
+/* How far one can go along an axis, forwards or backwards; +inf if nothing is in the way. */
+static float room_along(const scene *s, vec3 from, int axis, float sign) {
+    vec3 direction = {0};
+    direction[axis] = sign;
+    float nearest = INFINITY;
+    for (uint32_t i = 0; i < s->triangle_count; i++) {
+        vec3 *corners = s->corners[i];
+        float distance = 0;
+        if (glm_ray_triangle(from, direction, corners[0], corners[1], corners[2], &distance)) {
+            nearest = fminf(nearest, distance);
+        }
+    }
+    return nearest;
+}
+
+/* Low in the middle of a courtyard there is sky above, and something on each of the other sides. */
+static bool find_courtyard(const scene *s, const demo_box *box, vec3 out_eye, vec3 out_look) {
+    vec3 middle = {0, glm_lerp(box->min[1], box->max[1], 0.2f), 0};
+    for (int side = 0; side < 6; side++) {
+        const bool is_open = isinf(room_along(s, middle, side % 3, side < 3 ? 1.0f : -1.0f));
+        if (is_open != (side == 1)) {
+            return false;
+        }
+    }
+    const int longer = box->max[0] > box->max[2] ? 0 : 2;
+    glm_vec3_copy(middle, out_eye);
+    glm_vec3_copy(middle, out_look);
+    out_eye[longer] += 0.6f * room_along(s, middle, longer, 1);
+    out_look[1] += 0.15f * out_eye[longer];
+    return true;
+}
+
+void viewpoint_complete(viewpoint *v, const scene *s) {
+    demo_box box = scene_bounds(s);
+    vec3 eye = {0.3f, 0.4f, 1};
+    vec3 look = {0, 0, 0};
+    if (!find_courtyard(s, &box, eye, look)) {
+        glm_vec3_scale_as(eye, glm_vec3_norm(box.max) / sinf(FIELD_OF_VIEW / 2), eye);
+    }
+    const bool has_eye = !isnan(v->eye[0]);
+    const bool has_look = !isnan(v->look[0]);
+    if (!has_eye) {
+        scene_to_file(s, eye, v->eye);
+    }
+    if (!has_look) {
+        scene_to_file(s, look, v->look);
+        /* An eye at that very point looks along -z. */
+        if (v->eye[0] == v->look[0] && v->eye[1] == v->look[1] && v->eye[2] == v->look[2]) {
+            v->look[2] -= s->unit / 2;
+        }
+    }
+}
+
+static double length_of(const double v[3]) {
+    return hypot(hypot(v[0], v[1]), v[2]);
+}
+
+demo_camera viewpoint_camera(const viewpoint *v, const scene *s) {
+    double eye[3];
+    double back[3];
+    for (int axis = 0; axis < 3; axis++) {
+        eye[axis] = (v->eye[axis] - s->origin[axis]) / s->unit;
+        back[axis] = (v->eye[axis] - v->look[axis]) / s->unit;
+    }
+    if (length_of(back) == 0) {
+        demo_fail("--eye and --look are the same point, so there is no direction to look in");
+    }
+    if (length_of(eye) > MAX_EYE_DISTANCE) {
+        demo_fail("--eye is too far from the scene, which is %g wide around %g,%g,%g", 2 * s->unit,
+                  s->origin[0], s->origin[1], s->origin[2]);
+    }
+    /* The eye is worked out from the target, so a far target would cost it its precision. */
+    const double distance = fmin(length_of(back), length_of(eye) + 2);
+    demo_camera camera = {.distance = (float)distance,
+                          .yaw = (float)atan2(back[0], back[2]),
+                          .pitch = (float)atan2(back[1], hypot(back[0], back[2])),
+                          .fov = FIELD_OF_VIEW};
+    for (int axis = 0; axis < 3; axis++) {
+        camera.target[axis] = (float)(eye[axis] - back[axis] / length_of(back) * distance);
+    }
+    return camera;
+}

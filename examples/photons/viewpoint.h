@@ -1,0 +1,21 @@
+/* Places the camera in a scene that keeps its file's coordinates. */
+#ifndef GPUPRIM_EXAMPLES_PHOTONS_VIEWPOINT_H
+#define GPUPRIM_EXAMPLES_PHOTONS_VIEWPOINT_H
+
+#include "camera.h"
+#include "scene.h"
+
+/* In the file's coordinates. A point that starts with NaN was left out. */
+typedef struct viewpoint {
+    double eye[3];
+    double look[3];
+} viewpoint;
+
+/* Fills in what was left out: a view along the scene's courtyard if it has one, and otherwise of
+ * all of it from outside. */
+void viewpoint_complete(viewpoint *v, const scene *s);
+
+/* Fails if the two points give no view of the scene. */
+demo_camera viewpoint_camera(const viewpoint *v, const scene *s);
+
+#endif

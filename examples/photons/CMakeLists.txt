@@ -1,4 +1,4 @@
-demo_add_library(photon_mapper renderer.c scene.c viewpoint.c)
+demo_add_library(photon_mapper instances.c motion.c renderer.c scene.c viewpoint.c)
 demo_add(photons main.c LIBRARY photon_mapper)
 
 demo_add_test(photons LIBRARY photon_mapper)
@@ -15,3 +15,6 @@ demo_add_run(NAME photons CASE nan_vector ARGS --look nan,0,0 FAILS EXPECT "--lo
 demo_add_run(NAME photons CASE zero_sun ARGS --sun 0,0,0 FAILS EXPECT "--sun .* cannot be 0,0,0")
 demo_add_run(NAME photons CASE no_direction ARGS --eye 1,2,3 --look 1,2,3 FAILS EXPECT "same point")
 demo_add_run(NAME photons CASE far_eye ARGS --eye 1e30,0,0 FAILS EXPECT "--eye is too far")
+demo_add_run(NAME photons CASE animate ARGS ${model} --animate --out animate.png
+    --width 48 --height 32 --frames 2 --samples 1 --photons 2000
+    EXPECT "14 instances.*[1-9][0-9]+ photons stored.*pose")

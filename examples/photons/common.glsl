@@ -4,7 +4,7 @@ layout(local_size_x = 64) in;
 
 GPUPRIM_PARAMS {
     vec3 eye;
-    uint frame;
+    uint samples;
     vec3 forward;
     uint bounce;
     vec3 right;
@@ -85,7 +85,7 @@ uint scramble(uint x) {
 }
 
 void seed_random(uint stream) {
-    random_state = scramble(gpuprim_item() + scramble(64u * params.frame + stream + 1u));
+    random_state = scramble(gpuprim_item() + scramble(64u * params.samples + stream + 1u));
 }
 
 // In [0, 1).

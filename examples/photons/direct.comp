@@ -5,11 +5,11 @@
 layout(std430, binding = 5) readonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) buffer Image { vec4 image[]; };
 
-// Over the frames, a pixel's numbers fill the unit cube more evenly than random ones would, so soft
-// shadows clear sooner. Each frame steps by three irrational fractions from a random start.
+// Over the samples, a pixel's numbers fill the unit cube more evenly than random ones would, so soft
+// shadows clear sooner. Each one steps by three irrational fractions from a random start.
 vec3 even_random(uint pixel) {
     uvec3 start = uvec3(scramble(3u * pixel), scramble(3u * pixel + 1u), scramble(3u * pixel + 2u));
-    uvec3 bits = start + params.frame * uvec3(3518319155u, 2882110345u, 2360945575u);
+    uvec3 bits = start + params.samples * uvec3(3518319155u, 2882110345u, 2360945575u);
     return vec3(bits >> 8u) / 16777216.0;
 }
 

@@ -1,4 +1,4 @@
-// Starts a frame's photons at the lights.
+// Starts a sample's photons at the lights.
 #include "common.glsl"
 #include "scene.glsl"
 

@@ -42,5 +42,5 @@ void main() {
         origin = leave(p, direction);
     }
     sights[pixel] = sight;
-    image[pixel] = (params.frame == 0u ? vec4(0.0) : image[pixel]) + vec4(radiance, 1.0);
+    image[pixel] = (params.samples == 0u ? vec4(0.0) : image[pixel]) + vec4(radiance, 1.0);
 }

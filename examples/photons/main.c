@@ -1,5 +1,6 @@
 /* A progressive photon mapper. renderer.c does the work; this file shows its picture. */
 #include "demo.h"
+#include "motion.h"
 #include "renderer.h"
 #include "viewpoint.h"
 
@@ -12,6 +13,13 @@ enum {
     CPU_PHOTONS = 100000,
     CPU_FRAMES = 12,
     MAX_PHOTONS = 16000000
+};
+
+/* With --animate. */
+enum {
+    FRAMES_PER_CYCLE = 600,
+    ANIMATED_SAMPLES = 4, /* in a frame */
+    MAX_SAMPLES = 4096
 };
 
 static void show(const demo *d, const renderer *r, GLuint program, float exposure) {
@@ -35,7 +43,7 @@ static void print_progress(const demo *d, double *last_time) {
 static void print_counts(const demo *d, const renderer *r) {
     renderer_counts counts;
     demo_download(d->gp, r->counts, sizeof counts, &counts);
-    printf("%u photons stored in the last frame\n", counts.stored);
+    printf("%u photons stored in the last sample\n", counts.stored);
     if (counts.incomplete) {
         printf("warning: %u queries were cut short, so parts of the picture are too dark; "
                "try fewer --photons or a smaller --k\n",
@@ -70,6 +78,8 @@ int main(int argc, char **argv) {
     const char *path = NULL;
     renderer_desc settings = {.k = 24};
     float exposure = 1;
+    bool animate = false;
+    uint32_t samples = 0;
     viewpoint view = {{NAN}, {NAN}};
     double sun[3] = {NAN};
     const demo_option options[] = {
@@ -78,7 +88,10 @@ int main(int argc, char **argv) {
         {"--look", "the point that it looks at", .vector = view.look},
         {"--sun", "the direction towards the sun; any of these three gives a sun and no room",
          .vector = sun},
-        {"--photons", "emitted each frame; default 1000000, or 100000 with no GPU",
+        {"--animate", "move the scene, and build its BVH, in every frame", .flag = &animate},
+        {"--samples", "added to the picture in a frame; default 1, or 4 with --animate",
+         .number = &samples, .min = 1, .max = MAX_SAMPLES},
+        {"--photons", "emitted in a sample; default 1000000, or 100000 with no GPU",
          .number = &settings.photons, .min = 1, .max = MAX_PHOTONS},
         {"--k", "photons in a density estimate", .number = &settings.k, .min = 2,
          .max = GPUPRIM_MAX_K},
@@ -98,24 +111,38 @@ int main(int argc, char **argv) {
     scene s = path ? scene_load(path, outdoors) : scene_built_in();
     d.camera = outdoors ? place_outdoors(&s, view, sun)
                         : (demo_camera){.distance = 3.9f, .fov = glm_rad(38)};
+    if (animate) {
+        motion_add(&s, &d.camera);
+    }
 
     demo_open(&d);
-    d.headless_frames = d.software ? CPU_FRAMES : GPU_FRAMES;
+    samples = samples ? samples : animate ? ANIMATED_SAMPLES : 1;
+    d.headless_frames = ((d.software ? CPU_FRAMES : GPU_FRAMES) + samples - 1) / samples;
     if (!settings.photons) {
         settings.photons = d.software ? CPU_PHOTONS : GPU_PHOTONS;
     }
-    printf("%u triangles, %u photons a frame\n", s.triangle_count, settings.photons);
+    printf("%u triangles, %u photons a sample\n", s.triangle_count, settings.photons);
+    if (animate) {
+        printf("%u instances of %u meshes\n", s.instance_count, s.last_mesh + 1);
+    }
     renderer r = renderer_create(d.gp, &s, &settings);
     scene_free(&s);
     const GLuint program = demo_program("fullscreen.vert", "show.frag", NULL);
 
     double last_progress = demo_seconds();
+    uint32_t moves = 0;
     while (demo_next_frame(&d)) {
         if (d.view_changed) {
             renderer_restart(&r, &d.camera, d.width, d.height);
         }
-        if (d.view_changed || !d.paused) {
-            renderer_add_frame(&r);
+        if (animate && !d.paused) {
+            renderer_set_time(&r, (float)(moves++ % FRAMES_PER_CYCLE) / FRAMES_PER_CYCLE);
+        }
+        /* A pause stops the motion, so that the picture clears; with no motion, it stops the work.
+         */
+        const bool is_working = d.view_changed || !d.paused || animate;
+        for (uint32_t i = 0; is_working && i < samples; i++) {
+            renderer_add_sample(&r);
         }
         show(&d, &r, program, exposure);
         print_progress(&d, &last_progress);

@@ -1,5 +1,5 @@
 /* Photon mapping after Jensen 1996, with the grid and its search of Purcell et al. 2003, and the
- * shrinking radius of Knaus and Zwicker 2011, which makes the average of the frames converge. */
+ * shrinking radius of Knaus and Zwicker 2011, which makes the average of the samples converge. */
 #include "renderer.h"
 
 #include "check.h"
@@ -62,9 +62,8 @@ static double upload_lamps(renderer *r, const scene *s) {
 
 /* Returns the flux that enters the scene's box. */
 static double place_sun(renderer_params *p, const scene *s) {
-    const demo_box box = scene_bounds(s);
     for (int axis = 0; axis < 3; axis++) {
-        p->half_size[axis] = fmaxf(-box.min[axis], box.max[axis]) + SUN_MARGIN;
+        p->half_size[axis] = scene_reach(s, axis) + SUN_MARGIN;
         p->to_sun[axis] = s->to_sun[axis];
         p->sunlight[axis] = s->sunlight[axis];
     }
@@ -96,10 +95,7 @@ static void upload_lights(renderer *r, const scene *s) {
     const double sun = place_sun(&r->params, s);
     share_photons(&r->params, r->desc.photons, lamps, sun);
 
-    double area = 0;
-    for (uint32_t i = 0; i < s->triangle_count; i++) {
-        area += (double)scene_area(s, i);
-    }
+    const double area = scene_total_area(s);
     if (area == 0) {
         demo_fail("the scene's triangles have no area");
     }
@@ -109,7 +105,7 @@ static void upload_lights(renderer *r, const scene *s) {
     r->first_radius = (float)sqrt(3 * r->desc.k * area / (GLM_PI * r->desc.photons));
 }
 
-static void upload_scene(renderer *r, const scene *s) {
+static void build_ray_tree(renderer *r, const scene *s) {
     const gpuprim_ray_tree_desc tree = {.vertices = s->corners,
                                         .vertex_count = 3 * s->triangle_count,
                                         .triangle_count = s->triangle_count};
@@ -117,6 +113,15 @@ static void upload_scene(renderer *r, const scene *s) {
     demo_check(r->gp, gpuprim_ray_tree_create(r->gp, &tree, &r->tree));
     demo_check(r->gp, gpuprim_ray_tree_get_info(r->gp, r->tree, &info));
     r->tree_buffer = info.buffer;
+}
+
+static void upload_scene(renderer *r, const scene *s) {
+    if (s->instance_count > 0) {
+        r->instances = instances_create(r->gp, s);
+        r->tree_buffer = instances_pose(&r->instances, 0);
+    } else {
+        build_ray_tree(r, s);
+    }
     r->surfaces =
         demo_buffer(r->gp, "surfaces", s->triangle_count * sizeof *s->surfaces, s->surfaces);
     r->materials =
@@ -129,9 +134,13 @@ static bool has_sun(const renderer *r) {
 }
 
 static gpuprim_kernel *ray_kernel(const renderer *r, const char *file) {
-    const gpuprim_glsl_desc tree = {
-        .module = GPUPRIM_MODULE_RAY_TREE, .prefix = "tree", .binding = 1};
-    const char *defines = has_sun(r) ? "#define SUN true\n" : "#define SUN false\n";
+    const gpuprim_glsl_desc tree = {.module =
+                                        r->tree ? GPUPRIM_MODULE_RAY_TREE : GPUPRIM_MODULE_BVH,
+                                    .prefix = "tree",
+                                    .binding = 1};
+    char defines[64];
+    (void)snprintf(defines, sizeof defines, "#define ANIMATED %d\n#define SUN %s\n", !r->tree,
+                   has_sun(r) ? "true" : "false");
     return demo_kernel(
         r->gp,
         &(demo_kernel_desc){.file = file, .defines = defines, .modules = &tree, .module_count = 1});
@@ -183,6 +192,13 @@ void renderer_destroy(renderer *r) {
     }
     gpuprim_grid_destroy(r->gp, r->grid);
     gpuprim_ray_tree_destroy(r->gp, r->tree);
+    instances_destroy(&r->instances);
+}
+
+/* Each picture draws the same random numbers, so what noise there is does not flicker. */
+static void forget_samples(renderer *r) {
+    r->params.samples = 0;
+    r->params.max_radius = r->first_radius;
 }
 
 void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, uint32_t height) {
@@ -201,11 +217,15 @@ void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, ui
     glm_vec3_scale(view.up, tanf(camera->fov / 2), p->up);
     p->width = width;
     p->height = height;
-    p->frame = 0;
-    p->max_radius = r->first_radius;
+    forget_samples(r);
 }
 
-/* ---- A frame ---- */
+void renderer_set_time(renderer *r, float time) {
+    r->tree_buffer = instances_pose(&r->instances, time);
+    forget_samples(r);
+}
+
+/* ---- A sample ---- */
 
 static gpuprim_view count_view(const renderer *r, size_t offset) {
     return (gpuprim_view){.buffer = r->counts, .offset = offset};
@@ -225,7 +245,8 @@ static void run_in_scene(const renderer *r, const gpuprim_kernel *kernel, gpupri
                                                       {.view.buffer = r->materials},
                                                       {.view.buffer = r->lights},
                                                       {.view.buffer = first},
-                                                      {.view.buffer = second}},
+                                                      {.view.buffer = second},
+                                                      {.view.buffer = r->instances.records}},
                                          .params = &r->params,
                                          .params_size = sizeof r->params,
                                          .count = count});
@@ -308,11 +329,11 @@ static void shade_pixels(const renderer *r, const gpuprim_grid_info *grid) {
     }
 }
 
-void renderer_add_frame(renderer *r) {
+void renderer_add_sample(renderer *r) {
     trace_photons(r);
     const gpuprim_grid_info grid = bin_photons(r);
     shade_pixels(r, &grid);
 
-    const float frames = (float)++r->params.frame;
-    r->params.max_radius *= sqrtf((frames + RADIUS_ALPHA) / (frames + 1));
+    const float samples = (float)++r->params.samples;
+    r->params.max_radius *= sqrtf((samples + RADIUS_ALPHA) / (samples + 1));
 }

@@ -1,15 +1,16 @@
-/* A progressive photon mapper. Each frame traces new photons and one path from the eye for each
+/* A progressive photon mapper. Each sample traces new photons and one path from the eye for each
  * pixel, and adds the result to a sum. Nothing is read back. */
 #ifndef GPUPRIM_EXAMPLES_PHOTONS_RENDERER_H
 #define GPUPRIM_EXAMPLES_PHOTONS_RENDERER_H
 
 #include "camera.h"
+#include "instances.h"
 #include "scene.h"
 
 #include <gpuprim/gpuprim.h>
 
 typedef struct renderer_desc {
-    uint32_t photons; /* emitted each frame */
+    uint32_t photons; /* emitted in a sample */
     uint32_t k;       /* photons in a density estimate */
     bool exact;       /* gather the exact k nearest, not by kNN-grid */
 } renderer_desc;
@@ -18,13 +19,13 @@ typedef struct renderer_desc {
 typedef struct renderer_counts {
     uint32_t flying;
     uint32_t stored;
-    uint32_t incomplete; /* queries that the driver cut short, over all frames */
+    uint32_t incomplete; /* queries that the driver cut short, over all samples */
 } renderer_counts;
 
 /* The parameter block of every kernel, as in common.glsl. */
 typedef struct renderer_params {
     float eye[3];
-    uint32_t frame;
+    uint32_t samples; /* in the picture so far */
     float forward[3];
     uint32_t bounce;
     float right[3]; /* to the picture's edge, one unit ahead of the eye */
@@ -44,7 +45,7 @@ typedef struct renderer_params {
 } renderer_params;
 
 typedef struct renderer {
-    uint32_t image;  /* a buffer of a vec4 a pixel: summed radiance, and the frames in w */
+    uint32_t image;  /* a buffer of a vec4 a pixel: summed radiance, and the samples in w */
     uint32_t counts; /* a buffer of one renderer_counts */
     uint32_t gain;   /* a buffer of one float: radiance times this suits a screen */
 
@@ -54,7 +55,8 @@ typedef struct renderer {
     renderer_params params;
     float first_radius;
     uint32_t map_capacity;
-    gpuprim_ray_tree *tree;
+    gpuprim_ray_tree *tree; /* or, if the scene has any: */
+    instances instances;
     gpuprim_grid *grid;
     gpuprim_kernel *emit, *bounce, *look, *direct, *estimate;
     gpuprim_kernel *meter; /* only under a sun */
@@ -66,9 +68,12 @@ typedef struct renderer {
 renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_desc *desc);
 void renderer_destroy(renderer *r);
 
-/* Starts a new picture. Call it before the first frame. */
+/* Starts a new picture. Call it before the first sample. */
 void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, uint32_t height);
 
-void renderer_add_frame(renderer *r);
+/* For a scene with instances: moves them to `time`, in cycles, and starts a new picture. */
+void renderer_set_time(renderer *r, float time);
+
+void renderer_add_sample(renderer *r);
 
 #endif

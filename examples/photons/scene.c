@@ -1,12 +1,15 @@
 #include "scene.h"
 
 #include "check.h"
+#include "knot.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    BALL_STEPS = 32 /* along each edge of the cube that a ball is blown up from */
+    BALL_STEPS = 32, /* along each edge of the cube that a ball is blown up from */
+    KNOT_SEGMENTS = 120,
+    KNOT_SIDES = 12
 };
 
 /* Keeps the light in a closed room finite, and a photon's power within a half float. */
@@ -37,7 +40,23 @@ static void add_triangle(scene *s, vec3 corners[3], scene_surface surface) {
     s->surfaces[s->triangle_count++] = surface;
 }
 
+uint32_t scene_begin_mesh(scene *s) {
+    s->mesh_starts[++s->last_mesh] = s->triangle_count;
+    return s->last_mesh;
+}
+
+uint32_t scene_mesh_end(const scene *s, uint32_t mesh) {
+    return mesh < s->last_mesh ? s->mesh_starts[mesh + 1] : s->triangle_count;
+}
+
+void scene_add_instance(scene *s, scene_instance instance) {
+    instance.first_triangle = s->mesh_starts[instance.mesh];
+    s->instances = resize(s->instances, (size_t)s->instance_count + 1, sizeof *s->instances);
+    s->instances[s->instance_count++] = instance;
+}
+
 void scene_free(scene *s) {
+    free(s->instances);
     free(s->corners);
     free(s->surfaces);
     free(s->materials);
@@ -56,7 +75,19 @@ void scene_add_sun(scene *s, const double towards[3]) {
 }
 
 demo_box scene_bounds(const scene *s) {
-    return demo_bounds(s->corners[0][0], 3 * s->triangle_count);
+    return demo_bounds(s->corners[0][0], 3 * scene_mesh_end(s, 0));
+}
+
+float scene_reach(const scene *s, int axis) {
+    const demo_box box = scene_bounds(s);
+    float reach = fmaxf(-box.min[axis], box.max[axis]);
+    /* The meshes that move lie within 1 of their origin, or inside mesh 0. */
+    for (uint32_t i = 1; i < s->instance_count; i++) {
+        const scene_instance *it = &s->instances[i];
+        reach =
+            fmaxf(reach, fabsf(it->centre[axis]) + (axis == 1 ? it->wave : it->radius) + it->scale);
+    }
+    return reach;
 }
 
 void scene_to_file(const scene *s, const vec3 point, double out_point[3]) {
@@ -73,6 +104,24 @@ float scene_area(const scene *s, uint32_t triangle) {
     glm_vec3_sub(corners[2], corners[0], edges[1]);
     glm_vec3_cross(edges[0], edges[1], normal);
     return glm_vec3_norm(normal) / 2;
+}
+
+static double area_between(const scene *s, uint32_t first, uint32_t end) {
+    double area = 0;
+    for (uint32_t i = first; i < end; i++) {
+        area += (double)scene_area(s, i);
+    }
+    return area;
+}
+
+double scene_total_area(const scene *s) {
+    double area = s->instance_count == 0 ? area_between(s, 0, s->triangle_count) : 0;
+    for (uint32_t i = 0; i < s->instance_count; i++) {
+        const scene_instance *it = &s->instances[i];
+        area += (double)(it->scale * it->scale) *
+                area_between(s, it->first_triangle, scene_mesh_end(s, it->mesh));
+    }
+    return area;
 }
 
 float scene_power(const scene *s, uint32_t triangle) {
@@ -124,6 +173,21 @@ void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material
     }
 }
 
+void scene_add_knot(scene *s, uint32_t material) {
+    for (int i = 0; i < 2 * KNOT_SEGMENTS * KNOT_SIDES; i++) {
+        scene_surface surface = {.material = material};
+        vec3 corners[3];
+        for (int c = 0; c < 3; c++) {
+            const int *steps = quad_steps[i % 2][c];
+            const int along = (i / 2 / KNOT_SIDES + steps[0]) % KNOT_SEGMENTS;
+            const int around = (i / 2 + steps[1]) % KNOT_SIDES;
+            demo_knot((float)along / KNOT_SEGMENTS, (float)around / KNOT_SIDES, corners[c],
+                      surface.normals[c]);
+        }
+        add_triangle(s, corners, surface);
+    }
+}
+
 /* From -1 to 1 on each axis, and open towards +z. */
 static void add_room(scene *s) {
     const uint32_t white = scene_add_material(s, (scene_material){.colour = {0.75f, 0.74f, 0.72f}});
@@ -147,6 +211,7 @@ scene scene_built_in(void) {
     const scene_material mirror = {.colour = {0.92f, 0.92f, 0.92f}, .kind = SCENE_MIRROR};
     const scene_material glass = {
         .colour = {1, 1, 1}, .kind = SCENE_GLASS, .refractive_index = 1.5f};
+    scene_begin_mesh(&s);
     scene_add_ball(&s, (vec3){-0.45f, -0.6f, -0.35f}, 0.4f, scene_add_material(&s, mirror));
     scene_add_ball(&s, (vec3){0.4f, -0.56f, 0.25f}, 0.35f, scene_add_material(&s, glass));
     return s;
@@ -221,16 +286,17 @@ static bool emits(const scene *s) {
 
 scene scene_load(const char *path, bool in_place) {
     demo_mesh mesh = demo_mesh_load(path);
-    scene s = {0};
+    scene s = {.in_place = in_place};
     add_mesh(&s, &mesh, 2);
     if (!in_place && !emits(&s)) {
         scene_free(&s);
+        add_room(&s);
+        const uint32_t first = s.mesh_starts[scene_begin_mesh(&s)];
         /* A hair above the floor, or a flat base would lie in it. */
         const float lift = -0.999f - add_mesh(&s, &mesh, 1.35);
-        for (uint32_t i = 0; i < 3 * s.triangle_count; i++) {
+        for (uint32_t i = 3 * first; i < 3 * s.triangle_count; i++) {
             s.corners[i / 3][i % 3][1] += lift;
         }
-        add_room(&s);
     }
     demo_mesh_free(&mesh);
     return s;

@@ -1,5 +1,6 @@
-// The scene's surfaces and lights, around the ray tree's module at binding 1. scene.h mirrors the
-// structs, and renderer.c defines SUN as true or false.
+// The scene's surfaces and lights, around a module at binding 1: the BVH's if ANIMATED is 1, and
+// otherwise the ray tree's. scene.h mirrors the structs. renderer.c defines ANIMATED and SUN.
+#include "instance.glsl"
 
 const uint DIFFUSE = 0u;
 const uint MIRROR = 1u;
@@ -30,6 +31,49 @@ layout(std430, binding = 2) readonly buffer Surfaces { Surface surfaces[]; };
 layout(std430, binding = 3) readonly buffer Materials { Material materials[]; };
 layout(std430, binding = 4) readonly buffer Lights { Light lights[]; };
 
+// ---- What the two modules do differently ----
+
+// A triangle that was hit, in the world.
+struct Face {
+    mat3 corners;
+    vec3 normal;
+    mat3 normals; // at the corners
+    uint material;
+};
+
+mat3 normals_of(Surface surface) {
+    float n[9] = surface.normals;
+    return mat3(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]);
+}
+
+#if ANIMATED
+layout(std430, binding = 7) readonly buffer Instances { Instance instances[]; };
+
+Face face_of(uint instance, uint triangle) {
+    Instance it = instances[instance];
+    Surface surface = surfaces[it.first_triangle + triangle];
+    mat3 rotation = mat3(tree_transform(instance)) / it.scale;
+    return Face(tree_corners(instance, triangle), tree_normal(instance, triangle),
+                rotation * normals_of(surface),
+                it.material == OWN_MATERIALS ? surface.material : it.material);
+}
+
+uint instance_of(tree_hit hit) {
+    return hit.instance;
+}
+#else
+Face face_of(uint instance, uint triangle) {
+    Surface surface = surfaces[triangle];
+    return Face(tree_corners(triangle), tree_normal(triangle), normals_of(surface), surface.material);
+}
+
+uint instance_of(tree_hit hit) {
+    return 0u;
+}
+#endif
+
+// ---- Surfaces ----
+
 // A point on a surface. Both normals are on the side that the ray came from.
 struct Point {
     vec3 position;
@@ -39,8 +83,8 @@ struct Point {
     Material material;
 };
 
-vec3 position_on(uint triangle, vec2 weights) {
-    mat3 c = tree_corners(triangle);
+vec3 position_on(Face face, vec2 weights) {
+    mat3 c = face.corners;
     return c[0] + weights.x * (c[1] - c[0]) + weights.y * (c[2] - c[0]);
 }
 
@@ -50,16 +94,14 @@ bool find_surface(vec3 origin, vec3 direction, out Point p) {
     if (!hit.found) {
         return false;
     }
-    Surface surface = surfaces[hit.triangle];
-    p.material = materials[surface.material];
-    p.position = position_on(hit.triangle, hit.weights);
-    p.face_normal = tree_normal(hit.triangle);
+    Face face = face_of(instance_of(hit), hit.triangle);
+    p.material = materials[face.material];
+    p.position = position_on(face, hit.weights);
+    p.face_normal = face.normal;
     p.front = dot(p.face_normal, direction) < 0.0;
     p.face_normal *= p.front ? 1.0 : -1.0;
 
-    float n[9] = surface.normals;
-    vec3 weights = vec3(1.0 - hit.weights.x - hit.weights.y, hit.weights);
-    vec3 normal = mat3(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]) * weights;
+    vec3 normal = face.normals * vec3(1.0 - hit.weights.x - hit.weights.y, hit.weights);
     normal *= sign(dot(normal, p.face_normal));
     p.normal = dot(normal, direction) < -1e-4 ? normalize(normal) : p.face_normal;
     return true;
@@ -89,6 +131,8 @@ vec3 specular_direction(Point p, vec3 direction) {
     return reflect(direction, p.normal);
 }
 
+// ---- Lamps ----
+
 struct LightSample {
     vec3 position;
     vec3 normal;
@@ -108,10 +152,9 @@ LightSample sample_light(vec3 dice) {
             first = middle + 1u;
         }
     }
-    uint triangle = lights[first].triangle;
+    Face face = face_of(0u, lights[first].triangle);
     vec2 weights = sqrt(dice.x) * vec2(dice.y, 1.0 - dice.y);
-    vec3 normal = tree_normal(triangle);
-    vec3 emission = materials[surfaces[triangle].material].emission;
-    return LightSample(position_on(triangle, weights) + LIFT * normal, normal,
+    vec3 emission = materials[face.material].emission;
+    return LightSample(position_on(face, weights) + LIFT * face.normal, face.normal,
                        3.0 * emission / (emission.r + emission.g + emission.b));
 }

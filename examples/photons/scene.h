@@ -15,6 +15,12 @@ enum {
     SCENE_GLASS
 };
 
+enum {
+    SCENE_MAX_MESHES = 3 /* what stands still, what stands in the box, and a knot */
+};
+
+#define SCENE_OWN_MATERIALS UINT32_MAX
+
 /* This and the next are laid out as in scene.glsl. */
 typedef struct scene_material {
     float colour[3];
@@ -28,6 +34,22 @@ typedef struct scene_surface {
     uint32_t material;
 } scene_surface;
 
+/* As in instance.glsl. A scaled mesh that spins, while its origin runs round a level circle. Turns
+ * are counter-clockwise from above, or from the axis' tip, and start at +x. */
+typedef struct scene_instance {
+    float centre[3];
+    float radius;
+    float axis[3]; /* of the spin; unit length */
+    float scale;
+    float phase;       /* of both, in turns */
+    float laps, spins; /* in a cycle; whole numbers, so that each cycle joins the next */
+    float wave;        /* how far it rises and falls on its way */
+    uint32_t mesh;
+    uint32_t material;       /* of all its triangles, or SCENE_OWN_MATERIALS */
+    uint32_t first_triangle; /* scene_add_instance sets it */
+    uint32_t padding;
+} scene_instance;
+
 typedef struct scene {
     vec3 (*corners)[3];
     scene_surface *surfaces;
@@ -38,6 +60,13 @@ typedef struct scene {
     vec3 to_sun;            /* unit length */
     vec3 sunlight;          /* irradiance, facing the sun; zeros with no sun */
     double origin[3], unit; /* the scene's, in the file's coordinates */
+    bool in_place;          /* as scene_load was told */
+
+    /* A mesh is a run of triangles that can move as one. Mesh 0 stands still and has the lamps. */
+    uint32_t mesh_starts[SCENE_MAX_MESHES];
+    uint32_t last_mesh;
+    scene_instance *instances; /* the first is mesh 0; with none, all triangles stand still */
+    uint32_t instance_count;
 } scene;
 
 /* A Cornell box with a glass ball and a mirror ball. */
@@ -54,14 +83,30 @@ uint32_t scene_add_material(scene *s, scene_material material);
 /* A negative radius turns the ball's faces inwards. */
 void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material);
 
+/* Within [-1, 1]. */
+void scene_add_knot(scene *s, uint32_t material);
+
+/* The triangles added from now on are a new mesh. Returns its index. */
+uint32_t scene_begin_mesh(scene *s);
+uint32_t scene_mesh_end(const scene *s, uint32_t mesh);
+
+void scene_add_instance(scene *s, scene_instance instance);
+
 /* A white surface that faces it has a radiance of about 1. Fails if the direction is zero. */
 void scene_add_sun(scene *s, const double towards[3]);
 
+/* Of mesh 0, which holds the Cornell box's other meshes. */
 demo_box scene_bounds(const scene *s);
+
+/* How far from the origin anything ever gets, along an axis. */
+float scene_reach(const scene *s, int axis);
 
 void scene_to_file(const scene *s, const vec3 point, double out_point[3]);
 
 float scene_area(const scene *s, uint32_t triangle);
+
+/* With each instance counted. */
+double scene_total_area(const scene *s);
 
 /* Area times the mean of the emitted radiance's channels: the flux over pi. */
 float scene_power(const scene *s, uint32_t triangle);

@@ -5,6 +5,7 @@
  * supply the rest. */
 #include "harness.h"
 
+#include "motion.h"
 #include "renderer.h"
 #include "viewpoint.h"
 
@@ -32,11 +33,11 @@ static scene enclosure(void) {
     return s;
 }
 
-/* Adds that many frames to the picture, and reads it. After the first nothing is compiled,
+/* Adds that many samples to the picture, and reads it. After the first nothing is compiled,
  * allocated or waited for. */
-static picture develop(test_env *env, renderer *r, uint32_t frames) {
-    for (uint32_t frame = 0; frame < frames; frame++) {
-        renderer_add_frame(r);
+static picture develop(test_env *env, renderer *r, uint32_t samples) {
+    for (uint32_t i = 0; i < samples; i++) {
+        renderer_add_sample(r);
         test_steady_state(env, true);
     }
     test_steady_state(env, false);
@@ -48,8 +49,8 @@ static picture develop(test_env *env, renderer *r, uint32_t frames) {
         .pixels = test_read(env, (gpuprim_view){.buffer = r->image}, PIXELS, sizeof *p.pixels),
         .gain = *(float *)test_read(env, (gpuprim_view){.buffer = r->gain}, 1, sizeof(float))};
     for (int i = 0; i < PIXELS; i++) {
-        assert_true(p.pixels[i][3] == (float)frames);
-        glm_vec3_divs(p.pixels[i], (float)frames, p.pixels[i]);
+        assert_true(p.pixels[i][3] == (float)samples);
+        glm_vec3_divs(p.pixels[i], (float)samples, p.pixels[i]);
         glm_vec3_muladds(p.pixels[i], 1.0f / PIXELS, p.mean);
     }
     return p;
@@ -208,6 +209,85 @@ static void the_default_eye_is_in_a_courtyard_or_outside(void **state) {
     }
 }
 
+/* ---- Animation ---- */
+
+static const scene_instance still = {
+    .axis = {0, 1, 0}, .scale = 1, .material = SCENE_OWN_MATERIALS};
+
+/* How far a pixel's middle ray passes from a point, for a camera on the z axis with a fov of 90. */
+static float miss_distance(int pixel, float eye_z, vec3 point) {
+    const int row = pixel / SIDE;
+    vec3 direction = {(2 * (float)(pixel % SIDE) + 1) / SIDE - 1, (2 * (float)row + 1) / SIDE - 1,
+                      -1};
+    vec3 across;
+    glm_vec3_normalize(direction);
+    glm_vec3_cross(direction, (vec3){point[0], point[1], point[2] - eye_z}, across);
+    return glm_vec3_norm(across);
+}
+
+/* A black ball, off its mesh's origin, in a sphere that only glows. So a pixel is black or has the
+ * glow exactly, and any trace of an earlier frame would show. */
+static void each_frame_shows_the_instance_where_it_is(void **state) {
+    test_env *env = *state;
+    scene s = {0};
+    scene_add_ball(&s, (vec3){0, 0, 0}, -1,
+                   scene_add_material(&s, (scene_material){.emission = {1, 1, 1}}));
+    const uint32_t black = scene_add_material(&s, (scene_material){0});
+    const uint32_t ball = scene_begin_mesh(&s);
+    scene_add_ball(&s, (vec3){0.4f, 0, 0}, 0.5f, 0);
+    scene_add_instance(&s, still);
+    scene_add_instance(&s, (scene_instance){.centre = {0, 0.05f, -0.1f},
+                                            .radius = 0.3f,
+                                            .axis = {0, 0, 1},
+                                            .scale = 0.4f,
+                                            .laps = 1,
+                                            .spins = 2,
+                                            .mesh = ball,
+                                            .material = black});
+    renderer r = renderer_create(env->gp, &s, &(renderer_desc){.photons = 1000, .k = 24});
+    scene_free(&s);
+    renderer_restart(&r, &(demo_camera){.distance = 0.9f, .fov = GLM_PI_2f}, SIDE, SIDE);
+
+    for (int frame = 0; frame < 5; frame++) {
+        const float time = 0.15f * (float)frame;
+        test_steady_state(env, frame > 0);
+        renderer_set_time(&r, time);
+        const picture p = develop(env, &r, 2);
+
+        const float angle = 2 * GLM_PIf * time;
+        vec3 centre = {0.3f * cosf(angle) + 0.16f * cosf(2 * angle),
+                       0.05f + 0.16f * sinf(2 * angle), -0.1f - 0.3f * sinf(angle)};
+        uint32_t covered = 0;
+        for (int i = 0; i < PIXELS; i++) {
+            const float outside = miss_distance(i, 0.9f, centre) - 0.2f;
+            if (fabsf(outside) > 0.05f) { /* half a pixel's diagonal */
+                assert_float_equal(p.pixels[i][0], outside > 0 ? 1 : 0, 1e-6f);
+                covered += outside < 0;
+            }
+        }
+        assert_true(covered > 10);
+    }
+    renderer_destroy(&r);
+}
+
+/* As above, perfect mirrors cannot be seen, unless photons miss what blocks the shadow rays. */
+static void moving_instances_conserve_light(void **state) {
+    test_env *env = *state;
+    scene s = enclosure();
+    motion_add(&s, &inside);
+    for (uint32_t i = 1; i < s.material_count; i++) {
+        glm_vec3_one(s.materials[i].colour);
+        s.materials[i].kind = SCENE_MIRROR;
+    }
+    renderer r = renderer_create(env->gp, &s, &(renderer_desc){.photons = 20000, .k = 24});
+    scene_free(&s);
+    renderer_restart(&r, &inside, SIDE, SIDE);
+    renderer_set_time(&r, 0.37f);
+    const picture p = develop(env, &r, 3);
+    renderer_destroy(&r);
+    assert_photon_share(p.mean);
+}
+
 /* ---- Files ---- */
 
 static uint32_t count_lights(const scene *s) {
@@ -241,6 +321,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_sun_lights_the_shade_indirectly),
         cmocka_unit_test(lamps_and_the_sun_add_up),
         cmocka_unit_test(the_default_eye_is_in_a_courtyard_or_outside),
+        cmocka_unit_test(each_frame_shows_the_instance_where_it_is),
+        cmocka_unit_test(moving_instances_conserve_light),
         cmocka_unit_test(a_file_keeps_its_lights_or_gets_a_room),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -1,4 +1,4 @@
-demo_add_library(particles_parts sand.c scene.c)
+demo_add_library(particles_parts sand.c scene.c stirrer.c)
 demo_add(particles main.c picture.c LIBRARY particles_parts)
 demo_add_test(particles LIBRARY particles_parts)
 
@@ -8,6 +8,8 @@ demo_add_run(NAME particles CASE pours ARGS ${small} --frames 3 --steps 100
 demo_add_run(NAME particles CASE benchmark_with_mesh ARGS ${small} --benchmark --out mesh.png
     --mesh ${PROJECT_SOURCE_DIR}/tests/examples/files/tetrahedron.ply
     EXPECT "a step takes [0-9.]+ ms.*[1-9][0-9]+ touch")
+demo_add_run(NAME particles CASE stirs ARGS ${small} --stir --frames 2 --steps 100 --out stir.png
+    EXPECT "after 200 steps: [1-9][0-9]+ emitted.*sand.bend")
 demo_add_run(NAME particles CASE too_few ARGS --count 10 FAILS EXPECT "--count takes .* from 500")
 
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.obj "v 0 0 0\nv 1 0 0\nv 0 1 0\n")

@@ -31,5 +31,5 @@ void main() {
     vec3 gain = vec3(0.0, -params.gravity * age, 0.0);
     vec3 position = nozzle_position(nozzle) + age * (velocity + 0.5 * gain);
     grains[counters.alive + i] =
-        Grain(position, 0u, velocity + gain, serial, GPUPRIM_NONE, 0u, uvec2(0u));
+        Grain(position, 0u, velocity + gain, serial, GPUPRIM_NONE, 0u, vec2(0.0));
 }

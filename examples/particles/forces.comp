@@ -1,8 +1,12 @@
 #version 430
 // The first half of a step: a grain's contacts change its velocity. A grain reads the old state and
 // writes only itself, in an order that the grid fixes, so runs repeat bit for bit.
-#include "obstacle.glsl"
 #include "params.glsl"
+#ifdef STIRRED
+#include "stirrer.glsl"
+#else
+#include "obstacle.glsl"
+#endif
 
 layout(local_size_x = 128) in;
 
@@ -115,12 +119,19 @@ void touch_dish() {
 
 void touch_obstacle() {
     if (self.near_triangle != GPUPRIM_NONE) {
+#ifdef STIRRED
+        SurfacePoint near = stirrer_point(self.near_triangle, self.near_weights);
+        vec3 apart = self.position - near.position;
+        vec3 velocity = self.velocity - near.velocity;
+#else
         bool is_over_face;
         vec3 apart = apart_from(self.near_triangle, self.position, is_over_face);
+        vec3 velocity = self.velocity;
+#endif
         float gap = length(apart);
         if (gap < radius && gap > 0.0) {
             // A face met at a graze may be noticed late, and must not fire the grain away.
-            touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), self.velocity);
+            touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), velocity);
         }
     }
 }

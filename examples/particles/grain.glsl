@@ -7,7 +7,7 @@ struct Grain {
     uint serial;        // its place in the order of emission
     uint near_triangle; // of the obstacle, or GPUPRIM_NONE
     uint contact_count;
-    uvec2 padding;
+    vec2 near_weights; // of its closest point on that triangle, if the obstacle moves
 };
 
 struct Counters {

@@ -64,11 +64,13 @@ int main(int argc, char **argv) {
     uint32_t count = 0;
     uint32_t steps = 0;
     const char *mesh_path = NULL;
+    bool stirred = false;
     bool wants_benchmark = false;
     const demo_option options[] = {
         {"--count", "the most grains alive; default 200000, or 6000 with no GPU", .number = &count,
          .min = SAND_MIN_CAPACITY, .max = MAX_COUNT},
         {"--mesh", "the obstacle, with y up; by default a knot", .text = &mesh_path},
+        {"--stir", "the obstacle turns and bends", .flag = &stirred},
         {"--steps", "of simulation in a frame; the default grows with the count", .number = &steps,
          .min = 1, .max = SAND_MAX_STEPS},
         {"--benchmark", "fill the dish first, and time a step", .flag = &wants_benchmark},
@@ -85,12 +87,12 @@ int main(int argc, char **argv) {
 
     count = count ? count : d.software ? SOFTWARE_COUNT : HARDWARE_COUNT;
     scene world = scene_create(count, mesh_path ? &obstacle : NULL);
-    sand s = sand_create(d.gp, &world, count);
+    sand s = sand_create(d.gp, &world, count, stirred);
     picture p = picture_create(&world, &s);
     scene_free(&world);
 
     const float r = s.dish_radius;
-    steps = steps ? steps : (uint32_t)fmaxf(0.25f * r, 16.0f);
+    steps = steps ? steps : sand_default_steps(&s);
     d.headless_frames = wants_benchmark ? 2 : sand_steps_to_fill(&s) / steps * 3 / 4;
     d.camera = (demo_camera){
         .target = {0, 0.5f * r, 0}, .distance = 3.6f * r, .yaw = 0.3f, .pitch = 0.3f, .fov = 0.62f};

@@ -8,7 +8,6 @@ layout(local_size_x = 64) in;
 
 layout(std430, binding = 1) buffer Grains { Grain grains[]; };
 
-const float MAX_SPEED = 0.3;  // below any radius, so nothing passes through the dish
 const float LOOK_AHEAD = 2.0; // the obstacle is noticed this far off
 const float SKIN = 0.04;      // the closest that a centre comes to it
 
@@ -70,8 +69,7 @@ void main() {
         follow_surface();
     }
 
-    // The drag of the air is what brings the ringing of a pile to an end.
-    grains[slot].velocity = advance(grains[slot].velocity * (1.0 - params.gravity / MAX_SPEED));
+    grains[slot].velocity = advance(slowed_by_air(grains[slot].velocity));
     grains[slot].position = position;
     grains[slot].near_triangle = near_distance <= LOOK_AHEAD ? near_triangle : GPUPRIM_NONE;
 }

@@ -12,6 +12,13 @@ GPUPRIM_PARAMS {
     uint capacity, max_contacts;
 } params;
 
+const float MAX_SPEED = 0.3; // below any radius, so nothing passes through the dish
+
+// This drag is what brings the ringing of a pile to an end.
+vec3 slowed_by_air(vec3 velocity) {
+    return velocity * (1.0 - params.gravity / MAX_SPEED);
+}
+
 // A nozzle emits whenever its clock reaches a multiple of the period. This is its clock at the
 // start of the frame, less whole periods.
 uint nozzle_clock(uint nozzle) {

@@ -15,6 +15,21 @@ typedef struct uniforms {
     uint32_t grains_per_band;
 } uniforms;
 
+static GLuint create_solid_array(gpuprim_view positions, gpuprim_view normals, GLuint triangles) {
+    const gpuprim_view attributes[] = {positions, normals};
+    GLuint array = 0;
+    glGenVertexArrays(1, &array);
+    glBindVertexArray(array);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, triangles);
+    for (GLuint i = 0; i < 2; i++) {
+        glBindVertexBuffer(i, attributes[i].buffer, (GLintptr)attributes[i].offset,
+                           (GLsizei)attributes[i].stride);
+        glVertexAttribFormat(i, 3, GL_FLOAT, GL_FALSE, 0);
+        glEnableVertexAttribArray(i);
+    }
+    return array;
+}
+
 static solid create_solid(gpuprim_context *gp, const demo_mesh *m) {
     const size_t size = m->vertex_count * sizeof(vec3);
     solid s = {.buffers = {demo_buffer(gp, "positions", size, m->positions),
@@ -22,15 +37,19 @@ static solid create_solid(gpuprim_context *gp, const demo_mesh *m) {
                            demo_buffer(gp, "triangles", m->triangle_count * sizeof *m->triangles,
                                        m->triangles)},
                .index_count = (GLsizei)(3 * m->triangle_count)};
-    glGenVertexArrays(1, &s.vertex_array);
-    glBindVertexArray(s.vertex_array);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, s.buffers[2]);
-    for (GLuint attribute = 0; attribute < 2; attribute++) {
-        glBindVertexBuffer(attribute, s.buffers[attribute], 0, sizeof(vec3));
-        glVertexAttribFormat(attribute, 3, GL_FLOAT, GL_FALSE, 0);
-        glEnableVertexAttribArray(attribute);
-    }
+    s.vertex_array =
+        create_solid_array((gpuprim_view){s.buffers[0], 0, sizeof(vec3)},
+                           (gpuprim_view){s.buffers[1], 0, sizeof(vec3)}, s.buffers[2]);
     return s;
+}
+
+/* It is drawn from the buffers that the simulation moves, and owns none. */
+static solid borrow_solid(const stirrer *from) {
+    const size_t stride = sizeof(stirrer_vertex);
+    const gpuprim_view positions = {from->vertices, offsetof(stirrer_vertex, position), stride};
+    const gpuprim_view normals = {from->vertices, offsetof(stirrer_vertex, normal), stride};
+    return (solid){.vertex_array = create_solid_array(positions, normals, from->triangles),
+                   .index_count = (GLsizei)(3 * from->triangle_count)};
 }
 
 static void create_grain_array(picture *p) {
@@ -62,18 +81,19 @@ static void create_shadow_map(picture *p) {
 
 picture picture_create(const scene *world, const sand *s) {
     gpuprim_context *gp = s->gp;
-    picture p = {.gp = gp,
-                 .solids = {create_solid(gp, &world->obstacle), create_solid(gp, &world->dish)},
-                 .for_sun = {demo_program("solid.vert", "shadow.frag", NULL),
-                             demo_program("grain.vert", "shadow.frag", "#define ROUND\n")},
-                 .for_eye = {demo_program("solid.vert", "solid.frag", NULL),
-                             demo_program("grain.vert", "grain.frag", NULL)},
-                 .backdrop = demo_program("fullscreen.vert", "backdrop.frag", NULL),
-                 .uniforms = demo_buffer(gp, "uniforms", sizeof(uniforms), NULL),
-                 .depths_kernel =
-                     demo_kernel(gp, &(demo_kernel_desc){"depths.comp", .name = "sand.depths"}),
-                 .depths = demo_buffer(gp, "depths", s->capacity * sizeof(float), NULL),
-                 .order = demo_buffer(gp, "order", s->capacity * sizeof(uint32_t), NULL)};
+    picture p = {
+        .gp = gp,
+        .solids = {s->obstacle ? create_solid(gp, &world->obstacle) : borrow_solid(&s->stirrer),
+                   create_solid(gp, &world->dish)},
+        .for_sun = {demo_program("solid.vert", "shadow.frag", NULL),
+                    demo_program("grain.vert", "shadow.frag", "#define ROUND\n")},
+        .for_eye = {demo_program("solid.vert", "solid.frag", NULL),
+                    demo_program("grain.vert", "grain.frag", NULL)},
+        .backdrop = demo_program("fullscreen.vert", "backdrop.frag", NULL),
+        .uniforms = demo_buffer(gp, "uniforms", sizeof(uniforms), NULL),
+        .depths_kernel = demo_kernel(gp, &(demo_kernel_desc){"depths.comp", .name = "sand.depths"}),
+        .depths = demo_buffer(gp, "depths", s->capacity * sizeof(float), NULL),
+        .order = demo_buffer(gp, "order", s->capacity * sizeof(uint32_t), NULL)};
     create_grain_array(&p);
     create_shadow_map(&p);
     return p;

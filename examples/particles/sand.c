@@ -57,6 +57,11 @@ static void create_kernels(sand *s) {
     static const gpuprim_glsl_desc modules[] = {
         {.module = GPUPRIM_MODULE_GRID, .prefix = "grid", .binding = 4},
         {.module = GPUPRIM_MODULE_RAY_TREE, .prefix = "obstacle", .binding = 5}};
+    static const gpuprim_glsl_desc bvh = {
+        .module = GPUPRIM_MODULE_BVH, .prefix = "obstacle", .binding = 5};
+    static const demo_kernel_desc if_stirred[SAND_KERNELS] = {
+        [SAND_FORCES] = {"forces.comp", "sand.forces", "#define STIRRED\n", modules, 1},
+        [SAND_MOVE] = {"dodge.comp", "sand.dodge", .modules = &bvh, .module_count = 1}};
     static const demo_kernel_desc kernels[SAND_KERNELS] = {
         [SAND_FORCES] = {"forces.comp", "sand.forces", .modules = modules, .module_count = 2},
         [SAND_MOVE] = {"move.comp", "sand.move", .modules = &modules[1], .module_count = 1},
@@ -65,11 +70,12 @@ static void create_kernels(sand *s) {
         [SAND_EMIT] = {"emit.comp", .name = "sand.emit"},
         [SAND_TALLY] = {"tally.comp", .name = "sand.tally"}};
     for (int i = 0; i < SAND_KERNELS; i++) {
-        s->kernels[i] = demo_kernel(s->gp, &kernels[i]);
+        const bool differs = !s->obstacle && if_stirred[i].file;
+        s->kernels[i] = demo_kernel(s->gp, differs ? &if_stirred[i] : &kernels[i]);
     }
 }
 
-sand sand_create(gpuprim_context *gp, const scene *world, uint32_t capacity) {
+sand sand_create(gpuprim_context *gp, const scene *world, uint32_t capacity, bool stirred) {
     const float spout_size = SPOUT_RADIUS * world->dish_radius / NOZZLE_SPACING;
     sand s = {.gp = gp,
               .capacity = capacity,
@@ -95,7 +101,11 @@ sand sand_create(gpuprim_context *gp, const scene *world, uint32_t capacity) {
                                             .index_size = sizeof(uint32_t),
                                             .triangle_count = world->obstacle.triangle_count,
                                             .name = "obstacle"};
-    demo_check(gp, gpuprim_ray_tree_create(gp, &obstacle, &s.obstacle));
+    if (stirred) {
+        s.stirrer = stirrer_create(gp, world);
+    } else {
+        demo_check(gp, gpuprim_ray_tree_create(gp, &obstacle, &s.obstacle));
+    }
     create_kernels(&s);
     return s;
 }
@@ -110,10 +120,15 @@ void sand_destroy(sand *s) {
     }
     gpuprim_grid_destroy(s->gp, s->grid);
     gpuprim_ray_tree_destroy(s->gp, s->obstacle);
+    stirrer_destroy(&s->stirrer);
 }
 
 gpuprim_count sand_alive(const sand *s) {
     return (gpuprim_count){s->capacity, s->counters, offsetof(sand_counters, alive)};
+}
+
+uint32_t sand_default_steps(const sand *s) {
+    return (uint32_t)fmaxf(0.25f * s->dish_radius, 16.0f);
 }
 
 uint32_t sand_steps_to_fill(const sand *s) {
@@ -154,10 +169,17 @@ static uint32_t bin_and_reorder(const sand *s) {
     return grid.buffer;
 }
 
+static uint32_t obstacle_buffer(const sand *s) {
+    if (!s->obstacle) {
+        return s->stirrer.bvh_buffer;
+    }
+    gpuprim_ray_tree_info info;
+    demo_check(s->gp, gpuprim_ray_tree_get_info(s->gp, s->obstacle, &info));
+    return info.buffer;
+}
+
 void sand_step(sand *s) {
     const uint32_t grid_buffer = bin_and_reorder(s);
-    gpuprim_ray_tree_info obstacle;
-    demo_check(s->gp, gpuprim_ray_tree_get_info(s->gp, s->obstacle, &obstacle));
     const params p = params_of(s);
     const gpuprim_pass forces = {.kernel = s->kernels[SAND_FORCES],
                                  .bindings = {{.view.buffer = s->grains[1]},
@@ -165,13 +187,21 @@ void sand_step(sand *s) {
                                               {.view.buffer = s->contacts[0]},
                                               {.view.buffer = s->contacts[1]},
                                               {.view.buffer = grid_buffer},
-                                              {.view.buffer = obstacle.buffer}},
+                                              {.view.buffer = obstacle_buffer(s)},
+                                              {.view.buffer = s->stirrer.vertices},
+                                              {.view.buffer = s->stirrer.triangles}},
                                  .params = &p,
                                  .params_size = sizeof p,
                                  .count = sand_alive(s)};
     gpuprim_pass passes[] = {forces, forces};
     passes[1].kernel = s->kernels[SAND_MOVE];
-    demo_check(s->gp, gpuprim_dispatch(s->gp, &(gpuprim_dispatch_desc){passes, 2}));
+    if (s->obstacle) {
+        demo_check(s->gp, gpuprim_dispatch(s->gp, &(gpuprim_dispatch_desc){passes, 2}));
+    } else {
+        demo_dispatch(s->gp, &passes[0]);
+        stirrer_move(&s->stirrer, s->time + 1);
+        demo_dispatch(s->gp, &passes[1]);
+    }
     swap(s->contacts);
     s->time++;
 }
@@ -218,7 +248,7 @@ static void emit(const sand *s, const params *p) {
     run(s, SAND_TALLY, p, (gpuprim_count){.max = 1}, 0, 0);
 }
 
-void sand_advance(sand *s, uint32_t steps, bool pouring) {
+static void advance(sand *s, uint32_t steps, bool pouring) {
     for (uint32_t i = 0; i < steps; i++) {
         sand_step(s);
     }
@@ -231,5 +261,13 @@ void sand_advance(sand *s, uint32_t steps, bool pouring) {
     retire(s, &p);
     if (pouring) {
         emit(s, &p);
+    }
+}
+
+void sand_advance(sand *s, uint32_t steps, bool pouring) {
+    /* The newborn start as far down as they would have fallen, which must be above a stirrer. */
+    const uint32_t most = s->obstacle ? steps : sand_default_steps(s);
+    for (uint32_t done = 0; done < steps; done += most) {
+        advance(s, steps - done < most ? steps - done : most, pouring);
     }
 }

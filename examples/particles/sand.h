@@ -5,6 +5,7 @@
 #define GPUPRIM_EXAMPLES_SAND_H
 
 #include "scene.h"
+#include "stirrer.h"
 
 #include <gpuprim/gpuprim.h>
 
@@ -27,7 +28,7 @@ typedef struct grain {
     uint32_t serial;
     uint32_t near_triangle;
     uint32_t contact_count;
-    uint32_t padding[2];
+    float near_weights[2];
 } grain;
 
 typedef struct sand_counters {
@@ -58,21 +59,25 @@ typedef struct sand {
     uint32_t counters, flags, nozzle_counts, newborn_nozzles, newborn_ranks;
 
     gpuprim_grid *grid;
-    gpuprim_ray_tree *obstacle;
+    gpuprim_ray_tree *obstacle; /* null if it moves, and is the next field */
+    stirrer stirrer;
     gpuprim_kernel *kernels[SAND_KERNELS];
 } sand;
 
-sand sand_create(gpuprim_context *gp, const scene *world, uint32_t capacity);
+sand sand_create(gpuprim_context *gp, const scene *world, uint32_t capacity, bool stirred);
 void sand_destroy(sand *s);
 
 gpuprim_count sand_alive(const sand *s);
 
-/* Bins the grains, reorders them by cell, and moves them. */
+/* Bins the grains, reorders them by cell, and moves them and any stirrer. */
 void sand_step(sand *s);
 
 /* That many steps; then the grains that have left the container are retired. While `pouring`, the
  * spout emits what fell due, and the oldest grains make room once `capacity` have been poured. */
 void sand_advance(sand *s, uint32_t steps, bool pouring);
+
+/* Steps in a frame at which the sand seems to fall at its natural speed. */
+uint32_t sand_default_steps(const sand *s);
 
 /* How long the spout takes to pour `capacity` grains. */
 uint32_t sand_steps_to_fill(const sand *s);

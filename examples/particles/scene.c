@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* The obstacle's longest side, in dish radii. */
-#define OBSTACLE_SIZE 1.15f
-
 enum {
     ARC_STEPS = 8, /* around the dish's lip */
     PROFILE_POINTS = ARC_STEPS + 7

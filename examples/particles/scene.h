@@ -11,6 +11,9 @@
 #define DISH_LIP_HEIGHT 0.17f
 #define DISH_HALF_THICKNESS 0.03f
 
+/* The obstacle's longest side, in dish radii. */
+#define OBSTACLE_SIZE 1.15f
+
 typedef struct scene {
     float dish_radius;
     demo_mesh obstacle; /* stands in the dish */

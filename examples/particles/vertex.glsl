@@ -1,0 +1,6 @@
+// As in stirrer.h.
+struct Vertex {
+    vec3 position;
+    vec3 normal;
+    vec3 velocity;
+};

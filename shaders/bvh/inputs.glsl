@@ -21,7 +21,7 @@ bool in_range(uint index, uint end) {
 // Each copy_item gives the item's box, and whether it can be found. One that is not `given` is not
 // even read.
 
-#if KIND == GP_BVH_TRIANGLES
+#if KIND == 1 << GP_BVH_TRIANGLES_BIT
 
 // Indices of 16 bits are read as the halves of words.
 uint vertex_of(uint triangle, uint corner) {
@@ -69,7 +69,7 @@ bool store_box(uint item, bool given, uint row, uint parent, gpm_impl_box box) {
 
 #endif
 
-#if KIND == GP_BVH_BOXES
+#if KIND == 1 << GP_BVH_BOXES_BIT
 
 bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box box) {
     box = gpm_impl_EMPTY;
@@ -79,7 +79,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
     return store_box(item, given, row, parent, box);
 }
 
-#elif KIND == GP_BVH_INSTANCES
+#elif KIND == 1 << GP_BVH_INSTANCES_BIT
 
 // False if the determinant is lost in its own rounding. The rows are scaled first, so that it neither
 // overflows nor vanishes.

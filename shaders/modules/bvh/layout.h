@@ -30,10 +30,14 @@
 #define GP_BVH_HEADER_NODES 19
 #define GP_BVH_HEADER_LAST_INDEX 20 // a build's input: a 16-bit index that ends its buffer
 
-// The kinds of items, as bits, and the rows of each.
-#define GP_BVH_TRIANGLES 1u
-#define GP_BVH_BOXES 2u
-#define GP_BVH_INSTANCES 4u
+// The kinds of items, as bits, and the rows of each. GLSL's #if takes no unsigned number, so it
+// needs the bits' places.
+#define GP_BVH_TRIANGLES_BIT 0
+#define GP_BVH_BOXES_BIT 1
+#define GP_BVH_INSTANCES_BIT 2
+#define GP_BVH_TRIANGLES (1u << GP_BVH_TRIANGLES_BIT)
+#define GP_BVH_BOXES (1u << GP_BVH_BOXES_BIT)
+#define GP_BVH_INSTANCES (1u << GP_BVH_INSTANCES_BIT)
 #define GP_BVH_ITEM_ROWS(kind)                                                                     \
     (((kind)&GP_BVH_BOXES) != 0u ? 2u : ((kind)&GP_BVH_TRIANGLES) != 0u ? 3u : 8u)
 

@@ -26,7 +26,7 @@ static gp_shape shape_of_build(const gpuprim_bvh *bvh, const gp_bvh_input *input
 }
 
 static gp_shape shape_of_refit(gp_call *call, const gpuprim_bvh *bvh, const gp_bvh_input *input) {
-    gp_shape shape = gp_shape_to_describe(call, "bvh", &bvh->base);
+    gp_shape shape = gp_shape_to_reuse(call, "bvh", &bvh->base);
     if (shape.traits != input->kind) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "refit is set with %s, but bvh is built over %s",
                 gp_bvh_noun(input->kind), gp_bvh_noun(shape.traits));

@@ -25,7 +25,7 @@ static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, ui
     if (desc->meshes[i] == desc->bvh) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%s is the BVH that is being built", field);
     }
-    gp_shape shape = gp_shape_to_describe(call, field, &desc->meshes[i]->base);
+    gp_shape shape = gp_shape_to_reuse(call, field, &desc->meshes[i]->base);
     if (shape.traits != GP_BVH_TRIANGLES) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s is built over %s, not over triangles", field,
                 gp_bvh_noun(shape.traits));

@@ -120,6 +120,10 @@ gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure 
     return checked(call, field, shape);
 }
 
+gp_shape gp_shape_to_reuse(gp_call *call, const char *field, const gp_structure *structure) {
+    return checked(call, field, call->gp->preparing ? structure->planned : structure->built);
+}
+
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure) {
     bool built = structure->built.valid && !call->gp->preparing;
     return checked(call, field, built ? structure->built : structure->planned);

@@ -72,9 +72,10 @@ gp_shape gp_begin_build(const gp_structure *structure, gp_count count);
 /* Ends the call, and keeps the shape if it succeeded. */
 gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape);
 
-/* The build that a query works on, and the one that get_info describes. Each fails the call if
- * there is none. */
+/* The build that a query works on, the one that another build starts from, and the one that
+ * get_info describes. Each fails the call if there is none. */
 gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure);
+gp_shape gp_shape_to_reuse(gp_call *call, const char *field, const gp_structure *structure);
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure);
 
 /* The count of a build's items, which its buffer holds at that offset. */

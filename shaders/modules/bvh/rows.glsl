@@ -20,7 +20,10 @@ layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
 // Whether the buffer is a BVH of one of those kinds. The library's kernels know that it is a BVH.
 bool gpm_impl_holds(uint kinds) {
 #ifdef gpm_impl_TAG
-    kinds = gpm_impl_header(GP_BVH_HEADER_TAG) == gpm_impl_TAG ? kinds : 0u;
+    // llvmpipe runs loops for the lanes that no invocation fills, and gives those zeros except from a
+    // constant address. A node of zeros is its own child, so they must not see the tag.
+    uint tag = gpm_impl_rows[gp_opaque(uint(GP_BVH_HEADER_TAG / 4))][GP_BVH_HEADER_TAG % 4];
+    kinds = tag == gpm_impl_TAG ? kinds : 0u;
 #endif
     return (gpm_impl_header(GP_BVH_HEADER_KIND) & kinds) != 0u;
 }

@@ -24,6 +24,6 @@ if(GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH)
     add_library(gpuprim_support STATIC ${support_files})
     set_target_properties(gpuprim_support PROPERTIES LINKER_LANGUAGE C)
     target_include_directories(gpuprim_support PUBLIC tests tests/support
-        PRIVATE src ${GPUPRIM_GENERATED_DIR} ${cmocka_INCLUDE_DIRS})
+        PRIVATE . src ${GPUPRIM_GENERATED_DIR} ${cmocka_INCLUDE_DIRS})
     target_link_libraries(gpuprim_support PUBLIC gpuprim gpuprim_glad_host PkgConfig::assimp m)
 endif()

@@ -169,7 +169,7 @@ static void preparing_for_many_items_covers_fewer(void **state) {
     for (size_t index = 0; index < operation_count(); index++) {
         operation *op = operation_begin(env, gp, index, large);
         for (const operation_field *f = op->fields; f < op->fields + op->field_count; f++) {
-            if (strcmp(f->name, "count") != 0) {
+            if (strcmp(f->name, "count") != 0 || op->fixed_count) {
                 continue;
             }
             assert_ok(env, gpuprim_scratch_release(gp));

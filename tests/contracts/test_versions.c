@@ -1,5 +1,5 @@
 /* Programs that were built for another version. tests/packaging has the released programs. */
-#include "harness.h"
+#include "ray_fixture.h"
 
 #include "base/version.h"
 
@@ -84,12 +84,33 @@ static void nothing_is_written_behind_an_old_struct(void **state) {
     assert_memory_equal(old, expected, sizeof old);
 }
 
+/* Were the junk read, it would name a BVH beside the tree, and two outputs. */
+static void a_trace_for_0_1_ignores_the_fields_of_the_bvh(void **state) {
+    test_env *env = *state;
+    test_env old = *env;
+    assert_int_equal(gpuprim_create_versioned(0x000100, &env->desc, &old.gp), GPUPRIM_OK);
+    mesh m = test_soup(env, (float[]){-1, -1, 1, 2, -1, 1, -1, 2, 1}, 1);
+    gpuprim_ray_tree *tree = test_ray_tree(&old, &m, NULL);
+    const gpuprim_ray rays[] = {{{0, 0, 0}, 0, {0, 0, 1}, 9}, {{0, 0, 0}, 0, {0, 0, -1}, 9}};
+    gpuprim_trace_desc desc = {.tree = tree,
+                               .rays = test_view(env, rays, 2, sizeof *rays),
+                               .count.max = 2,
+                               .out_flags = test_view(env, NULL, 2, 4)};
+    const size_t known = offsetof(gpuprim_trace_desc, bvh);
+    memset((char *)&desc + known, 0xA5, sizeof desc - known);
+    assert_ok(&old, gpuprim_trace(old.gp, &desc));
+    assert_view_equal(env, desc.out_flags, (uint32_t[]){1, 0}, 2, 4);
+    gpuprim_ray_tree_destroy(old.gp, tree);
+    gpuprim_destroy(old.gp);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_library_tells_its_version),
         cmocka_unit_test(later_headers_are_refused_but_for_a_patch),
         cmocka_unit_test(junk_behind_an_old_struct_is_never_read),
         cmocka_unit_test(nothing_is_written_behind_an_old_struct),
+        cmocka_unit_test(a_trace_for_0_1_ignores_the_fields_of_the_bvh),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

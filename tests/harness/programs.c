@@ -34,3 +34,29 @@ uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t cou
     assert_true(linked);
     return program;
 }
+
+void *test_draw_words(test_env *env, const char *const *fragment_sources, size_t count,
+                      uint32_t side) {
+    void *words = test_array(env, (size_t)side * side, sizeof(uint32_t[4]));
+    GLuint program = test_fullscreen_program(fragment_sources, count);
+    GLuint framebuffer, target, vertex_array;
+    glGenFramebuffers(1, &framebuffer);
+    glGenRenderbuffers(1, &target);
+    glGenVertexArrays(1, &vertex_array);
+    glBindRenderbuffer(GL_RENDERBUFFER, target);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA32UI, (GLsizei)side, (GLsizei)side);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, target);
+    glViewport(0, 0, (GLsizei)side, (GLsizei)side);
+    glBindVertexArray(vertex_array);
+    glUseProgram(program);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glReadPixels(0, 0, (GLsizei)side, (GLsizei)side, GL_RGBA_INTEGER, GL_UNSIGNED_INT, words);
+
+    glUseProgram(0);
+    glDeleteProgram(program);
+    glDeleteVertexArrays(1, &vertex_array);
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteRenderbuffers(1, &target);
+    return words;
+}

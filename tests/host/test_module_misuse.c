@@ -1,4 +1,5 @@
 /* Modules in a host's shader that binds the wrong buffer, or has macros with everyday names. */
+#include "bvh_models.h"
 #include "neighbours.h"
 #include "ray_fixture.h"
 
@@ -10,39 +11,49 @@
 #include <string.h>
 
 enum {
-    MODULES = 3,
+    MODULES = 4,
     POINTS = 50,
     TEXT_SIZE = 8192
 };
 
 /* A structure for each module, by its number less 1. */
-typedef struct scene {
+typedef struct structures {
     structure grid, tree;
     gpuprim_ray_tree *rays;
+    bvh_model bvh;
     uint32_t buffers[MODULES];
-} scene;
+} structures;
 
-static scene scene_build(test_env *env) {
+static structures structures_build(test_env *env) {
     cloud points = test_uniform_cloud(env, POINTS, 3);
     mesh m = test_soup(env, (float[]){-1, -1, 1, 2, -1, 1, -1, 2, 1}, 1);
-    scene s = {structure_build(env, &(structure_desc){.kind = DENSE_GRID, .points = points}),
-               structure_build(env, &(structure_desc){.kind = POINT_TREE, .points = points}),
-               test_ray_tree(env, &m, NULL),
-               {0}};
+    structures s = {structure_build(env, &(structure_desc){.kind = DENSE_GRID, .points = points}),
+                    structure_build(env, &(structure_desc){.kind = POINT_TREE, .points = points}),
+                    test_ray_tree(env, &m, NULL),
+                    model_scatter(env, TRIANGLE_ITEMS, POINTS),
+                    {0}};
+    model_build(env, &s.bvh); /* for a buffer as large as the others */
+    s.bvh.floats = m.positions;
+    s.bvh.count = 1;
+    model_build(env, &s.bvh);
     gpuprim_grid_info grid;
     gpuprim_point_tree_info tree;
     gpuprim_ray_tree_info rays;
+    gpuprim_bvh_info bvh;
     assert_ok(env, gpuprim_grid_get_info(env->gp, s.grid.grid, &grid));
     assert_ok(env, gpuprim_point_tree_get_info(env->gp, s.tree.tree, &tree));
     assert_ok(env, gpuprim_ray_tree_get_info(env->gp, s.rays, &rays));
-    memcpy(s.buffers, (uint32_t[]){grid.buffer, tree.buffer, rays.buffer}, sizeof s.buffers);
+    assert_ok(env, gpuprim_bvh_get_info(env->gp, s.bvh.bvh, &bvh));
+    memcpy(s.buffers, (uint32_t[]){grid.buffer, tree.buffer, rays.buffer, bvh.buffer},
+           sizeof s.buffers);
     return s;
 }
 
-static void scene_destroy(test_env *env, scene *s) {
+static void structures_destroy(test_env *env, structures *s) {
     structure_destroy(env, &s->grid);
     structure_destroy(env, &s->tree);
     gpuprim_ray_tree_destroy(env->gp, s->rays);
+    gpuprim_bvh_destroy(env->gp, s->bvh.bvh);
 }
 
 /* Each writes how much it found, and how many of its searches were complete. */
@@ -63,14 +74,32 @@ static const char ray_main[] =
     "    words[0] = uint(h.found);\n"
     "    words[1] = uint(h.complete) + uint(m_any_hit(vec3(0.0), vec3(1.0), 0.0, 9.0).complete);\n"
     "}\n";
+static const char bvh_main[] =
+    "void main() {\n"
+    "    m_hit h = m_closest_hit(vec3(0.0), vec3(0.0, 0.0, 1.0), 0.0, 9.0);\n"
+    "    m_closest c = m_closest_point(vec3(0.0), 9.0);\n"
+    "    m_side s = m_find_side(vec3(0.0));\n"
+    "    m_walk w = m_walk_box(vec3(-9.0), vec3(9.0));\n"
+    "    uint met = uint(m_corners(0u)[0].z) + m_item_count();\n"
+    "    m_for_each(w, n) { met++; }\n"
+    "    words[0] = met + uint(h.found) + uint(c.found);\n"
+    "    words[1] = uint(h.complete) + uint(c.complete) + uint(s.complete) +\n"
+    "               uint(m_walk_complete(w));\n"
+    "}\n";
+
+/* By the module's number less 1: its main, and what that writes with the right buffer. */
+static const struct {
+    const char *main;
+    uint32_t words[2];
+} searches[MODULES] = {
+    {point_main, {POINTS, 2}}, {point_main, {POINTS, 2}}, {ray_main, {1, 2}}, {bvh_main, {5, 4}}};
 
 static const char *main_for(gpuprim_module module) {
-    return module == GPUPRIM_MODULE_RAY_TREE ? ray_main : point_main;
+    return searches[module - 1].main;
 }
 
 static void assert_found(test_env *env, gpuprim_view out, gpuprim_module module, bool all) {
-    uint32_t most = module == GPUPRIM_MODULE_RAY_TREE ? 1 : POINTS;
-    assert_view_equal(env, out, (uint32_t[]){all ? most : 0, all ? 2 : 0}, 2, 4);
+    assert_view_equal(env, out, all ? searches[module - 1].words : (const uint32_t[]){0, 0}, 2, 4);
 }
 
 static gpuprim_kernel *kernel_of(test_env *env, gpuprim_glsl_desc module, const char *preamble,
@@ -99,8 +128,8 @@ static gpuprim_binding whole(uint32_t buffer) {
 
 static void the_dispatcher_refuses_a_module_at_the_kernels_own_binding(void **state) {
     test_env *env = *state;
-    scene s = scene_build(env);
-    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_RAY_TREE; m++) {
+    structures s = structures_build(env);
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
         const gpuprim_glsl_desc module = {.module = m, .prefix = "m"};
         gpuprim_view out = test_view(env, (uint32_t[64]){0}, 64, 4);
         gpuprim_kernel *kernel = kernel_of(env, module, "", main_for(m));
@@ -114,13 +143,13 @@ static void the_dispatcher_refuses_a_module_at_the_kernels_own_binding(void **st
         assert_int_equal(test_read_word(env, out), 7);
         gpuprim_kernel_destroy(env->gp, kernel);
     }
-    scene_destroy(env, &s);
+    structures_destroy(env, &s);
 }
 
 static void the_dispatcher_refuses_another_structure_or_a_part_of_one(void **state) {
     test_env *env = *state;
-    scene s = scene_build(env);
-    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_RAY_TREE; m++) {
+    structures s = structures_build(env);
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
         gpuprim_kernel *kernel = kernel_of(
             env, (gpuprim_glsl_desc){.module = m, .prefix = "m", .binding = 1}, "", main_for(m));
         gpuprim_view out = test_view(env, NULL, 2, 4);
@@ -142,16 +171,19 @@ static void the_dispatcher_refuses_another_structure_or_a_part_of_one(void **sta
         assert_found(env, out, m, true);
         gpuprim_kernel_destroy(env->gp, kernel);
     }
-    scene_destroy(env, &s);
+    structures_destroy(env, &s);
 }
 
 static void in_a_hosts_program_the_wrong_buffer_is_never_complete(void **state) {
     test_env *env = *state;
-    scene s = scene_build(env);
-    const uint32_t buffers[] = {s.buffers[0], s.buffers[1], s.buffers[2],
+    structures s = structures_build(env);
+    const uint32_t buffers[] = {s.buffers[0],
+                                s.buffers[1],
+                                s.buffers[2],
+                                s.buffers[3],
                                 test_view_at(env, (uint32_t[256]){0}, 256, 4, 0, 0).buffer,
                                 test_view_at(env, NULL, 256, 4, 0, 0).buffer};
-    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_RAY_TREE; m++) {
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
         const char *parts[] = {"#version 430\n", NULL, output_block, main_for(m)};
         assert_ok(env, gpuprim_glsl(env->gp,
                                     &(gpuprim_glsl_desc){.module = m, .prefix = "m", .binding = 1},
@@ -171,7 +203,7 @@ static void in_a_hosts_program_the_wrong_buffer_is_never_complete(void **state) 
         }
         glDeleteProgram(program);
     }
-    scene_destroy(env, &s);
+    structures_destroy(env, &s);
 }
 
 /* ---- Macros ---- */
@@ -183,14 +215,15 @@ static void leading_macros_are_the_kernels_alone(void **state) {
         "#define radius 0.1\n#define k 8\n# define count 3u // three\n"
         "#define size \\\n  4u\n#define slot 5\n#define end 6\n#define item 7\n"
         "#define origin vec3(0.0)\n#define position(i) (i)\n#define y 9\n"
+        "#define box 1\n#define node 2\n#define ray 3\n#define distance 4\n#define walk 5\n"
         "#ifndef t\n#define t 1u\n#define triangle 2u\n#else\n#define triangle 0u\n#endif\n"
         "#if 0\n#define GL_never\n#endif\n"
         "#define gone 1\n#undef gone\n";
     const char check[] = "#if k != 8 || defined(gone)\n#error\n#endif\n"
                          "const uint sum = count + size + t + triangle;\n"
                          "const uint sum_is_10[sum == 10u ? 1 : -1] = {0u};\n";
-    scene s = scene_build(env);
-    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_RAY_TREE; m++) {
+    structures s = structures_build(env);
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
         char *body = test_array(env, TEXT_SIZE, 1);
         snprintf(body, TEXT_SIZE, "%s%s", check, main_for(m));
         gpuprim_kernel *kernel = kernel_of(
@@ -200,22 +233,24 @@ static void leading_macros_are_the_kernels_alone(void **state) {
         assert_found(env, out, m, true);
         gpuprim_kernel_destroy(env->gp, kernel);
     }
-    scene_destroy(env, &s);
+    structures_destroy(env, &s);
 }
 
 static void a_macro_may_still_name_the_hook(void **state) {
     test_env *env = *state;
-    scene s = scene_build(env);
-    const gpuprim_glsl_desc module = {GPUPRIM_MODULE_RAY_TREE, "m", .binding = 1, .accept = "hook"};
+    structures s = structures_build(env);
     char *body = test_array(env, TEXT_SIZE, 1);
     snprintf(body, TEXT_SIZE, "bool never(uint i, vec2 w, float t) { return false; }\n%s",
              ray_main);
-    gpuprim_kernel *kernel = kernel_of(env, module, "#define hook never\n", body);
-    gpuprim_view out = test_view(env, NULL, 2, 4);
-    assert_ok(env, run(env, kernel, out, whole(s.buffers[2])));
-    assert_view_equal(env, out, (uint32_t[]){0, 2}, 2, 4);
-    gpuprim_kernel_destroy(env->gp, kernel);
-    scene_destroy(env, &s);
+    for (gpuprim_module m = GPUPRIM_MODULE_RAY_TREE; m <= GPUPRIM_MODULE_BVH; m++) {
+        const gpuprim_glsl_desc module = {m, "m", .binding = 1, .accept = "hook"};
+        gpuprim_kernel *kernel = kernel_of(env, module, "#define hook never\n", body);
+        gpuprim_view out = test_view(env, NULL, 2, 4);
+        assert_ok(env, run(env, kernel, out, whole(s.buffers[m - 1])));
+        assert_view_equal(env, out, (uint32_t[]){0, 2}, 2, 4);
+        gpuprim_kernel_destroy(env->gp, kernel);
+    }
+    structures_destroy(env, &s);
 }
 
 int main(int argc, char **argv) {

@@ -78,6 +78,10 @@ void test_attach_shader(uint32_t program, uint32_t stage, const char *const *sou
 /* A program, for the test to delete, whose first three vertices cover the viewport. */
 uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t count);
 
+/* Draws a square of side * side pixels with such a program, and gives the uvec4 of each. */
+void *test_draw_words(test_env *env, const char *const *fragment_sources, size_t count,
+                      uint32_t side);
+
 /* Reads the fault mask and clears it. */
 uint32_t test_take_faults(test_env *env);
 

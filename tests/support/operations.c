@@ -1,5 +1,8 @@
 #include "operations.h"
 
+#include "bvh_models.h"
+#include "shaders/modules/bvh/layout.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -281,6 +284,98 @@ static void knn_grid(operation *op, uint32_t n, uint32_t structure) {
     OUTPUT(out_sums, n, 16);
 }
 
+/* ---- The BVH ---- */
+
+static bvh_model bvh_items(const operation *op, item_kind kind, uint32_t n) {
+    test_env env = *op->env;
+    env.rng = (rng){n};
+    return model_of_kind(&env, kind, n, NULL, 1);
+}
+
+static void describe_items(operation *op, gpuprim_bvh_build_desc *d, item_kind kind, uint32_t n) {
+    const bvh_model items = bvh_items(op, kind, n);
+    if (kind == TRIANGLE_ITEMS) {
+        INPUT(vertices, items.floats, 3 * (size_t)n, 12);
+        NUMBER(vertex_count, 3 * n);
+        INPUT(indices, multiples_of(op, 3 * (size_t)n, 1), n, 12);
+        NUMBER(index_size, 4);
+    } else if (kind == BOX_ITEMS) {
+        INPUT(boxes, items.floats, n, 24);
+    } else {
+        d->meshes = (const gpuprim_bvh *const *)&op->mesh;
+        d->mesh_count = 1;
+        INPUT(transforms, items.floats, n, 48);
+        INPUT(mesh_indices, items.mesh_indices, n, 4);
+    }
+    COUNT(count, n);
+}
+
+/* Its views are packed, and are no fields of the operation. */
+static gpuprim_bvh *built_bvh(operation *op, item_kind kind, uint32_t n) {
+    if (kind == INSTANCE_ITEMS) {
+        op->mesh = built_bvh(op, TRIANGLE_ITEMS, 20);
+    }
+    operation helper = *op;
+    helper.options.strided = false;
+    gpuprim_bvh_build_desc desc = {0};
+    assert_ok(op->env, gpuprim_bvh_create(op->gp, &(gpuprim_bvh_desc){0}, &desc.bvh));
+    describe_items(&helper, &desc, kind, n);
+    assert_ok(op->env, gpuprim_bvh_build(op->gp, &desc));
+    return desc.bvh;
+}
+
+/* With fewer items than other operations have, so that the largest fits the least block. */
+CALLER(bvh_build)
+static void bvh_build(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(bvh_build, gpuprim_bvh_build_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 16);
+    describe_items(op, d, (item_kind)kind, n / 4);
+}
+
+static void bvh_refit(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(bvh_build, gpuprim_bvh_build_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, n / 4);
+    d->refit = op->fixed_count = true;
+    INPUT(vertices, unit_floats(op, 9 * (size_t)(n / 4)), 3 * (size_t)(n / 4), 12);
+    COUNT(count, n / 4);
+}
+
+CALLER(query_closest)
+static void closest(operation *op, uint32_t n, uint32_t triangles) {
+    DESCRIBE(query_closest, gpuprim_query_closest_desc);
+    d->bvh = op->bvh = built_bvh(op, TRIANGLE_ITEMS, triangles);
+    INPUT(queries, unit_floats(op, 3 * (size_t)n), n, 12);
+    COUNT(count, n);
+    NUMBER(max_distance, 0);
+    NUMBER(work_budget, 0);
+    OUTPUT(out_hits, n, sizeof(gpuprim_hit));
+    OUTPUT(out_points, n, 12);
+    OUTPUT(out_signed_distances, n, 4);
+}
+
+CALLER(query_inside)
+static void inside(operation *op, uint32_t n, uint32_t triangles) {
+    DESCRIBE(query_inside, gpuprim_query_inside_desc);
+    d->bvh = op->bvh = built_bvh(op, TRIANGLE_ITEMS, triangles);
+    INPUT(queries, unit_floats(op, 3 * (size_t)n), n, 12);
+    COUNT(count, n);
+    OUTPUT(out_flags, n, 4);
+}
+
+CALLER(query_overlap)
+static void overlap(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(query_overlap, gpuprim_query_overlap_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 75);
+    INPUT(boxes, bvh_items(op, BOX_ITEMS, n).floats, n, 24);
+    COUNT(count, n);
+    NUMBER(work_budget, 0);
+    NUMBER(capacity, 4 * n);
+    OUTPUT(out_offsets, n + 1, 4);
+    OUTPUT(out_indices, d->capacity, 4);
+    OUTPUT(out_count, 1, 4);
+    OUTPUT(out_total, 1, 4);
+}
+
 /* ---- Rays and graphs ---- */
 
 static gpuprim_status call_ray_tree_create(gpuprim_context *gp, const void *desc) {
@@ -317,6 +412,16 @@ static void trace(operation *op, uint32_t n, uint32_t any_hit) {
     COUNT(count, n);
     OUTPUT(out_hits, n, sizeof(gpuprim_hit));
     OUTPUT(out_flags, n, 4);
+}
+
+static void trace_bvh(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(trace, gpuprim_trace_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 75);
+    INPUT(rays, unit_floats(op, 8 * (size_t)n), n, sizeof(gpuprim_ray));
+    COUNT(count, n);
+    OUTPUT(out_hits, n, sizeof(gpuprim_hit));
+    OUTPUT(out_instances, n, 4);
+    OUTPUT(out_crossings, n, 4);
 }
 
 CALLER(bfs)
@@ -418,8 +523,16 @@ static const struct {
     ENTRY(radius, HASHED_GRID),
     ENTRY(radius, POINT_TREE),
     ENTRY(knn_grid, DENSE_GRID),
+    ENTRY(bvh_build, TRIANGLE_ITEMS),
+    ENTRY(bvh_build, BOX_ITEMS),
+    ENTRY(bvh_build, INSTANCE_ITEMS),
+    ENTRY(bvh_refit, TRIANGLE_ITEMS),
+    ENTRY(closest, 75),
+    ENTRY(inside, 75),
+    ENTRY(overlap, BOX_ITEMS),
     ENTRY(ray_tree_create, 20),
     ENTRY(trace, false),
+    ENTRY(trace_bvh, INSTANCE_ITEMS),
     ENTRY(bfs, 0),
     ENTRY(bfs, 40),
     ENTRY(kernel_create, GPUPRIM_MODULE_RAY_TREE),
@@ -445,6 +558,8 @@ void operation_end(operation *op) {
     gpuprim_grid_destroy(op->gp, op->grid);
     gpuprim_point_tree_destroy(op->gp, op->point_tree);
     gpuprim_ray_tree_destroy(op->gp, op->ray_tree);
+    gpuprim_bvh_destroy(op->gp, op->bvh);
+    gpuprim_bvh_destroy(op->gp, op->mesh);
     gpuprim_kernel_destroy(op->gp, op->kernel);
 }
 
@@ -453,6 +568,16 @@ static void hash_view(test_env *env, rng *hash, gpuprim_view view, size_t items,
     for (size_t i = 0; i < items * size / 4; i++) {
         hash->state = rng_u64(hash) + words[i];
     }
+}
+
+/* Its items, which name their parents. Rows that are not in use may hold anything. */
+static void hash_bvh(const operation *op, rng *hash) {
+    gpuprim_bvh_info info;
+    assert_ok(op->env, gpuprim_bvh_get_info(op->gp, op->bvh, &info));
+    uint32_t kind = test_read_word(op->env, (gpuprim_view){info.buffer, 4 * GP_BVH_HEADER_KIND, 0});
+    hash_view(op->env, hash, info.bounds, 1, 24);
+    hash_view(op->env, hash, (gpuprim_view){info.buffer, 16 * GP_BVH_HEADER_ROWS, 0},
+              info.count.max, 16 * GP_BVH_ITEM_ROWS(kind));
 }
 
 uint64_t operation_digest(const operation *op) {
@@ -471,6 +596,9 @@ uint64_t operation_digest(const operation *op) {
         gpuprim_point_tree_info info;
         assert_ok(op->env, gpuprim_point_tree_get_info(op->gp, op->point_tree, &info));
         hash_view(op->env, &hash, info.sorted_points, info.count.max, 16);
+    }
+    if (op->bvh) {
+        hash_bvh(op, &hash);
     }
     return hash.state;
 }

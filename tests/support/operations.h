@@ -38,12 +38,14 @@ typedef struct operation {
     void *desc;
     size_t desc_size;
     bool blocks, creates; /* so steady state does not apply */
+    bool fixed_count;     /* a smaller one is an error */
     operation_field fields[24];
     size_t field_count;
 
     gpuprim_grid *grid;
     gpuprim_point_tree *point_tree;
     gpuprim_ray_tree *ray_tree;
+    gpuprim_bvh *bvh, *mesh;
     gpuprim_kernel *kernel;
 } operation;
 

@@ -91,6 +91,7 @@ static void run(sequence *s) {
     model_create(s);
     transfers_create(s);
     structures_create(s);
+    bvhs_create(s);
 
     options *o = &s->options;
     gpuprim_info info;
@@ -106,6 +107,7 @@ static void run(sequence *s) {
 
     gpuprim_kernel_destroy(s->gp, s->mover);
     scene_destroy(s);
+    bvhs_destroy(s);
     structures_destroy(s);
     transfers_destroy(s);
     model_destroy(s);

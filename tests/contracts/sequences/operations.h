@@ -33,6 +33,15 @@
     X(query_radius, 3, 1)                                                                          \
     X(query_knn_grid, 2, 1)                                                                        \
     X(query_module, 2, 1)                                                                          \
+    /* bvhs.c */                                                                                   \
+    X(bvh_build, 6, 1)                                                                             \
+    X(bvh_refit, 5, 1)                                                                             \
+    X(bvh_destroy, 1, 1)                                                                           \
+    /* bvh_queries.c */                                                                            \
+    X(trace_bvh, 5, 2)                                                                             \
+    X(query_closest, 3, 1)                                                                         \
+    X(query_inside, 2, 1)                                                                          \
+    X(query_overlap, 4, 2)                                                                         \
     /* scene.c */                                                                                  \
     X(ray_tree_create, 1, 1)                                                                       \
     X(trace, 3, 1)                                                                                 \
@@ -79,10 +88,12 @@ void copy_on_gpu(sequence *s, array from, array to);
 /* From a buffer that the model does not hold, so this predicts nothing. */
 void copy_foreign(sequence *s, gpuprim_view from, gpuprim_count count, array to);
 
-/* ---- structures.c and scene.c ---- */
+/* ---- structures.c, bvhs.c and scene.c ---- */
 
 void structures_create(sequence *s);
 void structures_destroy(sequence *s);
+void bvhs_create(sequence *s);
+void bvhs_destroy(sequence *s);
 void scene_destroy(sequence *s);
 
 /* ---- context.c ---- */

@@ -52,6 +52,7 @@ typedef struct sequence {
     struct model *model;
     struct transfers *transfers;
     struct structures *structures;
+    struct bvhs *bvhs;
     struct scene *scene;
     gpuprim_kernel *mover;
 } sequence;

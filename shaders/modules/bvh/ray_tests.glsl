@@ -132,13 +132,14 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     t = 0.0;
     weights = vec2(0.0);
     crosses = false;
-    if (gpm_impl_signs_differ(areas)) {
+    // Asked of the factors, since a compiler may assume that no product overflows.
+    bool overflows = gpm_impl_largest(max(abs(x), abs(y))) > 1e18;
+    if (gpm_impl_signs_differ(areas) && !overflows) {
         return false;
     }
     // A rounded area has the right sign or none, but not always the right size.
-    uint largest = gpm_impl_largest_bits(areas);
-    if (largest > floatBitsToUint(1e37) || gpm_impl_least(abs(areas)) < 1e-30 ||
-        gpm_impl_largest(products) > 4.0 * uintBitsToFloat(largest)) {
+    if (overflows || gpm_impl_least(abs(areas)) < 1e-30 ||
+        gpm_impl_largest(products) > 4.0 * gpm_impl_largest(areas)) {
         areas = gpm_impl_exact_areas(x, y);
         if (gpm_impl_signs_differ(areas) || gpm_impl_largest(areas) == 0.0) {
             return false;

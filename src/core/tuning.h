@@ -70,7 +70,9 @@
     /* Scattered rays are sorted first, from this many and a tree of this many bytes. */           \
     X(ordered_rays_from, 1 << 18, 1 << 19, 1 << 14)                                                \
     X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
+    /* A team takes new rays when fewer of its lanes are busy: in a ray tree, and in a BVH. */     \
     X(ray_refill_percent, 40, 40, 40)                                                              \
+    X(bvh_refill_percent, 75, 75, 75)                                                              \
                                                                                                    \
     /* Graphs. */                                                                                  \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \

@@ -132,6 +132,8 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
     uint32_t kinds = s.bvh_kinds;
     do {
         uint32_t kind = kinds & (0 - kinds);
+        uint32_t refill =
+            kind ? device->tuning.bvh_refill_percent : device->tuning.ray_refill_percent;
         run_on_rays(call, rays,
                     &(gp_pass){.name = desc->any_hit ? "trace.any" : "trace.closest",
                                .shader = kind ? "rays/trace_bvh.comp" : "rays/trace_tree.comp",
@@ -146,7 +148,7 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
                                            {"out_crossings", crossings, GP_WRITE}},
                                .defines = {{"ANY_HIT", desc->any_hit},
                                            {"gpm_impl_TRACED", kind},
-                                           {"REFILL_PERCENT", device->tuning.ray_refill_percent}},
+                                           {"REFILL_PERCENT", refill}},
                                .params = {{"order_latch", order.count.latch}}});
         kinds -= kind;
     } while (kinds != 0);

@@ -105,8 +105,7 @@ void gpm_impl_pass_node(inout gpm_impl_cursor cursor, inout uint work, vec3 posi
         gpm_impl_node node = gpm_impl_node_at(cursor.link);
         float first = gpm_impl_box_key(node.first, position);
         float second = gpm_impl_box_key(node.second, position);
-        gpm_impl_descend(cursor, node.head, first <= bound, second <= bound, second < first, true,
-                         max(first, second));
+        gpm_impl_descend(cursor, node.head, first <= bound, second <= bound, second < first);
     }
 }
 
@@ -123,7 +122,7 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
     while (cursor.link != gpm_NONE &&
            (work > 0u || !(gpm_impl_at_node(cursor) || gpm_impl_at_item(cursor)))) {
         gpm_impl_pass_node(cursor, work, position, best.key);
-        gpm_impl_go_on(cursor, true, best.key);
+        gpm_impl_go_on(cursor);
         gpm_impl_pass_node(cursor, work, position, best.key);
         if (gpm_impl_at_item(cursor) && work > 0u) {
             work--;
@@ -135,7 +134,7 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
                 triangle = index;
             }
         }
-        gpm_impl_go_on(cursor, true, best.key);
+        gpm_impl_go_on(cursor);
     }
     bool complete = cursor.link == gpm_NONE && gpm_impl_is_sound(GP_BVH_TRIANGLES);
     float root = gpm_impl_root(best.key);

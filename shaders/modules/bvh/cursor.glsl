@@ -14,8 +14,7 @@
 #endif
 
 uint gpm_impl_stack[gpm_impl_STACK];
-float gpm_impl_stack_keys[gpm_impl_STACK]; // only for queries that drop what waits too far away
-uint gpm_impl_stack_used = 0u;             // by a query whose hook is running
+uint gpm_impl_stack_used = 0u; // by a query whose hook is running
 
 uint gpm_work_budget = 0xFFFFFFFFu;
 
@@ -55,19 +54,14 @@ bool gpm_impl_marks_second(gpm_impl_cursor c, uvec4 head) {
     return (head.z >> c.octant & 1u) != 0u;
 }
 
-// Enters a wanted child of the current node, the second before the first if `swap`. If the other
-// must wait, it does so with `key`.
-void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool second, bool swap,
-                      const bool keyed, float key) {
+// Enters a wanted child of the current node, the second before the first if `swap`.
+void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool second, bool swap) {
     if (c.depth == gpm_impl_STACK && (first || second)) {
         c.top = c.top == gpm_NONE ? c.link : c.top;
         c.trail = c.trail << 1u | (first && second ? 1u : 0u);
         swap = gpm_impl_marks_second(c, head);
     } else if (first && second) {
         gpm_impl_stack[c.depth] = swap ? head.x : head.y;
-        if (keyed) {
-            gpm_impl_stack_keys[c.depth] = key;
-        }
         c.depth++;
     }
     uint child = first && !(second && swap) ? head.x : head.y;
@@ -90,8 +84,8 @@ void gpm_impl_climb(inout gpm_impl_cursor c) {
     }
 }
 
-// If the cursor is done with its subtree, takes a step towards the next whose key is within `bound`.
-void gpm_impl_go_on(inout gpm_impl_cursor c, const bool keyed, float bound) {
+// If the cursor is done with its subtree, takes a step towards the next.
+void gpm_impl_go_on(inout gpm_impl_cursor c) {
     if (c.link >> 30u != gpm_impl_DONE >> 30u) {
         return;
     }
@@ -101,6 +95,6 @@ void gpm_impl_go_on(inout gpm_impl_cursor c, const bool keyed, float bound) {
         c.link = gpm_NONE;
     } else {
         c.depth--;
-        c.link = !keyed || gpm_impl_stack_keys[c.depth] <= bound ? gpm_impl_stack[c.depth] : c.link;
+        c.link = gpm_impl_stack[c.depth];
     }
 }

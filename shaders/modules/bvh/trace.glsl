@@ -73,7 +73,7 @@ void gpm_impl_pass_node(inout gpm_impl_trace r) {
         vec2 entries;
         bool first = gpm_impl_reaches(r.ray, node.first, gpm_impl_depth_limits(r), entries.x);
         bool second = gpm_impl_reaches(r.ray, node.second, gpm_impl_depth_limits(r), entries.y);
-        gpm_impl_descend(r.cursor, node.head, first, second, entries.y < entries.x, false, 0.0);
+        gpm_impl_descend(r.cursor, node.head, first, second, entries.y < entries.x);
     }
 }
 
@@ -134,7 +134,9 @@ void gpm_impl_leave_instance(inout gpm_impl_trace r) {
 bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
     const bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u;
     gpm_impl_pass_node(r);
-    gpm_impl_go_on(r.cursor, false, 0.0);
+    gpm_impl_go_on(r.cursor);
+    gpm_impl_pass_node(r);
+    gpm_impl_go_on(r.cursor);
     gpm_impl_pass_node(r);
     if (gpm_impl_at_item(r.cursor)) {
         uint row = gpm_impl_take_item(r.cursor);
@@ -144,7 +146,7 @@ bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
             gpm_impl_test_triangle(r, row, goal);
         }
     }
-    gpm_impl_go_on(r.cursor, false, 0.0);
+    gpm_impl_go_on(r.cursor);
     if (instanced && r.cursor.link == gpm_NONE && r.cursor.base != 0u) {
         gpm_impl_leave_instance(r);
     }

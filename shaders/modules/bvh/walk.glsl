@@ -57,13 +57,13 @@ bool gpm_impl_walk_on(inout gpm_walk walk) {
     if (walk.impl_broken) {
         return false;
     }
-    gpm_impl_go_on(walk.impl_cursor, false, 0.0);
+    gpm_impl_go_on(walk.impl_cursor);
     if (gpm_impl_at_node(walk.impl_cursor) && walk.impl_work > 0u) {
         walk.impl_work--;
         gpm_impl_node node = gpm_impl_node_at(walk.impl_cursor.link);
         gpm_impl_descend(walk.impl_cursor, node.head, gpm_impl_wants(walk, node.first),
                          gpm_impl_wants(walk, node.second),
-                         gpm_impl_marks_second(walk.impl_cursor, node.head), false, 0.0);
+                         gpm_impl_marks_second(walk.impl_cursor, node.head));
     }
     bool costs = gpm_impl_at_node(walk.impl_cursor) || gpm_impl_at_item(walk.impl_cursor);
     return walk.impl_cursor.link != gpm_NONE && (walk.impl_work > 0u || !costs);

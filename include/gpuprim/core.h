@@ -264,7 +264,8 @@ GPUPRIM_API gpuprim_status gpuprim_buffer_download(gpuprim_context *gp,
 /* Names a download in flight. Never 0. */
 typedef uint64_t gpuprim_ticket;
 
-/* Takes a snapshot of the range as earlier commands leave it. Any number may be in flight. */
+/* Takes a snapshot of the range as earlier commands leave it, and flushes them. Any number may be
+ * in flight. */
 GPUPRIM_API gpuprim_status gpuprim_buffer_download_request(gpuprim_context *gp,
                                                            const gpuprim_download_desc *desc,
                                                            gpuprim_ticket *out_ticket);

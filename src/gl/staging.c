@@ -87,6 +87,9 @@ gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t 
         gp_report(driver->error, GPUPRIM_ERROR_MEMORY, "the driver could not create a fence");
         return 0;
     }
+    /* After a copy from a buffer, Zink forgets that a kernel read it, and moves the next write
+     * ahead of that kernel. It moves nothing across a flush. */
+    driver->gl.Flush();
     staging->used = size;
     staging->ticket = ++driver->last_ticket;
     return staging->ticket;

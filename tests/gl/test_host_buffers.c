@@ -102,6 +102,39 @@ static void a_write_of_the_hosts_is_kept_after_one_of_the_librarys(void **state)
     }
 }
 
+/* ---- A write after two reads. Zink forgets a kernel's read once a copy has read the buffer. ----
+ */
+
+static void a_write_waits_for_a_kernel_that_came_before_a_download(void **state) {
+    test_env *env = *state;
+    const uint32_t count = 8192;
+    const size_t size = (size_t)4 * count;
+    gpuprim_context *gp = plain_context(env);
+    const uint32_t *zeros = test_array(env, count, 4);
+    uint32_t *words = test_array(env, count, 4);
+    const GLuint values = make_zeros(gp, CREATION, NULL, size);
+    const gpuprim_reduce_desc sum = {.values.buffer = values,
+                                     .type = GPUPRIM_U32,
+                                     .count.max = count,
+                                     .out_total = test_view(env, NULL, 1, 4)};
+    for (uint32_t round = 1; round <= 30; round++) {
+        for (uint32_t i = 0; i < count; i++) {
+            words[i] = round;
+        }
+        gpuprim_ticket ticket = 0;
+        write_words(gp, UPLOAD, (gpuprim_upload_desc){values, 0, size, words});
+        assert_int_equal(gpuprim_reduce(gp, &sum), GPUPRIM_OK);
+        assert_int_equal(gpuprim_buffer_download_request(
+                             gp, &(gpuprim_download_desc){.buffer = values, .size = 64}, &ticket),
+                         GPUPRIM_OK);
+        write_words(gp, round % 2 ? UPLOAD : HOST_WRITE,
+                    (gpuprim_upload_desc){values, size / 2, size / 2, zeros});
+        assert_view_equal(env, sum.out_total, (uint32_t[]){round * count}, 1, 4);
+        assert_int_equal(gpuprim_buffer_download_collect(gp, ticket, NULL), GPUPRIM_OK);
+    }
+    gpuprim_buffer_destroy(gp, values);
+}
+
 /* ---- Pixel-store state ---- */
 
 static void set_pixel_store(GLint value, GLuint buffer) {
@@ -209,6 +242,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_structures_buffer_may_only_be_read),
         cmocka_unit_test(an_upload_is_kept_whatever_came_before),
         cmocka_unit_test(a_write_of_the_hosts_is_kept_after_one_of_the_librarys),
+        cmocka_unit_test(a_write_waits_for_a_kernel_that_came_before_a_download),
         cmocka_unit_test(pixel_store_state_changes_nothing),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

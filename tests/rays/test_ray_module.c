@@ -165,7 +165,8 @@ static void a_cut_loop_is_reported(void **state) {
     gpuprim_ray_tree_destroy(env->gp, tree);
 }
 
-static GLuint fragment_program(test_env *env) {
+static void works_in_a_fragment_shader(void **state) {
+    test_env *env = *state;
     const char *fragment[] = {"#version 430\n", NULL, ray_blocks,
                               "out uvec4 words;\n"
                               "void main() {\n"
@@ -175,41 +176,13 @@ static GLuint fragment_program(test_env *env) {
                               "}\n"};
     gpuprim_glsl_desc module = {.module = GPUPRIM_MODULE_RAY_TREE, .prefix = "scene", .binding = 5};
     assert_ok(env, gpuprim_glsl(env->gp, &module, &fragment[1]));
-    return test_fullscreen_program(fragment, 4);
-}
-
-static void works_in_a_fragment_shader(void **state) {
-    test_env *env = *state;
     mesh m = test_torus(env, 20, 10);
     gpuprim_ray *rays = test_array(env, RAYS, sizeof *rays);
-    gpuprim_hit *hits = test_array(env, RAYS, sizeof *hits);
     rays_from_camera(&m, rays, SIDE);
     gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
-    GLuint program = fragment_program(env);
-
-    GLuint framebuffer;
-    GLuint target;
-    GLuint vertex_array;
-    glGenFramebuffers(1, &framebuffer);
-    glGenRenderbuffers(1, &target);
-    glGenVertexArrays(1, &vertex_array);
-    glBindRenderbuffer(GL_RENDERBUFFER, target);
-    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA32UI, SIDE, SIDE);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, target);
-    glViewport(0, 0, SIDE, SIDE);
-    glBindVertexArray(vertex_array);
-    glUseProgram(program);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, test_view_at(env, rays, RAYS, 32, 0, 32).buffer);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, tree_view(env, tree).buffer);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-    glReadPixels(0, 0, SIDE, SIDE, GL_RGBA_INTEGER, GL_UNSIGNED_INT, hits);
-
-    glUseProgram(0);
-    glDeleteProgram(program);
-    glDeleteVertexArrays(1, &vertex_array);
-    glDeleteFramebuffers(1, &framebuffer);
-    glDeleteRenderbuffers(1, &target);
+    const gpuprim_hit *hits = test_draw_words(env, fragment, 4, SIDE);
     gpuprim_ray_tree_destroy(env->gp, tree);
     assert_in_range(test_check_hits(&m, rays, hits, RAYS, false), RAYS / 3, RAYS - RAYS / 4);
 }

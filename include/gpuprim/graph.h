@@ -1,4 +1,5 @@
-/* Breadth-first search over a graph in the host's buffers. The rules at the top of core.h hold. */
+/* Breadth-first search and connected components of a graph in the host's buffers. The rules at the
+ * top of core.h hold. */
 #ifndef GPUPRIM_GRAPH_H
 #define GPUPRIM_GRAPH_H
 
@@ -42,6 +43,24 @@ GPUPRIM_API gpuprim_status gpuprim_bfs(gpuprim_context *gp, const gpuprim_bfs_de
  * one level, and many while levels are small. Every depth and parent written is final, so a part of
  * a search is usable. To resume one that has ended is harmless. Faults: as gpuprim_bfs. */
 GPUPRIM_API gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *desc);
+
+/* The graph is as in a breadth-first search, but an edge joins both ways, so it need be listed from
+ * only one of its ends. */
+typedef struct gpuprim_components_desc {
+    gpuprim_view offsets; /* vertex_count.max + 1 uints, never decreasing */
+    gpuprim_count vertex_count;
+    gpuprim_view edges; /* a uint an edge: the vertex at its other end */
+    gpuprim_count edge_count;
+    gpuprim_view out_labels; /* a uint a vertex: the lowest vertex of its component */
+    gpuprim_view out_count;  /* optional: one uint, the number of components */
+} gpuprim_components_desc;
+
+/* The connected components, in a fixed number of dispatches whatever the graph's diameter. Scratch
+ * is 4 bytes a vertex. Faults: GPUPRIM_FAULT_INDEX_RANGE for a vertex's edge that names no vertex,
+ * which is skipped. Also for offsets that decrease or pass edge_count; no edge is followed then, so
+ * each vertex is a component. */
+GPUPRIM_API gpuprim_status gpuprim_components(gpuprim_context *gp,
+                                              const gpuprim_components_desc *desc);
 
 #ifdef __cplusplus
 }

@@ -41,7 +41,14 @@ GPUPRIM_API void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid);
 
 /* Bounds and cell size change the speed of the exact queries, never the distances that they find: a
  * point outside the bounds goes to the nearest border cell and is still found. Bounds that the
- * build derives may leave out up to 2,048 points that lie far from the rest. */
+ * build derives may leave out up to 2,048 points that lie far from the rest.
+ *
+ * A periodic axis is the exception: space repeats along it, with the period L = bounds_max -
+ * bounds_min. Points and queries may lie in any image. A coordinate x outside [bounds_min,
+ * bounds_max) is first moved there: to x - floor((x - bounds_min) * (1 / L)) * L in floats, or to
+ * bounds_min if rounding leaves that outside. The grid keeps the moved points. A difference of more
+ * than L / 2 in size then has L added or taken away. So every query and the GLSL module see each
+ * point once, at its nearest image, whatever the radius. */
 typedef struct gpuprim_grid_build_desc {
     gpuprim_grid *grid;
     gpuprim_view points; /* `dimensions` floats an item */
@@ -52,10 +59,14 @@ typedef struct gpuprim_grid_build_desc {
     float
         points_per_cell; /* in place of cell_size: the mean over the bounds; default 4. For the
                             k nearest of points that fill a volume, 0.4 k + 1 is good, up to 16. */
+    bool periodic[3]; /* these axes wrap at the bounds, which must be given. Such an axis has only
+                         whole cells, and its last one takes what is left over. */
 } gpuprim_grid_build_desc;
 
 /* Replaces the grid's contents. The buffer keeps its name unless count.max is larger than before.
- * Errors: GPUPRIM_ERROR_VALUE if given bounds and cell_size need more than max_cells;
+ * Errors: GPUPRIM_ERROR_VALUE if given bounds and cell_size need more than max_cells, or if an axis
+ * is periodic in a hashed grid, past the grid's dimensions, or with a period below 1e-30;
+ * GPUPRIM_ERROR_MISSING if one is periodic and there are no bounds;
  * GPUPRIM_ERROR_LIMIT if the grid, 20 bytes a point and 4 a cell, is larger than a block. */
 GPUPRIM_API gpuprim_status gpuprim_grid_build(gpuprim_context *gp,
                                               const gpuprim_grid_build_desc *desc);
@@ -206,9 +217,13 @@ typedef struct gpuprim_query_radius_desc {
     gpuprim_view out_count;      /* optional: one uint, the results written. May be the word of
                                     `count`. */
     gpuprim_view out_total;      /* optional: one uint, the results wanted; saturates */
+    gpuprim_view
+        radii2; /* optional, in place of `radius`, which must then be 0: a float a query,
+                   its squared radius. A negative one or NaN finds nothing, and +inf all. */
 } gpuprim_query_radius_desc;
 
-/* Every point whose squared distance is at most radius * radius, not sorted by distance. At least
+/* Every point whose squared distance is at most radius * radius, or the query's item of radii2, not
+ * sorted by distance. So a squared distance from a k-nearest query finds that point again. At least
  * one output is needed.
  * Faults: GPUPRIM_FAULT_OUTPUT_FULL, where the first results survive; also if the total saturates.
  */
@@ -238,6 +253,26 @@ typedef struct gpuprim_query_knn_grid_desc {
  * output is needed. */
 GPUPRIM_API gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
                                                   const gpuprim_query_knn_grid_desc *desc);
+
+typedef struct gpuprim_query_clusters_desc {
+    const gpuprim_grid *grid;
+    const gpuprim_point_tree *tree;
+    float radius;         /* points this near are joined; literal, as in a radius query */
+    uint32_t work_budget; /* for each point */
+    gpuprim_view
+        out_labels;         /* a uint for each of the count.max points of the last build, by index:
+                               the lowest index in its cluster, or GPUPRIM_NONE if it is not finite */
+    gpuprim_view out_count; /* optional: one uint, the number of clusters */
+} gpuprim_query_clusters_desc;
+
+/* The connected components of the structure's points, where two are joined if a radius query from
+ * one finds the other. A finite point with no neighbour is a cluster of its own. It takes a fixed
+ * number of dispatches and keeps no list of pairs: scratch is 4 bytes a point. In the point tree,
+ * a knot of many points that is much smaller than the radius costs each of them little; a grid
+ * tests all its pairs. After GPUPRIM_FAULT_WORK_BUDGET a cluster may be split, but none is too
+ * large. */
+GPUPRIM_API gpuprim_status gpuprim_query_clusters(gpuprim_context *gp,
+                                                  const gpuprim_query_clusters_desc *desc);
 
 #ifdef __cplusplus
 }

@@ -214,7 +214,7 @@ typedef struct gpuprim_runs_desc {
 GPUPRIM_API gpuprim_status gpuprim_runs(gpuprim_context *gp, const gpuprim_runs_desc *desc);
 
 /* An integer v is in bin floor((v - low) * bin_count / (high - low)), exactly; for integers, low
- * and high must be whole numbers from -2^32 to 2^32.
+ * and high must be multiples of 2^-16, from -2^32 to 2^32.
  *
  * A float v is counted if low <= v < high, exactly. Its bin is computed in floats, as
  * (uint32_t)((v - (float)low) * (float)(bin_count / (high - low))), and kept within the bins. So a
@@ -231,7 +231,8 @@ typedef struct gpuprim_histogram_desc {
 } gpuprim_histogram_desc;
 
 /* NaN and values outside the range are not counted. At least one output is needed.
- * Errors: GPUPRIM_ERROR_VALUE unless low < high; for floats, also if the formula would overflow. */
+ * Errors: GPUPRIM_ERROR_VALUE unless low < high. For floats, also unless low, high and their
+ * difference fit a float, and a bin is from 2^-100 to 2^126 wide. */
 GPUPRIM_API gpuprim_status gpuprim_histogram(gpuprim_context *gp,
                                              const gpuprim_histogram_desc *desc);
 

@@ -1,3 +1,5 @@
+// A gather or, with SCATTERS, a scatter: `indices` names the records to read, or the slots to write.
+//
 // A record is PARTS words or, with QUADS, PARTS quads. A tile's parts are spread over the invocations
 // in order, so that writes coalesce and a record's reads do too.
 
@@ -22,23 +24,28 @@ void write_part(uint record, uint part, uvec4 words) {
 void main() {
     uint first = gp_group() * TILE;
     uint parts = min(gp_count() - first, TILE) * uint(PARTS);
-    uint record_count = gp_count_at(record_max, record_latch);
+    uint index_end = gp_count_at(index_max, index_latch);
     bool out_of_range = false;
     for (uint start = GP_THREAD; start < parts; start += BATCH * THREADS) {
-        uint sources[BATCH];
+        uint named[BATCH];
         uvec4 words[BATCH];
         for (uint k = 0u; k < BATCH; k++) {
-            sources[k] = indices(first + min(start + k * THREADS, parts - 1u) / uint(PARTS));
-        }
-        for (uint k = 0u; k < BATCH; k++) {
-            bool exists = sources[k] < record_count;
-            words[k] = exists ? read_part(sources[k], (start + k * THREADS) % uint(PARTS)) : uvec4(0u);
-            out_of_range = out_of_range || (!exists && sources[k] != GP_NONE);
+            named[k] = indices(first + min(start + k * THREADS, parts - 1u) / uint(PARTS));
         }
         for (uint k = 0u; k < BATCH; k++) {
             uint i = start + k * THREADS;
-            if (i < parts) {
-                write_part(first + i / uint(PARTS), i % uint(PARTS), words[k]);
+            bool exists = named[k] < index_end;
+#if SCATTERS
+            words[k] = read_part(first + min(i, parts - 1u) / uint(PARTS), i % uint(PARTS));
+#else
+            words[k] = exists ? read_part(named[k], i % uint(PARTS)) : uvec4(0u);
+#endif
+            out_of_range = out_of_range || (!exists && named[k] != GP_NONE);
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            uint i = start + k * THREADS;
+            if (i < parts && (SCATTERS == 0 || named[k] < index_end)) {
+                write_part(SCATTERS != 0 ? named[k] : first + i / uint(PARTS), i % uint(PARTS), words[k]);
             }
         }
     }

@@ -1,13 +1,20 @@
-// GP_COMBINE and GP_IDENTITY for the defines TYPE, OP (as gpuprim_type and gpuprim_op) and SATURATE.
-// Values travel as uints between op_load and op_store. Min and max compare integers, since GLSL
+// The gp_value and GP_COMBINE of reduce and scan, for the defines of gp_add_operator. A value is a
+// number; with INDEXED, then the index that it came from; with SEGMENTED, then whether a segment
+// starts within it, which hides all that comes before.
+//
+// Numbers travel as uints between op_load and op_store. Min and max compare integers, since GLSL
 // may flush denormals and need not honour NaN.
 
 #define OP_FLOAT (TYPE == GPUPRIM_F32)
 #define OP_SIGN 0x80000000u
 
+bool op_is_nan(uint bits) {
+    return OP_FLOAT && (bits & ~OP_SIGN) > 0x7F800000u;
+}
+
 #if OP == GPUPRIM_SUM
 
-#define GP_IDENTITY 0u
+#define OP_IDENTITY 0u
 #define op_load(bits) (bits)
 #define op_store(value) (value)
 
@@ -26,18 +33,17 @@ uint op_combine(uint a, uint b) {
 
 #if OP_FLOAT
 // The infinities, as op_load gives them.
-#define GP_IDENTITY (OP == GPUPRIM_MIN ? 0xFF800000u : 0x007FFFFFu)
+#define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFF800000u : 0x007FFFFFu)
 
 uint op_load(uint bits) {
-    bool is_nan = (bits & ~OP_SIGN) > 0x7F800000u;
-    return is_nan ? GP_IDENTITY : bits >= OP_SIGN ? ~bits : bits | OP_SIGN;
+    return op_is_nan(bits) ? OP_IDENTITY : bits >= OP_SIGN ? ~bits : bits | OP_SIGN;
 }
 
 uint op_store(uint value) {
     return value >= OP_SIGN ? value & ~OP_SIGN : ~value;
 }
 #else
-#define GP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
+#define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
 #define op_load(bits) ((bits) ^ (TYPE == GPUPRIM_I32 ? OP_SIGN : 0u))
 #define op_store(value) op_load(value)
 #endif
@@ -48,21 +54,59 @@ uint op_combine(uint a, uint b) {
 
 #endif
 
-#define GP_COMBINE(a, b) op_combine(a, b)
+#define GP_VALUE_WORDS (1 + INDEXED + SEGMENTED)
+#define GP_IDENTITY op_value(OP_IDENTITY, GP_NONE, 0u)
+#define GP_COMBINE(a, b) op_join(a, b)
+#include "lib/value.glsl"
 
-uvec4 op_load4(uvec4 bits) {
-    return uvec4(op_load(bits.x), op_load(bits.y), op_load(bits.z), op_load(bits.w));
+#define op_number(value) gp_word(value, 0)
+#define op_index(value) gp_word(value, INDEXED)
+#define op_starts(value) gp_word(value, GP_VALUE_WORDS - 1)
+
+gp_value op_value(uint number, uint index, uint starts) {
+    return gp_value(uvec3(number, INDEXED != 0 ? index : starts, starts));
 }
 
-uvec4 op_store4(uvec4 v) {
-    return uvec4(op_store(v.x), op_store(v.y), op_store(v.z), op_store(v.w));
+gp_value op_item(uint bits, uint index, uint starts) {
+    return op_value(op_load(bits), op_is_nan(bits) ? GP_NONE : index, starts);
 }
 
-uvec4 op_combine4(uvec4 a, uvec4 b) {
-    return uvec4(op_combine(a.x, b.x), op_combine(a.y, b.y), op_combine(a.z, b.z),
-                 op_combine(a.w, b.w));
+gp_value op_join(gp_value a, gp_value b) {
+    uint starts = op_starts(a) | op_starts(b);
+#if SEGMENTED
+    a = op_starts(b) != 0u ? GP_IDENTITY : a;
+#endif
+    uint number = op_combine(op_number(a), op_number(b));
+    uint index = min(op_number(a) == number ? op_index(a) : GP_NONE,
+                     op_number(b) == number ? op_index(b) : GP_NONE);
+    return op_value(number, index, starts);
 }
 
-uint op_fold(uvec4 v) {
-    return op_combine(op_combine(op_combine(v.x, v.y), v.z), v.w);
+// Four neighbouring items.
+struct op_quad {
+    gp_value x, y, z, w;
+};
+
+// `first` is the first item's index, and bit k of `starts` says that a segment starts at item k.
+op_quad op_items(uvec4 bits, uint first, uint starts) {
+    return op_quad(op_item(bits.x, first, starts & 1u), op_item(bits.y, first + 1u, starts & 2u),
+                   op_item(bits.z, first + 2u, starts & 4u), op_item(bits.w, first + 3u, starts & 8u));
+}
+
+uvec4 op_store4(op_quad q) {
+    return uvec4(op_store(op_number(q.x)), op_store(op_number(q.y)), op_store(op_number(q.z)),
+                 op_store(op_number(q.w)));
+}
+
+gp_value op_fold(op_quad q) {
+    return op_join(op_join(op_join(q.x, q.y), q.z), q.w);
+}
+
+// The running values after each item, or before each.
+op_quad op_scan(gp_value before, op_quad q, bool inclusive) {
+    gp_value x = op_join(before, q.x);
+    gp_value y = op_join(x, q.y);
+    gp_value z = op_join(y, q.z);
+    gp_value w = op_join(z, q.w);
+    return op_quad(inclusive ? x : before, inclusive ? y : x, inclusive ? z : y, inclusive ? w : z);
 }

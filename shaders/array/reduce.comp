@@ -1,77 +1,99 @@
 // Each work group strides over the input and leaves a partial result; the last to finish combines
 // them. The order of operations depends on the count alone, so float sums repeat.
-#include "array/operator.glsl"
+//
+// An invocation keeps to one component, so a group reads whole items side by side, WIDTH at a time.
+// With a single component it reads quads of items instead.
+#include "array/results.glsl"
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 
-// A unit is what fills a uvec4: four scalar items, or one item of several components.
+const uint WIDTH = THREADS / uint(COMPONENTS);
 const uint UNIT_ITEMS = COMPONENTS == 1 ? 4u : 1u;
-const uint BATCH = TILE / THREADS / UNIT_ITEMS;
+const uint BATCH = TILE / WIDTH / UNIT_ITEMS;
 
-uvec4 load_unit(uint unit) {
-#if COMPONENTS == 2
-    return op_load4(values_pair(unit).xyxy);
-#elif COMPONENTS == 3
-    return op_load4(uvec4(values(unit), values_word(unit, 1u), values_word(unit, 2u), 0u));
-#else
-    return op_load4(values_quad(unit));
-#endif
-}
+// Invocations whose column is WIDTH or more are left over: what they compute is never used.
+#define column (GP_THREAD / uint(COMPONENTS))
+#define component (GP_THREAD % uint(COMPONENTS))
 
-uvec4 reduce_own_units() {
-    uint units = gp_count() / UNIT_ITEMS;
-    uvec4 sum = uvec4(GP_IDENTITY);
-    for (uint start = gp_group() * BATCH * THREADS + GP_THREAD; start < units;
-         start += gp_group_count() * BATCH * THREADS) {
-        uvec4 batch[BATCH];
-        for (uint k = 0u; k < BATCH; k++) {
-            batch[k] = load_unit(min(start + k * THREADS, units - 1u));
-        }
-        for (uint k = 0u; k < BATCH; k++) {
-            sum = start + k * THREADS < units ? op_combine4(sum, batch[k]) : sum;
-        }
-    }
+gp_value load_unit(uint unit) {
 #if COMPONENTS == 1
-    uint left_over = 4u * units + gp_item();
-    sum.x = op_fold(sum);
-    sum.x = left_over < gp_count() ? op_combine(sum.x, op_load(values(left_over))) : sum.x;
+    return op_fold(op_items(values_quad(unit), 4u * unit, 0u));
+#else
+    return op_item(values_word(unit, component), unit, 0u);
 #endif
-    return sum;
 }
 
-uvec4 reduce_group(uvec4 sum) {
-    for (uint c = 0u; c < uint(COMPONENTS); c++) {
-        uint total;
-        gp_group_scan(sum[c], total);
-        sum[c] = total;
+gp_value reduce_own_units() {
+    uint units = gp_count() / UNIT_ITEMS;
+    gp_value sum = GP_IDENTITY;
+    for (uint start = gp_group() * BATCH * WIDTH + column; start < units;
+         start += gp_group_count() * BATCH * WIDTH) {
+        gp_value batch[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            batch[k] = load_unit(min(start + k * WIDTH, units - 1u));
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            sum = start + k * WIDTH < units ? op_join(sum, batch[k]) : sum;
+        }
+    }
+    uint left_over = UNIT_ITEMS * units + gp_item();
+    if (UNIT_ITEMS > 1u && left_over < gp_count()) {
+        sum = op_join(sum, op_item(values(left_over), left_over, 0u));
     }
     return sum;
 }
 
-uvec4 reduce_own_partials() {
-    uvec4 sum = uvec4(GP_IDENTITY);
-    for (uint group = GP_THREAD; group < gp_group_count(); group += THREADS) {
-        for (uint c = 0u; c < uint(COMPONENTS); c++) {
-            sum[c] = op_combine(sum[c], gp_receive(partials_word(group, c)));
+#if COMPONENTS == 1
+#define reduce_columns gp_group_reduce
+#else
+shared gp_value column_sums[THREADS];
+
+// Column 0 gets the results.
+gp_value reduce_columns(gp_value sum) {
+    for (uint width = GP_ROLLED(WIDTH); width > 1u; width -= width / 2u) {
+        column_sums[GP_THREAD] = sum;
+        GP_BARRIER();
+        if (column < width / 2u) {
+            sum = op_join(sum, column_sums[GP_THREAD + (width - width / 2u) * uint(COMPONENTS)]);
+        }
+        GP_BARRIER();
+    }
+    return sum;
+}
+#endif
+
+#define partial_word(group, w) partials_word((group) * uint(COMPONENTS) + component, w)
+
+gp_value reduce_own_partials() {
+    const uint IN_FLIGHT = COMPONENTS == 1 ? 1u : 8u;
+    uint groups = gp_group_count();
+    gp_value sum = GP_IDENTITY;
+    for (uint start = column; start < groups; start += IN_FLIGHT * WIDTH) {
+        for (uint k = 0u; k < GP_ROLLED(IN_FLIGHT); k++) {
+            gp_value partial;
+            GP_EACH_WORD(w) {
+                gp_word(partial, w) = gp_receive(partial_word(min(start + k * WIDTH, groups - 1u), w));
+            }
+            sum = start + k * WIDTH < groups ? op_join(sum, partial) : sum;
         }
     }
     return sum;
 }
 
 void main() {
-    uvec4 sum = reduce_group(reduce_own_units());
+    gp_value sum = reduce_columns(reduce_own_units());
     if (gp_group_count() > 1u) {
-        if (GP_THREAD < uint(COMPONENTS)) {
-            gp_send(partials_word(gp_group(), GP_THREAD), sum[GP_THREAD]);
+        if (column == 0u) {
+            GP_EACH_WORD(w) {
+                gp_send(partial_word(gp_group(), w), gp_word(sum, w));
+            }
         }
         if (!gp_finishes_last(finished)) {
             return;
         }
-        sum = reduce_group(reduce_own_partials());
+        sum = reduce_columns(reduce_own_partials());
     }
-    for (uint c = 0u; c < uint(COMPONENTS); c++) {
-        if (GP_THREAD == 0u) {
-            out_total_word(0u, c) = op_store(sum[c]);
-        }
+    if (column == 0u) {
+        write_result(0u, component, sum);
     }
 }

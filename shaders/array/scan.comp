@@ -2,21 +2,18 @@
 #include "array/scan_tile.glsl"
 #include "lib/device/chain.glsl"
 
-uint tile_share(uint tile) {
-    uint share = GP_IDENTITY;
-#if PHASE == GP_CHAIN_LOOK_BACK
-    // The rare route: kept narrow, so that it costs the usual one no registers.
-    for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
-        share = op_combine(share, op_load(values(tile * TILE + i)));
-    }
+gp_value tile_total(uint tile) {
+#if PHASE == GP_CHAIN_LOOK_BACK || SEGMENTED
+    return gp_group_reduce(tile_share(tile));
 #else
-    uvec4 rows[ROWS];
+    op_quad rows[ROWS];
     load_tile(tile, rows);
+    gp_value share = GP_IDENTITY;
     for (uint row = 0u; row < ROWS; row++) {
-        share = op_combine(share, op_fold(rows[row]));
+        share = op_join(share, op_fold(rows[row]));
     }
+    return gp_group_reduce(share);
 #endif
-    return share;
 }
 
 void main() {
@@ -24,21 +21,17 @@ void main() {
     if (!gp_chain_start(tile)) {
         return;
     }
-    uvec4 rows[ROWS];
+    op_quad rows[ROWS];
     load_tile(tile, rows);
-    uint sums[ROWS];
+    gp_value sums[ROWS];
     for (uint row = 0u; row < ROWS; row++) {
         sums[row] = op_fold(rows[row]);
     }
-    uint total = gp_scan_rows(sums);
+    gp_value total = gp_scan_rows(sums);
     gp_chain_publish(tile, total);
-    uint prefix = gp_chain_prefix(tile, total);
+    gp_prefix prefix = gp_chain_prefix(tile, total);
     for (uint row = 0u; row < ROWS; row++) {
-        store_quad(tile, row, op_store4(scan_quad(op_combine(prefix, sums[row]), rows[row])));
+        store_quad(tile, row, op_scan(gp_after(prefix, sums[row]), rows[row], inclusive_scan != 0u));
     }
-#if HAS_out_total
-    if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
-        out_total(0u) = op_store(op_combine(prefix, total));
-    }
-#endif
+    finish_tile(tile, gp_after(prefix, total));
 }

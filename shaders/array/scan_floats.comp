@@ -7,104 +7,59 @@
 // so each level keeps both properties. Adding the offsets up beforehand would lose them.
 #define GP_SCAN_IN_TURN
 #include "array/scan_tile.glsl"
-#include "lib/device/chain.h"
-#include "lib/device/last_group.glsl"
+#include "lib/device/chain.glsl"
 
-uvec4 offset_by(uint offset, uvec4 sums) {
-    return op_combine4(uvec4(offset), sums);
+op_quad offset_by(gp_value offset, op_quad sums) {
+    return op_quad(op_join(offset, sums.x), op_join(offset, sums.y), op_join(offset, sums.z),
+                   op_join(offset, sums.w));
 }
 
 // Turns the items into their sums within the tile, and gives its total.
-uint scan_tile(inout uvec4 rows[ROWS]) {
-    uint run = 0u;
+gp_value scan_tile(inout op_quad rows[ROWS]) {
+    gp_value run = GP_IDENTITY;
     for (uint row = 0u; row < ROWS; row++) {
-        uint through = op_fold(rows[row]);
-        uvec4 sums = scan_quad(0u, rows[row]);
+        gp_value through = op_fold(rows[row]);
+        op_quad sums = op_scan(GP_IDENTITY, rows[row], inclusive_scan != 0u);
 #if GP_SUBGROUP_KHR
         for (uint half_size = 1u; half_size < ROW_LANES; half_size *= 2u) {
-            uint lower = subgroupShuffle(through, (gp_lane() & ~half_size) | (half_size - 1u));
-            lower = (gp_lane() & half_size) != 0u ? lower : 0u;
+            gp_value lower = subgroupShuffle(through, (gp_lane() & ~half_size) | (half_size - 1u));
+            lower = (gp_lane() & half_size) != 0u ? lower : GP_IDENTITY;
             sums = offset_by(lower, sums);
-            through = op_combine(lower, through);
+            through = op_join(lower, through);
         }
         through = subgroupShuffle(through, ROW_LANES - 1u);
 #endif
         rows[row] = offset_by(run, sums);
-        run = op_combine(run, through);
+        run = op_join(run, through);
     }
-    uint total;
-    uvec2 offsets = gp_group_offsets(GP_THREAD % ROW_LANES == ROW_LANES - 1u ? run : 0u, total);
+    gp_value inner, outer, total;
+    gp_group_offsets(GP_THREAD % ROW_LANES == ROW_LANES - 1u ? run : GP_IDENTITY, inner, outer, total);
     for (uint row = 0u; row < ROWS; row++) {
-        rows[row] = offset_by(offsets.y, offset_by(offsets.x, rows[row]));
+        rows[row] = offset_by(outer, offset_by(inner, rows[row]));
     }
     return total;
 }
 
-#if PHASE == GP_CHAIN_TOTALS
-
-// Replaces each tile's total by its four offsets, the innermost first.
-void scan_totals() {
-    const uint BATCH = 8u;
-    uint tiles = gp_group_count();
-    uint carry = 0u;
-    for (uint start = 0u; start < tiles; start += BATCH * THREADS) {
-        uint first = start + BATCH * GP_THREAD;
-        uint before[BATCH];
-        uint sum = 0u;
-        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
-            uint own = first + k < tiles ? gp_receive(chain_totals(first + k)) : 0u;
-            before[k] = sum;
-            sum = op_combine(sum, own);
-        }
-        uint total;
-        uvec2 offsets = gp_group_offsets(sum, total);
-        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
-            if (first + k < tiles) {
-                chain_totals_set_quad(first + k, uvec4(before[k], offsets, carry));
-            }
-        }
-        carry = op_combine(carry, total);
-    }
+gp_value tile_total(uint tile) {
+    op_quad rows[ROWS];
+    load_tile(tile, rows);
+    return scan_tile(rows);
 }
 
 void main() {
-    // Backwards, so that the second pass starts on what is still in the cache.
-    uint tile = gp_group_count() - 1u - gp_group();
-    uvec4 rows[ROWS];
-    load_tile(tile, rows);
-    uint total = scan_tile(rows);
-    if (GP_THREAD == 0u) {
-        gp_send(chain_totals(tile), total);
+    uint tile;
+    if (!gp_chain_start(tile)) {
+        return;
     }
-    if (gp_finishes_last(chain_state)) {
-        scan_totals();
-    }
-}
-
-#else
-
-uvec4 offset_by_all(uvec4 offsets, uvec4 sums) {
-    return offset_by(offsets.w, offset_by(offsets.z, offset_by(offsets.y, offset_by(offsets.x, sums))));
-}
-
-void main() {
-    uint tile = gp_group();
-    uvec4 rows[ROWS];
+    op_quad rows[ROWS];
     load_tile(tile, rows);
-#if PHASE == GP_CHAIN_PREFIXES
-    uvec4 offsets = chain_totals_quad(tile);
-#else
-    uvec4 offsets = uvec4(0u);
-#endif
-    uint total = scan_tile(rows);
+    gp_prefix prefix = gp_stored_prefix(tile);
+    gp_value total = scan_tile(rows);
     for (uint row = 0u; row < ROWS; row++) {
-        store_quad(tile, row, offset_by_all(offsets, rows[row]));
+        for (uint part = 0u; part < GP_PREFIX_PARTS; part++) {
+            rows[row] = offset_by(prefix.parts[part], rows[row]);
+        }
+        store_quad(tile, row, rows[row]);
     }
-#if HAS_out_total
-    if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
-        out_total(0u) = offset_by_all(offsets, uvec4(total)).x;
-    }
-#endif
+    finish_tile(tile, gp_after(prefix, total));
 }
-
-#endif

@@ -1,17 +1,19 @@
-// Copies items of WORDS words each or, with no source, fills them with one value. A tile's words are
-// spread over the invocations in order, so accesses coalesce whatever the item size.
+// Copies items of WORDS words each or, with no source, fills item i with value + i * rise. A tile's
+// words are spread over the invocations in order, so accesses coalesce whatever the item size.
 
 void main() {
     uint first = gp_group() * TILE;
     uint words = min(gp_count() - first, TILE) * uint(WORDS);
     for (uint start = GP_THREAD; start < words; start += 4u * THREADS) {
-        uvec4 batch = uvec4(value);
-#if HAS_source
+        uvec4 batch;
         for (uint k = 0u; k < 4u; k++) {
             uint i = min(start + k * THREADS, words - 1u);
+#if HAS_source
             batch[k] = source_word(first + i / uint(WORDS), i % uint(WORDS));
-        }
+#else
+            batch[k] = value + (first + i / uint(WORDS)) * rise;
 #endif
+        }
         for (uint k = 0u; k < 4u; k++) {
             uint i = start + k * THREADS;
             if (i < words) {

@@ -12,14 +12,29 @@ typedef struct gp_operator {
     bool saturate; /* u32 sums stop at 0xFFFFFFFF */
 } gp_operator;
 
-/* Items have as many components as their size says. */
-void gp_reduce(gp_call *call, gp_operator op, gp_view values, gp_count count, gp_view out_total);
+/* Absent if the offsets are. */
+typedef struct gp_segments {
+    gp_view offsets;
+    gp_count count;
+} gp_segments;
+
+typedef struct gp_reduce_args {
+    gp_operator op;
+    gp_view values; /* items have as many components as their size says */
+    gp_count count;
+    gp_segments segments;
+    gp_view out_total;   /* optional with out_indices */
+    gp_view out_indices; /* optional */
+} gp_reduce_args;
+
+void gp_reduce(gp_call *call, const gp_reduce_args *args);
 
 typedef struct gp_scan_args {
     gp_operator op;
     bool inclusive;
     gp_view values;
     gp_count count;
+    gp_segments segments;
     gp_view out_values; /* one pass if it is not `values`, else two */
     gp_view out_total;  /* optional */
 } gp_scan_args;
@@ -39,6 +54,7 @@ typedef struct gp_sort_args {
     gp_view keys;
     gp_view values; /* absent with out_values present: each key's value is its index */
     gp_count count;
+    gp_segments segments;
     bool radix_only;    /* even where counting would be faster */
     gp_view out_keys;   /* optional with out_values */
     gp_view out_values; /* optional */

@@ -2,12 +2,12 @@
 #include "array/steps.h"
 
 #include "shaders/lib/device/chain.h"
+#include "shaders/lib/group/long_scan.h"
 
 static void run_phase(gp_call *call, gp_pass pass, uint32_t phase, uint32_t state, gp_view totals) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_add_buffer(&pass, "chain_totals", totals,
-                  (phase == GP_CHAIN_TOTALS ? GP_READ_WRITE : GP_READ) |
-                      (totals.item_size > 4 ? GP_WIDE : 0));
+                  phase == GP_CHAIN_TOTALS ? GP_READ_WRITE : GP_READ);
     gp_add_define(&pass, "PHASE", phase);
     gp_add_define(&pass, "TICKETS", phase == GP_CHAIN_LOOK_BACK && tuning->tile_tickets);
     gp_add_define(&pass, "SPINS", tuning->look_back_spins);
@@ -21,8 +21,7 @@ static uint32_t tiles_of(const gp_pass *pass) {
 
 typedef struct two_passes {
     const gp_pass *pass;
-    const char *totals_name;
-    size_t total_size;
+    gp_chain chain;
 } two_passes;
 
 static void run_one_tile(gp_call *call, const void *args, uint32_t tiles) {
@@ -32,24 +31,21 @@ static void run_one_tile(gp_call *call, const void *args, uint32_t tiles) {
 
 static void run_many_tiles(gp_call *call, const void *args, uint32_t tiles) {
     const two_passes *both = args;
-    gp_view totals = gp_scratch(call, tiles, both->total_size);
+    gp_view totals = gp_scratch(call, tiles,
+                                sizeof(uint32_t) * both->chain.value_words *
+                                    (both->chain.in_turn ? GP_PARTS_IN_TURN : 1));
     gp_pass first = *both->pass;
-    first.name = both->totals_name;
+    first.name = both->chain.totals_name;
     run_phase(call, first, GP_CHAIN_TOTALS, gp_zeroed(call, 1), totals);
     run_phase(call, *both->pass, GP_CHAIN_PREFIXES, 0, totals);
 }
 
-void gp_run_twice(gp_call *call, const gp_pass *pass, const char *totals_name, size_t total_size) {
-    const gp_way ways[] = {{1, run_one_tile}, {UINT32_MAX, run_many_tiles}};
-    gp_choose(call, ways, &(two_passes){pass, totals_name, total_size}, tiles_of(pass));
-}
-
-void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
-                    bool may_look_back) {
-    if (may_look_back && gp_device_of(call)->tuned) {
-        run_phase(call, *pass, GP_CHAIN_LOOK_BACK,
-                  gp_zeroed(call, GP_CHAIN_TILE_STATE(tiles_of(pass))), (gp_view){0});
+void gp_run_chained(gp_call *call, const gp_pass *pass, gp_chain chain) {
+    if (gp_device_of(call)->tuned && !chain.in_place && !chain.in_turn) {
+        uint32_t state = gp_zeroed(call, GP_CHAIN_STATE(tiles_of(pass) * chain.value_words));
+        run_phase(call, *pass, GP_CHAIN_LOOK_BACK, state, (gp_view){0});
     } else {
-        gp_run_twice(call, pass, totals_name, 4);
+        const gp_way ways[] = {{1, run_one_tile}, {UINT32_MAX, run_many_tiles}};
+        gp_choose(call, ways, &(two_passes){pass, chain}, tiles_of(pass));
     }
 }

@@ -1,3 +1,4 @@
+/* Gather and scatter, which are one kernel. */
 #include "array/steps.h"
 
 enum {
@@ -31,28 +32,29 @@ static gp_buffer as_quads(const char *name, gp_view view, unsigned access) {
     return (gp_buffer){name, view, access | GP_WIDE};
 }
 
-typedef struct gather {
-    gp_count record_count;
+typedef struct move {
+    bool scatters;
+    gp_count index_end;
     gp_view indices;
     gp_count count;
     gp_view out;
-} gather;
+} move;
 
-static void run_gather(gp_call *call, const void *args, gp_view records) {
-    const gather *g = args;
-    const gp_view out = g->out;
+static void run_move(gp_call *call, const void *args, gp_view records) {
+    const move *m = args;
+    const gp_view out = m->out;
     bool quads = is_whole_quads(records) && is_whole_quads(out);
     uint32_t parts = gp_max(out.item_size, 4) / (quads ? 16 : 4);
     gp_pass pass = {
-        .name = "gather",
+        .name = m->scatters ? "scatter" : "gather",
         .shader = "array/gather.comp",
         .tile = gp_max(PARTS_A_TILE / parts, 1),
-        .count = g->count,
+        .count = m->count,
         .buffers = {{"records", records, GP_READ},
                     {"out_records", out, GP_WRITE},
-                    {"indices", g->indices, GP_READ}},
-        .defines = {{"QUADS", quads}, {"PARTS", parts}},
-        .params = {{"record_max", g->record_count.max}, {"record_latch", g->record_count.latch}},
+                    {"indices", m->indices, GP_READ}},
+        .defines = {{"QUADS", quads}, {"PARTS", parts}, {"SCATTERS", m->scatters}},
+        .params = {{"index_max", m->index_end.max}, {"index_latch", m->index_end.latch}},
     };
     if (quads) {
         pass.buffers[0] = as_quads("records", records, GP_READ);
@@ -74,7 +76,23 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
 
-    gp_read_at_random(call, records, record_count, count.max, run_gather,
-                      &(gather){record_count, indices, count, out});
+    gp_read_at_random(call, records, record_count, count.max, run_move,
+                      &(move){false, record_count, indices, count, out});
+    return gp_end(call);
+}
+
+gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *desc) {
+    gp_call *call = GP_BEGIN(gp, "gpuprim_scatter", &desc);
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    size_t size = gp_check_record_size(call, desc->record_size);
+    uint32_t capacity = desc->capacity != 0 ? desc->capacity : desc->count.max;
+    gp_count count = gp_check_count(call, "count", desc->count);
+    gp_view records = gp_check_view(call, "records", desc->records, size, count.max, GP_READ);
+    gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
+    gp_view out = gp_check_view(call, "out_records", desc->out_records, size, capacity, GP_WRITE);
+
+    run_move(call, &(move){true, gp_exactly(capacity), indices, count, out}, records);
     return gp_end(call);
 }

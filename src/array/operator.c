@@ -1,13 +1,17 @@
 /* The operators of reduce and scan. */
 #include "array/steps.h"
 
-gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
+void gp_check_scalar_type(gp_call *call, gpuprim_type type) {
     if (type == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "type is 0, and has no default");
     } else if (type != GPUPRIM_U32 && type != GPUPRIM_I32 && type != GPUPRIM_F32) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "type is %d; it must be GPUPRIM_U32, GPUPRIM_I32 or GPUPRIM_F32", (int)type);
     }
+}
+
+gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
+    gp_check_scalar_type(call, type);
     if (op != GPUPRIM_SUM && op != GPUPRIM_MIN && op != GPUPRIM_MAX) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "op is %d, which is no gpuprim_op", (int)op);
     }
@@ -16,7 +20,9 @@ gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
                          .op = op};
 }
 
-void gp_add_operator(gp_pass *pass, gp_operator op) {
+void gp_add_operator(gp_pass *pass, gp_operator op, bool indexed, bool segmented) {
+    gp_add_define(pass, "INDEXED", indexed);
+    gp_add_define(pass, "SEGMENTED", segmented);
     gp_add_define(pass, "TYPE", op.type);
     gp_add_define(pass, "OP", op.op);
     gp_add_define(pass, "SATURATE", op.saturate);

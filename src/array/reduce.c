@@ -1,30 +1,85 @@
 #include "array/steps.h"
 
 enum {
-    LOADS_IN_FLIGHT = 4
+    WORDS_IN_FLIGHT = 16 /* for each invocation */
 };
 
-void gp_reduce(gp_call *call, gp_operator op, gp_view values, gp_count count, gp_view out_total) {
+static uint32_t components_of(const gp_reduce_args *args) {
+    return args->values.item_size / 4;
+}
+
+static bool is_indexed(const gp_reduce_args *args) {
+    return args->out_indices.buffer != 0;
+}
+
+/* Bytes for a partial result of one component. */
+static size_t partial_size(const gp_reduce_args *args) {
+    return is_indexed(args) ? 8 : 4;
+}
+
+static void add_values(gp_pass *pass, const gp_reduce_args *args) {
+    gp_add_buffer(pass, "values", args->values,
+                  components_of(args) == 1 ? GP_READ | GP_WIDE : GP_READ);
+}
+
+static void run_with_results(gp_call *call, gp_pass *pass, const gp_reduce_args *args) {
+    gp_add_buffer(pass, "out_total", args->out_total, GP_WRITE);
+    gp_add_buffer(pass, "out_indices", args->out_indices, GP_WRITE);
+    gp_add_operator(pass, args->op, is_indexed(args), args->segments.offsets.buffer != 0);
+    gp_run(call, pass);
+}
+
+static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    uint32_t components = values.item_size / 4;
-    uint64_t mark = gp_scratch_mark(call);
-    gp_view partials = gp_scratch(call, tuning->resident_groups, 16);
+    uint32_t components = components_of(args);
+    gp_view partials =
+        gp_scratch(call, (uint64_t)tuning->resident_groups * components, partial_size(args));
     gp_pass pass = {
         .name = "reduce",
         .shader = "array/reduce.comp",
         .threads = tuning->reduce_threads,
-        .tile = tuning->reduce_threads * LOADS_IN_FLIGHT * (components == 1 ? 4 : 1),
-        .count = count,
+        .tile = tuning->reduce_threads / components * WORDS_IN_FLIGHT,
+        .count = args->count,
         .max_groups = tuning->resident_groups,
-        .buffers = {{"values", values, components == 3 ? GP_READ : GP_READ | GP_WIDE},
-                    {"partials", partials, GP_READ_WRITE},
-                    {"out_total", out_total, GP_WRITE}},
+        .buffers = {{"partials", partials, GP_READ_WRITE}},
         .defines = {{"COMPONENTS", components}},
         .params = {{"finished", gp_zeroed(call, 1)}},
     };
-    gp_add_operator(&pass, op);
-    gp_run(call, &pass);
-    gp_scratch_rewind(call, mark);
+    add_values(&pass, args);
+    run_with_results(call, &pass, args);
+}
+
+static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
+    uint32_t components = components_of(args);
+    gp_pass tiles = {.name = "reduce", .shader = "array/segments/reduce.comp"};
+    gp_division division =
+        gp_divide_for_scan(call, &tiles, args->segments, args->count, components, is_indexed(args));
+    gp_view rims = gp_scratch(call, division.cuts.items - 1, 2 * components * partial_size(args));
+    add_values(&tiles, args);
+    gp_add_buffer(&tiles, "rims", rims, GP_WRITE);
+    run_with_results(call, &tiles, args);
+
+    gp_pass join = {
+        .name = "reduce.join",
+        .shader = "array/segments/join.comp",
+        .threads = gp_device_of(call)->tuning.segment_join_threads,
+        .tile = 1,
+        .count = gp_exactly(components),
+        .buffers = {{"rims", rims, GP_READ}},
+        .params = {{"step_max", division.steps.max},
+                   {"step_latch", division.steps.latch},
+                   {"steps_a_tile", division.tile}},
+    };
+    gp_add_division(&join, &division);
+    run_with_results(call, &join, args);
+}
+
+void gp_reduce(gp_call *call, const gp_reduce_args *args) {
+    if (gp_ok(call)) {
+        uint64_t mark = gp_scratch_mark(call);
+        (args->segments.offsets.buffer != 0 ? reduce_segments : reduce_whole)(call, args);
+        gp_scratch_rewind(call, mark);
+    }
 }
 
 gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc) {
@@ -32,15 +87,25 @@ gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *de
     if (!call) {
         return gp_refusal(gp);
     }
-    gp_operator op = gp_check_operator(call, desc->type, desc->op);
-    if (desc->components > 4) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "components is %u; it must be at most 4",
-                desc->components);
+    gp_reduce_args args = {.op = gp_check_operator(call, desc->type, desc->op)};
+    if (desc->components > GPUPRIM_MAX_COMPONENTS) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "components is %u; it must be at most %d",
+                desc->components, GPUPRIM_MAX_COMPONENTS);
+    }
+    if (desc->out_indices.buffer && desc->op == GPUPRIM_SUM) {
+        gp_fail(
+            call, GPUPRIM_ERROR_VALUE,
+            "out_indices is set, but op is GPUPRIM_SUM; only a minimum or a maximum has an index");
     }
     size_t size = sizeof(uint32_t) * gp_max(desc->components, 1);
-    gp_count count = gp_check_count(call, "count", desc->count);
-    gp_view values = gp_check_view(call, "values", desc->values, size, count.max, GP_READ);
-    gp_view out_total = gp_check_view(call, "out_total", desc->out_total, size, 1, GP_WRITE);
-    gp_reduce(call, op, values, count, out_total);
+    args.count = gp_check_count(call, "count", desc->count);
+    args.segments = gp_check_segments(call, desc->segments);
+    uint32_t results = gp_result_count(args.segments);
+    args.values = gp_check_view(call, "values", desc->values, size, args.count.max, GP_READ);
+    args.out_total = gp_check_view(call, "out_total", desc->out_total, size, results,
+                                   desc->out_indices.buffer ? GP_WRITE | GP_OPTIONAL : GP_WRITE);
+    args.out_indices = gp_check_view(call, "out_indices", desc->out_indices, size, results,
+                                     GP_WRITE | GP_OPTIONAL);
+    gp_reduce(call, &args);
     return gp_end(call);
 }

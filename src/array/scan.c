@@ -2,26 +2,32 @@
 
 void gp_scan(gp_call *call, const gp_scan_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    bool segmented = args->segments.offsets.buffer != 0;
+    bool adds_floats = args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM;
+    uint64_t mark = gp_scratch_mark(call);
     gp_pass pass = {
         .name = "scan",
-        .shader = "array/scan.comp",
-        .threads = tuning->scan_threads,
-        .tile = tuning->scan_threads * tuning->scan_rows * 4,
-        .count = args->count,
+        .shader = adds_floats ? "array/scan_floats.comp" : "array/scan.comp",
         .buffers = {{"values", args->values, GP_READ | GP_WIDE},
                     {"out_values", args->out_values, GP_WRITE | GP_WIDE},
                     {"out_total", args->out_total, GP_WRITE}},
         .params = {{"inclusive_scan", args->inclusive}},
     };
-    gp_add_operator(&pass, args->op);
-
-    if (args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM) {
-        pass.shader = "array/scan_floats.comp";
-        gp_run_twice(call, &pass, "scan.totals", 16);
-        return;
+    if (segmented) {
+        gp_divide_for_scan(call, &pass, args->segments, args->count, 1, false);
+    } else {
+        pass.threads = tuning->scan_threads;
+        pass.tile = tuning->scan_threads * tuning->scan_rows * 4;
+        pass.count = args->count;
+        gp_add_define(&pass, "ROW_COUNT", tuning->scan_rows);
     }
-    /* Look-back may read a tile that is not its own. */
-    gp_run_chained(call, &pass, "scan.totals", !gp_same_place(args->values, args->out_values));
+    gp_add_operator(&pass, args->op, false, segmented);
+    gp_run_chained(call, &pass,
+                   (gp_chain){.totals_name = "scan.totals",
+                              .value_words = segmented ? 2 : 1,
+                              .in_place = gp_same_place(args->values, args->out_values),
+                              .in_turn = adds_floats});
+    gp_scratch_rewind(call, mark);
 }
 
 gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) {
@@ -32,12 +38,13 @@ gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) 
     gp_scan_args args = {.op = gp_check_operator(call, desc->type, desc->op),
                          .inclusive = desc->inclusive};
     args.count = gp_check_count(call, "count", desc->count);
+    args.segments = gp_check_segments(call, desc->segments);
     uint32_t max = args.count.max;
     args.values = gp_check_view(call, "values", desc->values, 4, max, GP_READ | GP_IN_PLACE);
     args.out_values =
         gp_check_view(call, "out_values", desc->out_values, 4, max, GP_WRITE | GP_IN_PLACE);
-    args.out_total =
-        gp_check_view(call, "out_total", desc->out_total, 4, 1, GP_WRITE | GP_OPTIONAL);
+    args.out_total = gp_check_view(call, "out_total", desc->out_total, 4,
+                                   gp_result_count(args.segments), GP_WRITE | GP_OPTIONAL);
     gp_scan(call, &args);
     return gp_end(call);
 }

@@ -5,10 +5,11 @@
 #include "array/array.h"
 
 /* operator.c */
+void gp_check_scalar_type(gp_call *call, gpuprim_type type);
 gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op);
 
 /* Adds the defines of array/operator.glsl. */
-void gp_add_operator(gp_pass *pass, gp_operator op);
+void gp_add_operator(gp_pass *pass, gp_operator op, bool indexed, bool segmented);
 
 /* key_order.c */
 gp_key_order gp_check_key_order(gp_call *call, gpuprim_type type, bool descending,
@@ -20,18 +21,71 @@ static inline unsigned gp_key_access(gp_key_order order) {
     return order.type == GPUPRIM_U64 ? GP_WIDE : 0;
 }
 
-/* Runs a pass with the defines and params of array/key_order.glsl added. */
+/* Adds the defines and params of array/key_order.glsl; the second then runs the pass. */
+void gp_add_key_order(gp_pass *pass, gp_key_order order);
 void gp_run_ordered(gp_call *call, gp_pass *pass, gp_key_order order);
 
 /* gather.c: the size, or 4 after failing the call. */
 size_t gp_check_record_size(gp_call *call, size_t record_size);
 
 /* chain.c: runs a kernel built on lib/device/chain.glsl, in as many passes as it needs. */
-void gp_run_chained(gp_call *call, const gp_pass *pass, const char *totals_name,
-                    bool may_look_back);
+typedef struct gp_chain {
+    const char *totals_name; /* of the first pass of two */
+    uint32_t value_words;
+    bool in_place; /* which rules out look-back, since that may read a tile that is not its own */
+    bool in_turn;  /* the kernel defines GP_SCAN_IN_TURN */
+} gp_chain;
 
-/* chain.c: the same with no look-back, and `total_size` bytes for each tile between the passes. */
-void gp_run_twice(gp_call *call, const gp_pass *pass, const char *totals_name, size_t total_size);
+void gp_run_chained(gp_call *call, const gp_pass *pass, gp_chain chain);
+
+/* compact.c: runs a kernel built on array/compact.glsl. The pass has its name, shader and count,
+ * and what it needs to tell the survivors. All views are optional. */
+typedef struct gp_compaction {
+    const char *totals_name;
+    gp_view records;
+    gp_count base;
+    uint32_t capacity;
+    gp_view out_indices; /* all of its items are used, even past `capacity` */
+    gp_view out_records, out_count, out_total;
+} gp_compaction;
+
+void gp_run_compaction(gp_call *call, gp_pass *pass, const gp_compaction *compaction);
+
+/* histogram.c: shapes a pass that strides over its keys with array/each_key.glsl. */
+void gp_shape_key_visits(const gp_call *call, gp_pass *pass);
+
+/* segments.c */
+gp_segments gp_check_segments(gp_call *call, gpuprim_segments segments);
+
+/* How many results a call gives: one a segment, or one. */
+static inline uint32_t gp_result_count(gp_segments segments) {
+    return segments.offsets.buffer != 0 ? segments.count.max : 1;
+}
+
+/* Tiles of items and boundaries, in scratch: see array/segments/division.glsl. */
+typedef struct gp_division {
+    gp_segments segments;
+    gp_count steps;
+    uint32_t tile;
+    gp_view cuts;
+    gp_view pieces;       /* see array/sort/pieces.glsl; absent if piece_size was 0 */
+    uint32_t bad_offsets; /* a zeroed word */
+} gp_division;
+
+gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint32_t tile,
+                      uint32_t piece_size);
+
+/* Adds the buffers and params of array/segments/division.glsl. */
+void gp_add_division(gp_pass *pass, const gp_division *division);
+
+/* Divides the items for a kernel built on array/segments/tile.glsl, and shapes its pass. */
+gp_division gp_divide_for_scan(gp_call *call, gp_pass *pass, gp_segments segments, gp_count items,
+                               uint32_t components, bool indexed);
+
+static inline bool gp_sorts_in_place(const gp_sort_args *args) {
+    return gp_same_place(args->keys, args->out_keys) ||
+           (args->values.buffer != 0 && gp_same_place(args->values, args->out_values));
+}
 
 /* sort/network.c: `periods` 0 is the bitonic network. */
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
@@ -43,6 +97,20 @@ void gp_sort_small(gp_call *call, const gp_sort_args *args);
 
 /* sort/radix.c: medium tiles fill the GPU with fewer keys, and large ones are faster after that. */
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles);
+
+/* sort/radix.c: the threads of a large tile, and the keys for each. */
+typedef struct gp_radix_shape {
+    uint32_t threads;
+    uint32_t rows;
+} gp_radix_shape;
+
+gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);
+
+/* sort/radix.c: sorts the segments that are longer than a large tile. */
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, const gp_division *division);
+
+/* sort/segments.c */
+void gp_sort_segments(gp_call *call, const gp_sort_args *args);
 
 /* random_reads.c: runs passes that make `reads` reads at random of the view's items. They get a
  * packed copy in scratch if that is faster, and otherwise the view itself. */

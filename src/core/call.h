@@ -204,6 +204,9 @@ void gp_add_param(gp_pass *pass, const char *name, uint32_t value);
 /* Sets every word of the first `count` items to `value`. */
 void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value);
 
+/* The same with value + i * step for item i. */
+void gp_fill_rising(gp_call *call, gp_view view, gp_count count, uint32_t value, uint32_t step);
+
 /* Copies the first `count` items between views of one item size. */
 void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count);
 

@@ -33,8 +33,14 @@
     X(reduce_threads, 256, 256, 64)                                                                \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
+    X(segment_threads, 256, 256, 128)                                                              \
+    X(segment_rows, 4, 4, 2)                                                                       \
+    X(segment_join_threads, 256, 1024, 64)                                                         \
     X(compact_threads, 256, 256, 128)                                                              \
     X(compact_rows, 32, 32, 8)                                                                     \
+    /* Counting keys, for a histogram, a selection or a radix sort. */                             \
+    X(histogram_threads, 256, 512, 256)                                                            \
+    X(histogram_groups, 256, 528, 16)                                                              \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
     /* Sorting by counting: threads (up to the tile squared), the tile, the most key words. */     \
@@ -51,8 +57,6 @@
     X(sort_large_rows, 16, 22, 12)                                                                 \
     X(sort_large_pair_rows, 16, 22, 12)                                                            \
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
-    X(sort_histogram_threads, 256, 512, 256)                                                       \
-    X(sort_histogram_groups, 256, 528, 16)                                                         \
     /* Tiles whose state a radix tile reads at once. */                                            \
     X(sort_reads_ahead, 4, 4, 1)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \

@@ -173,9 +173,11 @@ static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
         gpuprim_view total = test_view(env, NULL, 1, 4);
         gp_call *call = gp_begin(gp, "test");
         gp_zeroed(call, words);
-        gp_reduce(call, (gp_operator){.type = GPUPRIM_U32, .op = GPUPRIM_SUM},
-                  gp_check_view(call, "values", values, 4, count, GP_READ), gp_exactly(count),
-                  gp_check_view(call, "total", total, 4, 1, GP_WRITE));
+        gp_reduce(call, &(gp_reduce_args){
+                            .op = {.type = GPUPRIM_U32, .op = GPUPRIM_SUM},
+                            .values = gp_check_view(call, "values", values, 4, count, GP_READ),
+                            .count = gp_exactly(count),
+                            .out_total = gp_check_view(call, "total", total, 4, 1, GP_WRITE)});
         assert_ok(env, gp_end(call));
         assert_int_equal(test_read_word(env, total), count * TEST_GUARD);
     }

@@ -1,46 +1,20 @@
 // Counts digits. On the tuned path, one pass counts every digit of every key into zeroed words, and
 // resets the tiles' look-back state. On the portable one, PER_TILE, a group counts one digit of one
-// tile into that tile's state.
-#include "array/key_order.glsl"
+// tile into that tile's state. Long segments are counted that way on both paths, a piece a group.
+#include "array/each_key.glsl"
 #include "array/sort/radix.h"
+#if HAS_pieces
+#include "array/sort/pieces.glsl"
+#endif
 
 const uint BINS = uint(PASSES) * DIGITS;
-const uint BATCH = 4u;
-const uint QUAD_KEYS = KEY_WORDS == 1 ? 4u : 1u;
 
 shared uint bins[BINS];
 
-void count_key(key_t key) {
+void visit_key(key_t key, uint index) {
     key_t rank = key_rank(key);
     for (uint pass = 0u; pass < uint(PASSES); pass++) {
         atomicAdd(bins[pass * DIGITS + rank_digit(rank, first_bit + 8u * pass)], 1u);
-    }
-}
-
-// Counts the keys from `first` to `end`; `first` is a multiple of 4.
-void count_keys(uint first, uint end) {
-    uint end_quad = end / QUAD_KEYS;
-    for (uint start = first / QUAD_KEYS + GP_THREAD; start < end_quad; start += BATCH * THREADS) {
-        uvec4 batch[BATCH];
-        for (uint k = 0u; k < BATCH; k++) {
-            uint quad = min(start + k * THREADS, end_quad - 1u);
-#if KEY_WORDS == 2
-            batch[k] = keys_pair(quad).xyxy;
-#else
-            batch[k] = keys_quad(quad);
-#endif
-        }
-        for (uint k = 0u; k < BATCH; k++) {
-            if (start + k * THREADS < end_quad) {
-                for (uint part = 0u; part < QUAD_KEYS; part++) {
-                    count_key(key_t(KEY_WORDS == 2 ? batch[k].xy : uvec2(batch[k][part])));
-                }
-            }
-        }
-    }
-    uint left_over = end_quad * QUAD_KEYS + GP_THREAD;
-    if (left_over < end) {
-        count_key(read_key(left_over));
     }
 }
 
@@ -49,13 +23,21 @@ void main() {
         bins[bin] = 0u;
     }
     GP_BARRIER();
-    for (uint first = gp_group() * TILE; first < gp_count(); first += gp_group_count() * TILE) {
-        count_keys(first, min(first + TILE, gp_count()));
+#if HAS_pieces
+    piece own = find_piece(gp_group());
+    if (own.first_key == own.end_key) {
+        return;
     }
+    visit_keys(own.first_key, own.end_key);
+    uint state = own.own_state;
+#else
+    visit_own_tiles();
+    uint state = gp_group() * DIGITS + GP_THREAD;
+#endif
     GP_BARRIER();
 #if PER_TILE
     if (GP_THREAD < DIGITS) {
-        tile_state(gp_group() * DIGITS + GP_THREAD) = bins[GP_THREAD];
+        tile_state(state) = bins[GP_THREAD];
     }
 #else
     for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {

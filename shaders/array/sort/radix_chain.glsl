@@ -1,6 +1,6 @@
 // Tells a radix tile where its keys of each digit go. Invocation d speaks for digit d. The tuned path
 // looks back over `tile_state`; on the portable one, offsets.comp has left the answer there.
-#include "array/sort/radix_tile.glsl"
+#include "array/sort/radix_pass.glsl"
 
 // How many keys of the whole input have a lower digit. The whole group must call it together.
 uint keys_below_digit() {
@@ -9,9 +9,6 @@ uint keys_below_digit() {
 }
 
 #define state_of(tile) tile_state((tile) * DIGITS + GP_THREAD)
-
-// For each digit, what to add to a key's place in the tile to get its place in the output.
-shared uint digit_shifts[DIGITS];
 
 #if GP_TUNED
 
@@ -36,8 +33,11 @@ void publish_counts(uint tile, uint digit_count) {
     }
 }
 
+// Only the next pass reads this, so it need not be sent.
 void publish_nothing(uint tile) {
-    post(tile, INCLUSIVE, 0u);
+    if (GP_THREAD < DIGITS) {
+        state_of(tile) = INCLUSIVE << 30;
+    }
 }
 
 // Adds up posted tiles below `next`, READS_AHEAD reads in flight at a time, until one is inclusive,
@@ -81,8 +81,7 @@ uint recount(uint tile) {
     return GP_THREAD < DIGITS ? digit_shifts[GP_THREAD] : 0u;
 }
 
-// Fills digit_shifts, and acts as a barrier. GL promises no progress between work groups, so the
-// group counts a silent tile itself.
+// GL promises no progress between work groups, so the group counts a silent tile itself.
 void find_shifts(uint tile, uint digit_count, uint digit_start) {
     uint next = tile;
     uint prefix = 0u;

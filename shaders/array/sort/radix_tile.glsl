@@ -1,12 +1,11 @@
 // A stable ordering of one tile of keys by one 8-bit digit, in shared memory. Needs 256 threads or
 // more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
-// is padded with last_key(), which stability keeps behind the real keys.
+// is padded with keys that come last, which stability keeps behind the real ones.
 //
 // A key's place comes from a counter for its team and digit. The exact way to share a counter among
 // the lanes of a row is gp_match. The fast way is a guess: an atomicAdd each, which is stable only if
 // the hardware serves the lanes in order. GPUs do, though nothing promises it, so the kernels check
 // the result, and go again the exact way if it is wrong.
-#include "array/key_order.glsl"
 #include "array/sort/radix.h"
 #include "lib/group/scan.glsl"
 #include "lib/team/match.glsl"
@@ -21,17 +20,21 @@
 #endif
 
 const uint ROWS = uint(ROW_COUNT);
+const uint STAGED = ROWS * THREADS;
+
+// The kernel defines this: the digit of the invocation's key of a row.
+uint digit_of(uint row);
 
 // Two teams share a word of counters, 16 bits each.
 const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
 
 // First the counters, then one word of each key or value in its new place. A spare word at the end
 // lets the last key look at its neighbour like the others.
-shared uint stage[TILE >= TEAM_PAIRS * DIGITS ? TILE + 1u : TEAM_PAIRS * DIGITS];
-shared bool misordered;
+shared uint stage[STAGED >= TEAM_PAIRS * DIGITS ? STAGED + 1u : TEAM_PAIRS * DIGITS];
+shared bool misordered; // a guess has failed, so no more are made
 
-uint tile_size; // real keys in this tile
-key_t tile_keys[ROWS];
+uint first_key; // of this tile
+uint tile_size; // real keys in it
 uint places[ROWS]; // the key's digit in the high half, and its place in the low
 
 // Where this invocation's key of a row is in the tile, before the ordering.
@@ -44,10 +47,17 @@ uint real_source_of(uint row) {
     return min(source_of(row), max(tile_size, 1u) - 1u);
 }
 
-key_t read_or_pad(uint first_key, uint row) {
-    key_t key = read_key(first_key + real_source_of(row));
-    return source_of(row) < tile_size ? key : last_key();
+// An invocation's row of the ordered tile is the key at this place.
+uint place_of(uint row) {
+    return row * THREADS + GP_THREAD;
 }
+
+bool team_has_keys() {
+    return gp_team() * ROWS * uint(GP_LANES) < tile_size;
+}
+
+// For work that a team with nothing but padding can leave out.
+#define EACH_OWN_ROW(s) if (team_has_keys()) { EACH_ROW(s) }
 
 #define counter_of(digit) stage[gp_team() / 2u * DIGITS + (digit)]
 
@@ -95,9 +105,9 @@ uint count_exactly(uint digit) {
 }
 
 // Atomics on one word queue up, so a team whose first row is crowded does better with ballots.
-bool is_crowded(uint bit) {
+bool is_crowded() {
 #if GP_TUNED
-    uint digit = key_digit(tile_keys[0], bit);
+    uint digit = digit_of(0u);
     return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(GP_LANES) / 4u;
 #else
     return false;
@@ -105,11 +115,11 @@ bool is_crowded(uint bit) {
 }
 
 // Whether all of the team's keys share the digit, as they often do in nearly sorted input.
-bool is_one_digit(uint bit) {
+bool is_one_digit() {
 #if GP_TUNED
-    uint digit = gp_broadcast(key_digit(tile_keys[0], bit), 0u);
+    uint digit = gp_broadcast(digit_of(0u), 0u);
     uint others = 0u;
-    EACH_ROW(others |= key_digit(tile_keys[row], bit) ^ digit)
+    EACH_ROW(others |= digit_of(row) ^ digit)
     return !gp_mask_any(gp_ballot(others != 0u));
 #else
     return false;
@@ -124,16 +134,16 @@ void count_one_digit(uint digit) {
 }
 
 // Invocation d gets the number of keys with digit d.
-uint count_digits(uint bit, bool guess) {
-    if (gp_team() * ROWS * uint(GP_LANES) >= tile_size && (guess || GP_TUNED != 0)) {
+uint count_digits(bool guess) {
+    if (!team_has_keys() && (guess || GP_TUNED != 0)) {
         // Nothing but padding, which can stay where it is.
         EACH_ROW(places[row] = GP_NONE)
-    } else if (guess && !is_crowded(bit)) {
-        EACH_ROW(places[row] = count_by_guess(key_digit(tile_keys[row], bit)))
-    } else if (is_one_digit(bit)) {
-        count_one_digit(key_digit(tile_keys[0], bit));
+    } else if (guess && !is_crowded()) {
+        EACH_ROW(places[row] = count_by_guess(digit_of(row)))
+    } else if (is_one_digit()) {
+        count_one_digit(digit_of(0u));
     } else {
-        EACH_ROW(places[row] = count_exactly(key_digit(tile_keys[row], bit)))
+        EACH_ROW(places[row] = count_exactly(digit_of(row)))
     }
     GP_BARRIER();
     uint both = 0u;
@@ -171,11 +181,25 @@ uint place_keys(uint digit_count) {
 // Moves a word of each of the invocation's keys to the key's place in `stage`.
 #define STAGE_WORDS(word_of_row) EACH_ROW(stage[places[row] & 0xFFFFu] = (word_of_row))
 
-// Whether every invocation found its part in order. `misordered` must have been reset.
-bool all_in_order(bool in_order) {
-    if (!in_order || GP_TEST_FALLBACKS != 0) {
+// Whether the words in `stage` ascend, once flipped and shifted left, and nothing else is `wrong`.
+// It acts as a barrier.
+bool stage_ascends(uint flip, uint shift, uint wrong) {
+    if (GP_THREAD == 0u) {
+        stage[STAGED] = ~flip;
+    }
+    GP_BARRIER();
+    EACH_ROW(uint own = stage[place_of(row)] ^ flip;
+             uint next = stage[place_of(row) + 1u] ^ flip;
+             wrong |= uint(next << shift < own << shift))
+    if (wrong != 0u || GP_TEST_FALLBACKS != 0) {
         misordered = true;
     }
     GP_BARRIER();
     return !misordered;
+}
+
+// Whether `places` keeps the keys of each digit in their order.
+bool guess_was_stable() {
+    STAGE_WORDS((places[row] & 0xFFFF0000u) | source_of(row))
+    return stage_ascends(0u, 0u, 0u);
 }

@@ -4,119 +4,124 @@
 // knows its tile's total, and gp_chain_prefix, which acts as a barrier, as late as it can. It also
 // defines the function below.
 #include "lib/device/chain.h"
-#include "lib/group/scan.glsl"
+#if PHASE == GP_CHAIN_TOTALS
+#define GP_LONG_SCAN
+#endif
+#include "lib/group/long_scan.glsl"
 #include "lib/device/last_group.glsl"
 #include "lib/device/tile_order.glsl"
 
-// This invocation's part of any tile's total.
-uint tile_share(uint tile);
-
-uint gp_tile_total(uint tile) {
-    uint total;
-    gp_group_scan(tile_share(tile), total);
-    return total;
-}
+// Of any tile. The whole group calls it together, and it must act as a barrier.
+gp_value tile_total(uint tile);
 
 #if PHASE == GP_CHAIN_LOOK_BACK
 
-// Each of a tile's two words holds a status and half of a value, so the value is whole whenever the
-// two agree, and no fence is needed.
+// Each of a tile's state words holds a status and half a word of a value, so the value is whole
+// whenever they all agree, and no fence is needed.
 const uint STATUS_MISSING = 0u;
 const uint STATUS_OWN_TOTAL = 1u;
 const uint STATUS_INCLUSIVE = 2u;
 
-#define gp_tile_state(tile, part) gp_zeroed(chain_state + GP_CHAIN_TILE_STATE(tile) + (part))
+#define gp_tile_state(tile, w, part)                                                               \
+    gp_zeroed(chain_state + GP_CHAIN_STATE((tile) * uint(GP_VALUE_WORDS) + (w)) + (part))
 
-void gp_post(uint tile, uint status, uint value) {
+void gp_post(uint tile, uint status, gp_value value) {
     if (GP_THREAD == 0u) {
-        gp_send(gp_tile_state(tile, 0u), status << 16 | (value & 0xFFFFu));
-        gp_send(gp_tile_state(tile, 1u), status << 16 | value >> 16);
+        GP_EACH_WORD(w) {
+            gp_send(gp_tile_state(tile, w, 0u), status << 16 | (gp_word(value, w) & 0xFFFFu));
+            gp_send(gp_tile_state(tile, w, 1u), status << 16 | gp_word(value, w) >> 16);
+        }
     }
+}
+
+// Gives the status. No two share a bit, so words that disagree give STATUS_MISSING.
+uint gp_read_post(uint tile, out gp_value value) {
+    uint in_all = GP_NONE;
+    GP_EACH_WORD(w) {
+        uint low = gp_poll(gp_tile_state(tile, w, 0u));
+        uint high = gp_poll(gp_tile_state(tile, w, 1u));
+        gp_word(value, w) = high << 16 | (low & 0xFFFFu);
+        in_all &= low & high;
+    }
+    return in_all >> 16;
 }
 
 // Folds posted tiles below `next` into `prefix`, a team's width at a time. Ends with `next` at 0, or
 // just above a tile that stayed silent for SPINS reads.
-void gp_walk_back(inout uint next, inout uint prefix) {
+void gp_walk_back(inout uint next, inout gp_value prefix) {
     uint spins = 0u;
     while (next > 0u && spins < uint(SPINS)) {
-        uint tile = next - 1u - min(gp_lane(), next - 1u);
-        uint low = gp_poll(gp_tile_state(tile, 0u));
-        uint high = gp_poll(gp_tile_state(tile, 1u));
-        uint status = low >> 16 == high >> 16 && gp_lane() < next ? low >> 16 : STATUS_MISSING;
+        gp_value value;
+        uint status = gp_read_post(next - 1u - min(gp_lane(), next - 1u), value);
+        status = gp_lane() < next ? status : STATUS_MISSING;
         uint missing = gp_mask_first(gp_ballot(status == STATUS_MISSING));
         uint inclusive = gp_mask_first(gp_ballot(status == STATUS_INCLUSIVE));
         uint taken = inclusive < missing ? inclusive + 1u : min(missing, uint(GP_LANES));
-        uint value = gp_lane() < taken ? high << 16 | (low & 0xFFFFu) : GP_IDENTITY;
-        uint nearer = gp_team_reduce(value);
-        prefix = GP_COMBINE(nearer, prefix);
+        gp_value earlier = gp_team_reduce_down(gp_lane() < taken ? value : GP_IDENTITY);
+        prefix = GP_COMBINE(earlier, prefix);
         next = inclusive < missing ? 0u : next - taken;
         spins = taken == 0u ? spins + 1u : 0u;
     }
 }
 
-shared uvec2 gp_walk;
+shared uint gp_walk_next;
+shared gp_value gp_walk_prefix;
 
 bool gp_chain_start(out uint tile) {
     tile = gp_claim_tile(chain_state);
     return true;
 }
 
-void gp_chain_publish(uint tile, uint total) {
+void gp_chain_publish(uint tile, gp_value total) {
     gp_post(tile, tile == 0u ? STATUS_INCLUSIVE : STATUS_OWN_TOTAL, total);
 }
 
 // GL promises no progress between work groups, so the group totals a silent tile itself.
-uint gp_chain_prefix(uint tile, uint total) {
+gp_prefix gp_chain_prefix(uint tile, gp_value total) {
     uint next = tile;
-    uint prefix = GP_IDENTITY;
+    gp_value prefix = GP_IDENTITY;
     for (;;) {
         bool forced = GP_TEST_FALLBACKS != 0 && tile - next < 2u;
         if (gp_team() == 0u && !forced) {
             gp_walk_back(next, prefix);
         }
         if (GP_THREAD == 0u) {
-            gp_walk = uvec2(next, prefix);
+            gp_walk_next = next;
+            gp_walk_prefix = prefix;
         }
         if (next == 0u) {
             gp_post(tile, STATUS_INCLUSIVE, GP_COMBINE(prefix, total));
         }
         GP_BARRIER();
-        next = gp_walk.x;
-        prefix = gp_walk.y;
+        next = gp_walk_next;
+        prefix = gp_walk_prefix;
         if (next == 0u) {
-            return prefix;
+            return gp_prefix(gp_value[1](prefix));
         }
         next--;
-        uint silent = gp_tile_total(next);
+        gp_value silent = tile_total(next);
         prefix = GP_COMBINE(silent, prefix);
     }
 }
 
 #else
 
+#define gp_stored_word(tile, part, w) chain_totals_word(tile, (part) * uint(GP_VALUE_WORDS) + (w))
+
 #if PHASE == GP_CHAIN_TOTALS
-void gp_scan_totals() {
-    const uint BATCH = 8u;
-    uint tiles = gp_group_count();
-    uint carry = GP_IDENTITY;
-    for (uint start = 0u; start < tiles; start += BATCH * THREADS) {
-        uint first = start + BATCH * GP_THREAD;
-        uint before[BATCH];
-        uint sum = GP_IDENTITY;
-        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
-            uint own = first + k < tiles ? gp_receive(chain_totals(first + k)) : GP_IDENTITY;
-            before[k] = sum;
-            sum = GP_COMBINE(sum, own);
+gp_value read_total(uint tile) {
+    gp_value total;
+    GP_EACH_WORD(w) {
+        gp_word(total, w) = gp_receive(gp_stored_word(tile, 0u, w));
+    }
+    return total;
+}
+
+void write_prefix(uint tile, gp_prefix prefix) {
+    for (uint part = 0u; part < GP_PREFIX_PARTS; part++) {
+        GP_EACH_WORD(w) {
+            gp_stored_word(tile, part, w) = gp_word(prefix.parts[part], w);
         }
-        uint total;
-        uint prefix = gp_group_scan(sum, total);
-        prefix = GP_COMBINE(carry, prefix);
-        for (uint k = 0u; k < GP_ROLLED(BATCH); k++) {
-            if (first + k < tiles) {
-                chain_totals(first + k) = GP_COMBINE(prefix, before[k]);
-            }
-        }
-        carry = GP_COMBINE(carry, total);
     }
 }
 #endif
@@ -126,26 +131,37 @@ bool gp_chain_start(out uint tile) {
 #if PHASE == GP_CHAIN_TOTALS
     // Backwards, so that the second pass starts on what is still in the cache.
     tile = gp_group_count() - 1u - tile;
-    uint total = gp_tile_total(tile);
+    gp_value total = tile_total(tile);
     if (GP_THREAD == 0u) {
-        gp_send(chain_totals(tile), total);
+        GP_EACH_WORD(w) {
+            gp_send(gp_stored_word(tile, 0u, w), gp_word(total, w));
+        }
     }
     if (gp_finishes_last(chain_state)) {
-        gp_scan_totals();
+        gp_long_scan(gp_group_count());
     }
 #endif
     return PHASE != GP_CHAIN_TOTALS;
 }
 
-void gp_chain_publish(uint tile, uint total) {}
+void gp_chain_publish(uint tile, gp_value total) {}
 
-uint gp_chain_prefix(uint tile, uint total) {
-    GP_BARRIER();
+gp_prefix gp_stored_prefix(uint tile) {
+    gp_prefix prefix;
+    for (uint part = 0u; part < GP_PREFIX_PARTS; part++) {
+        prefix.parts[part] = GP_IDENTITY;
 #if PHASE == GP_CHAIN_PREFIXES
-    return chain_totals(tile);
-#else
-    return GP_IDENTITY;
+        GP_EACH_WORD(w) {
+            gp_word(prefix.parts[part], w) = gp_stored_word(tile, part, w);
+        }
 #endif
+    }
+    return prefix;
+}
+
+gp_prefix gp_chain_prefix(uint tile, gp_value total) {
+    GP_BARRIER();
+    return gp_stored_prefix(tile);
 }
 
 #endif

@@ -1,40 +1,35 @@
-// A scan across the work group, of uint sums unless GP_COMBINE(a, b) and GP_IDENTITY are defined
-// first. The operator must be associative; the order of its applications is fixed.
+// A scan of gp_values across the work group. The order of the operator's applications is fixed.
 // GP_SCAN_IN_TURN asks for gp_group_offsets on every path.
 #include "lib/team/team.glsl"
-
-#ifndef GP_COMBINE
-#define GP_COMBINE(a, b) ((a) + (b))
-#define GP_IDENTITY 0u
-#endif
+#include "lib/value.glsl"
 
 #if GP_SUBGROUP_KHR && !defined(GP_SCAN_IN_TURN)
 
-shared uint gp_team_totals[GP_TEAMS];
+shared gp_value gp_team_totals[GP_TEAMS];
 
 // Inclusive, across a team.
-uint gp_team_scan(uint value) {
+gp_value gp_team_scan(gp_value value) {
     for (uint step = 1u; step < uint(GP_LANES); step *= 2u) {
-        uint before = subgroupShuffleUp(value, step);
+        gp_value before = subgroupShuffleUp(value, step);
         value = gp_lane() >= step ? GP_COMBINE(before, value) : value;
     }
     return value;
 }
 
 // gp_group_scan for one value a team, which its last lane holds.
-uint gp_scan_teams(uint value, out uint total) {
+gp_value gp_scan_teams(gp_value value, out gp_value total) {
     if (gp_lane() == uint(GP_LANES) - 1u) {
         gp_team_totals[gp_team()] = value;
     }
     GP_BARRIER();
-    uint before = GP_IDENTITY;
+    gp_value before = GP_IDENTITY;
     total = GP_IDENTITY;
     for (uint first = 0u; first < GP_TEAMS; first += uint(GP_LANES)) {
         uint team = first + gp_lane();
-        uint through = gp_team_scan(team < GP_TEAMS ? gp_team_totals[team] : GP_IDENTITY);
+        gp_value through = gp_team_scan(team < GP_TEAMS ? gp_team_totals[team] : GP_IDENTITY);
         through = GP_COMBINE(total, through);
         uint previous = gp_team() - 1u - first;
-        uint candidate = subgroupShuffle(through, previous % uint(GP_LANES));
+        gp_value candidate = subgroupShuffle(through, previous % uint(GP_LANES));
         before = previous < uint(GP_LANES) ? candidate : before;
         total = subgroupShuffle(through, uint(GP_LANES) - 1u);
     }
@@ -44,10 +39,10 @@ uint gp_scan_teams(uint value, out uint total) {
 
 // The combination of the values of all lower invocations. The whole group must call it together,
 // and may call it again at once. It acts as a barrier.
-uint gp_group_scan(uint value, out uint total) {
-    uint inclusive = gp_team_scan(value);
-    uint in_team = subgroupShuffleUp(inclusive, 1u);
-    uint before = gp_scan_teams(inclusive, total);
+gp_value gp_group_scan(gp_value value, out gp_value total) {
+    gp_value inclusive = gp_team_scan(value);
+    gp_value in_team = subgroupShuffleUp(inclusive, 1u);
+    gp_value before = gp_scan_teams(inclusive, total);
     return gp_lane() == 0u ? before : GP_COMBINE(before, in_team);
 }
 
@@ -58,58 +53,67 @@ uint gp_group_scan(uint value, out uint total) {
 #define GP_RUN (THREADS > 256u ? 32u : THREADS > 64u ? 16u : 8u)
 #define GP_RUNS ((THREADS + GP_RUN - 1u) / GP_RUN)
 
-shared uint gp_runs[GP_RUNS * (GP_RUN + 1u)];
+shared gp_value gp_runs[GP_RUNS * (GP_RUN + 1u)];
 
 // What comes before this invocation in its run, and before its run: each combined strictly in turn.
-uvec2 gp_group_offsets(uint value, out uint total) {
+void gp_group_offsets(gp_value value, out gp_value in_run, out gp_value before, out gp_value total) {
     uint run = GP_THREAD / GP_RUN;
     gp_runs[GP_THREAD + run] = value;
     GP_BARRIER();
     if (GP_THREAD < GP_RUNS) {
         uint first = GP_THREAD * (GP_RUN + 1u);
-        uint sum = GP_IDENTITY;
+        gp_value sum = GP_IDENTITY;
         for (uint i = 0u; i < GP_ROLLED(GP_RUN); i++) {
             bool exists = THREADS % GP_RUN == 0u || GP_THREAD * GP_RUN + i < THREADS;
-            uint next = exists ? gp_runs[first + i] : GP_IDENTITY;
+            gp_value next = exists ? gp_runs[first + i] : GP_IDENTITY;
             gp_runs[first + i] = sum;
             sum = GP_COMBINE(sum, next);
         }
         gp_runs[first + GP_RUN] = sum;
     }
     GP_BARRIER();
-    uint before = GP_IDENTITY;
+    before = GP_IDENTITY;
     total = GP_IDENTITY;
     for (uint r = 0u; r < GP_ROLLED(GP_RUNS); r++) {
         before = r == run ? total : before;
-        uint run_total = gp_runs[r * (GP_RUN + 1u) + GP_RUN];
+        gp_value run_total = gp_runs[r * (GP_RUN + 1u) + GP_RUN];
         total = GP_COMBINE(total, run_total);
     }
-    uint in_run = gp_runs[GP_THREAD + run];
+    in_run = gp_runs[GP_THREAD + run];
     GP_BARRIER();
-    return uvec2(in_run, before);
 }
 
-uint gp_group_scan(uint value, out uint total) {
-    uvec2 offsets = gp_group_offsets(value, total);
-    return GP_COMBINE(offsets.y, offsets.x);
+gp_value gp_group_scan(gp_value value, out gp_value total) {
+    gp_value in_run, before;
+    gp_group_offsets(value, in_run, before, total);
+    return GP_COMBINE(before, in_run);
 }
 
 #endif
 
+gp_value gp_group_reduce(gp_value value) {
+    gp_value total;
+    gp_group_scan(value, total);
+    return total;
+}
+
 #if GP_TUNED
-// Across a team, for commutative operators.
-uint gp_team_reduce(uint value) {
+// Across a team, from its last lane down to its first.
+gp_value gp_team_reduce_down(gp_value value) {
 #if GP_SUBGROUP_KHR
     for (uint step = 1u; step < uint(GP_LANES); step *= 2u) {
-        uint other = subgroupShuffleXor(value, step);
-        value = GP_COMBINE(value, other);
+        gp_value other = subgroupShuffleXor(value, step);
+        value = (gp_lane() & step) != 0u ? GP_COMBINE(value, other) : GP_COMBINE(other, value);
     }
     return value;
 #else
-    uint sum = GP_IDENTITY;
+    gp_value sum = GP_IDENTITY;
     for (uint lane = 0u; lane < uint(GP_LANES); lane++) {
-        uint other = gp_broadcast(value, lane);
-        sum = GP_COMBINE(sum, other);
+        gp_value other;
+        GP_EACH_WORD(w) {
+            gp_word(other, w) = gp_broadcast(gp_word(value, w), lane);
+        }
+        sum = GP_COMBINE(other, sum);
     }
     return sum;
 #endif

@@ -1,18 +1,10 @@
 /* A least-significant-digit radix sort. The tuned path follows Adinets and Merrill, "Onesweep: A
  * Faster Least Significant Digit Radix Sort for GPUs" (2022): one histogram of all digits, then one
- * look-back pass for each. The portable path counts and scans before each digit instead. */
+ * look-back pass for each. The portable path counts and scans before each digit instead, and so
+ * do long segments, which would each need a histogram of their own. */
 #include "shaders/array/sort/radix.h"
 
 #include "array/steps.h"
-
-enum {
-    HISTOGRAM_KEYS_A_THREAD = 16
-};
-
-typedef struct shape {
-    uint32_t threads;
-    uint32_t rows;
-} shape;
 
 /* Where the keys, or the values, are between passes. */
 typedef struct route {
@@ -24,8 +16,9 @@ typedef struct route {
 typedef struct plan {
     gp_key_order order;
     gp_count count;
-    shape shape;
+    gp_radix_shape shape;
     uint32_t passes;
+    const gp_division *division; /* null without segments */
     gp_view tile_state;
     uint32_t histogram; /* zeroed words: DIGITS for each pass */
     uint32_t state;     /* zeroed words */
@@ -57,40 +50,41 @@ static bool is_whole_integer(gp_key_order order) {
     return (order.type == GPUPRIM_U32 || order.type == GPUPRIM_I32) && order.bit_count == 32;
 }
 
-static uint32_t tile_of(shape s) {
+static uint32_t tile_of(gp_radix_shape s) {
     return s.threads * s.rows;
 }
 
+/* A pass past the last digit sorts by that one again, which only moves the keys. */
+static uint32_t digit_bit(const plan *p, uint32_t pass) {
+    return p->order.first_bit + DIGIT_BITS * gp_min(pass, (p->order.bit_count - 1) / DIGIT_BITS);
+}
+
+static gp_pass histogram_pass(const plan *p, gp_view keys, uint32_t pass, bool per_tile) {
+    return (gp_pass){
+        .name = "sort.histogram",
+        .shader = "array/sort/histogram.comp",
+        .tile = tile_of(p->shape),
+        .count = p->count,
+        .buffers = {{"keys", keys, GP_READ | GP_WIDE},
+                    {"tile_state", p->tile_state, GP_WRITE},
+                    {"pieces", p->division ? p->division->pieces : (gp_view){0}, GP_READ}},
+        .defines = {{"PASSES", per_tile ? 1 : p->passes}, {"PER_TILE", per_tile}},
+        .params = {{"first_bit", digit_bit(p, pass)},
+                   {"histogram", p->histogram},
+                   {"scatter_tile", tile_of(p->shape)},
+                   {"bad_offsets", p->division ? p->division->bad_offsets : 0}}};
+}
+
 static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "sort.histogram",
-                              .shader = "array/sort/histogram.comp",
-                              .threads = tuning->sort_histogram_threads,
-                              .tile = tuning->sort_histogram_threads * HISTOGRAM_KEYS_A_THREAD,
-                              .count = p->count,
-                              .max_groups = tuning->sort_histogram_groups,
-                              .buffers = {{"keys", keys, GP_READ | GP_WIDE},
-                                          {"tile_state", p->tile_state, GP_WRITE}},
-                              .defines = {{"PASSES", p->passes}, {"PER_TILE", 0}},
-                              .params = {{"first_bit", p->order.first_bit},
-                                         {"histogram", p->histogram},
-                                         {"scatter_tile", tile_of(p->shape)}}},
-                   p->order);
+    gp_pass count = histogram_pass(p, keys, 0, false);
+    gp_shape_key_visits(call, &count);
+    gp_run_ordered(call, &count, p->order);
 }
 
 static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uint32_t pass) {
     const uint32_t digits_a_group = 8;
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "sort.histogram",
-                              .shader = "array/sort/histogram.comp",
-                              .tile = tile_of(p->shape),
-                              .count = p->count,
-                              .buffers = {{"keys", keys, GP_READ | GP_WIDE},
-                                          {"tile_state", p->tile_state, GP_WRITE}},
-                              .defines = {{"PASSES", 1}, {"PER_TILE", 1}},
-                              .params = {{"first_bit", p->order.first_bit + DIGIT_BITS * pass}}},
-                   p->order);
+    gp_pass count = histogram_pass(p, keys, pass, true);
+    gp_run_ordered(call, &count, p->order);
     gp_run(call, &(gp_pass){.name = "sort.offsets",
                             .shader = "array/sort/offsets.comp",
                             .threads = 1024,
@@ -103,33 +97,46 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
                                        {"scatter_tile", tile_of(p->shape)}}});
 }
 
+static void count_and_scan_pieces(gp_call *call, const plan *p, gp_view keys, uint32_t pass) {
+    gp_pass count = histogram_pass(p, keys, pass, true);
+    gp_run_ordered(call, &count, p->order);
+    gp_scan(call, &(gp_scan_args){.op.type = GPUPRIM_U32,
+                                  .values = p->tile_state,
+                                  .count = gp_exactly(p->tile_state.items),
+                                  .out_values = p->tile_state});
+}
+
 static void scatter(gp_call *call, const plan *p, route *keys, route *values, uint32_t pass) {
     const gp_device *device = gp_device_of(call);
     gp_view out_keys = target_of(keys, p, pass);
     gp_view out_values = target_of(values, p, pass);
     unsigned wide = gp_key_access(p->order);
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "sort.scatter",
-                              .shader = "array/sort/radix.comp",
-                              .threads = p->shape.threads,
-                              .tile = tile_of(p->shape),
-                              .count = p->count,
-                              .buffers = {{"keys", keys->from, GP_READ | wide},
-                                          {"values", values->from, GP_READ},
-                                          {"out_keys", out_keys, GP_WRITE | wide},
-                                          {"out_values", out_values, GP_WRITE},
-                                          {"tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED}},
-                              .defines = {{"ROW_COUNT", p->shape.rows},
-                                          {"WHOLE_KEYS", is_whole_integer(p->order)},
-                                          {"TICKETS", device->tuned && device->tuning.tile_tickets},
-                                          {"SPINS", device->tuning.look_back_spins},
-                                          {"READS_AHEAD", device->tuning.sort_reads_ahead}},
-                              .params = {{"digit_bit", p->order.first_bit + DIGIT_BITS * pass},
-                                         {"histogram", p->histogram + DIGITS * pass},
-                                         {"sort_state", p->state},
-                                         {"pass_index", pass},
-                                         {"odd_pass", pass % 2}}},
-                   p->order);
+    gp_pass move = {
+        .name = "sort.scatter",
+        .shader = p->division ? "array/sort/radix_pieces.comp" : "array/sort/radix.comp",
+        .threads = p->shape.threads,
+        .tile = tile_of(p->shape),
+        .count = p->count,
+        .buffers = {{"keys", keys->from, GP_READ | wide},
+                    {"values", values->from, GP_READ},
+                    {"out_keys", out_keys, GP_WRITE | wide},
+                    {"out_values", out_values, GP_WRITE}},
+        .defines = {{"ROW_COUNT", p->shape.rows}, {"WHOLE_KEYS", is_whole_integer(p->order)}},
+        .params = {
+            {"digit_bit", digit_bit(p, pass)}, {"sort_state", p->state}, {"pass_index", pass}}};
+    if (p->division) {
+        gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ);
+        gp_add_buffer(&move, "pieces", p->division->pieces, GP_READ);
+        gp_add_param(&move, "bad_offsets", p->division->bad_offsets);
+    } else {
+        gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED);
+        gp_add_define(&move, "TICKETS", device->tuned && device->tuning.tile_tickets);
+        gp_add_define(&move, "SPINS", device->tuning.look_back_spins);
+        gp_add_define(&move, "READS_AHEAD", device->tuning.sort_reads_ahead);
+        gp_add_param(&move, "histogram", p->histogram + DIGITS * pass);
+        gp_add_param(&move, "odd_pass", pass % 2);
+    }
+    gp_run_ordered(call, &move, p->order);
     keys->from = out_keys;
     values->from = out_values;
 }
@@ -140,41 +147,56 @@ static void copy_back(gp_call *call, const route *r, gp_view out, gp_count count
     }
 }
 
+static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
+    p->order = args->order;
+    p->count = args->count;
+    p->tile_state =
+        gp_scratch(call, (uint64_t)gp_ceil_div(p->count.max, tile_of(p->shape)) * DIGITS, 4);
+    p->histogram = gp_zeroed(call, p->division ? 0 : DIGITS * p->passes);
+    p->state = gp_zeroed(call, SORT_STATE_WORDS);
+    route keys = plan_route(call, p, args->keys, args->out_keys, gp_key_size(p->order.type));
+    route values = {0};
+    if (args->out_values.buffer != 0) {
+        values = plan_route(call, p, args->values, args->out_values, 4);
+    }
+    for (uint32_t pass = 0; pass < p->passes; pass++) {
+        if (p->division) {
+            count_and_scan_pieces(call, p, keys.from, pass);
+        } else if (!gp_device_of(call)->tuned) {
+            count_and_scan_tiles(call, p, keys.from, pass);
+        } else if (pass == 0) {
+            count_all_digits(call, p, keys.from);
+        }
+        scatter(call, p, &keys, &values, pass);
+    }
+    copy_back(call, &keys, args->out_keys, p->count);
+    copy_back(call, &values, args->out_values, p->count);
+}
+
 /* The more words an item has, the fewer items fit in registers. */
-static shape large_shape(const gp_tuning *tuning, const gp_sort_args *args) {
+gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t rows =
         args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
-    return (shape){tuning->sort_large_threads,
-                   args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
+    return (gp_radix_shape){tuning->sort_large_threads,
+                            args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
 }
 
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const gp_count count = args->count;
-    shape s = large_tiles ? large_shape(tuning, args)
-                          : (shape){tuning->sort_medium_threads, tuning->sort_medium_rows};
-    plan p = {.order = args->order,
-              .count = count,
-              .shape = s,
+    gp_radix_shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
+    plan p = {.shape = large_tiles ? gp_large_radix_shape(call, args) : medium,
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
-    p.tile_state = gp_scratch(call, (uint64_t)gp_ceil_div(count.max, tile_of(s)) * DIGITS, 4);
-    p.histogram = gp_zeroed(call, DIGITS * p.passes);
-    p.state = gp_zeroed(call, SORT_STATE_WORDS);
-    route keys = plan_route(call, &p, args->keys, args->out_keys, gp_key_size(p.order.type));
-    route values = {0};
-    if (args->out_values.buffer != 0) {
-        values = plan_route(call, &p, args->values, args->out_values, 4);
+    run_plan(call, &p, args);
+}
+
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, const gp_division *division) {
+    plan p = {.shape = gp_large_radix_shape(call, args),
+              .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
+              .division = division};
+    /* A copy back from scratch would overwrite the other segments. */
+    if (gp_sorts_in_place(args)) {
+        p.passes += p.passes % 2;
     }
-    bool tuned = gp_device_of(call)->tuned;
-    if (tuned) {
-        count_all_digits(call, &p, args->keys);
-    }
-    for (uint32_t pass = 0; pass < p.passes; pass++) {
-        if (!tuned) {
-            count_and_scan_tiles(call, &p, keys.from, pass);
-        }
-        scatter(call, &p, &keys, &values, pass);
-    }
-    copy_back(call, &keys, args->out_keys, count);
-    copy_back(call, &values, args->out_values, count);
+    run_plan(call, &p, args);
 }

@@ -8,8 +8,7 @@ uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order) {
 void gp_sort_small(gp_call *call, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t most = gp_small_sort_limit(call, args->order);
-    bool in_place = gp_same_place(args->keys, args->out_keys) ||
-                    (args->values.buffer != 0 && gp_same_place(args->values, args->out_values));
+    bool in_place = gp_sorts_in_place(args);
     gp_view sorted = in_place ? gp_scratch(call, UINT64_C(3) * most, 4) : (gp_view){0};
     uint32_t item_words = gp_key_size(args->order.type) / 4 + (args->out_values.buffer != 0);
     bool twice = in_place && args->count.max * item_words > tuning->sort_small_unparked;

@@ -27,7 +27,9 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
         {args->radix_only ? 0 : gp_small_sort_limit(call, args->order), sort_small},
         {gp_device_of(call)->tuning.sort_medium_limit, sort_medium},
         {UINT32_MAX, sort_large}};
-    if (args->count.max > 0) {
+    if (args->segments.offsets.buffer != 0) {
+        gp_sort_segments(call, args);
+    } else if (args->count.max > 0) {
         gp_choose(call, ways, args, args->count.max);
     }
 }
@@ -64,9 +66,13 @@ static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key
                 "ask for %u bits of %u",
                 order.bit_count, 8 * gp_key_size(order.type));
     }
-    if (network && desc->out_indices.buffer) {
+    if (network && (desc->out_indices.buffer || desc->out_keys.buffer)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
-                "algorithm is a network, which works in place, so it cannot give out_indices");
+                "algorithm is a network, which works in place, so it cannot give %s",
+                desc->out_indices.buffer ? "out_indices" : "out_keys");
+    }
+    if (network && desc->segments.offsets.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "algorithm is a network, which takes no segments");
     }
     if (desc->values.buffer && desc->out_indices.buffer) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "values and out_indices are both set; choose one");
@@ -81,10 +87,14 @@ gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) 
     gp_key_order order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
                                             desc->bit_count);
     check_algorithm(call, desc, order);
-    bool in_place = desc->out_indices.buffer == 0;
+    bool in_place = !desc->out_indices.buffer && !desc->out_keys.buffer;
+    uint32_t size = gp_key_size(order.type);
     gp_count count = gp_check_count(call, "count", desc->count);
-    gp_view keys = gp_check_view(call, "keys", desc->keys, gp_key_size(order.type), count.max,
-                                 in_place ? GP_READ_WRITE : GP_READ);
+    gp_segments segments = gp_check_segments(call, desc->segments);
+    gp_view keys = gp_check_view(call, "keys", desc->keys, size, count.max,
+                                 in_place ? GP_READ_WRITE : GP_READ | GP_IN_PLACE);
+    gp_view out_keys = gp_check_view(call, "out_keys", desc->out_keys, size, count.max,
+                                     GP_WRITE | GP_OPTIONAL | GP_IN_PLACE);
     gp_view values =
         gp_check_view(call, "values", desc->values, 4, count.max, GP_READ_WRITE | GP_OPTIONAL);
     gp_view out_indices =
@@ -98,13 +108,15 @@ gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) 
         gp_sort_network(call, order, keys, values, count,
                         desc->periods ? desc->periods : UINT32_MAX);
     } else {
-        gp_sort(call, &(gp_sort_args){.order = order,
-                                      .keys = keys,
-                                      .values = values,
-                                      .count = count,
-                                      .radix_only = desc->algorithm == GPUPRIM_SORT_RADIX,
-                                      .out_keys = in_place ? keys : (gp_view){0},
-                                      .out_values = in_place ? values : out_indices});
+        gp_sort(call,
+                &(gp_sort_args){.order = order,
+                                .keys = keys,
+                                .values = values,
+                                .count = count,
+                                .segments = segments,
+                                .radix_only = desc->algorithm == GPUPRIM_SORT_RADIX,
+                                .out_keys = in_place ? keys : out_keys,
+                                .out_values = desc->out_indices.buffer ? out_indices : values});
     }
     return gp_end(call);
 }

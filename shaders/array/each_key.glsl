@@ -1,0 +1,51 @@
+// Shows a work group the keys of the buffer `keys`, in no order, by wide reads.
+#include "array/key_order.glsl"
+
+// The kernel defines this.
+void visit_key(key_t key, uint index);
+
+const uint UNIT_KEYS = KEY_WORDS == 1 ? 4u : 1u; // that one read brings
+
+// `first` is a multiple of UNIT_KEYS, or else `end`.
+void visit_aligned_keys(uint first, uint end) {
+    const uint BATCH = 4u;
+    uint end_unit = end / UNIT_KEYS;
+    for (uint start = first / UNIT_KEYS + GP_THREAD; start < end_unit; start += BATCH * THREADS) {
+        uvec4 batch[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint unit = min(start + k * THREADS, end_unit - 1u);
+#if KEY_WORDS == 2
+            batch[k] = keys_pair(unit).xyxy;
+#else
+            batch[k] = keys_quad(unit);
+#endif
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (start + k * THREADS < end_unit) {
+                for (uint part = 0u; part < UNIT_KEYS; part++) {
+                    visit_key(key_t(KEY_WORDS == 2 ? batch[k].xy : uvec2(batch[k][part])),
+                              (start + k * THREADS) * UNIT_KEYS + part);
+                }
+            }
+        }
+    }
+    uint left_over = max(end_unit * UNIT_KEYS, first) + GP_THREAD;
+    if (left_over < end) {
+        visit_key(read_key(left_over), left_over);
+    }
+}
+
+void visit_keys(uint first, uint end) {
+    uint aligned = min(gp_ceil_div(first, UNIT_KEYS) * UNIT_KEYS, end);
+    if (first + GP_THREAD < aligned) {
+        visit_key(read_key(first + GP_THREAD), first + GP_THREAD);
+    }
+    visit_aligned_keys(aligned, end);
+}
+
+// The group's share of all the pass's keys.
+void visit_own_tiles() {
+    for (uint first = gp_group() * TILE; first < gp_count(); first += gp_group_count() * TILE) {
+        visit_aligned_keys(first, min(first + TILE, gp_count()));
+    }
+}

@@ -1,0 +1,3 @@
+// What the histogram's C and kernel agree on.
+
+#define HISTOGRAM_SHARED_WORDS 4096u

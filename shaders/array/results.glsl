@@ -1,0 +1,11 @@
+// Writes one component of a reduction's result.
+#include "array/operator.glsl"
+
+void write_result(uint segment, uint component, gp_value result) {
+#if HAS_out_total
+    out_total_word(segment, component) = op_store(op_number(result));
+#endif
+#if INDEXED
+    out_indices_word(segment, component) = op_index(result);
+#endif
+}

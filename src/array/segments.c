@@ -33,11 +33,10 @@ gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint3
                             .tile = tile,
                             .bad_offsets = gp_zeroed(call, 1)};
     division.cuts = gp_scratch(call, gp_ceil_div(division.steps.max, tile) + UINT64_C(1), 4);
-    if (piece_size != 0) {
-        division.pieces = gp_scratch(call, gp_ceil_div(items.max, piece_size), 8);
-    }
+    uint32_t pieces = piece_size != 0 ? gp_ceil_div(items.max, piece_size) : 0;
+    division.pieces = gp_zeroed(call, 2 * pieces);
     gp_view steps = gp_scratch(call, 1, 4);
-    uint32_t searches = division.cuts.items + division.pieces.items;
+    uint32_t searches = division.cuts.items + pieces;
     gp_run(call,
            &(gp_pass){.name = "segments.divide",
                       .shader = "array/segments/divide.comp",
@@ -47,7 +46,6 @@ gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint3
                       .max_groups = gp_device_of(call)->tuning.resident_groups,
                       .buffers = {{"offsets", segments.offsets, GP_READ},
                                   {"cuts", division.cuts, GP_READ_WRITE},
-                                  {"pieces", division.pieces, GP_WRITE},
                                   {"out_steps", steps, GP_WRITE}},
                       .params = {{"segment_max", segments.count.max},
                                  {"segment_latch", segments.count.latch},
@@ -55,6 +53,7 @@ gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint3
                                  {"item_max", items.max},
                                  {"item_latch", items.latch},
                                  {"steps_a_tile", tile},
+                                 {"pieces", division.pieces},
                                  {"piece_size", piece_size}}});
     if (items.latch != 0 || segments.count.latch != 0) {
         division.steps = gp_latch_count(call, steps, division.steps.max);

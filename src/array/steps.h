@@ -68,7 +68,7 @@ typedef struct gp_division {
     gp_count steps;
     uint32_t tile;
     gp_view cuts;
-    gp_view pieces;       /* see array/sort/pieces.glsl; absent if piece_size was 0 */
+    uint32_t pieces;      /* zeroed words, unless piece_size was 0: see array/sort/pieces.glsl */
     uint32_t bad_offsets; /* a zeroed word */
 } gp_division;
 

@@ -37,15 +37,15 @@ bool own_offsets_are_good(uint items) {
     return wrong == 0u;
 }
 
-#if HAS_pieces
 void find_long_segment(uint piece) {
     uint after = find_boundary(piece * piece_size + 1u, 0u);
     uint begin = offsets(max(after, 1u) - 1u);
     uint end = offsets(min(after, boundary_count - 1u));
-    pieces_word(piece, 0u) = begin;
-    pieces_word(piece, 1u) = end - begin > piece_size ? end : begin;
+    if (end - begin > piece_size) {
+        gp_zeroed(pieces + 2u * piece) = begin;
+        gp_zeroed(pieces + 2u * piece + 1u) = end;
+    }
 }
-#endif
 
 void main() {
     boundary_count = segment_count() + 1u;
@@ -56,12 +56,11 @@ void main() {
     for (uint cut = gp_item(); cut < cut_count; cut += threads) {
         cuts(cut) = find_boundary(cut * steps_a_tile, 1u);
     }
-#if HAS_pieces
+    uint piece_count = piece_size != 0u ? gp_ceil_div(items, piece_size) : 0u;
     // From the other end, so that no invocation makes both searches.
-    for (uint piece = threads - 1u - gp_item(); piece * piece_size < items; piece += threads) {
+    for (uint piece = threads - 1u - gp_item(); piece < piece_count; piece += threads) {
         find_long_segment(piece);
     }
-#endif
     if (!own_offsets_are_good(items)) {
         gp_send(gp_zeroed(bad_offsets), 1u);
         gp_raise(GP_FAULT_INDEX_RANGE);

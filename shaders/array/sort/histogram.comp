@@ -3,7 +3,7 @@
 // tile into that tile's state. Long segments are counted that way on both paths, a piece a group.
 #include "array/each_key.glsl"
 #include "array/sort/radix.h"
-#if HAS_pieces
+#if SEGMENTED
 #include "array/sort/pieces.glsl"
 #endif
 
@@ -23,7 +23,7 @@ void main() {
         bins[bin] = 0u;
     }
     GP_BARRIER();
-#if HAS_pieces
+#if SEGMENTED
     piece own = find_piece(gp_group());
     if (own.first_key == own.end_key) {
         return;

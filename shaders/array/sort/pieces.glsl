@@ -1,7 +1,7 @@
 // How the radix sort shares out the segments that are longer than its tile.
 //
-// Piece p belongs to the segment that holds item p * TILE, and `pieces` has that segment's two ends,
-// or two equal ones if it is not long. A segment's pieces take a tile of it each, in order, and the
+// Piece p belongs to the segment that holds item p * TILE, and two zeroed words from `pieces` on
+// get that segment's ends if it is long. A segment's pieces take a tile of it each, in order, and the
 // last takes the rest, which is less than two. So there are as many pieces as a plain sort has tiles.
 //
 // The pieces' words of `tile_state` are ordered by segment, then digit, then piece. So one scan of
@@ -17,9 +17,9 @@ struct piece {
 
 // Empty if there is nothing to do.
 piece find_piece(uint p) {
-    uint begin = pieces_word(p, 0u);
-    uint end = pieces_word(p, 1u);
-    end = gp_zeroed(bad_offsets) != 0u || gp_count() == 0u ? begin : end;
+    uint begin = gp_zeroed(pieces + 2u * p);
+    uint end = gp_zeroed(pieces + 2u * p + 1u);
+    end = gp_zeroed(bad_offsets) != 0u ? begin : end;
     uint first = gp_ceil_div(begin, TILE);
     uint count = gp_ceil_div(end, TILE) - first;
     uint first_key = begin + (p - first) * TILE;

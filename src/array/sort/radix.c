@@ -59,20 +59,27 @@ static uint32_t digit_bit(const plan *p, uint32_t pass) {
     return p->order.first_bit + DIGIT_BITS * gp_min(pass, (p->order.bit_count - 1) / DIGIT_BITS);
 }
 
+static void add_pieces(gp_pass *pass, const gp_division *division) {
+    gp_add_define(pass, "SEGMENTED", division != NULL);
+    if (division) {
+        gp_add_param(pass, "pieces", division->pieces);
+        gp_add_param(pass, "bad_offsets", division->bad_offsets);
+    }
+}
+
 static gp_pass histogram_pass(const plan *p, gp_view keys, uint32_t pass, bool per_tile) {
-    return (gp_pass){
+    gp_pass count = {
         .name = "sort.histogram",
         .shader = "array/sort/histogram.comp",
         .tile = tile_of(p->shape),
         .count = p->count,
-        .buffers = {{"keys", keys, GP_READ | GP_WIDE},
-                    {"tile_state", p->tile_state, GP_WRITE},
-                    {"pieces", p->division ? p->division->pieces : (gp_view){0}, GP_READ}},
+        .buffers = {{"keys", keys, GP_READ | GP_WIDE}, {"tile_state", p->tile_state, GP_WRITE}},
         .defines = {{"PASSES", per_tile ? 1 : p->passes}, {"PER_TILE", per_tile}},
         .params = {{"first_bit", digit_bit(p, pass)},
                    {"histogram", p->histogram},
-                   {"scatter_tile", tile_of(p->shape)},
-                   {"bad_offsets", p->division ? p->division->bad_offsets : 0}}};
+                   {"scatter_tile", tile_of(p->shape)}}};
+    add_pieces(&count, p->division);
+    return count;
 }
 
 static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
@@ -126,8 +133,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
             {"digit_bit", digit_bit(p, pass)}, {"sort_state", p->state}, {"pass_index", pass}}};
     if (p->division) {
         gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ);
-        gp_add_buffer(&move, "pieces", p->division->pieces, GP_READ);
-        gp_add_param(&move, "bad_offsets", p->division->bad_offsets);
+        add_pieces(&move, p->division);
     } else {
         gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED);
         gp_add_define(&move, "TICKETS", device->tuned && device->tuning.tile_tickets);

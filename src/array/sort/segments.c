@@ -31,6 +31,7 @@ void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
     uint32_t tile = room / 2 - SORT_COUNTED_LENGTH;
     gp_division division = gp_divide(call, args->segments, args->count, tile, room);
     sort_short_segments(call, args, shape, &division);
+    gp_scratch_rewind(call, mark); /* the pieces need no cuts */
     if (args->count.max > room) {
         gp_sort_radix_pieces(call, args, &division);
     }

@@ -5,6 +5,7 @@
 #include "bench.h"
 
 void bench_arrays(bench *b);
+void bench_groups(bench *b);
 void bench_neighbours(bench *b);
 void bench_rays(bench *b);
 void bench_bvh(bench *b);

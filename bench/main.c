@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
            info.tuned ? "tuned" : "portable");
 
     bench_arrays(&b);
+    bench_groups(&b);
     bench_neighbours(&b);
     bench_rays(&b);
     bench_bvh(&b);

@@ -1,55 +1,14 @@
-// The cases of common/array_cases.c, through CUB and Thrust. Temporary storage is allocated before
-// the timing, as libgpuprim's scratch is.
+// The cases of common/array_cases.c, through CUB and Thrust.
 #include "baseline.h"
 #include "common/array_cases.h"
+#include "device.cuh"
 
 #include <cub/cub.cuh>
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/gather.h>
 
-#include <cstdlib>
-#include <vector>
-
 namespace {
-
-void check(cudaError_t error) {
-    if (error != cudaSuccess) {
-        std::fprintf(stderr, "gpuprim-bench-baseline: %s\n", cudaGetErrorString(error));
-        std::exit(2);
-    }
-}
-
-struct device_array {
-    char *memory = nullptr;
-    uint32_t *words;
-    size_t size;
-
-    explicit device_array(size_t bytes, const void *data = nullptr, size_t offset = 0)
-        : size(bytes) {
-        check(cudaMalloc(&memory, offset + bytes));
-        words = reinterpret_cast<uint32_t *>(memory + offset);
-        check(data ? cudaMemcpy(words, data, bytes, cudaMemcpyHostToDevice)
-                   : cudaMemset(words, 0, bytes));
-    }
-    device_array(const device_array &) = delete;
-    ~device_array() {
-        cudaFree(memory);
-    }
-};
-
-std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
-    std::vector<uint32_t> host(bytes / 4);
-    check(cudaMemcpy(host.data(), words, bytes, cudaMemcpyDeviceToHost));
-    return host;
-}
-
-// With --queued, holds the stream while the launches queue up, which hides their latency.
-__global__ void hold_stream() {
-    const long long start = clock64();
-    while (clock64() - start < 200000) {
-    }
-}
 
 struct job {
     const array_case &c;
@@ -58,8 +17,6 @@ struct job {
     const uint32_t *result_second = nullptr;
     void *storage = nullptr;
     size_t storage_size = 0;
-    bool queued = false;
-    cudaEvent_t start{}, stop{};
 
     job(const array_case &c, array_data input, size_t key_bytes, size_t word_bytes)
         : c(c), original_first(key_bytes, input.first), original_second(word_bytes, input.second),
@@ -81,7 +38,15 @@ struct job {
         return error;
     }
 
-    // With no storage yet, CUB only says how much it needs.
+    void restore() {
+        if (c.operation == ARRAY_SORT || c.in_place) {
+            first.copy_from(original_first);
+        }
+        if (c.pairs) {
+            second.copy_from(original_second);
+        }
+    }
+
     cudaError_t run() {
         const int n = static_cast<int>(c.count);
         uint32_t *target = c.in_place ? first.words : out.words;
@@ -116,44 +81,14 @@ struct job {
     }
 };
 
-double timed_run(void *user) {
-    job &j = *static_cast<job *>(user);
-    if (j.c.operation == ARRAY_SORT || j.c.in_place) {
-        check(cudaMemcpyAsync(j.first.words, j.original_first.words, j.first.size,
-                              cudaMemcpyDeviceToDevice));
-    }
-    if (j.c.pairs) {
-        check(cudaMemcpyAsync(j.second.words, j.original_second.words, j.second.size,
-                              cudaMemcpyDeviceToDevice));
-    }
-    if (j.queued) {
-        hold_stream<<<1, 1>>>();
-    }
-    check(cudaEventRecord(j.start));
-    check(j.run());
-    check(cudaEventRecord(j.stop));
-    check(cudaEventSynchronize(j.stop));
-    float ms = 0;
-    check(cudaEventElapsedTime(&ms, j.start, j.stop));
-    return ms;
-}
-
 void run_case(report *r, const array_case &c) {
     array_data input = array_input(&c);
     job j(c, input, c.count * reference_key_size(c.order.type), size_t{c.count} * 4);
-    check(j.run());
-    device_array storage(j.storage_size + 4);
-    j.storage = storage.memory;
-    j.queued = r->queued;
-    check(cudaEventCreate(&j.start));
-    check(cudaEventCreate(&j.stop));
-    double ms = report_median(timed_run, &j, REPORT_WARM_MS);
+    double ms = time_job(r, j);
     std::vector<uint32_t> first = download(j.result, j.first.size);
     std::vector<uint32_t> second = download(j.result_second, c.pairs ? j.second.size : 0);
     uint32_t total = download(j.total.words, 4)[0];
     report_row(r, c.name, ms, array_verify(&c, input, {first.data(), second.data()}, total), "");
-    check(cudaEventDestroy(j.start));
-    check(cudaEventDestroy(j.stop));
     array_data_free(input);
 }
 

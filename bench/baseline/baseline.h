@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 void baseline_arrays(report *r);
+void baseline_groups(report *r);
 void baseline_graphs(report *r);
 
 #ifdef __cplusplus

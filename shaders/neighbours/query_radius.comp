@@ -4,7 +4,7 @@
 
 #include "modules/neighbours/walk.glsl"
 
-#if HAS_out_counts
+#if COUNTS
 
 void use_walk(Query query, gpm_walk walk) {
     // An infinite radius holds every point, however many, without a look at any.
@@ -50,10 +50,23 @@ void use_walk(Query query, gpm_walk walk) {
 
 #endif
 
+// A squared radius is refused where a radius is. It is the bound as it stands: its root might not
+// square back to it.
+gpm_walk start_walk(Query query) {
+#if HAS_radii2
+    uint bits = radii2(query.number);
+    gpm_walk walk = gpm_walk_radius(query.position, uintBitsToFloat(bits));
+    walk.impl_search.bound = walk.impl_search.ended ? 0u : (bits & 0x7FFFFFFFu) + 1u;
+    return walk;
+#else
+    return gpm_walk_radius(query.position, uintBitsToFloat(RADIUS));
+#endif
+}
+
 void main() {
     if (gp_item() < gp_count()) {
         Query query = query_of(own_item());
-        gpm_walk walk = gpm_walk_radius(query.position, uintBitsToFloat(RADIUS));
+        gpm_walk walk = start_walk(query);
         walk.impl_skip = query.skip;
         use_walk(query, walk);
     }

@@ -7,7 +7,7 @@
  *
  * A round ends on a whole level, so the frontier is always the set of the deepest vertices. A call
  * can therefore rebuild it from the depths, and nothing has to outlive the call. */
-#include "core/call.h"
+#include "graph/rows.h"
 #include "shaders/graph/bfs_state.h"
 
 enum {
@@ -24,23 +24,17 @@ enum {
 };
 
 typedef struct search {
-    gp_count vertex_count, edge_count, source_count;
-    gp_view offsets, edges, sources, depths, parents, max_depth, done;
+    gp_rows graph;
+    gp_count source_count;
+    gp_view sources, depths, parents, max_depth, done;
     gp_view queue;
     uint32_t state;
 } search;
 
 static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
-    search s = {.vertex_count = gp_check_count(call, "vertex_count", desc->vertex_count)};
-    s.edge_count = gp_check_count(call, "edge_count", desc->edge_count);
-    const uint32_t vertices = s.vertex_count.max;
-    if (vertices == UINT32_MAX) {
-        gp_fail(call, GPUPRIM_ERROR_LIMIT, "vertex_count.max is %u, which leaves no last offset",
-                vertices);
-    }
-    s.offsets =
-        gp_check_view(call, "offsets", desc->offsets, 4, vertices ? vertices + 1 : 0, GP_READ);
-    s.edges = gp_check_view(call, "edges", desc->edges, 4, s.edge_count.max, GP_READ);
+    search s = {.graph = gp_check_rows(call, desc->offsets, desc->vertex_count, desc->edges,
+                                       desc->edge_count)};
+    const uint32_t vertices = s.graph.vertex_count.max;
     if (!desc->resume) {
         s.source_count = gp_check_count(call, "source_count", desc->source_count);
         if (s.source_count.max == 0) {
@@ -61,8 +55,8 @@ static void run(gp_call *call, const search *s, gp_pass pass) {
     const uint32_t threads = gp_device_of(call)->tuning.bfs_threads;
     gp_add_define(&pass, "HUB_EDGES", HUB_EDGES_PER_THREAD * threads);
     gp_add_param(&pass, "STATE", s->state);
-    gp_add_param(&pass, "MAX_VERTICES", s->vertex_count.max);
-    gp_add_param(&pass, "VERTEX_LATCH", s->vertex_count.latch);
+    gp_add_param(&pass, "MAX_VERTICES", s->graph.vertex_count.max);
+    gp_add_param(&pass, "VERTEX_LATCH", s->graph.vertex_count.latch);
     gp_run(call, &pass);
 }
 
@@ -72,19 +66,19 @@ static void run_start(gp_call *call, const search *s, bool resume) {
         (gp_pass){.name = "bfs.survey",
                   .shader = "graph/bfs_survey.comp",
                   .tile = SWEEP_TILE,
-                  .count = s->vertex_count,
-                  .buffers = {{"offsets", s->offsets, GP_READ},
+                  .count = s->graph.vertex_count,
+                  .buffers = {{"offsets", s->graph.offsets, GP_READ},
                               {"depths", s->depths, GP_READ_WRITE},
                               {"parents", s->parents, GP_WRITE}},
                   .params = {{"RESUME", resume},
-                             {"MAX_EDGES", s->edge_count.max},
-                             {"EDGE_LATCH", s->edge_count.latch}}});
+                             {"MAX_EDGES", s->graph.edge_count.max},
+                             {"EDGE_LATCH", s->graph.edge_count.latch}}});
     run(call, s,
         (gp_pass){.name = "bfs.seed",
                   .shader = "graph/bfs_seed.comp",
                   .tile = SWEEP_TILE,
-                  .count = resume ? s->vertex_count : s->source_count,
-                  .buffers = {{"offsets", s->offsets, GP_READ},
+                  .count = resume ? s->graph.vertex_count : s->source_count,
+                  .buffers = {{"offsets", s->graph.offsets, GP_READ},
                               {"sources", s->sources, GP_READ},
                               {"depths", s->depths, GP_READ_WRITE},
                               {"queue", s->queue, GP_WRITE}},
@@ -93,7 +87,7 @@ static void run_start(gp_call *call, const search *s, bool resume) {
 
 static void run_round(gp_call *call, const search *s, uint32_t turn) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const uint64_t work = 4 * (uint64_t)s->vertex_count.max + s->edge_count.max;
+    const uint64_t work = 4 * (uint64_t)s->graph.vertex_count.max + s->graph.edge_count.max;
     const uint32_t needed = (uint32_t)(work / MAX_WORK_PER_THREAD / tuning->bfs_threads);
     run(call, s,
         (gp_pass){
@@ -102,8 +96,8 @@ static void run_round(gp_call *call, const search *s, uint32_t turn) {
             .threads = tuning->bfs_threads,
             .tile = 1,
             .count = gp_exactly(gp_max(tuning->bfs_groups, needed)),
-            .buffers = {{"offsets", s->offsets, GP_READ},
-                        {"edges", s->edges, GP_READ},
+            .buffers = {{"offsets", s->graph.offsets, GP_READ},
+                        {"edges", s->graph.edges, GP_READ},
                         {"depths", s->depths, GP_READ_WRITE},
                         {"parents", s->parents, GP_READ_WRITE},
                         {"queue", s->queue, GP_READ_WRITE}},
@@ -111,19 +105,14 @@ static void run_round(gp_call *call, const search *s, uint32_t turn) {
             .params = {{"TURN", turn % 3}, {"SMALL_LEVELS", tuning->bfs_small_levels}}});
 }
 
-/* A view of no items may be absent, and the kernels would not compile without it. */
-static gp_view or_else(gp_view view, gp_view stand_in) {
-    return view.items > 0 ? view : stand_in;
-}
-
 static void run_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
     const gp_view stand_in = gp_scratch(call, 1, 4);
-    s->queue = gp_scratch(call, gp_max(s->vertex_count.max, 1), 4);
+    s->queue = gp_scratch(call, gp_max(s->graph.vertex_count.max, 1), 4);
     s->state = gp_zeroed(call, STATE_WORDS);
-    s->offsets = or_else(s->offsets, stand_in);
-    s->edges = or_else(s->edges, stand_in);
-    s->sources = or_else(s->sources, stand_in);
-    s->depths = or_else(s->depths, stand_in);
+    s->graph.offsets = gp_or_else(s->graph.offsets, stand_in);
+    s->graph.edges = gp_or_else(s->graph.edges, stand_in);
+    s->sources = gp_or_else(s->sources, stand_in);
+    s->depths = gp_or_else(s->depths, stand_in);
 
     run_start(call, s, resume);
     for (uint32_t turn = 0; turn < rounds && gp_ok(call); turn++) {

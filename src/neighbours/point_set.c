@@ -104,6 +104,17 @@ gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *
     return source;
 }
 
+gp_view gp_point_source_indices(gp_call *call, const gp_point_source *source) {
+    return gp_packed_view(call, source->whole.buffer, indices_offset(&source->shape),
+                          source->shape.most, 4);
+}
+
+gp_count gp_point_source_finite_count(gp_call *call, const gp_point_source *source) {
+    uint64_t offset = GP_HEADER_FINITE_COUNT * sizeof(uint32_t);
+    return gp_latch_count(call, gp_packed_view(call, source->whole.buffer, offset, 1, 4),
+                          source->shape.most);
+}
+
 gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *handle,
                                gpuprim_point_tree_info *out_info) {
     if (!gp_check_structure(call, field, handle)) {

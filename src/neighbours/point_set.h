@@ -79,6 +79,10 @@ typedef struct gp_point_source {
 /* Checks that the handle is a grid or tree that is built, and claims its buffer for reading. */
 gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *handle);
 
+/* The index in each slot, and how many slots hold finite points. */
+gp_view gp_point_source_indices(gp_call *call, const gp_point_source *source);
+gp_count gp_point_source_finite_count(gp_call *call, const gp_point_source *source);
+
 /* The parts that both structures show to the host; also the shape that they belong to. */
 gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *handle,
                                gpuprim_point_tree_info *out_info);

@@ -45,6 +45,12 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
     return query;
 }
 
+void gp_query_check_radius(gp_call *call, float radius) {
+    if (!(radius >= 0)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "radius is %g, not 0 or more", (double)radius);
+    }
+}
+
 float gp_query_check_max_radius(gp_call *call, float max_radius) {
     if (!(max_radius >= 0)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "max_radius is %g, not 0 or more", (double)max_radius);

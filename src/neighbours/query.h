@@ -1,4 +1,4 @@
-/* What the three neighbour queries share: their checks, the order of the queries, and the pass. */
+/* What the neighbour queries share: their checks, the order of the queries, and the pass. */
 #ifndef GPUPRIM_NEIGHBOURS_QUERY_H
 #define GPUPRIM_NEIGHBOURS_QUERY_H
 
@@ -31,6 +31,8 @@ typedef struct gp_query {
 } gp_query;
 
 gp_query gp_query_check(gp_call *call, const gp_query_args *args);
+
+void gp_query_check_radius(gp_call *call, float radius);
 
 /* An optional limit, where 0 stands for +inf. */
 float gp_query_check_max_radius(gp_call *call, float max_radius);

@@ -119,6 +119,8 @@ static void refuses_bad_queries(void **state) {
 #define REFUSED(...) assert_refused(gpuprim_query_radius, radius, __VA_ARGS__)
     REFUSED(VALUE, "radius is -3", d.radius = -3);
     REFUSED(VALUE, "radius", d.radius = NAN);
+    REFUSED(VALUE, "radius and radii2 are both set", d.radius = 1, d.radii2 = queries);
+    REFUSED(GPUPRIM_ERROR_OVERLAP, "radii2", d.radii2 = out);
     REFUSED(MISSING, "capacity", d.capacity = 0);
     REFUSED(MISSING, "absent", d.out_indices.buffer = 0);
     REFUSED(GPUPRIM_ERROR_RANGE, "out_indices", d.capacity = 65);

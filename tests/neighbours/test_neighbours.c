@@ -71,6 +71,40 @@ static void includes_a_point_on_the_sphere(void **state) {
     }
 }
 
+/* Each query asks again with the squared distance of its k-th nearest, and with the float below. */
+static void finds_a_point_again_by_its_squared_distance(void **state) {
+    test_env *env = *state;
+    enum {
+        COUNT = 500,
+        K = 8
+    };
+    FOR_EACH_KIND(kind) {
+        structure_desc desc = {.kind = kind,
+                               .points = test_uniform_cloud(env, COUNT, 3),
+                               .place.spare = kind == HASHED_GRID ? 90 : 0};
+        structure s = structure_build(env, &desc);
+        const float *distances2 = expect_knn(env, &s, &(search){.k = K});
+        float *radii2 = test_array(env, COUNT, sizeof *radii2);
+        for (size_t i = 0; i < COUNT; i++) {
+            radii2[i] =
+                i % 2 ? distances2[i * K + K - 1] : nextafterf(distances2[i * K + K - 1], 0);
+        }
+        assert_int_equal(expect_radius(env, &s, &(search){.radii2 = radii2}),
+                         COUNT * K - COUNT / 2);
+        structure_destroy(env, &s);
+    }
+}
+
+static void takes_any_float_as_a_squared_radius(void **state) {
+    test_env *env = *state;
+    const float radii2[] = {0, -0.0f, 1e-45f, -1e-45f, -1, -INFINITY, NAN, -NAN, INFINITY, 3e38f};
+    cloud c = test_uniform_cloud(env, 100, 3);
+    structure s = structure_build(env, &(structure_desc){.points = c});
+    const search q = {.queries = {c.points, 10, 3}, .place.gap = 4, .radii2 = radii2};
+    assert_int_equal(expect_radius(env, &s, &q), 3 + 2 * c.count);
+    structure_destroy(env, &s);
+}
+
 static void reads_points_at_any_offset(void **state) {
     test_env *env = *state;
     point points[] = {{{1, 2, 3}}, {{4, 5, 6}}, {{7, 8, 9}}};
@@ -453,6 +487,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(pads_a_short_answer),
         cmocka_unit_test(looks_past_the_home_cell),
         cmocka_unit_test(includes_a_point_on_the_sphere),
+        cmocka_unit_test(finds_a_point_again_by_its_squared_distance),
+        cmocka_unit_test(takes_any_float_as_a_squared_radius),
         cmocka_unit_test(reads_points_at_any_offset),
         cmocka_unit_test(takes_every_small_size),
         cmocka_unit_test(takes_every_range_of_k),

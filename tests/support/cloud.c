@@ -116,3 +116,27 @@ float point_distance2(point a, point b) {
     }
     return sum;
 }
+
+point space_wrap(const space *s, point p) {
+    for (uint32_t axis = 0; axis < 3 && point_is_finite(p); axis++) {
+        const float low = s->low[axis];
+        const float high = s->high[axis];
+        if (s->periodic[axis] && !(p.at[axis] >= low && p.at[axis] < high)) {
+            const float period = high - low;
+            const float shift = floorf((p.at[axis] - low) * (1 / period)) * period;
+            const float moved = p.at[axis] - shift;
+            p.at[axis] = moved >= low && moved < high ? moved : low;
+        }
+    }
+    return p;
+}
+
+point space_delta(const space *s, point from, point to) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const float period = s->high[axis] - s->low[axis];
+        const float delta = to.at[axis] - from.at[axis];
+        const bool wraps = s->periodic[axis] && fabsf(delta) > period / 2;
+        to.at[axis] = wraps ? delta - copysignf(period, delta) : delta;
+    }
+    return to;
+}

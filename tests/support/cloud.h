@@ -41,4 +41,15 @@ bool point_is_finite(point p);
 /* Rounded as the library rounds it. */
 float point_distance2(point a, point b);
 
+/* The axes along which space repeats, as a grid's build takes them. Zeros: none does. */
+typedef struct space {
+    float low[3], high[3];
+    bool periodic[3];
+} space;
+
+/* As spatial.h spells them out: the image of a point within the bounds, and from one such point to
+ * the nearest image of another. */
+point space_wrap(const space *s, point p);
+point space_delta(const space *s, point from, point to);
+
 #endif

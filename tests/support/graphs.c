@@ -239,3 +239,42 @@ void graph_parents(const graph *g, const uint32_t *depths, uint32_t *out_parents
         }
     }
 }
+
+static uint32_t lowest_of(uint32_t *labels, uint32_t item) {
+    while (labels[item] != item) {
+        labels[item] = labels[labels[item]];
+        item = labels[item];
+    }
+    return item;
+}
+
+void labels_join(uint32_t *labels, uint32_t a, uint32_t b) {
+    a = lowest_of(labels, a);
+    b = lowest_of(labels, b);
+    labels[a > b ? a : b] = a > b ? b : a;
+}
+
+uint32_t labels_finish(uint32_t *labels, uint32_t count) {
+    uint32_t sets = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (labels[i] != GPUPRIM_NONE) {
+            labels[i] = labels[labels[i]];
+            sets += labels[i] == i;
+        }
+    }
+    return sets;
+}
+
+uint32_t graph_components(const graph *g, uint32_t *out_labels) {
+    for (uint32_t vertex = 0; vertex < g->vertex_count; vertex++) {
+        out_labels[vertex] = vertex;
+    }
+    for (uint32_t vertex = 0; vertex < g->vertex_count; vertex++) {
+        for (uint32_t edge = g->offsets[vertex]; edge < g->offsets[vertex + 1]; edge++) {
+            if (g->edges[edge] < g->vertex_count) {
+                labels_join(out_labels, vertex, g->edges[edge]);
+            }
+        }
+    }
+    return labels_finish(out_labels, g->vertex_count);
+}

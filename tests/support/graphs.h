@@ -1,4 +1,4 @@
-/* Graphs for tests and benchmarks, and the serial search that is their reference. */
+/* Graphs for tests and benchmarks, and the serial algorithms that are their reference. */
 #ifndef GPUPRIM_TESTS_GRAPHS_H
 #define GPUPRIM_TESTS_GRAPHS_H
 
@@ -54,5 +54,14 @@ uint32_t graph_search(const graph *g, const uint32_t *sources, uint32_t source_c
 
 /* For each vertex, the lowest-numbered one a level up with an edge to it, or GPUPRIM_NONE. */
 void graph_parents(const graph *g, const uint32_t *depths, uint32_t *out_parents);
+
+/* The lowest vertex of each one's component, by serial union-find; gives the number of components.
+ * Skips edges that name no vertex. */
+uint32_t graph_components(const graph *g, uint32_t *out_labels);
+
+/* Its steps. Until the last, a label is a lower member of the set, itself, or GPUPRIM_NONE for an
+ * item that is in none. */
+void labels_join(uint32_t *labels, uint32_t a, uint32_t b);
+uint32_t labels_finish(uint32_t *labels, uint32_t count);
 
 #endif

@@ -47,7 +47,12 @@ structure structure_build(test_env *env, const structure_desc *desc) {
     gpuprim_grid_build_desc build = desc->cells;
     build.points = test_cloud_view(env, c, desc->place);
     build.count = placed_count(env, c.count, desc->place);
-    structure s = {.reference = sweep_make(c, test_array(env, c.count, sizeof(sweep_entry))),
+    space where;
+    memcpy(where.low, build.bounds_min, sizeof where.low);
+    memcpy(where.high, build.bounds_max, sizeof where.high);
+    memcpy(where.periodic, build.periodic, sizeof where.periodic);
+    structure s = {.reference =
+                       sweep_make_in(where, c, test_array(env, c.count, sizeof(sweep_entry))),
                    .max = build.count.max};
     if (desc->kind == POINT_TREE) {
         gpuprim_point_tree_desc tree = {.dimensions = c.dimensions};
@@ -98,7 +103,8 @@ static batch make_batch(test_env *env, const structure *s, const search *q) {
     .skip_self = (b).q->skip_self, .work_budget = (b).q->work_budget
 
 static sweep_query reference_query(const batch *b, uint32_t i, float radius) {
-    return (sweep_query){b->queries.points[i], radius * radius, b->q->skip_self ? i : GPUPRIM_NONE};
+    const float radius2 = b->q->radii2 ? b->q->radii2[i] : radius * radius;
+    return (sweep_query){b->queries.points[i], radius2, b->q->skip_self ? i : GPUPRIM_NONE};
 }
 
 static float max_radius(const search *q) {
@@ -162,6 +168,11 @@ uint32_t expect_radius(test_env *env, const structure *s, const search *q) {
                                       .out_distances2 = placed_view(env, NULL, room, 4, q->place),
                                       .out_count = test_view(env, NULL, 1, 4),
                                       .out_total = test_view(env, NULL, 1, 4)};
+    if (q->radii2) {
+        float *radii2 = test_array(env, b.max, sizeof *radii2);
+        memcpy(radii2, q->radii2, b.queries.count * sizeof *radii2);
+        desc.radii2 = placed_view(env, radii2, b.max, 4, q->place);
+    }
     assert_ok(env, gpuprim_query_radius(env->gp, &desc));
     assert_int_equal(test_take_faults(env), 0);
     assert_int_equal(test_read_word(env, desc.out_count), total);
@@ -214,6 +225,24 @@ double expect_knn_grid(test_env *env, const structure *s, const search *q) {
     return accepted / fmax(b.queries.count, 1);
 }
 
+const uint32_t *expect_clusters(test_env *env, const structure *s, const search *q) {
+    const uint32_t count = s->reference.source.count;
+    gpuprim_query_clusters_desc desc = {.grid = s->grid,
+                                        .tree = s->tree,
+                                        .radius = q->radius,
+                                        .work_budget = q->work_budget,
+                                        .out_labels = placed_view(env, NULL, s->max, 4, q->place),
+                                        .out_count = test_view(env, NULL, 1, 4)};
+    assert_ok(env, gpuprim_query_clusters(env->gp, &desc));
+    assert_int_equal(test_take_faults(env), 0);
+
+    uint32_t *expected = test_array(env, count, sizeof *expected);
+    const uint32_t clusters = sweep_clusters(&s->reference, q->radius * q->radius, expected);
+    assert_view_equal(env, desc.out_labels, expected, count, 4);
+    assert_int_equal(test_read_word(env, desc.out_count), clusters);
+    return read_output(env, desc.out_labels, count, s->max, 4);
+}
+
 static uint32_t read_count(test_env *env, gpuprim_count count) {
     return count.buffer ? test_read_word(env, (gpuprim_view){count.buffer, count.offset, 0})
                         : count.max;
@@ -243,7 +272,8 @@ const uint32_t *expect_sorted_points(test_env *env, const structure *s) {
         assert_true(index < c.count && !seen[index]);
         seen[index] = true;
         assert_int_equal(records[slot].index, index);
-        assert_memory_equal(&records[slot].p, &c.points[index], sizeof(point));
+        const point kept = space_wrap(&s->reference.space, c.points[index]);
+        assert_memory_equal(&records[slot].p, &kept, sizeof kept);
         assert_int_equal(point_is_finite(c.points[index]), slot < s->reference.count);
     }
     return indices;

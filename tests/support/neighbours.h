@@ -21,7 +21,7 @@ typedef struct structure_desc {
     cloud points;
     placement place;
     uint32_t max_cells;
-    gpuprim_grid_build_desc cells; /* its bounds, cell_size and points_per_cell */
+    gpuprim_grid_build_desc cells; /* its bounds, cell_size, points_per_cell and periodic */
 } structure_desc;
 
 typedef struct structure {
@@ -48,7 +48,8 @@ typedef struct search {
     cloud queries; /* without points: the structure's own */
     placement place;
     uint32_t k;
-    float radius; /* as the descriptor takes it */
+    float radius;        /* as the descriptor takes it */
+    const float *radii2; /* for a radius query: optional, one for each query */
     bool skip_self;
     uint32_t work_budget;
     uint32_t check_every; /* compare only every so many queries; by default all */
@@ -59,6 +60,9 @@ typedef struct search {
 const float *expect_knn(test_env *env, const structure *s, const search *q);
 uint32_t expect_radius(test_env *env, const structure *s, const search *q);
 double expect_knn_grid(test_env *env, const structure *s, const search *q);
+
+/* Takes the search's radius, budget and place. Gives the labels. */
+const uint32_t *expect_clusters(test_env *env, const structure *s, const search *q);
 
 /* Fails the test unless the slots hold each point once, with its own bits, the finite ones first.
  * Gives the index in each slot. */

@@ -1,6 +1,7 @@
 #include "sweep.h"
 
 #include "gpuprim/spatial.h"
+#include "graphs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,27 +14,44 @@ static int by_x(const void *a, const void *b) {
 }
 
 sweep sweep_make(cloud source, sweep_entry *memory) {
-    sweep s = {.source = source, .entries = memory};
+    return sweep_make_in((space){0}, source, memory);
+}
+
+sweep sweep_make_in(space where, cloud source, sweep_entry *memory) {
+    sweep s = {.source = source, .entries = memory, .space = where};
     for (uint32_t i = 0; i < source.count; i++) {
         if (point_is_finite(source.points[i])) {
-            s.entries[s.count++] = (sweep_entry){source.points[i], i};
+            s.entries[s.count++] = (sweep_entry){space_wrap(&where, source.points[i]), i};
         }
     }
     qsort(s.entries, s.count, sizeof *s.entries, by_x);
     return s;
 }
 
-/* Hands out the entries by their distance in x. Those from `left` up to `right` are done. */
+static float wrapped_distance2(const sweep *s, point a, point b) {
+    const bool *periodic = s->space.periodic;
+    return periodic[0] || periodic[1] || periodic[2]
+               ? point_distance2(space_delta(&s->space, a, b), (point){0})
+               : point_distance2(a, b);
+}
+
+float sweep_distance2(const sweep *s, point a, point b) {
+    return wrapped_distance2(s, space_wrap(&s->space, a), space_wrap(&s->space, b));
+}
+
+/* Hands out the entries by their distance in x. Those from `left` up to `right` are done. If x is
+ * periodic, these may pass the ends, and go on in the next image. */
 typedef struct front {
     const sweep *s;
     sweep_query query;
-    uint32_t left, right;
+    int64_t left, right;
 } front;
 
 static front front_start(const sweep *s, sweep_query query) {
     if (!point_is_finite(query.position)) {
         return (front){s, query, 0, s->count};
     }
+    query.position = space_wrap(&s->space, query.position);
     uint32_t low = 0;
     for (uint32_t high = s->count; low < high;) {
         uint32_t middle = (low + high) / 2;
@@ -46,23 +64,33 @@ static front front_start(const sweep *s, sweep_query query) {
     return (front){s, query, low, low};
 }
 
-static bool in_reach(const front *f, uint32_t entry) {
-    float delta = f->s->entries[entry].p.at[0] - f->query.position.at[0];
+/* The entry at that place, or null if there is none or its x alone rules it out. */
+static const sweep_entry *in_reach(const front *f, int64_t place) {
+    const sweep *s = f->s;
+    const int image = (place >= s->count) - (place < 0);
+    if (f->right - f->left == s->count || (image != 0 && !s->space.periodic[0])) {
+        return NULL;
+    }
+    const sweep_entry *entry = &s->entries[place - image * (int64_t)s->count];
+    float delta = entry->p.at[0] - f->query.position.at[0];
+    delta += (float)image * (s->space.high[0] - s->space.low[0]);
     float square = delta * delta;
-    return square <= f->query.radius2;
+    return square <= f->query.radius2 ? entry : NULL;
 }
 
 /* The next entry within query.radius2, which may shrink between calls; or null. */
 static const sweep_entry *front_next(front *f, float *out_distance2) {
     for (;;) {
-        bool left = f->left > 0 && in_reach(f, f->left - 1);
-        bool right = f->right < f->s->count && in_reach(f, f->right);
+        const sweep_entry *left = in_reach(f, f->left - 1);
+        const sweep_entry *right = in_reach(f, f->right);
         if (!left && !right) {
             return NULL;
         }
         bool go_left = left && (!right || (f->right - f->left) % 2 == 0);
-        const sweep_entry *entry = &f->s->entries[go_left ? --f->left : f->right++];
-        *out_distance2 = point_distance2(entry->p, f->query.position);
+        const sweep_entry *entry = go_left ? left : right;
+        f->left -= go_left;
+        f->right += !go_left;
+        *out_distance2 = wrapped_distance2(f->s, f->query.position, entry->p);
         if (*out_distance2 <= f->query.radius2 && entry->index != f->query.skip) {
             return entry;
         }
@@ -108,6 +136,57 @@ void sweep_list(const sweep *s, sweep_query query, uint32_t *out_indices) {
     }
 }
 
+/* Clusters need every point's neighbours, which is too slow in one sweep of a large cloud. So each
+ * band of y, with those points beside it that are in reach, has a sweep of its own. */
+static void join_band(const sweep *s, float radius2, float low, float high, sweep_entry *memory,
+                      uint32_t *labels) {
+    sweep band = {.entries = memory, .space = s->space};
+    for (uint32_t i = 0; i < s->count; i++) {
+        const float y = s->entries[i].p.at[1];
+        if ((y >= low && y <= high) ||
+            wrapped_distance2(s, (point){{0, y}}, (point){{0, high}}) <= radius2 ||
+            wrapped_distance2(s, (point){{0, y}}, (point){{0, low}}) <= radius2) {
+            band.entries[band.count++] = s->entries[i];
+        }
+    }
+    for (const sweep_entry *own = band.entries; own < band.entries + band.count; own++) {
+        const float y = own->p.at[1];
+        const bool repeats = own > band.entries && own[-1].p.at[0] == own->p.at[0] &&
+                             own[-1].p.at[1] == y && own[-1].p.at[2] == own->p.at[2];
+        if (repeats) {
+            labels_join(labels, own[-1].index, own->index);
+        } else if (y >= low && y <= high) {
+            front f = front_start(&band, (sweep_query){own->p, radius2, own->index});
+            float distance2;
+            for (const sweep_entry *e; (e = front_next(&f, &distance2)) != NULL;) {
+                labels_join(labels, own->index, e->index);
+            }
+        }
+    }
+}
+
+uint32_t sweep_clusters(const sweep *s, float radius2, uint32_t *out_labels) {
+    sweep_entry *memory = calloc((size_t)s->count + 1, sizeof *memory);
+    if (!memory) {
+        abort();
+    }
+    memset(out_labels, 0xFF, s->source.count * sizeof *out_labels);
+    float low = INFINITY;
+    float top = -INFINITY;
+    for (uint32_t i = 0; i < s->count; i++) {
+        out_labels[s->entries[i].index] = s->entries[i].index;
+        low = fminf(low, s->entries[i].p.at[1]);
+        top = fmaxf(top, s->entries[i].p.at[1]);
+    }
+    for (uint32_t bands = s->count / 8192 + 1; bands > 0; bands--) {
+        const float high = bands == 1 ? top : (float)(low + ((double)top - low) / bands);
+        join_band(s, radius2, low, high, memory, out_labels);
+        low = high;
+    }
+    free(memory);
+    return labels_finish(out_labels, s->source.count);
+}
+
 static int by_value(const void *a, const void *b) {
     uint32_t first = *(const uint32_t *)a;
     uint32_t second = *(const uint32_t *)b;
@@ -135,7 +214,7 @@ static float distance2_of(const sweep *s, sweep_query query, uint32_t index) {
         !point_is_finite(s->source.points[index])) {
         return NAN;
     }
-    return point_distance2(s->source.points[index], query.position);
+    return sweep_distance2(s, query.position, s->source.points[index]);
 }
 
 bool sweep_is_nearest(const sweep *s, sweep_query query, uint32_t k, const uint32_t *indices,

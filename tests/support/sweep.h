@@ -14,12 +14,17 @@ typedef struct sweep_entry {
 
 typedef struct sweep {
     cloud source;
-    sweep_entry *entries; /* the finite points */
+    sweep_entry *entries; /* the finite points, wrapped */
     uint32_t count;
+    space space;
 } sweep;
 
 /* `memory` holds an entry for each point. It and the points must outlast the sweep. */
 sweep sweep_make(cloud source, sweep_entry *memory);
+sweep sweep_make_in(space where, cloud source, sweep_entry *memory);
+
+/* Between any two finite positions, in the sweep's space. */
+float sweep_distance2(const sweep *s, point a, point b);
 
 typedef struct sweep_query {
     point position;
@@ -41,6 +46,9 @@ sweep_sphere sweep_within(const sweep *s, sweep_query query, const float *values
 
 /* Their indices, in no particular order. */
 void sweep_list(const sweep *s, sweep_query query, uint32_t *out_indices);
+
+/* The labels of gpuprim_query_clusters, one for each point; gives the number of clusters. */
+uint32_t sweep_clusters(const sweep *s, float radius2, uint32_t *out_labels);
 
 /* Whether these are a right answer to the query. `distances2` may be null. */
 bool sweep_is_nearest(const sweep *s, sweep_query query, uint32_t k, const uint32_t *indices,

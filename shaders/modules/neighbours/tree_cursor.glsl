@@ -3,6 +3,16 @@
 // the boxes of both children. In place of a stack, bit h of one word says that the sibling of the
 // current subtree's ancestor of 2^h leaves is still to be visited.
 
+// The tree's first slots are a tree too, whose boxes may be larger than they need be.
+#ifndef gpm_impl_SEARCHED_SLOTS
+#define gpm_impl_SEARCHED_SLOTS gpm_point_count()
+#endif
+
+// Is told of each subtree that the cursor enters, and gives whether any one point can stand for it.
+#ifndef gpm_impl_ONE_WILL_DO
+#define gpm_impl_ONE_WILL_DO(search, first, size) false
+#endif
+
 struct gpm_impl_cursor {
     uint first; // the subtree to enter, in leaves
     uint size;  // 0 once it is dealt with
@@ -59,7 +69,7 @@ void gpm_impl_backtrack(inout gpm_impl_cursor cursor) {
 
 bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
     uint shift = gpm_impl_leaf_shift();
-    uint leaf_count = ((gpm_point_count() - 1u) >> shift) + 1u;
+    uint leaf_count = ((gpm_impl_SEARCHED_SLOTS - 1u) >> shift) + 1u;
     search.slot = search.end;
     while (gpm_impl_keep_looking(search)) {
         if (cursor.size == 0u) {
@@ -73,8 +83,11 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
             gpm_impl_backtrack(cursor);
         }
         uint leaves = min(cursor.size, leaf_count - cursor.first);
-        if (leaves == 1u) {
-            uint end = min((cursor.first + 1u) << shift, gpm_point_count());
+        if (gpm_impl_ONE_WILL_DO(search, cursor.first, cursor.size)) {
+            gpm_impl_take(search, cursor.first << shift, (cursor.first << shift) + 1u);
+            cursor.size = 0u;
+        } else if (leaves == 1u) {
+            uint end = min((cursor.first + 1u) << shift, gpm_impl_SEARCHED_SLOTS);
             gpm_impl_take(search, cursor.first << shift, end);
             cursor.size = 0u;
         } else {

@@ -1,0 +1,40 @@
+// Disjoint sets as trees in `parents`, where a root is its own parent. Any number of invocations may
+// join and search them at once.
+//
+// Only an atomic makes a root a child. All else is plain loads and stores, which may be stale: every
+// parent that a node has ever had is in its set and outranks it, so an old one is only a longer way
+// up, and the atomic refuses a root that is one no longer.
+
+// A parent has a lower rank than its child. As ranks are scrambled, trees are shallow however the
+// nodes are numbered: Jayanti and Tarjan, "A randomized concurrent algorithm for disjoint set union"
+// (2016). No two nodes have the same.
+uint rank_of(uint node) {
+    uint bits = node * 0x9E3779B1u;
+    return (bits ^ (bits >> 15)) * 0x2C1B3C6Du;
+}
+
+// Each node on the way gets its grandparent.
+uint find_root(uint node) {
+    uint parent = parents(node);
+    while (parent != node) {
+        uint grandparent = parents(parent);
+        if (grandparent != parent) {
+            parents(node) = grandparent;
+        }
+        node = parent;
+        parent = grandparent;
+    }
+    return node;
+}
+
+// Gives a node of the union, near its root. The nearer `a` is to its own, the quicker.
+uint join_sets(uint a, uint b) {
+    while (a != b) {
+        b = find_root(b);
+        uint child = rank_of(a) > rank_of(b) ? a : b;
+        a = a ^ b ^ child;
+        uint parent = a != child ? atomicCompSwap(parents(child), child, a) : child;
+        b = parent == child ? a : parent;
+    }
+    return a;
+}

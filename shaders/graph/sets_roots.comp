@@ -1,0 +1,44 @@
+// Labels each root with the lowest index in its set, and counts the roots.
+#include "graph/sets.glsl"
+#include "graph/sets_index.glsl"
+
+// Atomics on one word take turns, and one set often has most nodes. So those in the set of the
+// group's first node make a single offer.
+shared uint common_root;
+shared uint common_lowest;
+shared uint group_roots;
+
+// A stale label is too high, which costs only the atomic.
+void offer(uint root, uint index) {
+    uint place = index_of(root);
+    if (index < labels(place)) {
+        atomicMin(labels(place), index);
+    }
+}
+
+void main() {
+    uint node = gp_item();
+    bool exists = node < gp_count();
+    uint root = exists ? find_root(node) : GP_NONE;
+    if (GP_THREAD == 0u) {
+        common_root = root;
+        common_lowest = GP_NONE;
+        group_roots = 0u;
+    }
+    GP_BARRIER();
+    if (exists && root == common_root) {
+        atomicMin(common_lowest, index_of(node));
+    } else if (exists) {
+        offer(root, index_of(node));
+    }
+    if (root == node) {
+        atomicAdd(group_roots, 1u);
+    }
+    GP_BARRIER();
+    if (GP_THREAD == 0u && exists) {
+        offer(root, common_lowest);
+        if (group_roots != 0u) {
+            atomicAdd(gp_zeroed(SET_COUNT_AT), group_roots);
+        }
+    }
+}

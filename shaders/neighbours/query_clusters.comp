@@ -1,0 +1,81 @@
+// Each finite point joins those within the radius that have earlier slots.
+
+#include "modules/neighbours/points.glsl"
+
+#include "graph/sets.glsl"
+
+uint own_slot;
+
+#if STRUCTURE == GP_POINT_TREE
+
+// A knot is a subtree whose box is no longer than the radius, from corner to corner. Its points
+// join each other on their own turns, so to join one of them is to join all.
+uint knot_size = 0u; // in leaves, of the largest that the cursor is in; 0 if there is none
+
+// Gives whether the subtree is a knot that lies wholly within the radius.
+bool enter_subtree(gpm_impl_search search, uint first, uint size) {
+    knot_size = size < knot_size ? knot_size : 0u;
+    uint node = first | size;
+    if (node > (own_slot - 1u) >> gpm_impl_header(GP_HEADER_LEAF_SHIFT)) {
+        return false; // the root, which has no box
+    }
+    bool second = node == first;
+    uint at = gpm_impl_table() + 3u * node + (second ? 1u : 0u);
+    vec4 a = uintBitsToFloat(gpm_impl_data[at]);
+    vec4 b = uintBitsToFloat(gpm_impl_data[at + 1u]);
+    vec3 low = second ? vec3(a.zw, b.x) : a.xyz;
+    vec3 high = second ? b.yzw : vec3(a.w, b.xy);
+    bool is_knot = gpm_impl_key(high - low) < search.bound;
+    knot_size = max(knot_size, is_knot ? size : 0u);
+    vec3 to_far_corner = max(high - search.position, search.position - low);
+    return is_knot && gpm_impl_key(to_far_corner) < search.bound;
+}
+
+#define gpm_impl_SEARCHED_SLOTS own_slot
+#define gpm_impl_ONE_WILL_DO enter_subtree
+
+#endif
+
+#include "neighbours/query.glsl"
+
+void leave_knot(inout gpm_impl_cursor cursor) {
+#if STRUCTURE == GP_POINT_TREE
+    uint within = cursor.pending & (max(knot_size, 1u) - 1u);
+    cursor.pending ^= within;
+    cursor.sibling_key = within == 0u ? cursor.sibling_key : 0u;
+#endif
+}
+
+// Gives whether it met a point. It does no harm to meet one twice, so none is asked if it belongs.
+bool join_range(gpm_impl_search search, inout uint root) {
+    bool met = false;
+    for (uint slot = search.slot; slot < min(search.end, own_slot); slot++) {
+        if (gpm_impl_key(gpm_point(slot) - search.position) < search.bound) {
+            met = true;
+            root = join_sets(root, parents(slot));
+        }
+    }
+    return met;
+}
+
+void main() {
+    own_slot = gp_item();
+    if (own_slot == 0u || own_slot >= gp_count()) {
+        return;
+    }
+    // An equal point has the same neighbours.
+    if (gpm_impl_record(own_slot - 1u).xyz == gpm_impl_record(own_slot).xyz) {
+        join_sets(own_slot, own_slot - 1u);
+        return;
+    }
+    vec3 position = query_of(own_slot).position;
+    gpm_impl_search search = gpm_impl_begin(position, uintBitsToFloat(RADIUS));
+    gpm_impl_cursor cursor = gpm_impl_start(position);
+    uint root = own_slot;
+    while (gpm_impl_next_range(search, cursor, gpm_impl_ANY_ORDER)) {
+        if (join_range(search, root)) {
+            leave_knot(cursor);
+        }
+    }
+    end_query(search.ended);
+}

@@ -1,0 +1,21 @@
+/* Disjoint sets of nodes, for components and clusters. Between these two steps a kernel of the
+ * caller's joins them, with shaders/graph/sets.glsl. */
+#ifndef GPUPRIM_GRAPH_SETS_H
+#define GPUPRIM_GRAPH_SETS_H
+
+#include "core/call.h"
+
+typedef struct gp_sets {
+    gp_view parents; /* the kernels' buffer of that name, for reading and writing */
+    gp_view labels;
+} gp_sets;
+
+/* A set for each node, in scratch for `room` of them. The labels become GPUPRIM_NONE. */
+gp_sets gp_start_sets(gp_call *call, gp_view out_labels, gp_count count, uint32_t room);
+
+/* Labels each of the first `count` nodes with the lowest index in its set, and counts those sets. A
+ * node's index is its item of `indices` or, if that is absent, its number. */
+void gp_label_sets(gp_call *call, const gp_sets *sets, gp_count count, gp_view indices,
+                   gp_view out_count);
+
+#endif

@@ -1,4 +1,4 @@
-demo_add_library(cloud_parts normals.c points.c splats.c)
+demo_add_library(cloud_parts clusters.c normals.c points.c search.c splats.c voxels.c)
 demo_add(cloud main.c LIBRARY cloud_parts)
 demo_add_test(cloud LIBRARY cloud_parts)
 
@@ -8,6 +8,16 @@ demo_add_run(NAME cloud CASE generated ARGS ${small} --count 5000 --rebuild
     EXPECT "renderer: .*cloud.normals.*wrote cloud.png.*5000 points, [1-9][0-9]+ in view.*cloud.cull")
 demo_add_run(NAME cloud CASE fewer_points_than_k ARGS ${small} ${tetrahedron} --grid --out few.png
     EXPECT "4 points, [1-4] in view")
+demo_add_run(NAME cloud CASE voxels_and_clusters ARGS ${small} ${tetrahedron} --voxel 1.4
+    --clusters 1.5 --rebuild --out groups.png
+    EXPECT "4 points in 3 voxels, [1-3] in view.2 clusters, the largest of 2 voxels")
+demo_add_run(NAME cloud CASE zero_voxel ARGS --voxel 0 FAILS EXPECT "--voxel takes a number from")
+demo_add_run(NAME cloud CASE negative_radius ARGS --clusters -1 FAILS
+    EXPECT "--clusters takes a number from")
+demo_add_run(NAME cloud CASE voxels_too_far ARGS ${tetrahedron} --voxel 1e-9 FAILS
+    EXPECT "too small for this cloud: a point lies 1.5 from the origin along x")
+demo_add_run(NAME cloud CASE voxels_too_many ARGS ${tetrahedron} --voxel 1e-7 FAILS
+    EXPECT "too small for this cloud: it spans .* need 73 bits of 64")
 demo_add_run(NAME cloud CASE bad_axis ARGS --up w FAILS EXPECT "--up takes x, y or z")
 demo_add_run(NAME cloud CASE missing_file ARGS absent.ply FAILS EXPECT "absent.ply: No such file")
 demo_add_run(NAME cloud CASE folder ARGS . FAILS EXPECT "it is no file")

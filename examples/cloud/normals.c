@@ -5,24 +5,18 @@
 
 normals normals_create(const splats *s, normals_settings settings, bool use_grid) {
     gpuprim_context *gp = s->gp;
-    const size_t size = (size_t)s->count * settings.k * sizeof(uint32_t);
-    normals n = {.splats = s,
-                 .settings = settings,
-                 .neighbours = demo_buffer(gp, "neighbours", size, NULL),
-                 .fit =
-                     demo_kernel(gp, &(demo_kernel_desc){"normals.comp", .name = "cloud.normals"})};
-    if (use_grid) {
-        demo_check(gp, gpuprim_grid_create(gp, &(gpuprim_grid_desc){0}, &n.grid));
-    } else {
-        demo_check(gp, gpuprim_point_tree_create(gp, &(gpuprim_point_tree_desc){0}, &n.tree));
-    }
-    return n;
+    const size_t size = (size_t)s->count.max * settings.k * sizeof(uint32_t);
+    return (normals){
+        .splats = s,
+        .settings = settings,
+        .search = search_create(gp, use_grid),
+        .neighbours = demo_buffer(gp, "neighbours", size, NULL),
+        .fit = demo_kernel(gp, &(demo_kernel_desc){"normals.comp", .name = "cloud.normals"})};
 }
 
 void normals_destroy(normals *n) {
     gpuprim_context *gp = n->splats->gp;
-    gpuprim_grid_destroy(gp, n->grid);
-    gpuprim_point_tree_destroy(gp, n->tree);
+    search_destroy(gp, n->search);
     gpuprim_buffer_destroy(gp, n->neighbours);
     gpuprim_kernel_destroy(gp, n->fit);
 }
@@ -31,19 +25,10 @@ void normals_update(const normals *n) {
     const splats *s = n->splats;
     gpuprim_context *gp = s->gp;
     const gpuprim_view points = {.buffer = s->records, .stride = sizeof(splat)};
-    const gpuprim_count count = {.max = s->count};
-    if (n->grid) {
-        /* A surface leaves most cells empty, so the mean over the bounds is set low. */
-        const gpuprim_grid_build_desc build = {
-            .grid = n->grid, .points = points, .count = count, .points_per_cell = 2};
-        demo_check(gp, gpuprim_grid_build(gp, &build));
-    } else {
-        const gpuprim_point_tree_build_desc build = {n->tree, points, count};
-        demo_check(gp, gpuprim_point_tree_build(gp, &build));
-    }
+    search_build(gp, n->search, points, s->count, 0.0f);
 
-    const gpuprim_query_knn_desc query = {.grid = n->grid,
-                                          .tree = n->tree,
+    const gpuprim_query_knn_desc query = {.grid = n->search.grid,
+                                          .tree = n->search.tree,
                                           .queries_are_points = true,
                                           .k = n->settings.k,
                                           .out_indices.buffer = n->neighbours};
@@ -54,5 +39,5 @@ void normals_update(const normals *n) {
                           .bindings = {{.view.buffer = s->records}, {.view.buffer = n->neighbours}},
                           .params = &n->settings,
                           .params_size = sizeof n->settings,
-                          .count = count});
+                          .count = s->count});
 }

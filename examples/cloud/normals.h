@@ -2,6 +2,7 @@
 #ifndef GPUPRIM_EXAMPLES_NORMALS_H
 #define GPUPRIM_EXAMPLES_NORMALS_H
 
+#include "search.h"
 #include "splats.h"
 
 /* As the parameters of normals.comp. */
@@ -14,8 +15,7 @@ typedef struct normals_settings {
 typedef struct normals {
     const splats *splats;
     normals_settings settings;
-    gpuprim_grid *grid; /* exactly one of these two */
-    gpuprim_point_tree *tree;
+    search search;
     uint32_t neighbours; /* a buffer of k indices a point */
     gpuprim_kernel *fit;
 } normals;

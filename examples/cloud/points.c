@@ -96,7 +96,7 @@ posed_points points_pose(const demo_cloud *cloud, int up) {
             colour_by_height((float)(0.5 + splats[i].position[1] / height), splats[i].colour);
         }
     }
-    posed_points posed = {splats, .is_flat = is_thin(ranges, up)};
+    posed_points posed = {splats, .scale = (float)scale, .is_flat = is_thin(ranges, up)};
     for (int axis = 0; axis < 3; axis++) {
         const range *r = &ranges[(axis + up + 2) % 3];
         posed.median[axis] = (float)((r->median - r->middle) * scale);

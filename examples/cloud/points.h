@@ -11,6 +11,7 @@ demo_cloud points_generate(uint32_t count);
 typedef struct posed_points {
     splat *splats; /* for free(); with no normals or radii yet */
     vec3 median;
+    float scale;  /* from the file's units */
     bool is_flat; /* like a scan of a street, which is best seen from above */
 } posed_points;
 

@@ -9,7 +9,7 @@ splats splats_create(gpuprim_context *gp, const splat *records, uint32_t count) 
     const size_t words_size = count * sizeof(uint32_t);
     const uint32_t command[5] = {0, 1}; /* no indices yet, of one instance */
     splats s = {.gp = gp,
-                .count = count,
+                .count.max = count,
                 .records = demo_buffer(gp, "splats", count * sizeof(splat), records),
                 .visible = demo_buffer(gp, "visible", words_size, NULL),
                 .depths = demo_buffer(gp, "depths", words_size, NULL),
@@ -49,13 +49,13 @@ void splats_cull_and_sort(const splats *s, const demo_view *view) {
                                                    {.view.buffer = s->depths}},
                                       .params = view->view_projection,
                                       .params_size = sizeof view->view_projection,
-                                      .count.max = s->count});
+                                      .count = s->count});
 
     /* The number of survivors lands in the draw command, and the sort reads it there. */
     const gpuprim_compact_desc keep_visible = {.flags.buffer = s->visible,
                                                .records.buffer = s->depths,
                                                .record_size = sizeof(float),
-                                               .count.max = s->count,
+                                               .count = s->count,
                                                .out_indices.buffer = s->order,
                                                .out_records.buffer = s->keys,
                                                .out_count.buffer = s->command};
@@ -65,7 +65,7 @@ void splats_cull_and_sort(const splats *s, const demo_view *view) {
                                              .key_type = GPUPRIM_F32,
                                              .descending = true,
                                              .values.buffer = s->order,
-                                             .count = {.max = s->count, .buffer = s->command}};
+                                             .count = {.max = s->count.max, .buffer = s->command}};
     demo_check(gp, gpuprim_sort(gp, &back_to_front));
 }
 

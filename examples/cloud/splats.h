@@ -16,7 +16,7 @@ typedef struct splat {
 
 typedef struct splats {
     gpuprim_context *gp;
-    uint32_t count;
+    gpuprim_count count;
 
     /* Buffers. */
     uint32_t records;         /* a splat a point */

@@ -1,7 +1,8 @@
-/* The cloud demo's own passes: a whole frame against the CPU, and its normals. */
+/* The cloud demo's own passes: a whole frame against the CPU, its normals, voxels and clusters. */
+#include "clusters.h"
 #include "harness.h"
 #include "normals.h"
-#include "splats.h"
+#include "voxels.h"
 
 #include <glad/gl.h>
 #include <stdlib.h>
@@ -122,8 +123,180 @@ static void fits_the_normals_of_a_sphere(void **state) {
     }
 }
 
+/* A splat for each point, with a random colour, posed as twice its position. */
+static splat *splats_of(test_env *env, const demo_cloud *cloud) {
+    splat *records = test_array(env, cloud->count, sizeof *records);
+    for (uint32_t i = 0; i < cloud->count; i++) {
+        glm_vec3_scale(cloud->positions[i], 2.0f, records[i].position);
+        memcpy(records[i].colour, &(uint32_t){rng_u32(&env->rng)}, sizeof records[i].colour);
+    }
+    return records;
+}
+
+typedef struct voxel_sum {
+    float voxel[3];
+    double position[3], colour[3], count;
+} voxel_sum;
+
+/* By z, then y, then x. */
+static int compare_voxels(const void *a, const void *b) {
+    const float *p = ((const voxel_sum *)a)->voxel;
+    const float *q = ((const voxel_sum *)b)->voxel;
+    const int axis = p[2] != q[2] ? 2 : p[1] != q[1] ? 1 : 0;
+    return (p[axis] > q[axis]) - (p[axis] < q[axis]);
+}
+
+static uint32_t sum_voxels(const demo_cloud *cloud, const splat *records, float size,
+                           voxel_sum *out) {
+    for (uint32_t i = 0; i < cloud->count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            out[i].voxel[axis] = floorf(cloud->positions[i][axis] / size);
+            out[i].position[axis] = cloud->positions[i][axis];
+            out[i].colour[axis] = records[i].colour[axis];
+        }
+        out[i].count = 1;
+    }
+    qsort(out, cloud->count, sizeof *out, compare_voxels);
+    voxel_sum *last = out;
+    for (uint32_t i = 1; i < cloud->count; i++) {
+        if (compare_voxels(last, &out[i]) != 0) {
+            *++last = out[i];
+            continue;
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            last->position[axis] += out[i].position[axis];
+            last->colour[axis] += out[i].colour[axis];
+        }
+        last->count++;
+    }
+    return (uint32_t)(last - out) + 1;
+}
+
+/* Compares every voxel's mean with the CPU's, and gives their number. */
+static uint32_t check_voxels(test_env *env, const demo_cloud *cloud, float size) {
+    const splat *records = splats_of(env, cloud);
+    voxel_sum *sums = test_array(env, cloud->count, sizeof *sums);
+    const uint32_t count = sum_voxels(cloud, records, size, sums);
+
+    splats s = splats_create(env->gp, records, cloud->count);
+    voxels v = voxels_create(&s, cloud, records, voxel_layout_of(cloud, size));
+    voxels_update(&v);
+    const uint32_t found = test_read_word(env, (gpuprim_view){.buffer = s.count.buffer});
+    const splat *thinned =
+        test_read(env, (gpuprim_view){.buffer = s.records}, count, sizeof(splat));
+    const float *positions = test_read(env, voxels_positions(&v), count, sizeof(vec3));
+    voxels_destroy(&v);
+    splats_destroy(&s);
+
+    assert_int_equal(found, count);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            const double mean = sums[i].position[axis] / sums[i].count;
+            const double slack = 1e-5 * fabs(mean);
+            assert_true(fabs(positions[3 * i + axis] - mean) <= slack);
+            assert_true(fabs(0.5 * thinned[i].position[axis] - mean) <= slack);
+            assert_true(fabs(thinned[i].colour[axis] - sums[i].colour[axis] / sums[i].count) <
+                        0.51);
+        }
+    }
+    return count;
+}
+
+static void averages_each_voxel(void **state) {
+    test_env *env = *state;
+    /* Points are whole steps from the centre, so many lie within rounding of a face. */
+    static const struct {
+        float size, centre, step;
+        uint32_t steps[3];
+    } cases[] = {
+        {0.1f, 0.0f, 0.05f, {30, 30, 30}},    {0.3f, -5000.0f, 0.1f, {40, 3, 40}},
+        {1e18f, 9.0f, 0.5f, {9, 9, 9}},   /* one voxel */
+        {1e-6f, 0.0f, 0.3f, {11, 7, 7}},  /* keys of all 64 bits */
+        {1e-6f, 0.0f, 250.0f, {9, 9, 1}}, /* the farthest voxels */
+        {1e-18f, 0.0f, 3e-18f, {1, 1000, 5}},
+    };
+    demo_cloud cloud = {.positions = test_array(env, 3000, sizeof(vec3)), .count = 3000};
+    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+        for (uint32_t i = 0; i < 3 * cloud.count; i++) {
+            const uint32_t steps = cases[c].steps[i % 3];
+            const int step = (int)rng_below(&env->rng, steps) - (int)(steps / 2);
+            cloud.positions[i / 3][i % 3] = cases[c].centre + cases[c].step * (float)step;
+        }
+        assert_true(c != 3 || voxel_layout_of(&cloud, cases[c].size).key_bits == 64);
+        assert_true((check_voxels(env, &cloud, cases[c].size) == 1) == (c == 2));
+    }
+}
+
+/* Leaves the painted splats in `records`. The count is on the GPU, as it is after voxels. */
+static cluster_tally paint(test_env *env, const demo_cloud *cloud, uint32_t count, splat *records,
+                           float radius, bool use_grid) {
+    splats s = splats_create(env->gp, records, cloud->count);
+    s.count = test_gpu_count(env, count, cloud->count);
+    const gpuprim_view positions = test_view(env, cloud->positions, cloud->count, sizeof(vec3));
+    clusters c = clusters_create(&s, positions, radius, use_grid);
+    clusters_update(&c);
+    const cluster_tally *tally =
+        test_read(env, (gpuprim_view){.buffer = c.tally}, 1, sizeof *tally);
+    memcpy(records, test_read(env, (gpuprim_view){.buffer = s.records}, count, sizeof *records),
+           count * sizeof *records);
+    clusters_destroy(&c);
+    splats_destroy(&s);
+    return *tally;
+}
+
+static void paints_each_cluster(void **state) {
+    test_env *env = *state;
+    enum {
+        CHAINS = 25,
+        COUNT = 2000,
+        UNUSED = 100
+    };
+    /* Chains along x with links of exactly the radius, a little more than that apart. The points
+     * past the count would join them. */
+    demo_cloud cloud = {test_array(env, COUNT + UNUSED, sizeof(vec3)), .count = COUNT + UNUSED};
+    uint32_t chains[COUNT];
+    uint32_t lengths[CHAINS] = {0};
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        const uint32_t chain = chains[i] = i < CHAINS ? i : rng_below(&env->rng, CHAINS);
+        glm_vec3_copy((vec3){0.5f * (float)lengths[chain]++, 0.51f * (float)chain},
+                      cloud.positions[i]);
+        largest = lengths[chain] > largest ? lengths[chain] : largest;
+    }
+    for (uint32_t i = 0; i < UNUSED; i++) {
+        cloud.positions[COUNT + i][1] = 0.25f * (float)i;
+    }
+    for (int use_grid = 0; use_grid < 2; use_grid++) {
+        splat *records = splats_of(env, &cloud);
+        const cluster_tally tally = paint(env, &cloud, COUNT, records, 0.5f, use_grid);
+        assert_int_equal(tally.count, CHAINS);
+        assert_int_equal(tally.largest, largest);
+        for (uint32_t i = 0; i < COUNT; i++) {
+            for (uint32_t chain = 0; chain < CHAINS; chain++) {
+                const bool same = memcmp(records[i].colour, records[chain].colour, 3) == 0;
+                assert_int_equal(same, chains[i] == chain);
+            }
+        }
+    }
+}
+
+static void groups_the_lidar_scan(void **state) {
+    test_env *env = *state;
+    demo_cloud scan = demo_cloud_load(test_data_path(env, "lidar_source.ply"));
+    assert_int_equal(check_voxels(env, &scan, 0.25f), 6167);
+    for (int use_grid = 0; use_grid < 2; use_grid++) {
+        const cluster_tally tally =
+            paint(env, &scan, scan.count, splats_of(env, &scan), 0.25f, use_grid);
+        assert_int_equal(tally.count, 756);
+        assert_int_equal(tally.largest, 50175);
+    }
+    demo_cloud_free(&scan);
+}
+
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(draws_the_picture_of_a_cpu_cull_and_sort),
-                                       cmocka_unit_test(fits_the_normals_of_a_sphere)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(draws_the_picture_of_a_cpu_cull_and_sort),
+        cmocka_unit_test(fits_the_normals_of_a_sphere), cmocka_unit_test(averages_each_voxel),
+        cmocka_unit_test(paints_each_cluster), cmocka_unit_test(groups_the_lidar_scan)};
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -1,4 +1,4 @@
-/* Breadth-first search from vertex 0: the wall time of the blocking form. */
+/* Breadth-first search from vertex 0, as the wall time of the blocking form; and components. */
 #include "families.h"
 
 #include "gpuprim/graph.h"
@@ -11,7 +11,7 @@ static gpuprim_status run_search(gpuprim_context *gp, void *desc) {
     return gpuprim_bfs(gp, desc);
 }
 
-static void measure(bench *b, const char *name, const graph *g, bool with_parents) {
+static void measure_search(bench *b, const char *name, const graph *g, bool with_parents) {
     const uint32_t source = 0;
     const size_t size = g->vertex_count * sizeof(uint32_t);
     gpuprim_bfs_desc desc = {.offsets.buffer = bench_buffer(b, g->offsets, size + sizeof(uint32_t)),
@@ -38,6 +38,28 @@ static void measure(bench *b, const char *name, const graph *g, bool with_parent
     bench_report(b, name, ms, verified);
 }
 
+static gpuprim_status run_components(gpuprim_context *gp, void *desc) {
+    return gpuprim_components(gp, desc);
+}
+
+static void measure_components(bench *b, const char *name, const graph *g) {
+    const size_t size = g->vertex_count * sizeof(uint32_t);
+    gpuprim_components_desc desc = {
+        .offsets.buffer = bench_buffer(b, g->offsets, size + sizeof(uint32_t)),
+        .vertex_count.max = g->vertex_count,
+        .edges.buffer = bench_buffer(b, g->edges, g->edge_count * sizeof(uint32_t)),
+        .edge_count.max = g->edge_count,
+        .out_labels.buffer = bench_buffer(b, NULL, size),
+        .out_count.buffer = bench_buffer(b, NULL, 4)};
+    const double ms = bench_time(b, &(bench_job){.run = run_components, .user = &desc});
+
+    uint32_t *labels = bench_array(b, g->vertex_count, sizeof *labels);
+    const uint32_t count = graph_components(g, labels);
+    bench_report(b, name, ms,
+                 memcmp(bench_download(b, desc.out_labels.buffer, size), labels, size) == 0 &&
+                     memcmp(bench_download(b, desc.out_count.buffer, 4), &count, 4) == 0);
+}
+
 static bool make_graph(bench *b, const char *name, const graph_case *input, graph *out) {
     const char *path = input->file ? bench_data_path(b, name, input->file) : NULL;
     if (input->make || path) {
@@ -59,8 +81,15 @@ void bench_graphs(bench *b) {
             (void)snprintf(name, sizeof name, "%s%s%s", rows[i].prefix, input->name,
                            rows[i].suffix);
             if (bench_wants(b, name) && (g.offsets || make_graph(b, name, input, &g))) {
-                measure(b, name, &g, rows[i].with_parents);
+                measure_search(b, name, &g, rows[i].with_parents);
             }
+        }
+        graph_free(&g);
+    }
+    for (const graph_case *input = component_cases; input->name; input++) {
+        graph g = {0};
+        if (bench_wants(b, input->name) && make_graph(b, input->name, input, &g)) {
+            measure_components(b, input->name, &g);
         }
         graph_free(&g);
     }

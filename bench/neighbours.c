@@ -17,7 +17,8 @@ typedef enum operation {
     BUILD,
     KNN,
     RADIUS,
-    KNN_GRID
+    KNN_GRID,
+    CLUSTERS
 } operation;
 
 typedef enum shape {
@@ -37,7 +38,9 @@ typedef struct neighbour_case {
     shape shape;
     uint32_t k;     /* for a radius query, the mean number of results */
     uint32_t count; /* default: MILLION */
+    float radius;   /* of clusters */
     bool hashed;
+    bool periodic;      /* all axes wrap, at the unit cube */
     bool other_queries; /* a second sample, in a buffer of its own */
     bool strided;       /* positions are a field of 32-byte vertices, at an offset of 4 */
 } neighbour_case;
@@ -48,6 +51,7 @@ typedef struct neighbour_case {
 static const neighbour_case cases[] = {
     CASE("grid_build/uniform", BUILD, .shape = UNIFORM),
     CASE("grid_build/uniform/hashed", BUILD, .hashed = true),
+    CASE("grid_build/uniform/periodic", BUILD, .periodic = true),
     CASE("grid_build/uniform/strided", BUILD, .strided = true),
     CASE("grid_build/uniform/1300001", BUILD, .count = 1300001),
     CASE("grid_build/uniform/8388608", BUILD, .count = 8 * MILLION),
@@ -62,6 +66,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/uniform/k256", KNN, .k = 256),
     CASE("grid_knn/uniform/k8/queries", KNN, .k = 8, .other_queries = true),
     CASE("grid_knn/uniform/k8/hashed", KNN, .k = 8, .hashed = true),
+    CASE("grid_knn/uniform/k8/periodic", KNN, .k = 8, .periodic = true),
     CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .other_queries = true, .strided = true),
     CASE("grid_knn/uniform/k8/shifted", KNN, .shape = SHIFTED, .k = 8, .other_queries = true),
     CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
@@ -71,6 +76,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/outliers/300/k8", KNN, .shape = MANY_OUTLIERS, .k = 8),
     CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
     CASE("grid_radius/uniform/32", RADIUS, .k = 32),
+    CASE("grid_radius/uniform/32/periodic", RADIUS, .k = 32, .periodic = true),
     CASE("grid_knn_grid/uniform/k64", KNN_GRID, .k = 64),
     CASE("tree_build/clustered", BUILD, .shape = CLUSTERED),
     CASE("tree_build/clustered/1300001", BUILD, .shape = CLUSTERED, .count = 1300001),
@@ -83,6 +89,10 @@ static const neighbour_case cases[] = {
     CASE("tree_knn/surface/k8", KNN, .shape = SURFACE, .k = 8),
     CASE("tree_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
     CASE("tree_radius/uniform/32", RADIUS, .k = 32),
+    CASE("clusters/uniform", CLUSTERS, .radius = 0.008f),
+    CASE("clusters/lidar", CLUSTERS, .shape = LIDAR, .radius = 0.25f),
+    CASE("tree_clusters/uniform", CLUSTERS, .radius = 0.008f),
+    CASE("tree_clusters/lidar", CLUSTERS, .shape = LIDAR, .radius = 0.25f),
     CASE("portable/grid_build/uniform", BUILD, .shape = UNIFORM),
     CASE("portable/grid_knn/uniform/k8", KNN, .k = 8),
     CASE("portable/grid_knn/uniform/k64", KNN, .k = 64),
@@ -155,7 +165,8 @@ static bool make_clouds(scene *s) {
     mesh_free(&file);
     s->points = (cloud){all.points, count, 3};
     s->queries = (cloud){all.points + (both - count), count, 3};
-    s->reference = sweep_make(s->points, bench_array(s->b, count, sizeof(sweep_entry)));
+    const space where = {.high = {1, 1, 1}, .periodic = {c->periodic, c->periodic, c->periodic}};
+    s->reference = sweep_make_in(where, s->points, bench_array(s->b, count, sizeof(sweep_entry)));
     return true;
 }
 
@@ -181,8 +192,14 @@ static void choose_cells(scene *s) {
     } else if (s->c->operation == RADIUS) {
         s->grid_build.cell_size = radius_for(s);
     }
-    if (s->c->shape == LIDAR) {
+    if (s->c->operation == CLUSTERS) {
+        s->grid_build.cell_size = s->c->radius;
+    } else if (s->c->shape == LIDAR) {
         s->grid_build.points_per_cell = 2;
+    }
+    for (uint32_t axis = 0; axis < 3 && s->c->periodic; axis++) {
+        s->grid_build.bounds_max[axis] = 1;
+        s->grid_build.periodic[axis] = true;
     }
 }
 
@@ -221,6 +238,10 @@ static gpuprim_status run_radius(gpuprim_context *gp, void *desc) {
 
 static gpuprim_status run_knn_grid(gpuprim_context *gp, void *desc) {
     return gpuprim_query_knn_grid(gp, desc);
+}
+
+static gpuprim_status run_clusters(gpuprim_context *gp, void *desc) {
+    return gpuprim_query_clusters(gp, desc);
 }
 
 #define QUERY_FIELDS(s)                                                                            \
@@ -303,6 +324,20 @@ static bool measure_knn_grid(scene *s, double *out_ms) {
     return right;
 }
 
+static bool measure_clusters(scene *s, double *out_ms) {
+    size_t size = s->points.count * sizeof(uint32_t);
+    gpuprim_query_clusters_desc desc = {.grid = s->grid_build.grid,
+                                        .tree = s->tree_build.tree,
+                                        .radius = s->c->radius,
+                                        .out_labels.buffer = bench_buffer(s->b, NULL, size),
+                                        .out_count.buffer = bench_buffer(s->b, NULL, 4)};
+    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_clusters, .user = &desc});
+    uint32_t *labels = bench_array(s->b, s->points.count, sizeof *labels);
+    uint32_t count = sweep_clusters(&s->reference, desc.radius * desc.radius, labels);
+    return memcmp(bench_download(s->b, desc.out_labels.buffer, size), labels, size) == 0 &&
+           memcmp(bench_download(s->b, desc.out_count.buffer, 4), &count, 4) == 0;
+}
+
 static bool measure(scene *s, double *out_ms) {
     bench_check(s->gp, run_build(s->gp, s));
     switch (s->c->operation) {
@@ -315,6 +350,8 @@ static bool measure(scene *s, double *out_ms) {
         return measure_radius(s, out_ms);
     case KNN_GRID:
         return measure_knn_grid(s, out_ms);
+    case CLUSTERS:
+        return measure_clusters(s, out_ms);
     }
     return false;
 }

@@ -1,4 +1,5 @@
-/* The textbook serial breadth-first search, on the CPU, with its memory already allocated. */
+/* The textbook serial breadth-first search and union-find, on the CPU, with their memory already
+ * allocated. */
 #include "baseline.h"
 
 #include "gpuprim/core.h"
@@ -6,37 +7,60 @@
 
 #include <stdlib.h>
 
-typedef struct serial_search {
+typedef struct serial_job {
     graph graph;
-    uint32_t *queue, *depths;
-} serial_search;
+    uint32_t *spare, *results; /* a uint a vertex each */
+} serial_job;
 
 static double timed_search(void *user) {
-    const serial_search *s = user;
+    const serial_job *job = user;
     const double start = wall_ms();
-    graph_search(&s->graph, (const uint32_t[]){0}, 1, s->queue, s->depths);
+    graph_search(&job->graph, (const uint32_t[]){0}, 1, job->spare, job->results);
     return wall_ms() - start;
 }
 
 /* Depths are right if no edge skips a level and every other vertex reached has a parent. */
-static bool is_right(const serial_search *s) {
-    const graph *g = &s->graph;
-    uint32_t *parents = s->queue;
-    graph_parents(g, s->depths, parents);
-    bool right = s->depths[0] == 0;
+static bool are_depths(const serial_job *job) {
+    const graph *g = &job->graph;
+    const uint32_t *depths = job->results;
+    uint32_t *parents = job->spare;
+    graph_parents(g, depths, parents);
+    bool right = depths[0] == 0;
     for (uint32_t v = 0; v < g->vertex_count; v++) {
-        if (s->depths[v] != GPUPRIM_NONE) {
+        if (depths[v] != GPUPRIM_NONE) {
             right &= v == 0 || parents[v] != GPUPRIM_NONE;
             for (uint32_t edge = g->offsets[v]; edge < g->offsets[v + 1]; edge++) {
-                right &= s->depths[g->edges[edge]] <= s->depths[v] + 1;
+                right &= depths[g->edges[edge]] <= depths[v] + 1;
             }
         }
     }
     return right;
 }
 
-void baseline_graphs(report *r) {
-    for (const graph_case *input = graph_cases; input->name; input++) {
+static double timed_components(void *user) {
+    const serial_job *job = user;
+    const double start = wall_ms();
+    graph_components(&job->graph, job->results);
+    return wall_ms() - start;
+}
+
+/* No edge may join two labels, and each label must be the lowest vertex that has it. */
+static bool are_labels(const serial_job *job) {
+    const graph *g = &job->graph;
+    const uint32_t *labels = job->results;
+    bool right = true;
+    for (uint32_t v = 0; v < g->vertex_count; v++) {
+        right &= labels[v] <= v && labels[labels[v]] == labels[v];
+        for (uint32_t edge = g->offsets[v]; edge < g->offsets[v + 1]; edge++) {
+            right &= labels[g->edges[edge]] == labels[v];
+        }
+    }
+    return right;
+}
+
+static void measure(report *r, const graph_case *cases, double (*timed)(void *),
+                    bool (*is_right)(const serial_job *)) {
+    for (const graph_case *input = cases; input->name; input++) {
         if (!report_wants(r, input->name)) {
             continue;
         }
@@ -44,13 +68,18 @@ void baseline_graphs(report *r) {
         if (input->file && !path) {
             continue;
         }
-        serial_search s = {.graph = graph_of_case(input, path)};
-        s.queue = allocate_or_exit(s.graph.vertex_count, sizeof *s.queue);
-        s.depths = allocate_or_exit(s.graph.vertex_count, sizeof *s.depths);
-        const double ms = report_median(timed_search, &s, REPORT_WARM_MS);
-        report_row(r, input->name, ms, is_right(&s), "serial, on the CPU");
-        free(s.queue);
-        free(s.depths);
-        graph_free(&s.graph);
+        serial_job job = {.graph = graph_of_case(input, path)};
+        job.spare = allocate_or_exit(job.graph.vertex_count, sizeof *job.spare);
+        job.results = allocate_or_exit(job.graph.vertex_count, sizeof *job.results);
+        const double ms = report_median(timed, &job, REPORT_WARM_MS);
+        report_row(r, input->name, ms, is_right(&job), "serial, on the CPU");
+        free(job.spare);
+        free(job.results);
+        graph_free(&job.graph);
     }
+}
+
+void baseline_graphs(report *r) {
+    measure(r, graph_cases, timed_search, are_depths);
+    measure(r, component_cases, timed_components, are_labels);
 }

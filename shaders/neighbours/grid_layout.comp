@@ -132,13 +132,33 @@ void write_vector(int word, uvec3 value) {
     header(word + 2) = value.z;
 }
 
+bvec3 periodic_axes() {
+    return notEqual(uvec3(PER_PERIOD_X, PER_PERIOD_Y, PER_PERIOD_Z), uvec3(0u));
+}
+
+// A periodic axis has only whole cells, as in count_cells of src/neighbours/grid.c.
+vec3 cells_of_size(Bounds bounds, float size) {
+    vec3 cells = cells_across(bounds, size);
+    vec3 exact = (bounds.high - bounds.low) / size;
+    vec3 whole = clamp(floor(exact + min(exact * 1e-6, 0.01)), vec3(1.0), cells);
+    return mix(cells, whole, periodic_axes());
+}
+
+void write_period(Bounds bounds) {
+    vec3 period = mix(vec3(0.0), bounds.high - bounds.low, periodic_axes());
+    write_vector(GP_HEADER_PERIOD, floatBitsToUint(period));
+    header(GP_HEADER_PERIODIC) = uint(any(periodic_axes()));
+    write_vector(GP_HEADER_PERIOD_END, floatBitsToUint(bounds.high));
+    write_vector(GP_HEADER_PER_PERIOD, uvec3(PER_PERIOD_X, PER_PERIOD_Y, PER_PERIOD_Z));
+}
+
 void write_header(Bounds bounds, float size) {
     float per_unit = uintBitsToFloat(CELLS_PER_UNIT);
     uvec3 last = uvec3(LAST_X, LAST_Y, LAST_Z);
     uvec3 first = HASHED != 0u ? 0u - last : uvec3(0u);
     if (FIT != 0u) {
         per_unit = 1.0 / size;
-        last = uvec3(cells_across(bounds, size)) - 1u;
+        last = uvec3(cells_of_size(bounds, size)) - 1u;
     }
 
     uint buckets = 1u << findMSB(min(cell_limit(bounds), max(2u * point_count, 1u)));
@@ -177,5 +197,6 @@ void main() {
     float size = FIT != 0u ? fit_cell_size(bounds) : uintBitsToFloat(CELL_SIZE);
     if (GP_THREAD == 0u) {
         write_header(bounds, size);
+        write_period(bounds);
     }
 }

@@ -29,6 +29,8 @@ typedef struct cell_plan {
     bool fixed; /* nothing is left for the GPU to choose */
     float low[3];
     float high[3];
+    float per_period[3]; /* 0 along an axis that does not wrap */
+    bool periodic;       /* some axis does */
     uint32_t last[3];
     double cells; /* if dense and fixed */
     float cell_size;
@@ -91,17 +93,40 @@ static void check_bounds(gp_call *call, const gpuprim_grid_build_desc *desc, cel
         plan->high[axis] = high;
         plan->has_bounds |= low != 0 || high != 0;
     }
-    if (plan->has_bounds && desc->grid->set.kind == GP_HASHED_GRID) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "a hashed grid takes no bounds_min or bounds_max");
+}
+
+static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, cell_plan *plan) {
+    float period = plan->high[axis] - plan->low[axis];
+    if (set->kind == GP_HASHED_GRID) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "periodic[%" PRIu32 "] is set, but a hashed grid has no bounds to wrap at", axis);
+    } else if (axis >= set->dimensions) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "periodic[%" PRIu32 "] is set, but the grid's dimensions are %" PRIu32, axis,
+                set->dimensions);
+    } else if (!plan->has_bounds) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING,
+                "periodic[%" PRIu32 "] is set, but there are no bounds_min and bounds_max", axis);
+    } else if (!(period >= SHORTEST)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "periodic[%" PRIu32 "] is set, but its bounds make a period of %g, below 1e-30",
+                axis, (double)period);
+    } else {
+        plan->per_period[axis] = 1 / period;
+        plan->periodic = true;
     }
 }
 
-/* Bounds that are a whole number of cells but for rounding get no extra sliver of a cell. */
+/* Bounds that are a whole number of cells but for rounding get no extra sliver of a cell. A
+ * periodic axis never does: a search counts the cells that it passes, and takes each for a whole
+ * one. */
 static void count_cells(gp_call *call, cell_plan *plan) {
     plan->cells = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
         double exact = ((double)plan->high[axis] - plan->low[axis]) / plan->cell_size;
-        double cells = fmax(ceil(exact - fmin(exact * 1e-6, 0.01)), 1);
+        double rounding = fmin(exact * 1e-6, 0.01);
+        double cells =
+            fmax(plan->per_period[axis] != 0 ? floor(exact + rounding) : ceil(exact - rounding), 1);
         if (cells > MOST_CELLS_AN_AXIS) {
             gp_fail(call, GPUPRIM_ERROR_LIMIT,
                     "bounds and cell_size make %.0f cells along axis %" PRIu32 "; the most is %u",
@@ -122,6 +147,14 @@ static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) 
     cell_plan plan = {0};
     check_cell_size(call, desc, &plan);
     check_bounds(call, desc, &plan);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (desc->periodic[axis]) {
+            check_period(call, set, axis, &plan);
+        }
+    }
+    if (plan.has_bounds && set->kind == GP_HASHED_GRID) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "a hashed grid takes no bounds_min or bounds_max");
+    }
     if (!gp_ok(call) || plan.cell_size == 0) {
         return plan;
     }
@@ -212,6 +245,9 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
                                 {"HIGH_X", gp_float_bits(plan->high[0])},
                                 {"HIGH_Y", gp_float_bits(plan->high[1])},
                                 {"HIGH_Z", gp_float_bits(plan->high[2])},
+                                {"PER_PERIOD_X", gp_float_bits(plan->per_period[0])},
+                                {"PER_PERIOD_Y", gp_float_bits(plan->per_period[1])},
+                                {"PER_PERIOD_Z", gp_float_bits(plan->per_period[2])},
                                 {"LAST_X", plan->last[0]},
                                 {"LAST_Y", plan->last[1]},
                                 {"LAST_Z", plan->last[2]},
@@ -239,7 +275,8 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                                  {"out_keys", keys, GP_WRITE},
                                  {"out_records", records, GP_WRITE | GP_WIDE},
                                  {"out_strays", out_strays, GP_WRITE}},
-                     .defines = {{"DIMENSIONS", build->set->dimensions}},
+                     .defines = {{"DIMENSIONS", build->set->dimensions},
+                                 {"gpm_impl_MAY_WRAP", build->shape.traits == GP_PERIODIC}},
                      .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
                  });
     gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
@@ -279,7 +316,11 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     if (!gp_ok(call)) {
         return gp_end(call);
     }
-    build.shape.traits = plan.fixed || plan.has_bounds ? 0 : GP_DERIVED_BOUNDS;
+    if (plan.periodic) {
+        build.shape.traits = GP_PERIODIC;
+    } else if (!plan.fixed && !plan.has_bounds) {
+        build.shape.traits = GP_DERIVED_BOUNDS;
+    }
     build.shape.table_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);

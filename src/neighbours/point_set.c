@@ -43,6 +43,7 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
                                  build.count.max, GP_READ);
     gp_structure_claim(call, field, &set->base, GP_WRITE);
     build.shape = gp_begin_build(&set->base, build.count);
+    build.shape.traits = GP_PLAIN;
     return build;
 }
 

@@ -11,9 +11,12 @@ enum {
     GP_RECORD_SIZE = 16
 };
 
-/* The traits of a gp_shape. */
+/* The traits of a gp_shape. Each has query kernels of its own. A build has one of them, but a query
+ * in prepare mode can see two: the last build's, and that of the one in the buffer. */
 enum {
-    GP_DERIVED_BOUNDS = 1 /* such a grid has a box, and may have strays */
+    GP_PLAIN = 1,
+    GP_DERIVED_BOUNDS = 2, /* such a grid has a box, and may have strays */
+    GP_PERIODIC = 4
 };
 
 typedef struct gp_point_set {

@@ -109,5 +109,12 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
     gp_add_param(pass, "ORDERED", query->ordered);
     gp_add_param(pass, "SKIP_SELF", query->skip_self);
     gp_add_param(pass, "WORK_BUDGET", query->work_budget);
-    gp_run(call, pass);
+    const uint32_t traits = query->source.shape.traits;
+    if (traits & ~(uint32_t)GP_PERIODIC) {
+        gp_run(call, pass);
+    }
+    if (traits & GP_PERIODIC) {
+        gp_add_define(pass, "gpm_impl_MAY_WRAP", 1);
+        gp_run(call, pass);
+    }
 }

@@ -22,6 +22,27 @@ static gp_view as_words(gp_view rows) {
     return rows;
 }
 
+/* The search, for the structure's traits among these. */
+static void search(gp_call *call, gp_query query, uint32_t traits, gp_pass pass, bool quads) {
+    query.source.shape.traits &= traits;
+    if (query.source.shape.traits == 0) {
+        return;
+    }
+    const bool may_be_far = traits == GP_DERIVED_BOUNDS;
+    gp_view far_items = may_be_far ? gp_scratch(call, query.count.max, 4) : (gp_view){0};
+    gp_add_buffer(&pass, "far_items", far_items, GP_READ_WRITE);
+    gp_pass far_pass = pass;
+    gp_add_define(&pass, "QUADS", quads);
+    gp_query_run(call, &query, &pass);
+    if (may_be_far) {
+        far_pass.name = "query.knn_far";
+        far_pass.shader = "neighbours/query_knn_far.comp";
+        far_pass.threads = 256; /* this decides among ties, so it is the same on every GPU */
+        far_pass.max_groups = gp_device_of(call)->tuning.far_query_groups;
+        gp_query_run(call, &query, &far_pass);
+    }
+}
+
 gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_desc *desc) {
     gp_call *call = GP_BEGIN(gp, "gpuprim_query_knn", &desc);
     if (!call) {
@@ -49,14 +70,11 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
     bool quads = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0;
     unsigned writes = quads ? GP_WRITE | GP_WIDE : GP_WRITE;
     gp_query_order(call, &query, gp_span(indices) + gp_span(distances));
-    const bool may_be_far = query.source.shape.traits & GP_DERIVED_BOUNDS;
-    gp_view far_items = may_be_far ? gp_scratch(call, query.count.max, 4) : (gp_view){0};
-    gp_pass pass = {
+    const gp_pass pass = {
         .name = "query.knn",
         .shader = "neighbours/query_knn.comp",
         .buffers = {{"out_indices", as_words(indices), writes},
-                    {"out_keys", as_words(distances), writes},
-                    {"far_items", far_items, GP_READ_WRITE}},
+                    {"out_keys", as_words(distances), writes}},
         .defines = {{"gpm_MAX_K", room_for(desc->k)}},
         .params = {{"K", desc->k},
                    {"RADIUS", gp_float_bits(radius)},
@@ -64,15 +82,7 @@ gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_de
                    {"KEY_STRIDE", distances.stride / 4},
                    {"LISTED_AT", gp_zeroed(call, 1)}},
     };
-    gp_pass far_pass = pass;
-    gp_add_define(&pass, "QUADS", quads);
-    gp_query_run(call, &query, &pass);
-    if (may_be_far) {
-        far_pass.name = "query.knn_far";
-        far_pass.shader = "neighbours/query_knn_far.comp";
-        far_pass.threads = 256; /* this decides among ties, so it is the same on every GPU */
-        far_pass.max_groups = gp_device_of(call)->tuning.far_query_groups;
-        gp_query_run(call, &query, &far_pass);
-    }
+    search(call, query, GP_DERIVED_BOUNDS, pass, quads);
+    search(call, query, GP_PLAIN | GP_PERIODIC, pass, quads);
     return gp_end(call);
 }

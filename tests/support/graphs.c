@@ -111,6 +111,11 @@ const graph_case graph_cases[] = {
     {"bfs/lattice", .make = make_lattice},     {"bfs/uniform", .make = make_uniform},
     {"bfs/power_law", .make = make_power_law}, {0}};
 
+const graph_case component_cases[] = {{"components/FLA", .file = "FLA.gr.xz"},
+                                      {"components/uniform", .make = make_uniform},
+                                      {"components/power_law", .make = make_power_law},
+                                      {0}};
+
 /* ---- Files ---- */
 
 /* Lines of `c` are comments, `p tw VERTICES EDGES` comes first, and vertices count from 1. */

@@ -39,8 +39,9 @@ typedef struct graph_case {
     graph (*make)(void);
 } graph_case;
 
-/* Ends at a null name. */
+/* Of the search, and of components. Each ends at a null name. */
 extern const graph_case graph_cases[];
+extern const graph_case component_cases[];
 
 /* `path` is where the case's file is, if it has one. Ends the program if that is broken. */
 graph graph_of_case(const graph_case *input, const char *path);

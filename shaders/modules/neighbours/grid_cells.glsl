@@ -55,7 +55,7 @@ uint gpm_impl_cell_number(ivec3 cell) {
 }
 
 uint gpm_cell(vec3 position) {
-    return gpm_impl_cell_number(gpm_impl_cell_at(gpm_impl_place(position)));
+    return gpm_impl_cell_number(gpm_impl_cell_at(gpm_impl_place(gpm_impl_wrap(position))));
 }
 
 // A slot near the position.

@@ -1,6 +1,10 @@
 // The grid's cursor. It visits shells of cells around the query's home cell, each shell row by row
 // from the middle outwards, and clips every row to the ball that the search's bound leaves. Cells
 // that follow each other in x have adjacent slots, in a hashed grid too, so a row is one range.
+//
+// Along a periodic axis the cursor sees each cell once, at its image nearest to the query, so cells'
+// coordinates may pass the grid's ends. It takes the last cell to be no wider than the others, which
+// only brings points nearer than they are.
 
 #include "modules/neighbours/grid_cells.glsl"
 
@@ -26,6 +30,11 @@ gpm_impl_cursor gpm_impl_start(vec3 position) {
     cursor.place = gpm_impl_place(position);
     vec3 size = abs(cursor.place);
     cursor.slack = 8e-7 * (max(size.x, max(size.y, size.z)) + 2.0);
+    if (gpm_impl_is_periodic()) {
+        vec3 cells = vec3(gpm_impl_last_cell() + 1) * sign(gpm_impl_period());
+        cursor.place = mix(min(cursor.place, cells), cursor.place, equal(cells, vec3(0.0)));
+        cursor.slack += 4e-6 * max(cells.x, max(cells.y, cells.z));
+    }
     cursor.home = gpm_impl_cell_at(cursor.place);
     vec2 within = cursor.place.yz - vec2(cursor.home.yz);
     cursor.mirror = ivec2(within.x < 0.5 ? -1 : 1, within.y < 0.5 ? -1 : 1);
@@ -39,6 +48,23 @@ gpm_impl_cursor gpm_impl_start(vec3 position) {
     cursor.last_x = 0;
     cursor.scanning = false;
     return cursor;
+}
+
+// How far the cells that the cursor sees lie from the grid's own.
+ivec3 gpm_impl_shift(gpm_impl_cursor cursor) {
+    ivec3 shift = ivec3(0);
+    if (gpm_impl_is_periodic()) {
+        ivec3 in_lower_half = ivec3(lessThan(cursor.place - vec3(cursor.home), vec3(0.5)));
+        shift = cursor.home - ((gpm_impl_last_cell() + in_lower_half) >> 1);
+        shift *= ivec3(sign(gpm_impl_period()));
+    }
+    return shift;
+}
+
+// The image of a periodic grid's cell among those from `first` on. It is at most one period away.
+ivec3 gpm_impl_cell_image(ivec3 cell, ivec3 first) {
+    ivec3 cells = gpm_impl_last_cell() + 1;
+    return cell + (((cell - first) >> 31) & cells) - (((first + cells - 1 - cell) >> 31) & cells);
 }
 
 // The radius, in cells, of a ball that holds every point below the bound. The small length covers
@@ -58,8 +84,10 @@ float gpm_impl_reach(gpm_impl_cursor cursor, uint bound) {
 // shells and the switch to a scan do not depend on the bound.
 void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
     float reach = gpm_impl_reach(cursor, search.bound);
-    ivec3 down = cursor.home - gpm_impl_cell_at(cursor.place - reach);
-    ivec3 up = gpm_impl_cell_at(cursor.place + reach) - cursor.home;
+    ivec3 first = gpm_impl_first_cell() + gpm_impl_shift(cursor);
+    ivec3 last = gpm_impl_last_cell() + gpm_impl_shift(cursor);
+    ivec3 down = cursor.home - clamp(ivec3(floor(cursor.place - reach)), first, last);
+    ivec3 up = clamp(ivec3(floor(cursor.place + reach)), first, last) - cursor.home;
     int needed = gpm_impl_largest(max(down, up));
     search.ended = needed <= cursor.outer || cursor.scanning;
     if (search.ended) {
@@ -69,8 +97,8 @@ void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cur
     cursor.inner = cursor.outer;
     cursor.outer = order == gpm_impl_ANY_ORDER ? needed : grown;
 
-    vec3 size = vec3(min(cursor.home + cursor.outer, gpm_impl_last_cell()) -
-                     max(cursor.home - cursor.outer, gpm_impl_first_cell()) + 1);
+    vec3 size =
+        vec3(min(cursor.home + cursor.outer, last) - max(cursor.home - cursor.outer, first) + 1);
     cursor.scanning = size.x * size.y * size.z > float(min(gpm_point_count(), gpm_cell_count()));
     int most = cursor.scanning ? 0 : cursor.outer;
     ivec2 above = min(up.yz, most);
@@ -110,14 +138,16 @@ void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
     float room = reach * reach - dot(gap, gap);
     if (room >= 0.0) {
         float half_width = sqrt(room);
-        int first = max(cursor.home.x - cursor.outer, gpm_impl_first_cell().x);
-        int last = min(cursor.home.x + cursor.outer, gpm_impl_last_cell().x);
+        int shift = gpm_impl_shift(cursor).x;
+        int first = max(cursor.home.x - cursor.outer, gpm_impl_first_cell().x + shift);
+        int last = min(cursor.home.x + cursor.outer, gpm_impl_last_cell().x + shift);
         cursor.x = clamp(int(floor(cursor.place.x - half_width)), first, cursor.home.x);
         cursor.last_x = clamp(int(floor(cursor.place.x + half_width)), cursor.home.x, last);
     }
 }
 
-// Takes the row's next cells: up to the hole that the earlier shells leave, or to the table's end.
+// Takes the row's next cells: up to the hole that the earlier shells leave, or to the end of the
+// period or of the table.
 void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
     int hole = max(abs(cursor.row.x), abs(cursor.row.y)) <= cursor.inner ? cursor.inner : -1;
     int beyond_hole = max(cursor.x, cursor.home.x + hole + 1);
@@ -125,8 +155,13 @@ void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cur
     if (cursor.x <= cursor.last_x) {
         int before_hole = cursor.home.x - hole - cursor.x;
         int left = cursor.last_x + 1 - cursor.x;
-        uint cell = gpm_impl_cell_number(ivec3(cursor.x, gpm_impl_row_cell(cursor)));
+        ivec3 at = ivec3(cursor.x, gpm_impl_row_cell(cursor));
         uint cells = uint(min(hole, before_hole) >= 0 ? before_hole : left);
+        if (gpm_impl_is_periodic()) {
+            at = gpm_impl_cell_image(at, ivec3(0));
+            cells = min(cells, uint(gpm_impl_last_cell().x + 1 - at.x));
+        }
+        uint cell = gpm_impl_cell_number(at);
         cells = min(cells, gpm_cell_count() - cell);
         cursor.range_x = cursor.x;
         cursor.x += int(cells);
@@ -161,6 +196,9 @@ bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
     if (gpm_impl_HASHED || cursor.scanning) {
         ivec3 cell = gpm_impl_cell_at(gpm_impl_place(point));
+        if (gpm_impl_is_periodic()) {
+            cell = gpm_impl_cell_image(cell, gpm_impl_shift(cursor));
+        }
         bool beyond_shells = gpm_impl_largest(abs(cell - cursor.home)) > cursor.inner;
         int x = min(max(cell.x, cursor.range_x), cursor.x - 1);
         ivec3 off_range = cell ^ ivec3(x, gpm_impl_row_cell(cursor));

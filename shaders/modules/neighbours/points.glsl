@@ -18,6 +18,8 @@ layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
 #endif
 #include "lib/opaque.glsl"
 
+#include "modules/neighbours/period.glsl"
+
 #define gpm_NONE 0xFFFFFFFFu
 #define gpm_impl_INFINITY_BITS 0x7F800000u
 #define gpm_UNLIMITED uintBitsToFloat(gpm_impl_INFINITY_BITS)
@@ -68,7 +70,9 @@ uint gpm_impl_key(vec3 delta) {
 }
 
 struct gpm_impl_search {
-    vec3 position;
+    vec3 position; // wrapped
+    bool wraps;
+    vec3 period;
     uint bound; // only keys below it are wanted; it never grows
     uint slot;  // the rest of the current range
     uint end;
@@ -82,7 +86,16 @@ gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
     bool possible = reaches && gpm_impl_finite(position) && gpm_point_count() != 0u;
     uint bound = possible ? floatBitsToUint(radius * radius) + 1u : 0u;
     int work = int(min(gpm_work_budget, 0x7FFFFFFFu));
-    return gpm_impl_search(position, bound, 0u, 0u, work, !possible);
+    return gpm_impl_search(gpm_impl_wrap(position), gpm_impl_is_periodic(), gpm_impl_period(), bound,
+                           0u, 0u, work, !possible);
+}
+
+uint gpm_impl_key_to(gpm_impl_search search, vec3 point) {
+    vec3 delta = point - search.position;
+    if (gpm_impl_MAY_WRAP != 0 && search.wraps) {
+        delta = gpm_impl_nearest_gap(delta, search.period);
+    }
+    return gpm_impl_key(delta);
 }
 
 // Whether a cursor should take another step towards a range; pays for the step.

@@ -33,4 +33,10 @@
 #define GP_HEADER_STRAY_COUNT 23
 #define GP_HEADER_BOX_HIGH 24
 
+// A periodic grid wraps from its origin to the period's end. Along other axes the period is 0.
+#define GP_HEADER_PERIOD 28
+#define GP_HEADER_PERIODIC 31 // whether any axis is
+#define GP_HEADER_PERIOD_END 32
+#define GP_HEADER_PER_PERIOD 36
+
 #define GP_HEADER_WORDS 64

@@ -19,7 +19,7 @@ struct gpm_walk {
 
 gpm_walk gpm_impl_walk(vec3 position, uint k, float radius) {
     gpm_impl_search search = gpm_impl_begin(position, radius);
-    return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(position));
+    return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(search.position));
 }
 
 gpm_walk gpm_walk_radius(vec3 position, float radius) {
@@ -40,6 +40,9 @@ bool gpm_impl_accept(inout gpm_walk walk, out gpm_neighbour neighbour) {
     walk.impl_record = gpm_impl_record(walk.impl_search.slot + 1u);
     vec3 point = uintBitsToFloat(record.xyz);
     vec3 delta = point - walk.impl_search.position;
+    if (gpm_impl_MAY_WRAP != 0 && walk.impl_search.wraps) {
+        delta = gpm_impl_nearest_image(delta, walk.impl_search.period);
+    }
     uint key = gpm_impl_key(delta);
     neighbour = gpm_neighbour(record.w, walk.impl_search.slot, delta, uintBitsToFloat(key));
     bool accepted = key < walk.impl_search.bound && record.w != walk.impl_skip &&

@@ -111,7 +111,7 @@ uint compact() {
     uint before_own = gp_group_scan(uint(bitCount(bits)), in_tile);
     gp_chain_publish(tile, in_tile);
     uint before_team = gp_open_votes(bits, before_own);
-    uint before_tile = gp_after(gp_chain_prefix(tile, in_tile), 0u);
+    uint before_tile = gp_chain_prefix(tile, in_tile);
     uint base = gp_count_at(0u, base_latch);
     write_survivors(tile, base + before_tile + before_team);
     if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {

@@ -29,9 +29,9 @@ void main() {
     }
     gp_value total = gp_scan_rows(sums);
     gp_chain_publish(tile, total);
-    gp_prefix prefix = gp_chain_prefix(tile, total);
+    gp_value prefix = gp_chain_prefix(tile, total);
     for (uint row = 0u; row < ROWS; row++) {
-        store_quad(tile, row, op_scan(gp_after(prefix, sums[row]), rows[row], inclusive_scan != 0u));
+        store_quad(tile, row, op_scan(op_join(prefix, sums[row]), rows[row], inclusive_scan != 0u));
     }
-    finish_tile(tile, gp_after(prefix, total));
+    finish_tile(tile, op_join(prefix, total));
 }

@@ -14,6 +14,10 @@ op_quad offset_by(gp_value offset, op_quad sums) {
                    op_join(offset, sums.w));
 }
 
+op_quad offset_by_all(op_quad offsets, op_quad sums) {
+    return offset_by(offsets.w, offset_by(offsets.z, offset_by(offsets.y, offset_by(offsets.x, sums))));
+}
+
 // Turns the items into their sums within the tile, and gives its total.
 gp_value scan_tile(inout op_quad rows[ROWS]) {
     gp_value run = GP_IDENTITY;
@@ -53,13 +57,11 @@ void main() {
     }
     op_quad rows[ROWS];
     load_tile(tile, rows);
-    gp_prefix prefix = gp_stored_prefix(tile);
+    op_quad prefix = op_quad(gp_prefix_part(tile, 0u), gp_prefix_part(tile, 1u),
+                             gp_prefix_part(tile, 2u), gp_prefix_part(tile, 3u));
     gp_value total = scan_tile(rows);
     for (uint row = 0u; row < ROWS; row++) {
-        for (uint part = 0u; part < GP_PREFIX_PARTS; part++) {
-            rows[row] = offset_by(prefix.parts[part], rows[row]);
-        }
-        store_quad(tile, row, rows[row]);
+        store_quad(tile, row, offset_by_all(prefix, rows[row]));
     }
-    finish_tile(tile, gp_after(prefix, total));
+    finish_tile(tile, offset_by_all(prefix, op_quad(total, total, total, total)).x);
 }

@@ -8,27 +8,15 @@
 #include "lib/group/tile_scan.glsl"
 #include "lib/quads.glsl"
 
-#if SEGMENTED
-#include "array/segments/scan_tile.glsl"
-#else
-
-bool is_full(uint tile) {
-    return gp_count() - tile * TILE >= TILE;
-}
-
-uint quad_of(uint tile, uint row) {
-    return tile * (TILE / 4u) + gp_tile_quad(row);
-}
-
-void load_short_tile(uint tile, out uvec4 bits[ROWS]) {
+void load_short_tile(uint first, uint end, out uvec4 bits[ROWS]) {
     uvec4 padding = uvec4(op_store(OP_IDENTITY));
-    uint whole = gp_count() / 4u;
+    uint whole = end / 4u;
     uvec4 rest = padding;
     for (uint k = 0u; k < 3u; k++) {
-        rest[k] = k < gp_count() % 4u ? values(4u * whole + k) : padding.x;
+        rest[k] = k < end % 4u ? values(4u * whole + k) : padding.x;
     }
     for (uint row = 0u; row < ROWS; row++) {
-        uint quad = quad_of(tile, row);
+        uint quad = first / 4u + gp_tile_quad(row);
         bits[row] = quad == whole ? rest : padding;
         if (quad < whole) {
             bits[row] = values_quad(quad);
@@ -36,32 +24,46 @@ void load_short_tile(uint tile, out uvec4 bits[ROWS]) {
     }
 }
 
-void load_tile(uint tile, out op_quad rows[ROWS]) {
-    uvec4 bits[ROWS];
-    if (is_full(tile)) {
+// The items from `first`, a multiple of 4, on; from `end` on, the identity.
+void load_quads(uint first, uint end, out uvec4 bits[ROWS]) {
+    if (end - first >= 4u * ROWS * THREADS) {
         for (uint row = 0u; row < ROWS; row++) {
-            bits[row] = values_quad(quad_of(tile, row));
+            bits[row] = values_quad(first / 4u + gp_tile_quad(row));
         }
     } else {
-        load_short_tile(tile, bits);
+        load_short_tile(first, end, bits);
     }
+}
+
+gp_value share_of(uint first, uint end) {
+    gp_value share = GP_IDENTITY;
+    for (uint i = first + GP_THREAD; i < end; i += THREADS) {
+        share = op_join(share, op_item(values(i), 0u, 0u));
+    }
+    return share;
+}
+
+#if SEGMENTED
+#include "array/segments/scan_tile.glsl"
+#else
+
+void load_tile(uint tile, out op_quad rows[ROWS]) {
+    uvec4 bits[ROWS];
+    load_quads(tile * TILE, gp_count(), bits);
     for (uint row = 0u; row < ROWS; row++) {
         rows[row] = op_items(bits[row], 0u, 0u);
     }
 }
 
 gp_value tile_share(uint tile) {
-    gp_value share = GP_IDENTITY;
-    for (uint i = GP_THREAD; i < min(gp_count() - tile * TILE, TILE); i += THREADS) {
-        share = op_join(share, op_item(values(tile * TILE + i), 0u, 0u));
-    }
-    return share;
+    return share_of(tile * TILE, min(tile * TILE + TILE, gp_count()));
 }
 
 void store_quad(uint tile, uint row, op_quad running) {
-    uint index = quad_of(tile, row);
+    uint index = tile * (TILE / 4u) + gp_tile_quad(row);
+    bool is_full = gp_count() - tile * TILE >= TILE;
     uvec4 bits = op_store4(running);
-    GP_WRITE_QUAD(out_values, out_values_set_quad, index, bits, is_full(tile), gp_count())
+    GP_WRITE_QUAD(out_values, out_values_set_quad, index, bits, is_full, gp_count())
 }
 
 void finish_tile(uint tile, gp_value through) {

@@ -2,12 +2,12 @@
 #include "array/steps.h"
 
 #include "shaders/lib/device/chain.h"
-#include "shaders/lib/group/long_scan.h"
 
 static void run_phase(gp_call *call, gp_pass pass, uint32_t phase, uint32_t state, gp_view totals) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    unsigned wide = totals.item_size > 4 ? GP_WIDE : 0;
     gp_add_buffer(&pass, "chain_totals", totals,
-                  phase == GP_CHAIN_TOTALS ? GP_READ_WRITE : GP_READ);
+                  phase == GP_CHAIN_TOTALS ? GP_READ_WRITE | wide : GP_READ);
     gp_add_define(&pass, "PHASE", phase);
     gp_add_define(&pass, "TICKETS", phase == GP_CHAIN_LOOK_BACK && tuning->tile_tickets);
     gp_add_define(&pass, "SPINS", tuning->look_back_spins);
@@ -31,9 +31,8 @@ static void run_one_tile(gp_call *call, const void *args, uint32_t tiles) {
 
 static void run_many_tiles(gp_call *call, const void *args, uint32_t tiles) {
     const two_passes *both = args;
-    gp_view totals = gp_scratch(call, tiles,
-                                sizeof(uint32_t) * both->chain.value_words *
-                                    (both->chain.in_turn ? GP_PARTS_IN_TURN : 1));
+    gp_view totals =
+        gp_scratch(call, (uint64_t)tiles * both->chain.value_words, both->chain.in_turn ? 16 : 4);
     gp_pass first = *both->pass;
     first.name = both->chain.totals_name;
     run_phase(call, first, GP_CHAIN_TOTALS, gp_zeroed(call, 1), totals);

@@ -93,6 +93,8 @@ gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, capacity, GP_WRITE);
 
-    run_move(call, &(move){true, gp_exactly(capacity), indices, count, out}, records);
+    if (gp_ok(call)) {
+        run_move(call, &(move){true, gp_exactly(capacity), indices, count, out}, records);
+    }
     return gp_end(call);
 }

@@ -17,15 +17,11 @@ static size_t partial_size(const gp_reduce_args *args) {
     return is_indexed(args) ? 8 : 4;
 }
 
-static void add_values(gp_pass *pass, const gp_reduce_args *args) {
-    gp_add_buffer(pass, "values", args->values,
-                  components_of(args) == 1 ? GP_READ | GP_WIDE : GP_READ);
-}
-
-static void run_with_results(gp_call *call, gp_pass *pass, const gp_reduce_args *args) {
+static void run_with_results(gp_call *call, gp_pass *pass, const gp_reduce_args *args,
+                             bool segmented) {
     gp_add_buffer(pass, "out_total", args->out_total, GP_WRITE);
     gp_add_buffer(pass, "out_indices", args->out_indices, GP_WRITE);
-    gp_add_operator(pass, args->op, is_indexed(args), args->segments.offsets.buffer != 0);
+    gp_add_operator(pass, args->op, is_indexed(args), segmented);
     gp_run(call, pass);
 }
 
@@ -41,37 +37,48 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
         .tile = tuning->reduce_threads / components * WORDS_IN_FLIGHT,
         .count = args->count,
         .max_groups = tuning->resident_groups,
-        .buffers = {{"partials", partials, GP_READ_WRITE}},
+        .buffers = {{"values", args->values, components == 1 ? GP_READ | GP_WIDE : GP_READ},
+                    {"partials", partials, GP_READ_WRITE}},
         .defines = {{"COMPONENTS", components}},
         .params = {{"finished", gp_zeroed(call, 1)}},
     };
-    add_values(&pass, args);
-    run_with_results(call, &pass, args);
+    run_with_results(call, &pass, args, false);
 }
 
 static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t components = components_of(args);
-    gp_pass tiles = {.name = "reduce", .shader = "array/segments/reduce.comp"};
-    gp_division division =
-        gp_divide_for_scan(call, &tiles, args->segments, args->count, components, is_indexed(args));
-    gp_view rims = gp_scratch(call, division.cuts.items - 1, 2 * components * partial_size(args));
-    add_values(&tiles, args);
-    gp_add_buffer(&tiles, "rims", rims, GP_WRITE);
-    run_with_results(call, &tiles, args);
+    uint32_t tile = tuning->segment_threads * tuning->segment_rows / components;
+    gp_division division = gp_divide(call, args->segments, args->count, tile, NULL);
+    uint32_t tiles = gp_ceil_div(division.steps.max, tile);
+    gp_view rims = gp_scratch(call, UINT64_C(2) * components * tiles, partial_size(args));
+    gp_pass within = {
+        .name = "reduce",
+        .shader = "array/segments/reduce.comp",
+        .threads = tuning->segment_threads,
+        .tile = tile,
+        .count = division.steps,
+        .buffers = {{"values", args->values, GP_READ}, {"rims", rims, GP_WRITE}},
+        .defines = {{"COMPONENTS", components}},
+        .params = {{"most_tiles", tiles}},
+    };
+    gp_add_division(&within, &division);
+    run_with_results(call, &within, args, false);
 
-    gp_pass join = {
+    gp_pass across = {
         .name = "reduce.join",
         .shader = "array/segments/join.comp",
-        .threads = gp_device_of(call)->tuning.segment_join_threads,
+        .threads = tuning->segment_join_threads,
         .tile = 1,
-        .count = gp_exactly(components),
+        .count = gp_exactly(components * gp_ceil_div(tiles, tuning->segment_join_threads)),
         .buffers = {{"rims", rims, GP_READ}},
-        .params = {{"step_max", division.steps.max},
-                   {"step_latch", division.steps.latch},
-                   {"steps_a_tile", division.tile}},
+        .params = {{"most_tiles", tiles},
+                   {"components", components},
+                   {"step_max", division.steps.max},
+                   {"step_latch", division.steps.latch}},
     };
-    gp_add_division(&join, &division);
-    run_with_results(call, &join, args);
+    gp_add_division(&across, &division);
+    run_with_results(call, &across, args, true);
 }
 
 void gp_reduce(gp_call *call, const gp_reduce_args *args) {

@@ -1,5 +1,9 @@
 #include "array/steps.h"
 
+enum {
+    MARGIN = 8 /* places of a tile that array/segments/scan_tile.glsl keeps from the items */
+};
+
 void gp_scan(gp_call *call, const gp_scan_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool segmented = args->segments.offsets.buffer != 0;
@@ -8,18 +12,20 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
     gp_pass pass = {
         .name = "scan",
         .shader = adds_floats ? "array/scan_floats.comp" : "array/scan.comp",
+        .threads = tuning->scan_threads,
+        .tile = tuning->scan_threads * tuning->scan_rows * 4,
+        .count = args->count,
         .buffers = {{"values", args->values, GP_READ | GP_WIDE},
                     {"out_values", args->out_values, GP_WRITE | GP_WIDE},
                     {"out_total", args->out_total, GP_WRITE}},
+        .defines = {{"ROW_COUNT", tuning->scan_rows}},
         .params = {{"inclusive_scan", args->inclusive}},
     };
     if (segmented) {
-        gp_divide_for_scan(call, &pass, args->segments, args->count, 1, false);
-    } else {
-        pass.threads = tuning->scan_threads;
-        pass.tile = tuning->scan_threads * tuning->scan_rows * 4;
-        pass.count = args->count;
-        gp_add_define(&pass, "ROW_COUNT", tuning->scan_rows);
+        pass.tile -= MARGIN;
+        gp_division division = gp_divide(call, args->segments, args->count, pass.tile, NULL);
+        pass.count = division.steps;
+        gp_add_division(&pass, &division);
     }
     gp_add_operator(&pass, args->op, false, segmented);
     gp_run_chained(call, &pass,

@@ -65,22 +65,24 @@ static inline uint32_t gp_result_count(gp_segments segments) {
 /* Tiles of items and boundaries, in scratch: see array/segments/division.glsl. */
 typedef struct gp_division {
     gp_segments segments;
+    gp_count items;
     gp_count steps;
-    uint32_t tile;
+    uint32_t tile; /* steps */
     gp_view cuts;
-    uint32_t pieces;      /* zeroed words, unless piece_size was 0: see array/sort/pieces.glsl */
     uint32_t bad_offsets; /* a zeroed word */
 } gp_division;
 
+static inline uint32_t gp_most_steps(gp_segments segments, gp_count items) {
+    return items.max + segments.count.max + 1;
+}
+
+/* `survey` is optional: the name, shader and params of a kernel built on
+ * array/segments/divide.glsl, which does more in the same pass. */
 gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint32_t tile,
-                      uint32_t piece_size);
+                      const gp_pass *survey);
 
 /* Adds the buffers and params of array/segments/division.glsl. */
 void gp_add_division(gp_pass *pass, const gp_division *division);
-
-/* Divides the items for a kernel built on array/segments/tile.glsl, and shapes its pass. */
-gp_division gp_divide_for_scan(gp_call *call, gp_pass *pass, gp_segments segments, gp_count items,
-                               uint32_t components, bool indexed);
 
 static inline bool gp_sorts_in_place(const gp_sort_args *args) {
     return gp_same_place(args->keys, args->out_keys) ||
@@ -106,8 +108,8 @@ typedef struct gp_radix_shape {
 
 gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);
 
-/* sort/radix.c: sorts the segments that are longer than a large tile. */
-void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, const gp_division *division);
+/* sort/radix.c: sorts the long segments, whose ends are in the zeroed words from `pieces` on. */
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces);
 
 /* sort/segments.c */
 void gp_sort_segments(gp_call *call, const gp_sort_args *args);

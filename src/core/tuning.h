@@ -33,11 +33,12 @@
     X(reduce_threads, 256, 256, 64)                                                                \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
-    X(segment_threads, 256, 256, 128)                                                              \
-    X(segment_rows, 4, 4, 2)                                                                       \
-    X(segment_join_threads, 256, 1024, 64)                                                         \
     X(compact_threads, 256, 256, 128)                                                              \
     X(compact_rows, 32, 32, 8)                                                                     \
+    /* Segments: a reduction's threads and their words, and the threads that join its tiles. */    \
+    X(segment_threads, 256, 256, 64)                                                               \
+    X(segment_rows, 16, 16, 16)                                                                    \
+    X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
     X(histogram_threads, 256, 512, 256)                                                            \
     X(histogram_groups, 256, 528, 16)                                                              \
@@ -57,6 +58,11 @@
     X(sort_large_rows, 16, 22, 12)                                                                 \
     X(sort_large_pair_rows, 16, 22, 12)                                                            \
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
+    /* Segments: the threads that count tiny ones and their keys; how full a batch is on average.  \
+     */                                                                                            \
+    X(sort_tiny_threads, 256, 256, 128)                                                            \
+    X(sort_tiny_rows, 4, 6, 4)                                                                     \
+    X(sort_batch_percent, 75, 75, 75)                                                              \
     /* Tiles whose state a radix tile reads at once. */                                            \
     X(sort_reads_ahead, 4, 4, 1)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \

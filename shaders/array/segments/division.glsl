@@ -19,3 +19,16 @@ uvec2 boundaries_of(uint tile) {
 bool offsets_are_bad() {
     return gp_zeroed(bad_offsets) != 0u;
 }
+
+struct span {
+    uint first_boundary, end_boundary;
+    uint first_item, end_item;
+};
+
+// For a pass whose count is the steps, and whose TILE is the division's. Empty if the offsets are bad.
+span span_of(uint tile) {
+    uvec2 boundaries = boundaries_of(tile);
+    uvec2 steps = uvec2(tile * TILE, min(tile * TILE + TILE, gp_count()));
+    uvec4 both = offsets_are_bad() ? uvec4(0u) : uvec4(boundaries, steps - boundaries);
+    return span(both.x, both.y, both.z, both.w);
+}

@@ -1,30 +1,42 @@
 // Finishes the segments that reach into earlier tiles, by a scan of the tiles' rims. A work group
-// takes one component.
-#define GP_LONG_SCAN
+// takes one component of a run of tiles, an invocation each.
 #include "array/results.glsl"
 #include "array/segments/division.glsl"
 #include "array/segments/rims.glsl"
-#include "lib/group/long_scan.glsl"
+#include "lib/group/scan.glsl"
+
+uint component;
 
 gp_value read_rim(uint tile, uint side, bool starts) {
-    return op_value(rim_word(tile, gp_group(), side, 0), rim_word(tile, gp_group(), side, INDEXED),
+    return op_value(rim_word(tile, component, side, 0u), rim_word(tile, component, side, INDEXED),
                     uint(starts));
 }
 
-gp_value read_total(uint tile) {
-    uvec2 boundaries = boundaries_of(tile);
-    return read_rim(tile, CLOSING, boundaries.x < boundaries.y);
-}
-
-void write_prefix(uint tile, gp_prefix prefix) {
-    uvec2 boundaries = boundaries_of(tile);
-    gp_value total = gp_after(prefix, read_rim(tile, OPENING, false));
-    if (boundaries.x < boundaries.y && boundaries.x > 0u) {
-        write_result(boundaries.x - 1u, gp_group(), total);
+// The total so far of the segment that is open where a tile begins.
+gp_value total_before(uint tile) {
+    uint s = max(cuts(tile), 1u) - 1u;
+    gp_value sum = GP_IDENTITY;
+    for (uint t = (offsets(s) + s) / steps_a_tile + GP_THREAD; t < tile; t += THREADS) {
+        sum = op_join(sum, read_rim(t, CLOSING, false));
     }
+    return gp_group_reduce(sum);
 }
 
 void main() {
+    component = gp_group() % components;
+    uint first = gp_group() / components * THREADS;
     uint tiles = gp_ceil_div(gp_count_at(step_max, step_latch), steps_a_tile);
-    gp_long_scan(offsets_are_bad() ? 0u : tiles);
+    if (first >= tiles || offsets_are_bad()) {
+        return;
+    }
+    uint tile = min(first + GP_THREAD, tiles - 1u);
+    uvec2 boundaries = boundaries_of(tile);
+    bool has_boundary = boundaries.x < boundaries.y;
+    gp_value opening = read_rim(tile, OPENING, false);
+    gp_value total;
+    gp_value before = gp_group_scan(read_rim(tile, CLOSING, has_boundary), total);
+    before = op_join(total_before(first), before);
+    if (first + GP_THREAD < tiles && has_boundary && boundaries.x > 0u) {
+        write_result(boundaries.x - 1u, component, op_join(before, opening));
+    }
 }

@@ -29,15 +29,13 @@ void main() {
         return;
     }
     visit_keys(own.first_key, own.end_key);
-    uint state = own.own_state;
 #else
     visit_own_tiles();
-    uint state = gp_group() * DIGITS + GP_THREAD;
 #endif
     GP_BARRIER();
 #if PER_TILE
     if (GP_THREAD < DIGITS) {
-        tile_state(state) = bins[GP_THREAD];
+        tile_state(gp_group() * DIGITS + GP_THREAD) = bins[GP_THREAD];
     }
 #else
     for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {

@@ -1,6 +1,6 @@
-// The portable path's stand-in for look-back: turns each tile's digit counts into the counts of all
-// earlier tiles, and leaves the totals in the histogram. A group takes 8 digits, a sector of each
-// tile's state, and splits the tiles into runs.
+// The stand-in for look-back, on the portable path and for long segments: turns each tile's digit
+// counts into the counts of all earlier tiles, and leaves the totals in the histogram. A group takes
+// 8 digits, a sector of each tile's state, and splits the tiles into runs.
 #include "array/sort/radix.h"
 
 const uint COLUMNS = 8u;
@@ -17,9 +17,12 @@ void load_counts(uint start, uint end, uint digit, out uint counts[BATCH]) {
 }
 
 void main() {
+    if (gp_count_at(key_max, key_latch) == 0u) {
+        return;
+    }
     uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
     uint run = GP_THREAD / COLUMNS;
-    uint tiles = max(gp_ceil_div(gp_count_at(key_max, key_latch), scatter_tile), 1u);
+    uint tiles = gp_ceil_div(gp_count_at(key_max, key_latch), scatter_tile);
     uint first = min(run * gp_ceil_div(tiles, RUNS), tiles);
     uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
 

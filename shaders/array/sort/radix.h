@@ -7,6 +7,3 @@
 // guess was wrong, after which the others do not try.
 #define SORT_STATE_GUESS_FAILED 8u
 #define SORT_STATE_WORDS 9u
-
-// Segments of up to this many keys are sorted by counting.
-#define SORT_COUNTED_LENGTH 64u

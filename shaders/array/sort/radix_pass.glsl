@@ -1,6 +1,6 @@
 // A tile's part in one pass of the radix sort: orders it by one digit, and writes each digit's run of
 // keys to its place in the output.
-#include "array/key_order.glsl"
+#include "array/sort/outputs.glsl"
 #include "array/sort/radix_tile.glsl"
 
 // For each digit, what to add to a key's place in the tile to get its place in the output.
@@ -41,20 +41,6 @@ void load_values() {
     EACH_ROW(tile_values[row] = values(first_key + real_source_of(row)))
 #else
     EACH_ROW(tile_values[row] = first_key + source_of(row))
-#endif
-}
-
-void write_key(uint target, key_t key) {
-#if HAS_out_keys && KEY_WORDS == 2
-    out_keys_set_pair(target, key);
-#elif HAS_out_keys
-    out_keys(target) = key;
-#endif
-}
-
-void write_value(uint target, uint value) {
-#if HAS_out_values
-    out_values(target) = value;
 #endif
 }
 

@@ -14,14 +14,26 @@ void find_shifts(uint tile, uint digit_count, uint digit_start) {
     GP_BARRIER();
 }
 
+// How many keys with this invocation's digit all the pieces before one have.
+uint keys_before(uint p) {
+    uint digit = GP_THREAD % DIGITS;
+    return p * TILE < gp_count() ? tile_state(p * DIGITS + digit) : gp_zeroed(histogram + digit);
+}
+
+uint first_target(piece own) {
+    uint before_segment = keys_before(own.first_piece);
+    uint before_piece = keys_before(gp_group()) - before_segment;
+    uint in_segment = keys_before(own.end_piece) - before_segment;
+    uint total;
+    return own.segment_begin + gp_group_scan(in_segment, total) + before_piece;
+}
+
 void main() {
     piece own = find_piece(gp_group());
     if (own.first_key == own.end_key) {
         return;
     }
-    if (GP_THREAD < DIGITS) {
-        next_target = own.segment_begin + tile_state(own.own_state) - tile_state(own.segment_state);
-    }
+    next_target = first_target(own);
     if (GP_THREAD == 0u) {
         misordered = gp_poll(guess_failed) != 0u;
     }

@@ -18,7 +18,8 @@ typedef struct plan {
     gp_count count;
     gp_radix_shape shape;
     uint32_t passes;
-    const gp_division *division; /* null without segments */
+    bool segmented;
+    uint32_t pieces; /* zeroed words, with segments */
     gp_view tile_state;
     uint32_t histogram; /* zeroed words: DIGITS for each pass */
     uint32_t state;     /* zeroed words */
@@ -59,27 +60,20 @@ static uint32_t digit_bit(const plan *p, uint32_t pass) {
     return p->order.first_bit + DIGIT_BITS * gp_min(pass, (p->order.bit_count - 1) / DIGIT_BITS);
 }
 
-static void add_pieces(gp_pass *pass, const gp_division *division) {
-    gp_add_define(pass, "SEGMENTED", division != NULL);
-    if (division) {
-        gp_add_param(pass, "pieces", division->pieces);
-        gp_add_param(pass, "bad_offsets", division->bad_offsets);
-    }
-}
-
 static gp_pass histogram_pass(const plan *p, gp_view keys, uint32_t pass, bool per_tile) {
-    gp_pass count = {
+    return (gp_pass){
         .name = "sort.histogram",
         .shader = "array/sort/histogram.comp",
         .tile = tile_of(p->shape),
         .count = p->count,
         .buffers = {{"keys", keys, GP_READ | GP_WIDE}, {"tile_state", p->tile_state, GP_WRITE}},
-        .defines = {{"PASSES", per_tile ? 1 : p->passes}, {"PER_TILE", per_tile}},
+        .defines = {{"PASSES", per_tile ? 1 : p->passes},
+                    {"PER_TILE", per_tile},
+                    {"SEGMENTED", p->segmented}},
         .params = {{"first_bit", digit_bit(p, pass)},
                    {"histogram", p->histogram},
+                   {"pieces", p->pieces},
                    {"scatter_tile", tile_of(p->shape)}}};
-    add_pieces(&count, p->division);
-    return count;
 }
 
 static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
@@ -104,15 +98,6 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
                                        {"scatter_tile", tile_of(p->shape)}}});
 }
 
-static void count_and_scan_pieces(gp_call *call, const plan *p, gp_view keys, uint32_t pass) {
-    gp_pass count = histogram_pass(p, keys, pass, true);
-    gp_run_ordered(call, &count, p->order);
-    gp_scan(call, &(gp_scan_args){.op.type = GPUPRIM_U32,
-                                  .values = p->tile_state,
-                                  .count = gp_exactly(p->tile_state.items),
-                                  .out_values = p->tile_state});
-}
-
 static void scatter(gp_call *call, const plan *p, route *keys, route *values, uint32_t pass) {
     const gp_device *device = gp_device_of(call);
     gp_view out_keys = target_of(keys, p, pass);
@@ -120,7 +105,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
     unsigned wide = gp_key_access(p->order);
     gp_pass move = {
         .name = "sort.scatter",
-        .shader = p->division ? "array/sort/radix_pieces.comp" : "array/sort/radix.comp",
+        .shader = p->segmented ? "array/sort/radix_pieces.comp" : "array/sort/radix.comp",
         .threads = p->shape.threads,
         .tile = tile_of(p->shape),
         .count = p->count,
@@ -129,17 +114,18 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                     {"out_keys", out_keys, GP_WRITE | wide},
                     {"out_values", out_values, GP_WRITE}},
         .defines = {{"ROW_COUNT", p->shape.rows}, {"WHOLE_KEYS", is_whole_integer(p->order)}},
-        .params = {
-            {"digit_bit", digit_bit(p, pass)}, {"sort_state", p->state}, {"pass_index", pass}}};
-    if (p->division) {
+        .params = {{"digit_bit", digit_bit(p, pass)},
+                   {"histogram", p->histogram + DIGITS * pass},
+                   {"sort_state", p->state},
+                   {"pass_index", pass}}};
+    if (p->segmented) {
         gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ);
-        add_pieces(&move, p->division);
+        gp_add_param(&move, "pieces", p->pieces);
     } else {
         gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED);
         gp_add_define(&move, "TICKETS", device->tuned && device->tuning.tile_tickets);
         gp_add_define(&move, "SPINS", device->tuning.look_back_spins);
         gp_add_define(&move, "READS_AHEAD", device->tuning.sort_reads_ahead);
-        gp_add_param(&move, "histogram", p->histogram + DIGITS * pass);
         gp_add_param(&move, "odd_pass", pass % 2);
     }
     gp_run_ordered(call, &move, p->order);
@@ -158,7 +144,7 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
     p->count = args->count;
     p->tile_state =
         gp_scratch(call, (uint64_t)gp_ceil_div(p->count.max, tile_of(p->shape)) * DIGITS, 4);
-    p->histogram = gp_zeroed(call, p->division ? 0 : DIGITS * p->passes);
+    p->histogram = gp_zeroed(call, DIGITS * p->passes);
     p->state = gp_zeroed(call, SORT_STATE_WORDS);
     route keys = plan_route(call, p, args->keys, args->out_keys, gp_key_size(p->order.type));
     route values = {0};
@@ -166,9 +152,7 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
         values = plan_route(call, p, args->values, args->out_values, 4);
     }
     for (uint32_t pass = 0; pass < p->passes; pass++) {
-        if (p->division) {
-            count_and_scan_pieces(call, p, keys.from, pass);
-        } else if (!gp_device_of(call)->tuned) {
+        if (p->segmented || !gp_device_of(call)->tuned) {
             count_and_scan_tiles(call, p, keys.from, pass);
         } else if (pass == 0) {
             count_all_digits(call, p, keys.from);
@@ -196,10 +180,11 @@ void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
     run_plan(call, &p, args);
 }
 
-void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, const gp_division *division) {
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces) {
     plan p = {.shape = gp_large_radix_shape(call, args),
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
-              .division = division};
+              .segmented = true,
+              .pieces = pieces};
     /* A copy back from scratch would overwrite the other segments. */
     if (gp_sorts_in_place(args)) {
         p.passes += p.passes % 2;

@@ -1,0 +1,61 @@
+// Checks the offsets, and finds where the tiles of division.glsl begin.
+#include "array/segments/division.glsl"
+
+const uint BATCH = TILE / THREADS;
+const uint PROBES = 7u; // reads in flight in a search
+
+// The kernel defines this. It sees each segment whose own offsets are good, and some empty ones more.
+void note_segment(uint segment, uint begin, uint end);
+
+// The first boundary s for which offsets(s) + weight * s reaches the target, or one past the last.
+uint find_boundary(uint target, uint weight) {
+    uint low = 0u;
+    uint high = segment_count() + 1u;
+    while (low < high) {
+        uint gap = (high - low) / (PROBES + 1u) + 1u;
+        uint passed = 0u;
+        for (uint k = 1u; k <= GP_ROLLED(PROBES); k++) {
+            uint probe = low + k * gap - 1u;
+            passed += uint(offsets(min(probe, high - 1u)) + weight * probe < target) & uint(probe < high);
+        }
+        low += passed * gap;
+        high = min(high, low + gap - 1u);
+    }
+    return low;
+}
+
+bool own_offsets_are_good(uint items) {
+    uint last = segment_count();
+    bool good = true;
+    for (uint start = gp_group() * TILE + GP_THREAD; start <= last; start += gp_group_count() * TILE) {
+        uvec2 ends[BATCH];
+        for (uint k = 0u; k < BATCH; k++) {
+            uint s = min(start + k * THREADS, last);
+            ends[k] = uvec2(offsets(s), offsets(min(s + 1u, last)));
+        }
+        for (uint k = 0u; k < BATCH; k++) {
+            if (ends[k].x <= ends[k].y && ends[k].y <= items) {
+                note_segment(start + k * THREADS, ends[k].x, ends[k].y);
+            } else {
+                good = false;
+            }
+        }
+    }
+    return good;
+}
+
+void divide() {
+    uint items = gp_count_at(item_max, item_latch);
+    uint steps = items + segment_count() + 1u;
+    uint cut_count = gp_ceil_div(steps, steps_a_tile) + 1u;
+    for (uint cut = gp_item(); cut < cut_count; cut += gp_group_count() * THREADS) {
+        cuts(cut) = find_boundary(cut * steps_a_tile, 1u);
+    }
+    if (!own_offsets_are_good(items)) {
+        gp_send(gp_zeroed(bad_offsets), 1u);
+        gp_raise(GP_FAULT_INDEX_RANGE);
+    }
+    if (gp_item() == 0u) {
+        out_steps(0u) = steps;
+    }
+}

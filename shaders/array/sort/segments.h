@@ -1,0 +1,15 @@
+// What the segmented sort's C and kernels agree on. By its length, a segment is:
+//
+//   tiny    up to SORT_TINY_LENGTH, and sorted by counting;
+//   short   up to a radix tile, and sorted in shared memory by its digits;
+//   long    sorted by the radix sort's passes.
+//
+// A batch is a few neighbouring tiles of the division. If a short segment starts in one, all its
+// segments but a long one are sorted together, by their digits.
+
+#define SORT_TINY_LENGTH 64u
+
+// The zeroed words at `survey`: whether any segment is long, then whether each batch has a short
+// one.
+#define SORT_SURVEY_ANY_LONG 0u
+#define SORT_SURVEY_BATCH(batch) (1u + (batch))

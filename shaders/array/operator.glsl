@@ -8,15 +8,11 @@
 #define OP_FLOAT (TYPE == GPUPRIM_F32)
 #define OP_SIGN 0x80000000u
 
-bool op_is_nan(uint bits) {
-    return OP_FLOAT && (bits & ~OP_SIGN) > 0x7F800000u;
-}
-
 #if OP == GPUPRIM_SUM
 
 #define OP_IDENTITY 0u
 #define op_load(bits) (bits)
-#define op_store(value) (value)
+#define op_store(number) (number)
 
 uint op_combine(uint a, uint b) {
 #if OP_FLOAT
@@ -31,21 +27,29 @@ uint op_combine(uint a, uint b) {
 
 #else
 
+#define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
+
 #if OP_FLOAT
-// The infinities, as op_load gives them.
-#define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFF800000u : 0x007FFFFFu)
+// Ordered as integers, floats have NaNs at both ends. A turn brings them all to the identity's end.
+#define OP_TURN (OP == GPUPRIM_MIN ? 0u - 0x007FFFFFu : 0x007FFFFFu)
+#define OP_INFINITY op_load(OP == GPUPRIM_MIN ? 0x7F800000u : 0xFF800000u)
 
 uint op_load(uint bits) {
-    return op_is_nan(bits) ? OP_IDENTITY : bits >= OP_SIGN ? ~bits : bits | OP_SIGN;
+    return (bits ^ (uint(int(bits) >> 31) | OP_SIGN)) + OP_TURN;
 }
 
-uint op_store(uint value) {
-    return value >= OP_SIGN ? value & ~OP_SIGN : ~value;
+bool op_is_nan(uint number) {
+    return OP == GPUPRIM_MIN ? number > OP_INFINITY : number < OP_INFINITY;
+}
+
+uint op_store(uint number) {
+    uint ordered = (op_is_nan(number) ? OP_INFINITY : number) - OP_TURN;
+    return ordered >= OP_SIGN ? ordered & ~OP_SIGN : ~ordered;
 }
 #else
-#define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
 #define op_load(bits) ((bits) ^ (TYPE == GPUPRIM_I32 ? OP_SIGN : 0u))
-#define op_store(value) op_load(value)
+#define op_is_nan(number) false
+#define op_store(number) op_load(number)
 #endif
 
 uint op_combine(uint a, uint b) {
@@ -68,7 +72,7 @@ gp_value op_value(uint number, uint index, uint starts) {
 }
 
 gp_value op_item(uint bits, uint index, uint starts) {
-    return op_value(op_load(bits), op_is_nan(bits) ? GP_NONE : index, starts);
+    return op_value(op_load(bits), index, starts);
 }
 
 gp_value op_join(gp_value a, gp_value b) {

@@ -6,6 +6,6 @@ void write_result(uint segment, uint component, gp_value result) {
     out_total_word(segment, component) = op_store(op_number(result));
 #endif
 #if INDEXED
-    out_indices_word(segment, component) = op_index(result);
+    out_indices_word(segment, component) = op_is_nan(op_number(result)) ? GP_NONE : op_index(result);
 #endif
 }

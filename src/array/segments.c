@@ -3,7 +3,7 @@
 
 enum {
     DIVIDE_THREADS = 256,
-    OFFSETS_A_THREAD = 4
+    OFFSETS_A_THREAD = 8
 };
 
 gp_segments gp_check_segments(gp_call *call, gpuprim_segments segments) {
@@ -24,7 +24,6 @@ static void add_division(gp_pass *pass, const gp_division *division, unsigned cu
     gp_add_param(pass, "item_max", division->items.max);
     gp_add_param(pass, "item_latch", division->items.latch);
     gp_add_param(pass, "steps_a_tile", division->tile);
-    gp_add_param(pass, "bad_offsets", division->bad_offsets);
 }
 
 void gp_add_division(gp_pass *pass, const gp_division *division) {
@@ -36,9 +35,8 @@ gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint3
     gp_division division = {.segments = segments,
                             .items = items,
                             .steps = gp_exactly(gp_most_steps(segments, items)),
-                            .tile = tile,
-                            .bad_offsets = gp_zeroed(call, 1)};
-    division.cuts = gp_scratch(call, gp_ceil_div(division.steps.max, tile) + UINT64_C(1), 4);
+                            .tile = tile};
+    division.cuts = gp_scratch(call, gp_ceil_div(division.steps.max, tile) + UINT64_C(2), 4);
     gp_view steps = gp_scratch(call, 1, 4);
 
     gp_pass pass =
@@ -51,6 +49,8 @@ gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint3
     pass.max_groups = gp_device_of(call)->tuning.resident_groups;
     add_division(&pass, &division, GP_READ_WRITE);
     gp_add_buffer(&pass, "out_steps", steps, GP_WRITE);
+    gp_add_param(&pass, "bad_offsets", gp_zeroed(call, 1));
+    gp_add_param(&pass, "finished", gp_zeroed(call, 1));
     gp_run(call, &pass);
     if (items.latch != 0 || segments.count.latch != 0) {
         division.steps = gp_latch_count(call, steps, division.steps.max);

@@ -69,7 +69,6 @@ typedef struct gp_division {
     gp_count steps;
     uint32_t tile; /* steps */
     gp_view cuts;
-    uint32_t bad_offsets; /* a zeroed word */
 } gp_division;
 
 static inline uint32_t gp_most_steps(gp_segments segments, gp_count items) {

@@ -1,5 +1,6 @@
 // Checks the offsets, and finds where the tiles of division.glsl begin.
 #include "array/segments/division.glsl"
+#include "lib/device/last_group.glsl"
 
 const uint BATCH = TILE / THREADS;
 const uint PROBES = 7u; // reads in flight in a search
@@ -49,13 +50,15 @@ void divide() {
     uint steps = items + segment_count() + 1u;
     uint cut_count = gp_ceil_div(steps, steps_a_tile) + 1u;
     for (uint cut = gp_item(); cut < cut_count; cut += gp_group_count() * THREADS) {
-        cuts(cut) = find_boundary(cut * steps_a_tile, 1u);
+        cut_of(cut) = find_boundary(cut * steps_a_tile, 1u);
     }
     if (!own_offsets_are_good(items)) {
         gp_send(gp_zeroed(bad_offsets), 1u);
         gp_raise(GP_FAULT_INDEX_RANGE);
     }
-    if (gp_item() == 0u) {
+    // Later passes read the verdict in scratch, since on NVIDIA reads of a zeroed word take turns.
+    if (gp_finishes_last(finished) && GP_THREAD == 0u) {
+        verdict = gp_receive(gp_zeroed(bad_offsets));
         out_steps(0u) = steps;
     }
 }

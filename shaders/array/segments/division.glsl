@@ -3,8 +3,11 @@
 // Each offset is a boundary: boundary s ends segment s - 1 and starts segment s. Items and
 // boundaries, merged in order, are the steps of one path, and a tile is TILE steps of it. So no tile
 // has more than TILE of either, whatever the segments' lengths: Merrill and Garland, "Merge-based
-// Parallel Sparse Matrix-Vector Multiplication" (2016). cuts(t) is the first boundary in tile t or
-// later.
+// Parallel Sparse Matrix-Vector Multiplication" (2016). `cuts` has a verdict on the offsets, and
+// then for each tile the first boundary in it or after it.
+
+#define verdict cuts(0u)
+#define cut_of(tile) cuts((tile) + 1u)
 
 uint segment_count() {
     return gp_count_at(segment_max, segment_latch);
@@ -12,12 +15,12 @@ uint segment_count() {
 
 // The tile's first boundary, and one past its last.
 uvec2 boundaries_of(uint tile) {
-    return uvec2(cuts(tile), cuts(tile + 1u));
+    return uvec2(cut_of(tile), cut_of(tile + 1u));
 }
 
 // If so, the cuts are junk, and a kernel does nothing.
 bool offsets_are_bad() {
-    return gp_zeroed(bad_offsets) != 0u;
+    return verdict != 0u;
 }
 
 struct span {

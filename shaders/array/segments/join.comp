@@ -14,7 +14,7 @@ gp_value read_rim(uint tile, uint side, bool starts) {
 
 // The total so far of the segment that is open where a tile begins.
 gp_value total_before(uint tile) {
-    uint s = max(cuts(tile), 1u) - 1u;
+    uint s = max(cut_of(tile), 1u) - 1u;
     gp_value sum = GP_IDENTITY;
     for (uint t = (offsets(s) + s) / steps_a_tile + GP_THREAD; t < tile; t += THREADS) {
         sum = op_join(sum, read_rim(t, CLOSING, false));

@@ -13,11 +13,12 @@ const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
 const uint RUN_BITS = 3u;
 const uint RUN = 1u << RUN_BITS;
 const uint TOP_LEVEL = 3u;
+const uint BATCH = 4u; // entries whose reads are in flight together
 
 // A spare word after every 32 spreads strided reads over the banks.
 #define padded(i) ((i) + (i) / 32u)
 
-shared uint item_words[padded(ROWS * THREADS)];
+shared uint numbers[padded(ROWS * THREADS)];
 shared gp_value pyramid[padded(TILE * N / (RUN - 1u) + 1u)];
 
 span own;
@@ -30,12 +31,12 @@ void load_items() {
         words[row] = values_word(own.first_item + i / N, i % N);
     }
     for (uint row = 0u; row < ROWS; row++) {
-        item_words[padded(row * THREADS + GP_THREAD)] = words[row];
+        numbers[padded(row * THREADS + GP_THREAD)] = op_load(words[row]);
     }
 }
 
 gp_value item(uint i, uint component) {
-    return op_item(item_words[padded(i * N + component)], own.first_item + i, 0u);
+    return op_value(numbers[padded(i * N + component)], own.first_item + i, 0u);
 }
 
 // `start` is where the level begins, in entries.
@@ -76,60 +77,65 @@ uvec2 whole_runs(uvec2 range) {
     return whole.x < whole.y ? whole : range.yy;
 }
 
-// The i-th of the range's entries that are outside its whole runs.
-uint loose(uvec2 range, uvec2 whole, uint i) {
-    return range.x + i < whole.x ? range.x + i : range.x + i + (whole.y - whole.x);
-}
+// Adds the range's entries that are outside its whole runs to `sum`. `read` is an expression of i.
+// To meet the last entry again changes only a sum.
+#define ADD_LOOSE(read)                                                                            \
+    uint skipped = whole.y - whole.x;                                                              \
+    for (uint next = range.x; next + skipped < range.y; next += BATCH) {                           \
+        for (uint k = 0u; k < BATCH; k++) {                                                        \
+            uint place = next + k < whole.x ? next + k : next + k + skipped;                       \
+            uint i = min(place, range.y - 1u);                                                     \
+            gp_value more = read;                                                                  \
+            sum = OP != GPUPRIM_SUM || place == i ? op_join(sum, more) : sum;                      \
+        }                                                                                          \
+    }
 
-uint loose_count(uvec2 range, uvec2 whole) {
-    return (range.y - range.x) - (whole.y - whole.x);
-}
-
-gp_value total_of(uint first_item, uint end_item, uint component) {
-    uvec2 range = uvec2(first_item, end_item) - own.first_item;
+gp_value total_of(uvec2 range, uint component) {
     uvec2 whole = whole_runs(range);
     gp_value sum = GP_IDENTITY;
-    for (uint i = 0u; i < loose_count(range, whole); i++) {
-        sum = op_join(sum, item(loose(range, whole, i), component));
-    }
+    ADD_LOOSE(item(i, component))
     uint start = 0u;
     for (uint level = 1u; whole.x < whole.y; level++) {
         range = whole / RUN;
         whole = level < TOP_LEVEL ? whole_runs(range) : range.yy;
-        for (uint i = 0u; i < loose_count(range, whole); i++) {
-            sum = op_join(sum, entry(start, loose(range, whole, i), component));
-        }
+        ADD_LOOSE(entry(start, i, component))
         start += level_size(level);
     }
     return sum;
 }
 
-// The boundaries cut the tile into one more part than there are of them.
-void total_parts() {
-    uint boundaries = own.end_boundary - own.first_boundary;
-    for (uint e = GP_THREAD; e < (boundaries + 1u) * N; e += THREADS) {
-        uint part = e / N;
-        uint s = own.first_boundary + part;
-        uint first = offsets(max(s, 1u) - 1u);
-        uint end = offsets(min(s, segment_count()));
-        gp_value total = total_of(part > 0u ? first : own.first_item,
-                                  part < boundaries ? end : own.end_item, e % N);
-        if (part > 0u && part < boundaries) {
-            write_result(s - 1u, e % N, total);
-        } else {
-            GP_EACH_WORD(w) {
-                rim_word(gp_group(), e % N, part < boundaries ? OPENING : CLOSING, w) = gp_word(total, w);
-            }
+// The boundaries cut the tile into one more part than there are of them. This gives a part's ends,
+// before they are kept within the tile.
+uvec2 read_part(uint part) {
+    uint s = min(own.first_boundary + part, segment_count() + 1u);
+    return uvec2(offsets(max(s, 1u) - 1u), offsets(min(s, segment_count())));
+}
+
+void total_part(uint part, uvec2 ends, uint component) {
+    bool is_last = own.first_boundary + part == own.end_boundary;
+    uvec2 range = uvec2(part == 0u ? own.first_item : ends.x, is_last ? own.end_item : ends.y);
+    gp_value total = total_of(range - own.first_item, component);
+    if (part > 0u && !is_last) {
+        write_result(own.first_boundary + part - 1u, component, total);
+    } else {
+        GP_EACH_WORD(w) {
+            rim_word(gp_group(), component, is_last ? CLOSING : OPENING, w) = gp_word(total, w);
         }
     }
 }
 
+// Each part's offsets are read a turn ahead.
 void main() {
     own = span_of(gp_group());
+    uvec2 ends = read_part(GP_THREAD / N);
     if (own.first_item < own.end_item) {
         load_items();
     }
     GP_BARRIER();
     build_pyramid();
-    total_parts();
+    for (uint e = GP_THREAD; e / N <= own.end_boundary - own.first_boundary; e += THREADS) {
+        uvec2 next_ends = read_part((e + THREADS) / N);
+        total_part(e / N, ends, e % N);
+        ends = next_ends;
+    }
 }

@@ -8,18 +8,9 @@
 // the result, and go again the exact way if it is wrong.
 #include "array/sort/radix.h"
 #include "lib/group/scan.glsl"
+#include "lib/rows.glsl"
 #include "lib/team/match.glsl"
 
-#define GP_UNROLL_COUNT ROW_COUNT
-#include "lib/unroll.glsl"
-
-#if GP_LOOP_LIMIT
-#define EACH_ROW(s) for (uint row = 0u; row < GP_ROLLED(ROWS); row++) { s; }
-#else
-#define EACH_ROW(s) GP_UNROLL(row, s)
-#endif
-
-const uint ROWS = uint(ROW_COUNT);
 const uint STAGED = ROWS * THREADS;
 
 // The kernel defines this: the digit of the invocation's key of a row.

@@ -113,8 +113,8 @@ void move_items() {
 
 void main() {
     uint tiles = gp_ceil_div(gp_count(), steps_a_tile);
-    uint first = cuts(gp_group() * tiles_a_batch);
-    uint end = min(cuts(min((gp_group() + 1u) * tiles_a_batch, tiles)), segment_count());
+    uint first = cut_of(gp_group() * tiles_a_batch);
+    uint end = min(cut_of(min((gp_group() + 1u) * tiles_a_batch, tiles)), segment_count());
     bool has_short = gp_zeroed(survey + SORT_SURVEY_BATCH(gp_group())) != 0u;
     if (offsets_are_bad() || !has_short) {
         return;

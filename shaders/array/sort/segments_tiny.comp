@@ -3,15 +3,16 @@
 #include "array/segments/division.glsl"
 #include "array/sort/outputs.glsl"
 #include "array/sort/segments.h"
+#include "lib/rows.glsl"
 
-const uint ROOM = TILE + SORT_TINY_LENGTH;
-const uint ROWS = ROOM / THREADS;
+const uint ROOM = ROWS * THREADS;
+const uint BLOCK = 4u;
 
 #include "array/sort/segment_starts.glsl"
 
-// The keys' ranks, then the keys in order.
-shared key_t staged_keys[ROOM];
-shared uint sources[ROOM]; // by place
+shared key_t ranks[ROOM + BLOCK]; // counting reads a little past the end
+shared key_t sorted_keys[ROOM];
+shared uint sorted_values[ROOM];
 
 // The first place of the segment that holds this one, and one past its last.
 uvec2 segment_around(uint place) {
@@ -28,54 +29,51 @@ uvec2 segment_around(uint place) {
     return uvec2(32u * low + uint(findMSB(before)), 32u * high + uint(findLSB(after)));
 }
 
+// Ties count if they come earlier. To test that for each key would double the work, so whole blocks
+// of earlier keys are compared with the next rank up, and the key's own block is put right after.
 uint count_place(uint source) {
     uvec2 segment = segment_around(source);
-    key_t rank = staged_keys[source];
-    uint place = segment.x;
-    for (uint other = segment.x; other < source; other++) {
-        place += uint(!rank_less(rank, staged_keys[other]));
+    uint own_block = source - (source - segment.x) % BLOCK;
+    key_t rank = ranks[source];
+    uint place = rank == key_t(GP_NONE) ? own_block : segment.x; // its next rank wraps to 0
+    uint block = segment.x;
+    for (; block + BLOCK <= segment.y; block += BLOCK) {
+        key_t bound = block < own_block ? next_rank(rank) : rank;
+        for (uint k = 0u; k < BLOCK; k++) {
+            place += uint(rank_less(ranks[block + k], bound));
+        }
     }
-    for (uint other = source + 1u; other < segment.y; other++) {
-        place += uint(rank_less(staged_keys[other], rank));
+    for (uint k = 0u; k < BLOCK - 1u; k++) {
+        place += uint(rank_less(ranks[block + k], rank)) & uint(block + k < segment.y);
+        place += uint(ranks[own_block + k] == rank) & uint(own_block + k < source);
     }
     return place;
 }
 
-#define EACH_PLACE(s)                                                                              \
-    for (uint row = 0u; row < ROWS; row++) {                                                       \
-        uint place = row * THREADS + GP_THREAD;                                                    \
-        s;                                                                                         \
-    }
+#define EACH_OWN(s) EACH_ROW(uint i = row * THREADS + GP_THREAD; s)
 
 // Every key and value is read before any is written, so the output may be the input.
-void sort_segments(uint first_segment, uint end_segment) {
-    uint first = offsets(first_segment);
-    uint size = offsets(end_segment) - first;
-    if (size == 0u) {
-        return;
-    }
+void sort_segments(uint first_segment, uint end_segment, uint first, uint size) {
     key_t own_keys[ROWS];
     uint own_values[ROWS];
-    EACH_PLACE(own_keys[row] = read_key(first + min(place, size - 1u)))
+    EACH_OWN(own_keys[row] = read_key(first + min(i, size - 1u)))
 #if HAS_values
-    EACH_PLACE(own_values[row] = values(first + min(place, size - 1u)))
+    EACH_OWN(own_values[row] = values(first + min(i, size - 1u)))
 #else
-    EACH_PLACE(own_values[row] = first + place)
+    EACH_OWN(own_values[row] = first + i)
 #endif
-    EACH_PLACE(staged_keys[place] = key_rank(own_keys[row]))
     mark_starts(first_segment, end_segment);
-    for (uint source = GP_THREAD; source < size; source += THREADS) {
-        sources[count_place(source)] = source;
-    }
+    EACH_OWN(ranks[i] = key_rank(own_keys[row]))
     GP_BARRIER();
-    uint own_sources[ROWS];
-    EACH_PLACE(own_sources[row] = sources[min(place, size - 1u)]; staged_keys[place] = own_keys[row])
+    EACH_OWN(if (i < size) {
+        uint place = count_place(i);
+        sorted_keys[place] = own_keys[row];
+        sorted_values[place] = own_values[row];
+    })
     GP_BARRIER();
-    EACH_PLACE(sources[place] = own_values[row])
-    GP_BARRIER();
-    EACH_PLACE(if (place < size) {
-        write_key(first + place, staged_keys[own_sources[row]]);
-        write_value(first + place, sources[own_sources[row]]);
+    EACH_OWN(if (i < size) {
+        write_key(first + i, sorted_keys[i]);
+        write_value(first + i, sorted_values[i]);
     })
 }
 
@@ -88,7 +86,13 @@ void main() {
         out_long_count(0u) = any_long ? gp_count_at(item_max, item_latch) : 0u;
     }
     if (good && !by_digits && segments.x < segments.y) {
-        bool last_is_long = offsets(segments.y) - offsets(segments.y - 1u) > SORT_TINY_LENGTH;
-        sort_segments(segments.x, segments.y - uint(last_is_long));
+        uint first = offsets(segments.x);
+        uint last = offsets(segments.y - 1u);
+        uint end = offsets(segments.y);
+        bool last_is_long = end - last > SORT_TINY_LENGTH;
+        uint size = (last_is_long ? last : end) - first;
+        if (size > 0u) {
+            sort_segments(segments.x, segments.y - uint(last_is_long), first, size);
+        }
     }
 }

@@ -1,8 +1,8 @@
 // A tile as ROWS quads of items an invocation, and a scan across it. With shuffles, a team's lanes
 // take neighbouring quads, so that accesses coalesce; without, each invocation takes a run of its own.
 #include "lib/group/scan.glsl"
+#include "lib/rows.glsl"
 
-const uint ROWS = uint(ROW_COUNT);
 const uint ROW_LANES = GP_SUBGROUP_KHR != 0 ? uint(GP_LANES) : 1u;
 
 // The index in the tile of this invocation's quad in a row.

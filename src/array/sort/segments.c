@@ -53,12 +53,14 @@ void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
     plan p = {.args = args, .shape = gp_large_radix_shape(call, args)};
     survey(call, &p);
     gp_view long_count = gp_scratch(call, 1, 4);
-    run_in_shared_memory(call, &p,
-                         &(gp_pass){.name = "sort.tiny",
-                                    .shader = "array/sort/segments_tiny.comp",
-                                    .threads = gp_device_of(call)->tuning.sort_tiny_threads,
-                                    .tile = p.division.tile,
-                                    .buffers = {{"out_long_count", long_count, GP_WRITE}}});
+    run_in_shared_memory(
+        call, &p,
+        &(gp_pass){.name = "sort.tiny",
+                   .shader = "array/sort/segments_tiny.comp",
+                   .threads = gp_device_of(call)->tuning.sort_tiny_threads,
+                   .tile = p.division.tile,
+                   .defines = {{"ROW_COUNT", gp_device_of(call)->tuning.sort_tiny_rows}},
+                   .buffers = {{"out_long_count", long_count, GP_WRITE}}});
     run_in_shared_memory(
         call, &p,
         &(gp_pass){.name = "sort.short",

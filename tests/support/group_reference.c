@@ -1,0 +1,99 @@
+#include "group_reference.h"
+
+#include <string.h>
+
+void reference_segmented_reduce(gpuprim_type type, gpuprim_op op, uint32_t components,
+                                const uint32_t *values, const uint32_t *offsets,
+                                uint32_t segment_count, uint32_t *out_totals,
+                                uint32_t *out_indices) {
+    for (size_t s = 0; s < segment_count; s++) {
+        for (size_t c = 0; c < components; c++) {
+            uint32_t total = reference_identity(type, op);
+            for (size_t i = offsets[s]; i < offsets[s + 1]; i++) {
+                total = reference_combine(type, op, total, values[i * components + c]);
+            }
+            out_totals[s * components + c] = total;
+            if (out_indices) {
+                uint32_t i = offsets[s];
+                while (i < offsets[s + 1] && values[(size_t)i * components + c] != total) {
+                    i++;
+                }
+                out_indices[s * components + c] = i < offsets[s + 1] ? i : GPUPRIM_NONE;
+            }
+        }
+    }
+}
+
+void reference_segmented_scan(gpuprim_type type, gpuprim_op op, bool inclusive,
+                              const uint32_t *values, const uint32_t *offsets,
+                              uint32_t segment_count, uint32_t *out_values, uint32_t *out_totals) {
+    for (uint32_t s = 0; s < segment_count; s++) {
+        out_totals[s] = reference_scan(type, op, inclusive, values + offsets[s],
+                                       offsets[s + 1] - offsets[s], out_values + offsets[s]);
+    }
+}
+
+void reference_segmented_sort(reference_order order, const uint32_t *keys, const uint32_t *offsets,
+                              uint32_t segment_count, uint32_t *out_indices) {
+    size_t key_words = reference_key_size(order.type) / 4;
+    for (uint32_t s = 0; s < segment_count; s++) {
+        uint32_t first = offsets[s];
+        reference_sort(order, keys + first * key_words, offsets[s + 1] - first,
+                       out_indices + first);
+        for (uint32_t i = first; i < offsets[s + 1]; i++) {
+            out_indices[i] += first;
+        }
+    }
+}
+
+uint32_t reference_runs(reference_order order, const uint32_t *keys, uint32_t count,
+                        uint32_t *out_offsets) {
+    uint32_t runs = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || reference_compare(order, keys, i - 1, keys, i) != 0) {
+            out_offsets[runs++] = i;
+        }
+    }
+    out_offsets[runs] = count;
+    return runs;
+}
+
+static uint32_t float_bin(reference_bins bins, float value) {
+    if (!(value >= bins.low && value < bins.high)) {
+        return GPUPRIM_NONE;
+    }
+    float place = (value - (float)bins.low) * (float)(bins.count / (bins.high - bins.low));
+    return place <= 0 ? 0 : place >= (double)bins.count ? bins.count - 1 : (uint32_t)place;
+}
+
+/* The range is up to 2^33 wide, so the product fits for any number of bins that a buffer holds. */
+static uint32_t integer_bin(reference_bins bins, int64_t value) {
+    int64_t low = (int64_t)bins.low, high = (int64_t)bins.high;
+    if (value < low || value >= high) {
+        return GPUPRIM_NONE;
+    }
+    return (uint32_t)((uint64_t)(value - low) * bins.count / (uint64_t)(high - low));
+}
+
+uint32_t reference_bin(reference_bins bins, uint32_t value) {
+    if (bins.low == 0 && bins.high == 0) {
+        bins.high = bins.count;
+    }
+    if (bins.type == GPUPRIM_F32) {
+        float real;
+        memcpy(&real, &value, sizeof real);
+        return float_bin(bins, real);
+    }
+    return integer_bin(bins, bins.type == GPUPRIM_I32 ? (int64_t)(int32_t)value : (int64_t)value);
+}
+
+void reference_histogram(reference_bins bins, const uint32_t *values, uint32_t count,
+                         uint32_t *out_counts) {
+    memset(out_counts, 0, sizeof *out_counts * bins.count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t bin = reference_bin(bins, values[i]);
+        if (bin != GPUPRIM_NONE) {
+            out_counts[bin]++;
+        }
+    }
+}

@@ -1,83 +1,17 @@
 /* gpuprim_sort with the stable algorithms. */
-#include "array_reference.h"
-#include "harness.h"
 #include "sizes.h"
+#include "sort_fixture.h"
 
 #include <string.h>
 
-typedef enum payload {
-    KEYS_ALONE,
-    WITH_VALUES,
-    INDICES_ONLY
-} payload;
-
-typedef struct sort_case {
-    gpuprim_context *gp; /* default: the harness's */
-    reference_order order;
-    gpuprim_sort_algorithm algorithm;
-    payload payload;
-    key_pattern pattern;
-    const uint32_t *keys; /* in place of a pattern */
-    uint32_t count;
-    uint32_t max; /* above the count: the count is on the GPU */
-    size_t offset;
-    size_t stride;
-} sort_case;
-
-/* Past every GPU's limit for medium tiles. */
-enum {
-    LARGE = (1 << 21) + 4321
-};
-
-/* Returns the permutation that the GPU was found to agree with. */
-static const uint32_t *check_algorithm(test_env *env, sort_case c) {
-    uint32_t max = c.max > c.count ? c.max : c.count;
-    size_t size = reference_key_size(c.order.type);
-    uint32_t *keys = test_array(env, max, size);
-    uint32_t *values = test_array(env, max, 4);
-    make_keys(&env->rng, c.pattern, c.order.type, max, keys);
-    make_keys(&env->rng, KEYS_RANDOM, GPUPRIM_U32, max, values);
-    if (c.keys) {
-        memcpy(keys, c.keys, c.count * size);
-    }
-    gpuprim_view second = test_view_at(env, values, max, 4, c.offset, c.stride);
-    gpuprim_sort_desc desc = {
-        .keys = test_view_at(env, keys, max, size, c.offset, c.stride),
-        .key_type = c.order.type,
-        .descending = c.order.descending,
-        .first_bit = c.order.first_bit,
-        .bit_count = c.order.bit_count,
-        .values = c.payload == WITH_VALUES ? second : (gpuprim_view){0},
-        .count = max > c.count ? test_gpu_count(env, c.count, max) : (gpuprim_count){.max = max},
-        .algorithm = c.algorithm,
-        .out_indices = c.payload == INDICES_ONLY ? second : (gpuprim_view){0}};
-    assert_ok(env, gpuprim_sort(c.gp ? c.gp : env->gp, &desc));
-
-    uint32_t *order = test_array(env, max, 4);
-    uint32_t *expected_keys = memcpy(test_array(env, max, size), keys, max * size);
-    uint32_t *expected_second = memcpy(test_array(env, max, 4), values, (size_t)max * 4);
-    reference_sort(c.order, keys, c.count, order);
-    if (c.payload == INDICES_ONLY) {
-        memcpy(expected_second, order, (size_t)c.count * 4);
-    } else {
-        reference_gather(keys, size, max, order, c.count, expected_keys);
-    }
-    if (c.payload == WITH_VALUES) {
-        reference_gather(values, 4, max, order, c.count, expected_second);
-    }
-    assert_view_equal(env, desc.keys, expected_keys, max, size);
-    assert_view_equal(env, second, expected_second, max, 4);
-    return order;
-}
-
 /* A real GPU sorts more keys by counting than llvmpipe does, so the radix sort gets those too. */
 static const uint32_t *check_sort(test_env *env, sort_case c) {
-    if (!env->software && !c.gp && c.algorithm == GPUPRIM_SORT_AUTO && c.count < 20000) {
+    if (!env->software && c.algorithm == GPUPRIM_SORT_AUTO && c.count < 20000) {
         sort_case radix = c;
         radix.algorithm = GPUPRIM_SORT_RADIX;
-        check_algorithm(env, radix);
+        check_stable_sort(env, radix);
     }
-    return check_algorithm(env, c);
+    return check_stable_sort(env, c);
 }
 
 static void sorts_at_every_seam(void **state) {
@@ -113,7 +47,7 @@ static void is_stable_on_every_pattern(void **state) {
 /* Some subgroups hold one key only, and others a run's end, or a single stray. */
 static void is_stable_on_runs_of_equal_keys(void **state) {
     test_env *env = *state;
-    const uint32_t counts[] = {23456, env->software ? 100001 : LARGE};
+    const uint32_t counts[] = {23456, env->software ? 100001 : LARGE_SORT};
     for (uint32_t i = 0; i < 2 * 2; i++) {
         uint32_t count = counts[i / 2];
         uint32_t *keys = test_array(env, count, 4);
@@ -157,14 +91,14 @@ static void padding_never_shows(void **state) {
 
 static void orders_zeros_and_nans(void **state) {
     test_env *env = *state;
-    sort_case c = {.order.type = GPUPRIM_F32, .payload = INDICES_ONLY, .count = 3};
+    sort_case c = {.order.type = GPUPRIM_F32, .payload = WITH_INDICES, .count = 3};
     c.keys = (const uint32_t[]){0, 0x80000000, 0};
     assert_memory_equal(check_sort(env, c), ((uint32_t[]){0, 1, 2}), 12);
     c.keys = (const uint32_t[]){0x3F800000, 0xFFC00000, 0xFF800000, 0x7FC00000};
     c.count = 4;
     assert_memory_equal(check_sort(env, c), ((uint32_t[]){2, 0, 1, 3}), 16);
     check_sort(env, (sort_case){.order.type = GPUPRIM_F32,
-                                .payload = INDICES_ONLY,
+                                .payload = WITH_INDICES,
                                 .pattern = KEYS_SPECIAL,
                                 .count = 30000});
 }
@@ -182,7 +116,7 @@ static void sorts_64_bit_keys(void **state) {
         c.order.bit_count = 13;
         check_sort(env, c);
     }
-    check_sort(env, (sort_case){.order.type = GPUPRIM_U64, .count = 9000, .offset = 4});
+    check_sort(env, (sort_case){.order.type = GPUPRIM_U64, .count = 9000, .layout = UNALIGNED});
 }
 
 /* One to four passes, which end in different buffers. */
@@ -190,13 +124,14 @@ static void sorts_bit_ranges(void **state) {
     test_env *env = *state;
     const uint32_t ranges[][2] = {{0, 1}, {31, 0}, {3, 9}, {5, 20}, {0, 24}, {2, 29}};
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
-        for (payload kind = KEYS_ALONE; kind <= INDICES_ONLY; kind++) {
+        for (sort_payload kind = KEYS_ALONE; kind <= WITH_INDICES; kind++) {
             sort_case c = {.order = {GPUPRIM_U32, i % 2, ranges[i][0], ranges[i][1]},
                            .payload = kind,
                            .count = 12345,
-                           .max = 13000};
+                           .spare = 655};
             check_sort(env, c);
-            c.count = c.max = 500;
+            c.count = 500;
+            c.spare = 0;
             check_sort(env, c);
         }
     }
@@ -209,7 +144,34 @@ static void follows_a_gpu_count(void **state) {
         check_sort(env, (sort_case){.order = {.type = GPUPRIM_F32, .descending = true},
                                     .payload = WITH_VALUES,
                                     .count = counts[i],
-                                    .max = 100000});
+                                    .spare = 100000 - counts[i]});
+    }
+}
+
+/* By counting and by radix, with an odd and an even number of passes. */
+static void writes_out_keys(void **state) {
+    test_env *env = *state;
+    const uint32_t counts[] = {0, 1, 400, 12345, env->software ? 2 : LARGE_SORT};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        for (uint32_t form = 0; form < 3 * 2; form++) {
+            sort_case c = {.order = {.type = GPUPRIM_U32, .bit_count = form % 4 < 2 ? 0 : 20},
+                           .payload = (sort_payload)(form % 3),
+                           .out_keys = form < 3 ? OUT_KEYS_APART : OUT_KEYS_IN_PLACE,
+                           .count = counts[i],
+                           .spare = form % 2 * 100};
+            check_sort(env, c);
+            c.order.bit_count = c.order.bit_count ? 0 : 5;
+            check_sort(env, c);
+            test_release(env);
+        }
+    }
+    for (uint32_t count = 200; count < 30000; count *= 100) {
+        check_sort(env, (sort_case){.order = {GPUPRIM_U64, .descending = true},
+                                    .payload = WITH_VALUES,
+                                    .out_keys = OUT_KEYS_APART,
+                                    .pattern = KEYS_FEW,
+                                    .count = count,
+                                    .layout = STRIDED});
     }
 }
 
@@ -219,8 +181,7 @@ static void sorts_fields_in_place(void **state) {
         check_sort(env, (sort_case){.order.type = GPUPRIM_U32,
                                     .payload = WITH_VALUES,
                                     .count = count,
-                                    .offset = 4,
-                                    .stride = 20});
+                                    .layout = STRIDED});
     }
     gpuprim_view pairs = test_view(env, (uint32_t[]){3, 30, 1, 10, 2, 20}, 6, 4);
     assert_ok(env, gpuprim_sort(env->gp,
@@ -232,29 +193,28 @@ static void sorts_fields_in_place(void **state) {
 }
 
 static void survives_silent_tiles_and_wrong_guesses(void **state) {
-    test_env *env = *state;
-    gpuprim_context_desc desc = env->desc;
-    desc.test_fallbacks = true;
-    sort_case c = {.gp = test_context(env, &desc), .order.type = GPUPRIM_U32};
+    test_env cramped = with_fallbacks(*state);
+    sort_case c = {.order.type = GPUPRIM_U32};
     for (c.payload = KEYS_ALONE; c.payload <= WITH_VALUES; c.payload++) {
         for (c.count = 500; c.count <= 50000; c.count *= 100) {
-            check_sort(env, c);
+            check_stable_sort(&cramped, c);
         }
     }
 }
 
 static void large_tiles_stay_within_their_scratch(void **state) {
     test_env *env = *state;
-    gpuprim_context *gp = test_context(env, &env->desc);
-    check_sort(env, (sort_case){.gp = gp, .order.type = GPUPRIM_U32, .count = 70001, .max = LARGE});
-    gpuprim_info info;
-    assert_ok(env, gpuprim_get_info(gp, &info));
-    assert_in_range(info.scratch_size, 4 * LARGE, 4 * LARGE / 100 * 115);
+    test_env fresh = with_new_context(env);
+    check_stable_sort(
+        &fresh,
+        (sort_case){.order.type = GPUPRIM_U32, .count = 70001, .spare = LARGE_SORT - 70001});
+    assert_in_range(scratch_size_of(&fresh), 4 * LARGE_SORT, 4 * LARGE_SORT / 100 * 115);
 
     /* A GPU count reaches the large tiles' seams without the cost of a large sort. */
     size_list list = large_sort_seam_sizes();
     for (uint32_t i = 0; i < list.count; i++) {
-        sort_case c = {.order.type = GPUPRIM_U32, .count = list.sizes[i], .max = LARGE};
+        sort_case c = {.order.type = GPUPRIM_U32, .count = list.sizes[i]};
+        c.spare = LARGE_SORT - c.count;
         check_sort(env, c);
         if (!env->software) {
             c.order.type = GPUPRIM_F32;
@@ -264,8 +224,9 @@ static void large_tiles_stay_within_their_scratch(void **state) {
         }
         test_release(env);
     }
-    for (payload kind = KEYS_ALONE; kind <= INDICES_ONLY && !env->software; kind++) {
-        check_sort(env, (sort_case){.order.type = GPUPRIM_I32, .payload = kind, .count = LARGE});
+    for (sort_payload kind = KEYS_ALONE; kind <= WITH_INDICES && !env->software; kind++) {
+        check_sort(env,
+                   (sort_case){.order.type = GPUPRIM_I32, .payload = kind, .count = LARGE_SORT});
         check_sort(env, (sort_case){.order.type = GPUPRIM_U64, .payload = kind, .count = 1 << 21});
         test_release(env);
     }
@@ -274,14 +235,15 @@ static void large_tiles_stay_within_their_scratch(void **state) {
 static void a_prepared_sort_serves_smaller_counts(void **state) {
     test_env *env = *state;
     gpuprim_context *gp = test_context(env, &env->desc);
-    uint32_t *keys = test_array(env, LARGE, 4);
-    make_keys(&env->rng, KEYS_REVERSED, GPUPRIM_U32, LARGE, keys);
-    gpuprim_sort_desc desc = {
-        .keys = test_view(env, keys, LARGE, 4), .key_type = GPUPRIM_U32, .count.max = LARGE};
+    uint32_t *keys = test_array(env, LARGE_SORT, 4);
+    make_keys(&env->rng, KEYS_REVERSED, GPUPRIM_U32, LARGE_SORT, keys);
+    gpuprim_sort_desc desc = {.keys = test_view(env, keys, LARGE_SORT, 4),
+                              .key_type = GPUPRIM_U32,
+                              .count.max = LARGE_SORT};
     assert_ok(env, gpuprim_set_prepare_mode(gp, true));
     assert_ok(env, gpuprim_sort(gp, &desc));
     assert_ok(env, gpuprim_set_prepare_mode(gp, false));
-    assert_view_equal(env, desc.keys, keys, LARGE, 4);
+    assert_view_equal(env, desc.keys, keys, LARGE_SORT, 4);
     test_steady_state(env, true);
     for (desc.count.max = 5; desc.count.max <= 50000; desc.count.max *= 100) {
         assert_ok(env, gpuprim_sort(gp, &desc));
@@ -313,6 +275,21 @@ static void names_bad_arguments(void **state) {
          "both",
          {.key_type = GPUPRIM_U32, .values = other, .out_indices = other}},
         {GPUPRIM_ERROR_OVERLAP, "values", {.key_type = GPUPRIM_U32, .values = keys}},
+        {GPUPRIM_ERROR_VALUE,
+         "out_keys",
+         {.key_type = GPUPRIM_U32, .algorithm = GPUPRIM_SORT_BITONIC, .out_keys = other}},
+        {GPUPRIM_ERROR_VALUE,
+         "out_keys",
+         {.key_type = GPUPRIM_U32, .algorithm = GPUPRIM_SORT_BALANCED, .out_keys = other}},
+        {GPUPRIM_ERROR_OVERLAP,
+         "out_keys",
+         {.key_type = GPUPRIM_U32, .out_keys = {keys.buffer, keys.offset + 4, 0}}},
+        {GPUPRIM_ERROR_OVERLAP,
+         "out_keys",
+         {.key_type = GPUPRIM_U32, .values = other, .out_keys = other}},
+        {GPUPRIM_ERROR_OVERLAP,
+         "out_keys",
+         {.key_type = GPUPRIM_U32, .out_indices = other, .out_keys = other}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gpuprim_sort_desc desc = cases[i].desc;
@@ -333,6 +310,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_64_bit_keys),
         cmocka_unit_test(sorts_bit_ranges),
         cmocka_unit_test(follows_a_gpu_count),
+        cmocka_unit_test(writes_out_keys),
         cmocka_unit_test(sorts_fields_in_place),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
         cmocka_unit_test(large_tiles_stay_within_their_scratch),

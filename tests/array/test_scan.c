@@ -269,8 +269,8 @@ static void names_bad_arguments(void **state) {
     assert_error(env, GPUPRIM_ERROR_OVERLAP, "out_values", gpuprim_scan(env->gp, &scan));
     gpuprim_reduce_desc reduce = {.values = view, .type = GPUPRIM_F32, .count.max = 1};
     assert_error(env, GPUPRIM_ERROR_MISSING, "out_total", gpuprim_reduce(env->gp, &reduce));
-    reduce.components = 5;
-    assert_error(env, GPUPRIM_ERROR_VALUE, "components is 5", gpuprim_reduce(env->gp, &reduce));
+    reduce.components = 33;
+    assert_error(env, GPUPRIM_ERROR_VALUE, "components is 33", gpuprim_reduce(env->gp, &reduce));
 }
 
 int main(int argc, char **argv) {

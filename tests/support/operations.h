@@ -1,5 +1,5 @@
 /* A valid call of every operation, with its descriptor's fields listed, for the tests of what all
- * operations promise. A new operation needs an entry in operations.c and nothing else. */
+ * operations promise. A new operation needs an entry in its operations_FAMILY.c, and no more. */
 #ifndef GPUPRIM_TESTS_OPERATIONS_H
 #define GPUPRIM_TESTS_OPERATIONS_H
 

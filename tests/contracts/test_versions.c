@@ -84,11 +84,73 @@ static void nothing_is_written_behind_an_old_struct(void **state) {
     assert_memory_equal(old, expected, sizeof old);
 }
 
+/* The test destroys its context. */
+static test_env made_for_0_1(const test_env *env) {
+    test_env old = *env;
+    assert_int_equal(gpuprim_create_versioned(0x000100, &env->desc, &old.gp), GPUPRIM_OK);
+    return old;
+}
+
+static void fill_with_junk(void *from, void *end) {
+    memset(from, 0xA5, (size_t)((char *)end - (char *)from));
+}
+
+/* Padding included. Each new field would change the result if it were read. */
+#define JUNK_AFTER(desc, last_field) fill_with_junk(&(desc).last_field + 1, &(desc) + 1)
+
+static void arrays_for_0_1_ignore_segments_and_the_new_outputs(void **state) {
+    test_env *env = *state;
+    test_env old = made_for_0_1(env);
+    const gpuprim_view values = test_view(env, (uint32_t[]){3, 1, 2}, 3, 4);
+    gpuprim_reduce_desc reduce = {.values = values,
+                                  .type = GPUPRIM_U32,
+                                  .count.max = 3,
+                                  .out_total = test_view(env, NULL, 1, 4)};
+    gpuprim_scan_desc scan = {.values = values,
+                              .type = GPUPRIM_U32,
+                              .count.max = 3,
+                              .out_values = test_view(env, NULL, 3, 4)};
+    gpuprim_sort_desc sort = {.keys = values, .key_type = GPUPRIM_U32, .count.max = 3};
+    JUNK_AFTER(reduce, out_total);
+    JUNK_AFTER(scan, out_total);
+    JUNK_AFTER(sort, out_indices);
+    assert_ok(&old, gpuprim_reduce(old.gp, &reduce));
+    assert_ok(&old, gpuprim_scan(old.gp, &scan));
+    assert_ok(&old, gpuprim_sort(old.gp, &sort));
+    assert_int_equal(test_read_word(env, reduce.out_total), 6);
+    assert_view_equal(env, scan.out_values, (uint32_t[]){0, 3, 4}, 3, 4);
+    assert_view_equal(env, values, (uint32_t[]){1, 2, 3}, 3, 4);
+    gpuprim_destroy(old.gp);
+}
+
+/* The points would be neighbours across the bounds. */
+static void neighbours_for_0_1_ignore_periods_and_radii(void **state) {
+    test_env *env = *state;
+    test_env old = made_for_0_1(env);
+    gpuprim_grid_build_desc build = {.points =
+                                         test_view(env, (float[]){0.1f, 1, 1, 3.9f, 1, 1}, 2, 12),
+                                     .count.max = 2,
+                                     .bounds_max = {4, 4, 4},
+                                     .cell_size = 4};
+    assert_ok(&old, gpuprim_grid_create(old.gp, &(gpuprim_grid_desc){0}, &build.grid));
+    gpuprim_query_radius_desc query = {.grid = build.grid,
+                                       .queries = build.points,
+                                       .count.max = 2,
+                                       .radius = 0.3f,
+                                       .out_total = test_view(env, NULL, 1, 4)};
+    JUNK_AFTER(build, points_per_cell);
+    JUNK_AFTER(query, out_total);
+    assert_ok(&old, gpuprim_grid_build(old.gp, &build));
+    assert_ok(&old, gpuprim_query_radius(old.gp, &query));
+    assert_int_equal(test_read_word(env, query.out_total), 2);
+    gpuprim_grid_destroy(old.gp, build.grid);
+    gpuprim_destroy(old.gp);
+}
+
 /* Were the junk read, it would name a BVH beside the tree, and two outputs. */
 static void a_trace_for_0_1_ignores_the_fields_of_the_bvh(void **state) {
     test_env *env = *state;
-    test_env old = *env;
-    assert_int_equal(gpuprim_create_versioned(0x000100, &env->desc, &old.gp), GPUPRIM_OK);
+    test_env old = made_for_0_1(env);
     mesh m = test_soup(env, (float[]){-1, -1, 1, 2, -1, 1, -1, 2, 1}, 1);
     gpuprim_ray_tree *tree = test_ray_tree(&old, &m, NULL);
     const gpuprim_ray rays[] = {{{0, 0, 0}, 0, {0, 0, 1}, 9}, {{0, 0, 0}, 0, {0, 0, -1}, 9}};
@@ -96,8 +158,7 @@ static void a_trace_for_0_1_ignores_the_fields_of_the_bvh(void **state) {
                                .rays = test_view(env, rays, 2, sizeof *rays),
                                .count.max = 2,
                                .out_flags = test_view(env, NULL, 2, 4)};
-    const size_t known = offsetof(gpuprim_trace_desc, bvh);
-    memset((char *)&desc + known, 0xA5, sizeof desc - known);
+    JUNK_AFTER(desc, out_flags);
     assert_ok(&old, gpuprim_trace(old.gp, &desc));
     assert_view_equal(env, desc.out_flags, (uint32_t[]){1, 0}, 2, 4);
     gpuprim_ray_tree_destroy(old.gp, tree);
@@ -110,6 +171,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(later_headers_are_refused_but_for_a_patch),
         cmocka_unit_test(junk_behind_an_old_struct_is_never_read),
         cmocka_unit_test(nothing_is_written_behind_an_old_struct),
+        cmocka_unit_test(arrays_for_0_1_ignore_segments_and_the_new_outputs),
+        cmocka_unit_test(neighbours_for_0_1_ignore_periods_and_radii),
         cmocka_unit_test(a_trace_for_0_1_ignores_the_fields_of_the_bvh),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -3,25 +3,32 @@ file(GLOB sequence_sources CONFIGURE_DEPENDS *.c)
 add_executable(test_sequences ${sequence_sources})
 target_link_libraries(test_sequences PRIVATE gpuprim_support gpuprim gpuprim_headless)
 
-# Nearly all the time goes into compiling kernels, so three runs share out the operations that
+# Nearly all the time goes into compiling kernels, so four runs share out the operations that
 # have the most. One that is in no list is in all of them.
 set(array_operations reduce scan compact expand gather sort sort_network search bfs)
+set(group_operations segmented_reduce segmented_scan segmented_sort select runs histogram scatter
+    copy fill)
 set(neighbour_operations grid_build point_tree_build structure_destroy structure_read grid_export
     query_knn query_radius query_knn_grid query_module)
 set(bvh_operations bvh_build bvh_refit bvh_destroy trace_bvh query_closest query_inside
     query_overlap)
 list(JOIN array_operations "," arrays)
+list(JOIN group_operations "," groups)
 list(JOIN neighbour_operations "," neighbours)
 list(JOIN bvh_operations "," bvhs)
 set(quick --calls 3000 --max-items 10000 --variants 1)
 add_test(NAME sequences.tuned
-    COMMAND test_sequences --path tuned --seed 48 ${quick} --skip ${neighbours},${bvhs})
+    COMMAND test_sequences --path tuned --seed 48 ${quick} --skip ${groups},${neighbours},${bvhs})
+add_test(NAME sequences.groups
+    COMMAND test_sequences --path tuned --seed 1 ${quick}
+        --skip ${arrays},${neighbours},${bvhs},trace)
 add_test(NAME sequences.portable
-    COMMAND test_sequences --path portable --seed 2 ${quick} --skip ${arrays},${bvhs})
+    COMMAND test_sequences --path portable --seed 2 ${quick} --skip ${arrays},${groups},${bvhs})
 add_test(NAME sequences.bvh
-    COMMAND test_sequences --path tuned --seed 1 ${quick} --skip ${arrays},${neighbours},trace)
+    COMMAND test_sequences --path tuned --seed 1 ${quick}
+        --skip ${arrays},${groups},${neighbours},trace)
 
 add_test(NAME sequences.planted
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_sequences>
-        -DSKIP=${arrays},${neighbours},${bvhs}
+        -DSKIP=${arrays},${groups},${neighbours},${bvhs}
         -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckPlanted.cmake)

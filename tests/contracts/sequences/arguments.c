@@ -164,7 +164,7 @@ static array find_result(sequence *s, uint32_t width, uint32_t fewest, uint32_t 
     return (array){0};
 }
 
-static array reused(sequence *s, const char *field, array a) {
+array input_again(sequence *s, const char *field, array a) {
     s->fed_inputs += has_mark(a, UNCHECKED);
     claim(s, a);
     return noted(s, field, has_layout(a, layout_of(s, field)) ? a : relayed(s, field, a));
@@ -185,12 +185,12 @@ array input_from(sequence *s, const char *field, uint32_t width, uint32_t items,
 
 array input_up_to(sequence *s, const char *field, uint32_t width, uint32_t most, content c) {
     const array found = find_result(s, width, 2, most, c);
-    return found.home ? reused(s, field, found) : made(s, field, width, some_size(s, most), c);
+    return found.home ? input_again(s, field, found) : made(s, field, width, some_size(s, most), c);
 }
 
 array input_of(sequence *s, const char *field, uint32_t width, uint32_t items, content c) {
     const array found = find_result(s, width, items, items, c);
-    return found.home ? reused(s, field, found) : made(s, field, width, items, c);
+    return found.home ? input_again(s, field, found) : made(s, field, width, items, c);
 }
 
 /* ---- Outputs ---- */

@@ -18,6 +18,9 @@ content any_words(void);
 /* Words below *bound, which must not be 0. */
 content words_below(const uint32_t *bound);
 
+/* Each word below their number at most once; the others are GPUPRIM_NONE. */
+content permutation_with_holes(void);
+
 /* Whole numbers as floats, so small that every sum of them is exact. */
 content summable_floats(void);
 
@@ -27,6 +30,9 @@ uint32_t most_items(const sequence *s, uint32_t width);
 /* An earlier call's result if one suits, or else new data. */
 array input_up_to(sequence *s, const char *field, uint32_t width, uint32_t most, content c);
 array input_of(sequence *s, const char *field, uint32_t width, uint32_t items, content c);
+
+/* This very result, which must not be claimed. */
+array input_again(sequence *s, const char *field, array a);
 
 /* Exactly these words. */
 array input_from(sequence *s, const char *field, uint32_t width, uint32_t items,

@@ -1,79 +1,12 @@
-/* Reduce, scan, compact, expand and gather. */
+/* What moves records: compact, expand, gather, scatter, copy and fill. */
 #include "array_reference.h"
 #include "operations.h"
-
-typedef struct arithmetic {
-    gpuprim_type type;
-    gpuprim_op op;
-    content values;
-} arithmetic;
-
-static arithmetic choose_arithmetic(sequence *s) {
-    static const gpuprim_op ops[] = {GPUPRIM_SUM, GPUPRIM_SUM, GPUPRIM_MIN, GPUPRIM_MAX};
-    const gpuprim_type type = (gpuprim_type)(GPUPRIM_U32 + variant(s, "type", 3));
-    const gpuprim_op op = ops[variant(s, "op", LENGTH(ops))];
-    note(s, "type=%d op=%d", (int)type, (int)op);
-    const bool rounds = type == GPUPRIM_F32 && op == GPUPRIM_SUM;
-    return (arithmetic){type, op, rounds ? summable_floats() : any_words()};
-}
 
 static uint32_t choose_record_width(sequence *s) {
     static const uint32_t widths[] = {1, 1, 2, 3, 4, 5, 8};
     const uint32_t width = widths[variant(s, "record_size", LENGTH(widths))];
     note(s, "record_size=%u", 4 * width);
     return width;
-}
-
-void run_reduce(sequence *s) {
-    const arithmetic a = choose_arithmetic(s);
-    const uint32_t width = greatest(variant(s, "components", 5), 1);
-    note(s, "components=%u", width);
-    const array values = input_up_to(s, "values", width, most_items(s, width), a.values);
-    const counted count = count_up_to(s, "count", values.items);
-    const array total = width == 1 ? output_word(s, "out_total") : output(s, "out_total", width, 1);
-    const gpuprim_reduce_desc desc = {.values = view_of(values),
-                                      .type = a.type,
-                                      .components = width,
-                                      .count = count.count,
-                                      .op = a.op,
-                                      .out_total = view_of(total)};
-    if (!RUN(s, gpuprim_reduce, &desc)) {
-        return;
-    }
-    const uint32_t *words = load(s, values, count.value);
-    uint32_t totals[4];
-    for (uint32_t c = 0; c < width; c++) {
-        totals[c] = reference_identity(a.type, a.op);
-        for (size_t i = 0; i < count.value; i++) {
-            totals[c] = reference_combine(a.type, a.op, totals[c], words[i * width + c]);
-        }
-    }
-    store(s, total, 1, totals);
-}
-
-void run_scan(sequence *s) {
-    const arithmetic a = choose_arithmetic(s);
-    const bool inclusive = one_in(s, 2);
-    const bool in_place = variant(s, "in place", 3) == 0;
-    note(s, "inclusive=%d%s", inclusive, in_place ? " in place" : "");
-    const array values = input_up_to(s, "values", 1, most_items(s, 1), a.values);
-    const counted count = count_up_to(s, "count", values.items);
-    const array out = in_place ? values : output(s, "out_values", 1, values.items);
-    const array total = optional_word(s, "out_total");
-    const gpuprim_scan_desc desc = {.values = view_of(values),
-                                    .type = a.type,
-                                    .count = count.count,
-                                    .op = a.op,
-                                    .inclusive = inclusive,
-                                    .out_values = view_of(out),
-                                    .out_total = view_of(total)};
-    if (!RUN(s, gpuprim_scan, &desc)) {
-        return;
-    }
-    uint32_t *words = load(s, values, count.value);
-    const uint32_t sum = reference_scan(a.type, a.op, inclusive, words, count.value, words);
-    store(s, out, count.value, words);
-    store_word(s, total, sum);
 }
 
 /* ---- Compact ---- */
@@ -250,5 +183,70 @@ void run_gather(sequence *s) {
     uint32_t *words = borrow_words(s, (size_t)count.value * width);
     reference_gather(load(s, records, record_count.value), desc.record_size, record_count.value,
                      places, count.value, words);
+    store(s, out, count.value, words);
+}
+
+/* ---- Scatter, copy and fill ---- */
+
+/* A permutation with holes, so that no slot is contested. */
+void run_scatter(sequence *s) {
+    const uint32_t width = choose_record_width(s);
+    const array indices =
+        input_up_to(s, "indices", 1, most_items(s, width), permutation_with_holes());
+    const array records = input_of(s, "records", width, indices.items, any_words());
+    const counted count = count_up_to(s, "count", indices.items);
+    const uint32_t capacity = may_provoke(s, GPUPRIM_FAULT_INDEX_RANGE) ? below(s, indices.items)
+                              : one_in(s, 2) ? indices.items + below(s, 100)
+                                             : 0;
+    note(s, "capacity=%u", capacity);
+    const array out = output(s, "out_records", width, capacity != 0 ? capacity : indices.items);
+    const gpuprim_scatter_desc desc = {.records = view_of(records),
+                                       .record_size = (size_t)4 * width,
+                                       .indices = view_of(indices),
+                                       .count = count.count,
+                                       .capacity = capacity,
+                                       .out_records = view_of(out)};
+    const uint32_t *places = load(s, indices, count.value);
+    if (!are_indices(places, count.value, &out.items)) {
+        s->call_faults |= GPUPRIM_FAULT_INDEX_RANGE;
+    }
+    if (!RUN(s, gpuprim_scatter, &desc)) {
+        return;
+    }
+    const uint32_t *moved = load(s, records, count.value);
+    uint32_t *words = load(s, out, out.items);
+    for (size_t i = 0; i < count.value; i++) {
+        if (places[i] < out.items) {
+            memcpy(words + (size_t)places[i] * width, moved + i * width, desc.record_size);
+        }
+    }
+    store(s, out, out.items, words);
+}
+
+void run_copy(sequence *s) {
+    const uint32_t width = choose_record_width(s);
+    const array records = input_up_to(s, "records", width, most_items(s, width), any_words());
+    const counted count = count_up_to(s, "count", records.items);
+    const array out = output(s, "out_records", width, records.items);
+    const gpuprim_copy_desc desc = {view_of(records), (size_t)4 * width, count.count, view_of(out)};
+    if (RUN(s, gpuprim_copy, &desc)) {
+        store(s, out, count.value, load(s, records, count.value));
+    }
+}
+
+void run_fill(sequence *s) {
+    const array out = output(s, "out_values", 1, some_size(s, most_items(s, 1)));
+    const counted count = count_up_to(s, "count", out.items);
+    gpuprim_fill_desc desc = {.count = count.count, .out_values = view_of(out)};
+    desc.value = one_in(s, 2) ? 0 : rng_u32(&s->random);
+    desc.step = one_in(s, 2) ? below(s, 2) : rng_u32(&s->random);
+    note(s, "value=%u step=%u", desc.value, desc.step);
+    if (!RUN(s, gpuprim_fill, &desc)) {
+        return;
+    }
+    uint32_t *words = borrow_words(s, count.value);
+    for (uint32_t i = 0; i < count.value; i++) {
+        words[i] = desc.value + i * desc.step;
+    }
     store(s, out, count.value, words);
 }

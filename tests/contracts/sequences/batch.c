@@ -34,6 +34,10 @@ static bool is_listed(const char *name, const char *list) {
     return false;
 }
 
+bool is_skipped(const sequence *s, const char *operation_name) {
+    return is_listed(operation_name, s->options.skipped);
+}
+
 bool can_skip(const char *list) {
     uint32_t names = 1;
     for (const char *letter = list; *letter; letter++) {
@@ -56,8 +60,7 @@ typedef struct deck {
 static const operation *deal(sequence *s, deck *d) {
     if (d->total_left == 0) {
         for (uint32_t i = 0; i < LENGTH(operations); i++) {
-            const bool skipped = is_listed(operations[i].name, s->options.skipped);
-            d->left[i] = skipped ? 0 : operations[i].weight;
+            d->left[i] = is_skipped(s, operations[i].name) ? 0 : operations[i].weight;
             d->total_left += d->left[i];
         }
     }

@@ -3,6 +3,7 @@
 #include "array_reference.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define EXACT_FLOATS 16777216.0 /* every whole number up to this is a float */
 
@@ -34,6 +35,33 @@ static void make_below(rng *r, uint32_t *out_words, size_t count, const void *bo
 
 content words_below(const uint32_t *bound) {
     return (content){are_below, make_below, bound};
+}
+
+static bool is_permutation(const uint32_t *words, size_t count, const void *detail) {
+    (void)detail;
+    bool *seen = checked(calloc(count + 1, sizeof *seen));
+    size_t i = 0;
+    for (; i < count && words[i] < count && !seen[words[i]]; i++) {
+        seen[words[i]] = true;
+    }
+    free(seen);
+    return i == count;
+}
+
+static void make_permutation(rng *r, uint32_t *out_words, size_t count, const void *detail) {
+    (void)detail;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t other = rng_below(r, i + 1);
+        out_words[i] = out_words[other];
+        out_words[other] = i;
+    }
+    for (uint32_t holes = rng_below(r, (uint32_t)count / 8); holes > 0; holes--) {
+        out_words[rng_below(r, (uint32_t)count)] = GPUPRIM_NONE;
+    }
+}
+
+content permutation_with_holes(void) {
+    return (content){.accepts = is_permutation, .make = make_permutation};
 }
 
 /* The sign of a sum of negative zeros depends on where the identity enters it. */

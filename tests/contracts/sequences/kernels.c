@@ -1,8 +1,6 @@
 /* A host's own kernel under gpuprim_dispatch. It fills, copies and scatters, in any layout. */
 #include "operations.h"
 
-#include <stdlib.h>
-
 static const char mover_source[] =
     "layout(local_size_x = 64) in;\n"
     "layout(std430, binding = 0) writeonly buffer To { uint to[]; };\n"
@@ -13,6 +11,7 @@ static const char mover_source[] =
     "    uint i = gpuprim_item();\n"
     "    if (i >= gpuprim_item_count()) return;\n"
     "    uint place = params.scatters ? places[gpuprim_word(2u, i)] : i;\n"
+    "    if (place == 0xFFFFFFFFu) return;\n"
     "    for (uint w = 0u; w < params.width; w++)\n"
     "        to[gpuprim_word(0u, place) + w] = params.reads\n"
     "            ? from[gpuprim_word(1u, i) + w]\n"
@@ -77,7 +76,7 @@ void copy_foreign(sequence *s, gpuprim_view from, gpuprim_count count, array to)
 }
 
 /* Two passes: the first writes the count of the second. */
-void run_fill(sequence *s) {
+void run_kernel_fill(sequence *s) {
     const uint32_t width = 1 + below(s, 4);
     const uint32_t max = greatest(some_size(s, most_items(s, width)), 1);
     const bool too_many = may_provoke(s, GPUPRIM_FAULT_COUNT_CLAMPED);
@@ -105,7 +104,7 @@ void run_fill(sequence *s) {
     store_word(s, word, counting.start);
 }
 
-void run_copy(sequence *s) {
+void run_kernel_copy(sequence *s) {
     const mover_params params = {.width = 1 + below(s, 4), .reads = true};
     note(s, "copy %u words an item", params.width);
     const array from =
@@ -120,31 +119,10 @@ void run_copy(sequence *s) {
     }
 }
 
-static bool is_permutation(const uint32_t *words, size_t count, const void *detail) {
-    (void)detail;
-    bool *seen = checked(calloc(count + 1, sizeof *seen));
-    size_t i = 0;
-    for (; i < count && words[i] < count && !seen[words[i]]; i++) {
-        seen[words[i]] = true;
-    }
-    free(seen);
-    return i == count;
-}
-
-static void make_permutation(rng *r, uint32_t *out_words, size_t count, const void *detail) {
-    (void)detail;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t other = rng_below(r, i + 1);
-        out_words[i] = out_words[other];
-        out_words[other] = i;
-    }
-}
-
-void run_scatter(sequence *s) {
+void run_kernel_scatter(sequence *s) {
     const mover_params params = {.width = 1, .reads = true, .scatters = true};
-    const content permutation = {.accepts = is_permutation, .make = make_permutation};
     note(s, "scatter");
-    const array places = input_up_to(s, "places", 1, most_items(s, 1), permutation);
+    const array places = input_up_to(s, "places", 1, most_items(s, 1), permutation_with_holes());
     const array from = input_of(s, "from", 1, places.items, any_words());
     const counted count = count_up_to(s, "count", places.items);
     const array to = output(s, "to", 1, places.items);
@@ -159,14 +137,16 @@ void run_scatter(sequence *s) {
     const uint32_t *moved = load(s, from, count.value);
     uint32_t *words = load(s, to, to.items);
     for (uint32_t i = 0; i < count.value; i++) {
-        words[place_of[i]] = moved[i];
+        if (place_of[i] != GPUPRIM_NONE) {
+            words[place_of[i]] = moved[i];
+        }
     }
     store(s, to, to.items, words);
 }
 
 /* While a pass of it is in flight. */
 void run_kernel_destroy(sequence *s) {
-    run_copy(s);
+    run_kernel_copy(s);
     gpuprim_kernel_destroy(s->gp, s->mover);
     s->mover = NULL;
     called(s, GPUPRIM_OK, "gpuprim_kernel_destroy mover");

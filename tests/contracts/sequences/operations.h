@@ -7,20 +7,31 @@
 /* X(name, weight, variants). The function run_NAME takes `weight` turns in every round, in one of
  * `variants` forms that may each need kernels of their own. */
 #define OPERATION_LIST(X)                                                                          \
-    /* arrays.c */                                                                                 \
+    /* sums.c */                                                                                   \
     X(reduce, 4, 2)                                                                                \
     X(scan, 6, 2)                                                                                  \
+    X(segmented_reduce, 4, 2)                                                                      \
+    X(segmented_scan, 4, 1)                                                                        \
+    /* arrays.c */                                                                                 \
     X(compact, 6, 1)                                                                               \
     X(expand, 4, 1)                                                                                \
     X(gather, 4, 2)                                                                                \
+    X(scatter, 2, 1)                                                                               \
+    X(copy, 2, 1)                                                                                  \
+    X(fill, 2, 1)                                                                                  \
     /* sorting.c */                                                                                \
     X(sort, 7, 2)                                                                                  \
+    X(segmented_sort, 5, 1)                                                                        \
+    X(select, 3, 1)                                                                                \
     X(sort_network, 3, 1)                                                                          \
     X(search, 4, 2)                                                                                \
+    /* groups.c */                                                                                 \
+    X(runs, 3, 1)                                                                                  \
+    X(histogram, 3, 1)                                                                             \
     /* kernels.c */                                                                                \
-    X(fill, 2, 1)                                                                                  \
-    X(copy, 2, 1)                                                                                  \
-    X(scatter, 2, 1)                                                                               \
+    X(kernel_fill, 2, 1)                                                                           \
+    X(kernel_copy, 2, 1)                                                                           \
+    X(kernel_scatter, 2, 1)                                                                        \
     X(kernel_destroy, 1, 1)                                                                        \
     /* structures.c */                                                                             \
     X(grid_build, 4, 1)                                                                            \

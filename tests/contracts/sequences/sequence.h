@@ -136,6 +136,8 @@ bool ran(sequence *s, const char *function, gpuprim_status status);
 /* Whether each name in a list with commas is an operation's, and some operation is not in it. */
 bool can_skip(const char *list);
 
+bool is_skipped(const sequence *s, const char *operation_name);
+
 /* Runs batches until the options say stop. */
 void run_batches(sequence *s);
 

@@ -1,25 +1,28 @@
-/* The stable sorts, the networks, and the search. */
-#include "array_reference.h"
+/* The stable sorts, selection, the networks, and the search. */
+#include "groups.h"
 #include "operations.h"
 
 #include <stdlib.h>
 
-static uint32_t width_of(reference_order order) {
+uint32_t key_width(reference_order order) {
     return (uint32_t)reference_key_size(order.type) / 4;
 }
 
-static reference_order choose_order(sequence *s) {
+reference_order choose_order(sequence *s) {
     reference_order order = {.type = (gpuprim_type)(GPUPRIM_U32 + variant(s, "key_type", 4)),
                              .descending = fashion(s, "descending", 2) == 0};
     const bool is_unsigned = order.type == GPUPRIM_U32 || order.type == GPUPRIM_U64;
     if (is_unsigned && variant(s, "bit range", 2) == 0) {
-        const uint32_t bits = 32 * width_of(order);
+        const uint32_t bits = 32 * key_width(order);
         order.first_bit = fashion(s, "first_bit", bits);
         order.bit_count = fashion(s, "bit_count", bits - order.first_bit + 1);
     }
+    return order;
+}
+
+void note_order(sequence *s, reference_order order) {
     note(s, "key_type=%d descending=%d first_bit=%u bit_count=%u", (int)order.type,
          order.descending, order.first_bit, order.bit_count);
-    return order;
 }
 
 static uint32_t *permuted(sequence *s, array a, const uint32_t *order, uint32_t count) {
@@ -37,41 +40,107 @@ static uint32_t *stable_order(sequence *s, reference_order order, array keys, ui
     return indices;
 }
 
-void run_sort(sequence *s) {
+/* What `to` holds once it has the items of `from` in each segment's order. */
+static void store_sorted(sequence *s, const grouped *g, array from, array to,
+                         const uint32_t *order) {
+    if (!to.home) {
+        return;
+    }
+    const uint32_t count = g->count.value;
+    uint32_t *words = load(s, to, count);
+    if (g->sound) {
+        const uint32_t first = g->division.offsets[0];
+        reference_gather(load(s, from, count), (size_t)4 * from.width, count, order + first,
+                         g->division.offsets[g->division.count] - first,
+                         words + (size_t)first * from.width);
+    }
+    store_grouped(s, g, to, count, words);
+}
+
+static void sort(sequence *s, bool segmented) {
     enum {
         KEYS_ALONE,
         WITH_VALUES,
-        ONLY_INDICES,
+        WITH_INDICES,
         FORMS
     };
     const reference_order order = choose_order(s);
     const uint32_t form = variant(s, "sort form", FORMS);
     const gpuprim_sort_algorithm algorithm = one_in(s, 3) ? GPUPRIM_SORT_RADIX : GPUPRIM_SORT_AUTO;
-    note(s, "algorithm=%d", (int)algorithm);
-    const array keys = input_up_to(s, "keys", width_of(order), most_items(s, 1), any_words());
+    const grouped g =
+        grouped_input(s, "keys", key_width(order), most_items(s, 1), any_words(), segmented);
+    const array keys = g.items;
+    note_order(s, order);
     const array values =
         form == WITH_VALUES ? input_of(s, "values", 1, keys.items, any_words()) : (array){0};
-    const counted count = count_up_to(s, "count", keys.items);
     const array indices =
-        form == ONLY_INDICES ? output(s, "out_indices", 1, keys.items) : (array){0};
+        form == WITH_INDICES ? output(s, "out_indices", 1, keys.items) : (array){0};
+    const uint32_t destination = variant(s, "sorted keys", 4);
+    const array out_keys = destination == 0   ? output(s, "out_keys", keys.width, keys.items)
+                           : destination == 1 ? keys
+                                              : (array){0};
+    note(s, "algorithm=%d%s", (int)algorithm, destination == 1 ? " out_keys=keys" : "");
     const gpuprim_sort_desc desc = {.keys = view_of(keys),
                                     .key_type = order.type,
                                     .values = view_of(values),
-                                    .count = count.count,
+                                    .count = g.count.count,
                                     .descending = order.descending,
                                     .first_bit = order.first_bit,
                                     .bit_count = order.bit_count,
                                     .algorithm = algorithm,
-                                    .out_indices = view_of(indices)};
+                                    .out_indices = view_of(indices),
+                                    .segments = g.segments,
+                                    .out_keys = view_of(out_keys)};
     if (!RUN(s, gpuprim_sort, &desc)) {
         return;
     }
-    const uint32_t *sorted = stable_order(s, order, keys, count.value);
-    store(s, indices, count.value, sorted);
-    store(s, values, count.value, permuted(s, values, sorted, count.value));
-    if (form != ONLY_INDICES) {
-        store(s, keys, count.value, permuted(s, keys, sorted, count.value));
+    const uint32_t count = g.count.value;
+    uint32_t *sorted = indices.home ? load(s, indices, count) : borrow_words(s, count);
+    if (g.sound) {
+        reference_segmented_sort(order, load(s, keys, count), g.division.offsets, g.division.count,
+                                 sorted);
     }
+    store_grouped(s, &g, indices, count, sorted);
+    store_sorted(s, &g, values, values, sorted);
+    store_sorted(s, &g, keys, out_keys.home || indices.home ? out_keys : keys, sorted);
+}
+
+void run_sort(sequence *s) {
+    sort(s, false);
+}
+
+void run_segmented_sort(sequence *s) {
+    sort(s, true);
+}
+
+void run_select(sequence *s) {
+    reference_order order = choose_order(s);
+    order.first_bit = order.bit_count = 0;
+    note_order(s, order);
+    const array keys = input_up_to(s, "keys", key_width(order), most_items(s, 1), any_words());
+    const counted count = count_up_to(s, "count", keys.items);
+    const uint32_t k = greatest(some_size(s, keys.items + 10), 1);
+    note(s, "k=%u", k);
+    const array out_keys = optional_output(s, "out_keys", keys.width, k);
+    const array out_indices =
+        !out_keys.home || uses(s, "out_indices") ? output(s, "out_indices", 1, k) : (array){0};
+    const array out_count = optional_out_count(s, count);
+    const gpuprim_select_desc desc = {.keys = view_of(keys),
+                                      .key_type = order.type,
+                                      .count = count.count,
+                                      .k = k,
+                                      .descending = order.descending,
+                                      .out_keys = view_of(out_keys),
+                                      .out_indices = view_of(out_indices),
+                                      .out_count = view_of(out_count)};
+    if (!RUN(s, gpuprim_select, &desc)) {
+        return;
+    }
+    const uint32_t written = least(k, count.value);
+    const uint32_t *sorted = stable_order(s, order, keys, count.value);
+    store(s, out_keys, written, permuted(s, keys, sorted, count.value));
+    store(s, out_indices, written, sorted);
+    store_word(s, out_count, written);
 }
 
 /* ---- Networks ---- */
@@ -166,7 +235,7 @@ void run_sort_network(sequence *s) {
 
 static bool are_sorted(const uint32_t *words, size_t count, const void *detail) {
     const reference_order order = *(const reference_order *)detail;
-    for (size_t i = 1; i < count / width_of(order); i++) {
+    for (size_t i = 1; i < count / key_width(order); i++) {
         if (reference_compare(order, words, i - 1, words, i) > 0) {
             return false;
         }
@@ -176,7 +245,7 @@ static bool are_sorted(const uint32_t *words, size_t count, const void *detail) 
 
 static void make_sorted(rng *r, uint32_t *out_words, size_t count, const void *detail) {
     const reference_order order = *(const reference_order *)detail;
-    const uint32_t keys = (uint32_t)(count / width_of(order));
+    const uint32_t keys = (uint32_t)(count / key_width(order));
     uint32_t *unsorted = checked(calloc(count + keys + 1, sizeof *unsorted));
     uint32_t *indices = unsorted + count;
     make_keys(r, (key_pattern)rng_below(r, KEY_PATTERNS), order.type, keys, unsorted);
@@ -205,8 +274,9 @@ static void make_queries(rng *r, uint32_t *out_words, size_t count, const void *
 void run_search(sequence *s) {
     const reference_order order = choose_order(s);
     const gpuprim_search_mode mode = (gpuprim_search_mode)variant(s, "mode", 3);
+    note_order(s, order);
     note(s, "mode=%d", (int)mode);
-    const uint32_t width = width_of(order);
+    const uint32_t width = key_width(order);
     const uint32_t most = most_items(s, width);
     const array keys =
         input_up_to(s, "keys", width, most, (content){are_sorted, make_sorted, &order});

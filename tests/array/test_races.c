@@ -1,6 +1,6 @@
 /* The kernels whose work groups talk to each other, again and again on fresh inputs. Only a GPU
  * runs enough groups at once to show a race, so it gets 1,000 rounds and llvmpipe a few. */
-#include "array_reference.h"
+#include "group_reference.h"
 #include "harness.h"
 
 #include <string.h>
@@ -19,7 +19,9 @@ typedef struct arena {
     uint32_t *indices; /* 0, 1, 2, ... */
     uint32_t *expected;
     uint32_t *got;
-    gpuprim_view a, b, word;
+    uint32_t *offsets;
+    uint32_t *totals;
+    gpuprim_view a, b, bounds, word;
     gpuprim_count gpu_count;
 } arena;
 
@@ -60,26 +62,92 @@ static void check_compact(const arena *r, gpuprim_count count, uint32_t n) {
 }
 
 /* Indices whose keys, and then they themselves, strictly ascend can only be the stable order. */
+static bool is_stable_order(const arena *r, const uint32_t *order, uint32_t first, uint32_t end) {
+    uint64_t last = 0;
+    for (uint32_t i = first; i < end; i++) {
+        if (order[i] < first || order[i] >= end) {
+            return false;
+        }
+        uint64_t next = (uint64_t)r->input[order[i]] << 32 | order[i];
+        if (i > first && next <= last) {
+            return false;
+        }
+        last = next;
+    }
+    return true;
+}
+
 static void check_sorts(const arena *r, gpuprim_count count, uint32_t n) {
     gpuprim_sort_desc desc = {
         .keys = r->a, .key_type = GPUPRIM_U32, .values = r->b, .count = count};
     put(r, r->b, r->indices, n);
     assert_ok(r->env, gpuprim_sort(r->gp, &desc));
     const uint32_t *order = get(r, r->b, n);
-    bool ascends = true;
-    for (uint32_t i = 0; i < n; i++) {
-        ascends = ascends && order[i] < n;
-        r->expected[i] = r->input[order[i] % n];
-        ascends = ascends && (i == 0 || r->expected[i - 1] < r->expected[i] ||
-                              (r->expected[i - 1] == r->expected[i] && order[i - 1] < order[i]));
-    }
-    assert_true(ascends);
+    assert_true(is_stable_order(r, order, 0, n));
+    reference_gather(r->input, 4, n, order, n, r->expected);
     expect(r, r->a, n);
 
     desc.values = (gpuprim_view){0};
     put(r, r->a, r->input, n);
     assert_ok(r->env, gpuprim_sort(r->gp, &desc));
     expect(r, r->a, n);
+}
+
+/* Segments of every magnitude: the runs of some keys, counted on the GPU. */
+static gpuprim_segments check_runs(const arena *r, gpuprim_count count, uint32_t n,
+                                   uint32_t *out_runs) {
+    rng *random = &r->env->rng;
+    uint32_t magnitudes = 6 + rng_below(random, 14);
+    for (uint32_t i = 0, end = 0; i < n; i++) {
+        end += i == end ? 1 + rng_below(random, 2u << rng_below(random, magnitudes)) : 0;
+        r->expected[i] = end;
+    }
+    put(r, r->b, r->expected, n);
+    gpuprim_runs_desc desc = {.keys = r->b,
+                              .key_type = GPUPRIM_U32,
+                              .count = count,
+                              .out_offsets = r->bounds,
+                              .out_count = r->word};
+    assert_ok(r->env, gpuprim_runs(r->gp, &desc));
+    *out_runs = reference_runs((reference_order){.type = GPUPRIM_U32}, r->expected, n, r->offsets);
+    assert_int_equal(*get(r, r->word, 1), *out_runs);
+    assert_int_equal(
+        memcmp(get(r, r->bounds, *out_runs + 1), r->offsets, 4 * (size_t)*out_runs + 4), 0);
+    return (gpuprim_segments){r->bounds, {count.max, r->word.buffer, r->word.offset}};
+}
+
+static void check_segments(const arena *r, gpuprim_count count, uint32_t n) {
+    uint32_t runs;
+    const gpuprim_segments segments = check_runs(r, count, n, &runs);
+    gpuprim_scan_desc scan = {.values = r->a,
+                              .type = GPUPRIM_U32,
+                              .count = count,
+                              .out_values = r->b,
+                              .segments = segments};
+    gpuprim_reduce_desc reduce = {.values = r->a,
+                                  .type = GPUPRIM_U32,
+                                  .count = count,
+                                  .out_total = r->b,
+                                  .segments = segments};
+    gpuprim_sort_desc sort = {.keys = r->a,
+                              .key_type = GPUPRIM_U32,
+                              .count = count,
+                              .out_indices = r->b,
+                              .segments = segments};
+    reference_segmented_scan(GPUPRIM_U32, GPUPRIM_SUM, false, r->input, r->offsets, runs,
+                             r->expected, r->totals);
+    assert_ok(r->env, gpuprim_scan(r->gp, &scan));
+    expect(r, r->b, n);
+    assert_ok(r->env, gpuprim_reduce(r->gp, &reduce));
+    assert_int_equal(memcmp(get(r, r->b, runs), r->totals, 4 * (size_t)runs), 0);
+
+    assert_ok(r->env, gpuprim_sort(r->gp, &sort));
+    const uint32_t *order = get(r, r->b, n);
+    bool ascends = true;
+    for (uint32_t s = 0; s < runs; s++) {
+        ascends = ascends && is_stable_order(r, order, r->offsets[s], r->offsets[s + 1]);
+    }
+    assert_true(ascends);
 }
 
 static void run_rounds(test_env *env, const gpuprim_context_desc *desc, uint32_t rounds) {
@@ -91,8 +159,11 @@ static void run_rounds(test_env *env, const gpuprim_context_desc *desc, uint32_t
                test_array(env, max, 4),
                test_array(env, max, 4),
                test_array(env, max, 4),
+               test_array(env, max + 1, 4),
+               test_array(env, max, 4),
                test_view(env, NULL, max, 4),
                test_view(env, NULL, max, 4),
+               test_view(env, NULL, max + 1, 4),
                test_view(env, NULL, 1, 4),
                test_gpu_count(env, 0, max)};
     for (uint32_t i = 0; i < max; i++) {
@@ -110,6 +181,7 @@ static void run_rounds(test_env *env, const gpuprim_context_desc *desc, uint32_t
         count = round % 8 == 2 ? (gpuprim_count){.max = n} : count;
         check_scan_and_reduce(&r, count, n);
         check_compact(&r, count, n);
+        check_segments(&r, count, n);
         check_sorts(&r, count, n);
     }
 }

@@ -109,14 +109,21 @@ static void leaves_out_high_and_nan(void **state) {
 }
 
 static void bins_floats_by_the_formula(void **state) {
-    const reference_bins ranges[] = {
-        {GPUPRIM_F32, 256, 0, 0},        {GPUPRIM_F32, 256, 0, 1},
-        {GPUPRIM_F32, 1, -1, 0},         {GPUPRIM_F32, 7, -0.1, 0.7},
-        {GPUPRIM_F32, 100, -5, -3.3},    {GPUPRIM_F32, 1000, 1e6, 1e6 + 1},
-        {GPUPRIM_F32, 3, 1, 1 + 1e-9},   {GPUPRIM_F32, 3, 1 + 1e-9, 1 + 2e-9},
-        {GPUPRIM_F32, 999, -1e38, 1e38}, {GPUPRIM_F32, 50, -1e-20, 1e-20},
-        {GPUPRIM_F32, 5, 1e-50, 1},      {GPUPRIM_F32, 5, -1, 1e-50},
-        {GPUPRIM_F32, 100000, -3, 11}};
+    const reference_bins ranges[] = {{GPUPRIM_F32, 256, 0, 0},
+                                     {GPUPRIM_F32, 256, 0, 1},
+                                     {GPUPRIM_F32, 1, -1, 0},
+                                     {GPUPRIM_F32, 7, -0.1, 0.7},
+                                     {GPUPRIM_F32, 100, -5, -3.3},
+                                     {GPUPRIM_F32, 1000, 1e6, 1e6 + 1},
+                                     {GPUPRIM_F32, 3, 1, 1 + 1e-9},
+                                     {GPUPRIM_F32, 3, 1 + 1e-9, 1 + 2e-9},
+                                     {GPUPRIM_F32, 999, -1e38, 1e38},
+                                     {GPUPRIM_F32, 50, -1e-20, 1e-20},
+                                     {GPUPRIM_F32, 5, 1e-50, 1},
+                                     {GPUPRIM_F32, 4, 0, 0x1p-98},
+                                     {GPUPRIM_F32, 2, -0x1p126, 0x1p126},
+                                     {GPUPRIM_F32, 5, -1, 1e-50},
+                                     {GPUPRIM_F32, 100000, -3, 11}};
     check_each_range(*state, ranges, sizeof ranges / sizeof *ranges);
 }
 
@@ -132,6 +139,10 @@ static void bins_integers_exactly(void **state) {
                                          {type, 7, 100, 1000},
                                          {type, 1000, 5, 8},
                                          {type, 64, 0, 65536},
+                                         {type, 256, -0.5, 255.5},
+                                         {type, 3, 0.25, 0.75},
+                                         {type, 1000, 1 - 0x1p-16, 1 + 0x1p-16},
+                                         {type, 99999, 0x1p-16 - TWO_TO_32, TWO_TO_32 - 0x1p-16},
                                          {type, 1, -TWO_TO_32, TWO_TO_32},
                                          {type, 3, -TWO_TO_32, TWO_TO_32},
                                          {type, 1000, -TWO_TO_32, TWO_TO_32 - 1},
@@ -153,6 +164,7 @@ static void bins_integers_in_random_ranges(void **state) {
         double ends[2];
         for (int i = 0; i < 2; i++) {
             ends[i] = rng_u32(&env->rng) >> rng_below(&env->rng, 4) * rng_below(&env->rng, 11);
+            ends[i] -= ends[i] > 0 && round % 3 == 0 ? rng_below(&env->rng, 65536) / 65536.0 : 0;
             ends[i] = rng_below(&env->rng, 3) ? ends[i] : -ends[i];
         }
         reference_bins bins = {round % 2 ? GPUPRIM_I32 : GPUPRIM_U32,
@@ -255,8 +267,8 @@ static void names_bad_arguments(void **state) {
         {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_F32, 4, 1, 0}},
         {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_F32, 4, NAN, 1}},
         {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_I32, 4, 0, NAN}},
-        {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_I32, 4, 0.5, 2}},
-        {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_U32, 4, 0, 2.5}},
+        {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_I32, 4, 0.1, 2}},
+        {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_U32, 4, 0, 2 + 0x1p-17}},
         {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_U32, 4, 0, TWO_TO_32 + 1}},
         {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_I32, 4, -TWO_TO_32 - 1, 0}},
         {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_U32, 4, 0, INFINITY}},
@@ -264,6 +276,8 @@ static void names_bad_arguments(void **state) {
         {GPUPRIM_ERROR_VALUE, "low", {GPUPRIM_F32, 4, -1e39, 0}},
         {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_F32, 4, -3e38, 3e38}},
         {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_F32, 4, 0, 1e-39}},
+        {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_F32, 4, 0, 0x1p-99}},
+        {GPUPRIM_ERROR_VALUE, "high", {GPUPRIM_F32, 1, 0, 0x1p127}},
         {GPUPRIM_ERROR_RANGE, "out_counts", {GPUPRIM_U32, 1000, 0, 0}},
     };
     gpuprim_histogram_desc desc = {

@@ -66,13 +66,15 @@ static uint32_t float_bin(reference_bins bins, float value) {
     return place <= 0 ? 0 : place >= (double)bins.count ? bins.count - 1 : (uint32_t)place;
 }
 
-/* The range is up to 2^33 wide, so the product fits for any number of bins that a buffer holds. */
+/* In units of 2^-16, where the product takes up to 81 bits. */
 static uint32_t integer_bin(reference_bins bins, int64_t value) {
-    int64_t low = (int64_t)bins.low, high = (int64_t)bins.high;
-    if (value < low || value >= high) {
+    __extension__ typedef unsigned __int128 wide;
+    const int64_t unit = 1 << 16;
+    int64_t low = (int64_t)(bins.low * (double)unit), high = (int64_t)(bins.high * (double)unit);
+    if (value * unit < low || value * unit >= high) {
         return GPUPRIM_NONE;
     }
-    return (uint32_t)((uint64_t)(value - low) * bins.count / (uint64_t)(high - low));
+    return (uint32_t)((wide)(value * unit - low) * bins.count / (wide)(high - low));
 }
 
 uint32_t reference_bin(reference_bins bins, uint32_t value) {

@@ -21,8 +21,20 @@ static void bfs(operation *op, uint32_t n, uint32_t rounds) {
     OUTPUT(out_done, 1, 4);
 }
 
+CALLER(components)
+static void components(operation *op, uint32_t n, uint32_t degree) {
+    DESCRIBE(components, gpuprim_components_desc);
+    INPUT(offsets, multiples_of(op, n + 1, degree), n + 1, 4);
+    COUNT(vertex_count, n);
+    INPUT(edges, random_words_below(op, (size_t)degree * n, n), (size_t)degree * n, 4);
+    COUNT(edge_count, degree * n);
+    OUTPUT(out_labels, n, 4);
+    OUTPUT(out_count, 1, 4);
+}
+
 const operation_entry graph_operations[] = {
     ENTRY(bfs, 0),
     ENTRY(bfs, 40),
+    ENTRY(components, 1),
     {0},
 };

@@ -5,8 +5,15 @@
 enum {
     DENSE_GRID,
     HASHED_GRID,
+    PERIODIC_GRID,
     POINT_TREE
 };
+
+/* The unit cube, which wraps along two of its axes. */
+static void make_periodic(gpuprim_grid_build_desc *build) {
+    build->bounds_max[0] = build->bounds_max[1] = build->bounds_max[2] = 1;
+    build->periodic[0] = build->periodic[1] = true;
+}
 
 static void build_structure(operation *op, uint32_t n, uint32_t structure) {
     gpuprim_view points = test_view(op->env, unit_floats(op, 3 * (size_t)n), n, 12);
@@ -21,6 +28,9 @@ static void build_structure(operation *op, uint32_t n, uint32_t structure) {
         gpuprim_grid_desc desc = {.hashed = structure == HASHED_GRID};
         assert_ok(op->env, gpuprim_grid_create(op->gp, &desc, &op->grid));
         gpuprim_grid_build_desc build = {.grid = op->grid, .points = points, .count = count};
+        if (structure == PERIODIC_GRID) {
+            make_periodic(&build);
+        }
         assert_ok(op->env, gpuprim_grid_build(op->gp, &build));
     }
 }
@@ -37,6 +47,9 @@ static void grid_build(operation *op, uint32_t n, uint32_t structure) {
     NUMBER(bounds_max[1], 0);
     NUMBER(cell_size, 0);
     NUMBER(points_per_cell, 0);
+    if (structure == PERIODIC_GRID) {
+        make_periodic(d);
+    }
 }
 
 CALLER(point_tree_build)
@@ -101,6 +114,30 @@ static void radius(operation *op, uint32_t n, uint32_t structure) {
     OUTPUT(out_total, 1, 4);
 }
 
+static void own_radii(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(query_radius, gpuprim_query_radius_desc);
+    QUERIES(structure, n);
+    float *radii2 = unit_floats(op, n);
+    for (uint32_t i = 0; i < n; i++) {
+        radii2[i] *= powf(0.25f / (float)n, 2.0f / 3);
+    }
+    INPUT(radii2, radii2, n, 4);
+    NUMBER(radius, 0);
+    OUTPUT(out_offsets, n + 1, 4);
+}
+
+CALLER(query_clusters)
+static void clusters(operation *op, uint32_t n, uint32_t structure) {
+    DESCRIBE(query_clusters, gpuprim_query_clusters_desc);
+    build_structure(op, n, structure);
+    d->grid = op->grid;
+    d->tree = op->point_tree;
+    NUMBER(radius, cbrtf(0.25f / (float)n));
+    NUMBER(work_budget, 0);
+    OUTPUT(out_labels, n, 4);
+    OUTPUT(out_count, 1, 4);
+}
+
 CALLER(query_knn_grid)
 static void knn_grid(operation *op, uint32_t n, uint32_t structure) {
     DESCRIBE(query_knn_grid, gpuprim_query_knn_grid_desc);
@@ -114,10 +151,21 @@ static void knn_grid(operation *op, uint32_t n, uint32_t structure) {
 }
 
 const operation_entry neighbour_operations[] = {
-    ENTRY(grid_build, DENSE_GRID),   ENTRY(grid_build, HASHED_GRID),
-    ENTRY(grid_export, 24),          ENTRY(point_tree_build, POINT_TREE),
-    ENTRY(few_nearest, DENSE_GRID),  ENTRY(few_nearest, POINT_TREE),
-    ENTRY(many_nearest, DENSE_GRID), ENTRY(many_nearest, POINT_TREE),
-    ENTRY(radius, HASHED_GRID),      ENTRY(radius, POINT_TREE),
-    ENTRY(knn_grid, DENSE_GRID),     {0},
+    ENTRY(grid_build, DENSE_GRID),
+    ENTRY(grid_build, HASHED_GRID),
+    ENTRY(grid_build, PERIODIC_GRID),
+    ENTRY(grid_export, 24),
+    ENTRY(point_tree_build, POINT_TREE),
+    ENTRY(few_nearest, DENSE_GRID),
+    ENTRY(few_nearest, POINT_TREE),
+    ENTRY(few_nearest, PERIODIC_GRID),
+    ENTRY(many_nearest, DENSE_GRID),
+    ENTRY(many_nearest, POINT_TREE),
+    ENTRY(radius, HASHED_GRID),
+    ENTRY(radius, POINT_TREE),
+    ENTRY(own_radii, PERIODIC_GRID),
+    ENTRY(clusters, PERIODIC_GRID),
+    ENTRY(clusters, POINT_TREE),
+    ENTRY(knn_grid, DENSE_GRID),
+    {0},
 };

@@ -5,11 +5,11 @@ target_link_libraries(test_sequences PRIVATE gpuprim_support gpuprim gpuprim_hea
 
 # Nearly all the time goes into compiling kernels, so four runs share out the operations that
 # have the most. One that is in no list is in all of them.
-set(array_operations reduce scan compact expand gather sort sort_network search bfs)
+set(array_operations reduce scan compact expand gather sort sort_network search bfs components)
 set(group_operations segmented_reduce segmented_scan segmented_sort select runs histogram scatter
     copy fill)
 set(neighbour_operations grid_build point_tree_build structure_destroy structure_read grid_export
-    query_knn query_radius query_knn_grid query_module)
+    query_knn query_radius query_knn_grid query_clusters query_module)
 set(bvh_operations bvh_build bvh_refit bvh_destroy trace_bvh query_closest query_inside
     query_overlap)
 list(JOIN array_operations "," arrays)

@@ -43,6 +43,7 @@
     X(query_knn, 3, 1)                                                                             \
     X(query_radius, 3, 1)                                                                          \
     X(query_knn_grid, 2, 1)                                                                        \
+    X(query_clusters, 3, 1)                                                                        \
     X(query_module, 2, 1)                                                                          \
     /* bvhs.c */                                                                                   \
     X(bvh_build, 6, 1)                                                                             \
@@ -56,8 +57,9 @@
     /* scene.c */                                                                                  \
     X(ray_tree_create, 1, 1)                                                                       \
     X(trace, 3, 1)                                                                                 \
-    /* bfs.c */                                                                                    \
+    /* graphs.c */                                                                                 \
     X(bfs, 4, 1)                                                                                   \
+    X(components, 3, 1)                                                                            \
     /* transfers.c */                                                                              \
     X(create_then_upload, 2, 1)                                                                    \
     X(upload, 3, 1)                                                                                \

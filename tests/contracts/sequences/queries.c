@@ -20,6 +20,7 @@ typedef struct questions {
     counted count;
     const point *at;
     float radius;
+    const float *radii2; /* optional, in place of the radius */
 } questions;
 
 #define QUESTION_FIELDS(q)                                                                         \
@@ -28,7 +29,8 @@ typedef struct questions {
     .queries_are_points = (q).are_points, .skip_self = (q).skip_self
 
 static sweep_query question(const questions *q, uint32_t i) {
-    return (sweep_query){q->at[i], q->radius * q->radius, q->skip_self ? i : GPUPRIM_NONE};
+    const float radius2 = q->radii2 ? q->radii2[i] : q->radius * q->radius;
+    return (sweep_query){q->at[i], radius2, q->skip_self ? i : GPUPRIM_NONE};
 }
 
 static structure *choose_structure(sequence *s, const char *name, uint32_t kinds) {
@@ -105,7 +107,7 @@ static bool are_neighbours(const questions *q, uint32_t i, const uint32_t *indic
         if (index >= c.count || index == query.skip || !point_is_finite(c.points[index])) {
             return false;
         }
-        const float distance2 = point_distance2(c.points[index], query.position);
+        const float distance2 = sweep_distance2(&q->points, query.position, c.points[index]);
         if (!(distance2 <= query.radius2) || (distances2 && distances2[n] != distance2)) {
             return false;
         }
@@ -227,10 +229,40 @@ static uint32_t judge_radius(sequence *s, const void *evidence) {
     return GPUPRIM_NONE;
 }
 
+/* Such as the distances of a k-nearest query. NaN finds nothing, as a negative one does. */
+static bool are_radii2(const uint32_t *words, size_t count, const void *most) {
+    for (size_t i = 0; i < count; i++) {
+        if (float_of(words[i]) > *(const float *)most) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void make_radii2(rng *r, uint32_t *out_words, size_t count, const void *most) {
+    for (size_t i = 0; i < count; i++) {
+        const float halves = (float)rng_below(r, (uint32_t)(2 * *(const float *)most) + 2) - 1;
+        out_words[i] = bits_of(rng_below(r, 32) == 0 ? NAN : halves / 2);
+    }
+}
+
+/* One radius for all of the queries, or else a view with one for each. */
+static array choose_radii(sequence *s, questions *q) {
+    const uint32_t max = q->count.count.max;
+    if (variant(s, "own radii", 2) != 0 || one_in(s, 2)) {
+        q->radius = choose_radius(s, max);
+        return (array){0};
+    }
+    const float most = max <= FEW_QUERIES ? 9 : 2;
+    const array radii2 = input_of(s, "radii2", 1, max, (content){are_radii2, make_radii2, &most});
+    q->radii2 = load_floats(s, radii2, q->count.value);
+    return radii2;
+}
+
 /* For a graph, the call is sure to run and to have room for all its results. */
 static neighbour_graph query_radius(sequence *s, questions q, bool for_graph) {
     const uint32_t count = q.count.value;
-    q.radius = choose_radius(s, q.count.count.max);
+    const array radii2 = choose_radii(s, &q);
     uint32_t *offsets = borrow_words(s, (size_t)count + 1);
     for (uint32_t i = 0; i < count; i++) {
         offsets[i + 1] = offsets[i] + sweep_within(&q.points, question(&q, i), NULL).count;
@@ -260,7 +292,8 @@ static neighbour_graph query_radius(sequence *s, questions q, bool for_graph) {
                                             .out_indices = view_of(e.indices),
                                             .out_distances2 = view_of(e.distances),
                                             .out_count = view_of(out_count),
-                                            .out_total = view_of(out_total)};
+                                            .out_total = view_of(out_total),
+                                            .radii2 = view_of(radii2)};
     s->call_faults |= offsets[count] < wanted ? GPUPRIM_FAULT_OUTPUT_FULL : 0;
     if (for_graph) {
         RUN_SURELY(s, gpuprim_query_radius, &desc);
@@ -343,6 +376,28 @@ void run_query_knn_grid(sequence *s) {
         leave_open(s, e.counts, e.q.count.value);
         judge_later(s, e.counts, judge_spheres, &e, sizeof e);
     }
+}
+
+/* ---- Clusters ---- */
+
+void run_query_clusters(sequence *s) {
+    const structure *st = choose_structure(s, "clusters structure", STRUCTURE_KINDS);
+    note(s, "%s", name_of(st));
+    const float radius = choose_radius(s, st->max);
+    const array out_labels = output(s, "out_labels", 1, st->max);
+    const array out_count = optional_word(s, "out_count");
+    const gpuprim_query_clusters_desc desc = {.grid = st->grid,
+                                              .tree = st->tree,
+                                              .radius = radius,
+                                              .out_labels = view_of(out_labels),
+                                              .out_count = view_of(out_count)};
+    if (!RUN(s, gpuprim_query_clusters, &desc)) {
+        return;
+    }
+    uint32_t *labels = borrow_words(s, st->points.source.count);
+    const uint32_t clusters = sweep_clusters(&st->points, radius * radius, labels);
+    store(s, out_labels, st->points.source.count, labels);
+    store_word(s, out_count, clusters);
 }
 
 /* ---- A module in a host's kernel ---- */

@@ -176,26 +176,31 @@ void run_structure_destroy(sequence *s) {
 
 /* ---- Builds ---- */
 
-static uint32_t cells_along(box bounds, float cell_size, uint32_t axis) {
-    return greatest((uint32_t)ceilf((bounds.high[axis] - bounds.low[axis]) / cell_size), 1);
+static uint32_t cells_along(space bounds, float cell_size, uint32_t axis) {
+    const float cells = (bounds.high[axis] - bounds.low[axis]) / cell_size;
+    return greatest((uint32_t)(bounds.periodic[axis] ? floorf(cells) : ceilf(cells)), 1);
 }
 
-static uint64_t cells_in(box bounds, float cell_size) {
+static uint64_t cells_in(space bounds, float cell_size) {
     return (uint64_t)cells_along(bounds, cell_size, 0) * cells_along(bounds, cell_size, 1) *
            cells_along(bounds, cell_size, 2);
 }
 
-/* Given bounds may leave out the outermost points. A cell size is a power of two. */
+/* Given bounds may leave out the outermost points, which a periodic axis wraps. A cell size is a
+ * power of two. */
 static gpuprim_grid_build_desc choose_cells(sequence *s, structure *next, bool fixed) {
     gpuprim_grid_build_desc desc = {.grid = next->grid};
     const bool bounded = next->kind == DENSE_GRID && (fixed || one_in(s, 2));
+    const bool wraps = bounded && variant(s, "periodic", 4) != 0 && one_in(s, 2);
     for (uint32_t axis = 0; bounded && axis < next->dimensions; axis++) {
         desc.bounds_min[axis] = next->extent.low[axis] + 1 - (float)below(s, 3);
         desc.bounds_max[axis] =
             fmaxf(next->extent.high[axis] - 1 + (float)below(s, 3), desc.bounds_min[axis] + 1);
+        desc.periodic[axis] = wraps && !one_in(s, 3);
     }
     memcpy(next->bounds.low, desc.bounds_min, sizeof desc.bounds_min);
     memcpy(next->bounds.high, desc.bounds_max, sizeof desc.bounds_max);
+    memcpy(next->bounds.periodic, desc.periodic, sizeof desc.periodic);
     if (fixed || one_in(s, 2)) {
         const uint32_t room = next->max_cells ? next->max_cells : greatest(2 * next->max, 1);
         desc.cell_size = (float)(1u << below(s, 3));
@@ -210,6 +215,7 @@ static gpuprim_grid_build_desc choose_cells(sequence *s, structure *next, bool f
          (double)desc.bounds_min[0], (double)desc.bounds_min[1], (double)desc.bounds_min[2],
          (double)desc.bounds_max[0], (double)desc.bounds_max[1], (double)desc.bounds_max[2],
          (double)desc.cell_size, (double)desc.points_per_cell);
+    note(s, "periodic=%d%d%d", desc.periodic[0], desc.periodic[1], desc.periodic[2]);
     return desc;
 }
 
@@ -226,7 +232,6 @@ static void build(sequence *s, structure *st, bool fixed_cells) {
     next.built = true;
     next.only_prepared = false;
     next.max = points.items;
-    next.points = sweep_make(c, checked(calloc((size_t)c.count + 1, sizeof(sweep_entry))));
     next.extent = extent_of(c);
 
     bool replaced;
@@ -239,6 +244,8 @@ static void build(sequence *s, structure *st, bool fixed_cells) {
         desc.count = count.count;
         replaced = RUN(s, gpuprim_grid_build, &desc);
     }
+    next.points =
+        sweep_make_in(next.bounds, c, checked(calloc((size_t)c.count + 1, sizeof(sweep_entry))));
     forget_points(s, replaced ? st : &next);
     if (replaced) {
         *st = next;
@@ -305,9 +312,10 @@ static uint32_t judge_slots(sequence *s, const void *evidence) {
             return slot;
         }
         seen[index] = true;
+        const point kept = space_wrap(&e->points.space, c.points[index]);
         for (uint32_t w = 0; finite && w < 4; w++) {
             const uint32_t word = records[(size_t)4 * slot + w];
-            if (w < 3 ? float_of(word) != c.points[index].at[w] : word != index) {
+            if (w < 3 ? float_of(word) != kept.at[w] : word != index) {
                 return slot;
             }
         }
@@ -378,7 +386,7 @@ void run_grid_export(sequence *s) {
     for (uint32_t i = 0; i < st->points.source.count; i++) {
         const point p = st->points.source.points[i];
         if (point_is_finite(p)) {
-            const size_t cell = cell_of(st, p);
+            const size_t cell = cell_of(st, space_wrap(&st->bounds, p));
             if (loads[cell] < slots) {
                 indices[cell * slots + loads[cell]++] = i;
             } else {

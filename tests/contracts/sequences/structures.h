@@ -25,7 +25,7 @@ typedef struct structure {
     uint32_t max;
     sweep points;
     box extent; /* of the finite points */
-    box bounds;
+    space bounds;
     float cell_size; /* 0 unless it and the bounds were given, which fixes the cells */
 } structure;
 

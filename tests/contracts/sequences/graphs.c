@@ -1,4 +1,4 @@
-/* Breadth-first search: at once, in steps, and left unfinished. */
+/* Breadth-first search: at once, in steps, and left unfinished. And components. */
 #include "graphs.h"
 #include "operations.h"
 #include "structures.h"
@@ -50,6 +50,16 @@ static neighbour_graph upload_graph(sequence *s) {
     return uploaded;
 }
 
+static neighbour_graph choose_graph(sequence *s) {
+    const bool queried = variant(s, "graph from a query", 2) == 0 && one_in(s, 2);
+    return queried ? query_neighbour_graph(s) : upload_graph(s);
+}
+
+static graph load_graph(sequence *s, neighbour_graph in) {
+    return (graph){in.vertex_count, in.edge_count, load(s, in.offsets, in.vertex_count + 1),
+                   load(s, in.edges, in.edge_count)};
+}
+
 static bool names_no_vertex(const graph *g, const uint32_t *vertices, uint32_t count) {
     return !words_below(&g->vertex_count).accepts(vertices, count, &g->vertex_count);
 }
@@ -99,8 +109,7 @@ static void advance(sequence *s, search *e, uint32_t rounds) {
 
 /* Takes the arguments and searches on the CPU. Gives whether that met a bad index. */
 static bool set_up(sequence *s, search *e) {
-    const bool queried = variant(s, "graph from a query", 2) == 0 && one_in(s, 2);
-    const neighbour_graph in = queried ? query_neighbour_graph(s) : upload_graph(s);
+    const neighbour_graph in = choose_graph(s);
     const uint32_t max = in.offsets.items - 1;
     const uint32_t bound =
         greatest(in.vertex_count + (may_provoke(s, GPUPRIM_FAULT_INDEX_RANGE) ? 2 : 0), 1);
@@ -122,8 +131,7 @@ static bool set_up(sequence *s, search *e) {
     e->desc.out_max_depth = view_of(e->max_depth);
     e->desc.out_done = view_of(e->done);
 
-    const graph g = {in.vertex_count, in.edge_count, load(s, in.offsets, in.vertex_count + 1),
-                     load(s, in.edges, in.edge_count)};
+    const graph g = load_graph(s, in);
     const uint32_t *starts = load(s, sources, source_count.value);
     e->vertex_count = g.vertex_count;
     e->true_depths = borrow_words(s, g.vertex_count);
@@ -160,4 +168,27 @@ void run_bfs(sequence *s) {
     store(s, e.depths, e.vertex_count, e.true_depths);
     store_word(s, e.done, 1);
     store_word(s, e.max_depth, e.deepest);
+}
+
+/* ---- Components ---- */
+
+void run_components(sequence *s) {
+    const neighbour_graph in = choose_graph(s);
+    const uint32_t max = in.offsets.items - 1;
+    gpuprim_components_desc desc = {.offsets = view_of(in.offsets), .edges = view_of(in.edges)};
+    desc.vertex_count = count_of(s, "vertex_count", in.vertex_count, max).count;
+    desc.edge_count = count_of(s, "edge_count", in.edge_count, in.edges.items).count;
+    const array out_labels = output(s, "out_labels", 1, max);
+    const array out_count = optional_word(s, "out_count");
+    desc.out_labels = view_of(out_labels);
+    desc.out_count = view_of(out_count);
+    const graph g = load_graph(s, in);
+    s->call_faults |= names_no_vertex(&g, g.edges, g.edge_count) ? GPUPRIM_FAULT_INDEX_RANGE : 0;
+    if (!RUN(s, gpuprim_components, &desc)) {
+        return;
+    }
+    uint32_t *labels = borrow_words(s, g.vertex_count);
+    const uint32_t components = graph_components(&g, labels);
+    store(s, out_labels, g.vertex_count, labels);
+    store_word(s, out_count, components);
 }

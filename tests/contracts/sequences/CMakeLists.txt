@@ -22,8 +22,11 @@ add_test(NAME sequences.tuned
 add_test(NAME sequences.groups
     COMMAND test_sequences --path tuned --seed 1 ${quick}
         --skip ${arrays},${neighbours},${bvhs},trace)
+# With one operation on segments, which takes the offsets of radius queries.
+string(REPLACE "segmented_reduce," "" other_groups ${groups})
 add_test(NAME sequences.portable
-    COMMAND test_sequences --path portable --seed 2 ${quick} --skip ${arrays},${groups},${bvhs})
+    COMMAND test_sequences --path portable --seed 2 ${quick}
+        --skip ${arrays},${other_groups},${bvhs})
 add_test(NAME sequences.bvh
     COMMAND test_sequences --path tuned --seed 1 ${quick}
         --skip ${arrays},${groups},${neighbours},trace)

@@ -1,13 +1,12 @@
-// Disjoint sets as trees in `parents`, where a root is its own parent. Any number of invocations may
-// join and search them at once.
+// Disjoint sets as trees in `parents`, where a root is its own parent. Any number of invocations
+// may join and search them at once.
 //
-// Only an atomic makes a root a child. All else is plain loads and stores, which may be stale: every
-// parent that a node has ever had is in its set and outranks it, so an old one is only a longer way
-// up, and the atomic refuses a root that is one no longer.
+// Only an atomic makes a root a child. All else is plain loads and stores, which may be stale:
+// every parent that a node has ever had is in its set and of a lower rank, so an old one is only a
+// longer way up, and the atomic refuses a root that is one no longer.
 
-// A parent has a lower rank than its child. As ranks are scrambled, trees are shallow however the
-// nodes are numbered: Jayanti and Tarjan, "A randomized concurrent algorithm for disjoint set union"
-// (2016). No two nodes have the same.
+// No two nodes have the same rank. As ranks are scrambled, trees are shallow however the nodes are
+// numbered: Jayanti and Tarjan, "A randomized concurrent algorithm for disjoint set union" (2016).
 uint rank_of(uint node) {
     uint bits = node * 0x9E3779B1u;
     return (bits ^ (bits >> 15)) * 0x2C1B3C6Du;

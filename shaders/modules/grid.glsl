@@ -1,6 +1,6 @@
 // Neighbour queries on a gpuprim_grid. docs/neighbours.md is the reference.
 
-#define gpm_impl_MAY_WRAP 1
+#define gpm_impl_MAY_WRAP
 #include "modules/neighbours/points.glsl"
 
 #include "modules/neighbours/grid_cursor.glsl"

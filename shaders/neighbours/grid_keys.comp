@@ -1,6 +1,6 @@
 // Each point's sort key: its cell or, if it is not finite, a number past every cell. Also its
-// record, wrapped, since one wide load gathers much faster than three narrow ones. The strays' cells
-// are listed too, in any order.
+// record, wrapped, since one wide load gathers much faster than three narrow ones. The strays'
+// cells are listed too, in any order.
 
 #include "modules/neighbours/points.glsl"
 
@@ -10,7 +10,7 @@ void main() {
     uint i = gp_item();
     if (i < gp_count()) {
         uvec3 bits = LOAD_POSITION(points_word, i);
-#if gpm_impl_MAY_WRAP
+#ifdef gpm_impl_MAY_WRAP
         bits = is_finite(bits) ? floatBitsToUint(gpm_impl_wrap(uintBitsToFloat(bits))) : bits;
 #endif
         vec3 position = uintBitsToFloat(bits);

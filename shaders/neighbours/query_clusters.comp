@@ -50,7 +50,7 @@ void leave_knot(inout gpm_impl_cursor cursor) {
 bool join_range(gpm_impl_search search, inout uint root) {
     bool met = false;
     for (uint slot = search.slot; slot < min(search.end, own_slot); slot++) {
-        if (gpm_impl_key_to(search, gpm_point(slot)) < search.bound) {
+        if (gpm_impl_key(gpm_impl_delta(search, gpm_point(slot))) < search.bound) {
             met = true;
             root = join_sets(root, parents(slot));
         }

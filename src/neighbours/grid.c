@@ -118,8 +118,7 @@ static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, 
 }
 
 /* Bounds that are a whole number of cells but for rounding get no extra sliver of a cell. A
- * periodic axis never does: a search counts the cells that it passes, and takes each for a whole
- * one. */
+ * periodic axis never does, since a sliver there would lie in the midst of the points. */
 static void count_cells(gp_call *call, cell_plan *plan) {
     plan->cells = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -266,19 +265,22 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
     uint32_t limit = build->shape.table_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
-    gp_run(call, &(gp_pass){
-                     .name = "grid.keys",
-                     .shader = "neighbours/grid_keys.comp",
-                     .count = build->count,
-                     .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
-                                 {"points", build->points, GP_READ},
-                                 {"out_keys", keys, GP_WRITE},
-                                 {"out_records", records, GP_WRITE | GP_WIDE},
-                                 {"out_strays", out_strays, GP_WRITE}},
-                     .defines = {{"DIMENSIONS", build->set->dimensions},
-                                 {"gpm_impl_MAY_WRAP", build->shape.traits == GP_PERIODIC}},
-                     .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
-                 });
+    gp_pass pass = {
+        .name = "grid.keys",
+        .shader = "neighbours/grid_keys.comp",
+        .count = build->count,
+        .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
+                    {"points", build->points, GP_READ},
+                    {"out_keys", keys, GP_WRITE},
+                    {"out_records", records, GP_WRITE | GP_WIDE},
+                    {"out_strays", out_strays, GP_WRITE}},
+        .defines = {{"DIMENSIONS", build->set->dimensions}},
+        .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
+    };
+    if (build->shape.traits == GP_PERIODIC) {
+        gp_add_define(&pass, "gpm_impl_MAY_WRAP", 1);
+    }
+    gp_run(call, &pass);
     gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
     gp_point_build_gather(call, build,
                           &(gp_point_gather){.records = records,

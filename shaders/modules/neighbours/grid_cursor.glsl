@@ -1,10 +1,7 @@
 // The grid's cursor. It visits shells of cells around the query's home cell, each shell row by row
 // from the middle outwards, and clips every row to the ball that the search's bound leaves. Cells
 // that follow each other in x have adjacent slots, in a hashed grid too, so a row is one range.
-//
-// Along a periodic axis the cursor sees each cell once, at its image nearest to the query, so cells'
-// coordinates may pass the grid's ends. It takes the last cell to be no wider than the others, which
-// only brings points nearer than they are.
+// In a periodic grid it then starts again from each further image of the query: see period.glsl.
 
 #include "modules/neighbours/grid_cells.glsl"
 
@@ -23,18 +20,18 @@ struct gpm_impl_cursor {
     int x;       // the cells that the row has left
     int last_x;
     bool scanning; // the last range is all the points
+#ifdef gpm_impl_MAY_WRAP
+    vec3 position; // the search's
+    uint image;
+    int sure_steps; // up to this far from home, every point of a row belongs
+#endif
 };
 
-gpm_impl_cursor gpm_impl_start(vec3 position) {
+gpm_impl_cursor gpm_impl_start_at(vec3 place) {
     gpm_impl_cursor cursor;
-    cursor.place = gpm_impl_place(position);
+    cursor.place = place;
     vec3 size = abs(cursor.place);
     cursor.slack = 8e-7 * (max(size.x, max(size.y, size.z)) + 2.0);
-    if (gpm_impl_is_periodic()) {
-        vec3 cells = vec3(gpm_impl_last_cell() + 1) * sign(gpm_impl_period());
-        cursor.place = mix(min(cursor.place, cells), cursor.place, equal(cells, vec3(0.0)));
-        cursor.slack += 4e-6 * max(cells.x, max(cells.y, cells.z));
-    }
     cursor.home = gpm_impl_cell_at(cursor.place);
     vec2 within = cursor.place.yz - vec2(cursor.home.yz);
     cursor.mirror = ivec2(within.x < 0.5 ? -1 : 1, within.y < 0.5 ? -1 : 1);
@@ -50,22 +47,51 @@ gpm_impl_cursor gpm_impl_start(vec3 position) {
     return cursor;
 }
 
-// How far the cells that the cursor sees lie from the grid's own.
-ivec3 gpm_impl_shift(gpm_impl_cursor cursor) {
-    ivec3 shift = ivec3(0);
-    if (gpm_impl_is_periodic()) {
-        ivec3 in_lower_half = ivec3(lessThan(cursor.place - vec3(cursor.home), vec3(0.5)));
-        shift = cursor.home - ((gpm_impl_last_cell() + in_lower_half) >> 1);
-        shift *= ivec3(sign(gpm_impl_period()));
-    }
-    return shift;
+#ifdef gpm_impl_MAY_WRAP
+
+// The steps whose cells end within half a period. The last cell may be two wide.
+float gpm_impl_sure_along(float period, float from_home) {
+    return period == 0.0 ? 1e9 : 0.499 * period * gpm_impl_cells_per_unit() - abs(from_home) - 2.0;
 }
 
-// The image of a periodic grid's cell among those from `first` on. It is at most one period away.
-ivec3 gpm_impl_cell_image(ivec3 cell, ivec3 first) {
-    ivec3 cells = gpm_impl_last_cell() + 1;
-    return cell + (((cell - first) >> 31) & cells) - (((first + cells - 1 - cell) >> 31) & cells);
+gpm_impl_cursor gpm_impl_start_from(vec3 position, uint image, vec3 shift) {
+    vec3 moved = shift * gpm_impl_cells_per_unit();
+    gpm_impl_cursor cursor = gpm_impl_start_at(gpm_impl_place(position) + moved);
+    cursor.slack += 1.6e-6 * max(abs(moved.x), max(abs(moved.y), abs(moved.z)));
+    cursor.position = position;
+    cursor.image = image;
+    cursor.sure_steps = gpm_impl_HASHED ? -1 : 0x7FFFFFFF;
+    if (gpm_impl_is_periodic()) {
+        vec3 period = gpm_impl_period();
+        vec3 from_home = cursor.place - vec3(cursor.home);
+        cursor.sure_steps = int(floor(min(gpm_impl_sure_along(period.x, from_home.x),
+                                          min(gpm_impl_sure_along(period.y, from_home.y),
+                                              gpm_impl_sure_along(period.z, from_home.z)))));
+    }
+    return cursor;
 }
+
+#define gpm_impl_start(position) gpm_impl_start_from(position, 0u, vec3(0.0))
+
+// Images come in one order whatever the bound.
+void gpm_impl_next_image(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
+    if (gpm_impl_is_periodic()) {
+        uint images = gpm_impl_images_in_reach(search.position, search.bound);
+        images &= 0xFFFFFFFEu << cursor.image;
+        if (images != 0u) {
+            uint image = uint(findLSB(images));
+            search.shift = gpm_impl_image_shift(image);
+            search.ended = false;
+            cursor = gpm_impl_start_from(search.position, image, search.shift);
+        }
+    }
+}
+
+#else
+
+#define gpm_impl_start(position) gpm_impl_start_at(gpm_impl_place(position))
+
+#endif
 
 // The radius, in cells, of a ball that holds every point below the bound. The small length covers
 // squares that underflow.
@@ -84,10 +110,8 @@ float gpm_impl_reach(gpm_impl_cursor cursor, uint bound) {
 // shells and the switch to a scan do not depend on the bound.
 void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
     float reach = gpm_impl_reach(cursor, search.bound);
-    ivec3 first = gpm_impl_first_cell() + gpm_impl_shift(cursor);
-    ivec3 last = gpm_impl_last_cell() + gpm_impl_shift(cursor);
-    ivec3 down = cursor.home - clamp(ivec3(floor(cursor.place - reach)), first, last);
-    ivec3 up = clamp(ivec3(floor(cursor.place + reach)), first, last) - cursor.home;
+    ivec3 down = cursor.home - gpm_impl_cell_at(cursor.place - reach);
+    ivec3 up = gpm_impl_cell_at(cursor.place + reach) - cursor.home;
     int needed = gpm_impl_largest(max(down, up));
     search.ended = needed <= cursor.outer || cursor.scanning;
     if (search.ended) {
@@ -97,8 +121,8 @@ void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cur
     cursor.inner = cursor.outer;
     cursor.outer = order == gpm_impl_ANY_ORDER ? needed : grown;
 
-    vec3 size =
-        vec3(min(cursor.home + cursor.outer, last) - max(cursor.home - cursor.outer, first) + 1);
+    vec3 size = vec3(min(cursor.home + cursor.outer, gpm_impl_last_cell()) -
+                     max(cursor.home - cursor.outer, gpm_impl_first_cell()) + 1);
     cursor.scanning = size.x * size.y * size.z > float(min(gpm_point_count(), gpm_cell_count()));
     int most = cursor.scanning ? 0 : cursor.outer;
     ivec2 above = min(up.yz, most);
@@ -138,16 +162,14 @@ void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
     float room = reach * reach - dot(gap, gap);
     if (room >= 0.0) {
         float half_width = sqrt(room);
-        int shift = gpm_impl_shift(cursor).x;
-        int first = max(cursor.home.x - cursor.outer, gpm_impl_first_cell().x + shift);
-        int last = min(cursor.home.x + cursor.outer, gpm_impl_last_cell().x + shift);
+        int first = max(cursor.home.x - cursor.outer, gpm_impl_first_cell().x);
+        int last = min(cursor.home.x + cursor.outer, gpm_impl_last_cell().x);
         cursor.x = clamp(int(floor(cursor.place.x - half_width)), first, cursor.home.x);
         cursor.last_x = clamp(int(floor(cursor.place.x + half_width)), cursor.home.x, last);
     }
 }
 
-// Takes the row's next cells: up to the hole that the earlier shells leave, or to the end of the
-// period or of the table.
+// Takes the row's next cells: up to the hole that the earlier shells leave, or to the table's end.
 void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
     int hole = max(abs(cursor.row.x), abs(cursor.row.y)) <= cursor.inner ? cursor.inner : -1;
     int beyond_hole = max(cursor.x, cursor.home.x + hole + 1);
@@ -155,13 +177,8 @@ void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cur
     if (cursor.x <= cursor.last_x) {
         int before_hole = cursor.home.x - hole - cursor.x;
         int left = cursor.last_x + 1 - cursor.x;
-        ivec3 at = ivec3(cursor.x, gpm_impl_row_cell(cursor));
+        uint cell = gpm_impl_cell_number(ivec3(cursor.x, gpm_impl_row_cell(cursor)));
         uint cells = uint(min(hole, before_hole) >= 0 ? before_hole : left);
-        if (gpm_impl_is_periodic()) {
-            at = gpm_impl_cell_image(at, ivec3(0));
-            cells = min(cells, uint(gpm_impl_last_cell().x + 1 - at.x));
-        }
-        uint cell = gpm_impl_cell_number(at);
         cells = min(cells, gpm_cell_count() - cell);
         cursor.range_x = cursor.x;
         cursor.x += int(cells);
@@ -177,7 +194,12 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
             if ((cursor.row.x | cursor.row.y) == 0) {
                 gpm_impl_next_shell(search, cursor, order);
                 if (search.ended) {
+#ifdef gpm_impl_MAY_WRAP
+                    gpm_impl_next_image(search, cursor);
+                    continue;
+#else
                     break;
+#endif
                 }
                 if (cursor.scanning) {
                     gpm_impl_take(search, 0u, gpm_point_count());
@@ -191,19 +213,26 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
-// A bucket also holds the points of other cells, and a scan those of the shells before it.
+// A bucket also holds the points of other cells, and a scan those of the shells before it. Far from
+// home, a periodic grid has points that are nearer to another image.
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
+#ifdef gpm_impl_MAY_WRAP
+    if (cursor.outer > cursor.sure_steps || cursor.scanning) {
+#else
     if (gpm_impl_HASHED || cursor.scanning) {
+#endif
         ivec3 cell = gpm_impl_cell_at(gpm_impl_place(point));
-        if (gpm_impl_is_periodic()) {
-            cell = gpm_impl_cell_image(cell, gpm_impl_shift(cursor));
-        }
         bool beyond_shells = gpm_impl_largest(abs(cell - cursor.home)) > cursor.inner;
         int x = min(max(cell.x, cursor.range_x), cursor.x - 1);
         ivec3 off_range = cell ^ ivec3(x, gpm_impl_row_cell(cursor));
         bool in_range = (off_range.x | off_range.y | off_range.z) == 0;
         belongs = cursor.scanning ? beyond_shells : in_range;
+#ifdef gpm_impl_MAY_WRAP
+        if (gpm_impl_is_periodic()) {
+            belongs = belongs && gpm_impl_nearest_image(point - cursor.position) == cursor.image;
+        }
+#endif
     }
     return belongs;
 }

@@ -69,14 +69,13 @@ struct gpm_impl_given {
 };
 
 uint gpm_impl_mark_if_wanted(gpm_impl_search search, uint least, uint slot, uint mark) {
-    uint key = gpm_impl_key_to(search, gpm_point(slot));
+    uint key = gpm_impl_key(gpm_impl_delta(search, gpm_point(slot)));
     return key - least < search.bound - least ? mark : 0u;
 }
 
 // A bit for each of up to 32 slots whose key is from `least` up to the bound. Marking first and
 // inserting after lets a subgroup insert as often as its busiest member, not once for every slot.
-uint gpm_impl_mark(gpm_impl_search search, bool wraps, uint least, uint size) {
-    search.wraps = wraps;
+uint gpm_impl_mark(gpm_impl_search search, uint least, uint size) {
     uint marks = 0u;
     for (uint i = 0u; i < size; i += 4u) {
         uint four = gpm_impl_mark_if_wanted(search, least, search.slot + i, 1u) |
@@ -92,7 +91,7 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
                     inout gpm_impl_given given, uint slot, uint skip) {
     uvec4 record = gpm_impl_record(slot);
     vec3 point = uintBitsToFloat(record.xyz);
-    uint key = gpm_impl_key_to(search, point);
+    uint key = gpm_impl_key(gpm_impl_delta(search, point));
     if (key < search.bound && record.w != skip && gpm_impl_belongs(cursor, point)) {
         if (gpm_impl_ROUNDS > 1 && key == given.least && given.ties != 0u) {
             given.ties--;
@@ -110,12 +109,7 @@ void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, u
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
         while (search.slot < search.end && search.bound > given.least) {
             uint size = min(search.end - search.slot, 32u);
-#if gpm_impl_MAY_WRAP // a loop for each case, so that neither tests it for every point
-            uint marks = search.wraps ? gpm_impl_mark(search, true, given.least, size)
-                                      : gpm_impl_mark(search, false, given.least, size);
-#else
-            uint marks = gpm_impl_mark(search, false, given.least, size);
-#endif
+            uint marks = gpm_impl_mark(search, given.least, size);
             for (; marks != 0u; marks &= marks - 1u) {
                 gpm_impl_offer(search, cursor, given, search.slot + uint(findLSB(marks)), skip);
             }

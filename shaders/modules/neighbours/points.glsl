@@ -18,7 +18,13 @@ layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
 #endif
 #include "lib/opaque.glsl"
 
+// Only code that defines gpm_impl_MAY_WRAP has any trace of periodic grids: small changes to these
+// files, even ones that should fold away, can slow NVIDIA's kernels by several percent.
+#ifdef gpm_impl_MAY_WRAP
 #include "modules/neighbours/period.glsl"
+#else
+#define gpm_impl_wrap(position) (position)
+#endif
 
 #define gpm_NONE 0xFFFFFFFFu
 #define gpm_impl_INFINITY_BITS 0x7F800000u
@@ -71,8 +77,9 @@ uint gpm_impl_key(vec3 delta) {
 
 struct gpm_impl_search {
     vec3 position; // wrapped
-    bool wraps;
-    vec3 period;
+#ifdef gpm_impl_MAY_WRAP
+    vec3 shift; // from there to the image that is being searched from
+#endif
     uint bound; // only keys below it are wanted; it never grows
     uint slot;  // the rest of the current range
     uint end;
@@ -86,17 +93,22 @@ gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
     bool possible = reaches && gpm_impl_finite(position) && gpm_point_count() != 0u;
     uint bound = possible ? floatBitsToUint(radius * radius) + 1u : 0u;
     int work = int(min(gpm_work_budget, 0x7FFFFFFFu));
-    return gpm_impl_search(gpm_impl_wrap(position), gpm_impl_is_periodic(), gpm_impl_period(), bound,
-                           0u, 0u, work, !possible);
+#ifdef gpm_impl_MAY_WRAP
+    return gpm_impl_search(gpm_impl_wrap(position), vec3(0.0), bound, 0u, 0u, work, !possible);
+#else
+    return gpm_impl_search(position, bound, 0u, 0u, work, !possible);
+#endif
 }
 
-uint gpm_impl_key_to(gpm_impl_search search, vec3 point) {
-    vec3 delta = point - search.position;
-    if (gpm_impl_MAY_WRAP != 0 && search.wraps) {
-        delta = gpm_impl_nearest_gap(delta, search.period);
-    }
-    return gpm_impl_key(delta);
+// The shift comes last, so that two points get exactly opposite differences from each other.
+#ifdef gpm_impl_MAY_WRAP
+vec3 gpm_impl_delta(gpm_impl_search search, vec3 point) {
+    precise vec3 delta = (point - search.position) - search.shift;
+    return delta;
 }
+#else
+#define gpm_impl_delta(search, point) ((point) - search.position)
+#endif
 
 // Whether a cursor should take another step towards a range; pays for the step.
 bool gpm_impl_keep_looking(inout gpm_impl_search search) {

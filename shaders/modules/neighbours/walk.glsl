@@ -39,10 +39,7 @@ bool gpm_impl_accept(inout gpm_walk walk, out gpm_neighbour neighbour) {
     uvec4 record = walk.impl_record;
     walk.impl_record = gpm_impl_record(walk.impl_search.slot + 1u);
     vec3 point = uintBitsToFloat(record.xyz);
-    vec3 delta = point - walk.impl_search.position;
-    if (gpm_impl_MAY_WRAP != 0 && walk.impl_search.wraps) {
-        delta = gpm_impl_nearest_image(delta, walk.impl_search.period);
-    }
+    vec3 delta = gpm_impl_delta(walk.impl_search, point);
     uint key = gpm_impl_key(delta);
     neighbour = gpm_neighbour(record.w, walk.impl_search.slot, delta, uintBitsToFloat(key));
     bool accepted = key < walk.impl_search.bound && record.w != walk.impl_skip &&

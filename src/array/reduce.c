@@ -1,7 +1,8 @@
 #include "array/steps.h"
 
 enum {
-    WORDS_IN_FLIGHT = 16 /* for each invocation */
+    WORDS_IN_FLIGHT = 16, /* for each invocation */
+    MOST_JOINED_RUNS = 48
 };
 
 static uint32_t components_of(const gp_reduce_args *args) {
@@ -65,14 +66,16 @@ static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
     gp_add_division(&within, &division);
     run_with_results(call, &within, args, false);
 
+    uint32_t runs = gp_min(gp_ceil_div(tiles, tuning->segment_join_threads), MOST_JOINED_RUNS);
     gp_pass across = {
         .name = "reduce.join",
         .shader = "array/segments/join.comp",
         .threads = tuning->segment_join_threads,
         .tile = 1,
-        .count = gp_exactly(components * gp_ceil_div(tiles, tuning->segment_join_threads)),
+        .count = gp_exactly(components * runs),
         .buffers = {{"rims", rims, GP_READ}},
         .params = {{"most_tiles", tiles},
+                   {"most_runs", MOST_JOINED_RUNS},
                    {"components", components},
                    {"step_max", division.steps.max},
                    {"step_latch", division.steps.latch}},

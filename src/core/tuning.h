@@ -36,7 +36,7 @@
     X(compact_threads, 256, 256, 128)                                                              \
     X(compact_rows, 32, 32, 8)                                                                     \
     /* Segments: a reduction's threads and their words, and the threads that join its tiles. */    \
-    X(segment_threads, 256, 256, 64)                                                               \
+    X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
     X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
@@ -60,7 +60,7 @@
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
     /* Segments: the threads that count tiny ones and their keys; how full a batch is on average.  \
      */                                                                                            \
-    X(sort_tiny_threads, 256, 256, 128)                                                            \
+    X(sort_tiny_threads, 128, 128, 128)                                                            \
     X(sort_tiny_rows, 4, 4, 4)                                                                     \
     X(sort_batch_percent, 80, 80, 80)                                                              \
     /* Tiles whose state a radix tile reads at once. */                                            \

@@ -1,5 +1,6 @@
 // Finishes the segments that reach into earlier tiles, by a scan of the tiles' rims. A work group
-// takes one component of a run of tiles, an invocation each.
+// takes one component of a run of tiles. Runs are few, so each can total what comes before it itself,
+// in an order that repeats.
 #include "array/results.glsl"
 #include "array/segments/division.glsl"
 #include "array/segments/rims.glsl"
@@ -22,21 +23,30 @@ gp_value total_before(uint tile) {
     return gp_group_reduce(sum);
 }
 
-void main() {
-    component = gp_group() % components;
-    uint first = gp_group() / components * THREADS;
-    uint tiles = gp_ceil_div(gp_count_at(step_max, step_latch), steps_a_tile);
-    if (first >= tiles || offsets_are_bad()) {
-        return;
-    }
-    uint tile = min(first + GP_THREAD, tiles - 1u);
+// `open` is the total so far of the open segment, before the tiles from `first` and then after them.
+void join_tiles(uint first, uint end, inout gp_value open) {
+    uint tile = min(first + GP_THREAD, end - 1u);
     uvec2 boundaries = boundaries_of(tile);
     bool has_boundary = boundaries.x < boundaries.y;
     gp_value opening = read_rim(tile, OPENING, false);
     gp_value total;
     gp_value before = gp_group_scan(read_rim(tile, CLOSING, has_boundary), total);
-    before = op_join(total_before(first), before);
-    if (first + GP_THREAD < tiles && has_boundary && boundaries.x > 0u) {
-        write_result(boundaries.x - 1u, component, op_join(before, opening));
+    if (first + GP_THREAD < end && has_boundary && boundaries.x > 0u) {
+        write_result(boundaries.x - 1u, component, op_join(op_join(open, before), opening));
+    }
+    open = op_join(open, total);
+}
+
+void main() {
+    component = gp_group() % components;
+    uint tiles = gp_ceil_div(gp_count_at(step_max, step_latch), steps_a_tile);
+    uint run = gp_ceil_div(tiles, most_runs * THREADS) * THREADS;
+    uint first = gp_group() / components * run;
+    uint end = min(first + run, tiles);
+    if (first < end && !offsets_are_bad()) {
+        gp_value open = total_before(first);
+        for (; first < end; first += THREADS) {
+            join_tiles(first, end, open);
+        }
     }
 }

@@ -131,8 +131,8 @@ static void check_segments(const arena *r, gpuprim_count count, uint32_t n) {
                                   .segments = segments};
     gpuprim_sort_desc sort = {.keys = r->a,
                               .key_type = GPUPRIM_U32,
+                              .values = r->b,
                               .count = count,
-                              .out_indices = r->b,
                               .segments = segments};
     reference_segmented_scan(GPUPRIM_U32, GPUPRIM_SUM, false, r->input, r->offsets, runs,
                              r->expected, r->totals);
@@ -141,7 +141,9 @@ static void check_segments(const arena *r, gpuprim_count count, uint32_t n) {
     assert_ok(r->env, gpuprim_reduce(r->gp, &reduce));
     assert_int_equal(memcmp(get(r, r->b, runs), r->totals, 4 * (size_t)runs), 0);
 
+    put(r, r->b, r->indices, n);
     assert_ok(r->env, gpuprim_sort(r->gp, &sort));
+    put(r, r->a, r->input, n);
     const uint32_t *order = get(r, r->b, n);
     bool ascends = true;
     for (uint32_t s = 0; s < runs; s++) {
@@ -181,7 +183,9 @@ static void run_rounds(test_env *env, const gpuprim_context_desc *desc, uint32_t
         count = round % 8 == 2 ? (gpuprim_count){.max = n} : count;
         check_scan_and_reduce(&r, count, n);
         check_compact(&r, count, n);
-        check_segments(&r, count, n);
+        if (!env->software || desc == &env->desc) { /* their own tests force the fallbacks too */
+            check_segments(&r, count, n);
+        }
         check_sorts(&r, count, n);
     }
 }

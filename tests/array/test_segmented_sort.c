@@ -150,27 +150,38 @@ static void padding_never_shows(void **state) {
     }
 }
 
-/* Each payload, type, direction and place of the keys; all of their combinations if time allows. */
+static void check_form(test_env *env, sort_case c) {
+    c.count = usual_count(env);
+    check_every_length(env, c);
+    c.pattern = KEYS_SPECIAL;
+    check_every_length(env, c);
+    if (c.order.type == GPUPRIM_U64) {
+        c.pattern = KEYS_RANDOM;
+        c.order.first_bit = 27;
+        c.order.bit_count = 13;
+        check_every_length(env, c);
+    }
+}
+
+/* A form takes llvmpipe some seconds to compile, so there the two paths share out a few. */
 static void sorts_in_every_form(void **state) {
     test_env *env = *state;
     const sort_case few[] = {
         {.order = {GPUPRIM_F32, .descending = true}, .payload = WITH_INDICES},
-        {.order = {GPUPRIM_I32}, .payload = KEYS_ALONE, .out_keys = OUT_KEYS_APART},
-        {.order = {GPUPRIM_U64}, .payload = WITH_VALUES, .out_keys = OUT_KEYS_APART},
-        {.order = {GPUPRIM_U32}, .payload = WITH_INDICES, .out_keys = OUT_KEYS_IN_PLACE}};
-    const uint32_t few_count = sizeof few / sizeof *few;
-    for (uint32_t i = 0; i < few_count + (is_thorough(env) ? 3 * 3 * 2 : 0); i++) {
-        sort_case c = few[i % few_count];
-        if (i >= few_count) {
-            c.order.type = i % 2 ? GPUPRIM_U64 : (gpuprim_type)(GPUPRIM_U32 + i / 2 % 3);
-            c.order.descending = i / 4 % 2;
-            c.payload = (sort_payload)(i % 3);
-            c.out_keys = (sort_out_keys)((i - few_count) / 6);
+        {.order.type = GPUPRIM_I32, .out_keys = OUT_KEYS_APART, .layout = STRIDED},
+        {.order.type = GPUPRIM_U64, .payload = WITH_VALUES, .out_keys = OUT_KEYS_APART},
+        {.order.type = GPUPRIM_U32, .payload = WITH_INDICES, .out_keys = OUT_KEYS_IN_PLACE}};
+    for (size_t i = 0; i < sizeof few / sizeof *few; i++) {
+        if (is_thorough(env) || i % 2 == env->desc.portable) {
+            check_form(env, few[i]);
         }
-        c.count = usual_count(env);
-        check_every_length(env, c);
-        c.pattern = KEYS_SPECIAL;
-        check_every_length(env, c);
+    }
+    for (uint32_t i = 0; i < 3 * 3 * 2 && is_thorough(env); i++) {
+        gpuprim_type type = i % 2 ? GPUPRIM_U64 : (gpuprim_type)(GPUPRIM_U32 + i / 6);
+        check_form(env, (sort_case){.order = {type, .descending = i / 4 % 2},
+                                    .payload = (sort_payload)(i % 3),
+                                    .out_keys = (sort_out_keys)(i / 6),
+                                    .layout = (layout)((i + i / 6) % 3)});
     }
 }
 
@@ -184,9 +195,6 @@ static void sorts_bit_ranges(void **state) {
         c.out_keys = is_thorough(env) ? (sort_out_keys)(i % 3) : NO_OUT_KEYS;
         check_every_length(env, c);
     }
-    c.out_keys = OUT_KEYS_APART;
-    c.order = (reference_order){GPUPRIM_U64, false, 27, 13};
-    check_every_length(env, c);
 }
 
 static void follows_gpu_counts(void **state) {
@@ -206,18 +214,6 @@ static void follows_gpu_counts(void **state) {
             }
             test_release(env);
         }
-    }
-}
-
-static void takes_unaligned_and_strided_views(void **state) {
-    test_env *env = *state;
-    sort_case c = pairs(usual_count(env));
-    c.layout = STRIDED;
-    check_every_length(env, c);
-    if (is_thorough(env)) {
-        c.layout = UNALIGNED;
-        c.order.type = GPUPRIM_U64;
-        check_every_length(env, c);
     }
 }
 
@@ -348,7 +344,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_in_every_form),
         cmocka_unit_test(sorts_bit_ranges),
         cmocka_unit_test(follows_gpu_counts),
-        cmocka_unit_test(takes_unaligned_and_strided_views),
         cmocka_unit_test(reports_bad_offsets_and_loses_no_item),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
         cmocka_unit_test(takes_a_sorts_scratch_and_16_bytes_a_segment),

@@ -23,8 +23,8 @@ function(gpuprim_add_glad target)
 
     # --reproducible uses the specification that comes with glad, so the build needs no network.
     add_custom_command(OUTPUT ${outputs}
-        COMMAND ${GPUPRIM_GLAD} --quiet --reproducible --api=${arg_API} --extensions=${extensions}
-            --out-path=${root} c $<$<BOOL:${arg_MX}>:--mx>
+        COMMAND ${GPUPRIM_GLAD} --quiet --reproducible --merge --api=${arg_API}
+            --extensions=${extensions} --out-path=${root} c $<$<BOOL:${arg_MX}>:--mx>
         COMMENT "Generating ${target}"
         COMMAND_EXPAND_LISTS VERBATIM)
 

@@ -40,11 +40,13 @@ add_custom_target(gpuprim_symbols DEPENDS ${GPUPRIM_GENERATED_DIR}/symbols.stamp
 # In a static link, glad's own names would resolve to the host's glad, whose table is another size.
 set(glad_renames
     gladLoadGLContext=gpuprim_impl_glad_load
-    gladLoadGLContextUserPtr=gpuprim_impl_glad_load_user)
-gpuprim_add_glad(gpuprim_glad_private API gl:core=4.3 MX OBJECT EXTENSIONS
+    gladLoadGLContextUserPtr=gpuprim_impl_glad_load_user
+    gladLoadGLES2Context=gpuprim_impl_glad_load_es
+    gladLoadGLES2ContextUserPtr=gpuprim_impl_glad_load_es_user)
+gpuprim_add_glad(gpuprim_glad_private API gl:core=4.3,gles2=3.2 MX OBJECT EXTENSIONS
     GL_ARB_buffer_storage GL_ARB_gpu_shader_int64 GL_ARB_query_buffer_object GL_ARB_robustness
-    GL_ARB_shader_ballot GL_ARB_sparse_buffer GL_KHR_robustness GL_KHR_shader_subgroup
-    GL_NVX_gpu_memory_info)
+    GL_ARB_shader_ballot GL_ARB_sparse_buffer GL_EXT_disjoint_timer_query GL_KHR_robustness
+    GL_KHR_shader_subgroup GL_NVX_gpu_memory_info)
 target_compile_definitions(gpuprim_glad_private PRIVATE ${glad_renames})
 
 gpuprim_add_library(gpuprim gpuprim ${sources} $<TARGET_OBJECTS:gpuprim_glad_private>)
@@ -66,7 +68,7 @@ if(GPUPRIM_BUILD_HEADLESS)
         EGL_EXT_platform_device EGL_KHR_create_context EGL_MESA_platform_surfaceless)
     target_compile_definitions(gpuprim_glad_egl PRIVATE EGL_NO_X11)
 
-    gpuprim_add_library(gpuprim_headless headless src/headless/headless.c)
+    gpuprim_add_library(gpuprim_headless headless src/headless/headless.c src/headless/released.c)
     gpuprim_use_glad_header(gpuprim_headless gpuprim_glad_egl)
     target_compile_definitions(gpuprim_headless PRIVATE EGL_NO_X11)
     target_link_libraries(gpuprim_headless PRIVATE ${CMAKE_DL_LIBS})

@@ -14,7 +14,8 @@ if(GPUPRIM_BUILD_EXAMPLES)
 endif()
 
 # The loader that a host would have: global, with plain gl* names.
-gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6 EXTENSIONS GL_KHR_shader_subgroup)
+gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
+    GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_shader_subgroup)
 
 # Generators, loaders and CPU references. A program pulls in only the files that it calls, so the
 # benchmarks link without cmocka.

@@ -70,7 +70,7 @@ GPUPRIM_API uint32_t gpuprim_version(void);
     X(GPUPRIM_ERROR_STATE, "an object or the GL context is not in a state that allows the call")   \
     X(GPUPRIM_ERROR_MEMORY, "out of host or GPU memory")                                           \
     X(GPUPRIM_ERROR_COMPILE, "a shader failed to compile or link")                                 \
-    X(GPUPRIM_ERROR_UNSUPPORTED, "no OpenGL 4.3 context is current or available")
+    X(GPUPRIM_ERROR_UNSUPPORTED, "no GL context with what the call needs is current or available")
 
 typedef enum gpuprim_status {
 #define GPUPRIM_STATUS_ENUMERATOR(name, text) name,
@@ -130,12 +130,13 @@ typedef struct gpuprim_limits {
 
 typedef struct gpuprim_context_desc {
     gpuprim_get_proc_address get_proc_address; /* required: glfwGetProcAddress, for one */
-    bool portable;           /* use core OpenGL 4.3 only, even where the tuned path would work */
+    bool portable;           /* use no extension, even where the tuned path would work */
     bool skip_state_restore; /* leave the program and the buffer bindings as the library set them */
     gpuprim_limits limits;
     bool test_fallbacks;          /* always take the slow route that guards a fast guess or wait */
     bool test_junk_scratch;       /* fill scratch with junk before every call */
     gpuprim_message *out_message; /* optional: why creation failed */
+    bool no_sparse_buffers;       /* use ordinary buffers, even where sparse ones are faster */
 } gpuprim_context_desc;
 
 /* gpuprim_create, for bindings from other languages. `version` is the GPUPRIM_VERSION of the
@@ -145,8 +146,9 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
                                                     gpuprim_context **out_gp);
 
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current desktop OpenGL 4.3 context, or if the library
- * is of an earlier minor version than these headers. */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current context of OpenGL 4.3 or OpenGL ES 3.2; on a
+ * device with less than 256 invocations, 8 storage blocks or 32 KiB of shared memory for a work
+ * group; or if the library is of an earlier minor version than these headers. */
 static GPUPRIM_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                                     gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
@@ -164,6 +166,7 @@ typedef struct gpuprim_info {
     gpuprim_limits limits;  /* those in force */
     size_t scratch_size;    /* bytes of GPU memory held for temporary data */
     uint32_t program_count; /* kernel variants compiled so far */
+    bool es;                /* the GL context is one of OpenGL ES */
 } gpuprim_info;
 
 GPUPRIM_API gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_info);
@@ -211,7 +214,8 @@ typedef struct gpuprim_timing {
     double milliseconds; /* all those runs together */
 } gpuprim_timing;
 
-/* While enabled, each pass is timed with GL timestamps, which slows short passes a little. */
+/* While enabled, each pass is timed with GL timestamps, which slows short passes a little.
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED on OpenGL ES with no timestamps (EXT_disjoint_timer_query). */
 GPUPRIM_API gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled);
 
 /* Blocks. Hands over the times gathered since the last read or poll, one entry per name, in order

@@ -27,7 +27,8 @@ typedef struct gpuprim_glsl_desc {
     const char *accept; /* ray tree and BVH, optional: the host's hook that accepts a hit */
 } gpuprim_glsl_desc;
 
-/* GLSL 4.30 text for a compute or fragment shader, to go after its #version and #extension lines.
+/* Text for a compute or fragment shader, to go after its #version and #extension lines: GLSL 4.30
+ * or, on OpenGL ES, GLSL ES 3.20 that starts by making highp the default for int and float.
  * The text lasts as long as the context; equal descriptors give the same pointer. */
 GPUPRIM_API gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
                                         const char **out_text);
@@ -40,7 +41,8 @@ GPUPRIM_API gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_
 typedef struct gpuprim_kernel gpuprim_kernel;
 
 /* `source` is a compute shader with its own local size and storage blocks; without a #version line
- * it is GLSL 4.30. After its leading preprocessor lines it gains the modules, and these:
+ * it is GLSL 4.30 or, on OpenGL ES, GLSL ES 3.20. After its leading preprocessor lines it gains the
+ * modules, and these:
  *
  *   uint gpuprim_item()        this invocation's item. The last work group runs whole, so compare
  *   uint gpuprim_item_count()  it with the count. Use these, not gl_GlobalInvocationID.

@@ -23,15 +23,23 @@ typedef struct gpuprim_headless_desc {
                            any case. Default: the variable GPUPRIM_DEVICE, or else device 0. */
     bool debug;         /* ask for a debug context */
     gpuprim_message *out_message; /* optional: why creation failed */
+    bool es; /* OpenGL ES 3.2; the list is then of the devices that have that */
 } gpuprim_headless_desc;
 
-/* Blocks. Makes a core context of OpenGL 4.3 or later, with no default framebuffer, and makes it
- * current on this thread. `desc` may be null. On failure *out_headless is null.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has OpenGL 4.3;
+/* gpuprim_headless_create, for bindings from other languages: see gpuprim_create_versioned. */
+GPUPRIM_API gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
+                                                             const gpuprim_headless_desc *desc,
+                                                             gpuprim_headless **out_headless);
+
+/* Blocks. Makes a core context of OpenGL 4.3 or later, or one of ES 3.2, with no default
+ * framebuffer, and makes it current on this thread. `desc` may be null. On failure *out_headless is
+ * null. Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has that version;
  * GPUPRIM_ERROR_VALUE, with the devices' names, if none is the one asked for;
  * GPUPRIM_ERROR_STATE while a GLX context is current on this thread. */
-GPUPRIM_API gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
-                                                   gpuprim_headless **out_headless);
+static GPUPRIM_INLINE gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
+                                                             gpuprim_headless **out_headless) {
+    return gpuprim_headless_create_versioned(GPUPRIM_VERSION, desc, out_headless);
+}
 
 /* Destroy the gpuprim_contexts made on it first. Other contexts are unaffected. Null is ignored. */
 GPUPRIM_API void gpuprim_headless_destroy(gpuprim_headless *headless);

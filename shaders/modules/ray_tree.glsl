@@ -6,7 +6,7 @@
 #include "modules/ray_tree.h"
 #include "modules/ray_triangle.glsl"
 
-layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
+layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
     uvec4 gpm_impl_rows[];
 };
 

@@ -13,7 +13,7 @@ static void write_uint(gp_source *source, const char *name, uint32_t value) {
 }
 
 static void write_target(gp_source *source, const gp_target *target) {
-    gp_source_print(source, "#version 430\n");
+    gp_source_print(source, "%s", target->dialect.version);
     if (target->khr_subgroups) {
         static const char *const parts[] = {"basic",      "vote",    "ballot",
                                             "arithmetic", "shuffle", "shuffle_relative"};
@@ -24,6 +24,7 @@ static void write_target(gp_source *source, const gp_target *target) {
         gp_source_print(source, "#extension GL_ARB_gpu_shader_int64 : require\n"
                                 "#extension GL_ARB_shader_ballot : require\n");
     }
+    gp_source_print(source, "#define GP_READONLY %s\n", target->dialect.readonly);
     write_define(source, "GP_TUNED", target->tuned);
     write_define(source, "GP_SUBGROUP_KHR", target->khr_subgroups);
     write_define(source, "GP_LANES", target->lanes);
@@ -39,10 +40,10 @@ static void write_target(gp_source *source, const gp_target *target) {
 /* Declares the array gp_NAME_TYPEs. */
 static void write_array(gp_source *source, const gp_block *block, uint32_t binding,
                         const char *type) {
-    gp_source_print(source,
-                    "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
-                    binding, block->polled ? "GP_POLLED " : "", block->written ? "" : "readonly ",
-                    block->name, type, type, block->name, type);
+    gp_source_print(
+        source, "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
+        binding, block->polled ? "GP_POLLED " : "", block->written ? "" : "GP_READONLY ",
+        block->name, type, type, block->name, type);
 }
 
 /* Each accessor is one assignment between `value` and `place`, or a loop of them over the words. */

@@ -3,7 +3,7 @@
 #ifndef GPUPRIM_COMPILE_VARIANT_H
 #define GPUPRIM_COMPILE_VARIANT_H
 
-#include "compile/source.h"
+#include "compile/dialect.h"
 #include "shaders/lib/args.h"
 
 enum {
@@ -12,6 +12,7 @@ enum {
 
 /* What all variants of one context are compiled for. */
 typedef struct gp_target {
+    gp_dialect dialect;
     bool tuned;           /* GP_TUNED in GLSL */
     bool khr_subgroups;   /* GP_SUBGROUP_KHR: shuffles and arithmetic too */
     uint32_t lanes;       /* GP_LANES */

@@ -4,8 +4,8 @@
 #include "gl/staging.h"
 
 enum {
-    MIN_SHARED_SIZE = 32768,
     NVIDIA_SHARED_SIZE = 49152,
+    DESKTOP_INVOCATIONS = 1024,
     MIN_GROUP_COUNT = 16,
     MAX_GROUP_COUNT = 65535,
     MAX_ALIGNMENT = 256,
@@ -18,6 +18,7 @@ enum {
 #define UNKNOWN_COLUMN(name, unknown, nvidia, llvmpipe) .name = (unknown),
 #define NVIDIA_COLUMN(name, unknown, nvidia, llvmpipe) .name = (nvidia),
 #define LLVMPIPE_COLUMN(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
+#define AT_MOST(name, most) t.name = gp_min(t.name, most);
 static const gp_tuning unknown_tuning = {GP_TUNING_TABLE(UNKNOWN_COLUMN)};
 static const gp_tuning nvidia_tuning = {GP_TUNING_TABLE(NVIDIA_COLUMN)};
 static const gp_tuning llvmpipe_tuning = {GP_TUNING_TABLE(LLVMPIPE_COLUMN)};
@@ -33,9 +34,9 @@ static void check_requested_limits(gp_call *call, const gpuprim_limits *asked) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.block_size is %llu; it must be at least 65536",
                 (unsigned long long)asked->block_size);
     }
-    if (asked->shared_size != 0 && asked->shared_size < MIN_SHARED_SIZE) {
+    if (asked->shared_size != 0 && asked->shared_size < GP_MIN_SHARED_SIZE) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.shared_size is %u; it must be at least %d",
-                asked->shared_size, MIN_SHARED_SIZE);
+                asked->shared_size, GP_MIN_SHARED_SIZE);
     }
     if (asked->group_count != 0 && asked->group_count < MIN_GROUP_COUNT) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "limits.group_count is %u; it must be at least %d",
@@ -58,20 +59,38 @@ static gpuprim_limits choose_limits(const gp_capabilities *has, const gpuprim_li
     };
 }
 
+static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits *limits, bool khr,
+                               bool no_sparse_buffers) {
+    bool nvidia = has->gpu == GP_GPU_NVIDIA && khr && limits->shared_size >= NVIDIA_SHARED_SIZE &&
+                  has->invocations >= DESKTOP_INVOCATIONS;
+    gp_tuning t = has->gpu == GP_GPU_LLVMPIPE ? llvmpipe_tuning
+                  : nvidia                    ? nvidia_tuning
+                                              : unknown_tuning;
+    /* These were measured on NVIDIA's own driver, and mean nothing under Zink. */
+    t.polls_by_loads = t.polls_by_loads && has->nvidia_driver;
+    if (nvidia && (!has->nvidia_driver || !has->sparse_buffers || no_sparse_buffers)) {
+        t.sparse_from = t.sparse_bvh_from = t.copied_reads_from = 0;
+    }
+    if (has->invocations < DESKTOP_INVOCATIONS) {
+        GP_TUNING_FOR_FEW_INVOCATIONS(AT_MOST)
+    }
+    return t;
+}
+
 static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
                       const gpuprim_context_desc *desc) {
     const gp_capabilities *has = gp_capabilities_of(gp->driver);
     gp_device *device = &gp->device;
     bool khr = tuned && has->khr_subgroups;
-    bool nvidia = has->nvidia && khr && device->limits.shared_size >= NVIDIA_SHARED_SIZE;
     device->tuned = tuned;
-    device->tuning = has->llvmpipe ? llvmpipe_tuning : nvidia ? nvidia_tuning : unknown_tuning;
-    gp->cache.target = (gp_target){.tuned = tuned,
+    device->tuning = choose_tuning(has, &device->limits, khr, desc->no_sparse_buffers);
+    gp->cache.target = (gp_target){.dialect = gp_dialect_of(has),
+                                   .tuned = tuned,
                                    .khr_subgroups = khr,
                                    .lanes = lanes,
                                    .group_limit = device->limits.group_count,
                                    .test_fallbacks = desc->test_fallbacks,
-                                   .limits_loops = has->llvmpipe,
+                                   .limits_loops = has->gpu == GP_GPU_LLVMPIPE,
                                    .checks_lanes = tuned && device->tuning.checks_lanes,
                                    .polls_by_loads = device->tuning.polls_by_loads};
 }
@@ -95,7 +114,9 @@ static uint32_t probe_subgroups(gp_call *call) {
  * width, though Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
  * largest, and Mesa's radeonsi often takes half of it. */
 static bool has_one_width(const gp_capabilities *has) {
-    return has->khr_subgroups ? !has->intel : has->arb_ballots && (has->llvmpipe || has->nvidia);
+    return has->khr_subgroups
+               ? has->gpu != GP_GPU_INTEL
+               : has->arb_ballots && (has->gpu == GP_GPU_LLVMPIPE || has->gpu == GP_GPU_NVIDIA);
 }
 
 void gp_open_device(gp_call *call, const gpuprim_context_desc *desc) {

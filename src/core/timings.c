@@ -7,6 +7,12 @@ gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled) {
     if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_timing")) {
         return gp_refusal(gp);
     }
+    if (enabled && !gp_capabilities_of(gp->driver)->timestamps) {
+        gp->error = (gp_error){.subject = "gpuprim_set_timing"};
+        gp_report(&gp->error, GPUPRIM_ERROR_UNSUPPORTED,
+                  "this OpenGL ES driver has no timestamps (EXT_disjoint_timer_query)");
+        return gp->error.status;
+    }
     gp_timers_enable(gp->driver, enabled);
     return GPUPRIM_OK;
 }

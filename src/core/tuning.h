@@ -58,8 +58,9 @@
     X(sort_large_rows, 16, 22, 12)                                                                 \
     X(sort_large_pair_rows, 16, 22, 12)                                                            \
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
-    /* Segments: the threads that count tiny ones and their keys; how full a batch is on average.  \
-     */                                                                                            \
+    /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
+    X(sort_offset_threads, 1024, 1024, 256)                                                        \
+    /* Segments: the threads that count tiny ones, their keys, and how full a mean batch is. */    \
     X(sort_tiny_threads, 128, 128, 128)                                                            \
     X(sort_tiny_rows, 4, 4, 4)                                                                     \
     X(sort_batch_percent, 80, 80, 80)                                                              \
@@ -90,6 +91,13 @@
     X(bfs_groups, 64, 132, 4)            /* that share a large frontier */                         \
     X(bfs_group_queue, 1024, 2048, 2048) /* the largest frontier that one group runs alone */      \
     X(bfs_small_levels, 512, 4096, 32)   /* and for how many levels in one dispatch */
+
+/* X(name, its most) where a work group may have only 256 invocations, as on some phones. */
+#define GP_TUNING_FOR_FEW_INVOCATIONS(X)                                                           \
+    X(sort_small_threads, 256)                                                                     \
+    X(sort_offset_threads, 256)                                                                    \
+    X(network_tile_bits, 11)                                                                       \
+    X(bfs_threads, 256)
 
 typedef struct gp_tuning {
 #define GP_TUNING_FIELD(name, unknown, nvidia, llvmpipe) uint32_t name;

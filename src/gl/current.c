@@ -31,7 +31,7 @@ static bool finds_mark(const gp_driver *driver) {
 }
 
 static bool reports_reset(const GladGLContext *gl) {
-    if (gl->KHR_robustness) {
+    if (gl->KHR_robustness || gl->ES_VERSION_3_2) {
         return gl->GetGraphicsResetStatus() != GL_NO_ERROR;
     }
     return gl->ARB_robustness && gl->GetGraphicsResetStatusARB() != GL_NO_ERROR;

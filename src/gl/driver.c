@@ -3,6 +3,7 @@
 #include "gl/staging.h"
 #include "gl/table.h"
 #include "gl/timers.h"
+#include "gpuprim/dispatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,22 @@ static bool finds(gpuprim_get_proc_address get_proc_address, const char *name) {
     return (uintptr_t)get_proc_address(name) + 1 > 4;
 }
 
+/* Gives the version as glad does: 0 if no context is current. */
+static int load_table(GladGLContext *gl, gpuprim_get_proc_address get_proc_address) {
+    gl->GetString = (PFNGLGETSTRINGPROC)get_proc_address("glGetString");
+    if (!strstr(gl_string(gl, GL_VERSION), "OpenGL ES")) {
+        return gladLoadGLContext(gl, get_proc_address);
+    }
+    int version = gladLoadGLES2Context(gl, get_proc_address);
+    gl->GenQueries = gl->GenQueriesEXT;
+    gl->DeleteQueries = gl->DeleteQueriesEXT;
+    gl->QueryCounter = gl->QueryCounterEXT;
+    gl->GetQueryiv = gl->GetQueryivEXT;
+    gl->GetQueryObjectiv = gl->GetQueryObjectivEXT;
+    gl->GetQueryObjecti64v = gl->GetQueryObjecti64vEXT;
+    return version;
+}
+
 static void load(gp_driver *driver, gpuprim_get_proc_address get_proc_address) {
     GladGLContext *gl = &driver->gl;
     bool finds_old =
@@ -27,14 +44,37 @@ static void load(gp_driver *driver, gpuprim_get_proc_address get_proc_address) {
             "get_proc_address does not find the functions of OpenGL 1.1, such as glGetString. "
             "wglGetProcAddress is like that: where it fails, take GetProcAddress on "
             "opengl32.dll");
-    } else if (!finds_old || !gladLoadGLContext(gl, get_proc_address)) {
+    } else if (!finds_old || !load_table(gl, get_proc_address)) {
         gp_report(driver->error, GPUPRIM_ERROR_UNSUPPORTED,
                   "no OpenGL context is current on this thread");
-    } else if (!gl->VERSION_4_3 || strstr(gl_string(gl, GL_VERSION), "OpenGL ES")) {
+    } else if (!gl->VERSION_4_3 && !gl->ES_VERSION_3_2) {
         gp_report(driver->error, GPUPRIM_ERROR_UNSUPPORTED,
-                  "OpenGL 4.3 is needed, but the context is %s (%s)", gl_string(gl, GL_VERSION),
-                  gl_string(gl, GL_RENDERER));
+                  "OpenGL 4.3 or OpenGL ES 3.2 is needed, but the context is %s (%s)",
+                  gl_string(gl, GL_VERSION), gl_string(gl, GL_RENDERER));
     }
+}
+
+static uint32_t widest_group(const GladGLContext *gl) {
+    GLint width = 0;
+    gl->GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 0, &width);
+    return (uint32_t)width;
+}
+
+static void require(gp_driver *driver, const char *limit, uint32_t value, uint32_t least) {
+    if (value < least) {
+        gp_report(driver->error, GPUPRIM_ERROR_UNSUPPORTED, "%s is %u on %s, but %u is needed",
+                  limit, value, gl_string(&driver->gl, GL_RENDERER), least);
+    }
+}
+
+static void check_limits(gp_driver *driver) {
+#define REQUIRE(limit, least) require(driver, #limit, gp_gl_uint(&driver->gl, limit), least)
+    REQUIRE(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, GP_MIN_INVOCATIONS);
+    require(driver, "GL_MAX_COMPUTE_WORK_GROUP_SIZE", widest_group(&driver->gl),
+            GP_MIN_INVOCATIONS);
+    REQUIRE(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GPUPRIM_MAX_BINDINGS);
+    REQUIRE(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, GPUPRIM_MAX_BINDINGS);
+    REQUIRE(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, GP_MIN_SHARED_SIZE);
 }
 
 static bool has_khr_subgroups(const GladGLContext *gl) {
@@ -47,22 +87,48 @@ static bool has_khr_subgroups(const GladGLContext *gl) {
            (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
+/* EXT_disjoint_timer_query may come with timestamps of no bits. */
+static bool has_timestamps(const GladGLContext *gl) {
+    GLint bits = 0;
+    if (gl->EXT_disjoint_timer_query) {
+        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    }
+    return gl->VERSION_4_3 || bits > 0;
+}
+
+/* Zink's vendor is Mesa, and its renderer names the Vulkan device. Mesa's driver over Direct3D
+ * names the card too, but has not been tried. */
+static gp_gpu identify(const char *vendor, const char *renderer) {
+    const char *maker = strncmp(renderer, "zink", strlen("zink")) == 0 ? renderer : vendor;
+    return strstr(renderer, "llvmpipe")                                 ? GP_GPU_LLVMPIPE
+           : strstr(maker, "NVIDIA")                                    ? GP_GPU_NVIDIA
+           : strstr(vendor, "Intel") || strstr(renderer, "Intel")       ? GP_GPU_INTEL
+           : strstr(renderer, "Mali") || strstr(renderer, "Immortalis") ? GP_GPU_MALI
+                                                                        : GP_GPU_UNKNOWN;
+}
+
 static gp_capabilities read_capabilities(const GladGLContext *gl) {
     const char *vendor = gl_string(gl, GL_VENDOR);
     const char *renderer = gl_string(gl, GL_RENDERER);
-    bool gl_4_4 = gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4;
+    bool gl_4_4 = gl->VERSION_4_3 &&
+                  (gp_gl_uint(gl, GL_MAJOR_VERSION) > 4 || gp_gl_uint(gl, GL_MINOR_VERSION) >= 4);
     GLint64 block_size = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_size);
     gp_capabilities has = {
-        .nvidia = strstr(vendor, "NVIDIA") != NULL,
-        .intel = strstr(vendor, "Intel") || strstr(renderer, "Intel"),
-        .llvmpipe = strstr(renderer, "llvmpipe") != NULL,
+        .gpu = identify(vendor, renderer),
+        .nvidia_driver = strstr(vendor, "NVIDIA") != NULL,
+        .es = gl->ES_VERSION_3_2,
         .khr_subgroups = has_khr_subgroups(gl),
         .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
         .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,
+        .timestamps = has_timestamps(gl),
+        .sparse_buffers =
+            gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info,
         .block_size = (uint64_t)block_size,
         .block_alignment = gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT),
         .shared_size = gp_gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+        .invocations =
+            gp_min(gp_gl_uint(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS), widest_group(gl)),
         .storage_bindings = gp_gl_uint(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS),
         .debug_group_depth = gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH),
     };
@@ -78,6 +144,9 @@ gp_driver *gp_driver_open(gp_error *error, gpuprim_get_proc_address get_proc_add
     }
     driver->error = error;
     load(driver, get_proc_address);
+    if (!gp_failed(error)) {
+        check_limits(driver);
+    }
     if (gp_failed(error)) {
         free(driver);
         return NULL;

@@ -7,17 +7,37 @@
 
 typedef struct gp_driver gp_driver;
 
+/* The least that the kernels need. OpenGL 4.3 promises that much, and OpenGL ES half of it. */
+enum {
+    GP_MIN_INVOCATIONS = 256,
+    GP_MIN_SHARED_SIZE = 32768
+};
+
+/* The GPU, under its maker's driver or under Zink. */
+typedef enum gp_gpu {
+    GP_GPU_UNKNOWN,
+    GP_GPU_NVIDIA,
+    GP_GPU_INTEL,
+    GP_GPU_MALI,
+    GP_GPU_LLVMPIPE
+} gp_gpu;
+
 /* What the driver says of itself. */
 typedef struct gp_capabilities {
     char renderer[128];
     char version[128];
-    bool nvidia, intel, llvmpipe;
+    gp_gpu gpu;
+    bool nvidia_driver;
+    bool es;
     bool khr_subgroups; /* KHR_shader_subgroup, with all that the kernels use of it */
     bool arb_ballots;   /* ARB_shader_ballot */
     bool query_buffer;
+    bool timestamps;
+    bool sparse_buffers; /* and a way to ask how much memory is free */
     uint64_t block_size;
     uint32_t block_alignment;
     uint32_t shared_size;
+    uint32_t invocations; /* of a work group, along x */
     uint32_t storage_bindings;
     uint32_t debug_group_depth;
 } gp_capabilities;

@@ -1,5 +1,6 @@
 #include "gl/memory.h"
 
+#include "gl/current.h"
 #include "gl/table.h"
 
 static uint64_t parameter(const GladGLContext *gl, GLenum name) {
@@ -84,11 +85,25 @@ void gp_buffer_write(const gp_driver *driver, uint32_t buffer, uint64_t offset, 
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
 }
 
-void gp_buffer_read(const gp_driver *driver, uint32_t buffer, uint64_t size, void *out_data) {
+/* Through a map, since OpenGL ES has no glGetBufferSubData. */
+void gp_buffer_read(gp_driver *driver, uint32_t buffer, uint64_t size, void *out_data) {
     const GladGLContext *gl = &driver->gl;
+    if (size == 0) {
+        return;
+    }
     GLuint previous = gp_swap_binding(gl, GL_COPY_READ_BUFFER, buffer);
-    gl->GetBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, out_data);
+    const void *data =
+        gl->MapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, GL_MAP_READ_BIT);
+    if (data) {
+        memcpy(out_data, data, (size_t)size);
+    }
+    bool whole = data && gl->UnmapBuffer(GL_COPY_READ_BUFFER);
     gl->BindBuffer(GL_COPY_READ_BUFFER, previous);
+    gp_check_no_reset(driver);
+    if (!whole) {
+        gp_report(driver->error, GPUPRIM_ERROR_MEMORY,
+                  "the driver could not map %llu bytes to read them", (unsigned long long)size);
+    }
 }
 
 void gp_storage_replace(const gp_driver *driver, gp_storage *storage, gp_storage next,

@@ -41,7 +41,9 @@ void gp_buffer_copy(const gp_driver *driver, gp_range from, uint32_t to, uint64_
  * is only for one that is new, or that the GPU only reads. */
 void gp_buffer_write(const gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
                      const void *data);
-void gp_buffer_read(const gp_driver *driver, uint32_t buffer, uint64_t size, void *out_data);
+
+/* Reports a reset that has spoilt the data. */
+void gp_buffer_read(gp_driver *driver, uint32_t buffer, uint64_t size, void *out_data);
 
 /* A buffer of the library's that can grow. All zeros before the first reserve. */
 typedef struct gp_storage {

@@ -9,9 +9,8 @@ enum {
 };
 
 static bool is_supported(const gp_driver *driver) {
-    const GladGLContext *gl = &driver->gl;
-    return gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info &&
-           STEP % gp_max(gp_gl_uint(gl, GL_SPARSE_BUFFER_PAGE_SIZE_ARB), 1) == 0;
+    return driver->has.sparse_buffers &&
+           STEP % gp_max(gp_gl_uint(&driver->gl, GL_SPARSE_BUFFER_PAGE_SIZE_ARB), 1) == 0;
 }
 
 /* Only glGetError would tell that a commitment failed, so it takes plenty of free memory. */

@@ -66,12 +66,11 @@ void gp_staging_reserve(gp_driver *driver, uint64_t size) {
 void gp_download(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
                  void *out_data) {
     const gp_staging *staging = acquire(driver, chunk_of(size), GP_FOR_DOWNLOADS);
-    for (uint64_t done = 0; staging && done < size; done += CHUNK) {
+    for (uint64_t done = 0; staging && done < size && !gp_failed(driver->error); done += CHUNK) {
         gp_range part = {buffer, offset + done, chunk_of(size - done)};
         gp_buffer_copy(driver, part, staging->storage.buffer, 0);
         gp_buffer_read(driver, staging->storage.buffer, part.size, (char *)out_data + done);
     }
-    gp_check_no_reset(driver);
 }
 
 gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t offset,
@@ -118,7 +117,9 @@ bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_dat
                 return false;
             }
             gp_buffer_read(driver, staging->storage.buffer, staging->used, out_data);
-            gp_check_no_reset(driver);
+            if (gp_failed(driver->error)) {
+                return false;
+            }
         }
         end_ticket(driver, staging);
         return true;

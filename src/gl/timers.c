@@ -13,8 +13,12 @@ typedef struct gp_timer {
 
 /* llvmpipe runs a dispatch at once but a query only at the next flush, so there the clock is read
  * directly. */
+static bool reads_the_clock(const gp_driver *driver) {
+    return driver->has.gpu == GP_GPU_LLVMPIPE;
+}
+
 static void take_stamp(const gp_driver *driver, gp_timer *timer, size_t which) {
-    if (driver->has.llvmpipe) {
+    if (reads_the_clock(driver)) {
         driver->gl.GetInteger64v(GL_TIMESTAMP, &timer->stamps[which]);
     } else {
         driver->gl.QueryCounter(timer->queries[which], GL_TIMESTAMP);
@@ -22,7 +26,7 @@ static void take_stamp(const gp_driver *driver, gp_timer *timer, size_t which) {
 }
 
 static void add_time(gp_driver *driver, gp_timer *timer) {
-    for (size_t which = 0; which < 2 && !driver->has.llvmpipe; which++) {
+    for (size_t which = 0; which < 2 && !reads_the_clock(driver); which++) {
         driver->gl.GetQueryObjecti64v(timer->queries[which], GL_QUERY_RESULT,
                                       &timer->stamps[which]);
     }
@@ -56,7 +60,7 @@ static void harvest(gp_driver *driver, bool wait) {
     gp_timer *timers = driver->timers.items;
     uint32_t done = 0;
     while (done < driver->timers_in_flight &&
-           (wait || driver->has.llvmpipe || finished(gl, &timers[done]))) {
+           (wait || reads_the_clock(driver) || finished(gl, &timers[done]))) {
         add_time(driver, &timers[done++]);
     }
     if (query_buffer != 0) {

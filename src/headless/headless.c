@@ -44,9 +44,22 @@ struct gpuprim_headless {
     egl_table egl;
     EGLDisplay display;
     EGLContext context;
+    EGLenum api;
 };
 
+/* The kind of context that is wanted. */
+typedef struct gl_kind {
+    const char *name;
+    EGLenum api;
+    EGLint renderable_bit;
+    EGLint major, least_minor, most_minor;
+} gl_kind;
+
+static const gl_kind desktop = {"OpenGL 4.3", EGL_OPENGL_API, EGL_OPENGL_BIT, 4, 3, 6};
+static const gl_kind embedded = {"OpenGL ES 3.2", EGL_OPENGL_ES_API, EGL_OPENGL_ES3_BIT, 3, 2, 2};
+
 typedef struct device_list {
+    const gl_kind *kind;
     uint32_t count;
     gpuprim_headless_device devices[MAX_DEVICES];
     EGLDisplay displays[MAX_DEVICES];
@@ -82,24 +95,26 @@ static bool load_egl(egl_table *egl) {
     return complete;
 }
 
-static EGLContext create_context(const egl_table *egl, EGLDisplay display, bool debug) {
+static EGLContext create_context(const egl_table *egl, EGLDisplay display, const gl_kind *kind,
+                                 bool debug) {
     const EGLint config_attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
-                                        EGL_OPENGL_BIT, EGL_NONE};
+                                        kind->renderable_bit, EGL_NONE};
     EGLConfig config = NULL;
     EGLint config_count = 0;
-    if (!egl->Initialize(display, NULL, NULL) || !egl->BindAPI(EGL_OPENGL_API) ||
+    if (!egl->Initialize(display, NULL, NULL) || !egl->BindAPI(kind->api) ||
         !egl->ChooseConfig(display, config_attributes, &config, 1, &config_count) ||
         config_count == 0) {
         return EGL_NO_CONTEXT;
     }
-    /* A driver may give exactly the version asked for, and a host may want more than 4.3. */
+    /* A driver may give exactly the version asked for, and a host may want more than the least. */
     EGLContext context = EGL_NO_CONTEXT;
-    for (EGLint minor = 6; minor >= 3 && context == EGL_NO_CONTEXT; minor--) {
+    for (EGLint minor = kind->most_minor; minor >= kind->least_minor && context == EGL_NO_CONTEXT;
+         minor--) {
+        /* The core profile is the default, and ES has none. */
         /* clang-format off */
         const EGLint attributes[] = {
-            EGL_CONTEXT_MAJOR_VERSION, 4,
+            EGL_CONTEXT_MAJOR_VERSION, kind->major,
             EGL_CONTEXT_MINOR_VERSION, minor,
-            EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
             EGL_CONTEXT_FLAGS_KHR, debug ? EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR : 0,
             EGL_NONE};
         /* clang-format on */
@@ -109,8 +124,7 @@ static EGLContext create_context(const egl_table *egl, EGLDisplay display, bool 
 }
 
 static bool make_current(const egl_table *egl, EGLDisplay display, EGLContext context) {
-    return egl->BindAPI(EGL_OPENGL_API) &&
-           egl->MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
+    return egl->MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 
 /* Null if no context is current. */
@@ -146,10 +160,10 @@ static bool is_software(const char *renderer) {
            contains_in_any_case(renderer, "softpipe") || contains_in_any_case(renderer, "software");
 }
 
-/* Only a context can tell a device's name and whether it has OpenGL 4.3. */
-static bool describe_device(const egl_table *egl, EGLDisplay display,
+/* Only a context can tell a device's name and whether it has the version. */
+static bool describe_device(const egl_table *egl, EGLDisplay display, const gl_kind *kind,
                             gpuprim_headless_device *device) {
-    EGLContext context = create_context(egl, display, false);
+    EGLContext context = create_context(egl, display, kind, false);
     if (context == EGL_NO_CONTEXT) {
         return false;
     }
@@ -169,7 +183,7 @@ static bool describe_device(const egl_table *egl, EGLDisplay display,
 /* Keeps the list in order: hardware first, and otherwise as EGL gave them. */
 static void add_device(const egl_table *egl, EGLDisplay display, device_list *list) {
     gpuprim_headless_device device;
-    if (display == EGL_NO_DISPLAY || !describe_device(egl, display, &device)) {
+    if (display == EGL_NO_DISPLAY || !describe_device(egl, display, list->kind, &device)) {
         return;
     }
     uint32_t i = list->count++;
@@ -194,7 +208,6 @@ static void find_devices(const egl_table *egl, bool first_only, device_list *lis
     if (!egl->QueryDevicesEXT(MAX_DEVICES, handles, &handle_count)) {
         handle_count = 0;
     }
-    list->count = 0;
     for (EGLint i = 0; i < handle_count; i++) {
         add_device(egl, egl->GetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, handles[i], NULL),
                    list);
@@ -238,7 +251,7 @@ gpuprim_status gpuprim_headless_list_devices(uint32_t capacity,
     if (!load_egl(&egl)) {
         return GPUPRIM_ERROR_UNSUPPORTED;
     }
-    device_list list;
+    device_list list = {.kind = &desktop};
     find_devices(&egl, false, &list);
     for (uint32_t i = 0; i < list.count && i < capacity; i++) {
         out_devices[i] = list.devices[i];
@@ -258,15 +271,17 @@ __attribute__((format(printf, 2, 3))) static void append(gpuprim_message *messag
     va_end(arguments);
 }
 
-static gpuprim_status open_device(gpuprim_headless *headless, const char *wanted, bool debug,
+static gpuprim_status open_device(gpuprim_headless *headless, const gpuprim_headless_desc *desc,
                                   gpuprim_message *message) {
+    const char *wanted = desc->device ? desc->device : getenv("GPUPRIM_DEVICE");
+    wanted = wanted ? wanted : "";
     const egl_table *egl = &headless->egl;
     if (!load_egl(&headless->egl)) {
         append(message, "cannot load " EGL_LIBRARY " with its device extensions; on Debian or "
                         "Ubuntu, install libegl1");
         return GPUPRIM_ERROR_UNSUPPORTED;
     }
-    device_list list;
+    device_list list = {.kind = desc->es ? &embedded : &desktop};
     find_devices(egl, wanted[0] == '\0', &list);
     if (list.count == 0 && is_held_by_glx(egl)) {
         append(message, "a GLX context is current on this thread, which shuts EGL out; give that "
@@ -274,8 +289,10 @@ static gpuprim_status open_device(gpuprim_headless *headless, const char *wanted
         return GPUPRIM_ERROR_STATE;
     }
     if (list.count == 0) {
-        append(message, "no EGL device has OpenGL 4.3; with no GPU, install Mesa's llvmpipe (on "
-                        "Debian or Ubuntu, libegl-mesa0 and libgl1-mesa-dri)");
+        append(message,
+               "no EGL device has %s; with no GPU, install Mesa's llvmpipe (on "
+               "Debian or Ubuntu, libegl-mesa0 and libgl1-mesa-dri)",
+               list.kind->name);
         return GPUPRIM_ERROR_UNSUPPORTED;
     }
     uint32_t chosen = choose_device(&list, wanted);
@@ -287,7 +304,8 @@ static gpuprim_status open_device(gpuprim_headless *headless, const char *wanted
         return GPUPRIM_ERROR_VALUE;
     }
     headless->display = list.displays[chosen];
-    headless->context = create_context(egl, headless->display, debug);
+    headless->api = list.kind->api;
+    headless->context = create_context(egl, headless->display, list.kind, desc->debug);
     if (headless->context == EGL_NO_CONTEXT ||
         !make_current(egl, headless->display, headless->context)) {
         append(message, "cannot make a context on %s", list.devices[chosen].name);
@@ -296,11 +314,16 @@ static gpuprim_status open_device(gpuprim_headless *headless, const char *wanted
     return GPUPRIM_OK;
 }
 
-gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
-                                       gpuprim_headless **out_headless) {
-    const gpuprim_headless_desc defaults = {0};
-    desc = desc ? desc : &defaults;
-    const char *wanted = desc->device ? desc->device : getenv("GPUPRIM_DEVICE");
+gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
+                                                 const gpuprim_headless_desc *desc,
+                                                 gpuprim_headless **out_headless) {
+    gpuprim_headless_desc whole = {0};
+    if (desc) {
+        /* In 0.1, the descriptor ended before `es`. */
+        memcpy(&whole, desc,
+               version < 0x000200 ? offsetof(gpuprim_headless_desc, es) : sizeof whole);
+    }
+    desc = &whole;
 
     gpuprim_message message = {"gpuprim_headless_create: "};
     gpuprim_headless *headless = calloc(1, sizeof *headless);
@@ -308,11 +331,15 @@ gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
     if (!out_headless) {
         append(&message, "out_headless is null");
         status = GPUPRIM_ERROR_MISSING;
+    } else if (version >> 8 > GPUPRIM_VERSION >> 8) {
+        append(&message, "the program was built for libgpuprim %u.%u, but this library is %d.%d",
+               version >> 16, version >> 8 & 0xFF, GPUPRIM_VERSION_MAJOR, GPUPRIM_VERSION_MINOR);
+        status = GPUPRIM_ERROR_UNSUPPORTED;
     } else if (!headless) {
         append(&message, "out of host memory");
         status = GPUPRIM_ERROR_MEMORY;
     } else {
-        status = open_device(headless, wanted ? wanted : "", desc->debug, &message);
+        status = open_device(headless, desc, &message);
     }
 
     if (status != GPUPRIM_OK) {
@@ -342,7 +369,8 @@ gpuprim_status gpuprim_headless_make_current(gpuprim_headless *headless) {
     bool done = true;
     egl_table egl;
     if (headless) {
-        done = make_current(&headless->egl, headless->display, headless->context);
+        done = headless->egl.BindAPI(headless->api) &&
+               make_current(&headless->egl, headless->display, headless->context);
     } else if (load_egl(&egl) && egl.GetCurrentContext() != EGL_NO_CONTEXT) {
         done = make_current(&egl, egl.GetCurrentDisplay(), EGL_NO_CONTEXT);
     }

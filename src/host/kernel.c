@@ -14,7 +14,7 @@ static uint32_t compile(gp_call *call, const gpuprim_kernel_desc *desc, const ch
     gp_preamble head = gp_find_preamble(text);
     gp_source source = {.error = &call->gp->error};
     if (!head.has_version) {
-        gp_source_print(&source, "#version 430\n");
+        gp_source_print(&source, "%s", call->gp->cache.target.dialect.version);
     }
     gp_source_add(&source, name, 1, text, head.size);
     gp_suspend_macros(&source, &head, desc->modules, desc->module_count);

@@ -77,6 +77,9 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
     if (!gp_ok(call)) {
         return;
     }
+    const gp_dialect *dialect = &call->gp->cache.target.dialect;
+    gp_source_print(source, "%s#define %s_impl_READONLY %s\n", dialect->precision, desc->prefix,
+                    dialect->readonly);
     gp_source_print(source, "#define %s_BINDING %u\n#define %s_MAX_K %u\n", desc->prefix,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
     gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix,

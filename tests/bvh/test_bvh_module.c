@@ -244,7 +244,7 @@ static void traces_in_a_fragment_shader(void **state) {
     gpuprim_ray *rays = test_array(env, QUERIES, sizeof *rays);
     rays_from_camera(&w->mesh, rays, SIDE);
     const char *fragment[] = {
-        "#version 430\n", NULL, query_block,
+        host_gl_version_line(), NULL, query_block,
         "out uvec4 words;\n"
         "void main() {\n"
         "    uint i = uint(gl_FragCoord.y) * 16u + uint(gl_FragCoord.x);\n"

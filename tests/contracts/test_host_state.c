@@ -25,6 +25,11 @@ static const GLenum generic_targets[][2] = {
 };
 #define GENERIC_TARGETS (sizeof generic_targets / sizeof *generic_targets)
 
+/* OpenGL ES lacks the last. */
+static size_t target_count(void) {
+    return GENERIC_TARGETS - host_gl_wants_es();
+}
+
 typedef struct snapshot {
     GLint64 program, pipeline, debug_depth;
     GLint64 generic[GENERIC_TARGETS];
@@ -41,7 +46,7 @@ static snapshot take_snapshot(void) {
     glGetInteger64v(GL_CURRENT_PROGRAM, &s.program);
     glGetInteger64v(GL_PROGRAM_PIPELINE_BINDING, &s.pipeline);
     glGetInteger64v(GL_DEBUG_GROUP_STACK_DEPTH, &s.debug_depth);
-    for (size_t i = 0; i < GENERIC_TARGETS; i++) {
+    for (size_t i = 0; i < target_count(); i++) {
         glGetInteger64v(generic_targets[i][1], &s.generic[i]);
     }
     for (GLuint i = 0; i < INDEXED_BINDINGS; i++) {
@@ -72,7 +77,7 @@ static void scramble_bindings(test_env *env) {
         bind_at_random(env, GL_SHADER_STORAGE_BUFFER, i % 8);
         bind_at_random(env, GL_UNIFORM_BUFFER, i);
     }
-    for (size_t i = 0; i < GENERIC_TARGETS; i++) {
+    for (size_t i = 0; i < target_count(); i++) {
         glBindBuffer(generic_targets[i][0], rng_below(&env->rng, 4) ? bystander(env) : 0);
     }
 }
@@ -136,11 +141,14 @@ static void check_state_survives(test_env *env) {
 }
 
 static GLuint vertex_program(void) {
-    const char *source = "#version 430\nlayout(location = 0) out float value;\n"
+    const char *source = "layout(location = 0) out float value;\n"
                          "out gl_PerVertex { vec4 gl_Position; };\n"
                          "void main() { value = 1.0; gl_Position = vec4(0.0); }\n";
     GLuint program = glCreateProgram();
-    test_attach_shader(program, GL_VERTEX_SHADER, &source, 1);
+    test_attach_shader(program, GL_VERTEX_SHADER, (const char *[]){host_gl_version_line(), source},
+                       2);
+    test_attach_shader(program, GL_FRAGMENT_SHADER,
+                       (const char *[]){host_gl_version_line(), "void main() {}\n"}, 2);
     glProgramParameteri(program, GL_PROGRAM_SEPARABLE, GL_TRUE);
     glTransformFeedbackVaryings(program, 1, (const char *[]){"value"}, GL_INTERLEAVED_ATTRIBS);
     glLinkProgram(program);

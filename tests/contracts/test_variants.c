@@ -1,90 +1,16 @@
 /* The kernels of GPUs that are not here. The GL table poses as one, and every operation is prepared
  * on it. scripts/check-shaders then validates the text that the library wrote. */
-#include "harness/strict.h"
+#include "harness/pose.h"
 #include "operations.h"
 
 #include <glad/gl.h>
 
 #include <string.h>
 
-typedef struct pose {
-    const char *vendor;
-    bool khr_subgroups; /* if so the device cannot compile the kernels, and nothing is run */
-    uint32_t lanes;
-    GLint shared_size;
-} pose;
-
-static pose current;
-
-static const GLubyte *GLAD_API_PTR posed_string(GLenum name) {
-    bool posed = name == GL_VENDOR || name == GL_RENDERER;
-    return posed ? (const GLubyte *)current.vendor : glGetString(name);
-}
-
-static const GLubyte *GLAD_API_PTR posed_extension(GLenum name, GLuint index) {
-    return index == 0 ? (const GLubyte *)"GL_KHR_shader_subgroup" : glGetStringi(name, index);
-}
-
-static void GLAD_API_PTR posed_integer(GLenum name, GLint *value) {
-    if (name == GL_SUBGROUP_SUPPORTED_STAGES_KHR || name == GL_SUBGROUP_SUPPORTED_FEATURES_KHR) {
-        *value = 0xFF;
-    } else if (name == GL_MAX_COMPUTE_SHARED_MEMORY_SIZE) {
-        *value = current.shared_size;
-    } else {
-        glGetIntegerv(name, value);
-    }
-}
-
-static void GLAD_API_PTR save_and_compile_another(GLuint shader) {
-    strict_save_source(shader);
-    const char *empty = "#version 430\nlayout(local_size_x = 1) in;\nvoid main() {}\n";
-    glShaderSource(shader, 1, &empty, NULL);
-    glCompileShader(shader);
-}
-
-static void GLAD_API_PTR skip_uniform(GLint location, GLsizei count, const GLuint *values) {
-    (void)location, (void)count, (void)values;
-}
-
-static void GLAD_API_PTR skip_indirect(GLintptr offset) {
-    (void)offset;
-}
-
-/* The library reads its probe's answer here, and afterwards only the fault mask. */
-static void GLAD_API_PTR read_lanes(GLenum target, GLintptr offset, GLsizeiptr size, void *data) {
-    (void)target, (void)offset;
-    assert_int_equal(size, sizeof current.lanes);
-    memcpy(data, &current.lanes, sizeof current.lanes);
-}
-
-static gpuprim_proc posed_table(const char *name) {
-    static const struct {
-        const char *name;
-        gpuprim_proc proc;
-    } hooks[] = {{"glGetString", (gpuprim_proc)posed_string},
-                 {"glGetIntegerv", (gpuprim_proc)posed_integer},
-                 {"glGetStringi", (gpuprim_proc)posed_extension},
-                 {"glCompileShader", (gpuprim_proc)save_and_compile_another},
-                 {"glUniform4uiv", (gpuprim_proc)skip_uniform},
-                 {"glDispatchComputeIndirect", (gpuprim_proc)skip_indirect},
-                 {"glGetBufferSubData", (gpuprim_proc)read_lanes}};
-    size_t count = current.khr_subgroups ? sizeof hooks / sizeof *hooks : 2;
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(name, hooks[i].name) == 0) {
-            return hooks[i].proc;
-        }
-    }
-    return strict_get_proc_address(name);
-}
-
-static gpuprim_context *pose_as(test_env *env, pose p) {
-    current = p;
-    gpuprim_context_desc desc = env->desc;
-    desc.get_proc_address = posed_table;
-    desc.limits.block_size = 0;
-    gpuprim_context *gp = test_context(env, &desc);
-    current.lanes = 0;
-    return gp;
+static gpuprim_context *with_large_blocks(test_env *env, pose p) {
+    test_env large = *env;
+    large.desc.limits.block_size = 0;
+    return pose_as(&large, p);
 }
 
 static void prepare_every_operation(test_env *env, gpuprim_context *gp, operation_options options) {
@@ -97,18 +23,52 @@ static void prepare_every_operation(test_env *env, gpuprim_context *gp, operatio
     }
 }
 
-/* The real compiler sees these, and refuses a kernel with more shared memory than it has. The
- * name keeps the tuned path, and so little shared memory rules out NVIDIA's own tuning. */
-static void the_tuning_for_unknown_gpus_links(void **state) {
-    gpuprim_context *gp = pose_as(*state, (pose){"NVIDIA", .shared_size = 32768});
-    prepare_every_operation(*state, gp, (operation_options){.size = 50000});
+/* The name keeps the tuned path, and these limits rule out NVIDIA's own tuning. */
+static const pose least_device = {"NVIDIA",
+                                  .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 32768},
+                                               {GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 256}}};
+
+/* The real compiler sees these, and refuses a kernel with more shared memory than it has. */
+static void the_tuning_for_the_least_device_links(void **state) {
+    prepare_every_operation(*state, with_large_blocks(*state, least_device),
+                            (operation_options){.size = 50000});
+}
+
+static uint64_t digest_on(test_env *env, gpuprim_context *gp, size_t index, uint32_t size) {
+    operation *op = operation_begin(env, gp, index, (operation_options){.size = size});
+    assert_ok(env, operation_run(op));
+    uint64_t digest = operation_digest(op);
+    operation_end(op);
+    return digest;
+}
+
+/* The sorts and the search are what takes more invocations elsewhere. */
+static void the_least_device_gives_the_same_results(void **state) {
+    test_env *env = *state;
+    gpuprim_context *gp = with_large_blocks(env, least_device);
+    uint32_t compared = 0;
+    for (size_t index = 0; index < operation_count(); index++) {
+        const char *name = operation_name(index);
+        bool sampled = strstr(name, "sort_pairs") || strstr(name, "bfs 0");
+        for (uint32_t size = 1000; sampled && size <= 20000; size *= 20) {
+            assert_int_equal(digest_on(env, gp, index, size), digest_on(env, env->gp, index, size));
+            test_release(env);
+            compared++;
+        }
+    }
+    assert_true(compared >= 8);
 }
 
 static void gpus_with_khr_subgroups_prepare_every_operation(void **state) {
     test_env *env = *state;
-    const pose poses[] = {{"NVIDIA", true, 32, 49152}, {"Unknown", true, 64, 32768}};
+    const pose poses[] = {{"NVIDIA", .gains = {"GL_KHR_shader_subgroup"},
+                           .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}}, .lanes = 32,
+                           .compiles_none = true},
+                          {"ARM", "Mali-G715", .gains = {"GL_KHR_shader_subgroup"},
+                           .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 32768}}, .lanes = 64,
+                           .compiles_none = true}};
     for (size_t i = 0; i < sizeof poses / sizeof *poses; i++) {
-        gpuprim_context *gp = pose_as(env, poses[i]);
+        gpuprim_context *gp = with_large_blocks(env, poses[i]);
         gpuprim_info info;
         assert_ok(env, gpuprim_get_info(gp, &info));
         assert_int_equal(info.subgroup_size, env->desc.portable ? 0 : poses[i].lanes);
@@ -121,7 +81,8 @@ static void gpus_with_khr_subgroups_prepare_every_operation(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_tuning_for_unknown_gpus_links),
+        cmocka_unit_test(the_tuning_for_the_least_device_links),
+        cmocka_unit_test(the_least_device_gives_the_same_results),
         cmocka_unit_test(gpus_with_khr_subgroups_prepare_every_operation),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include "gpuprim/array.h"
+#include "harness/pose.h"
 #include "harness/strict.h"
 
 #include <glad/gl.h>
@@ -44,39 +45,38 @@ static void bad_descriptors_are_refused(void **state) {
     assert_int_equal(gpuprim_create(&env->desc, NULL), GPUPRIM_ERROR_MISSING);
 }
 
-/* A driver of another name and version, with no extensions. */
-static const char *claimed_version;
-
-static const GLubyte *GLAD_API_PTR claimed_string(GLenum name) {
-    return (const GLubyte *)(name == GL_VERSION ? claimed_version : "Plain");
-}
-
-static const GLubyte *GLAD_API_PTR no_extension(GLenum name, GLuint index) {
-    (void)name, (void)index;
-    return (const GLubyte *)"GL_EXT_nothing";
-}
-
-static gpuprim_proc plain_driver(const char *name) {
-    return strcmp(name, "glGetString") == 0    ? (gpuprim_proc)claimed_string
-           : strcmp(name, "glGetStringi") == 0 ? (gpuprim_proc)no_extension
-                                               : strict_get_proc_address(name);
-}
-
 static gpuprim_proc no_driver(const char *name) {
     (void)name;
     return NULL;
 }
 
-static void old_and_embedded_gl_are_refused(void **state) {
-    (void)state;
-    const char *versions[] = {"3.3.0", "4.1 Metal", "4.2.0", "OpenGL ES 3.2"};
+static void old_gl_is_refused(void **state) {
+    const char *versions[] = {"3.3.0", "4.1 Metal", "4.2.0", "OpenGL ES 3.1",
+                              "OpenGL ES 3.0 (WebGL 2.0)"};
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
-        claimed_version = versions[i];
-        check_refused((gpuprim_context_desc){.get_proc_address = plain_driver},
-                      GPUPRIM_ERROR_UNSUPPORTED, versions[i]);
+        check_refused(pose_begin(*state, (pose){.version = versions[i]}), GPUPRIM_ERROR_UNSUPPORTED,
+                      versions[i]);
     }
     check_refused((gpuprim_context_desc){.get_proc_address = no_driver}, GPUPRIM_ERROR_UNSUPPORTED,
                   "OpenGL");
+}
+
+static void a_small_device_is_refused_with_its_limit(void **state) {
+#define LIMIT(name, value)                                                                         \
+    { name, value, #name " is " #value }
+    const struct {
+        GLenum name;
+        GLint value;
+        const char *message;
+    } cases[] = {LIMIT(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 128),
+                 LIMIT(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 255),
+                 LIMIT(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, 4),
+                 LIMIT(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, 7),
+                 LIMIT(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 16384)};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        check_refused(pose_begin(*state, (pose){.integers = {{cases[i].name, cases[i].value}}}),
+                      GPUPRIM_ERROR_UNSUPPORTED, cases[i].message);
+    }
 }
 
 static gpuprim_proc plain_wgl(const char *name) {
@@ -115,12 +115,15 @@ static gpuprim_info info_of(const gpuprim_context *gp) {
     return info;
 }
 
-static void bare_gl_4_3_takes_the_portable_path(void **state) {
+static void a_driver_with_no_extension_takes_the_portable_path(void **state) {
     test_env *env = *state;
-    claimed_version = "4.3.0";
-    gpuprim_context_desc desc = env->desc;
-    desc.get_proc_address = plain_driver;
-    gpuprim_context *gp = test_context(env, &desc);
+    gpuprim_context *gp = pose_as(
+        env, (pose){"Plain", .version = env->info.es ? "OpenGL ES 3.2" : "4.3.0", .lacks = "GL_"});
+    if (env->info.es) {
+        assert_error(env, GPUPRIM_ERROR_UNSUPPORTED, "EXT_disjoint_timer_query",
+                     gpuprim_set_timing(gp, true));
+    }
+    assert_ok(env, gpuprim_set_timing(gp, !env->info.es));
     assert_false(info_of(gp).tuned);
     assert_int_equal(info_of(gp).subgroup_size, 0);
     check_works(env, gp);
@@ -303,8 +306,7 @@ static void check_timings(test_env *env) {
 static void each_pass_is_timed_once(void **state) {
     check_timings(*state);
     test_env renamed = *(test_env *)*state;
-    claimed_version = "4.3.0";
-    renamed.desc.get_proc_address = plain_driver;
+    renamed.desc = pose_begin(*state, (pose){.vendor = "Plain"});
     renamed.gp = test_context(&renamed, &renamed.desc);
     check_timings(&renamed);
 }
@@ -312,9 +314,10 @@ static void each_pass_is_timed_once(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_descriptors_are_refused),
-        cmocka_unit_test(old_and_embedded_gl_are_refused),
+        cmocka_unit_test(old_gl_is_refused),
+        cmocka_unit_test(a_small_device_is_refused_with_its_limit),
         cmocka_unit_test(a_loader_without_gl_1_1_is_told_the_remedy),
-        cmocka_unit_test(bare_gl_4_3_takes_the_portable_path),
+        cmocka_unit_test(a_driver_with_no_extension_takes_the_portable_path),
         cmocka_unit_test(a_driver_whose_subgroups_do_not_compile_takes_the_portable_path),
         cmocka_unit_test(creation_survives_each_failed_allocation),
         cmocka_unit_test(limits_can_be_lowered_but_not_raised),

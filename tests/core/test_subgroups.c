@@ -1,63 +1,22 @@
 /* Drivers whose subgroups are not what the probe saw, or may not be. */
-#include "harness/strict.h"
+#include "harness/pose.h"
 #include "operations.h"
-
-#include <glad/gl.h>
 
 #include <string.h>
 
-static const char *vendor;
-static uint32_t claimed_lanes; /* if not 0, the next read gives this */
-
-static const GLubyte *GLAD_API_PTR posed_string(GLenum name) {
-    bool posed = vendor && (name == GL_VENDOR || name == GL_RENDERER);
-    return posed ? (const GLubyte *)vendor : glGetString(name);
-}
-
-static const GLubyte *GLAD_API_PTR all_but_khr_subgroups(GLenum name, GLuint index) {
-    const GLubyte *text = glGetStringi(name, index);
-    return strcmp((const char *)text, "GL_KHR_shader_subgroup") == 0
-               ? (const GLubyte *)"GL_EXT_nothing"
-               : text;
-}
-
-static void GLAD_API_PTR read_or_claim(GLenum target, GLintptr offset, GLsizeiptr size,
-                                       void *data) {
-    glGetBufferSubData(target, offset, size, data);
-    if (claimed_lanes != 0) {
-        memcpy(data, &claimed_lanes, sizeof claimed_lanes);
-        claimed_lanes = 0;
-    }
-}
-
-static gpuprim_proc posed_driver(const char *name) {
-    return strcmp(name, "glGetString") == 0          ? (gpuprim_proc)posed_string
-           : strcmp(name, "glGetBufferSubData") == 0 ? (gpuprim_proc)read_or_claim
-                                                     : strict_get_proc_address(name);
-}
-
-static gpuprim_proc posed_driver_with_ballots_only(const char *name) {
-    return strcmp(name, "glGetStringi") == 0 ? (gpuprim_proc)all_but_khr_subgroups
-                                             : posed_driver(name);
-}
-
-static gpuprim_context *pose_as(test_env *env, const char *name, gpuprim_get_proc_address loader,
-                                gpuprim_info *out_info) {
-    vendor = name;
-    gpuprim_context_desc desc = env->desc;
-    desc.get_proc_address = loader;
-    gpuprim_context *gp = test_context(env, &desc);
-    claimed_lanes = 0;
-    assert_ok(env, gpuprim_get_info(gp, out_info));
-    return gp;
+static gpuprim_info info_of(const gpuprim_context *gp) {
+    gpuprim_info info;
+    assert_int_equal(gpuprim_get_info(gp, &info), GPUPRIM_OK);
+    return info;
 }
 
 static void a_width_that_is_not_promised_means_the_portable_path(void **state) {
-    gpuprim_info info;
-    pose_as(*state, "AMD Radeon RX 6800 (radeonsi, navi21)", posed_driver_with_ballots_only, &info);
-    assert_false(info.tuned);
-    pose_as(*state, "zink (Intel(R) Arc(tm) A770 Graphics)", posed_driver, &info);
-    assert_false(info.tuned);
+    const pose radeon = {"AMD", "AMD Radeon RX 6800 (radeonsi, navi21)",
+                         .lacks = "KHR_shader_subgroup"};
+    const pose arc = {"Mesa", "zink (Intel(R) Arc(tm) A770 Graphics)",
+                      .gains = {"GL_KHR_shader_subgroup"}, .lanes = 16, .compiles_none = true};
+    assert_false(info_of(pose_as(*state, radeon)).tuned);
+    assert_false(info_of(pose_as(*state, arc)).tuned);
 }
 
 /* Every kernel is compiled anew for the wrong width, which is slow on a CPU. So there only
@@ -79,11 +38,10 @@ static void with_the_wrong_width_each_operation_is_right_or_faults(void **state)
     }
     const operation_options options = {.size = 20000};
     const uint32_t real = env->info.subgroup_size;
-    claimed_lanes = real < 64 ? 2 * real : real / 2;
-    gpuprim_info info;
     /* NVIDIA's own tuning does without the check. */
-    gpuprim_context *gp = pose_as(env, env->software ? NULL : "Unknown", posed_driver, &info);
-    assert_true(info.tuned && info.subgroup_size != real);
+    gpuprim_context *gp = pose_as(
+        env, (pose){env->software ? NULL : "Unknown", .lanes = real < 64 ? 2 * real : real / 2});
+    assert_true(info_of(gp).tuned && info_of(gp).subgroup_size != real);
 
     uint32_t faulted = 0;
     for (size_t index = 0; index < operation_count(); index++) {

@@ -83,9 +83,10 @@ static void make_current(const trip *t, void *context) {
 static trip go(elsewhere place) {
     trip t = {EGL(void *, GetCurrentDisplay, void)(), EGL(void *, GetCurrentContext, void)(), NULL};
     if (place != NO_CONTEXT) {
-        const int32_t version_4_3[] = {0x3098, 4, 0x30FB, 3, 0x3038};
+        const bool es = host_gl_wants_es();
+        const int32_t version[] = {0x3098, es ? 3 : 4, 0x30FB, es ? 2 : 3, 0x3038};
         t.away = EGL(void *, CreateContext, void *, void *, void *, const int32_t *)(
-            t.display, NULL, place == SHARING_CONTEXT ? t.home : NULL, version_4_3);
+            t.display, NULL, place == SHARING_CONTEXT ? t.home : NULL, version);
         assert_non_null(t.away);
     }
     make_current(&t, t.away);
@@ -216,7 +217,8 @@ typedef enum symptom {
     HEALTHY,
     REPORTS_ONCE, /* through glGetGraphicsResetStatus */
     GOES_SILENT,  /* from the read on, queries do nothing and give 0 */
-    FAILS_WAITS
+    FAILS_WAITS,
+    FAILS_MAPS /* which is no reset */
 } symptom;
 
 static symptom shown;
@@ -228,11 +230,10 @@ static GLenum GLAD_API_PTR reset_status(void) {
     return reports ? GL_UNKNOWN_CONTEXT_RESET : GL_NO_ERROR;
 }
 
-static void GLAD_API_PTR read_buffer(GLenum target, GLintptr offset, GLsizeiptr size, void *data) {
+static void *GLAD_API_PTR map_buffer(GLenum target, GLintptr offset, GLsizeiptr size,
+                                     GLbitfield access) {
     is_silent = shown == GOES_SILENT;
-    if (shown == HEALTHY) {
-        glGetBufferSubData(target, offset, size, data);
-    }
+    return shown == HEALTHY ? glMapBufferRange(target, offset, size, access) : NULL;
 }
 
 static GLboolean GLAD_API_PTR is_vertex_array(GLuint name) {
@@ -244,11 +245,11 @@ static GLenum GLAD_API_PTR wait_for(GLsync fence, GLbitfield flags, GLuint64 tim
 }
 
 static gpuprim_proc resetting_driver(const char *name) {
-    return strstr(name, "glGetGraphicsResetStatus")  ? (gpuprim_proc)reset_status
-           : strcmp(name, "glGetBufferSubData") == 0 ? (gpuprim_proc)read_buffer
-           : strcmp(name, "glIsVertexArray") == 0    ? (gpuprim_proc)is_vertex_array
-           : strcmp(name, "glClientWaitSync") == 0   ? (gpuprim_proc)wait_for
-                                                     : gpuprim_headless_get_proc_address(name);
+    return strstr(name, "glGetGraphicsResetStatus") ? (gpuprim_proc)reset_status
+           : strcmp(name, "glMapBufferRange") == 0  ? (gpuprim_proc)map_buffer
+           : strcmp(name, "glIsVertexArray") == 0   ? (gpuprim_proc)is_vertex_array
+           : strcmp(name, "glClientWaitSync") == 0  ? (gpuprim_proc)wait_for
+                                                    : gpuprim_headless_get_proc_address(name);
 }
 
 static void check_reset(test_env *env, symptom kind, size_t reader) {
@@ -283,9 +284,31 @@ static void a_read_after_a_reset_fails_and_so_does_all_that_follows(void **state
     check_reset(*state, FAILS_WAITS, READING_HELPERS);
 }
 
-/* ---- Conditional rendering ---- */
+static void a_failed_map_is_an_error_and_keeps_the_ticket(void **state) {
+    test_env *env = *state;
+    gpuprim_context *gp = context_with(env, resetting_driver);
+    const gpuprim_view view = test_view(env, (uint32_t[]){77}, 1, 4);
+    uint32_t word = 0;
+    const gpuprim_download_desc download = {view.buffer, view.offset, 4, &word};
+    gpuprim_ticket ticket = 0;
+    assert_ok(env, gpuprim_buffer_download_request(gp, &download, &ticket));
+    glFinish();
+    shown = FAILS_MAPS;
+    assert_error(env, GPUPRIM_ERROR_MEMORY, "could not map",
+                 gpuprim_buffer_download(gp, &download));
+    assert_error(env, GPUPRIM_ERROR_MEMORY, "could not map",
+                 gpuprim_buffer_download_collect(gp, ticket, &word));
+    shown = HEALTHY;
+    assert_ok(env, gpuprim_buffer_download_collect(gp, ticket, &word));
+    assert_int_equal(word, 77);
+}
+
+/* ---- Conditional rendering, which OpenGL ES lacks ---- */
 
 static GLuint begin_dropping(void) {
+    if (!glBeginConditionalRender) {
+        skip();
+    }
     GLuint query;
     glGenQueries(1, &query);
     glBeginQuery(GL_SAMPLES_PASSED, query);
@@ -393,6 +416,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_call_elsewhere_is_refused),
         cmocka_unit_test(a_destroy_elsewhere_deletes_nothing_there),
         cmocka_unit_test(a_read_after_a_reset_fails_and_so_does_all_that_follows),
+        cmocka_unit_test(a_failed_map_is_an_error_and_keeps_the_ticket),
         cmocka_unit_test(a_dropped_call_does_not_spoil_the_next),
         cmocka_unit_test(a_dropped_blocking_search_is_an_error),
         cmocka_unit_test(a_call_from_a_debug_callback_is_refused_and_the_outer_is_right),

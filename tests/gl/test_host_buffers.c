@@ -64,6 +64,9 @@ static GLuint make_zeros(gpuprim_context *gp, writer who, const void *zeros, siz
 
 /* The second write covers all of the buffer, or either half. */
 static void check_second_write_is_kept(test_env *env, writer first, writer second) {
+    if (first == HOST_CLEAR && env->info.es) {
+        return; /* it has none */
+    }
     const size_t most = 1 << 18;
     gpuprim_context *gp = plain_context(env);
     const uint32_t *zeros = test_array(env, most, 4);
@@ -142,7 +145,10 @@ static void set_pixel_store(GLint value, GLuint buffer) {
                             GL_UNPACK_ROW_LENGTH,  GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_SWAP_BYTES,
                             GL_PACK_SKIP_PIXELS,   GL_PACK_SKIP_ROWS,      GL_PACK_SWAP_BYTES};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        glPixelStorei(names[i], value);
+        if (!host_gl_wants_es() ||
+            (names[i] != GL_UNPACK_SWAP_BYTES && names[i] != GL_PACK_SWAP_BYTES)) {
+            glPixelStorei(names[i], value);
+        }
     }
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);

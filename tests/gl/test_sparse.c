@@ -115,7 +115,7 @@ static test_env simulate(test_env *real) {
         skip();
     }
     driver = (struct simulation){.real = *gl, .page_size = 65536, .free_kib = 8 << 20};
-    gl->ARB_sparse_buffer = gl->NVX_gpu_memory_info = 1;
+    env.gp->driver->has.sparse_buffers = true;
     gl->GetIntegerv = get_integer;
     gl->GetBufferParameteri64v = get_parameter;
     gl->BufferStorage = make_storage;

@@ -214,7 +214,9 @@ static bool is_expected_driver(const test_env *env) {
     const char *renderer = getenv("GPUPRIM_TEST_EXPECT_RENDERER");
     unsigned long lanes = number_from_environment("GPUPRIM_TEST_EXPECT_LANES", 0);
     bool khr = GLAD_GL_KHR_shader_subgroup != 0;
-    if (renderer && !strstr((const char *)glGetString(GL_RENDERER), renderer)) {
+    if (env->info.es != host_gl_wants_es()) {
+        print_error("expected %s\n", env->info.es ? "desktop OpenGL" : "OpenGL ES");
+    } else if (renderer && !strstr((const char *)glGetString(GL_RENDERER), renderer)) {
         print_error("expected a renderer with \"%s\" in its name\n", renderer);
     } else if (lanes != 0 && !env->desc.portable && env->info.subgroup_size != lanes) {
         print_error("expected the tuned path with %lu lanes, not %u\n", lanes,
@@ -252,7 +254,7 @@ static int run_path(bool portable, const struct CMUnitTest *tests, size_t count)
     strict_current_rules()->limits = env->info.limits;
 
     const char *path = env->info.tuned ? "tuned" : "portable";
-    print_message("%s path, %s limits, on %s, OpenGL %s\n", path, strict ? "least" : "full",
+    print_message("%s path, %s limits, on %s, %s\n", path, strict ? "least" : "full",
                   env->info.renderer, env->info.gl_version);
     int failures =
         !is_expected_driver(env) ? 1 : _cmocka_run_group_tests(path, tests, count, NULL, NULL);
@@ -293,12 +295,13 @@ static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size
                      bool once) {
     gpuprim_message message;
     gpuprim_headless *headless = NULL;
-    if (gpuprim_headless_create(&(gpuprim_headless_desc){.debug = true, .out_message = &message},
-                                &headless) != GPUPRIM_OK) {
+    const gpuprim_headless_desc desc = {
+        .debug = true, .out_message = &message, .es = host_gl_wants_es()};
+    if (gpuprim_headless_create(&desc, &headless) != GPUPRIM_OK) {
         print_error("%s\n", message.text);
         return 1;
     }
-    gladLoadGL(gpuprim_headless_get_proc_address);
+    host_gl_load(gpuprim_headless_get_proc_address, desc.es);
     strict_start();
 
     bool tuned = has_argument(argc, argv, "tuned");
@@ -307,7 +310,8 @@ static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size
     if (tuned || !portable) {
         failures += run_path(false, tests, count);
     }
-    if (portable || (!tuned && !(once && env_of_path.software))) {
+    bool same_again = !env_of_path.info.tuned || (once && env_of_path.software);
+    if (portable || (!tuned && !same_again)) {
         failures += run_path(true, tests, count);
     }
     gpuprim_headless_destroy(headless);

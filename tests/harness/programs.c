@@ -20,13 +20,13 @@ void test_attach_shader(uint32_t program, uint32_t stage, const char *const *sou
 }
 
 uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t count) {
-    const char *vertex = "#version 430\n"
-                         "void main() {\n"
+    const char *vertex = "void main() {\n"
                          "    gl_Position = vec4(gl_VertexID == 1 ? 3 : -1,\n"
                          "                       gl_VertexID == 2 ? 3 : -1, 0, 1);\n"
                          "}\n";
     GLuint program = glCreateProgram();
-    test_attach_shader(program, GL_VERTEX_SHADER, &vertex, 1);
+    test_attach_shader(program, GL_VERTEX_SHADER, (const char *[]){host_gl_version_line(), vertex},
+                       2);
     test_attach_shader(program, GL_FRAGMENT_SHADER, fragment_sources, count);
     glLinkProgram(program);
     GLint linked = 0;

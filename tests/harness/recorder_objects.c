@@ -2,6 +2,8 @@
  * request. */
 #include "recorder.h"
 
+#include "host_gl.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,14 +138,14 @@ static void GLAD_API_PTR wrap_DeleteProgram(GLuint program) {
 }
 
 static void compile_instead(GLuint shader, const char *source) {
-    glShaderSource(shader, 1, &source, NULL);
+    glShaderSource(shader, 2, (const char *[]){host_gl_version_line(), source}, NULL);
     glCompileShader(shader);
 }
 
 static void GLAD_API_PTR wrap_CompileShader(GLuint shader) {
     recorder_unsteady("a compile");
     if (must_fail(STRICT_FAIL_COMPILE)) {
-        compile_instead(shader, "#version 430\n#error injected\n");
+        compile_instead(shader, "#error injected\n");
     } else {
         glCompileShader(shader);
     }
@@ -180,7 +182,7 @@ static void GLAD_API_PTR wrap_LinkProgram(GLuint program) {
     GLuint shader = 0;
     glGetAttachedShaders(program, 1, NULL, &shader);
     if (must_fail(STRICT_FAIL_LINK)) {
-        compile_instead(shader, "#version 430\nlayout(local_size_x = 1) in;\n"
+        compile_instead(shader, "layout(local_size_x = 1) in;\n"
                                 "void injected();\nvoid main() { injected(); }\n");
     }
     glLinkProgram(program);

@@ -71,6 +71,13 @@ static const GLubyte *GLAD_API_PTR wrap_GetString(GLenum name) {
     return renamed ? (const GLubyte *)alias : glGetString(name);
 }
 
+/* OpenGL ES has its timers in an extension. */
+static bool is_named(const char *name, const char *core_name) {
+    size_t length = strlen(core_name);
+    return strncmp(name, core_name, length) == 0 &&
+           (name[length] == '\0' || strcmp(name + length, "EXT") == 0);
+}
+
 gpuprim_proc strict_get_proc_address(const char *name) {
     static const recorder_hook own_hooks[] = {RECORDER_HOOK(GetError),
                                               RECORDER_HOOK(GetString),
@@ -80,7 +87,7 @@ gpuprim_proc strict_get_proc_address(const char *name) {
                                           recorder_object_hooks};
     for (size_t i = 0; i < sizeof lists / sizeof(const recorder_hook *); i++) {
         for (const recorder_hook *hook = lists[i]; hook->name; hook++) {
-            if (strcmp(hook->name, name) == 0) {
+            if (is_named(name, hook->name)) {
                 return hook->proc;
             }
         }

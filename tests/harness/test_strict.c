@@ -21,14 +21,14 @@ static void check_violation(const char *part, const char *file, int line) {
     }
 }
 
-static const char writer[] = "#version 430\n"
-                             "layout(local_size_x = 1) in;\n"
+static const char writer[] = "layout(local_size_x = 1) in;\n"
                              "layout(std430, binding = 0) buffer block { uint words[]; };\n"
                              "void main() { words[gl_WorkGroupID.x % 3u] = 1u; }\n";
 
 /* As the host: binds a program that writes three ones to storage binding 0, and a buffer there. */
 static GLuint bind_writer(test_env *env) {
-    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, (const char *[]){writer});
+    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 2,
+                                            (const char *[]){host_gl_version_line(), writer});
     glUseProgram(program);
     glDeleteProgram(program);
     GLuint buffer = test_view_at(env, (uint32_t[256]){1, 1, 1}, 256, 4, 0, 0).buffer;
@@ -149,10 +149,11 @@ static void indirect_groups_are_counted_on_llvmpipe(void **state) {
 
 static void a_ninth_binding_is_refused(void **state) {
     (void)state;
-    const char *source = "#version 430\nlayout(local_size_x = 1) in;\n"
+    const char *source = "layout(local_size_x = 1) in;\n"
                          "layout(std430, binding = 8) buffer block { uint word; };\n"
                          "void main() { if (gl_WorkGroupID.x > 9u) word = 1u; }\n";
-    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 2,
+                                            (const char *[]){host_gl_version_line(), source});
     glUseProgram(program);
     dispatch();
     assert_violation("storage binding 8");
@@ -196,7 +197,7 @@ static void steady_state_forbids_allocations_and_compiles(void **state) {
     assert_violation("an allocation");
 
     GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
-    glShaderSource(shader, 1, (const char *[]){writer}, NULL);
+    glShaderSource(shader, 2, (const char *[]){host_gl_version_line(), writer}, NULL);
     LIBRARY(CompileShader)(shader);
     glDeleteShader(shader);
     assert_violation("a compile");

@@ -83,6 +83,41 @@ static void the_debug_flag_reaches_gl(void **state) {
     }
 }
 
+static void an_es_context_runs_beside_a_desktop_one(void **state) {
+    (void)state;
+    gpuprim_headless *desktop = create(NULL), *es = NULL;
+    assert_int_equal(gpuprim_headless_create(&(gpuprim_headless_desc){.es = true}, &es),
+                     GPUPRIM_OK);
+    for (int round = 0; round < 4; round++) {
+        assert_int_equal(gpuprim_headless_make_current(round % 2 ? es : desktop), GPUPRIM_OK);
+        gpuprim_context *gp = NULL;
+        gpuprim_info info;
+        assert_int_equal(
+            gpuprim_create(
+                &(gpuprim_context_desc){.get_proc_address = gpuprim_headless_get_proc_address},
+                &gp),
+            GPUPRIM_OK);
+        assert_int_equal(gpuprim_get_info(gp, &info), GPUPRIM_OK);
+        assert_int_equal(info.es, round % 2);
+        assert_int_equal(strstr(info.gl_version, "OpenGL ES 3.2") != NULL, round % 2);
+        gpuprim_destroy(gp);
+    }
+    gpuprim_headless_destroy(es);
+    gpuprim_headless_destroy(desktop);
+}
+
+static void a_descriptor_ends_where_its_version_says(void **state) {
+    (void)state;
+    const gpuprim_headless_desc desc = {.es = true};
+    gpuprim_headless *headless = NULL;
+    assert_int_equal(gpuprim_headless_create_versioned(GPUPRIM_VERSION + 0x100, &desc, &headless),
+                     GPUPRIM_ERROR_UNSUPPORTED);
+    assert_int_equal(gpuprim_headless_create_versioned(0x100, &desc, &headless), GPUPRIM_OK);
+    assert_true(gladLoadGL(gpuprim_headless_get_proc_address) >= GLAD_MAKE_VERSION(4, 3));
+    assert_true(gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT);
+    gpuprim_headless_destroy(headless);
+}
+
 static void destroying_one_context_leaves_another_alone(void **state) {
     (void)state;
     gpuprim_headless *first = create(NULL);
@@ -150,6 +185,8 @@ int main(void) {
         cmocka_unit_test(hardware_comes_first_and_is_the_default),
         cmocka_unit_test(a_device_is_chosen_by_index_or_name),
         cmocka_unit_test(the_debug_flag_reaches_gl),
+        cmocka_unit_test(an_es_context_runs_beside_a_desktop_one),
+        cmocka_unit_test(a_descriptor_ends_where_its_version_says),
         cmocka_unit_test(destroying_one_context_leaves_another_alone),
         cmocka_unit_test(a_context_moves_between_threads_once_released),
         cmocka_unit_test(the_library_needs_a_current_context),

@@ -38,8 +38,8 @@ static const char resources_source[] =
     BLOCK(0, target) BLOCK(1, own)
     "layout(std140, binding = 0) uniform first { uint first_value; };\n"
     "layout(std140, binding = 35) uniform last { uvec4 last_values[1]; };\n"
-    "layout(binding = 1) uniform usamplerBuffer texels;\n"
-    "layout(binding = 2, r32ui) uniform uimageBuffer image;\n"
+    "layout(binding = 1) uniform highp usamplerBuffer texels;\n"
+    "layout(binding = 2, r32ui) uniform highp uimageBuffer image;\n"
     "GPUPRIM_PARAMS { uint value; } params;\n"
     FOR_EACH_ITEM("target[gpuprim_word(0u, i)] = own[0] + first_value + last_values[i].x +"
                   "params.value + texelFetch(texels, 0).x + imageLoad(image, 0).x;");
@@ -236,6 +236,13 @@ static void the_hosts_resources_stay_bound(void **state) {
 
 static void any_leading_lines_are_accepted(void **state) {
     test_env *env = *state;
+    const char *const es_openings[] = {
+        "#version 320 es\n",
+        "\xEF\xBB\xBF#version 320 es\r\n\r\n",
+        "  #  version 320 es\n// #version 100\n/* a\n# b */\n",
+        "#version 320 es /* a\nb */\n#extension all : warn\n#define A \\\n 1\n",
+        "#if 1\n#extension all : warn\n#endif\n#if 0\nnonsense\n#endif\n",
+    };
     const char *const openings[] = {
         "#version 430 core\n",
         "\xEF\xBB\xBF#version 430\r\n\r\n",
@@ -245,7 +252,8 @@ static void any_leading_lines_are_accepted(void **state) {
     };
     for (size_t i = 0; i < sizeof openings / sizeof *openings; i++) {
         char source[1024];
-        snprintf(source, sizeof source, "%s%s", openings[i], add_source);
+        snprintf(source, sizeof source, "%s%s", (env->info.es ? es_openings : openings)[i],
+                 add_source);
         gpuprim_kernel *kernel = compile(env, source);
         check_coverage(env, kernel, 9, (gpuprim_count){.max = 9});
         gpuprim_kernel_destroy(env->gp, kernel);
@@ -258,9 +266,11 @@ static void compile_errors_name_the_kernel_and_its_line(void **state) {
         const char *source, *message;
     } cases[] = {
         {"layout(local_size_x = 1) in;\nvoid main() {\n  undeclared = 1;\n}\n", "mine:3"},
-        {"#version 430\n#define A 1\n\nlayout(local_size_x = 1) in;\nvoid main() { oops; }",
+        {env->info.es
+             ? "#version 320 es\n#define A 1\n\nlayout(local_size_x = 1) in;\nvoid main() { oops; }"
+             : "#version 430\n#define A 1\n\nlayout(local_size_x = 1) in;\nvoid main() { oops; }",
          "mine:5"},
-        {"#version 430\n\n#error stop\nlayout(local_size_x = 1) in;\nvoid main() {}\n", "mine:3"},
+        {"#define A 1\n\n#error stop\nlayout(local_size_x = 1) in;\nvoid main() {}\n", "mine:3"},
         {"layout(local_size_x = 1) in;\n", "mine failed"},
         {"void main() {}\n", "mine failed"},
         {"", "mine failed"},

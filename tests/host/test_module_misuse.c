@@ -184,7 +184,7 @@ static void in_a_hosts_program_the_wrong_buffer_is_never_complete(void **state) 
                                 test_view_at(env, (uint32_t[256]){0}, 256, 4, 0, 0).buffer,
                                 test_view_at(env, NULL, 256, 4, 0, 0).buffer};
     for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
-        const char *parts[] = {"#version 430\n", NULL, output_block, main_for(m)};
+        const char *parts[] = {host_gl_version_line(), NULL, output_block, main_for(m)};
         assert_ok(env, gpuprim_glsl(env->gp,
                                     &(gpuprim_glsl_desc){.module = m, .prefix = "m", .binding = 1},
                                     &parts[1]));
@@ -211,7 +211,6 @@ static void in_a_hosts_program_the_wrong_buffer_is_never_complete(void **state) 
 static void leading_macros_are_the_kernels_alone(void **state) {
     test_env *env = *state;
     const char preamble[] =
-        "#version 430\n"
         "#define radius 0.1\n#define k 8\n# define count 3u // three\n"
         "#define size \\\n  4u\n#define slot 5\n#define end 6\n#define item 7\n"
         "#define origin vec3(0.0)\n#define position(i) (i)\n#define y 9\n"
@@ -221,7 +220,7 @@ static void leading_macros_are_the_kernels_alone(void **state) {
         "#define gone 1\n#undef gone\n";
     const char check[] = "#if k != 8 || defined(gone)\n#error\n#endif\n"
                          "const uint sum = count + size + t + triangle;\n"
-                         "const uint sum_is_10[sum == 10u ? 1 : -1] = {0u};\n";
+                         "const uint sum_is_10[sum == 10u ? 1 : -1] = uint[](0u);\n";
     structures s = structures_build(env);
     for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
         char *body = test_array(env, TEXT_SIZE, 1);

@@ -187,7 +187,7 @@ static void serves_a_compute_shader(void **state) {
 }
 
 static GLuint link_drawing_program(test_env *env) {
-    const char *fragment[3 + MODULES] = {"#version 430\n"};
+    const char *fragment[3 + MODULES] = {host_gl_version_line()};
     for (size_t i = 0; i < MODULES; i++) {
         assert_ok(env, gpuprim_glsl(env->gp, &modules[i], &fragment[1 + i]));
     }

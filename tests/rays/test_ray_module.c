@@ -167,7 +167,7 @@ static void a_cut_loop_is_reported(void **state) {
 
 static void works_in_a_fragment_shader(void **state) {
     test_env *env = *state;
-    const char *fragment[] = {"#version 430\n", NULL, ray_blocks,
+    const char *fragment[] = {host_gl_version_line(), NULL, ray_blocks,
                               "out uvec4 words;\n"
                               "void main() {\n"
                               "    uint i = uint(gl_FragCoord.y) * 32u + uint(gl_FragCoord.x);\n"

@@ -27,6 +27,7 @@
 #include <cmocka.h>
 
 #include "gpuprim/core.h"
+#include "host_gl.h"
 #include "random.h"
 
 typedef struct test_env {

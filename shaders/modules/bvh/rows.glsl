@@ -3,7 +3,7 @@
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
 
-layout(std430, binding = gpm_BINDING) restrict readonly buffer gpm_impl_block {
+layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
     uvec4 gpm_impl_rows[];
 };
 

@@ -5,7 +5,7 @@
 
 #include "modules/neighbours/points.h"
 
-layout(std430, binding = gpm_BINDING) readonly buffer gpm_impl_block {
+layout(std430, binding = gpm_BINDING) GP_READONLY buffer gpm_impl_block {
     uvec4 gpm_impl_data[];
 };
 

@@ -88,7 +88,7 @@ static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uin
     gp_run_ordered(call, &count, p->order);
     gp_run(call, &(gp_pass){.name = "sort.offsets",
                             .shader = "array/sort/offsets.comp",
-                            .threads = 1024,
+                            .threads = gp_device_of(call)->tuning.sort_offset_threads,
                             .tile = digits_a_group,
                             .count = gp_exactly(DIGITS),
                             .buffers = {{"tile_counts", p->tile_state, GP_READ_WRITE}},

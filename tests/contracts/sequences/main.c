@@ -1,5 +1,6 @@
 /* The command line and the context. sequence.h says how the test works. */
 #include "gpuprim/headless.h"
+#include "host_gl.h"
 #include "operations.h"
 
 #include <errno.h>
@@ -99,8 +100,8 @@ static void run(sequence *s) {
     if (o->max_items > info.limits.block_size / BYTES_AN_ITEM) {
         o->max_items = (uint32_t)(info.limits.block_size / BYTES_AN_ITEM);
     }
-    printf("%s, %s path, seed %" PRIu64 ", up to %" PRIu32 " items\n", info.renderer,
-           info.tuned ? "tuned" : "portable", o->seed, o->max_items);
+    printf("%s%s, %s path, seed %" PRIu64 ", up to %" PRIu32 " items\n", info.renderer,
+           info.es ? ", OpenGL ES" : "", info.tuned ? "tuned" : "portable", o->seed, o->max_items);
     (void)fflush(stdout);
     run_batches(s);
     print_result(s);
@@ -127,8 +128,8 @@ int main(int argc, char **argv) {
                                        .portable = s.options.portable,
                                        .skip_state_restore = one_in(&s, 4),
                                        .out_message = &message};
-    const bool created = gpuprim_headless_create(&(gpuprim_headless_desc){.out_message = &message},
-                                                 &headless) == GPUPRIM_OK &&
+    const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};
+    const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&
                          gpuprim_create(&desc, &s.gp) == GPUPRIM_OK;
     if (created) {
         run(&s);

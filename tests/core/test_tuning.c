@@ -1,0 +1,55 @@
+/* Which GPU the library takes a driver for, and what follows from that. */
+#include "core/context.h"
+#include "harness/pose.h"
+
+#include <glad/gl.h>
+
+/* The context's kernels are never compiled, so the device needs none of these extensions. */
+static gp_tuning tuning_on(test_env *env, const char *vendor, const char *renderer) {
+    const pose p = {vendor,
+                    renderer,
+                    .gains = {"GL_KHR_shader_subgroup", "GL_ARB_buffer_storage",
+                              "GL_ARB_sparse_buffer", "GL_NVX_gpu_memory_info"},
+                    .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}},
+                    .lanes = 32,
+                    .compiles_none = true};
+    test_env tuned = *env;
+    tuned.desc.portable = false;
+    return pose_as(&tuned, p)->device.tuning;
+}
+
+static void the_gpu_behind_zink_is_known_by_the_renderer(void **state) {
+    const gp_tuning native =
+        tuning_on(*state, "NVIDIA Corporation", "NVIDIA GeForce RTX 4070/PCIe/SSE2");
+    const gp_tuning zink =
+        tuning_on(*state, "Mesa", "zink Vulkan 1.4(NVIDIA GeForce RTX 4070 (NVIDIA_PROPRIETARY))");
+    const gp_tuning radeon =
+        tuning_on(*state, "Mesa", "zink Vulkan 1.4(AMD Radeon RX 6800 (RADV NAVI21) (MESA_RADV))");
+    const gp_tuning direct3d =
+        tuning_on(*state, "Microsoft Corporation", "D3D12 (NVIDIA GeForce RTX 4070)");
+    assert_int_equal(zink.sort_large_rows, native.sort_large_rows);
+    assert_int_not_equal(radeon.sort_large_rows, native.sort_large_rows);
+    assert_memory_equal(&direct3d, &radeon, sizeof radeon);
+    assert_true(native.polls_by_loads && !zink.polls_by_loads);
+    assert_int_equal(zink.sparse_from, 0);
+}
+
+static void a_host_can_do_without_sparse_buffers(void **state) {
+    test_env env = *(test_env *)*state;
+    for (int refused = 0; refused < 2; refused++) {
+        env.desc.no_sparse_buffers = refused;
+        const gp_tuning t = tuning_on(&env, "NVIDIA Corporation", "NVIDIA H100");
+        const bool sparse = !refused && !env.info.es;
+        assert_int_equal(t.sparse_from != 0, sparse);
+        assert_int_equal(t.sparse_bvh_from != 0, sparse);
+        assert_int_equal(t.copied_reads_from != 0, sparse);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_gpu_behind_zink_is_known_by_the_renderer),
+        cmocka_unit_test(a_host_can_do_without_sparse_buffers),
+    };
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
+}

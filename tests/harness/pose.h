@@ -1,0 +1,28 @@
+/* A GL table, on top of strict mode's, under which the device passes for another. */
+#ifndef GPUPRIM_TESTS_POSE_H
+#define GPUPRIM_TESTS_POSE_H
+
+#include "harness.h"
+
+/* What is left at zero stays true. */
+typedef struct pose {
+    const char *vendor;
+    const char *renderer; /* by default, the posed vendor */
+    const char *version;
+    const char *gains[4]; /* extensions */
+    const char *lacks;    /* every extension with this in its name */
+    struct {
+        uint32_t name;
+        int32_t value;
+    } integers[3];
+    uint32_t lanes;     /* the answer of the probe of subgroups */
+    bool compiles_none; /* kernels are saved and replaced by an empty one: only for prepare mode */
+} pose;
+
+/* Contexts that were made under an earlier pose see this one too. */
+gpuprim_context_desc pose_begin(const test_env *env, pose p);
+
+/* The same, with a context that lasts for the test. */
+gpuprim_context *pose_as(test_env *env, pose p);
+
+#endif

@@ -25,12 +25,8 @@ static int load_table(GladGLContext *gl, gpuprim_get_proc_address get_proc_addre
         return gladLoadGLContext(gl, get_proc_address);
     }
     int version = gladLoadGLES2Context(gl, get_proc_address);
-    gl->GenQueries = gl->GenQueriesEXT;
-    gl->DeleteQueries = gl->DeleteQueriesEXT;
     gl->QueryCounter = gl->QueryCounterEXT;
-    gl->GetQueryiv = gl->GetQueryivEXT;
-    gl->GetQueryObjectiv = gl->GetQueryObjectivEXT;
-    gl->GetQueryObjecti64v = gl->GetQueryObjecti64vEXT;
+    gl->GetQueryObjectui64v = gl->GetQueryObjectui64vEXT;
     return version;
 }
 
@@ -91,7 +87,7 @@ static bool has_khr_subgroups(const GladGLContext *gl) {
 static bool has_timestamps(const GladGLContext *gl) {
     GLint bits = 0;
     if (gl->EXT_disjoint_timer_query) {
-        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+        gl->GetQueryivEXT(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     }
     return gl->VERSION_4_3 || bits > 0;
 }

@@ -7,7 +7,7 @@
 
 typedef struct gp_timer {
     GLuint queries[2];
-    GLint64 stamps[2]; /* nanoseconds */
+    GLuint64 stamps[2]; /* nanoseconds */
     char name[sizeof((gpuprim_timing){0}.name)];
 } gp_timer;
 
@@ -19,7 +19,9 @@ static bool reads_the_clock(const gp_driver *driver) {
 
 static void take_stamp(const gp_driver *driver, gp_timer *timer, size_t which) {
     if (reads_the_clock(driver)) {
-        driver->gl.GetInteger64v(GL_TIMESTAMP, &timer->stamps[which]);
+        GLint64 now = 0;
+        driver->gl.GetInteger64v(GL_TIMESTAMP, &now);
+        timer->stamps[which] = (GLuint64)now;
     } else {
         driver->gl.QueryCounter(timer->queries[which], GL_TIMESTAMP);
     }
@@ -27,8 +29,8 @@ static void take_stamp(const gp_driver *driver, gp_timer *timer, size_t which) {
 
 static void add_time(gp_driver *driver, gp_timer *timer) {
     for (size_t which = 0; which < 2 && !reads_the_clock(driver); which++) {
-        driver->gl.GetQueryObjecti64v(timer->queries[which], GL_QUERY_RESULT,
-                                      &timer->stamps[which]);
+        driver->gl.GetQueryObjectui64v(timer->queries[which], GL_QUERY_RESULT,
+                                       &timer->stamps[which]);
     }
     gpuprim_timing *timings = driver->timings.items;
     gpuprim_timing *timing = NULL;
@@ -43,9 +45,10 @@ static void add_time(gp_driver *driver, gp_timer *timer) {
     }
 }
 
+/* Unsigned, since on OpenGL ES NVIDIA answers nothing through the signed functions. */
 static bool finished(const GladGLContext *gl, const gp_timer *timer) {
-    GLint available = GL_FALSE;
-    gl->GetQueryObjectiv(timer->queries[1], GL_QUERY_RESULT_AVAILABLE, &available);
+    GLuint available = GL_FALSE;
+    gl->GetQueryObjectuiv(timer->queries[1], GL_QUERY_RESULT_AVAILABLE, &available);
     return available != GL_FALSE;
 }
 

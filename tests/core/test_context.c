@@ -273,6 +273,7 @@ static uint32_t runs_timed(test_env *env, bool wait) {
     uint32_t count = 0, runs = 0;
     assert_ok(env, (wait ? gpuprim_timings_read : gpuprim_timings_poll)(env->gp, &timings, &count));
     for (uint32_t i = 0; i < count; i++) {
+        assert_true(timings[i].milliseconds > 0 || env->software);
         assert_true(timings[i].milliseconds >= 0 && timings[i].milliseconds < 60000);
         assert_true(i == 0 || strcmp(timings[i].name, timings[0].name) != 0);
         runs += timings[i].runs;

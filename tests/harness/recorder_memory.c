@@ -344,9 +344,7 @@ static void record_query_read(GLuint query, GLenum name, bool nonzero) {
         gl##function(query, name, value);                                                          \
         record_query_read(query, name, value &&*value != 0);                                       \
     }
-WRAP_QUERY_READ(GetQueryObjectiv, GLint)
 WRAP_QUERY_READ(GetQueryObjectuiv, GLuint)
-WRAP_QUERY_READ(GetQueryObjecti64v, GLint64)
 WRAP_QUERY_READ(GetQueryObjectui64v, GLuint64)
 
 const recorder_hook recorder_memory_hooks[] = {
@@ -363,9 +361,7 @@ const recorder_hook recorder_memory_hooks[] = {
     RECORDER_HOOK(GetBufferSubData),
     RECORDER_HOOK(MapBufferRange),
     RECORDER_HOOK(QueryCounter),
-    RECORDER_HOOK(GetQueryObjectiv),
     RECORDER_HOOK(GetQueryObjectuiv),
-    RECORDER_HOOK(GetQueryObjecti64v),
     RECORDER_HOOK(GetQueryObjectui64v),
     {NULL, NULL},
 };

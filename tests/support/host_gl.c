@@ -29,8 +29,6 @@ void host_gl_load(gpuprim_get_proc_address get_proc_address, bool es) {
     glGetBufferSubData = read_through_a_map;
     glBufferStorage = glBufferStorageEXT;
     glQueryCounter = glQueryCounterEXT;
-    glGetQueryObjectiv = glGetQueryObjectivEXT;
-    glGetQueryObjecti64v = glGetQueryObjecti64vEXT;
     glGetQueryObjectui64v = glGetQueryObjectui64vEXT;
 }
 

@@ -13,6 +13,10 @@ bool rank_less(key_t a, key_t b) {
     return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
+key_t next_rank(key_t rank) {
+    return rank + uvec2(1u, uint(rank.x == GP_NONE));
+}
+
 // The 8 bits from `bit` up.
 uint rank_digit(key_t rank, uint bit) {
     uint low = bit < 32u ? rank.x : rank.y;
@@ -43,6 +47,10 @@ key_t key_rank(key_t key) {
 
 bool rank_less(key_t a, key_t b) {
     return a < b;
+}
+
+key_t next_rank(key_t rank) {
+    return rank + 1u;
 }
 
 uint rank_digit(key_t rank, uint bit) {

@@ -248,7 +248,7 @@ static void meters_a_picture_in_tiles(void **state) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA32F, WIDTH, HEIGHT);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGB32F, WIDTH, HEIGHT);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WIDTH, HEIGHT, GL_RGB, GL_FLOAT, pixels);
     const gpuprim_view stops = test_view(env, NULL, PIXELS, 4);
     run_once(env, stops_comp,
@@ -359,6 +359,9 @@ static void lists_neighbours_across_the_walls(void **state) {
 
 static void leaves_a_plain_uniform_at_its_initial_value(void **state) {
     test_env *env = *state;
+    if (env->info.es) {
+        skip(); /* it has no initial values */
+    }
     const gpuprim_view words = test_view(env, NULL, 2, 4);
     run_once(env,
              "layout(local_size_x = 1) in;\n"

@@ -11,9 +11,7 @@ const uint BLOCK = 4u;
 #include "array/sort/segment_starts.glsl"
 
 shared key_t ranks[ROOM + BLOCK]; // counting reads a little past the end
-shared uint claims[ROOM];          // how many keys were counted to a place
-shared key_t sorted_keys[ROOM];
-shared uint sorted_values[ROOM];
+shared uint held_values[ROOM];
 
 // The first place of the segment that holds this one, and one past its last.
 uvec2 segment_around(uint place) {
@@ -30,42 +28,34 @@ uvec2 segment_around(uint place) {
     return uvec2(32u * low + uint(findMSB(before)), 32u * high + uint(findLSB(after)));
 }
 
-uint is_lower(uint other, key_t rank) {
-    return uint(rank_less(ranks[other], rank));
-}
-
-// The first place of the keys that tie with this one.
-uint count_lower(uint source) {
+// Ties count if they come earlier. To test that for each key would double the work, so whole blocks
+// of earlier keys are compared with the next rank up, and the key's own block is put right after.
+uint count_place(uint source) {
     uvec2 segment = segment_around(source);
+    uint own_block = source - (source - segment.x) % BLOCK;
     key_t rank = ranks[source];
-    uint place = segment.x;
+    uint place = rank == key_t(GP_NONE) ? own_block : segment.x; // its next rank wraps to 0
     uint block = segment.x;
     for (; block + BLOCK <= segment.y; block += BLOCK) {
+        key_t bound = block < own_block ? next_rank(rank) : rank;
         for (uint k = 0u; k < BLOCK; k++) {
-            place += is_lower(block + k, rank);
+            // NVIDIA makes two instructions of this, and three of adding the comparison's value.
+            if (rank_less(ranks[block + k], bound)) {
+                place++;
+            }
         }
     }
     for (uint k = 0u; k < BLOCK - 1u; k++) {
-        place += is_lower(block + k, rank) & uint(block + k < segment.y);
+        place += uint(rank_less(ranks[block + k], rank)) & uint(block + k < segment.y);
+        place += uint(ranks[own_block + k] == rank) & uint(own_block + k < source);
     }
-    atomicAdd(claims[place], 1u);
     return place;
-}
-
-// To test for ties along the way would double the work, so only keys that have some look for them.
-uint count_earlier_ties(uint source, uint place) {
-    uint ties = 0u;
-    if (claims[place] > 1u) {
-        for (uint other = segment_around(source).x; other < source; other++) {
-            ties += uint(ranks[other] == ranks[source]);
-        }
-    }
-    return ties;
 }
 
 #define EACH_OWN(s) EACH_ROW(uint i = row * THREADS + GP_THREAD; s)
 
-// Every key and value is read before any is written, so the output may be the input.
+// The output may be the input. Keys and values go to shared memory before the barrier, so that no
+// compiler puts off a read until after a write.
 void sort_segments(uint first_segment, uint end_segment, uint first, uint size) {
     key_t own_keys[ROWS];
     uint own_values[ROWS];
@@ -76,20 +66,12 @@ void sort_segments(uint first_segment, uint end_segment, uint first, uint size) 
     EACH_OWN(own_values[row] = first + i)
 #endif
     mark_starts(first_segment, end_segment);
-    EACH_OWN(ranks[i] = key_rank(own_keys[row]); claims[i] = 0u)
-    GP_BARRIER();
-    uint places[ROWS];
-    EACH_OWN(if (i < size) places[row] = count_lower(i))
+    EACH_OWN(ranks[i] = key_rank(own_keys[row]); held_values[i] = own_values[row])
     GP_BARRIER();
     EACH_OWN(if (i < size) {
-        uint place = places[row] + count_earlier_ties(i, places[row]);
-        sorted_keys[place] = own_keys[row];
-        sorted_values[place] = own_values[row];
-    })
-    GP_BARRIER();
-    EACH_OWN(if (i < size) {
-        write_key(first + i, sorted_keys[i]);
-        write_value(first + i, sorted_values[i]);
+        uint target = first + count_place(i);
+        write_key(target, own_keys[row]);
+        write_value(target, held_values[i]);
     })
 }
 

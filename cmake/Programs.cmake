@@ -1,7 +1,7 @@
 # What the tests, the benchmark and the examples have in common. A consumer never gets here.
 
-if(NOT GPUPRIM_BUILD_HEADLESS)
-    message(FATAL_ERROR "The tests, examples and benchmark need GPUPRIM_BUILD_HEADLESS.")
+if((GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH) AND NOT GPUPRIM_BUILD_HEADLESS)
+    message(FATAL_ERROR "The tests and the benchmark need GPUPRIM_BUILD_HEADLESS.")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -17,6 +17,12 @@ endif()
 gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
     GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_shader_subgroup)
 
+# The option parser and the reader of point files, which need only the C library.
+file(GLOB input_files CONFIGURE_DEPENDS examples/input/*.c)
+add_library(gpuprim_input STATIC ${input_files})
+target_include_directories(gpuprim_input PUBLIC examples/input)
+target_link_libraries(gpuprim_input PUBLIC m)
+
 # Generators, loaders and CPU references. A program pulls in only the files that it calls, so the
 # benchmarks link without cmocka.
 if(GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH)
@@ -26,5 +32,6 @@ if(GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH)
     set_target_properties(gpuprim_support PROPERTIES LINKER_LANGUAGE C)
     target_include_directories(gpuprim_support PUBLIC tests tests/support
         PRIVATE . src ${GPUPRIM_GENERATED_DIR} ${cmocka_INCLUDE_DIRS})
-    target_link_libraries(gpuprim_support PUBLIC gpuprim gpuprim_glad_host PkgConfig::assimp m)
+    target_link_libraries(gpuprim_support PUBLIC gpuprim gpuprim_glad_host gpuprim_input
+        PkgConfig::assimp m)
 endif()

@@ -1,5 +1,7 @@
 #include "common/report.h"
 
+#include "options.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -10,39 +12,26 @@ enum {
     SLOW_RUNS = 11
 };
 
-static void print_usage(const char *program, const char *purpose) {
-    printf("%s\n\n"
-           "usage: %s [OPTIONS] [FILTER...]\n"
-           "  FILTER      run the cases whose name starts with it, or equals it if it ends in '$'\n"
-           "  --csv FILE  also write rows of case,ms,verified\n"
-           "  --passes    gpuprim-bench: print the time of each pass\n"
-           "  --queued    gpuprim-bench-baseline: keep the GPU busy until a case's launches are "
-           "queued\n"
-           "Data files are looked for in the folder GPUPRIM_DATA.\n",
-           purpose, program);
-}
-
 void report_open(report *r, int argc, char **argv, const char *purpose) {
     *r = (report){0};
     const char *csv = NULL;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0) {
-            print_usage(argv[0], purpose);
-            exit(0);
-        } else if (strcmp(argv[i], "--queued") == 0) {
-            r->queued = true;
-        } else if (strcmp(argv[i], "--passes") == 0) {
-            r->passes = true;
-        } else if (strcmp(argv[i], "--csv") == 0 && i + 1 < argc) {
-            csv = argv[++i];
-        } else if (argv[i][0] != '-' &&
-                   (size_t)r->filter_count < sizeof r->filters / sizeof *r->filters) {
-            r->filters[r->filter_count++] = argv[i];
-        } else {
-            (void)fprintf(stderr, "%s: cannot use the argument %s; see --help\n", argv[0], argv[i]);
-            exit(2);
-        }
-    }
+    const option_desc options[] = {
+        {"--csv", "also write rows of case,ms,verified", .text = &csv},
+        {"--passes", "gpuprim-bench: print the time of each pass", .flag = &r->passes},
+        {"--queued", "gpuprim-bench-baseline: keep the GPU busy until a case's launches are queued",
+         .flag = &r->queued},
+        {0}};
+    const command_desc command = {
+        .name = argv[0],
+        .summary = purpose,
+        .epilogue = "A FILTER runs the cases whose name starts with it, or equals it if it ends in "
+                    "'$'.\nData files are looked for in the folder GPUPRIM_DATA.",
+        .lists = {options},
+        .operand_name = "FILTER",
+        .out_operands = r->filters,
+        .max_operands = sizeof r->filters / sizeof *r->filters,
+        .failure_status = 2};
+    r->filter_count = options_parse(&command, argc, argv);
     if (csv) {
         r->csv = fopen(csv, "w");
         if (!r->csv || fputs("case,ms,verified\n", r->csv) == EOF) {
@@ -53,7 +42,7 @@ void report_open(report *r, int argc, char **argv, const char *purpose) {
 }
 
 bool report_wants(const report *r, const char *name) {
-    for (int i = 0; i < r->filter_count; i++) {
+    for (size_t i = 0; i < r->filter_count; i++) {
         size_t length = strlen(r->filters[i]);
         bool whole = length > 0 && r->filters[i][length - 1] == '$';
         length -= whole;

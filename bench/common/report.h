@@ -12,7 +12,7 @@ extern "C" {
 
 typedef struct report {
     const char *filters[64];
-    int filter_count;
+    size_t filter_count;
     bool queued;
     bool passes;
     FILE *csv;

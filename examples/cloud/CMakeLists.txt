@@ -20,21 +20,24 @@ demo_add_run(NAME cloud CASE voxels_too_many ARGS ${tetrahedron} --voxel 1e-7 FA
     EXPECT "too small for this cloud: it spans .* need 73 bits of 64")
 demo_add_run(NAME cloud CASE bad_axis ARGS --up w FAILS EXPECT "--up takes x, y or z")
 demo_add_run(NAME cloud CASE missing_file ARGS absent.ply FAILS EXPECT "absent.ply: No such file")
-demo_add_run(NAME cloud CASE folder ARGS . FAILS EXPECT "it is no file")
+demo_add_run(NAME cloud CASE folder ARGS . FAILS EXPECT "Is a directory")
 
-# Runs the demo on the tetrahedron with one thing wrong.
-function(add_broken_file_run case pattern replacement message)
-    file(READ ${tetrahedron} text)
-    string(REGEX REPLACE "${pattern}" "${replacement}" text "${text}")
-    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${case}.ply "${text}")
-    demo_add_run(NAME cloud CASE ${case} ARGS ${case}.ply FAILS EXPECT "${case}.ply.*${message}")
+# Runs the demo on a file with this text, which it must refuse. test_point_files has more causes.
+function(add_bad_file_run case extension text message)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${case}.${extension} "${text}")
+    demo_add_run(NAME cloud CASE ${case} ARGS ${case}.${extension} FAILS
+        EXPECT "${case}.${extension}.*${message}")
 endfunction()
 
-add_broken_file_run(empty ".+" "" "it is empty")
-add_broken_file_run(not_a_model ".+" "Dear reader," "magic number")
-add_broken_file_run(bad_format "ascii" "text" "line 2 is not one of PLY's three formats")
-add_broken_file_run(cut_header "property float y.*" "" "middle of its header")
-add_broken_file_run(cut_body "0 1.25 0.*" "" "after 2 of its 4 vertex rows")
-add_broken_file_run(short_row "1.5 0 0" "1.5" "line 15 has fewer numbers")
-add_broken_file_run(bad_index "3 1 2 3" "3 1 2 9" "names vertex 9, and there are 4")
-add_broken_file_run(no_finite_point "\n[0-9.]+ ([-0-9.]+ [-0-9.]+ [0-9]+ )" "\nnan \\1" "no finite")
+set(formats "Points can be PLY, PCD or text columns.*OBJ")
+add_bad_file_run(empty ply "" "it is empty. ${formats}")
+add_bad_file_run(not_a_model doc "Dear reader," "No suitable reader.*${formats}")
+add_bad_file_run(no_rows csv "1,2\n3,4\n" "no line that starts with three numbers.*${formats}")
+add_bad_file_run(no_finite_point xyz "nan 0 0\n1e300 0 0\n" "no finite")
+add_bad_file_run(quantized gltf "{\"extensionsRequired\": [\"KHR_mesh_quantization\"]}"
+    "requires the glTF extension KHR_mesh_quantization.*${formats}")
+
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/survey.csv
+    "x,y,z\n317785.21,5049158.31,40\n317785.29,5049158.39,40\n317785.29,5049158.41,40\n")
+demo_add_run(NAME cloud CASE survey_voxels ARGS ${small} --voxel=0.1 --out survey.png -- survey.csv
+    EXPECT "3 points in 2 voxels")

@@ -118,35 +118,41 @@ int main(int argc, char **argv) {
     const char *path = NULL;
     const char *up = NULL;
     uint32_t count = 100000;
-    settings set = {.normals = {.k = 16, .radius_scale = 1.0f}};
+    settings set = {.normals.k = 16};
+    double voxel_size = 0;
+    double cluster_radius = 0;
+    double splat_scale = 1;
     bool rebuild = false;
-    const demo_option options[] = {
+    const option_desc options[] = {
         {"--count", "points to generate when there is no file", .number = &count, .min = 1},
         {"--k", "neighbours behind a normal", .number = &set.normals.k, .min = 3,
          .max = GPUPRIM_MAX_K},
         {"--voxel", "keep one mean point a voxel of this size, in the file's units",
-         .real = &set.voxel_size, .min = MIN_LENGTH, .max = MAX_LENGTH, .value_name = "SIZE"},
+         .real = &voxel_size, .min = MIN_LENGTH, .max = MAX_LENGTH, .value_name = "SIZE"},
         {"--clusters", "give points that are joined within this radius one colour",
-         .real = &set.cluster_radius, .min = MIN_LENGTH, .max = MAX_LENGTH, .value_name = "RADIUS"},
+         .real = &cluster_radius, .min = MIN_LENGTH, .max = MAX_LENGTH, .value_name = "RADIUS"},
         {"--grid", "search a grid, not a point tree", .flag = &set.use_grid},
         {"--rebuild", "find the voxels, clusters and normals anew in every frame",
          .flag = &rebuild},
-        {"--scale", "of the splats", .real = &set.normals.radius_scale, .min = 0.01, .max = 100},
+        {"--scale", "of the splats", .real = &splat_scale, .min = 0.01, .max = 100},
         {"--up", "x, y or z; by default z if the cloud is flat along it, else y", .text = &up,
          .value_name = "AXIS"},
         {0}};
     demo d;
-    demo_parse(&d,
-               &(demo_desc){.name = "cloud",
-                            .summary = "Shows a point cloud, or a mesh's vertices: PLY, OBJ, STL, "
-                                       "glTF and what else assimp reads.\nWith no file, it "
-                                       "generates one.",
-                            .options = options,
-                            .out_file = &path,
-                            .frames = 3},
-               argc, argv);
+    demo_parse(
+        &d,
+        &(demo_desc){.name = "cloud",
+                     .summary = "Shows a point cloud (PLY, PCD or text columns), or the vertices "
+                                "of a mesh\nthat assimp reads. With no file, it generates one.",
+                     .options = options,
+                     .out_file = &path,
+                     .frames = 3},
+        argc, argv);
+    set.voxel_size = (float)voxel_size;
+    set.cluster_radius = (float)cluster_radius;
+    set.normals.radius_scale = (float)splat_scale;
     const int up_axis = parse_axis(up);
-    demo_cloud cloud = path ? demo_cloud_load(path) : points_generate(count);
+    demo_cloud cloud = path ? demo_cloud_load(path, voxel_size) : points_generate(count);
     posed_points posed = points_pose(&cloud, up_axis);
     const voxel_layout layout =
         set.voxel_size > 0.0f ? voxel_layout_of(&cloud, set.voxel_size) : (voxel_layout){0};

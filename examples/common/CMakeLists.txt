@@ -1,8 +1,8 @@
 add_library(gpuprim_demo STATIC
-    camera.c check.c demo.c import.c import_ply.c knot.c model.c
-    options.c program.c report.c shaders.c)
+    camera.c check.c demo.c import.c import_faces.c import_files.c knot.c load_cloud.c load_mesh.c
+    model.c origin.c program.c report.c shaders.c)
 target_include_directories(gpuprim_demo PUBLIC .)
-target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_headless gpuprim_glad_host
+target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_headless gpuprim_glad_host gpuprim_input
     PkgConfig::assimp PkgConfig::cglm PkgConfig::glfw PkgConfig::stb m)
 
 # demo_add_library(TARGET SOURCE...)
@@ -60,4 +60,5 @@ function(demo_add_test name)
     endif()
 endfunction()
 
+demo_add_test(point_files LIBRARY gpuprim_input)
 demo_add_test(models LIBRARY gpuprim_demo)

@@ -2,13 +2,11 @@
 #ifndef GPUPRIM_EXAMPLES_CHECK_H
 #define GPUPRIM_EXAMPLES_CHECK_H
 
+#include "printf_like.h"
+
 #include <gpuprim/core.h>
 
-#if defined(__GNUC__)
-__attribute__((format(printf, 1, 2)))
-#endif
-_Noreturn void
-demo_fail(const char *format, ...);
+PRINTF_LIKE(1) _Noreturn void demo_fail(const char *format, ...);
 
 /* Fails with the library's message unless the status is GPUPRIM_OK. */
 void demo_check(const gpuprim_context *gp, gpuprim_status status);

@@ -48,7 +48,7 @@ void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv) {
                 .height = desc->height ? desc->height : DEFAULT_HEIGHT,
                 .headless_frames = desc->frames ? desc->frames : 1,
                 .camera = {.distance = 3.0f, .fov = glm_rad(40.0f)}};
-    const demo_option common[] = {
+    const option_desc common[] = {
         {"--headless", "open no window; automatic when there is no display", .flag = &d->headless},
         {"--frames", "stop after N frames", .number = &d->frames, .min = 1},
         {"--out", "save the last frame; headless, the default is NAME.png", .text = &d->out_path,
@@ -60,11 +60,17 @@ void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv) {
         {"--portable", "use core OpenGL 4.3 only", .flag = &d->portable},
         {"--no-timing", "do not time the passes, which slows short ones", .flag = &d->no_timing},
         {0}};
-    const demo_command command = {.name = desc->name,
-                                  .summary = desc->summary,
-                                  .lists = {desc->options, common},
-                                  .out_file = desc->out_file};
-    demo_parse_command(&command, argc, argv);
+    const command_desc command = {
+        .name = desc->name,
+        .summary = desc->summary,
+        .epilogue = "In the window: drag to orbit, right-drag to pan, scroll to zoom, Space to "
+                    "pause,\nEscape to quit.",
+        .lists = {desc->options, common},
+        .operand_name = "FILE",
+        .out_operands = desc->out_file,
+        .max_operands = desc->out_file ? 1 : 0,
+        .failure_status = EXIT_FAILURE};
+    options_parse(&command, argc, argv);
     if (d->out_path) {
         check_writable(d->out_path);
     }

@@ -25,7 +25,7 @@
 typedef struct demo_desc {
     const char *name;
     const char *summary;        /* opens --help */
-    const demo_option *options; /* optional: the demo's own, up to one with a null name */
+    const option_desc *options; /* optional: the demo's own, up to one with a null name */
     const char **out_file;      /* optional: takes the one argument that is no option */
     uint32_t frames;            /* of a headless run with no --frames; default 1 */
     uint32_t width, height;     /* with no --width and --height; default 960 by 600 */

@@ -1,146 +1,81 @@
 #include "import.h"
 
 #include "check.h"
+#include "whole_file.h"
 
-#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
-#include <assimp/config.h>
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
-/* Generated normals are not smoothed across a sharper edge. */
-#define CREASE_DEGREES 50.0f
+/* With fewer floats across it, a model shows steps. */
+#define MIN_STEPS 4096.0f
 
-typedef struct model_files {
-    const char *path;
-    char *contents; /* tidied */
-    size_t size;
-    bool found_companion;
-    char missing[FILENAME_MAX]; /* the first other file that assimp wanted in vain */
-} model_files;
-
-/* ---- Files, as assimp asks for them ---- */
-
-static FILE *stream_of(const struct aiFile *file) {
-    return (FILE *)(void *)file->UserData;
-}
-
-static size_t read_file(struct aiFile *file, char *data, size_t size, size_t count) {
-    return fread(data, size, count, stream_of(file));
-}
-
-static size_t tell_file(struct aiFile *file) {
-    return (size_t)ftell(stream_of(file));
-}
-
-static size_t size_file(struct aiFile *file) {
-    FILE *stream = stream_of(file);
-    const long place = ftell(stream);
-    (void)fseek(stream, 0, SEEK_END);
-    const long size = ftell(stream);
-    (void)fseek(stream, place, SEEK_SET);
-    return (size_t)size;
-}
-
-static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
-    const int whence = origin == aiOrigin_SET   ? SEEK_SET
-                       : origin == aiOrigin_CUR ? SEEK_CUR
-                                                : SEEK_END;
-    return fseek(stream_of(file), (long)offset, whence) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
-}
-
-static const char *base_name(const char *path) {
-    const char *name = path;
-    for (const char *c = path; *c != '\0'; c++) {
-        if (*c == '/' || *c == '\\') {
-            name = c + 1;
-        }
-    }
-    return name;
-}
-
-/* A model often names its material file by a folder that only its author had. */
-static FILE *open_companion(model_files *files, const char *name) {
-    int length = (int)strlen(name);
-    while (length > 0 && isspace((unsigned char)name[length - 1])) {
+static _Noreturn void refuse(const char *path, const char *why) {
+    int length = (int)strcspn(why, "\r\n");
+    while (length > 0 && strchr(". ", why[length - 1])) {
         length--;
     }
-    char path[FILENAME_MAX];
-    (void)snprintf(path, sizeof path, "%.*s", length, name);
-    FILE *stream = fopen(path, "rb");
-    if (!stream) {
-        char beside[FILENAME_MAX];
-        const int folder = (int)(base_name(files->path) - files->path);
-        length = snprintf(beside, sizeof beside, "%.*s%s", folder, files->path, base_name(path));
-        stream = length < FILENAME_MAX ? fopen(beside, "rb") : NULL;
-    }
-    files->found_companion |= stream != NULL;
-    if (!stream && files->missing[0] == '\0') {
-        (void)snprintf(files->missing, sizeof files->missing, "%s", base_name(path));
-    }
-    return stream;
+    demo_fail("cannot read %s: %.*s. Points can be " POINT_FILE_FORMATS
+              ", and meshes PLY, OBJ, STL, glTF or what else assimp reads",
+              path, length, why);
 }
 
-static struct aiFile *open_file(struct aiFileIO *io, const char *path, const char *mode) {
-    (void)mode;
-    model_files *files = (model_files *)(void *)io->UserData;
-    FILE *stream = strcmp(base_name(path), base_name(files->path)) == 0
-                       ? fmemopen(files->contents, files->size, "rb")
-                       : open_companion(files, path);
-    if (!stream) {
-        return NULL;
+/* ---- Parts ---- */
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the scene's graph, which assimp recursed too. */
+static void add_node(demo_parts *parts, const struct aiScene *scene, const struct aiNode *node,
+                     struct aiMatrix4x4 transform) {
+    aiMultiplyMatrix4(&transform, &node->mTransformation);
+    for (unsigned i = 0; i < node->mNumMeshes; i++, parts->count++) {
+        if (parts->at) {
+            parts->at[parts->count] = (demo_part){scene->mMeshes[node->mMeshes[i]], transform};
+        }
     }
-    struct aiFile *file = demo_array(1, sizeof *file);
-    *file = (struct aiFile){.ReadProc = read_file,
-                            .TellProc = tell_file,
-                            .FileSizeProc = size_file,
-                            .SeekProc = seek_file,
-                            .UserData = (char *)stream};
-    return file;
+    for (unsigned i = 0; i < node->mNumChildren; i++) {
+        add_node(parts, scene, node->mChildren[i], transform);
+    }
 }
 
-static void close_file(struct aiFileIO *io, struct aiFile *file) {
-    (void)io;
-    (void)fclose(stream_of(file));
-    free(file);
+demo_parts demo_list_parts(const struct aiScene *scene) {
+    struct aiMatrix4x4 identity;
+    aiIdentityMatrix4(&identity);
+    demo_parts counted = {0};
+    add_node(&counted, scene, scene->mRootNode, identity);
+    demo_parts parts = {.at = demo_array(counted.count, sizeof *parts.at)};
+    add_node(&parts, scene, scene->mRootNode, identity);
+    return parts;
+}
+
+struct aiVector3D demo_part_vertex(const demo_part *part, unsigned index) {
+    struct aiVector3D position = part->mesh->mVertices[index];
+    aiTransformVecByMatrix4(&position, &part->transform);
+    return position;
 }
 
 /* ---- Checks that assimp leaves out ---- */
 
-static void read_model(model_files *files) {
-    const char *path = files->path;
-    struct stat status;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size == 0)) {
-        demo_fail("cannot read %s: it is %s", path, S_ISREG(status.st_mode) ? "empty" : "no file");
-    }
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        demo_fail("cannot read %s: %s", path, strerror(errno));
-    }
-    char block[BUFSIZ] = "";
-    (void)!fread(block, 1, sizeof block - 1, file);
-    const char *const byte_order_mark = "\xEF\xBB\xBF";
-    const long start = strncmp(block, byte_order_mark, 3) == 0 ? 3 : 0;
-    (void)fseek(file, start, SEEK_SET);
-
-    FILE *copy = open_memstream(&files->contents, &files->size);
-    if (copy && strncasecmp(block + start + strspn(block + start, " \t\r\n"), "ply", 3) == 0) {
-        demo_copy_ply(path, file, copy);
-    } else if (copy) {
-        for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;) {
-            (void)fwrite(block, 1, size, copy);
+/* assimp ignores that a glTF file requires these, and makes other geometry of it. */
+static void check_gltf_extensions(const char *path, whole_file file) {
+    static const char *const unread[] = {"KHR_mesh_quantization", "EXT_meshopt_compression",
+                                         "KHR_meshopt_compression", "EXT_mesh_gpu_instancing"};
+    const size_t binary_header = 20;
+    const bool is_binary = file.size > binary_header && strncmp(file.bytes, "glTF", 4) == 0;
+    const char *list =
+        strstr(file.bytes + (is_binary ? binary_header : 0), "\"extensionsRequired\"");
+    for (size_t i = 0; list && i < sizeof unread / sizeof *unread; i++) {
+        const char *name = strstr(list, unread[i]);
+        if (name && name < list + strcspn(list, "]")) {
+            char why[160];
+            (void)snprintf(why, sizeof why,
+                           "it requires the glTF extension %s, which assimp lacks; export it "
+                           "without (gltfpack: -noq, and no -c or -mi)",
+                           unread[i]);
+            refuse(path, why);
         }
     }
-    if (!copy || ferror(file) || ferror(copy) || fclose(copy) != 0) {
-        demo_fail("cannot read %s: %s", path, strerror(errno));
-    }
-    (void)fclose(file);
 }
 
 static void check_faces(const char *path, struct aiMesh *mesh) {
@@ -163,26 +98,62 @@ static void check_faces(const char *path, struct aiMesh *mesh) {
     }
 }
 
-const struct aiScene *demo_import(const char *path) {
-    model_files files = {.path = path};
-    read_model(&files);
-    struct aiFileIO io = {
-        .OpenProc = open_file, .CloseProc = close_file, .UserData = (char *)&files};
-    struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
-    const struct aiScene *scene = aiImportFileExWithProperties(path, 0, &io, settings);
-    aiReleasePropertyStore(settings);
-    free(files.contents);
+/* assimp has only floats, so here it is too late to subtract an origin. */
+static void check_precision(const char *path, const struct aiScene *scene) {
+    float min[3] = {INFINITY, INFINITY, INFINITY};
+    float max[3] = {-INFINITY, -INFINITY, -INFINITY};
+    const demo_parts parts = demo_list_parts(scene);
+    for (const demo_part *part = parts.at; part < parts.at + parts.count; part++) {
+        for (unsigned i = 0; i < part->mesh->mNumVertices; i++) {
+            const struct aiVector3D v = demo_part_vertex(part, i);
+            for (int axis = 0; axis < 3; axis++) {
+                min[axis] = fminf(min[axis], (float[]){v.x, v.y, v.z}[axis]);
+                max[axis] = fmaxf(max[axis], (float[]){v.x, v.y, v.z}[axis]);
+            }
+        }
+    }
+    free(parts.at);
+    float size = 0;
+    float distance = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        size = fmaxf(size, max[axis] - min[axis]);
+        distance = fmaxf(distance, fmaxf(max[axis], -min[axis]));
+    }
+    if (size > 0 && size < MIN_STEPS * FLT_EPSILON * distance) {
+        (void)fprintf(
+            stderr,
+            "warning: %s lies %.3g from the origin, where assimp rounds to steps of about "
+            "%.1g; move it nearer, or save it as PLY with doubles\n",
+            path, (double)distance, (double)(FLT_EPSILON * distance));
+    }
+}
+
+const struct aiScene *demo_import(const char *path, point_file *out_points) {
+    const whole_file file = whole_file_read(path);
+    if (file.error) {
+        demo_fail("cannot read %s: %s", path, file.error);
+    }
+    const point_file_status status = point_file_parse(path, file.bytes, file.size, out_points);
+    const char *message = out_points->message;
+    if (status == POINT_FILE_BROKEN) {
+        refuse(path, message);
+    }
+    if (status == POINT_FILE_READ) {
+        if (message[0] != '\0') {
+            (void)fprintf(stderr, "warning: %s: %s\n", path, message);
+        }
+        free(file.bytes);
+        return NULL;
+    }
+    check_gltf_extensions(path, file);
+    const struct aiScene *scene = demo_import_bytes(path, file.bytes, file.size);
+    free(file.bytes);
     if (!scene) {
-        const char *why = aiGetErrorString();
-        demo_fail("cannot read %s: %.*s", path, (int)strcspn(why, "\r\n"), why);
+        refuse(path, message[0] != '\0' ? message : aiGetErrorString());
     }
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         check_faces(path, scene->mMeshes[i]);
     }
-    if (files.missing[0] != '\0' && !files.found_companion) {
-        (void)fprintf(stderr, "warning: %s refers to %s, which is not beside it\n", path,
-                      files.missing);
-    }
+    check_precision(path, scene);
     return scene;
 }

@@ -1,5 +1,6 @@
-/* Point clouds and meshes, in any format that assimp reads. A file that is missing, empty or broken
- * ends the program through demo_fail. Node transforms are applied. */
+/* Point clouds and meshes, from point files and all that assimp reads. A file that is missing,
+ * empty or broken ends the program through demo_fail. Node transforms are applied. Positions are
+ * the file's less `origin`, which is zero unless they lie too far from there for floats. */
 #ifndef GPUPRIM_EXAMPLES_MODEL_H
 #define GPUPRIM_EXAMPLES_MODEL_H
 
@@ -13,10 +14,12 @@ typedef struct demo_cloud {
     float (*positions)[3]; /* all finite */
     uint8_t (*colours)[4]; /* RGBA; null if the file has none */
     uint32_t count;        /* at least 1 */
+    double origin[3];
 } demo_cloud;
 
-/* A cloud's points, or a mesh's vertices, each once. */
-demo_cloud demo_cloud_load(const char *path);
+/* A cloud's points, or a mesh's vertices, each once. The origin is a multiple of `grain`, unless
+ * that is 0. */
+demo_cloud demo_cloud_load(const char *path, double grain);
 void demo_cloud_free(demo_cloud *cloud);
 
 typedef struct demo_material {
@@ -39,6 +42,7 @@ typedef struct demo_mesh {
     demo_material *materials;
     uint32_t material_count; /* at least 1 */
     demo_box bounds;         /* not a single point */
+    double origin[3];
 } demo_mesh;
 
 /* Polygons become triangles; points and lines are dropped. */

@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     const char *mesh_path = NULL;
     bool stirred = false;
     bool wants_benchmark = false;
-    const demo_option options[] = {
+    const option_desc options[] = {
         {"--count", "the most grains alive; default 200000, or 6000 with no GPU", .number = &count,
          .min = SAND_MIN_CAPACITY, .max = MAX_COUNT},
         {"--mesh", "the obstacle, with y up; by default a knot", .text = &mesh_path},

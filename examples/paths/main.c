@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
     paths p = {.exit_count = 4, .route_count = 7};
     uint32_t columns = 80;
     uint32_t seed = 1;
-    const demo_option options[] = {
+    const option_desc options[] = {
         {"--size", "cells across the maze", .number = &columns, .min = 4, .max = 4096},
         {"--exits", "on the border", .number = &p.exit_count, .min = 1, .max = MAX_EXITS},
         {"--routes", "to draw", .number = &p.route_count, .max = 4096},

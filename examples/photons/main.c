@@ -51,6 +51,13 @@ static void print_counts(const demo *d, const renderer *r) {
     }
 }
 
+/* With the digits of a float, and more for a scene that is far from the origin. */
+static void print_point(const char *before, const double p[3], const scene *s) {
+    const double distance = hypot(hypot(s->origin[0], s->origin[1]), s->origin[2]);
+    const int digits = 7 + (int)log10(fmax(distance / s->unit, 1));
+    printf("%s%.*g,%.*g,%.*g", before, digits, p[0], digits, p[1], digits, p[2]);
+}
+
 /* Prints what it chose, as a start for the user's next try. `sun` starts with NaN if left out. */
 static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3]) {
     const double *towards = isnan(sun[0]) ? (const double[]){0.3, 1, 0.25} : sun;
@@ -63,11 +70,11 @@ static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3])
     double high[3];
     scene_to_file(s, box.min, low);
     scene_to_file(s, box.max, high);
-    printf("the scene spans %.7g,%.7g,%.7g to %.7g,%.7g,%.7g\n", low[0], low[1], low[2], high[0],
-           high[1], high[2]);
-    printf("--eye %.7g,%.7g,%.7g --look %.7g,%.7g,%.7g --sun %g,%g,%g\n", view.eye[0], view.eye[1],
-           view.eye[2], view.look[0], view.look[1], view.look[2], towards[0], towards[1],
-           towards[2]);
+    print_point("the scene spans ", low, s);
+    print_point(" to ", high, s);
+    print_point("\n--eye ", view.eye, s);
+    print_point(" --look ", view.look, s);
+    printf(" --sun %g,%g,%g\n", towards[0], towards[1], towards[2]);
     if (towards[1] < 0) {
         puts("warning: --sun points towards the sun, so this one shines from below");
     }
@@ -77,12 +84,12 @@ static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3])
 int main(int argc, char **argv) {
     const char *path = NULL;
     renderer_desc settings = {.k = 24};
-    float exposure = 1;
+    double exposure = 1;
     bool animate = false;
     uint32_t samples = 0;
     viewpoint view = {{NAN}, {NAN}};
     double sun[3] = {NAN};
-    const demo_option options[] = {
+    const option_desc options[] = {
         {"--scene", "a mesh to render; one with no light is stood in a lit room", .text = &path},
         {"--eye", "the camera's place, in the file's coordinates", .vector = view.eye},
         {"--look", "the point that it looks at", .vector = view.look},
@@ -144,7 +151,7 @@ int main(int argc, char **argv) {
         for (uint32_t i = 0; is_working && i < samples; i++) {
             renderer_add_sample(&r);
         }
-        show(&d, &r, program, exposure);
+        show(&d, &r, program, (float)exposure);
         print_progress(&d, &last_progress);
     }
 

@@ -252,8 +252,8 @@ static float add_mesh(scene *s, const demo_mesh *mesh, double size) {
     for (int axis = 0; axis < 3; axis++) {
         centre[axis] = ((double)mesh->bounds.min[axis] + (double)mesh->bounds.max[axis]) / 2;
         longest = fmax(longest, 2 * ((double)mesh->bounds.max[axis] - centre[axis]));
+        s->origin[axis] = mesh->origin[axis] + centre[axis];
     }
-    memcpy(s->origin, centre, sizeof centre);
     s->unit = longest / size;
     const uint32_t first_material = s->material_count;
     for (uint32_t i = 0; i < mesh->material_count; i++) {

@@ -282,7 +282,7 @@ static void paints_each_cluster(void **state) {
 
 static void groups_the_lidar_scan(void **state) {
     test_env *env = *state;
-    demo_cloud scan = demo_cloud_load(test_data_path(env, "lidar_source.ply"));
+    demo_cloud scan = demo_cloud_load(test_data_path(env, "lidar_source.ply"), 0.25);
     assert_int_equal(check_voxels(env, &scan, 0.25f), 6167);
     for (int use_grid = 0; use_grid < 2; use_grid++) {
         const cluster_tally tally =

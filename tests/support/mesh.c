@@ -1,5 +1,7 @@
 #include "mesh.h"
 
+#include "point_file.h"
+
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
 
@@ -41,7 +43,6 @@ static size_t triangles_in(const struct aiMesh *part) {
     return triangles;
 }
 
-/* Polygons become fans here, because assimp refuses a point cloud when asked to triangulate. */
 static void add_part(mesh *m, const struct aiMesh *part) {
     uint32_t base = m->vertex_count;
     for (unsigned v = 0; v < part->mNumVertices; v++) {
@@ -55,8 +56,7 @@ static void add_part(mesh *m, const struct aiMesh *part) {
     }
 }
 
-bool mesh_load(const char *path, mesh *out) {
-    *out = (mesh){0};
+static bool import_mesh(const char *path, mesh *out) {
     const struct aiScene *scene = aiImportFile(path, 0);
     if (!scene) {
         (void)fprintf(stderr, "%s: %s\n", path, aiGetErrorString());
@@ -73,6 +73,37 @@ bool mesh_load(const char *path, mesh *out) {
         add_part(out, scene->mMeshes[i]);
     }
     aiReleaseImport(scene);
+    return true;
+}
+
+static mesh from_point_file(const point_file *file) {
+    const uint32_t corners = file->face_count ? file->face_ends[file->face_count - 1] : 0;
+    mesh m = with_room(file->count, corners - 2 * (size_t)file->face_count);
+    for (uint32_t v = 0; v < file->count; v++) {
+        const double *p = file->positions[v];
+        add_vertex(&m, (float)p[0], (float)p[1], (float)p[2]);
+    }
+    for (uint32_t f = 0, first = 0; f < file->face_count; first = file->face_ends[f++]) {
+        for (uint32_t c = first + 2; c < file->face_ends[f]; c++) {
+            add_triangle(&m, file->corners[first], file->corners[c - 1], file->corners[c]);
+        }
+    }
+    return m;
+}
+
+bool mesh_load(const char *path, mesh *out) {
+    *out = (mesh){0};
+    point_file file;
+    const point_file_status status = point_file_read(path, &file);
+    if (status == POINT_FILE_FOREIGN) {
+        return import_mesh(path, out);
+    }
+    if (status == POINT_FILE_BROKEN) {
+        (void)fprintf(stderr, "%s: %s\n", path, file.message);
+        return false;
+    }
+    *out = from_point_file(&file);
+    point_file_free(&file);
     return true;
 }
 

@@ -14,8 +14,9 @@ typedef struct mesh {
     uint32_t triangle_count;
 } mesh;
 
-/* Any format that assimp reads. Vertices stay as the importer gives them: a PLY file's in its own
- * order, an OBJ file's once for each corner. On failure it prints why and leaves *out empty. */
+/* A point file, or a mesh that assimp reads. Polygons become fans. A PLY file's vertices keep their
+ * order, and an OBJ file's come once for each corner. On failure it prints why and leaves *out
+ * empty. */
 bool mesh_load(const char *path, mesh *out);
 
 /* A closed, bumpy ring around the z axis, of 2 * rings * sides triangles, within [-1.5, 1.5].

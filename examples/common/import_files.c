@@ -1,0 +1,133 @@
+/* Files as assimp asks for them: with no byte order mark, which would cost an OBJ or MTL file its
+ * first line, and from beside the model if they are not where it says. */
+#include "check.h"
+#include "import.h"
+#include "text.h"
+#include "whole_file.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Generated normals are not smoothed across a sharper edge. */
+#define CREASE_DEGREES 50.0f
+
+typedef struct model_files {
+    const char *path;
+    span contents;
+    bool found_companion;
+    char missing[FILENAME_MAX]; /* the first other file that assimp wanted in vain */
+} model_files;
+
+typedef struct stream {
+    struct aiFile file; /* first, so that a pointer to it is one to the whole */
+    span contents;
+    size_t place;
+    char *owned;
+} stream;
+
+static size_t read_file(struct aiFile *file, char *data, size_t size, size_t count) {
+    stream *s = (stream *)file;
+    const size_t left = size ? (s->contents.size - s->place) / size : 0;
+    count = count < left ? count : left;
+    if (count > 0) {
+        memcpy(data, s->contents.at + s->place, count * size);
+    }
+    s->place += count * size;
+    return count;
+}
+
+static size_t tell_file(struct aiFile *file) {
+    return ((stream *)file)->place;
+}
+
+static size_t size_file(struct aiFile *file) {
+    return ((stream *)file)->contents.size;
+}
+
+/* An offset backwards wraps around. */
+static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
+    stream *s = (stream *)file;
+    offset += origin == aiOrigin_CUR ? s->place : origin == aiOrigin_END ? s->contents.size : 0;
+    if (offset > s->contents.size) {
+        return aiReturn_FAILURE;
+    }
+    s->place = offset;
+    return aiReturn_SUCCESS;
+}
+
+static const char *base_name(const char *path) {
+    const char *name = path;
+    for (const char *c = path; *c != '\0'; c++) {
+        if (*c == '/' || *c == '\\') {
+            name = c + 1;
+        }
+    }
+    return name;
+}
+
+/* A model often names its material file by a folder that only its author had. */
+static whole_file read_companion(model_files *files, const char *name) {
+    int length = (int)strlen(name);
+    while (length > 0 && isspace((unsigned char)name[length - 1])) {
+        length--;
+    }
+    char path[FILENAME_MAX];
+    (void)snprintf(path, sizeof path, "%.*s", length, name);
+    whole_file file = whole_file_read(path);
+    char beside[FILENAME_MAX];
+    const int folder = (int)(base_name(files->path) - files->path);
+    if (file.error && snprintf(beside, sizeof beside, "%.*s%s", folder, files->path,
+                               base_name(path)) < FILENAME_MAX) {
+        file = whole_file_read(beside);
+    }
+    files->found_companion |= !file.error;
+    if (file.error && files->missing[0] == '\0') {
+        (void)snprintf(files->missing, sizeof files->missing, "%s", base_name(path));
+    }
+    return file;
+}
+
+static struct aiFile *open_file(struct aiFileIO *io, const char *path, const char *mode) {
+    (void)mode;
+    model_files *files = (model_files *)(void *)io->UserData;
+    const bool is_model = strcmp(base_name(path), base_name(files->path)) == 0;
+    const whole_file other = is_model ? (whole_file){0} : read_companion(files, path);
+    if (other.error) {
+        return NULL;
+    }
+    stream *s = demo_array(1, sizeof *s);
+    *s = (stream){
+        .file = {.ReadProc = read_file,
+                 .TellProc = tell_file,
+                 .FileSizeProc = size_file,
+                 .SeekProc = seek_file},
+        .contents = cursor_start(is_model ? files->contents : (span){other.bytes, other.size}).rest,
+        .owned = other.bytes};
+    return &s->file;
+}
+
+static void close_file(struct aiFileIO *io, struct aiFile *file) {
+    (void)io;
+    free(((stream *)file)->owned);
+    free(file);
+}
+
+const struct aiScene *demo_import_bytes(const char *path, const char *bytes, size_t size) {
+    model_files files = {.path = path, .contents = {bytes, size}};
+    struct aiFileIO io = {
+        .OpenProc = open_file, .CloseProc = close_file, .UserData = (char *)&files};
+    struct aiPropertyStore *settings = aiCreatePropertyStore();
+    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
+    const struct aiScene *scene = aiImportFileExWithProperties(path, 0, &io, settings);
+    aiReleasePropertyStore(settings);
+    if (scene && files.missing[0] != '\0' && !files.found_companion) {
+        (void)fprintf(stderr, "warning: %s refers to %s, which is not beside it\n", path,
+                      files.missing);
+    }
+    return scene;
+}

@@ -1,0 +1,36 @@
+/* Command lines of the demos and benchmarks: `--name VALUE`, `--name=VALUE`, flags and operands. */
+#ifndef GPUPRIM_INPUT_OPTIONS_H
+#define GPUPRIM_INPUT_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Exactly one of the five pointers is set. */
+typedef struct option_desc {
+    const char *name; /* with its dashes */
+    const char *help; /* --help adds a number's default, unless that is 0 */
+    bool *flag;
+    uint32_t *number;
+    double *real;   /* within the range of floats */
+    double *vector; /* three such numbers, given as X,Y,Z */
+    const char **text;
+    double min, max;        /* of a number or a real; a max of 0 means none */
+    const char *value_name; /* in --help; by default N, X, X,Y,Z or FILE */
+} option_desc;
+
+typedef struct command_desc {
+    const char *name;
+    const char *summary, *epilogue; /* in --help, before and after the options */
+    const option_desc *lists[2];    /* each null, or ending at a null name */
+    const char *operand_name;       /* in --help */
+    const char **out_operands;      /* the arguments that are no options */
+    size_t max_operands;
+    int failure_status;
+} command_desc;
+
+/* Returns the number of operands. Exits after --help or, with `failure_status`, after one line
+ * about an argument that it cannot use. Once a program. */
+size_t options_parse(const command_desc *command, int argc, char **argv);
+
+#endif

@@ -1,0 +1,46 @@
+/* Lines, fields and numbers in text that has no null at its end. */
+#ifndef GPUPRIM_INPUT_TEXT_H
+#define GPUPRIM_INPUT_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct span {
+    const char *at;
+    size_t size;
+} span;
+
+/* The two arguments of "%.*s": what is printable of its start, and short enough for a message. */
+#define SPAN_SHOWN(s) span_shown_size(s), (s).at
+int span_shown_size(span s);
+
+span span_from(span s, size_t start);
+
+/* Both ignore the case of `s`; `word` is in lower case. */
+bool span_is(span s, const char *word);
+bool span_starts(span s, const char *word);
+
+bool span_has(span s, char c);
+
+/* Takes a decimal point or comma, and the ways in which C libraries print NaN. */
+bool span_number(span s, double *out);
+
+typedef struct cursor {
+    span rest;
+    unsigned long line; /* the number of the last one taken */
+} cursor;
+
+/* Starts after a UTF-8 byte order mark. */
+cursor cursor_start(span text);
+
+/* Skips blank lines. A line ends in LF, CRLF or CR. */
+bool cursor_next_line(cursor *c, span *out_line);
+
+/* Takes what stands before the next blank; empty at the end of the line. */
+span next_word(span *line);
+
+/* Splits at each separator outside quotes or, if that is ' ', at each run of blanks. Fields lose
+ * their quotes and outer blanks. Returns how many it stored. */
+size_t split_fields(span line, char separator, span *out_fields, size_t capacity);
+
+#endif

@@ -56,6 +56,21 @@ static size_t count_numbers(const fields *f) {
     return numbers;
 }
 
+static bool starts_as_number(span s) {
+    while (s.size > 0 && memchr(" \t\"+-.", s.at[0], 6)) {
+        s = span_from(s, 1);
+    }
+    return s.size > 0 && s.at[0] >= '0' && s.at[0] <= '9';
+}
+
+static bool looks_like_row(const fields *f) {
+    size_t count = 0;
+    for (size_t i = 0; i < f->count; i++) {
+        count += starts_as_number(f->at[i]);
+    }
+    return count >= 2;
+}
+
 /* ---- Before the first row ---- */
 
 static const columns with_no_header = {.table.position = {{0, 1, 2}, true}};
@@ -123,16 +138,26 @@ static bool try_first_row(reader *r, columns *c, span line) {
     return false;
 }
 
-/* The number of its line, or 0. */
+/* The number of its line; or 0, and then the file's message says why. */
 static unsigned long find_first_row(reader *r, columns *c) {
     cursor input = r->input;
     span line;
+    span nearest = {0};
     for (int titles = 0; titles < MAX_TITLE_LINES && cursor_next_line(&input, &line);) {
         if (!is_comment(line) && try_first_row(r, c, line)) {
             return input.line;
         }
         try_header(c, line, input.line);
         titles += !is_comment(line);
+        if (nearest.size == 0 && starts_as_number(line)) {
+            nearest = line;
+        }
+    }
+    if (nearest.size > 0) {
+        reader_warn(r, "\"%.*s\" is no row of three plain numbers, and none follows",
+                    SPAN_SHOWN(nearest));
+    } else {
+        reader_warn(r, "it has no row of three numbers");
     }
     return 0;
 }
@@ -148,7 +173,7 @@ static void skip_titles(reader *r, const columns *c, unsigned long first_row) {
         if (is_comment(line) || f.filled == 0 || (f.filled == 1 && numbers == 1)) {
             continue;
         }
-        if (input.line > c->header_line && numbers >= 2 &&
+        if (input.line > c->header_line && looks_like_row(&f) &&
             (has_width(c, &f) || numbers == f.filled)) {
             return;
         }

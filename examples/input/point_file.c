@@ -48,11 +48,7 @@ static point_file_status read_any(reader *r, span extension) {
         reader_fail(r, "it is UTF-16 text, and has to be saved as UTF-8");
     } else if (is_ours && !has_columns(extension)) {
         reader_fail(r, "it does not start with the header of a .%.*s file", SPAN_SHOWN(extension));
-    } else if (!is_ours) {
-        return POINT_FILE_FOREIGN;
-    } else if (!read_columns(r, extension)) {
-        reader_warn(r, "it has no line that starts with three numbers, nor rows under a header "
-                       "that names x, y and z");
+    } else if (!is_ours || !read_columns(r, extension)) {
         return POINT_FILE_FOREIGN;
     }
     reader_finish_colours(r);

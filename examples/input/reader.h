@@ -94,7 +94,7 @@ void reader_finish_colours(reader *r);
 void read_ply(reader *r);
 void read_pcd(reader *r);
 
-/* False if no line is a row of numbers. */
+/* False, with a message, if no line is a row of numbers. */
 bool read_columns(reader *r, span extension);
 
 #endif

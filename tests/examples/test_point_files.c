@@ -145,6 +145,7 @@ static const struct {
     {"a.csv", "x,y,z\n1,5,2,5,3,5\n", "line 2 has 6 columns, and the header has 3"},
     {"a.csv", "x,y,z\n?,2,3\n4,5,6\n", "line 2 has \"?\""},
     {"a.csv", "1.5;2;3\n1,234;5;6\n", "line 2 has \"1,234\" after numbers with '.'"},
+    {"a.csv", "1.200,5;1.300,5;3\n4;5;6\n", "line 1 has \"1.200,5\""},
     {"a.csv", "t,a,b,c\n5,1,2,3\n", "line 1 names 4 columns, but not x, y and z"},
     {"a.csv", "1,5,5,5\n2,6,6,6\n3,7,7,7\n", "first column counts the rows"},
     {"a.pts", "4\n" ROWS, "ends after 3 of its 4 rows"},

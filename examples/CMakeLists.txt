@@ -8,3 +8,30 @@ endif()
 foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
 endforeach()
+
+# The demos use nothing that only POSIX has. mingw-w64 shows that they compile for Windows, but it
+# declares some of POSIX itself; the host's compiler, as strict C11, declares none.
+if(GPUPRIM_BUILD_TESTS)
+    # These libraries' headers suit Windows too, unlike the C library's beside them.
+    set(headers ${CMAKE_CURRENT_BINARY_DIR}/portable_headers)
+    file(MAKE_DIRECTORY ${headers})
+    foreach(folder ${assimp_INCLUDEDIR}/assimp ${cglm_INCLUDEDIR}/cglm ${glfw_INCLUDEDIR}/GLFW)
+        get_filename_component(name ${folder} NAME)
+        file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+    endforeach()
+
+    file(GLOB sources CONFIGURE_DEPENDS */*.c)
+    list(FILTER sources EXCLUDE REGEX "/(hello|offscreen_headless)\\.c$")
+    set(glad $<TARGET_PROPERTY:gpuprim_glad_host,INTERFACE_INCLUDE_DIRECTORIES>)
+    set(check -fsyntax-only -std=c11 -Wall -Wextra -Wconversion -Werror
+        -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR}/common
+        -I${CMAKE_CURRENT_SOURCE_DIR}/input -isystem ${headers} -isystem ${glad} ${stb_CFLAGS}
+        ${sources})
+    add_test(NAME package.demos.windows COMMAND x86_64-w64-mingw32-gcc ${check})
+    add_test(NAME package.demos.c11 COMMAND ${CMAKE_C_COMPILER} ${check})
+    set_tests_properties(package.demos.windows package.demos.c11 PROPERTIES LABELS packaging)
+    find_program(GPUPRIM_MINGW x86_64-w64-mingw32-gcc)
+    if(NOT GPUPRIM_MINGW)
+        set_tests_properties(package.demos.windows PROPERTIES DISABLED ON)
+    endif()
+endif()

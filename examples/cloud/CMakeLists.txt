@@ -1,6 +1,11 @@
 demo_add_library(cloud_parts clusters.c normals.c points.c search.c splats.c voxels.c)
 demo_add(cloud main.c LIBRARY cloud_parts)
 demo_add_test(cloud LIBRARY cloud_parts)
+# On OpenGL ES the voxels' keys come from other code.
+if(GPUPRIM_BUILD_TESTS)
+    add_test(NAME cloud.es_voxels COMMAND test_cloud averages_each_voxel)
+    set_tests_properties(cloud.es_voxels PROPERTIES ENVIRONMENT GPUPRIM_TEST_ES=1)
+endif()
 
 set(small --frames 2 --width 160 --height 100)
 set(tetrahedron ${PROJECT_SOURCE_DIR}/tests/examples/files/tetrahedron.ply)

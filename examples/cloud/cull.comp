@@ -1,4 +1,3 @@
-#version 430
 // Flags the points whose centres are in view, and gives each its depth.
 #include "splat.glsl"
 

@@ -139,15 +139,15 @@ int main(int argc, char **argv) {
          .value_name = "AXIS"},
         {0}};
     demo d;
-    demo_parse(
-        &d,
-        &(demo_desc){.name = "cloud",
-                     .summary = "Shows a point cloud (PLY, PCD or text columns), or the vertices "
+    demo_parse(&d,
+               &(demo_desc){.name = "cloud",
+                            .summary =
+                                "Shows a point cloud (PLY, PCD or text columns), or the vertices "
                                 "of a mesh\nthat assimp reads. With no file, it generates one.",
-                     .options = options,
-                     .out_file = &path,
-                     .frames = 3},
-        argc, argv);
+                            .options = options,
+                            .out_file = &path,
+                            .frames = 3},
+               argc, argv);
     set.voxel_size = (float)voxel_size;
     set.cluster_radius = (float)cluster_radius;
     set.normals.radius_scale = (float)splat_scale;

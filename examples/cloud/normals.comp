@@ -1,4 +1,3 @@
-#version 430
 // Fits a plane to each point's nearest neighbours, and sizes its splat by their spacing.
 #include "splat.glsl"
 

@@ -1,4 +1,3 @@
-#version 430
 // Colours each splat by its cluster's label.
 #include "splat.glsl"
 

@@ -1,5 +1,3 @@
-#version 430
-
 flat in vec3 colour;
 flat in vec2 slope;
 

@@ -1,5 +1,3 @@
-#version 430
-
 layout(location = 0) uniform mat4 view;
 layout(location = 1) uniform mat4 projection;
 layout(location = 2) uniform float viewport_height;

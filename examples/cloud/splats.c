@@ -74,7 +74,7 @@ void splats_draw(const splats *s, const demo_view *view, uint32_t height) {
     glUniformMatrix4fv(0, 1, GL_FALSE, view->view[0]);
     glUniformMatrix4fv(1, 1, GL_FALSE, view->projection[0]);
     glUniform1f(2, (float)height);
-    glEnable(GL_PROGRAM_POINT_SIZE);
+    demo_enable_point_size();
     glEnable(GL_BLEND);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glBindVertexArray(s->vertex_array);

@@ -1,5 +1,5 @@
-#version 430
 // Packs each point's voxel into a 64-bit key.
+#include "divide.glsl"
 #include "sample.glsl"
 
 layout(local_size_x = 256) in;
@@ -26,9 +26,7 @@ void main() {
     if (i >= gpuprim_item_count()) {
         return;
     }
-    // A division in floats may be off by 2.5 units in the last place. This one rounds as C's does,
-    // so that a point on a face is in the same voxel on every GPU.
-    precise vec3 quotient = vec3(dvec3(VEC3(points[i].position)) / double(params.size));
+    vec3 quotient = divide(VEC3(points[i].position), params.size);
     ivec3 voxel = clamp(ivec3(floor(quotient)), params.first, params.last);
     uvec3 v = uvec3(voxel - params.first);
     keys[i] = shifted(v.x, params.shifts.x) | shifted(v.y, params.shifts.y) |

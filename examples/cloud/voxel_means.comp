@@ -1,4 +1,3 @@
-#version 430
 // Turns each voxel's sums into its mean position and its splat.
 #include "sample.glsl"
 #include "splat.glsl"

@@ -1,9 +1,15 @@
 add_library(gpuprim_demo STATIC
     camera.c check.c demo.c import.c import_faces.c import_files.c knot.c load_cloud.c load_mesh.c
-    model.c origin.c program.c report.c shaders.c)
+    model.c origin.c program.c report.c shaders.c window.c)
 target_include_directories(gpuprim_demo PUBLIC .)
-target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_headless gpuprim_glad_host gpuprim_input
+target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_glad_host gpuprim_input
     PkgConfig::assimp PkgConfig::cglm PkgConfig::glfw PkgConfig::stb m)
+if(GPUPRIM_BUILD_HEADLESS)
+    target_sources(gpuprim_demo PRIVATE offscreen_headless.c)
+    target_link_libraries(gpuprim_demo PRIVATE gpuprim_headless)
+else()
+    target_sources(gpuprim_demo PRIVATE offscreen_window.c)
+endif()
 
 # demo_add_library(TARGET SOURCE...)
 # Sources of a demo and the shaders of its folder, for its program and its tests to share.

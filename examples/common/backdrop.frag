@@ -1,4 +1,3 @@
-#version 430
 // A dark studio wall, for fullscreen.vert.
 
 in vec2 uv;

@@ -1,8 +1,7 @@
 #include "demo.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-#include <gpuprim/headless.h>
+#include "window.h"
+
 #include <stb_image_write.h>
 
 #include <errno.h>
@@ -17,10 +16,15 @@ enum {
     MAX_SIDE = 16384 /* the largest renderbuffer that OpenGL 4.3 promises */
 };
 
+/* Windows' older C library has no timespec_get, and its clock() is not processor time. */
 double demo_seconds(void) {
+#ifdef _WIN32
+    return (double)clock() / CLOCKS_PER_SEC;
+#else
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)timespec_get(&now, TIME_UTC);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+#endif
 }
 
 /* ---- The command line ---- */
@@ -31,13 +35,14 @@ static void check_writable(const char *path) {
     if (!extension || (strcmp(extension, ".png") != 0 && strcmp(extension, ".PNG") != 0)) {
         demo_fail("--out writes PNG, so \"%s\" should end in .png", path);
     }
-    FILE *created = fopen(path, "wbx");
-    FILE *file = created ? created : fopen(path, "ab");
+    FILE *existing = fopen(path, "r+b");
+    const bool is_new = !existing && errno == ENOENT;
+    FILE *file = existing ? existing : fopen(path, "ab");
     if (!file) {
         demo_fail("cannot write %s: %s", path, strerror(errno));
     }
     (void)fclose(file);
-    if (created) {
+    if (is_new) {
         (void)remove(path);
     }
 }
@@ -57,7 +62,8 @@ void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv) {
         {"--height", "in pixels", .number = &d->height, .min = 1, .max = MAX_SIDE},
         {"--device", "run headless on this GPU: an index, or part of its name", .text = &d->device,
          .value_name = "NAME"},
-        {"--portable", "use core OpenGL 4.3 only", .flag = &d->portable},
+        {"--es", "run on OpenGL ES 3.2", .flag = &d->es},
+        {"--portable", "use no GL extension", .flag = &d->portable},
         {"--no-timing", "do not time the passes, which slows short ones", .flag = &d->no_timing},
         {0}};
     const command_desc command = {
@@ -114,20 +120,13 @@ static void on_cursor(GLFWwindow *window, double x, double y) {
 }
 
 static bool open_window(demo *d) {
-    if (glfwInit()) {
-        glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
-        glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
-        glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-        d->window = glfwCreateWindow((int)d->width, (int)d->height, d->name, NULL, NULL);
-    }
+    gpuprim_message why;
+    const demo_window_desc desc = {d->name, d->width, d->height, .es = d->es};
+    d->window = demo_window_create(&desc, &why);
     if (!d->window) {
-        const char *why = NULL;
-        glfwGetError(&why);
-        printf("no window, so running headless (%s)\n", why ? why : "GLFW gave no reason");
-        glfwTerminate();
+        printf("no window, so running headless (%s)\n", why.text);
         return false;
     }
-    glfwMakeContextCurrent(d->window);
     glfwSwapInterval(1);
     glfwSetWindowUserPointer(d->window, d);
     glfwGetCursorPos(d->window, &d->cursor[0], &d->cursor[1]);
@@ -183,10 +182,14 @@ static void write_bytes(void *file, void *data, int size) {
 static void save_picture(const demo *d, const char *path) {
     const int width = (int)d->width;
     const int height = (int)d->height;
-    uint8_t *pixels = demo_array((size_t)d->width * d->height, 3);
+    const size_t count = (size_t)d->width * d->height;
+    uint8_t *pixels = demo_array(count, 4);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, d->framebuffer);
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
+    /* OpenGL ES reads only RGBA, and the alpha is what blending left. */
+    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    for (size_t i = 0; i < count; i++) {
+        memmove(pixels + 3 * i, pixels + 4 * i, 3);
+    }
     stbi_flip_vertically_on_write(1);
     /* stb's own file writer does not notice a full disk. */
     FILE *file = fopen(path, "wb");
@@ -200,33 +203,41 @@ static void save_picture(const demo *d, const char *path) {
 
 /* ---- The run ---- */
 
+static void load_functions(gpuprim_get_proc_address get_proc_address, bool es) {
+    if (!(es ? gladLoadGLES2 : gladLoadGL)(get_proc_address)) {
+        demo_fail("cannot load OpenGL's functions");
+    }
+    if (es) {
+        glQueryCounter = glQueryCounterEXT;
+        glGetQueryObjectui64v = glGetQueryObjectui64vEXT;
+    }
+}
+
 void demo_open(demo *d) {
     gpuprim_message message = {""};
     gpuprim_get_proc_address get_proc_address = glfwGetProcAddress;
     if (d->headless || d->device || !open_window(d)) {
         d->headless = true;
-        get_proc_address = gpuprim_headless_get_proc_address;
-        const gpuprim_headless_desc desc = {.device = d->device, .out_message = &message};
-        if (gpuprim_headless_create(&desc, &d->headless_context) != GPUPRIM_OK) {
-            demo_fail("%s", message.text);
-        }
+        d->offscreen = demo_offscreen_create(d->device, d->es);
+        get_proc_address = d->offscreen.get_proc_address;
     }
     const gpuprim_context_desc desc = {
         .get_proc_address = get_proc_address, .portable = d->portable, .out_message = &message};
     if (gpuprim_create(&desc, &d->gp) != GPUPRIM_OK) {
         demo_fail("%s", message.text);
     }
-    if (!gladLoadGL(get_proc_address)) {
-        demo_fail("cannot load OpenGL's functions");
-    }
+    load_functions(get_proc_address, d->es);
 
     gpuprim_info info;
     demo_check(d->gp, gpuprim_get_info(d->gp, &info));
-    printf("renderer: %s, OpenGL %s, %s path\n", info.renderer, info.gl_version,
-           info.tuned ? "tuned" : "portable");
+    printf("renderer: %s, %s%s, %s path\n", info.renderer, info.es ? "" : "OpenGL ",
+           info.gl_version, info.tuned ? "tuned" : "portable");
     (void)fflush(stdout);
     d->software = strstr(info.renderer, "llvmpipe") || strstr(info.renderer, "softpipe");
-    demo_check(d->gp, gpuprim_set_timing(d->gp, !d->no_timing));
+    if (gpuprim_set_timing(d->gp, !d->no_timing) != GPUPRIM_OK) {
+        printf("the passes are not timed (%s)\n", gpuprim_error_message(d->gp));
+        d->no_timing = true;
+    }
 
     glGenVertexArrays(1, &d->vertex_array);
     glBindVertexArray(d->vertex_array);
@@ -321,9 +332,10 @@ int demo_close(demo *d) {
     demo_report_print(&d->report, d->frame);
     const bool failed = report_trouble(d);
     gpuprim_destroy(d->gp);
-    gpuprim_headless_destroy(d->headless_context);
     if (d->window) {
         glfwTerminate();
+    } else {
+        demo_offscreen_destroy(d->offscreen);
     }
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

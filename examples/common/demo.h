@@ -16,6 +16,7 @@
 
 #include "camera.h"
 #include "check.h"
+#include "offscreen.h"
 #include "options.h"
 #include "report.h"
 #include "shaders.h"
@@ -50,9 +51,9 @@ typedef struct demo {
 
     /* Private. */
     const char *name, *out_path, *device;
-    bool portable, no_timing, started;
+    bool es, portable, no_timing, started;
     struct GLFWwindow *window;
-    struct gpuprim_headless *headless_context;
+    demo_offscreen offscreen;
     GLuint renderbuffers[2], vertex_array;
     double cursor[2];
     demo_report report;
@@ -75,7 +76,7 @@ bool demo_next_frame(demo *d);
 /* Prints the time per pass and any faults, frees everything, and returns main's exit status. */
 int demo_close(demo *d);
 
-/* A monotonic clock. */
+/* By the clock, from some fixed time. */
 double demo_seconds(void);
 
 #endif

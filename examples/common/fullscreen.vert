@@ -1,4 +1,3 @@
-#version 430
 // One triangle that covers the viewport. uv runs from 0 to 1 across it, with y up.
 
 out vec2 uv;

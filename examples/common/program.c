@@ -9,10 +9,18 @@ enum {
     LOG_SIZE = 2048
 };
 
+static const char *first_lines(void) {
+    return GLAD_GL_ES_VERSION_3_2 ? "#version 320 es\n"
+                                    "precision highp int;\n"
+                                    "precision highp float;\n"
+                                    "precision highp sampler2DShadow;\n"
+                                  : "#version 430\n";
+}
+
 static void attach_shader(GLuint program, GLenum stage, const char *file, const char *preamble) {
     char *text = demo_shader_source(file, preamble);
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, (const GLchar *[]){text}, NULL);
+    glShaderSource(shader, 2, (const GLchar *[]){first_lines(), text}, NULL);
     glCompileShader(shader);
     free(text);
     GLint compiled = GL_FALSE;
@@ -40,4 +48,10 @@ uint32_t demo_program(const char *vertex_file, const char *fragment_file,
         demo_fail("%s and %s do not link: %s", vertex_file, fragment_file, log);
     }
     return program;
+}
+
+void demo_enable_point_size(void) {
+    if (!GLAD_GL_ES_VERSION_3_2) {
+        glEnable(GL_PROGRAM_POINT_SIZE);
+    }
 }

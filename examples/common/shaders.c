@@ -59,19 +59,11 @@ static void append_file(source *s, const char *name, const char *preamble) {
     const int file_number = s->include_count++;
     s->included[file_number] = text;
 
-    int line = 1;
-    if (strncmp(text, "#version", strlen("#version")) == 0) {
-        const size_t length = strcspn(text, "\n");
-        append(s, text, length);
-        append(s, "\n", 1);
-        text += length + (text[length] == '\n');
-        line++;
-    }
     if (preamble) {
         append(s, preamble, strlen(preamble));
     }
-    append_line_directive(s, line, file_number);
-    for (; *text != '\0'; line++) {
+    append_line_directive(s, 1, file_number);
+    for (int line = 1; *text != '\0'; line++) {
         size_t length = strcspn(text, "\n");
         length += text[length] == '\n';
         char included[MAX_NAME];

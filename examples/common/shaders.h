@@ -1,6 +1,7 @@
 /* A demo's shader files, which CMake builds into the program. They go by
  * their bare names, and may #include "file.glsl" from the demo's folder or from this one. In a
- * driver's log, the number before a line is 0 for the shader itself and counts up by #include. */
+ * driver's log, the number before a line is 0 for the shader itself and counts up by #include.
+ * They have no #version line, and are written in what GLSL 4.30 and GLSL ES 3.20 share. */
 #ifndef GPUPRIM_EXAMPLES_SHADERS_H
 #define GPUPRIM_EXAMPLES_SHADERS_H
 
@@ -14,8 +15,8 @@ typedef struct demo_shader_file {
 /* Generated; ends at a null path. */
 extern const demo_shader_file demo_shader_files[];
 
-/* The text with its #includes resolved and `preamble`, which may be null, after its #version line.
- * For free(). */
+/* The text with its #includes resolved and `preamble`, which may be null, at its start. For free().
+ */
 char *demo_shader_source(const char *file, const char *preamble);
 
 typedef struct demo_kernel_desc {
@@ -36,5 +37,8 @@ void demo_dispatch(gpuprim_context *gp, const gpuprim_pass *pass);
  * shader "fullscreen.vert" covers the viewport with 3 vertices and gives `in vec2 uv`. */
 uint32_t demo_program(const char *vertex_file, const char *fragment_file,
                       const char *fragment_preamble);
+
+/* Lets vertex shaders set gl_PointSize, as on OpenGL ES they always do. */
+void demo_enable_point_size(void);
 
 #endif

@@ -1,3 +1,7 @@
+if(NOT TARGET gpuprim::headless)
+    return()
+endif()
+
 add_executable(hello hello.c)
 target_link_libraries(hello PRIVATE gpuprim::gpuprim gpuprim::headless)
 

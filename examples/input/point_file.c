@@ -28,7 +28,7 @@ static bool is_pcd(cursor c) {
 
 static bool is_ply(cursor c) {
     span line;
-    return cursor_next_line(&c, &line) && span_starts(next_word(&line), "ply");
+    return cursor_next_line(&c, &line) && span_is(next_word(&line), "ply");
 }
 
 static point_file_status read_any(reader *r, span extension) {

@@ -10,6 +10,8 @@ demo_add_run(NAME particles CASE benchmark_with_mesh ARGS ${small} --benchmark -
     EXPECT "a step takes [0-9.]+ ms.*[1-9][0-9]+ touch")
 demo_add_run(NAME particles CASE stirs ARGS ${small} --stir --frames 2 --steps 100 --out stir.png
     EXPECT "after 200 steps: [1-9][0-9]+ emitted.*sand.bend")
+demo_add_run(NAME particles CASE es ARGS ${small} --es --frames 2 --steps 100 --out es.png
+    EXPECT "OpenGL ES 3.*wrote es.png.*after 200 steps: [1-9][0-9]+ emitted")
 demo_add_run(NAME particles CASE too_few ARGS --count 10 FAILS EXPECT "--count takes .* from 500")
 
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.obj "v 0 0 0\nv 1 0 0\nv 0 1 0\n")

@@ -1,4 +1,3 @@
-#version 430
 // Moves the stirrer's vertices. Each level slice turns and shifts as a rigid whole, so the shape
 // keeps its volume and does not fold through itself.
 #include "vertex.glsl"

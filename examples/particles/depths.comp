@@ -1,4 +1,3 @@
-#version 430
 // Each grain's distance along the view, to sort by.
 #include "grain.glsl"
 

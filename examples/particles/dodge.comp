@@ -1,4 +1,3 @@
-#version 430
 // The second half of a step, when the obstacle moves: a grain moves by its new velocity, and finds
 // its closest point through the BVH's module. The stirrer has already taken its own step.
 //

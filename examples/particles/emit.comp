@@ -1,4 +1,3 @@
-#version 430
 // Appends the newborn grains, each where it would be had it left its nozzle when it fell due.
 #include "params.glsl"
 

@@ -1,4 +1,3 @@
-#version 430
 // The first half of a step: a grain's contacts change its velocity. A grain reads the old state and
 // writes only itself, in an order that the grid fixes, so runs repeat bit for bit.
 #include "params.glsl"

@@ -1,4 +1,3 @@
-#version 430
 // A sphere with a smooth outline. Blending that needs the grains in order, farthest first.
 #include "light.glsl"
 

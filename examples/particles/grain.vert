@@ -1,4 +1,3 @@
-#version 430
 #include "grain.glsl"
 #include "uniforms.glsl"
 

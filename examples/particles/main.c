@@ -84,6 +84,9 @@ int main(int argc, char **argv) {
     const demo_mesh obstacle = mesh_path ? demo_mesh_load(mesh_path) : (demo_mesh){0};
     d.headless |= wants_benchmark;
     demo_open(&d);
+    if (wants_benchmark && !glQueryCounter) {
+        demo_fail("--benchmark needs timestamps, and this driver has no EXT_disjoint_timer_query");
+    }
 
     count = count ? count : d.software ? SOFTWARE_COUNT : HARDWARE_COUNT;
     scene world = scene_create(count, mesh_path ? &obstacle : NULL);

@@ -1,4 +1,3 @@
-#version 430
 // The second half of a step: a grain looks for the obstacle, and moves by its new velocity. This is
 // a pass of its own because tracing takes many registers, and the forces run better with few.
 #include "obstacle.glsl"

@@ -1,4 +1,3 @@
-#version 430
 // How many grains each nozzle of the spout owes for this frame.
 #include "params.glsl"
 

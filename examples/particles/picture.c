@@ -76,7 +76,7 @@ static void create_shadow_map(picture *p) {
     glGenFramebuffers(1, &p->shadow_framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, p->shadow_framebuffer);
     glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, p->shadow_map, 0);
-    glDrawBuffer(GL_NONE);
+    glDrawBuffers(1, (GLenum[]){GL_NONE});
 }
 
 picture picture_create(const scene *world, const sand *s) {
@@ -149,7 +149,7 @@ static void draw_scene(const picture *p, const sand *s, const uniforms *u, bool 
     }
 
     glUseProgram(use->grain);
-    glEnable(GL_PROGRAM_POINT_SIZE);
+    demo_enable_point_size();
     glEnable(GL_BLEND);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glDepthMask(!for_eye);

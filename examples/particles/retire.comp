@@ -1,4 +1,3 @@
-#version 430
 // Flags the grains that stay.
 #include "params.glsl"
 

@@ -3,6 +3,8 @@
 #include "check.h"
 #include "shaders.h"
 
+#include <cglm/cglm.h>
+
 #include <math.h>
 
 enum {
@@ -33,7 +35,7 @@ static uint32_t max_newborn(const sand *s, uint32_t steps) {
 
 static params params_of(const sand *s) {
     const float r = s->dish_radius;
-    const float orbit_angle = (float)fmod(0.11 * s->time / r, 2.0 * M_PI);
+    const float orbit_angle = (float)fmod(0.11 * s->time / r, 2.0 * GLM_PI);
     return (params){
         .dish_lip = {DISH_LIP_RADIUS * r, DISH_LIP_HEIGHT * r},
         .dish_radius = r,

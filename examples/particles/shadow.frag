@@ -1,4 +1,3 @@
-#version 430
 // Only depth is written.
 
 void main() {

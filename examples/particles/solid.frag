@@ -1,4 +1,3 @@
-#version 430
 #include "light.glsl"
 
 layout(location = 0) uniform vec3 albedo;

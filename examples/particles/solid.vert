@@ -1,4 +1,3 @@
-#version 430
 #include "uniforms.glsl"
 
 layout(location = 0) in vec3 vertex_position;

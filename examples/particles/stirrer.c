@@ -3,6 +3,8 @@
 #include "check.h"
 #include "shaders.h"
 
+#include <cglm/cglm.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,7 @@ typedef struct pose {
 
 static void bend_and_fit(stirrer *s, uint32_t time, bool refit) {
     const double r = s->dish_radius;
-    const pose p = {.turn = (float)fmod(STIRRER_TURN_RATE * time / r, 2.0 * M_PI),
+    const pose p = {.turn = (float)fmod(STIRRER_TURN_RATE * time / r, 2.0 * GLM_PI),
                     .twist = (float)(TWIST * sin(TWIST_RATE * time / r)),
                     .sway = (float)(SWAY * r * sin(SWAY_RATE * time / r)),
                     .height = OBSTACLE_SIZE * s->dish_radius};

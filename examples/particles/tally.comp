@@ -1,4 +1,3 @@
-#version 430
 // Counts the newborn in, once emit.comp no longer needs the old totals.
 #include "grain.glsl"
 

@@ -17,7 +17,7 @@ typedef struct paths {
     uint32_t exit_count, route_count;
     gpuprim_bfs_desc search;
     uint32_t doors, routes; /* buffers with a word a cell */
-    gpuprim_kernel *trace;
+    gpuprim_kernel *clear, *trace;
     GLuint program;
 } paths;
 
@@ -37,6 +37,7 @@ static void set_up(paths *p, gpuprim_context *gp) {
         .out_max_depth.buffer = demo_buffer(gp, "greatest depth", word, NULL)};
     p->doors = demo_buffer(gp, "doors", cells_size, m->doors);
     p->routes = demo_buffer(gp, "routes", cells_size, NULL);
+    p->clear = demo_kernel(gp, &(demo_kernel_desc){.file = "clear.comp", .name = "paths.clear"});
     p->trace = demo_kernel(gp, &(demo_kernel_desc){.file = "routes.comp", .name = "paths.routes"});
     p->program = demo_program("fullscreen.vert", "maze.frag", NULL);
 }
@@ -54,8 +55,9 @@ static void find_routes(const paths *p, gpuprim_context *gp, uint32_t moves) {
 
     demo_check(gp, gpuprim_bfs(gp, &p->search));
 
-    glBindBuffer(GL_COPY_WRITE_BUFFER, p->routes);
-    glClearBufferData(GL_COPY_WRITE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+    demo_dispatch(gp, &(gpuprim_pass){.kernel = p->clear,
+                                      .bindings = {{.view.buffer = p->routes}},
+                                      .count.max = m->cell_count});
     const uint32_t size[2] = {m->columns, m->rows};
     demo_dispatch(gp, &(gpuprim_pass){
                           .kernel = p->trace,
@@ -87,6 +89,7 @@ static void tear_down(paths *p, gpuprim_context *gp) {
         s->offsets.buffer,     s->edges.buffer,         s->sources.buffer, s->out_depths.buffer,
         s->out_parents.buffer, s->out_max_depth.buffer, p->doors,          p->routes};
     demo_destroy_buffers(gp, buffers, sizeof buffers / sizeof *buffers);
+    gpuprim_kernel_destroy(gp, p->clear);
     gpuprim_kernel_destroy(gp, p->trace);
     glDeleteProgram(p->program);
     maze_free(&p->maze);

@@ -1,4 +1,3 @@
-#version 430
 // The maze lies in the plane z = 0, centred, with cells of size 1.
 
 layout(location = 0) uniform mat4 clip_to_world;

@@ -1,4 +1,3 @@
-#version 430
 // Each invocation walks from a cell to its exit, by the parents, and marks the sides that it crosses.
 
 layout(local_size_x = 64) in;

@@ -60,7 +60,7 @@ static void print_point(const char *before, const double p[3], const scene *s) {
 
 /* Prints what it chose, as a start for the user's next try. `sun` starts with NaN if left out. */
 static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3]) {
-    const double *towards = isnan(sun[0]) ? (const double[]){0.3, 1, 0.25} : sun;
+    const double *towards = is_given(sun) ? sun : (const double[]){0.3, 1, 0.25};
     scene_add_sun(s, towards);
     viewpoint_complete(&view, s);
     const demo_camera camera = viewpoint_camera(&view, s);
@@ -114,7 +114,7 @@ int main(int argc, char **argv) {
                             .width = 512,
                             .height = 512},
                argc, argv);
-    const bool outdoors = !isnan(view.eye[0]) || !isnan(view.look[0]) || !isnan(sun[0]);
+    const bool outdoors = is_given(view.eye) || is_given(view.look) || is_given(sun);
     scene s = path ? scene_load(path, outdoors) : scene_built_in();
     d.camera = outdoors ? place_outdoors(&s, view, sun)
                         : (demo_camera){.distance = 3.9f, .fov = glm_rad(38)};

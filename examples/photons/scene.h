@@ -72,7 +72,7 @@ typedef struct scene {
 /* A Cornell box with a glass ball and a mirror ball. */
 scene scene_built_in(void);
 
-/* Any mesh that assimp reads. Unless it is to stay `in_place`, one that emits no light is stood in
+/* Any mesh of model.h. Unless it is to stay `in_place`, one that emits no light is stood in
  * the empty Cornell box. */
 scene scene_load(const char *path, bool in_place);
 

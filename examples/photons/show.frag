@@ -1,4 +1,3 @@
-#version 430
 // Turns the summed radiance into the picture.
 
 layout(std430, binding = 0) readonly buffer Image { vec4 image[]; };

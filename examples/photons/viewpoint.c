@@ -46,8 +46,8 @@ void viewpoint_complete(viewpoint *v, const scene *s) {
     if (!find_courtyard(s, &box, eye, look)) {
         glm_vec3_scale_as(eye, glm_vec3_norm(box.max) / sinf(FIELD_OF_VIEW / 2), eye);
     }
-    const bool has_eye = !isnan(v->eye[0]);
-    const bool has_look = !isnan(v->look[0]);
+    const bool has_eye = is_given(v->eye);
+    const bool has_look = is_given(v->look);
     if (!has_eye) {
         scene_to_file(s, eye, v->eye);
     }

@@ -11,6 +11,11 @@ typedef struct viewpoint {
     double look[3];
 } viewpoint;
 
+/* As a float, since mingw-w64's isnan warns about a double. */
+static inline bool is_given(const double vector[3]) {
+    return !isnan((float)vector[0]);
+}
+
 /* Fills in what was left out: a view along the scene's courtyard if it has one, and otherwise of
  * all of it from outside. */
 void viewpoint_complete(viewpoint *v, const scene *s);

@@ -79,7 +79,7 @@ static const sample readable[] = {
     {"a.xyz", ROWS, false, NULL},
     {"a.XYZ", "\xEF\xBB\xBF  1.5\t\t-2 3 \r\n\r\n# a note\r4  5.25\t6 # too\n7 8 -9\x1A", false,
      NULL},
-    {"a.txt", "Scan number 5\nx y z in metres\n\n" ROWS, false, NULL},
+    {"a.txt", "Plywood number 5\nx y z in metres\n\n" ROWS, false, NULL},
     {"a.csv", "V1,V2,V3\n1.5, -2, 3,\n,,,\n4, 5.25, 6,\n7, 8, -9,\n", false, NULL},
     {"a.csv", "sep=;\nX (m);Y (m);Z [m]\n1,5;-2;3\n4;5,25;6\n7;8;-9\n", false, NULL},
     {"a.csv", "\"x\",\"y\",\"z\"\nm,m,m\n\"1,5\",-2,3\n4,\"5,25\",6\n7,8,-9\n", false, NULL},

@@ -2,7 +2,6 @@
 #include "reader.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MAX_TITLE_LINES = 200,
@@ -57,9 +56,7 @@ static size_t count_numbers(const fields *f) {
 }
 
 static bool starts_as_number(span s) {
-    while (s.size > 0 && memchr(" \t\"+-.", s.at[0], 6)) {
-        s = span_from(s, 1);
-    }
+    s = span_skip(s, " \t\"+-.");
     return s.size > 0 && s.at[0] >= '0' && s.at[0] <= '9';
 }
 
@@ -80,9 +77,7 @@ static void try_header(columns *c, span line, unsigned long number) {
     if (in_comment && c->header_line && !c->header_is_comment) {
         return;
     }
-    while (line.size > 0 && memchr("#/% ", line.at[0], 4)) {
-        line = span_from(line, 1);
-    }
+    line = span_skip(line, "#/% ");
     for (const char *separator = separators; *separator != '\0'; separator++) {
         fields f;
         split(line, *separator, &f);

@@ -36,6 +36,13 @@ span span_from(span s, size_t start) {
     return (span){s.at + start, s.size - start};
 }
 
+span span_skip(span s, const char *characters) {
+    while (s.size > 0 && s.at[0] != '\0' && strchr(characters, s.at[0])) {
+        s = span_from(s, 1);
+    }
+    return s;
+}
+
 bool span_starts(span s, const char *word) {
     for (size_t i = 0; word[i] != '\0'; i++) {
         if (i == s.size || tolower((unsigned char)s.at[i]) != (unsigned char)word[i]) {

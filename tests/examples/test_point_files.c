@@ -381,7 +381,7 @@ static void check_promises(const point_file *file, point_file_status status, siz
     for (uint32_t i = 0, first = 0; i < file->face_count; first = file->face_ends[i++]) {
         assert_true(file->face_ends[i] >= first + 3);
         for (uint32_t corner = first; corner < file->face_ends[i]; corner++) {
-            assert_true(file->corners[corner] < file->count);
+            assert_true(file->corners && file->corners[corner] < file->count);
         }
     }
 }

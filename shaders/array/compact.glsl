@@ -34,7 +34,7 @@ uint read_flags(uint tile) {
 }
 
 uint tile_total(uint tile) {
-    return gp_group_reduce(uint(bitCount(read_flags(tile))));
+    return gp_group_reduce(gp_bit_count(read_flags(tile)));
 }
 
 // For each row of a batch: its survivors, and the slot of the first.
@@ -108,7 +108,7 @@ uint compact() {
     }
     uint bits = read_flags(tile);
     uint in_tile;
-    uint before_own = gp_group_scan(uint(bitCount(bits)), in_tile);
+    uint before_own = gp_group_scan(gp_bit_count(bits), in_tile);
     gp_chain_publish(tile, in_tile);
     uint before_team = gp_open_votes(bits, before_own);
     uint before_tile = gp_chain_prefix(tile, in_tile);

@@ -19,7 +19,7 @@ uint count_preceding(uvec4 ranks, key_t target) {
 // How many whole runs of NODE keys precede the target.
 uint descend(key_t target, uint key_count) {
     uint runs = 0u;
-    for (uint level = uint(findMSB(key_count | 1u)) / NODE_BITS; level > 0u; level--) {
+    for (uint level = gp_highest_bit(key_count | 1u) / NODE_BITS; level > 0u; level--) {
         runs *= NODE;
         uint first = (LEVEL_START(key_max, level) + runs) * uint(KEY_WORDS) / 4u;
         for (uint q = 0u; q < NODE * uint(KEY_WORDS) / 4u; q++) {

@@ -14,7 +14,7 @@ void main() {
     uint runs = gp_item() + 1u;
     if (runs * NODE <= gp_count()) {
         key_t rank = key_rank(read_key(runs * NODE - 1u));
-        for (uint level = 1u; level <= 1u + uint(findLSB(runs)) / NODE_BITS; level++) {
+        for (uint level = 1u; level <= 1u + gp_lowest_bit(runs) / NODE_BITS; level++) {
             write_entry(level, (runs >> (NODE_BITS * (level - 1u))) - 1u, rank);
         }
     }

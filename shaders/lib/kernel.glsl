@@ -11,6 +11,7 @@ layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 
 #define GP_OPAQUE_ZERO gp_arg(GP_ARG_OPAQUE_ZERO)
 
+#include "lib/bits.glsl"
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
 
@@ -65,8 +66,8 @@ uint gp_count_lanes(uint lanes) {
     uint lane = gl_SubGroupInvocationARB;
     uint leader = readFirstInvocationARB(GP_THREAD);
     bool in_place = lane == GP_THREAD % lanes && leader + lane == GP_THREAD;
-    ivec2 halves = bitCount(unpackUint2x32(ballotARB(true)));
-    return ballotARB(!in_place) == 0ul ? uint(halves.x + halves.y) : GP_NONE;
+    uvec2 halves = unpackUint2x32(ballotARB(true));
+    return ballotARB(!in_place) == 0ul ? gp_bit_count(halves.x) + gp_bit_count(halves.y) : GP_NONE;
 #endif
 }
 #endif

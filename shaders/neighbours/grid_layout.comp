@@ -161,7 +161,7 @@ void write_header(Bounds bounds, float size) {
         last = uvec3(cells_of_size(bounds, size)) - 1u;
     }
 
-    uint buckets = 1u << findMSB(min(cell_limit(bounds), max(2u * point_count, 1u)));
+    uint buckets = 1u << gp_highest_bit(min(cell_limit(bounds), max(2u * point_count, 1u)));
     uint cell_count = HASHED != 0u ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
     write_vector(GP_HEADER_ORIGIN, floatBitsToUint(bounds.low));
     header(GP_HEADER_CELL_SIZE) = floatBitsToUint(size);

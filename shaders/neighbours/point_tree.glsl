@@ -17,7 +17,7 @@ uint split_key(Box box, uvec3 position, uint bits) {
     bool along_y = extent.y >= extent.z;
     uint offset = along_x ? offsets.x : along_y ? offsets.y : offsets.z;
     uint range = along_x ? ranges.x : along_y ? ranges.y : ranges.z;
-    return min(offset >> max(findMSB(range) + 1 - int(bits), 0), top - 1u);
+    return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
 }
 
 // Writes the box of the subtree of `size` leaves from `first` on into its parent, if it has one.

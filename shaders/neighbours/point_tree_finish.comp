@@ -7,7 +7,7 @@ const uint LEAF_SIZE = 1u << LEAF_SHIFT;
 
 // A split key, above the place of its record within the tile.
 shared uint entries[TILE];
-#define PLACE_BITS uint(findMSB(TILE))
+#define PLACE_BITS gp_highest_bit(TILE)
 
 shared uint finite_in_tile;
 
@@ -98,7 +98,7 @@ void main() {
     GP_BARRIER();
 
     // Even one leaf is split once, which moves its non-finite points last.
-    uint used = 2u << findMSB(max(tile_size, 2u * LEAF_SIZE) - 1u);
+    uint used = 2u << gp_highest_bit(max(tile_size, 2u * LEAF_SIZE) - 1u);
     for (uint run_size = used; run_size > LEAF_SIZE; run_size /= 2u) {
         join_boxes(leaf_box(), run_size / LEAF_SIZE);
         write_keys(run_size / LEAF_SIZE);

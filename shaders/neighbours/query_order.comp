@@ -8,7 +8,7 @@ void main() {
         Query query = query_of(own_item());
 #if HAS_queries
         uint slot = gpm_impl_finite(query.position) ? gpm_impl_locate(query.position) : 0u;
-        int slot_bits = findMSB(max(gpm_point_count(), 1u) - 1u) + 1;
+        int slot_bits = int(gp_highest_bit(max(gpm_point_count(), 1u) - 1u)) + 1;
         uint place = slot >> max(slot_bits - int(PLACE_BITS), 0);
 #else
         uint place = 0u;

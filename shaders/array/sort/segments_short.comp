@@ -27,7 +27,7 @@ uint digit_of(uint row) {
 uint number_segments() {
     uint word = min(GP_THREAD, START_WORDS - 1u);
     uint total;
-    uint before = gp_group_scan(GP_THREAD == word ? uint(bitCount(start_bits[word])) : 0u, total);
+    uint before = gp_group_scan(GP_THREAD == word ? gp_bit_count(start_bits[word]) : 0u, total);
     if (GP_THREAD == word) {
         starts_before[word] = before;
     }
@@ -40,7 +40,7 @@ uint two_key_digits(uint source, uint bit) {
 }
 
 uint segment_number(uint source) {
-    return starts_before[source / 32u] + uint(bitCount(starts_through(source))) - 1u;
+    return starts_before[source / 32u] + gp_bit_count(starts_through(source)) - 1u;
 }
 
 void stage_tag(uint row, uint digits) {

@@ -25,7 +25,7 @@ uvec2 segment_around(uint place) {
     while (after == 0u) {
         after = start_bits[++high];
     }
-    return uvec2(32u * low + uint(findMSB(before)), 32u * high + uint(findLSB(after)));
+    return uvec2(32u * low + gp_highest_bit(before), 32u * high + gp_lowest_bit(after));
 }
 
 // Ties count if they come earlier. To test that for each key would double the work, so whole blocks

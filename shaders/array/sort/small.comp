@@ -66,7 +66,7 @@ void order_tile() {
 // TILE for a key that comes after the whole tile.
 uint find_gap(key_t rank, bool from_later_tile) {
     uint gap = 0u;
-    for (int bit = findMSB(TILE) - 1; bit >= 0; bit--) {
+    for (int bit = int(gp_highest_bit(TILE)) - 1; bit >= 0; bit--) {
         gap += precedes(ordered_ranks[gap + (1u << bit) - 1u], rank, from_later_tile) << bit;
     }
     return gap + precedes(ordered_ranks[TILE - 1u], rank, from_later_tile);

@@ -26,12 +26,12 @@ bool gp_mask_has(gp_mask mask, uint lane) {
 }
 
 uint gp_mask_count(gp_mask mask) {
-    return uint(bitCount(mask));
+    return gp_bit_count(mask);
 }
 
 // The lowest lane in the mask, or GP_NONE.
 uint gp_mask_first(gp_mask mask) {
-    return uint(findLSB(mask));
+    return gp_lowest_bit(mask);
 }
 #else
 #define gp_mask uvec2
@@ -47,11 +47,11 @@ bool gp_mask_has(gp_mask mask, uint lane) {
 }
 
 uint gp_mask_count(gp_mask mask) {
-    return uint(bitCount(mask.x) + bitCount(mask.y));
+    return gp_bit_count(mask.x) + gp_bit_count(mask.y);
 }
 
 uint gp_mask_first(gp_mask mask) {
-    return mask.x != 0u ? uint(findLSB(mask.x)) : uint(findLSB(mask.y)) | 32u;
+    return mask.x != 0u ? gp_lowest_bit(mask.x) : gp_lowest_bit(mask.y) | 32u;
 }
 #endif
 

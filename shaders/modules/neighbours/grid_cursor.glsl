@@ -79,7 +79,7 @@ void gpm_impl_next_image(inout gpm_impl_search search, inout gpm_impl_cursor cur
         uint images = gpm_impl_images_in_reach(search.position, search.bound);
         images &= 0xFFFFFFFEu << cursor.image;
         if (images != 0u) {
-            uint image = uint(findLSB(images));
+            uint image = gp_lowest_bit(images);
             search.shift = gpm_impl_image_shift(image);
             search.ended = false;
             cursor = gpm_impl_start_from(search.position, image, search.shift);

@@ -111,7 +111,7 @@ void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, u
             uint size = min(search.end - search.slot, 32u);
             uint marks = gpm_impl_mark(search, given.least, size);
             for (; marks != 0u; marks &= marks - 1u) {
-                gpm_impl_offer(search, cursor, given, search.slot + uint(findLSB(marks)), skip);
+                gpm_impl_offer(search, cursor, given, search.slot + gp_lowest_bit(marks), skip);
             }
             search.slot += size;
         }

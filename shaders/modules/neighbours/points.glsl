@@ -16,6 +16,7 @@ layout(std430, binding = gpm_BINDING) GP_READONLY buffer gpm_impl_block {
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_HEADER_OPAQUE_ZERO) & 1u)
 #endif
+#include "lib/bits.glsl"
 #include "lib/opaque.glsl"
 
 // Only code that defines gpm_impl_MAY_WRAP has any trace of periodic grids: small changes to these

@@ -44,7 +44,7 @@ uvec2 gpm_impl_child_keys(vec3 position, uint node) {
 
 // Enters the nearer child, if it is within the bound, and marks the other if that is too.
 void gpm_impl_descend(gpm_impl_search search, inout gpm_impl_cursor cursor, uint leaves) {
-    uint child_size = 1u << findMSB(leaves - 1u);
+    uint child_size = 1u << gp_highest_bit(leaves - 1u);
     uvec2 keys = gpm_impl_child_keys(search.position, cursor.first + child_size);
     uint farther = max(keys.x, keys.y);
     if (farther < search.bound) {

@@ -36,7 +36,8 @@ endfunction()
 
 set(formats "Points can be PLY, PCD or text columns.*OBJ")
 add_bad_file_run(empty ply "" "it is empty. ${formats}")
-add_bad_file_run(not_a_model doc "Dear reader," "No suitable reader.*${formats}")
+add_bad_file_run(not_a_model doc "Dear reader," "its format is unknown. ${formats}")
+add_bad_file_run(cut_mesh gltf "{\"asset\": " "damaged, cut short")
 add_bad_file_run(no_rows csv "1.200,5 2 3\n" "1.200,5 2 3. is no row of three plain.*${formats}")
 add_bad_file_run(no_finite_point xyz "nan 0 0\n1e300 0 0\n" "no finite")
 add_bad_file_run(quantized gltf "{\"extensionsRequired\": [\"KHR_mesh_quantization\"]}"

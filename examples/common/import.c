@@ -128,6 +128,18 @@ static void check_precision(const char *path, const struct aiScene *scene) {
     }
 }
 
+/* assimp also finds no reader when the right one rejects the file's start. */
+static const char *why_not_imported(const char *path) {
+    const char *why = aiGetErrorString();
+    const char *extension = strrchr(path, '.');
+    if (!strstr(why, "No suitable reader")) {
+        return why;
+    }
+    return extension && aiIsExtensionSupported(extension)
+               ? "it is damaged, cut short, or not what its extension says"
+               : "its format is unknown";
+}
+
 const struct aiScene *demo_import(const char *path, point_file *out_points) {
     const whole_file file = whole_file_read(path);
     if (file.error) {
@@ -149,7 +161,7 @@ const struct aiScene *demo_import(const char *path, point_file *out_points) {
     const struct aiScene *scene = demo_import_bytes(path, file.bytes, file.size);
     free(file.bytes);
     if (!scene) {
-        refuse(path, message[0] != '\0' ? message : aiGetErrorString());
+        refuse(path, message[0] != '\0' ? message : why_not_imported(path));
     }
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         check_faces(path, scene->mMeshes[i]);

@@ -58,6 +58,12 @@ static void check_is_mesh(const struct aiScene *scene, const char *path) {
     if (!found) {
         demo_fail("%s has no faces, and a mesh is needed here", path);
     }
+    /* assimp would reject it later, and then free the scene twice. */
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        if (scene->mMeshes[m]->mNumFaces == 0) {
+            demo_fail("%s has a part with no faces, which assimp does not take", path);
+        }
+    }
 }
 
 static bool is_mirrored(const demo_part *part) {

@@ -83,6 +83,11 @@ static void read_format(reader *r) {
         !(r->is_text || r->is_big_endian || span_is(format, "binary_little_endian"))) {
         reader_fail(r, "line %lu is not one of PLY's three formats", r->input.line);
     }
+    /* Old versions of Blender sign the header with no "comment". */
+    cursor ahead = r->input;
+    if (span_is(next_keyword(r, &ahead, &words), "created")) {
+        r->input = ahead;
+    }
 }
 
 static void add_face(reader *r, const double *corners, size_t count) {

@@ -17,3 +17,8 @@ demo_add_run(NAME particles CASE too_few ARGS --count 10 FAILS EXPECT "--count t
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/points.obj "v 0 0 0\nv 1 0 0\nv 0 1 0\n")
 demo_add_run(NAME particles CASE mesh_without_faces ARGS --mesh points.obj
     FAILS EXPECT "points.obj has no faces")
+
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/hollow.stl "solid a\nfacet normal 0 0 1\nouter loop\n"
+    "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\nsolid b\nendsolid\n")
+demo_add_run(NAME particles CASE empty_part ARGS --mesh hollow.stl
+    FAILS EXPECT "hollow.stl has a part with no faces")

@@ -37,6 +37,7 @@ typedef struct sample {
 
 static const sample readable[] = {
     {"a.ply", PLY XYZ END ROWS, false, NULL},
+    {"a.ply", PLY "Created by Blender3D 247\n" XYZ END ROWS, false, NULL},
     {"no_extension", PLY XYZ END ROWS, false, NULL},
     {"a.ply",
      "\xEF\xBB\xBF\nply \r\ncomment end_header\rformat ascii 1.0\r\nobj_info a\n\n" XYZ

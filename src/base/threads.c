@@ -2,10 +2,10 @@
 
 #include "base/arithmetic.h"
 
-#include <fenv.h>
 #include <stdatomic.h>
 
 #ifdef _WIN32
+#include <float.h>
 #include <process.h>
 #include <windows.h>
 #else
@@ -16,7 +16,6 @@ typedef struct queue {
     gp_job job;
     void *user;
     uint32_t count;
-    fenv_t environment; /* the caller's rounding, which a thread on Windows does not inherit */
     atomic_uint next;
     atomic_bool failed;
 } queue;
@@ -35,23 +34,30 @@ static void work(queue *q) {
 
 #ifdef _WIN32
 
-typedef HANDLE thread;
+/* A thread on Windows does not inherit how floats are rounded and denormals treated. mingw-w64's
+ * fesetenv is no remedy, since it leaves the SSE unit alone. */
+typedef struct thread {
+    HANDLE handle;
+    queue *q;
+    unsigned float_mode;
+} thread;
 
 static unsigned __stdcall thread_main(void *user) {
-    queue *q = user;
-    (void)fesetenv(&q->environment);
-    work(q);
+    const thread *t = user;
+    (void)_controlfp(t->float_mode, _MCW_RC | _MCW_DN);
+    work(t->q);
     return 0;
 }
 
 static bool start(queue *q, thread *out_thread) {
-    *out_thread = (HANDLE)_beginthreadex(NULL, 0, thread_main, q, 0, NULL);
-    return *out_thread != NULL;
+    *out_thread = (thread){.q = q, .float_mode = _controlfp(0, 0)};
+    out_thread->handle = (HANDLE)_beginthreadex(NULL, 0, thread_main, out_thread, 0, NULL);
+    return out_thread->handle != NULL;
 }
 
 static void join(thread t) {
-    WaitForSingleObject(t, INFINITE);
-    CloseHandle(t);
+    WaitForSingleObject(t.handle, INFINITE);
+    CloseHandle(t.handle);
 }
 
 #else
@@ -75,7 +81,6 @@ static void join(thread t) {
 
 bool gp_run_jobs(uint32_t thread_count, uint32_t job_count, gp_job job, void *user) {
     queue q = {.job = job, .user = user, .count = job_count};
-    (void)fegetenv(&q.environment);
     uint32_t wanted = gp_min(gp_min(thread_count, job_count), GP_MAX_THREADS);
     thread helpers[GP_MAX_THREADS - 1];
     uint32_t started = 0;

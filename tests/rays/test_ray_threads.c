@@ -2,9 +2,15 @@
 #include "ray_fixture.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
+
+#ifdef _WIN32
+#include <process.h>
+#else
+#include <pthread.h>
+#endif
 
 static atomic_uint allocations;
 static uint32_t failing_allocation = UINT32_MAX;
@@ -14,9 +20,6 @@ static uint32_t running, most_running;
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
-int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *user);
-int __real_pthread_join(pthread_t thread, void **out_result);
 
 static bool must_fail(void) {
     return atomic_fetch_add(&allocations, 1) == failing_allocation;
@@ -34,12 +37,46 @@ void *__wrap_realloc(void *memory, size_t size) {
     return must_fail() ? NULL : __real_realloc(memory, size);
 }
 
+static void count_start(bool started) {
+    running += started;
+    most_running = running > most_running ? running : most_running;
+}
+
+#ifdef _WIN32
+
+/* A function of a DLL is called through a pointer, so these wrap the pointers. */
+extern __typeof__(_beginthreadex) *__real___imp__beginthreadex;
+extern int (*__real___imp_CloseHandle)(void *handle);
+
+static uintptr_t begin_thread(void *security, unsigned stack_size, unsigned (*run)(void *),
+                              void *user, unsigned flags, unsigned *out_id) {
+    uintptr_t thread =
+        running < thread_limit
+            ? __real___imp__beginthreadex(security, stack_size, run, user, flags, out_id)
+            : 0;
+    count_start(thread != 0);
+    return thread;
+}
+
+static int close_thread(void *thread) {
+    running--;
+    return __real___imp_CloseHandle(thread);
+}
+
+__typeof__(begin_thread) *__wrap___imp__beginthreadex = begin_thread;
+__typeof__(close_thread) *__wrap___imp_CloseHandle = close_thread;
+
+#else
+
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *user);
+int __real_pthread_join(pthread_t thread, void **out_result);
+
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *user) {
     int error =
         running < thread_limit ? __real_pthread_create(thread, attributes, run, user) : EAGAIN;
-    running += error == 0;
-    most_running = running > most_running ? running : most_running;
+    count_start(error == 0);
     return error;
 }
 
@@ -47,6 +84,8 @@ int __wrap_pthread_join(pthread_t thread, void **out_result) {
     running--;
     return __real_pthread_join(thread, out_result);
 }
+
+#endif
 
 typedef struct image {
     const void *bytes;
@@ -97,6 +136,24 @@ static void every_count_gives_the_same_tree(void **state) {
     mesh_free(&pipe);
 }
 
+static void threads_round_as_their_caller_does(void **state) {
+    test_env *env = *state;
+    mesh m = test_torus(env, 200, 90);
+    gpuprim_ray_tree_desc desc = ray_tree_desc_of(&m);
+    image images[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        desc.thread_count = i == 0 ? 1 : 8;
+        gpuprim_ray_tree *tree;
+        assert_int_equal(fesetround(FE_UPWARD), 0);
+        gpuprim_status status = gpuprim_ray_tree_create(env->gp, &desc, &tree);
+        assert_int_equal(fesetround(FE_TONEAREST), 0);
+        assert_ok(env, status);
+        images[i] = take_image(env, tree);
+    }
+    assert_int_equal(images[1].size, images[0].size);
+    assert_memory_equal(images[1].bytes, images[0].bytes, images[0].size);
+}
+
 static void starts_only_the_threads_that_it_may_and_can(void **state) {
     test_env *env = *state;
     mesh m = test_torus(env, 300, 150);
@@ -142,6 +199,7 @@ static void fails_cleanly_at_each_allocation(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_count_gives_the_same_tree),
+        cmocka_unit_test(threads_round_as_their_caller_does),
         cmocka_unit_test(starts_only_the_threads_that_it_may_and_can),
         cmocka_unit_test(fails_cleanly_at_each_allocation),
     };

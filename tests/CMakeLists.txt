@@ -30,7 +30,7 @@ function(gpuprim_add_test name main_source)
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
-list(FILTER test_sources EXCLUDE REGEX "/examples/[^/]*$") # each demo adds its own
+list(FILTER test_sources EXCLUDE REGEX "/(examples|windows)/[^/]*$") # these add their own
 foreach(source IN LISTS test_sources)
     string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
     gpuprim_add_test(${name} ${source})

@@ -144,7 +144,7 @@ static void use_structures(void) {
 
 int main(void) {
     gpuprim_headless *headless = NULL;
-    OK(gpuprim_headless_create(NULL, &headless));
+    OK(gpuprim_headless_create(FENCED(gpuprim_headless_desc, 0), &headless));
     OK(gpuprim_create(
         FENCED(gpuprim_context_desc, .get_proc_address = gpuprim_headless_get_proc_address), &gp));
     pass_empty_descriptors();

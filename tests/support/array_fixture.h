@@ -7,6 +7,8 @@
 #include "group_reference.h"
 #include "harness.h"
 
+#undef UNALIGNED /* a macro of Windows's C library */
+
 typedef enum layout {
     PACKED,    /* and aligned */
     UNALIGNED, /* but packed */

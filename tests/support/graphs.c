@@ -2,16 +2,11 @@
 
 #include "gpuprim/core.h"
 
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-extern char **environ;
-
-static void *allocate(size_t items, size_t item_size) {
+void *graph_allocate(size_t items, size_t item_size) {
     void *memory = calloc(items + 1, item_size);
     if (!memory) {
         (void)fprintf(stderr, "out of memory for a graph's %zu items\n", items);
@@ -32,8 +27,8 @@ graph graph_from_edges(uint32_t vertex_count, const graph_edge *list, size_t cou
                        bool both_ways) {
     graph g = {.vertex_count = vertex_count,
                .edge_count = (uint32_t)(both_ways ? 2 * count : count)};
-    g.offsets = allocate((size_t)vertex_count + 1, sizeof *g.offsets);
-    g.edges = allocate(g.edge_count, sizeof *g.edges);
+    g.offsets = graph_allocate((size_t)vertex_count + 1, sizeof *g.offsets);
+    g.edges = graph_allocate(g.edge_count, sizeof *g.edges);
     for (size_t i = 0; i < count; i++) {
         g.offsets[list[i].from]++;
         if (both_ways) {
@@ -57,8 +52,8 @@ graph graph_lattice(uint32_t nx, uint32_t ny, uint32_t nz) {
     const uint32_t sizes[3] = {nx, ny, nz};
     const uint32_t steps[3] = {1, nx, nx * ny};
     graph g = {.vertex_count = nx * ny * nz};
-    g.offsets = allocate((size_t)g.vertex_count + 1, sizeof *g.offsets);
-    g.edges = allocate(6 * (size_t)g.vertex_count, sizeof *g.edges);
+    g.offsets = graph_allocate((size_t)g.vertex_count + 1, sizeof *g.offsets);
+    g.edges = graph_allocate(6 * (size_t)g.vertex_count, sizeof *g.edges);
     for (uint32_t v = 0; v < g.vertex_count; v++) {
         for (int axis = 0; axis < 3; axis++) {
             const uint32_t coordinate = v / steps[axis] % sizes[axis];
@@ -84,7 +79,7 @@ static uint32_t skewed_vertex(rng *r, uint32_t vertex_count, uint32_t skew) {
 }
 
 graph graph_random(rng *r, uint32_t vertex_count, uint32_t edge_count, uint32_t skew) {
-    graph_edge *list = allocate(edge_count, sizeof *list);
+    graph_edge *list = graph_allocate(edge_count, sizeof *list);
     for (uint32_t i = 0; i < edge_count; i++) {
         list[i].from = skewed_vertex(r, vertex_count, skew);
         list[i].to = skewed_vertex(r, vertex_count, skew);
@@ -115,83 +110,6 @@ const graph_case component_cases[] = {{"components/FLA", .file = "FLA.gr.xz"},
                                       {"components/uniform", .make = make_uniform},
                                       {"components/power_law", .make = make_power_law},
                                       {0}};
-
-/* ---- Files ---- */
-
-/* Lines of `c` are comments, `p tw VERTICES EDGES` comes first, and vertices count from 1. */
-static bool read_graph(FILE *file, graph *out) {
-    uint32_t vertex_count = 0;
-    uint32_t edge_count = 0;
-    uint32_t read = 0;
-    graph_edge *list = NULL;
-    char *line = NULL;
-    size_t line_size = 0;
-    bool ok = true;
-    while (ok && getline(&line, &line_size, file) > 0) {
-        if (line[0] == 'c') {
-            continue;
-        }
-        if (!list) {
-            ok = sscanf(line, "p tw %u %u", &vertex_count, &edge_count) == 2;
-            list = allocate(edge_count, sizeof *list);
-            continue;
-        }
-        uint32_t from = 0;
-        uint32_t to = 0;
-        ok = read < edge_count && sscanf(line, "%u %u", &from, &to) == 2 &&
-             from - 1 < vertex_count && to - 1 < vertex_count;
-        if (ok) {
-            list[read++] = (graph_edge){from - 1, to - 1};
-        }
-    }
-    ok = ok && list && read == edge_count;
-    if (ok) {
-        *out = graph_from_edges(vertex_count, list, edge_count, true);
-    }
-    free(line);
-    free(list);
-    return ok;
-}
-
-/* The output of `xz -dc path`, or null. No shell sees the path. */
-static FILE *start_xz(const char *path, pid_t *out_child) {
-    int ends[2];
-    if (pipe(ends) != 0) {
-        return NULL;
-    }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addclose(&actions, ends[0]);
-    char *const arguments[] = {"xz", "-dc", "--", (char *)path, NULL};
-    const int error = posix_spawnp(out_child, "xz", &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    FILE *output = error == 0 ? fdopen(ends[0], "r") : NULL;
-    if (!output) {
-        close(ends[0]);
-    }
-    return output;
-}
-
-bool graph_load(const char *path, graph *out) {
-    *out = (graph){0};
-    pid_t child = 0;
-    FILE *file = start_xz(path, &child);
-    if (!file) {
-        (void)fprintf(stderr, "%s: cannot run xz to unpack it\n", path);
-        return false;
-    }
-    const bool parsed = read_graph(file, out);
-    (void)fclose(file);
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0 || !parsed) {
-        (void)fprintf(stderr, "%s: not a whole graph in the PACE format\n", path);
-        graph_free(out);
-        return false;
-    }
-    return true;
-}
 
 graph graph_of_case(const graph_case *input, const char *path) {
     graph g = input->make ? input->make() : (graph){0};

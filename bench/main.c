@@ -1,6 +1,7 @@
 /* gpuprim-bench: times the public API, and checks every result. */
 #include "families.h"
 #include "gpuprim/headless.h"
+#include "host_gl.h"
 
 #include <glad/gl.h>
 
@@ -13,11 +14,12 @@ int main(int argc, char **argv) {
                                  .out_message = &message};
     gpuprim_context_desc portable = desc;
     portable.portable = true;
-    if (gpuprim_headless_create(&(gpuprim_headless_desc){.out_message = &message}, &headless) ||
-        gpuprim_create(&desc, &b.gp) || gpuprim_create(&portable, &b.portable)) {
+    const gpuprim_headless_desc headless_desc = {.es = b.report.es, .out_message = &message};
+    if (gpuprim_headless_create(&headless_desc, &headless) || gpuprim_create(&desc, &b.gp) ||
+        gpuprim_create(&portable, &b.portable)) {
         bench_fail(message.text);
     }
-    gladLoadGL(gpuprim_headless_get_proc_address);
+    host_gl_load(gpuprim_headless_get_proc_address, b.report.es);
     glGenQueries(2, b.queries);
     gpuprim_info info;
     bench_check(b.gp, gpuprim_get_info(b.gp, &info));

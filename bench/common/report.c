@@ -18,6 +18,7 @@ void report_open(report *r, int argc, char **argv, const char *purpose) {
     const option_desc options[] = {
         {"--csv", "also write rows of case,ms,verified", .text = &csv},
         {"--passes", "gpuprim-bench: print the time of each pass", .flag = &r->passes},
+        {"--es", "gpuprim-bench: run on OpenGL ES", .flag = &r->es},
         {"--queued", "gpuprim-bench-baseline: keep the GPU busy until a case's launches are queued",
          .flag = &r->queued},
         {0}};

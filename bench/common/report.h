@@ -15,6 +15,7 @@ typedef struct report {
     size_t filter_count;
     bool queued;
     bool passes;
+    bool es;
     FILE *csv;
     int rows;
     int unverified;

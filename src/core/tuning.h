@@ -71,6 +71,7 @@
                                                                                                    \
     /* Queries, and the point tree. */                                                             \
     X(query_threads, 64, 128, 64)                                                                  \
+    X(nearest_a_round, 16, 32, 32) /* the longest list in registers: 16 or 32 */                   \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
     X(far_query_groups, 512, 528, 0) /* 0: no limit, since llvmpipe may cut long loops */          \
     X(point_tree_tile, 2048, 4096, 1024)                                                           \

@@ -74,6 +74,7 @@ uvec2 rank_tile(uint tile) {
         if (GP_THREAD == 0u) {
             gp_send(guess_failed, 1u);
         }
+        RENEW_ROWS(tile_keys)
         clear_counters();
         GP_BARRIER();
     }

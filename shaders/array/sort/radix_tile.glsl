@@ -189,6 +189,10 @@ bool stage_ascends(uint flip, uint shift, uint wrong) {
     return !misordered;
 }
 
+// Put this before going again the exact way. It changes nothing, but without it AMD's LLVM works out
+// the exact way's bits of every row before the loop, and spills them.
+#define RENEW_ROWS(words) EACH_ROW(words[row] ^= GP_OPAQUE_ZERO)
+
 // Whether `places` keeps the keys of each digit in their order.
 bool guess_was_stable() {
     STAGE_WORDS((places[row] & 0xFFFF0000u) | source_of(row))

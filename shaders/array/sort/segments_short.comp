@@ -67,6 +67,7 @@ void order_by_digit() {
         if (!guess || guess_was_stable()) {
             break;
         }
+        RENEW_ROWS(tags)
     }
     EACH_OWN_ROW(stage[places[row] & 0xFFFFu] = tags[row])
     GP_BARRIER();

@@ -2,7 +2,7 @@
 // at the search's bound. A larger k takes several rounds, each of which searches for the next
 // nearest beyond the last: that is several times faster than one long list, or a heap, in memory.
 
-#define gpm_impl_ROUNDS ((gpm_MAX_K + 31) / 32)
+#define gpm_impl_ROUNDS ((gpm_MAX_K + gpm_impl_LONGEST - 1) / gpm_impl_LONGEST)
 #define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
 // The list's length. Each step over it is written out, to keep it in registers.

@@ -104,6 +104,7 @@ static void write_block(gp_source *source, const gp_block *block, uint32_t index
 
 void gp_write_variant(gp_source *source, const gp_target *target, const gp_variant *variant) {
     write_target(source, target);
+    gp_source_print(source, "// kernel: %s\n", variant->shader);
     write_uint(source, "THREADS", variant->threads);
     write_uint(source, "TILE", variant->tile);
     gp_source_print(source, "layout(local_size_x = %u) in;\n", variant->threads);

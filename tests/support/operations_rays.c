@@ -26,10 +26,11 @@ static void ray_tree_create(operation *op, uint32_t n, uint32_t triangles) {
 CALLER(trace)
 static void trace(operation *op, uint32_t n, uint32_t any_hit) {
     DESCRIBE(trace, gpuprim_trace_desc);
-    gpuprim_ray_tree_desc soup = triangle_soup(op, 20);
+    /* Very many rays are ordered first, if the tree is large too. */
+    gpuprim_ray_tree_desc soup = triangle_soup(op, n < 1 << 18 ? 20 : 20000);
     assert_ok(op->env, gpuprim_ray_tree_create(op->gp, &soup, &op->ray_tree));
     d->tree = op->ray_tree;
-    d->any_hit = any_hit;
+    NUMBER(any_hit, any_hit);
     INPUT(rays, unit_floats(op, 8 * (size_t)n), n, sizeof(gpuprim_ray));
     COUNT(count, n);
     OUTPUT(out_hits, n, sizeof(gpuprim_hit));

@@ -164,7 +164,7 @@ static void check_form(test_env *env, sort_case c) {
 }
 
 /* A form takes llvmpipe some seconds to compile, so there the two paths share out a few. */
-static void sorts_in_every_form(void **state) {
+static void sorts_in_a_few_forms(void **state) {
     test_env *env = *state;
     const sort_case few[] = {
         {.order = {GPUPRIM_F32, .descending = true}, .payload = WITH_INDICES},
@@ -176,11 +176,20 @@ static void sorts_in_every_form(void **state) {
             check_form(env, few[i]);
         }
     }
-    for (uint32_t i = 0; i < 3 * 3 * 2 && is_thorough(env); i++) {
+}
+
+/* A test for each kind of out_keys, so that a GPU's compiles can run side by side. */
+static void sorts_in_every_form(void **state) {
+    test_env *env = *state;
+    if (!is_thorough(env)) {
+        skip();
+    }
+    const sort_out_keys *out_keys = env->parameter;
+    for (uint32_t i = 6 * *out_keys; i < 6 * *out_keys + 6; i++) {
         gpuprim_type type = i % 2 ? GPUPRIM_U64 : (gpuprim_type)(GPUPRIM_U32 + i / 6);
         check_form(env, (sort_case){.order = {type, .descending = i / 4 % 2},
                                     .payload = (sort_payload)(i % 3),
-                                    .out_keys = (sort_out_keys)(i / 6),
+                                    .out_keys = *out_keys,
                                     .layout = (layout)((i + i / 6) % 3)});
     }
 }
@@ -341,7 +350,13 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_large_arrays),
         cmocka_unit_test(is_stable_on_every_pattern),
         cmocka_unit_test(padding_never_shows),
-        cmocka_unit_test(sorts_in_every_form),
+        cmocka_unit_test(sorts_in_a_few_forms),
+        {"sorts_in_every_form_with_no_out_keys", sorts_in_every_form,
+         .initial_state = &(sort_out_keys){NO_OUT_KEYS}},
+        {"sorts_in_every_form_with_out_keys_apart", sorts_in_every_form,
+         .initial_state = &(sort_out_keys){OUT_KEYS_APART}},
+        {"sorts_in_every_form_with_out_keys_in_place", sorts_in_every_form,
+         .initial_state = &(sort_out_keys){OUT_KEYS_IN_PLACE}},
         cmocka_unit_test(sorts_bit_ranges),
         cmocka_unit_test(follows_gpu_counts),
         cmocka_unit_test(reports_bad_offsets_and_loses_no_item),

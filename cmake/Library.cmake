@@ -45,8 +45,8 @@ set(glad_renames
     gladLoadGLES2ContextUserPtr=gpuprim_impl_glad_load_es_user)
 gpuprim_add_glad(gpuprim_glad_private API gl:core=4.3,gles2=3.2 MX OBJECT EXTENSIONS
     GL_ARB_buffer_storage GL_ARB_gpu_shader_int64 GL_ARB_query_buffer_object GL_ARB_robustness
-    GL_ARB_shader_ballot GL_ARB_sparse_buffer GL_EXT_disjoint_timer_query GL_KHR_robustness
-    GL_KHR_shader_subgroup GL_NVX_gpu_memory_info)
+    GL_ARB_shader_ballot GL_ARB_sparse_buffer GL_EXT_disjoint_timer_query
+    GL_KHR_parallel_shader_compile GL_KHR_robustness GL_KHR_shader_subgroup GL_NVX_gpu_memory_info)
 target_compile_definitions(gpuprim_glad_private PRIVATE ${glad_renames})
 
 gpuprim_add_library(gpuprim gpuprim ${sources} $<TARGET_OBJECTS:gpuprim_glad_private>)

@@ -15,7 +15,8 @@ endif()
 
 # The loader that a host would have: global, with plain gl* names.
 gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
-    GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_shader_subgroup)
+    GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_parallel_shader_compile
+    GL_KHR_shader_subgroup)
 
 # The option parser and the reader of point files, which need only the C library.
 file(GLOB input_files CONFIGURE_DEPENDS examples/input/*.c)

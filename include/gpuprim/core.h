@@ -176,6 +176,16 @@ GPUPRIM_API gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_i
  * one with a smaller count. Buffer helpers and object creation work as usual. */
 GPUPRIM_API gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled);
 
+/* Prepare mode in which an operation does not wait for the compiler: gpuprim_prepare_poll finishes
+ * its kernels. A later call that needs an unfinished one waits for it. Either function ends either
+ * mode. */
+GPUPRIM_API gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool enabled);
+
+/* How many kernels are still to be compiled. Call it once a frame, in any mode, until that is 0.
+ * If the driver has no compiler threads, each call compiles one kernel.
+ * Errors: GPUPRIM_ERROR_COMPILE, once for each kernel that fails. */
+GPUPRIM_API gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left);
+
 /* Blocks, on NVIDIA, if scratch has 4 MiB or more. Frees scratch and idle staging memory. Later
  * calls allocate what they need again. */
 GPUPRIM_API gpuprim_status gpuprim_scratch_release(gpuprim_context *gp);

@@ -14,7 +14,8 @@ typedef struct signature {
 typedef struct entry {
     char *bytes;
     size_t size;
-    uint32_t program;
+    gp_compilation compilation; /* of a finished one, only the program is left */
+    bool finished;
 } entry;
 
 static void add(signature *s, const void *bytes, size_t size) {
@@ -47,16 +48,26 @@ static void sign(signature *s, const gp_variant *variant) {
     }
 }
 
-static uint32_t remember(gp_cache *cache, const signature *s, uint32_t program) {
-    char *bytes = gp_allocate(cache->error, s->size, 1);
+/* A driver with threads gets the text at once, so that it compiles a call's kernels side by side.
+ */
+static uint32_t add_program(gp_cache *cache, const signature *s, const gp_variant *variant) {
+    gp_source source = {.error = cache->error};
+    gp_write_variant(&source, &cache->target, variant);
+    char *bytes = gp_failed(cache->error) ? NULL : gp_allocate(cache->error, s->size, 1);
     entry *added = bytes ? gp_list_add(cache->error, &cache->programs, sizeof *added) : NULL;
     if (!added) {
         free(bytes);
-        gp_program_delete(cache->driver, program);
+        gp_source_free(&source);
         return 0;
     }
-    *added = (entry){memcpy(bytes, s->bytes, s->size), s->size, program};
-    return program;
+    *added = (entry){.bytes = memcpy(bytes, s->bytes, s->size),
+                     .size = s->size,
+                     .compilation = gp_compilation_open(cache->driver, source, variant->shader)};
+    cache->unfinished++;
+    if (gp_capabilities_of(cache->driver)->compiler_threads) {
+        gp_compilation_start(cache->driver, &added->compilation);
+    }
+    return added->compilation.program;
 }
 
 uint32_t gp_cache_program(gp_cache *cache, const gp_variant *variant) {
@@ -70,21 +81,56 @@ uint32_t gp_cache_program(gp_cache *cache, const gp_variant *variant) {
     const entry *entries = cache->programs.items;
     for (uint32_t i = 0; i < cache->programs.count; i++) {
         if (entries[i].size == s.size && memcmp(entries[i].bytes, s.bytes, s.size) == 0) {
-            return entries[i].program;
+            return entries[i].compilation.program;
         }
     }
-    gp_source source = {.error = cache->error};
-    gp_write_variant(&source, &cache->target, variant);
-    uint32_t program = gp_compile(cache->driver, &source, variant->shader);
-    gp_source_free(&source);
-    return program != 0 ? remember(cache, &s, program) : 0;
+    return add_program(cache, &s, variant);
+}
+
+void gp_cache_finish(gp_cache *cache, uint32_t program) {
+    entry *entries = cache->programs.items;
+    for (uint32_t i = 0; i < cache->programs.count && cache->unfinished > 0; i++) {
+        entry *e = &entries[i];
+        if (e->compilation.program == program && !e->finished) {
+            cache->unfinished--;
+            e->finished = gp_compilation_finish(cache->driver, &e->compilation) != 0;
+            if (!e->finished) {
+                free(e->bytes);
+                *e = entries[--cache->programs.count];
+            }
+            return;
+        }
+    }
+}
+
+void gp_cache_start_next(gp_cache *cache) {
+    entry *entries = cache->programs.items;
+    for (uint32_t i = 0; i < cache->programs.count; i++) {
+        if (!entries[i].finished && entries[i].compilation.shader == 0) {
+            gp_compilation_start(cache->driver, &entries[i].compilation);
+            return;
+        }
+    }
+}
+
+uint32_t gp_cache_find_done(const gp_cache *cache) {
+    const entry *entries = cache->programs.items;
+    for (uint32_t i = 0; i < cache->programs.count; i++) {
+        const gp_compilation *compilation = &entries[i].compilation;
+        if (!entries[i].finished && gp_compilation_is_done(cache->driver, compilation)) {
+            return compilation->program;
+        }
+    }
+    return 0;
 }
 
 void gp_cache_free(gp_cache *cache, bool is_current) {
-    const entry *entries = cache->programs.items;
+    entry *entries = cache->programs.items;
     for (uint32_t i = 0; i < cache->programs.count; i++) {
-        if (is_current) {
-            gp_program_delete(cache->driver, entries[i].program);
+        if (!entries[i].finished) {
+            gp_compilation_drop(cache->driver, &entries[i].compilation, is_current);
+        } else if (is_current) {
+            gp_program_delete(cache->driver, entries[i].compilation.program);
         }
         free(entries[i].bytes);
     }

@@ -6,45 +6,78 @@ enum {
     UNIFORM_BINDINGS = 36 /* the fewest that any driver has */
 };
 
-static void report(const gp_source *source, const char *name, const char *verb, const char *log) {
-    char explained[1536];
-    gp_source_explain(source, log, explained, sizeof explained);
-    gp_report(source->error, GPUPRIM_ERROR_COMPILE, "%s failed to %s: %s", name, verb, explained);
+gp_compilation gp_compilation_open(const gp_driver *driver, gp_source source, const char *name) {
+    return (gp_compilation){.name = name, .source = source, .program = driver->gl.CreateProgram()};
 }
 
-uint32_t gp_compile(const gp_driver *driver, const gp_source *source, const char *name) {
-    if (gp_failed(source->error)) {
-        return 0;
-    }
+/* Asks for no status, since that would wait. */
+void gp_compilation_start(const gp_driver *driver, gp_compilation *compilation) {
     const GladGLContext *gl = &driver->gl;
-    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
-    GLuint program = gl->CreateProgram();
-    char log[1536] = "";
-    GLint done = GL_FALSE;
-    const char *text = source->text;
-    gl->ShaderSource(shader, 1, &text, NULL);
-    gl->CompileShader(shader);
-    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &done);
-    if (done) {
-        gl->AttachShader(program, shader);
-        gl->LinkProgram(program);
-        gl->DetachShader(program, shader);
-        gl->GetProgramiv(program, GL_LINK_STATUS, &done);
-        if (!done) {
-            gl->GetProgramInfoLog(program, sizeof log, NULL, log);
-            report(source, name, "link", log);
-        }
-    } else {
-        gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
-        report(source, name, "compile", log);
+    const char *text = compilation->source.text;
+    compilation->shader = gl->CreateShader(GL_COMPUTE_SHADER);
+    gl->ShaderSource(compilation->shader, 1, &text, NULL);
+    gl->CompileShader(compilation->shader);
+    gl->AttachShader(compilation->program, compilation->shader);
+    gl->LinkProgram(compilation->program);
+}
+
+bool gp_compilation_is_done(const gp_driver *driver, const gp_compilation *compilation) {
+    GLint done = compilation->shader != 0;
+    if (done && driver->gl.KHR_parallel_shader_compile) {
+        driver->gl.GetProgramiv(compilation->program, GL_COMPLETION_STATUS_KHR, &done);
     }
-    gl->DeleteShader(shader);
-    if (!done) {
-        gl->DeleteProgram(program);
+    return done;
+}
+
+static void report_failure(const GladGLContext *gl, const gp_compilation *compilation) {
+    char log[1536] = "";
+    GLint compiled = GL_FALSE;
+    gl->GetShaderiv(compilation->shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled) {
+        gl->GetProgramInfoLog(compilation->program, sizeof log, NULL, log);
+    } else {
+        gl->GetShaderInfoLog(compilation->shader, sizeof log, NULL, log);
+    }
+    char explained[sizeof log];
+    gp_source_explain(&compilation->source, log, explained, sizeof explained);
+    gp_report(compilation->source.error, GPUPRIM_ERROR_COMPILE, "%s failed to %s: %s",
+              compilation->name, compiled ? "link" : "compile", explained);
+}
+
+uint32_t gp_compilation_finish(const gp_driver *driver, gp_compilation *compilation) {
+    const GladGLContext *gl = &driver->gl;
+    if (compilation->shader == 0) {
+        gp_compilation_start(driver, compilation);
+    }
+    GLint linked = GL_FALSE;
+    gl->GetProgramiv(compilation->program, GL_LINK_STATUS, &linked);
+    if (!linked) {
+        report_failure(gl, compilation);
+        gp_compilation_drop(driver, compilation, true);
         return 0;
     }
-    gl->ObjectLabel(GL_PROGRAM, program, -1, name);
-    return program;
+    gl->ObjectLabel(GL_PROGRAM, compilation->program, -1, compilation->name);
+    gl->DetachShader(compilation->program, compilation->shader);
+    gl->DeleteShader(compilation->shader);
+    gp_source_free(&compilation->source);
+    return compilation->program;
+}
+
+void gp_compilation_drop(const gp_driver *driver, gp_compilation *compilation, bool is_current) {
+    if (is_current) {
+        driver->gl.DeleteProgram(compilation->program);
+        driver->gl.DeleteShader(compilation->shader);
+    }
+    gp_source_free(&compilation->source);
+}
+
+uint32_t gp_compile(const gp_driver *driver, gp_source source, const char *name) {
+    if (gp_failed(source.error)) {
+        gp_source_free(&source);
+        return 0;
+    }
+    gp_compilation compilation = gp_compilation_open(driver, source, name);
+    return gp_compilation_finish(driver, &compilation);
 }
 
 void gp_program_delete(const gp_driver *driver, uint32_t program) {

@@ -7,7 +7,7 @@
  *     gp_run(call, &(gp_pass){...});
  *     return gp_end(call);
  *
- * Until gp_end, passes are only listed and their kernels compiled. gp_end then reserves the scratch
+ * Until gp_end, passes are only listed. gp_end then waits for their kernels, reserves the scratch
  * and runs them, with a barrier around each, so a call that fails anywhere has written nothing. The
  * first error sticks and turns the later steps into no-ops: code needs to test gp_ok only before it
  * computes with values that a failed check may have left absurd. */

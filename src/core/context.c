@@ -106,7 +106,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .subgroup_size = gp->device.tuned ? gp->cache.target.lanes : 0,
         .limits = gp->device.limits,
         .scratch_size = (size_t)(gp->scratch.size + gp_control_growth(gp)),
-        .program_count = gp->cache.programs.count,
+        .program_count = gp->cache.programs.count - gp->cache.unfinished,
         .es = has->es,
     };
     gp_write_struct(gp->version, GP_SIZES(out_info), &info, out_info, 0);

@@ -32,6 +32,7 @@ struct gpuprim_context {
     bool skip_state_restore;
     bool junk_scratch;
     bool preparing;
+    bool in_background; /* preparing, with no wait for the compiler */
 
     bool in_call;
     gp_call call;
@@ -73,7 +74,8 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
 /* count.c: fills the places that gp_latch_count kept among the launches. */
 void gp_finish_latches(gp_call *call);
 
-/* execute.c: reserves memory for the passes listed so far, and runs them. */
+/* execute.c: finishes the kernels of the passes listed so far, reserves their memory, and runs
+ * them. */
 void gp_flush(gp_call *call);
 
 #endif

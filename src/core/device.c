@@ -99,12 +99,12 @@ static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
 static uint32_t probe_subgroups(gp_call *call) {
     gp_error *error = &call->gp->error;
     gp_run(call, &(gp_pass){.name = "probe", .shader = "core/probe.comp"});
+    gp_flush(call);
     if (error->status == GPUPRIM_ERROR_COMPILE) {
         /* A driver that lists an extension and then refuses it can still take the portable path. */
         error->status = GPUPRIM_OK;
         error->message[0] = '\0';
     }
-    gp_flush(call);
     uint32_t width = gp_control_read(call, GP_CONTROL_PROBE);
     gp_staging_free(call->gp->driver, true);
     return width;

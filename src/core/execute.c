@@ -49,18 +49,27 @@ static void run_launches(gp_call *call) {
     gp_launch_all(gp->driver, launches, call->launches.count, !gp->skip_state_restore);
 }
 
+static void finish_programs(gp_call *call) {
+    const gp_launch *launches = call->launches.items;
+    for (uint32_t i = 0; i < call->launches.count && gp_ok(call); i++) {
+        gp_cache_finish(&call->gp->cache, launches[i].program);
+    }
+}
+
 void gp_flush(gp_call *call) {
     const gpuprim_context *gp = call->gp;
     gp_finish_latches(call);
-    if (!gp_ok(call) || call->launches.count == 0) {
-        return;
+    if (!gp->in_background) {
+        finish_programs(call);
     }
-    reserve_memory(call);
-    if (gp_ok(call) && gp->preparing) {
-        gp_launch_empty(gp->driver, call->launches.items, call->launches.count,
-                        gp_control_words(gp, GP_CONTROL_ZEROS, 3));
-    } else if (gp_ok(call)) {
-        run_launches(call);
+    if (gp_ok(call) && call->launches.count > 0) {
+        reserve_memory(call);
+        if (gp_ok(call) && !gp->preparing) {
+            run_launches(call);
+        } else if (gp_ok(call) && !gp->in_background) {
+            gp_launch_empty(gp->driver, call->launches.items, call->launches.count,
+                            gp_control_words(gp, GP_CONTROL_ZEROS, 3));
+        }
     }
     call->launches.count = 0;
 }

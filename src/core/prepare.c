@@ -2,12 +2,41 @@
  * execute.c then reserves memory for all of it but launches no work. */
 #include "core/context.h"
 
-gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
-    if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_prepare_mode")) {
+static gpuprim_status set_mode(gpuprim_context *gp, const char *name, bool enabled,
+                               bool in_background) {
+    if (!gp || gp_refuse_inner_call(gp, name)) {
         return gp_refusal(gp);
     }
     gp->preparing = enabled;
+    gp->in_background = enabled && in_background;
     return GPUPRIM_OK;
+}
+
+gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
+    return set_mode(gp, "gpuprim_set_prepare_mode", enabled, false);
+}
+
+gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool enabled) {
+    return set_mode(gp, "gpuprim_set_background_prepare_mode", enabled, true);
+}
+
+gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left) {
+    gp_call *call = gp_begin(gp, "gpuprim_prepare_poll");
+    if (!call) {
+        return gp_refusal(gp);
+    }
+    if (GP_REQUIRE(call, out_kernels_left)) {
+        gp_cache_start_next(&gp->cache);
+        gp_launch done = {0};
+        while (gp_ok(call) && (done.program = gp_cache_find_done(&gp->cache)) != 0) {
+            gp_cache_finish(&gp->cache, done.program);
+            if (gp_ok(call)) {
+                gp_launch_empty(gp->driver, &done, 1, gp_control_words(gp, GP_CONTROL_ZEROS, 3));
+            }
+        }
+        *out_kernels_left = gp->cache.unfinished;
+    }
+    return gp_end(call);
 }
 
 static void take(gp_call *call, const gp_way *way, const void *args, uint32_t size) {

@@ -92,6 +92,12 @@ static bool has_timestamps(const GladGLContext *gl) {
     return gl->VERSION_4_3 || bits > 0;
 }
 
+/* Mesa has the extension, but parses and links on the caller's thread. */
+static bool has_compiler_threads(const GladGLContext *gl) {
+    return gl->KHR_parallel_shader_compile && !strstr(gl_string(gl, GL_VERSION), "Mesa") &&
+           gp_gl_uint(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR) != 0;
+}
+
 /* Zink's vendor is Mesa, and its renderer names the Vulkan device. Mesa's driver over Direct3D
  * names the card too, but has not been tried. */
 static gp_gpu identify(const char *vendor, const char *renderer) {
@@ -118,6 +124,7 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
         .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
         .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,
         .timestamps = has_timestamps(gl),
+        .compiler_threads = has_compiler_threads(gl),
         .sparse_buffers =
             gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info,
         .block_size = (uint64_t)block_size,

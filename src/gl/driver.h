@@ -33,7 +33,8 @@ typedef struct gp_capabilities {
     bool arb_ballots;   /* ARB_shader_ballot */
     bool query_buffer;
     bool timestamps;
-    bool sparse_buffers; /* and a way to ask how much memory is free */
+    bool compiler_threads; /* glCompileShader and glLinkProgram return at once */
+    bool sparse_buffers;   /* and a way to ask how much memory is free */
     uint64_t block_size;
     uint32_t block_alignment;
     uint32_t shared_size;

@@ -29,9 +29,7 @@ static uint32_t compile(gp_call *call, const gpuprim_kernel_desc *desc, const ch
     gp_resume_macros(&source, &head);
     gp_source_add(&source, name, head.lines + 1, text + head.size, strlen(text + head.size));
     gp_source_include(&source, "host/entry.glsl");
-    uint32_t program = gp_compile(call->gp->driver, &source, name);
-    gp_source_free(&source);
-    return program;
+    return gp_compile(call->gp->driver, source, name);
 }
 
 /* By the text, since drivers differ on whether they drop a block that nothing uses. */

@@ -137,7 +137,8 @@ void called(sequence *s, gpuprim_status status, const char *format, ...) {
 bool start_preparing(sequence *s) {
     const bool preparing = one_in(s, 8) && !s->must_not_prepare;
     if (preparing) {
-        require(s, gpuprim_set_prepare_mode(s->gp, true));
+        require(s, s->calls % 2 ? gpuprim_set_background_prepare_mode(s->gp, true)
+                                : gpuprim_set_prepare_mode(s->gp, true));
     }
     return preparing;
 }
@@ -146,8 +147,11 @@ bool stop_preparing(sequence *s, const char *function, gpuprim_status status) {
     journal *j = s->journal;
     called(s, status, "in prepare mode, %s%s", function, letters_of(&j->notes));
     require(s, gpuprim_set_prepare_mode(s->gp, false));
-    require(s, gpuprim_get_info(s->gp, &j->info));
     j->prepared = one_in(s, 2);
+    for (uint32_t kernels_left = j->prepared; kernels_left > 0;) {
+        require(s, gpuprim_prepare_poll(s->gp, &kernels_left));
+    }
+    require(s, gpuprim_get_info(s->gp, &j->info));
     return j->prepared;
 }
 

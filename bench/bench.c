@@ -3,6 +3,7 @@
 
 #include <glad/gl.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,25 +62,35 @@ void *bench_download(bench *b, uint32_t buffer, size_t size) {
     return data;
 }
 
-static void restore(const bench_job *job) {
-    if (job->restore) {
-        bench_check(job->gp, job->restore(job->gp, job->user));
+static void *user_of(const bench_job *job, uint32_t call) {
+    return (char *)job->user + call * job->copy_size;
+}
+
+static void restore(const bench_job *job, uint32_t calls) {
+    for (uint32_t i = 0; job->restore && i < calls; i++) {
+        bench_check(job->gp, job->restore(job->gp, user_of(job, i)));
     }
 }
 
-static double timed_run(void *user) {
+static void run(const bench_job *job, uint32_t call) {
+    bench_check(job->gp, job->run(job->gp, user_of(job, call)));
+}
+
+static double time_calls(void *user, uint32_t calls) {
     timing *t = user;
     const bench_job *job = &t->job;
-    restore(job);
+    restore(job, calls);
     if (job->wall_time) {
         glFinish();
     }
     glQueryCounter(t->b->queries[0], GL_TIMESTAMP);
     double start = wall_ms();
-    bench_check(job->gp, job->run(job->gp, job->user));
+    for (uint32_t i = 0; i < calls; i++) {
+        run(job, i);
+    }
     double cpu_ms = wall_ms() - start;
     glQueryCounter(t->b->queries[1], GL_TIMESTAMP);
-    t->least_cpu_ms = cpu_ms < t->least_cpu_ms ? cpu_ms : t->least_cpu_ms;
+    t->least_cpu_ms = fmin(t->least_cpu_ms, cpu_ms / calls);
     GLuint64 stamps[2];
     glGetQueryObjectui64v(t->b->queries[1], GL_QUERY_RESULT, &stamps[1]);
     glGetQueryObjectui64v(t->b->queries[0], GL_QUERY_RESULT, &stamps[0]);
@@ -89,13 +100,12 @@ static double timed_run(void *user) {
 /* Calls are queued back to back: waiting for each of many short ones leaves the GPU so idle that
  * its clock stays low. */
 static void warm_up(timing *t) {
-    const bench_job *job = &t->job;
-    const double batch_ms = 10;
-    int batch = 1 + (int)(batch_ms / (timed_run(t) + 0.01));
+    const double queued_ms = 10;
+    int calls = 1 + (int)(queued_ms / (time_calls(t, 1) + 0.01));
     for (double end = wall_ms() + REPORT_WARM_MS; wall_ms() < end;) {
-        for (int i = 0; i < batch; i++) {
-            restore(job);
-            bench_check(job->gp, job->run(job->gp, job->user));
+        for (int i = 0; i < calls; i++) {
+            restore(&t->job, 1);
+            run(&t->job, 0);
         }
         glFinish();
     }
@@ -104,9 +114,9 @@ static void warm_up(timing *t) {
 static void print_passes(const bench_job *job) {
     const int repeats = 5;
     for (int i = 0; i < repeats; i++) {
-        restore(job);
+        restore(job, 1);
         bench_check(job->gp, gpuprim_set_timing(job->gp, true));
-        bench_check(job->gp, job->run(job->gp, job->user));
+        run(job, 0);
         bench_check(job->gp, gpuprim_set_timing(job->gp, false));
     }
     const gpuprim_timing *timings = NULL;
@@ -121,10 +131,11 @@ static void print_passes(const bench_job *job) {
 double bench_time(bench *b, const bench_job *job) {
     timing t = {b, *job, .least_cpu_ms = 1e30};
     t.job.gp = job->gp ? job->gp : b->gp;
-    (void)timed_run(&t);
+    (void)time_calls(&t, 1);
     double first_ms = t.least_cpu_ms;
     warm_up(&t);
-    double ms = report_median(timed_run, &t, 0);
+    double ms = report_median(
+        (report_timer){time_calls, &t, .max_calls = job->restore ? job->copies : b->report.batch});
     (void)snprintf(b->note, sizeof b->note, "CPU %.1f us, first call %.0f ms", t.least_cpu_ms * 1e3,
                    first_ms);
     if (b->report.passes) {

@@ -35,13 +35,18 @@ gpuprim_context *bench_context(bench *b, const char *name);
 typedef struct bench_job {
     gpuprim_context *gp; /* default: the tuned one */
     gpuprim_status (*run)(gpuprim_context *gp, void *user);
-    gpuprim_status (*restore)(gpuprim_context *gp, void *user); /* optional; not timed */
     void *user;
     bool wall_time; /* for calls that block; otherwise GL timestamps */
+
+    /* For a call that works in place, `user` is an array with an element for each call of a batch.
+     * `restore` renews an element's input, and is not timed. */
+    gpuprim_status (*restore)(gpuprim_context *gp, void *user);
+    uint32_t copies; /* from report_copies */
+    size_t copy_size;
 } bench_job;
 
-/* Warms the clock, then gives the median time in milliseconds. The output of the last run is left
- * for checking. With --passes it prints the time of each pass too. */
+/* Warms the clock, then gives the median time of a call in milliseconds. The output, or that of the
+ * first copy, is left for checking. With --passes it prints the time of each pass too. */
 double bench_time(bench *b, const bench_job *job);
 
 /* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */

@@ -4,6 +4,10 @@
 
 #include "bench.h"
 
+/* A cold start needs the drivers' shader caches off, and must be the first case. */
+void bench_before_gl(bench *b);
+void bench_cold_start(bench *b);
+
 void bench_arrays(bench *b);
 void bench_groups(bench *b);
 void bench_neighbours(bench *b);

@@ -82,6 +82,22 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
     }
 }
 
+static double time_job(bench *b, job j, size_t result_size) {
+    job jobs[REPORT_MAX_BATCH] = {j};
+    bench_job timed = {.run = run, .user = jobs};
+    if (j.c->operation == GROUP_SORT_PAIRS || j.c->operation == GROUP_SORT_KEYS) {
+        timed.restore = restore;
+        timed.copies = report_copies(&b->report, j.c->count);
+        timed.copy_size = sizeof j;
+    }
+    for (uint32_t i = 1; i < timed.copies; i++) {
+        jobs[i] = j;
+        jobs[i].first.buffer = bench_buffer(b, NULL, result_size);
+        jobs[i].second.buffer = j.second.buffer ? bench_buffer(b, NULL, result_size) : 0;
+    }
+    return bench_time(b, &timed);
+}
+
 static void run_case(bench *b, const group_case *c) {
     gpuprim_info info;
     bench_check(b->gp, gpuprim_get_info(b->gp, &info));
@@ -103,9 +119,7 @@ static void run_case(bench *b, const group_case *c) {
         j.segments = (gpuprim_segments){.offsets.buffer = bench_buffer(b, input.offsets, size),
                                         .count.max = input.segment_count};
     }
-    bool sorts = c->operation == GROUP_SORT_PAIRS || c->operation == GROUP_SORT_KEYS;
-    double ms =
-        bench_time(b, &(bench_job){.run = run, .restore = sorts ? restore : NULL, .user = &j});
+    double ms = time_job(b, j, result_size);
     group_result result = {bench_download(b, j.first.buffer, result_size),
                            j.second.buffer ? bench_download(b, j.second.buffer, result_size) : NULL,
                            *(const uint32_t *)bench_download(b, j.total.buffer, 4)};

@@ -8,6 +8,7 @@
 int main(int argc, char **argv) {
     bench b = {0};
     report_open(&b.report, argc, argv, "Times libgpuprim, and checks its results.");
+    bench_before_gl(&b);
     gpuprim_message message;
     gpuprim_headless *headless = NULL;
     gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
@@ -26,6 +27,7 @@ int main(int argc, char **argv) {
     printf("%s, OpenGL %s, %s path\n", info.renderer, info.gl_version,
            info.tuned ? "tuned" : "portable");
 
+    bench_cold_start(&b);
     bench_arrays(&b);
     bench_groups(&b);
     bench_neighbours(&b);

@@ -16,14 +16,16 @@ inline void check(cudaError_t error) {
     }
 }
 
+// With `copies`, an array for each call of a batch, all aligned alike.
 struct device_array {
     char *memory = nullptr;
     uint32_t *words;
-    size_t size;
+    size_t size, pitch;
 
-    explicit device_array(size_t bytes, const void *data = nullptr, size_t offset = 0)
-        : size(bytes) {
-        check(cudaMalloc(&memory, offset + bytes));
+    explicit device_array(size_t bytes, const void *data = nullptr, uint32_t copies = 1,
+                          size_t offset = 0)
+        : size(bytes), pitch((offset + bytes + 255) / 256 * 256) {
+        check(cudaMalloc(&memory, pitch * copies));
         words = reinterpret_cast<uint32_t *>(memory + offset);
         check(data ? cudaMemcpy(words, data, bytes, cudaMemcpyHostToDevice)
                    : cudaMemset(words, 0, bytes));
@@ -33,8 +35,12 @@ struct device_array {
         cudaFree(memory);
     }
 
-    void copy_from(const device_array &other) {
-        check(cudaMemcpyAsync(words, other.words, size, cudaMemcpyDeviceToDevice));
+    uint32_t *copy(uint32_t index) const {
+        return words + index * (pitch / 4);
+    }
+
+    void restore(uint32_t index, const device_array &original) {
+        check(cudaMemcpyAsync(copy(index), original.words, size, cudaMemcpyDeviceToDevice));
     }
 };
 
@@ -44,43 +50,36 @@ inline std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
     return host;
 }
 
-// With --queued, holds the stream while the launches queue up, which hides their latency.
-static __global__ void hold_stream() {
-    const long long start = clock64();
-    while (clock64() - start < 200000) {
-    }
-}
-
-// The median time of `job.run()`, each after an untimed `job.restore()`. A job has `storage` and
-// `storage_size` for CUB, which with no storage only says how much it needs. The storage is
-// allocated before the timing, as libgpuprim's scratch is.
-template <typename Job> double time_job(const report *r, Job &job) {
+// The median time of `job.run(call)`. Before each batch comes an untimed `job.restore(call)` for
+// each of its calls. A job has `storage` and `storage_size` for CUB, which with no storage only
+// says how much it needs. The storage is allocated before the timing, as libgpuprim's scratch is.
+template <typename Job> double time_job(Job &job, uint32_t max_calls) {
     struct timing {
         Job &job;
-        bool queued;
         cudaEvent_t start, stop;
-    } t{job, r->queued, {}, {}};
+    } t{job, {}, {}};
     job.storage = nullptr;
-    check(job.run());
+    check(job.run(0));
     device_array storage(job.storage_size + 4);
     job.storage = storage.memory;
     check(cudaEventCreate(&t.start));
     check(cudaEventCreate(&t.stop));
-    auto timed_run = [](void *user) -> double {
+    auto time_calls = [](void *user, uint32_t calls) -> double {
         timing &t = *static_cast<timing *>(user);
-        t.job.restore();
-        if (t.queued) {
-            hold_stream<<<1, 1>>>();
+        for (uint32_t i = 0; i < calls; i++) {
+            t.job.restore(i);
         }
         check(cudaEventRecord(t.start));
-        check(t.job.run());
+        for (uint32_t i = 0; i < calls; i++) {
+            check(t.job.run(i));
+        }
         check(cudaEventRecord(t.stop));
         check(cudaEventSynchronize(t.stop));
         float ms = 0;
         check(cudaEventElapsedTime(&ms, t.start, t.stop));
         return ms;
     };
-    double ms = report_median(timed_run, &t, REPORT_WARM_MS);
+    double ms = report_median({time_calls, &t, max_calls, REPORT_WARM_MS});
     check(cudaEventDestroy(t.start));
     check(cudaEventDestroy(t.stop));
     return ms;

@@ -8,15 +8,13 @@
 #include <stdlib.h>
 
 typedef struct serial_job {
+    void (*run)(const struct serial_job *job);
     graph graph;
     uint32_t *spare, *results; /* a uint a vertex each */
 } serial_job;
 
-static double timed_search(void *user) {
-    const serial_job *job = user;
-    const double start = wall_ms();
+static void search(const serial_job *job) {
     graph_search(&job->graph, (const uint32_t[]){0}, 1, job->spare, job->results);
-    return wall_ms() - start;
 }
 
 /* Depths are right if no edge skips a level and every other vertex reached has a parent. */
@@ -37,11 +35,8 @@ static bool are_depths(const serial_job *job) {
     return right;
 }
 
-static double timed_components(void *user) {
-    const serial_job *job = user;
-    const double start = wall_ms();
+static void find_components(const serial_job *job) {
     graph_components(&job->graph, job->results);
-    return wall_ms() - start;
 }
 
 /* No edge may join two labels, and each label must be the lowest vertex that has it. */
@@ -58,7 +53,16 @@ static bool are_labels(const serial_job *job) {
     return right;
 }
 
-static void measure(report *r, const graph_case *cases, double (*timed)(void *),
+static double time_calls(void *user, uint32_t calls) {
+    const serial_job *job = user;
+    const double start = wall_ms();
+    for (uint32_t i = 0; i < calls; i++) {
+        job->run(job);
+    }
+    return wall_ms() - start;
+}
+
+static void measure(report *r, const graph_case *cases, void (*run)(const serial_job *),
                     bool (*is_right)(const serial_job *)) {
     for (const graph_case *input = cases; input->name; input++) {
         if (!report_wants(r, input->name)) {
@@ -68,10 +72,10 @@ static void measure(report *r, const graph_case *cases, double (*timed)(void *),
         if (input->file && !path) {
             continue;
         }
-        serial_job job = {.graph = graph_of_case(input, path)};
+        serial_job job = {.run = run, .graph = graph_of_case(input, path)};
         job.spare = allocate_or_exit(job.graph.vertex_count, sizeof *job.spare);
         job.results = allocate_or_exit(job.graph.vertex_count, sizeof *job.results);
-        const double ms = report_median(timed, &job, REPORT_WARM_MS);
+        const double ms = report_median((report_timer){time_calls, &job, r->batch, REPORT_WARM_MS});
         report_row(r, input->name, ms, is_right(&job), "serial, on the CPU");
         free(job.spare);
         free(job.results);
@@ -80,6 +84,6 @@ static void measure(report *r, const graph_case *cases, double (*timed)(void *),
 }
 
 void baseline_graphs(report *r) {
-    measure(r, graph_cases, timed_search, are_depths);
-    measure(r, component_cases, timed_components, are_labels);
+    measure(r, graph_cases, search, are_depths);
+    measure(r, component_cases, find_components, are_labels);
 }

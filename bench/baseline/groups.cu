@@ -25,23 +25,23 @@ struct job {
     void *storage = nullptr;
     size_t storage_size = 0;
 
-    job(const group_case &c, const group_input &input, size_t bytes)
+    job(const group_case &c, const group_input &input, size_t bytes, uint32_t copies)
         : c(c), n(static_cast<int>(c.count)), segment_count(static_cast<int>(input.segment_count)),
           values(bytes, input.values), indices(bytes, ascending(c.count).data()),
-          offsets((size_t{input.segment_count} + 1) * 4, input.offsets), first(bytes),
-          second(bytes), spare_first(bytes), spare_second(bytes), total(4),
-          result_first(first.words), result_second(second.words) {}
+          offsets((size_t{input.segment_count} + 1) * 4, input.offsets),
+          first(bytes, nullptr, copies), second(bytes, nullptr, copies), spare_first(bytes),
+          spare_second(bytes), total(4), result_first(first.words), result_second(second.words) {}
 
-    void restore() {
+    void restore(uint32_t call) {
         if (c.operation == GROUP_SORT_PAIRS) {
-            first.copy_from(values);
-            second.copy_from(indices);
+            first.restore(call, values);
+            second.restore(call, indices);
         }
     }
 
-    cudaError_t sort_segments(const int *starts) {
-        cub::DoubleBuffer<uint32_t> keys(first.words, spare_first.words);
-        cub::DoubleBuffer<uint32_t> moved(second.words, spare_second.words);
+    cudaError_t sort_segments(uint32_t call, const int *starts) {
+        cub::DoubleBuffer<uint32_t> keys(first.copy(call), spare_first.words);
+        cub::DoubleBuffer<uint32_t> moved(second.copy(call), spare_second.words);
         cudaError_t error =
             radix ? cub::DeviceSegmentedRadixSort::SortPairs(storage, storage_size, keys, moved, n,
                                                              segment_count, starts, starts + 1)
@@ -52,13 +52,13 @@ struct job {
         return error;
     }
 
-    cudaError_t run() {
+    cudaError_t run(uint32_t call) {
         const float *floats = reinterpret_cast<float *>(values.words);
         const int *starts = reinterpret_cast<int *>(offsets.words);
         float *out_floats = reinterpret_cast<float *>(first.words);
         switch (c.operation) {
         case GROUP_SORT_PAIRS:
-            return sort_segments(starts);
+            return sort_segments(call, starts);
         case GROUP_SUM:
             return cub::DeviceSegmentedReduce::Sum(storage, storage_size, floats, out_floats,
                                                    segment_count, starts, starts + 1);
@@ -94,13 +94,15 @@ struct job {
 
 void run_case(report *r, const group_case &c) {
     group_input input = group_input_make(&c);
-    job j(c, input, size_t{c.count} * 4);
-    double ms = time_job(r, j);
+    const bool sorts = c.operation == GROUP_SORT_PAIRS;
+    const uint32_t copies = sorts ? report_copies(r, c.count) : 1;
+    job j(c, input, size_t{c.count} * 4, copies);
+    double ms = time_job(j, sorts ? copies : r->batch);
     bool verified = j.verify(input);
     const char *note = "";
-    if (c.operation == GROUP_SORT_PAIRS) {
+    if (sorts) {
         j.radix = true;
-        double radix_ms = time_job(r, j);
+        double radix_ms = time_job(j, copies);
         verified = verified && j.verify(input);
         note = radix_ms < ms ? "DeviceSegmentedRadixSort" : "DeviceSegmentedSort";
         ms = radix_ms < ms ? radix_ms : ms;

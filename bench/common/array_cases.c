@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SORT .operation = ARRAY_SORT
+#define SORT .operation = ARRAY_SORT, .in_place = true
+#define DEPTHS SORT, .order.type = GPUPRIM_F32, .depths = true, .pairs = true
 #define AT(bits) .count = 1u << (bits)
 
 /* Each of these runs at every size of the sweep. */
@@ -22,6 +23,8 @@ static const array_case single[] = {
     {"copy/26", .operation = ARRAY_COPY, AT(26)},
     {"sort_keys/26", SORT, AT(26)},
     {"sort_pairs_u64/24", SORT, AT(24), .order.type = GPUPRIM_U64, .pairs = true},
+    {"sort_depths/n=6000000", DEPTHS, .count = 6000000},
+    {"sort_depths_indirect/n=3000", DEPTHS, .count = 3000, .max = 1u << 22},
     {"sort_depths_indirect/20", SORT, AT(20), .max = 1u << 24,
      .order = {.type = GPUPRIM_F32, .descending = true}, .pairs = true},
     {"bitonic_keys/20", SORT, AT(20), .algorithm = GPUPRIM_SORT_BITONIC},
@@ -80,6 +83,10 @@ bool array_case_at(size_t index, array_case *out) {
     return true;
 }
 
+uint32_t array_capacity(const array_case *c) {
+    return c->max != 0 ? c->max : c->count;
+}
+
 /* By counting, 8 bits at a time: the merge sort of the tests is too slow for 2^26 keys. */
 static void sort_words(uint32_t *words, uint32_t count) {
     uint32_t *other = allocate_or_exit(count, 4);
@@ -109,6 +116,11 @@ array_data array_input(const array_case *c) {
         /* CUB orders NaNs by their bits, so a float key that would be one loses an exponent bit. */
         if (c->order.type == GPUPRIM_F32 && (data.first[i] << 1) > 0xFF000000u) {
             data.first[i] ^= 0x00800000u;
+        }
+        if (c->depths) {
+            float depth = 40 * rng_unit(&r);
+            depth = 0.5f + depth * rng_unit(&r);
+            memcpy(&data.first[i], &depth, sizeof depth);
         }
         if (c->operation == ARRAY_COMPACT) {
             data.second[i] = rng_below(&r, 2);

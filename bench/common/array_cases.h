@@ -27,9 +27,10 @@ typedef struct array_case {
     uint32_t max; /* if not 0, the count is on the GPU under this bound */
     reference_order order;
     key_pattern pattern;
+    bool depths; /* in place of the pattern: floats 0.5 + 40 u v, for uniform u and v */
     bool pairs;
     gpuprim_sort_algorithm algorithm;
-    bool in_place;   /* scan */
+    bool in_place;   /* a sort always is */
     uint32_t offset; /* bytes, of `first`'s view */
     uint32_t stride;
     bool ours_only; /* CUB and Thrust have no counterpart */
@@ -37,6 +38,9 @@ typedef struct array_case {
 
 /* Writes the index-th case; false past the last. */
 bool array_case_at(size_t index, array_case *out);
+
+/* How many items its arrays have room for. */
+uint32_t array_capacity(const array_case *c);
 
 /* `first` is the values, records, counts or keys; `second` the flags, indices, queries or the
  * sort's values. */

@@ -9,18 +9,20 @@
 enum {
     RUNS = 21,
     SLOW_MS = 100,
-    SLOW_RUNS = 11
+    SLOW_RUNS = 11,
+    BATCH_MS = 20, /* enough to make the timer's cost and the first launch's latency vanish */
+    COPIED_ITEMS = 1 << 26 /* over all copies of an input */
 };
 
 void report_open(report *r, int argc, char **argv, const char *purpose) {
-    *r = (report){0};
+    *r = (report){.batch = REPORT_MAX_BATCH};
     const char *csv = NULL;
     const option_desc options[] = {
         {"--csv", "also write rows of case,ms,verified", .text = &csv},
         {"--passes", "gpuprim-bench: print the time of each pass", .flag = &r->passes},
         {"--es", "gpuprim-bench: run on OpenGL ES", .flag = &r->es},
-        {"--queued", "gpuprim-bench-baseline: keep the GPU busy until a case's launches are queued",
-         .flag = &r->queued},
+        {"--batch", "the most calls between two timestamps", .number = &r->batch, .min = 1,
+         .max = REPORT_MAX_BATCH},
         {0}};
     const command_desc command = {
         .name = argv[0],
@@ -81,15 +83,25 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double report_median(double (*timed_run)(void *user), void *user, double warm_ms) {
-    double latest = timed_run(user);
-    for (double end = wall_ms() + warm_ms; wall_ms() < end;) {
-        latest = timed_run(user);
+static uint32_t calls_up_to(double wanted, uint32_t most) {
+    return wanted < 1 ? 1 : wanted < most ? (uint32_t)wanted : most;
+}
+
+uint32_t report_copies(const report *r, size_t items) {
+    return calls_up_to(COPIED_ITEMS / (double)items, r->batch);
+}
+
+double report_median(report_timer timer) {
+    double call_ms = timer.time_calls(timer.user, 1);
+    uint32_t calls = calls_up_to(BATCH_MS / call_ms, timer.max_calls);
+    for (double end = wall_ms() + timer.warm_ms; wall_ms() < end;) {
+        call_ms = timer.time_calls(timer.user, calls) / calls;
+        calls = calls_up_to(BATCH_MS / call_ms, timer.max_calls);
     }
-    size_t runs = latest > SLOW_MS ? SLOW_RUNS : RUNS;
+    size_t runs = call_ms > SLOW_MS ? SLOW_RUNS : RUNS;
     double times[RUNS];
     for (size_t i = 0; i < runs; i++) {
-        times[i] = timed_run(user);
+        times[i] = timer.time_calls(timer.user, calls) / calls;
     }
     qsort(times, runs, sizeof *times, compare_times);
     return times[runs / 2];

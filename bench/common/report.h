@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -13,7 +14,7 @@ extern "C" {
 typedef struct report {
     const char *filters[64];
     size_t filter_count;
-    bool queued;
+    uint32_t batch; /* the most calls between two timestamps */
     bool passes;
     bool es;
     FILE *csv;
@@ -34,8 +35,20 @@ int report_close(report *r);
 /* An idle GPU drops to a fraction of its clock, and needs up to half this under load to recover. */
 #define REPORT_WARM_MS 1000
 
-/* Repeats `timed_run` for `warm_ms`, then gives the median of what it returns. */
-double report_median(double (*timed_run)(void *user), void *user, double warm_ms);
+#define REPORT_MAX_BATCH 20
+
+/* How many calls a batch may have if each needs its own copy of `items` items, as in place. */
+uint32_t report_copies(const report *r, size_t items);
+
+typedef struct report_timer {
+    double (*time_calls)(void *user, uint32_t calls); /* the milliseconds of all together */
+    void *user;
+    uint32_t max_calls;
+    double warm_ms;
+} report_timer;
+
+/* The time of one call: the median over batches, after `warm_ms` of the same. */
+double report_median(report_timer timer);
 
 /* The path of a file under GPUPRIM_DATA, until the next call; or null after saying why not. */
 const char *report_data_path(const char *name, const char *file);

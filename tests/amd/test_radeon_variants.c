@@ -10,27 +10,26 @@ enum {
     LARGE = 270000 /* past the sizes from which sorts and traces take other kernels */
 };
 
-/* Prepares the call with one field changed. A value that the call refuses gives no kernel. */
-static void prepare_with(const operation *op, const operation_field *field, const void *value,
-                         size_t size) {
-    gpuprim_view saved;
-    memcpy(&saved, field->address, size);
-    memcpy(field->address, value, size);
+/* Prepares the call, then undoes the change. A value that the call refuses gives no kernel. */
+static void prepare_changed(const operation *op, const void *usual_desc) {
     assert_int_not_equal(operation_run(op), GPUPRIM_ERROR_COMPILE);
-    memcpy(field->address, &saved, size);
+    memcpy(op->desc, usual_desc, op->desc_size);
 }
 
 /* The fields that choose a variant are optional views, enums, and a number of words or neighbours.
  */
 static void prepare_each_form(const operation *op) {
     static const uint32_t numbers[] = {0, 1, 2, 3, 4, 8, 16, 32};
+    const void *usual = memcpy(test_array(op->env, 1, op->desc_size), op->desc, op->desc_size);
     assert_ok(op->env, operation_run(op));
     for (const operation_field *f = op->fields; f < op->fields + op->field_count; f++) {
         if (f->kind == FIELD_INPUT || f->kind == FIELD_OUTPUT) {
-            prepare_with(op, f, &(gpuprim_view){0}, sizeof(gpuprim_view));
+            memset(f->address, 0, sizeof(gpuprim_view));
+            prepare_changed(op, usual);
         }
         for (size_t i = 0; f->kind == FIELD_NUMBER && i < sizeof numbers / sizeof *numbers; i++) {
-            prepare_with(op, f, &numbers[i], f->size < 4 ? f->size : 4);
+            field_set_number(f, numbers[i]);
+            prepare_changed(op, usual);
         }
     }
 }

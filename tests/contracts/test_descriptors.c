@@ -147,7 +147,7 @@ static const uint64_t awkward[] = {0,          1,           5,           33,
 /* Gives a number an awkward value, and makes a view absent or a count 0. */
 static void spoil(const operation_field *f, uint64_t number) {
     if (f->kind == FIELD_NUMBER) {
-        memcpy(f->address, &number, f->size);
+        field_set_number(f, number);
     } else {
         memset(f->address, 0, is_view(f) ? sizeof(gpuprim_view) : sizeof(gpuprim_count));
     }

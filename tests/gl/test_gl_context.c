@@ -306,7 +306,7 @@ static void a_failed_map_is_an_error_and_keeps_the_ticket(void **state) {
 /* ---- Conditional rendering, which OpenGL ES lacks ---- */
 
 static GLuint begin_dropping(void) {
-    if (!glBeginConditionalRender) {
+    if (GLAD_GL_ES_VERSION_3_2) {
         skip();
     }
     GLuint query;

@@ -2,6 +2,8 @@
 
 #include "shaders/modules/bvh/layout.h"
 
+#include <string.h>
+
 static const operation_entry *const families[] = {host_operations,
                                                   array_operations,
                                                   neighbour_operations,
@@ -20,6 +22,11 @@ static const operation_entry *entry_at(size_t index) {
         }
     }
     return NULL;
+}
+
+void field_set_number(const operation_field *field, uint64_t bits) {
+    bits = field->size == sizeof(bool) ? bits != 0 : bits;
+    memcpy(field->address, &bits, field->size);
 }
 
 size_t operation_count(void) {

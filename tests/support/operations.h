@@ -11,7 +11,7 @@ typedef enum field_kind {
     FIELD_INPUT,  /* a gpuprim_view */
     FIELD_OUTPUT, /* a gpuprim_view, perhaps read too */
     FIELD_COUNT,  /* a gpuprim_count */
-    FIELD_NUMBER  /* an integer, an enum or a float */
+    FIELD_NUMBER  /* an integer, an enum, a float or a bool */
 } field_kind;
 
 typedef struct operation_field {
@@ -21,6 +21,9 @@ typedef struct operation_field {
     size_t size;  /* of a view's item, or of a number */
     size_t items; /* of a view */
 } operation_field;
+
+/* Gives a number the low bits of `bits`, and a bool their truth. */
+void field_set_number(const operation_field *field, uint64_t bits);
 
 typedef struct operation_options {
     uint32_t size; /* items, points, rays or vertices: at least 16 */

@@ -11,7 +11,6 @@ typedef struct array {
     gpuprim_view view;
     size_t item_size;
     size_t used; /* bytes up to the end of the real items, in whole quads */
-    size_t size;
     uint32_t original;
 } array;
 
@@ -34,12 +33,12 @@ static array upload(bench *b, const array_case *c, const uint32_t *items, size_t
     array a = {.view = layout, .item_size = item_size};
     a.view.stride = layout.stride != 0 ? layout.stride : item_size;
     a.used = span(&a, c->count);
-    a.size = span(&a, array_capacity(c));
-    char *bytes = items ? bench_array(b, a.size, 1) : NULL;
+    size_t size = span(&a, array_capacity(c));
+    char *bytes = items ? bench_array(b, size, 1) : NULL;
     for (size_t i = 0; items && i < c->count; i++) {
         memcpy(bytes + a.view.offset + i * a.view.stride, items + i * item_size / 4, item_size);
     }
-    a.view.buffer = bench_buffer(b, bytes, a.size);
+    a.view.buffer = bench_buffer(b, bytes, size);
     a.original = items && c->in_place ? bench_buffer(b, bytes, a.used) : 0;
     return a;
 }
@@ -129,28 +128,14 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
     }
 }
 
-/* The same job, with buffers of its own for what it overwrites. */
-static job another(bench *b, job j) {
-    j.first.view.buffer = bench_buffer(b, NULL, j.first.size);
-    j.out = j.first;
-    if (j.c->pairs) {
-        j.second.view.buffer = bench_buffer(b, NULL, j.second.size);
+static void take_buffers(bench *b, void *user) {
+    job *j = user;
+    const uint32_t capacity = array_capacity(j->c);
+    j->first.view.buffer = bench_buffer(b, NULL, span(&j->first, capacity));
+    j->out = j->first;
+    if (j->c->pairs) {
+        j->second.view.buffer = bench_buffer(b, NULL, span(&j->second, capacity));
     }
-    return j;
-}
-
-static double time_job(bench *b, gpuprim_context *gp, job j) {
-    job jobs[REPORT_MAX_BATCH] = {j};
-    bench_job timed = {.gp = gp, .run = run, .user = jobs};
-    if (j.c->in_place) {
-        timed.restore = restore;
-        timed.copies = report_copies(&b->report, array_capacity(j.c));
-        timed.copy_size = sizeof j;
-    }
-    for (uint32_t i = 1; i < timed.copies; i++) {
-        jobs[i] = another(b, j);
-    }
-    return bench_time(b, &timed);
 }
 
 static void run_case(bench *b, const array_case *c) {
@@ -175,7 +160,10 @@ static void run_case(bench *b, const array_case *c) {
     if (c->max != 0) {
         j.count = (gpuprim_count){.max = c->max, .buffer = bench_buffer(b, &c->count, 4)};
     }
-    double ms = time_job(b, gp, j);
+    const bench_in_place in_place = {sizeof j, array_capacity(c), take_buffers, restore};
+    double ms = bench_time(
+        b,
+        &(bench_job){.gp = gp, .run = run, .user = &j, .in_place = c->in_place ? &in_place : NULL});
     array_data result = {download(b, c, &j.out), c->pairs ? download(b, c, &j.second) : NULL};
     const uint32_t *total = bench_download(b, j.total.buffer, 4);
     bench_report(b, c->name, ms, array_verify(c, input, result, *total));

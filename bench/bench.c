@@ -10,6 +10,8 @@
 typedef struct timing {
     const bench *b;
     bench_job job;
+    void *users[REPORT_MAX_BATCH]; /* by call of a batch */
+    uint32_t max_calls;
     double least_cpu_ms; /* that the call itself took */
 } timing;
 
@@ -62,31 +64,40 @@ void *bench_download(bench *b, uint32_t buffer, size_t size) {
     return data;
 }
 
-static void *user_of(const bench_job *job, uint32_t call) {
-    return (char *)job->user + call * job->copy_size;
-}
-
-static void restore(const bench_job *job, uint32_t calls) {
-    for (uint32_t i = 0; job->restore && i < calls; i++) {
-        bench_check(job->gp, job->restore(job->gp, user_of(job, i)));
+static void make_users(bench *b, timing *t) {
+    const bench_in_place *in_place = t->job.in_place;
+    t->max_calls = in_place ? report_copies(&b->report, in_place->items) : b->report.batch;
+    for (uint32_t i = 0; i < t->max_calls; i++) {
+        t->users[i] = t->job.user;
+        if (in_place && i > 0) {
+            t->users[i] =
+                memcpy(bench_array(b, 1, in_place->user_size), t->job.user, in_place->user_size);
+            in_place->take_buffers(b, t->users[i]);
+        }
     }
 }
 
-static void run(const bench_job *job, uint32_t call) {
-    bench_check(job->gp, job->run(job->gp, user_of(job, call)));
+static void restore(const timing *t, uint32_t calls) {
+    for (uint32_t i = 0; t->job.in_place && i < calls; i++) {
+        bench_check(t->job.gp, t->job.in_place->restore(t->job.gp, t->users[i]));
+    }
+}
+
+static void run(const timing *t, uint32_t call) {
+    bench_check(t->job.gp, t->job.run(t->job.gp, t->users[call]));
 }
 
 static double time_calls(void *user, uint32_t calls) {
     timing *t = user;
     const bench_job *job = &t->job;
-    restore(job, calls);
+    restore(t, calls);
     if (job->wall_time) {
         glFinish();
     }
     glQueryCounter(t->b->queries[0], GL_TIMESTAMP);
     double start = wall_ms();
     for (uint32_t i = 0; i < calls; i++) {
-        run(job, i);
+        run(t, i);
     }
     double cpu_ms = wall_ms() - start;
     glQueryCounter(t->b->queries[1], GL_TIMESTAMP);
@@ -104,19 +115,20 @@ static void warm_up(timing *t) {
     int calls = 1 + (int)(queued_ms / (time_calls(t, 1) + 0.01));
     for (double end = wall_ms() + REPORT_WARM_MS; wall_ms() < end;) {
         for (int i = 0; i < calls; i++) {
-            restore(&t->job, 1);
-            run(&t->job, 0);
+            restore(t, 1);
+            run(t, 0);
         }
         glFinish();
     }
 }
 
-static void print_passes(const bench_job *job) {
+static void print_passes(const timing *t) {
+    const bench_job *job = &t->job;
     const int repeats = 5;
     for (int i = 0; i < repeats; i++) {
-        restore(job, 1);
+        restore(t, 1);
         bench_check(job->gp, gpuprim_set_timing(job->gp, true));
-        run(job, 0);
+        run(t, 0);
         bench_check(job->gp, gpuprim_set_timing(job->gp, false));
     }
     const gpuprim_timing *timings = NULL;
@@ -131,15 +143,15 @@ static void print_passes(const bench_job *job) {
 double bench_time(bench *b, const bench_job *job) {
     timing t = {b, *job, .least_cpu_ms = 1e30};
     t.job.gp = job->gp ? job->gp : b->gp;
+    make_users(b, &t);
     (void)time_calls(&t, 1);
     double first_ms = t.least_cpu_ms;
     warm_up(&t);
-    double ms = report_median(
-        (report_timer){time_calls, &t, .max_calls = job->restore ? job->copies : b->report.batch});
+    double ms = report_median((report_timer){time_calls, &t, .max_calls = t.max_calls});
     (void)snprintf(b->note, sizeof b->note, "CPU %.1f us, first call %.0f ms", t.least_cpu_ms * 1e3,
                    first_ms);
     if (b->report.passes) {
-        print_passes(&t.job);
+        print_passes(&t);
     }
     return ms;
 }

@@ -12,6 +12,10 @@
 #include "common/report.h"
 #include "gpuprim/core.h"
 
+enum {
+    CHECKED_QUERIES = 1000 /* the sample that verifies a geometric query */
+};
+
 typedef struct bench {
     gpuprim_context *gp;
     gpuprim_context *portable; /* for cases whose name starts with "portable/" */
@@ -32,21 +36,25 @@ bool bench_wants(bench *b, const char *name);
 /* The context that the case's name asks for. */
 gpuprim_context *bench_context(bench *b, const char *name);
 
+/* For a call that overwrites its input. Each call of a batch gets a copy of `user`. */
+typedef struct bench_in_place {
+    size_t user_size;
+    size_t items;
+    void (*take_buffers)(bench *b, void *copy); /* new ones, for what the call overwrites */
+    gpuprim_status (*restore)(gpuprim_context *gp, void *user); /* not timed */
+} bench_in_place;
+
 typedef struct bench_job {
     gpuprim_context *gp; /* default: the tuned one */
     gpuprim_status (*run)(gpuprim_context *gp, void *user);
     void *user;
     bool wall_time; /* for calls that block; otherwise GL timestamps */
 
-    /* For a call that works in place, `user` is an array with an element for each call of a batch.
-     * `restore` renews an element's input, and is not timed. */
-    gpuprim_status (*restore)(gpuprim_context *gp, void *user);
-    uint32_t copies; /* from report_copies */
-    size_t copy_size;
+    const bench_in_place *in_place; /* optional */
 } bench_job;
 
-/* Warms the clock, then gives the median time of a call in milliseconds. The output, or that of the
- * first copy, is left for checking. With --passes it prints the time of each pass too. */
+/* Warms the clock, then gives the median time of a call in milliseconds. The output of `user`
+ * itself is left for checking. With --passes it prints the time of each pass too. */
 double bench_time(bench *b, const bench_job *job);
 
 /* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */

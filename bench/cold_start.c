@@ -1,4 +1,5 @@
 /* How long a first frame waits for the compiler. */
+#include "array_reference.h"
 #include "families.h"
 #include "gpuprim/gpuprim.h"
 #include "sweep.h"
@@ -11,8 +12,7 @@
 
 enum {
     POINTS = 1 << 20,
-    K = 16,
-    CHECKED_QUERIES = 1000
+    K = 16
 };
 
 static const char name[] = "cold_start/frame";
@@ -96,20 +96,19 @@ static double time_prepare(bench *b, const frame *f) {
     return wall_ms() - start;
 }
 
-/* As many pairs as flags, each of a flagged point, and strictly ascending by depth and index. */
 static bool is_sorted(bench *b, const frame *f) {
-    const uint32_t count = *(const uint32_t *)bench_download(b, f->sort.count.buffer, 4);
-    const float *keys = bench_download(b, f->sort.keys.buffer, POINTS * sizeof *keys);
-    const uint32_t *values = bench_download(b, f->sort.values.buffer, POINTS * sizeof *values);
-    uint32_t flagged = 0;
-    for (uint32_t i = 0; i < POINTS; i++) {
-        flagged += f->flags[i];
-    }
-    bool right = count == flagged;
-    for (uint32_t i = 0; right && i < count; i++) {
-        right = values[i] < POINTS && f->flags[values[i]] && keys[i] == f->depths[values[i]] &&
-                (i == 0 || keys[i - 1] < keys[i] ||
-                 (keys[i - 1] == keys[i] && values[i - 1] < values[i]));
+    uint32_t *kept = bench_array(b, POINTS, sizeof *kept);
+    uint32_t *keys = bench_array(b, POINTS, sizeof *keys);
+    uint32_t *order = bench_array(b, POINTS, sizeof *order);
+    const uint32_t count = reference_compact(f->flags, POINTS, kept);
+    reference_gather(f->depths, sizeof *f->depths, POINTS, kept, count, keys);
+    reference_sort((reference_order){.type = GPUPRIM_F32}, keys, count, order);
+
+    const uint32_t *out_keys = bench_download(b, f->sort.keys.buffer, count * sizeof *keys);
+    const uint32_t *out_values = bench_download(b, f->sort.values.buffer, count * sizeof *kept);
+    bool right = *(const uint32_t *)bench_download(b, f->sort.count.buffer, 4) == count;
+    for (uint32_t i = 0; i < count; i++) {
+        right &= out_keys[i] == keys[order[i]] && out_values[i] == kept[order[i]];
     }
     return right;
 }

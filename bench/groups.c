@@ -22,6 +22,13 @@ static gpuprim_status restore(gpuprim_context *gp, void *user) {
     return status == GPUPRIM_OK && j->second.buffer ? copy(gp, j, j->indices, j->second) : status;
 }
 
+static void take_buffers(bench *b, void *user) {
+    job *j = user;
+    const size_t size = (size_t)j->c->count * 4;
+    j->first.buffer = bench_buffer(b, NULL, size);
+    j->second.buffer = j->second.buffer ? bench_buffer(b, NULL, size) : 0;
+}
+
 static gpuprim_status run(gpuprim_context *gp, void *user) {
     const job *j = user;
     const group_case *c = j->c;
@@ -82,22 +89,6 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
     }
 }
 
-static double time_job(bench *b, job j, size_t result_size) {
-    job jobs[REPORT_MAX_BATCH] = {j};
-    bench_job timed = {.run = run, .user = jobs};
-    if (j.c->operation == GROUP_SORT_PAIRS || j.c->operation == GROUP_SORT_KEYS) {
-        timed.restore = restore;
-        timed.copies = report_copies(&b->report, j.c->count);
-        timed.copy_size = sizeof j;
-    }
-    for (uint32_t i = 1; i < timed.copies; i++) {
-        jobs[i] = j;
-        jobs[i].first.buffer = bench_buffer(b, NULL, result_size);
-        jobs[i].second.buffer = j.second.buffer ? bench_buffer(b, NULL, result_size) : 0;
-    }
-    return bench_time(b, &timed);
-}
-
 static void run_case(bench *b, const group_case *c) {
     gpuprim_info info;
     bench_check(b->gp, gpuprim_get_info(b->gp, &info));
@@ -119,7 +110,10 @@ static void run_case(bench *b, const group_case *c) {
         j.segments = (gpuprim_segments){.offsets.buffer = bench_buffer(b, input.offsets, size),
                                         .count.max = input.segment_count};
     }
-    double ms = time_job(b, j, result_size);
+    bool sorts = c->operation == GROUP_SORT_PAIRS || c->operation == GROUP_SORT_KEYS;
+    const bench_in_place in_place = {sizeof j, c->count, take_buffers, restore};
+    double ms =
+        bench_time(b, &(bench_job){.run = run, .user = &j, .in_place = sorts ? &in_place : NULL});
     group_result result = {bench_download(b, j.first.buffer, result_size),
                            j.second.buffer ? bench_download(b, j.second.buffer, result_size) : NULL,
                            *(const uint32_t *)bench_download(b, j.total.buffer, 4)};

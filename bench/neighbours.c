@@ -9,7 +9,6 @@
 
 enum {
     MILLION = 1 << 20,
-    CHECKED_QUERIES = 1000,
     CHECKED_K = 8 /* a build is verified through a query */
 };
 

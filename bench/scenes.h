@@ -5,10 +5,6 @@
 #include "bench.h"
 #include "scene_reference.h"
 
-enum {
-    CHECKED_QUERIES = 1000
-};
-
 typedef enum mesh_kind {
     BUNNY,
     HAIR,

@@ -8,8 +8,8 @@
 // A cluster is two quads: its box, its link, and the one slot among its items' that no node has yet.
 
 #include "bvh/build.h"
+#include "bvh/node.glsl"
 #include "lib/group/scan.glsl"
-#include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
 
 const uint REACH = 8u; // neighbours on each side
@@ -91,9 +91,7 @@ void write_node(uint row, Cluster first, Cluster second) {
     tree_word(row, 0u) = first.link;
     tree_word(row, 1u) = second.link;
     tree_word(row, 2u) = marks_of(first.box, second.box);
-    tree_set_quad(row + 1u, floatBitsToUint(vec4(first.box.low, first.box.high.x)));
-    tree_set_quad(row + 2u, floatBitsToUint(vec4(first.box.high.yz, second.box.low.xy)));
-    tree_set_quad(row + 3u, floatBitsToUint(vec4(second.box.low.z, second.box.high)));
+    store_boxes(row, first.box, second.box);
     if (first.link != GP_BVH_NONE) {
         tree_word(first.link & ~GP_BVH_LEAF, 3u) = row;
     }

@@ -1,7 +1,11 @@
-// Copies the items again, and climbs from each with its box. At each node, the first of the two
+// Copies the items again, and works out the boxes from the leaves up, with an invocation for each node.
+//
+// Neighbouring slots hold neighbouring nodes, so most subtrees lie within one work group, which
+// finishes them in shared memory. From there their boxes climb: at each node, the first of the two
 // children to arrive leaves its box and stops, and the second goes on with both. Nobody waits.
 
 #include "bvh/inputs.glsl"
+#include "bvh/node.glsl"
 
 // The first word of a child's box in its node.
 uint box_word(uint is_second) {
@@ -20,6 +24,7 @@ void send_box(uint node, uint first, gpm_impl_box box) {
 void climb(uint parent, gpm_impl_box box) {
     while (true) {
         uint node = parent & ~1u;
+        uint grandparent = tree_word(node, 3u);
         send_box(node, box_word(parent & 1u), box);
         if (node == 0u) {
             return;
@@ -31,7 +36,76 @@ void climb(uint parent, gpm_impl_box box) {
         uint other = box_word(~parent & 1u);
         box = gpm_impl_join(box, gpm_impl_box(LOAD_VEC3(received_word, node, other),
                                               LOAD_VEC3(received_word, node, other + 3u)));
-        parent = tree_word(node, 3u);
+        parent = grandparent;
+    }
+}
+
+shared vec4 box_starts[THREADS];
+shared vec2 box_ends[THREADS];
+shared uint finished_in[THREADS]; // the round, or GP_NONE
+shared uint last_round;           // in which any node was finished
+
+// The invocation that has the node at a row; THREADS or more if none of this group has.
+uint owner_of(uint row) {
+    return row == 0u ? GP_NONE : (row - NODE_ROW) / GP_BVH_NODE_ROWS - gp_group() * THREADS;
+}
+
+bool is_item(uint link) {
+    return link >= GP_BVH_LEAF && link != GP_BVH_NONE;
+}
+
+bool is_finished(uint row, uint before_round) {
+    return owner_of(row) < THREADS && finished_in[owner_of(row) % THREADS] < before_round;
+}
+
+gpm_impl_box finished_box(uint row) {
+    vec4 start = box_starts[owner_of(row)];
+    return gpm_impl_box(start.xyz, vec3(start.w, box_ends[owner_of(row)]));
+}
+
+gpm_impl_box load_child(uint link, uint parent, uint given) {
+    uint item = (link - GP_BVH_LEAF - item_row(0u)) / GP_BVH_ITEM_ROWS(uint(KIND));
+    return is_item(link) ? load_item(item, item < given, parent) : gpm_impl_EMPTY;
+}
+
+// Whether the subtree of the invocation's node lies within the group. If so, it has its boxes.
+bool finish_in_group(uint node, uvec2 links, inout gpm_impl_box first, inout gpm_impl_box second) {
+    bool finished = false;
+    finished_in[GP_THREAD] = GP_NONE;
+    last_round = 0u;
+    GP_BARRIER();
+    for (uint round = 1u; last_round + 1u >= round; round++) {
+        if (!finished && node != 0u && (is_item(links.x) || is_finished(links.x, round)) &&
+            (is_item(links.y) || is_finished(links.y, round))) {
+            first = is_item(links.x) ? first : finished_box(links.x);
+            second = is_item(links.y) ? second : finished_box(links.y);
+            gpm_impl_box both = gpm_impl_join(first, second);
+            box_starts[GP_THREAD] = vec4(both.low, both.high.x);
+            box_ends[GP_THREAD] = both.high.yz;
+            finished_in[GP_THREAD] = round;
+            last_round = round;
+            finished = true;
+        }
+        GP_BARRIER();
+    }
+    return finished;
+}
+
+// Slot 0 has no node, so its invocation takes the one above the root.
+void refit_node(bool exists, uint given) {
+    uint node = exists && gp_item() > 0u ? NODE_ROW + GP_BVH_NODE_ROWS * gp_item() : 0u;
+    uvec4 head = exists ? tree_quad(node) : uvec4(GP_BVH_NONE);
+    gpm_impl_box first = load_child(head.x, node, given);
+    gpm_impl_box second = load_child(head.y, node + 1u, given);
+    uint parent = GP_NONE;
+    if (finish_in_group(node, head.xy, first, second)) {
+        store_boxes(node, first, second);
+        parent = is_finished(head.w & ~1u, GP_NONE) ? GP_NONE : head.w;
+    } else if (is_item(head.x) || is_item(head.y)) {
+        parent = is_item(head.x) ? node : node + 1u;
+    }
+    if (parent != GP_NONE) {
+        climb(parent, gpm_impl_join(first, second));
     }
 }
 
@@ -41,12 +115,8 @@ void main() {
                     tree_word(0u, GP_BVH_HEADER_NODES) == NODE_ROW;
     uint built = expected ? tree_word(0u, GP_BVH_HEADER_COUNT) : 0u;
     uint given = gp_count_at(GIVEN_MAX, GIVEN_LATCH);
-    uint item = gp_item();
-    if (item == 0u && given != built) {
+    if (gp_item() == 0u && given != built) {
         gp_raise(GP_FAULT_COUNT_CHANGED);
     }
-    if (item < built) {
-        uint parent = tree_word(item_row(item), 3u);
-        climb(parent, load_item(item, item < given, parent));
-    }
+    refit_node(gp_item() < built, given);
 }

@@ -182,7 +182,7 @@ GPUPRIM_API gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool en
 GPUPRIM_API gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool enabled);
 
 /* How many kernels are still to be compiled. Call it once a frame, in any mode, until that is 0.
- * If the driver has no compiler threads, each call compiles one kernel.
+ * A call stops after some 5 ms, but never within a kernel; with no compiler threads, after one.
  * Errors: GPUPRIM_ERROR_COMPILE, once for each kernel that fails. */
 GPUPRIM_API gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left);
 

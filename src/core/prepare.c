@@ -2,6 +2,8 @@
  * execute.c then reserves memory for all of it but launches no work. */
 #include "core/context.h"
 
+#include <time.h>
+
 static gpuprim_status set_mode(gpuprim_context *gp, const char *name, bool enabled,
                                bool in_background) {
     if (!gp || gp_refuse_inner_call(gp, name)) {
@@ -17,8 +19,21 @@ gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled) {
 }
 
 gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool enabled) {
-    return set_mode(gp, "gpuprim_set_background_prepare_mode", enabled, true);
+    const char *name = "gpuprim_set_background_prepare_mode";
+    if (enabled) {
+        gp_call *call = gp_begin(gp, name);
+        if (!call) {
+            return gp_refusal(gp);
+        }
+        gp_driver_wake_compiler_threads(gp->driver);
+        gp_end(call);
+    }
+    return set_mode(gp, name, enabled, true);
 }
+
+/* Even with threads, NVIDIA leaves the last stage of a compile to the caller. So a poll takes no
+ * further kernel after this long. */
+#define POLL_CLOCKS (CLOCKS_PER_SEC / 200)
 
 gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left) {
     gp_call *call = gp_begin(gp, "gpuprim_prepare_poll");
@@ -28,10 +43,14 @@ gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_l
     if (GP_REQUIRE(call, out_kernels_left)) {
         gp_cache_start_next(&gp->cache);
         gp_launch done = {0};
+        const clock_t start = clock();
         while (gp_ok(call) && (done.program = gp_cache_find_done(&gp->cache)) != 0) {
             gp_cache_finish(&gp->cache, done.program);
             if (gp_ok(call)) {
                 gp_launch_empty(gp->driver, &done, 1, gp_control_words(gp, GP_CONTROL_ZEROS, 3));
+            }
+            if (clock() - start > POLL_CLOCKS) {
+                break;
             }
         }
         *out_kernels_left = gp->cache.unfinished;

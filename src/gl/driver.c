@@ -98,6 +98,16 @@ static bool has_compiler_threads(const GladGLContext *gl) {
            gp_gl_uint(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR) != 0;
 }
 
+/* NVIDIA starts them only once their limit is set, even to what it is. To set it again would take a
+ * fifth of a second. */
+void gp_driver_wake_compiler_threads(gp_driver *driver) {
+    const GladGLContext *gl = &driver->gl;
+    if (driver->has.compiler_threads && !driver->woke_compiler_threads) {
+        gl->MaxShaderCompilerThreadsKHR(gp_gl_uint(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR));
+        driver->woke_compiler_threads = true;
+    }
+}
+
 /* Zink's vendor is Mesa, and its renderer names the Vulkan device. Mesa's driver over Direct3D
  * names the card too, but has not been tried. */
 static gp_gpu identify(const char *vendor, const char *renderer) {

@@ -51,6 +51,8 @@ void gp_driver_close(gp_driver *driver, bool is_current);
 
 const gp_capabilities *gp_capabilities_of(const gp_driver *driver);
 
+void gp_driver_wake_compiler_threads(gp_driver *driver);
+
 /* Whether the buffer is one that this layer keeps for itself. */
 bool gp_driver_owns(const gp_driver *driver, uint32_t buffer);
 

@@ -35,6 +35,7 @@ struct gp_driver {
     /* launch.c */
     gp_storage params_ring;
     uint32_t params_cursor;
+    bool woke_compiler_threads;
 };
 
 static inline GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {

@@ -13,6 +13,8 @@ static const operation_options small = {.size = 300, .gpu_counts = true};
 
 static struct {
     bool has_threads;
+    GLuint thread_limit;
+    uint32_t limit_changes;
     bool busy;
     uint32_t links, waits;
     uint32_t links_after_a_wait;
@@ -39,6 +41,11 @@ static void GLAD_API_PTR get_integer(GLenum name, GLint *value) {
     }
 }
 
+static void GLAD_API_PTR limit_threads(GLuint count) {
+    driver.thread_limit = count;
+    driver.limit_changes++;
+}
+
 static void GLAD_API_PTR link_program(GLuint program) {
     driver.links++;
     driver.links_after_a_wait += driver.waits > 0;
@@ -60,6 +67,9 @@ static void GLAD_API_PTR get_shader(GLuint shader, GLenum name, GLint *value) {
 }
 
 static gpuprim_proc simulated_table(const char *name) {
+    if (strcmp(name, "glMaxShaderCompilerThreadsKHR") == 0) {
+        return (gpuprim_proc)limit_threads;
+    }
     return strcmp(name, "glGetString") == 0      ? (gpuprim_proc)get_string
            : strcmp(name, "glGetIntegerv") == 0  ? (gpuprim_proc)get_integer
            : strcmp(name, "glLinkProgram") == 0  ? (gpuprim_proc)link_program
@@ -77,6 +87,7 @@ static gpuprim_context *simulated_context(test_env *env, bool has_threads) {
         skip();
     }
     driver.has_threads = has_threads;
+    driver.limit_changes = 0;
     driver.busy = false;
     gpuprim_context_desc desc = env->desc;
     desc.get_proc_address = simulated_table;
@@ -147,6 +158,7 @@ static void without_threads_each_poll_compiles_one_kernel(void **state) {
         test_release(env);
     }
     assert_true(polls >= operation_count());
+    assert_int_equal(driver.limit_changes, 0);
 }
 
 static void with_threads_a_poll_takes_only_what_is_done(void **state) {
@@ -165,13 +177,32 @@ static void with_threads_a_poll_takes_only_what_is_done(void **state) {
     assert_int_equal(after.program_count, before.program_count);
 
     driver.busy = false;
-    assert_int_equal(poll(env, gp), 0);
+    for (uint32_t left = kernels; left > 0;) {
+        const uint32_t before_poll = left;
+        left = poll(env, gp);
+        assert_true(left < before_poll);
+    }
     gpuprim_get_info(gp, &after);
     assert_int_equal(after.program_count, before.program_count + kernels);
     test_steady_state(env, true);
     assert_ok(env, operation_run(op));
     test_steady_state(env, false);
     assert_usual_result(env, op);
+    operation_end(op);
+}
+
+static void background_mode_wakes_the_threads_once_and_keeps_their_limit(void **state) {
+    test_env *env = *state;
+    gpuprim_context *gp = simulated_context(env, true);
+    const gpuprim_fill_desc fill = {.count.max = 1, .out_values = test_view(env, NULL, 1, 4)};
+    assert_ok(env, gpuprim_fill(gp, &fill));
+    assert_int_equal(driver.limit_changes, 0);
+
+    operation *op = begin_sort(env, gp);
+    prepare_in_background(op);
+    prepare_in_background(op);
+    assert_int_equal(driver.limit_changes, 1);
+    assert_int_equal(driver.thread_limit, 4);
     operation_end(op);
 }
 
@@ -242,6 +273,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_threads_each_poll_compiles_one_kernel),
         cmocka_unit_test(with_threads_a_poll_takes_only_what_is_done),
+        cmocka_unit_test(background_mode_wakes_the_threads_once_and_keeps_their_limit),
         cmocka_unit_test(a_calls_kernels_compile_side_by_side),
         cmocka_unit_test(a_call_waits_for_the_kernels_that_it_needs),
         cmocka_unit_test(a_poll_reports_a_failed_compile_once),

@@ -25,10 +25,11 @@ void gpm_impl_clear(uint k, uint bound) {
     gpm_impl_indices[gpm_impl_ROOM] = gpm_NONE;
 }
 
-// Place i takes its better neighbour, or the new point, or stays as it is.
+// Place i takes its better neighbour, or the new point, or stays as it is. NVIDIA makes two moves of
+// the index here, and four of nested selections.
 #define gpm_impl_INSERT(i)                                                                         \
-    uint moved = key < gpm_impl_keys[i + 1u] ? gpm_impl_indices[i + 1u] : index;                   \
-    gpm_impl_indices[i] = key < gpm_impl_keys[i] ? moved : gpm_impl_indices[i];                    \
+    if (key < gpm_impl_keys[i]) gpm_impl_indices[i] = index;                                       \
+    if (key < gpm_impl_keys[i + 1u]) gpm_impl_indices[i] = gpm_impl_indices[i + 1u];               \
     gpm_impl_keys[i] = max(min(key, gpm_impl_keys[i]), gpm_impl_keys[i + 1u])
 
 void gpm_impl_replace_worst(uint key, uint index) {

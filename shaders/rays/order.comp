@@ -4,6 +4,7 @@
 // safe here, NaN too: it changes only the order.
 #include "geometry/morton.glsl"
 #include "lib/group/scan.glsl"
+#include "modules/bvh/layout.h"
 #include "rays/rays.glsl"
 
 vec3 corner_at(uint word) {
@@ -23,6 +24,8 @@ vec3 start_of(uint ray) {
 
 #if SURVEY
 
+const uint LONG_WALK = 85u; // boxes. A torus of a million triangles has 60.
+
 shared vec3 starts[THREADS];
 shared vec3 headings[THREADS];
 
@@ -39,8 +42,35 @@ uint nearest_sample(vec3 start) {
     return nearest;
 }
 
+float area_at(uint word) {
+    vec3 size = max(corner_at(word + 3u) - corner_at(word), 0.0);
+    return size.x * (size.y + size.z) + size.y * size.z;
+}
+
+// How many boxes of a BVH a line through it meets, as estimated from one random way down (Knuth 1975,
+// "Estimating the efficiency of backtrack programs"). Lines meet boxes in proportion to their areas.
+float estimate_walk() {
+    uint random = GP_THREAD;
+    uint node = tree_word(0u, 0u);
+    float area = area_at(uint(GP_BVH_HEADER_BOUNDS));
+    float on_level = 1.0;
+    float boxes = 0.0;
+    for (uint level = 0u; level < 32u && node < tree_rows; level++) {
+        uvec2 children = uvec2(tree_word(node, 0u), tree_word(node, 1u));
+        vec2 areas = vec2(area_at(4u * node + 4u), area_at(4u * node + 10u));
+        on_level *= (areas.x + areas.y) / area;
+        boxes += on_level;
+        random = (random ^ random >> 15) * 2654435761u + 1u;
+        bool second = float(random) / 4294967296.0 * (areas.x + areas.y) > areas.x;
+        node = second ? children.y : children.x;
+        area = second ? areas.y : areas.x;
+    }
+    return boxes;
+}
+
 // Sorting pays if a ray starts far from the next one in the buffer, but heads the same way as those
-// that start near it, as shadow rays do. Rays in random directions part at once, sorted or not.
+// that start near it, as shadow rays do. Rays in random directions part at once, sorted or not, so
+// they repay a sort only where walks are long, as in hair.
 void main() {
     uint count = gp_count_at(ray_max, ray_latch);
     uint votes = 0u;
@@ -48,12 +78,13 @@ void main() {
         uint ray = GP_THREAD * 2654435761u % (count - 1u);
         vec3 start = start_of(ray);
         vec3 heading = normalize(read_ray(ray, 1u).xyz);
+        bool walks_far = gp_group_reduce(uint(min(estimate_walk(), 1e4))) > LONG_WALK * THREADS;
         bool scattered = distance(start, start_of(ray + 1u)) > 0.125;
         starts[GP_THREAD] = start;
         headings[GP_THREAD] = heading;
         GP_BARRIER();
         bool aligned = dot(heading, headings[nearest_sample(start)]) > 0.8;
-        gp_group_scan(scattered && aligned ? 1u : 0u, votes);
+        gp_group_scan(scattered && (aligned || walks_far) ? 1u : 0u, votes);
     }
     if (GP_THREAD == 0u) {
         out_words(0u) = votes > THREADS / 2u ? count : 0u;

@@ -53,6 +53,7 @@ static ray_order order_rays(gp_call *call, const scene *s, gp_view rays, gp_coun
                            .defines = {{"SURVEY", 1}},
                            .params = {{"low_word", s->low_word},
                                       {"high_word", s->high_word},
+                                      {"tree_rows", s->bvh_kinds != 0 ? tree.items : 0},
                                       {"ray_max", count.max},
                                       {"ray_latch", count.latch},
                                       {"fewest_rays", tuning->ordered_rays_from}}});

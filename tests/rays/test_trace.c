@@ -1,6 +1,7 @@
 /* Tracing through either structure: awkward rays, watertightness, and the call's views and counts.
  */
 #include "ray_fixture.h"
+#include "scene_inputs.h"
 
 #include <glad/gl.h>
 
@@ -318,7 +319,7 @@ static void traces_many_rays(void **state) {
 }
 
 /* With skip_state_restore, the last pass leaves its program and its buffers bound. */
-static void check_traced_out_of_order(test_env *env, uint32_t count) {
+static bool was_traced_out_of_order(test_env *env, uint32_t count) {
     GLint program = 0, binding = 0, buffer = 0;
     GLint64 start = 0;
     glGetIntegerv(GL_CURRENT_PROGRAM, &program);
@@ -333,11 +334,13 @@ static void check_traced_out_of_order(test_env *env, uint32_t count) {
     bool *seen = test_array(env, count, sizeof *seen);
     uint32_t moved = 0;
     for (uint32_t i = 0; i < count; i++) {
-        assert_true(order[i] < count && !seen[order[i]]);
+        if (order[i] >= count || seen[order[i]]) {
+            return false;
+        }
         seen[order[i]] = true;
         moved += order[i] != i;
     }
-    assert_true(moved > count / 2);
+    return moved > count / 2;
 }
 
 /* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
@@ -379,12 +382,44 @@ static void reordering_changes_no_hit(void **state) {
         memset(hits + used, TEST_GUARD & 0xFF, (count - used) * sizeof *hits);
         assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
         if (used == count) {
-            check_traced_out_of_order(env, count);
+            assert_true(was_traced_out_of_order(env, count));
         }
         assert_view_equal(env, desc.out_hits, hits, count, sizeof *hits);
     }
     glUseProgram(0);
     tracer_destroy(&own, t);
+}
+
+static void random_rays_are_reordered_only_for_long_walks(void **state) {
+    test_env *env = *state;
+    for (int is_hair = 0; is_hair <= 1; is_hair++) {
+        gpuprim_context_desc roomy = env->desc;
+        roomy.limits.block_size = 0;
+        roomy.skip_state_restore = true;
+        test_env own = *env;
+        own.gp = test_context(env, &roomy);
+        own.parameter = "bvh";
+        const uint32_t count = env->software ? 17000 : 600000;
+        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(100, 50);
+        gpuprim_ray *rays = test_array(env, count, sizeof *rays);
+        rays_in_box(&m, &env->rng, rays, count);
+        for (uint32_t i = 0; i < count; i++) {
+            rays[i].t_max = 0.1f;
+        }
+        const tracer t = test_tracer(&own, &m);
+        const gpuprim_trace_desc desc = {.bvh = t.bvh,
+                                         .rays = test_view(env, rays, count, sizeof *rays),
+                                         .count.max = count,
+                                         .out_hits =
+                                             test_view(env, NULL, count, sizeof(gpuprim_hit))};
+        assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
+        assert_int_equal(was_traced_out_of_order(env, count), is_hair);
+        glUseProgram(0);
+        test_check_hits(&m, rays, test_read(env, desc.out_hits, count, sizeof(gpuprim_hit)), 100,
+                        false);
+        tracer_destroy(&own, t);
+        mesh_free(&m);
+    }
 }
 
 static void reaches_a_steady_state(void **state) {
@@ -475,6 +510,7 @@ int main(int argc, char **argv) {
         on_both_structures(takes_any_count_and_view),
         on_both_structures(traces_many_rays),
         on_both_structures(reordering_changes_no_hit),
+        cmocka_unit_test(random_rays_are_reordered_only_for_long_walks),
         on_both_structures(reaches_a_steady_state),
         on_both_structures(refuses_bad_arguments),
     };

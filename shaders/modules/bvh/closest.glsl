@@ -92,6 +92,16 @@ gpm_impl_candidate gpm_impl_nearest_on(mat3 triangle, vec3 position) {
     return best;
 }
 
+// No point of a triangle is nearer than the least that its corners reach in one direction. Towards a
+// corner, that bound is far tighter than a box. The margins are for rounding.
+bool gpm_impl_is_beyond(mat3 triangle, vec3 position, float bound) {
+    mat3 corners = triangle - mat3(position, position, position);
+    vec3 reaches = corners[0] * corners;
+    float farthest = max(reaches.x, max(gpm_impl_key(corners[1]), gpm_impl_key(corners[2])));
+    float least = min(min(reaches.x, reaches.y), reaches.z) - 4e-6 * farthest;
+    return farthest < 1e37 && least > 1e-30 && least * (least / reaches.x) > bound;
+}
+
 // With one step of Newton's method, so that the root of a square is exact on every GPU.
 float gpm_impl_root(float key) {
     float rough = sqrt(key);
@@ -128,10 +138,13 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
             work--;
             uint row = gpm_impl_take_item(cursor);
             uint index = gpm_impl_index_at(row);
-            gpm_impl_candidate next = gpm_impl_nearest_on(mat3(gpm_impl_three_rows(row)), position);
-            if (index != gpm_NONE && (next.key < best.key || (next.key == best.key && index < triangle))) {
-                best = next;
-                triangle = index;
+            mat3 corners = mat3(gpm_impl_three_rows(row));
+            if (index != gpm_NONE && !gpm_impl_is_beyond(corners, position, best.key)) {
+                gpm_impl_candidate next = gpm_impl_nearest_on(corners, position);
+                if (next.key < best.key || (next.key == best.key && index < triangle)) {
+                    best = next;
+                    triangle = index;
+                }
             }
         }
         gpm_impl_go_on(cursor);

@@ -56,16 +56,25 @@ bool gpm_impl_marks_second(gpm_impl_cursor c, uvec4 head) {
 
 // Enters a wanted child of the current node, the second before the first if `swap`.
 void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool second, bool swap) {
-    if (c.depth == gpm_impl_STACK && (first || second)) {
-        c.top = c.top == gpm_NONE ? c.link : c.top;
-        c.trail = c.trail << 1u | (first && second ? 1u : 0u);
-        swap = gpm_impl_marks_second(c, head);
-    } else if (first && second) {
-        gpm_impl_stack[c.depth] = swap ? head.x : head.y;
+    uint one = first ? head.x : gpm_NONE;
+    uint other = second ? head.y : gpm_NONE;
+    uint child = min(one, other);
+    bool both = max(one, other) != gpm_NONE;
+    if (c.depth == gpm_impl_STACK) {
+        if (child != gpm_NONE) {
+            c.top = c.top == gpm_NONE ? c.link : c.top;
+            c.trail <<= 1u;
+        }
+        if (both) {
+            c.trail |= 1u;
+            child = gpm_impl_marks_second(c, head) ? other : one;
+        }
+    } else if (both) {
+        child = swap ? other : one;
+        gpm_impl_stack[c.depth] = one ^ other ^ child;
         c.depth++;
     }
-    uint child = first && !(second && swap) ? head.x : head.y;
-    c.link = first || second ? child : c.link | gpm_impl_DONE;
+    c.link = child != gpm_NONE ? child : c.link | gpm_impl_DONE;
 }
 
 // Up one level, and on to the sibling if that waits. Levels that have left the trail count as

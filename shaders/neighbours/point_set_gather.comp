@@ -1,5 +1,5 @@
 // Records of position and index: from the input's points, or from earlier records in a new order.
-// With out_boxes, each tile also joins its box to that of its run of 2^RUN_SHIFT slots.
+// With out_boxes, each tile also joins its box to those of its runs at some levels.
 
 #include "geometry/group_box.glsl"
 
@@ -31,8 +31,10 @@ void main() {
     Box box = join(store_record(slot, first), store_record(slot + THREADS, second));
 #if HAS_out_boxes
     join_boxes(box, THREADS);
-    if (GP_THREAD < 6u) {
-        atomicMax(out_boxes_word(slot >> RUN_SHIFT, GP_THREAD), box_word(0u, GP_THREAD));
+    uint level = FIRST_LEVEL + GP_THREAD / 6u;
+    if (level < END_LEVEL) {
+        uint at = (1u << level) - 1u + (slot >> (TOP_SHIFT - level));
+        atomicMax(out_boxes_word(at, GP_THREAD % 6u), box_word(0u, GP_THREAD % 6u));
     }
 #endif
 }

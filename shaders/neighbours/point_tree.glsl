@@ -20,18 +20,9 @@ uint split_key(Box box, uvec3 position, uint bits) {
     return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
 }
 
-// Writes the box of the subtree of `size` leaves from `first` on into its parent, if it has one.
-void write_box(uint first, uint size, Box box) {
-    uint parent = first | size;
-    if (parent < gp_ceil_div(gp_count(), 1u << LEAF_SHIFT)) {
-        uint child = 2u * parent + (parent == first ? 1u : 0u);
-        uvec3 low = floatBitsToUint(from_ordered(~box.not_low));
-        uvec3 high = floatBitsToUint(from_ordered(box.high));
-        out_children_word(child, 0u) = low.x;
-        out_children_word(child, 1u) = low.y;
-        out_children_word(child, 2u) = low.z;
-        out_children_word(child, 3u) = high.x;
-        out_children_word(child, 4u) = high.y;
-        out_children_word(child, 5u) = high.z;
-    }
+// `boxes` has those of the subtrees above the tiles, level by level.
+Box upper_box(uint level, uint run) {
+    uint at = (1u << level) - 1u + run;
+    return Box(uvec3(boxes_word(at, 0u), boxes_word(at, 1u), boxes_word(at, 2u)),
+               uvec3(boxes_word(at, 3u), boxes_word(at, 4u), boxes_word(at, 5u)));
 }

@@ -3,10 +3,16 @@
 #include "geometry/group_box.glsl"
 #include "neighbours/point_tree.glsl"
 
-const uint LEAF_SIZE = 1u << LEAF_SHIFT;
+#define ROW_COUNT 16
+#include "lib/rows.glsl"
 
-// A split key, above the place of its record within the tile.
-shared uint entries[TILE];
+const uint LEAF_SIZE = ROWS;
+
+// A split key, above the place of its record within the tile. A spare word after each leaf spreads
+// the leaves over the banks.
+shared uint entries[TILE + THREADS];
+#define padded(i) ((i) + (i) / LEAF_SIZE)
+#define own_entry(row) entries[GP_THREAD * (LEAF_SIZE + 1u) + (row)]
 #define PLACE_BITS gp_highest_bit(TILE)
 
 shared uint finite_in_tile;
@@ -14,55 +20,87 @@ shared uint finite_in_tile;
 uint tile_first;
 uint tile_size;
 
+uint held[ROWS]; // entries
+uvec3 positions[ROWS];
+
 // Places past the count act as NaN, and stay behind the real ones because they break ties.
-uvec4 record_at(uint i) {
-    uint place = entries[i] & (TILE - 1u);
-    return place < tile_size ? records_quad(tile_first + place) : uvec4(GP_NONE);
+uvec4 record_of(uint entry) {
+    uint place = entry % TILE;
+    uvec4 record = records_quad(tile_first + min(place, max(tile_size, 1u) - 1u));
+    return uvec4(place < tile_size ? record.x : GP_NONE, record.yzw);
 }
 
-Box leaf_box() {
+// Gives its box.
+Box load_leaf() {
+    EACH_ROW(held[row] = own_entry(row) % TILE; positions[row] = record_of(held[row]).xyz)
     Box box = EMPTY_BOX;
-    for (uint i = 0u; i < LEAF_SIZE; i++) {
-        box = join(box, box_around(record_at(GP_THREAD * LEAF_SIZE + i).xyz));
-    }
+    EACH_ROW(box = join(box, box_around(positions[row])))
     return box;
 }
 
-void write_keys(uint run_leaves) {
-    Box box = load_box(GP_THREAD & (0u - run_leaves));
-    for (uint i = GP_THREAD * LEAF_SIZE; i < (GP_THREAD + 1u) * LEAF_SIZE; i++) {
-        uint key = split_key(box, record_at(i).xyz, 32u - PLACE_BITS);
-        entries[i] = key << PLACE_BITS | (entries[i] & (TILE - 1u));
+void exchange(inout uint low, inout uint high) {
+    uint least = min(low, high);
+    high = max(low, high);
+    low = least;
+}
+
+#define EXCHANGE_IF(condition, gap) EACH_ROW(if (condition) exchange(held[row], held[(row + (gap)) % ROWS]))
+
+// Gives the leaf's entries new keys, and orders them by odd-even transposition. Odd leaves descend.
+void sort_leaf(Box run_box) {
+    EACH_ROW(held[row] |= split_key(run_box, positions[row], 32u - PLACE_BITS) << PLACE_BITS)
+    for (uint turn = 0u; turn < gp_opaque(ROWS / 2u); turn++) {
+        EXCHANGE_IF(row % 2u == 0u, 1u)
+        EXCHANGE_IF(row % 2u == 1u && row + 1u < ROWS, 1u)
     }
+    EACH_ROW(own_entry(GP_THREAD % 2u == 0u ? row : ROWS - 1u - row) = held[row])
     GP_BARRIER();
 }
 
-// Compares each entry whose `gap` bit is clear with the one that differs from it by `flip`.
-void exchange(uint used, uint gap, uint flip) {
-    for (uint pair = GP_THREAD; pair < used / 2u; pair += THREADS) {
-        uint i = 2u * pair - (pair & (gap - 1u));
-        uint a = entries[i];
-        uint b = entries[i ^ flip];
-        entries[i] = min(a, b);
-        entries[i ^ flip] = max(a, b);
-    }
+// Four steps of a bitonic merge, in registers, down to a gap of 2^shift. Runs that have the bit
+// `descending` in their places descend.
+void merge_steps(uint shift, uint descending) {
+    uint first = GP_THREAD + (GP_THREAD >> shift << shift) * (ROWS - 1u);
+    uint flip = (first & descending) != 0u ? GP_NONE : 0u;
+    EACH_ROW(held[row] = entries[padded(first) + padded(row << shift)] ^ flip)
+    EXCHANGE_IF((row & 8u) == 0u, 8u)
+    EXCHANGE_IF((row & 4u) == 0u, 4u)
+    EXCHANGE_IF((row & 2u) == 0u, 2u)
+    EXCHANGE_IF((row & 1u) == 0u, 1u)
+    EACH_ROW(entries[padded(first) + padded(row << shift)] = held[row] ^ flip)
     GP_BARRIER();
 }
 
 // A bitonic sort of each run, but for its last steps: the first step of the last merge already puts
-// the lower half of a run before the upper.
-void halve_runs(uint used, uint run_size) {
-    for (uint size = 2u; size <= run_size; size *= 2u) {
-        exchange(used, size / 2u, size - 1u);
-        for (uint gap = size / 4u; gap > 0u && (size < run_size || size == 2u * LEAF_SIZE);
-             gap /= 2u) {
-            exchange(used, gap, gap);
-        }
+// the lower half of a run before the upper. To repeat a step changes nothing.
+void halve_runs(uint run_size) {
+    for (uint size = 2u * LEAF_SIZE; size <= run_size; size *= 2u) {
+        uint shift = gp_highest_bit(size);
+        do {
+            shift = max(shift, 4u) - 4u;
+            merge_steps(shift, size % run_size);
+        } while (shift > 0u && (size < run_size || size == 2u * LEAF_SIZE));
     }
 }
 
+// Writes the box of the subtree of `size` leaves from `first` on into its parent, if it has one.
+void write_box(uint first, uint size, Box box) {
+    uint parent = first | size;
+    if (parent < gp_ceil_div(gp_count(), 1u << LEAF_SHIFT)) {
+        uint child = 2u * parent + (parent == first ? 1u : 0u);
+        uvec3 low = floatBitsToUint(from_ordered(~box.not_low));
+        uvec3 high = floatBitsToUint(from_ordered(box.high));
+        out_children_word(child, 0u) = low.x;
+        out_children_word(child, 1u) = low.y;
+        out_children_word(child, 2u) = low.z;
+        out_children_word(child, 3u) = high.x;
+        out_children_word(child, 4u) = high.y;
+        out_children_word(child, 5u) = high.z;
+    }
+}
+
+// Those of the tile's subtrees, and of the larger ones that start with it.
 void write_boxes() {
-    join_boxes(leaf_box(), 1u);
     for (uint size = 1u; size <= THREADS; size *= 2u) {
         if ((GP_THREAD & (size - 1u)) == 0u) {
             write_box(gp_item(), size, load_box(GP_THREAD));
@@ -71,16 +109,21 @@ void write_boxes() {
             join_runs(size);
         }
     }
+    uint height = LEVELS - GP_THREAD;
+    if (GP_THREAD < LEVELS && gp_group() % (1u << height) == 0u) {
+        write_box(gp_group() * THREADS, THREADS << height, upper_box(GP_THREAD, gp_group() >> height));
+    }
 }
 
 void write_records() {
     uint finite = 0u;
-    for (uint i = GP_THREAD; i < tile_size; i += THREADS) {
-        uvec4 record = record_at(i);
-        out_records_set_quad(tile_first + i, record);
-        out_indices(tile_first + i) = record.w;
-        finite += is_finite(record.xyz) ? 1u : 0u;
-    }
+    EACH_ROW(uint i = row * THREADS + GP_THREAD; uvec4 record = record_of(entries[padded(i)]);
+             positions[row] = record.xyz; held[row] = record.w)
+    EACH_ROW(uint i = row * THREADS + GP_THREAD; if (i < tile_size) {
+        out_records_set_quad(tile_first + i, uvec4(positions[row], held[row]));
+        out_indices(tile_first + i) = held[row];
+        finite += is_finite(positions[row]) ? 1u : 0u;
+    })
     atomicAdd(finite_in_tile, finite);
     GP_BARRIER();
     if (GP_THREAD == 0u) {
@@ -91,18 +134,18 @@ void write_records() {
 void main() {
     tile_first = gp_group() * TILE;
     tile_size = min(gp_count() - tile_first, TILE);
-    for (uint i = GP_THREAD; i < TILE; i += THREADS) {
-        entries[i] = i;
-    }
+    EACH_ROW(own_entry(row) = GP_THREAD * LEAF_SIZE + row)
     finite_in_tile = 0u;
-    GP_BARRIER();
 
     // Even one leaf is split once, which moves its non-finite points last.
-    uint used = 2u << gp_highest_bit(max(tile_size, 2u * LEAF_SIZE) - 1u);
-    for (uint run_size = used; run_size > LEAF_SIZE; run_size /= 2u) {
-        join_boxes(leaf_box(), run_size / LEAF_SIZE);
-        write_keys(run_size / LEAF_SIZE);
-        halve_runs(used, run_size);
+    for (uint run_size = 2u << gp_highest_bit(max(tile_size, 2u * LEAF_SIZE) - 1u);; run_size /= 2u) {
+        uint run_leaves = run_size / LEAF_SIZE;
+        join_boxes(load_leaf(), run_leaves);
+        if (run_leaves == 1u) {
+            break;
+        }
+        sort_leaf(load_box(GP_THREAD & (0u - run_leaves)));
+        halve_runs(run_size);
     }
     write_boxes();
     write_records();

@@ -1,8 +1,14 @@
-// One invocation writes the tree's header, with a finite count of 0 for the tiles to add to.
+// The tree's header, with a finite count of 0 for the tiles to add to, and empty boxes to join.
 
 #include "modules/neighbours/points.h"
 
 void main() {
+    for (uint word = 0u; word < 6u && gp_item() < gp_count(); word++) {
+        out_boxes_word(gp_item(), word) = 0u;
+    }
+    if (gp_item() != 0u) {
+        return;
+    }
     header(GP_HEADER_COUNT) = gp_count_at(COUNT_MAX, COUNT_LATCH);
     header(GP_HEADER_FINITE_COUNT) = 0u;
     header(GP_HEADER_TABLE_QUAD) = TABLE_QUAD;

@@ -92,7 +92,9 @@ void gp_point_build_gather(gp_call *call, const gp_point_build *build,
                                  {"out_records", args->out_records, GP_WRITE | GP_WIDE},
                                  {"out_boxes", args->out_boxes, GP_READ_WRITE}},
                      .defines = {{"DIMENSIONS", points.item_size / 4}},
-                     .params = {{"RUN_SHIFT", args->run_shift}},
+                     .params = {{"TOP_SHIFT", args->top_shift},
+                                {"FIRST_LEVEL", args->first_level},
+                                {"END_LEVEL", args->end_level}},
                  });
 }
 

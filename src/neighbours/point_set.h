@@ -60,13 +60,14 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
                             size_t table_item_size);
 
 /* Writes `records` in `order` or, if both are absent, records of the build's points. With
- * `out_boxes`, which must be zeros, also the box of each run of 2^run_shift of them. */
+ * `out_boxes`, which must be zeros, also the boxes of some levels. Level l has 2^l runs of
+ * 2^(top_shift - l) records, and its boxes follow those of the level above. */
 typedef struct gp_point_gather {
     gp_view records;
     gp_view order;
     gp_view out_records;
     gp_view out_boxes;
-    uint32_t run_shift;
+    uint32_t top_shift, first_level, end_level;
 } gp_point_gather;
 
 void gp_point_build_gather(gp_call *call, const gp_point_build *build, const gp_point_gather *args);

@@ -1,12 +1,14 @@
 /* A kd-tree with full leaves and a box for every subtree, built from the top down. A subtree is an
  * aligned run of slots, so splitting it is a sort along its widest axis. One sort of all the points
- * splits each upper level; from one tile down, a work group does the rest in shared memory.
+ * splits up to three upper levels; from one tile down, a work group does the rest in shared memory.
  * Queries trust only the boxes, so a split need not fall exactly on the median. */
 #include "array/array.h"
 #include "neighbours/point_set.h"
 
 enum {
     LEAF_SHIFT = 4,
+    MOST_LEVELS_A_SORT = 3, /* more would cut slabs so thin that queries slow down */
+    SPLIT_BITS = 20,        /* that a key has at least, where they fit beside its run */
     BOX_SIZE = 24
 };
 
@@ -31,45 +33,41 @@ void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
     gp_structure_destroy(gp, "gpuprim_point_tree_destroy", tree);
 }
 
-static void write_header(gp_call *call, const gp_point_build *build) {
-    gp_run(call, &(gp_pass){
-                     .name = "point_tree.header",
-                     .shader = "neighbours/point_tree_header.comp",
-                     .threads = 1,
-                     .count = gp_exactly(1),
-                     .buffers = {{"header", build->header, GP_WRITE}},
-                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
-                     .params = {{"COUNT_MAX", build->count.max},
-                                {"COUNT_LATCH", build->count.latch},
-                                {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
-                 });
+/* Also empties the boxes of the upper levels. */
+static void write_header(gp_call *call, const gp_point_build *build, gp_view out_boxes) {
+    gp_run(call,
+           &(gp_pass){
+               .name = "point_tree.header",
+               .shader = "neighbours/point_tree_header.comp",
+               .count = gp_exactly(out_boxes.items),
+               .buffers = {{"header", build->header, GP_WRITE}, {"out_boxes", out_boxes, GP_WRITE}},
+               .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+               .params = {{"COUNT_MAX", build->count.max},
+                          {"COUNT_LATCH", build->count.latch},
+                          {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
+           });
 }
 
-static void split_level(gp_call *call, const gp_point_build *build, const gp_point_gather *gathered,
-                        uint32_t level, gp_view keys) {
+static void sort_runs(gp_call *call, const gp_point_build *build, const gp_point_gather *gathered,
+                      uint32_t level, gp_view keys) {
+    uint32_t bits = level + SPLIT_BITS <= 24 ? 24 : 32;
     gp_run(call, &(gp_pass){
                      .name = "point_tree.keys",
                      .shader = "neighbours/point_tree_keys.comp",
                      .count = build->count,
                      .buffers = {{"records", gathered->out_records, GP_READ | GP_WIDE},
                                  {"boxes", gathered->out_boxes, GP_READ},
-                                 {"out_keys", keys, GP_WRITE},
-                                 {"out_children", build->table, GP_WRITE}},
-                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
-                     .params = {{"LEVEL", level}, {"RUN_SHIFT", gathered->run_shift}},
+                                 {"out_keys", keys, GP_WRITE}},
+                     .params = {{"LEVEL", level},
+                                {"SPLIT_BITS", bits - level},
+                                {"RUN_SHIFT", gathered->top_shift - level}},
                  });
-    gp_sort(call, &(gp_sort_args){
-                      .order = {.type = GPUPRIM_U32, .bit_count = 32},
-                      .keys = keys,
-                      .count = build->count,
-                      .out_keys = keys,
-                      .out_values = build->indices,
-                  });
+    gp_sort_short_keys(call, keys, bits, build->count, (gp_view){0}, build->indices);
 }
 
 typedef struct tiling {
     const gp_point_build *build;
-    gp_view out_records;
+    gp_view out_records, out_boxes;
 } tiling;
 
 static void fill_one_tile(gp_call *call, const void *args, uint32_t tiles) {
@@ -78,36 +76,49 @@ static void fill_one_tile(gp_call *call, const void *args, uint32_t tiles) {
     gp_point_build_gather(call, t->build, &(gp_point_gather){.out_records = t->out_records});
 }
 
+/* Each axis should have a turn, or tiles would be columns. */
+static uint32_t sorts_for(uint32_t levels) {
+    return gp_max(gp_min(levels, 3), gp_ceil_div(levels, MOST_LEVELS_A_SORT));
+}
+
 /* Splits the levels above the tiles. The records pass to and fro between the tree's own and
  * `out_records`, where they end. */
 static void sort_into_tiles(gp_call *call, const void *args, uint32_t tiles) {
-    const gp_point_build *build = ((const tiling *)args)->build;
-    const gp_view out_records = ((const tiling *)args)->out_records;
-    uint32_t tile_shift = gp_ceil_log2(gp_device_of(call)->tuning.point_tree_tile);
+    const tiling *t = args;
+    const gp_point_build *build = t->build;
     uint32_t levels = gp_ceil_log2(tiles);
-    uint32_t box_count = (UINT32_C(1) << levels) - 1;
     gp_view keys = gp_scratch(call, build->count.max, 4);
-    gp_view boxes = gp_scratch(call, box_count, BOX_SIZE);
-    gp_fill(call, boxes, gp_exactly(box_count), 0);
-    gp_point_gather gather = {0};
-    for (uint32_t level = 0; level < levels; level++) {
-        uint32_t runs = UINT32_C(1) << level;
-        gather.out_records = (levels - level) % 2 ? build->records : out_records;
-        gather.out_boxes = gp_slice(boxes, runs - 1, runs);
-        gather.run_shift = tile_shift + levels - level;
+    gp_point_gather gather = {
+        .out_boxes = t->out_boxes,
+        .top_shift = gp_ceil_log2(gp_device_of(call)->tuning.point_tree_tile) + levels};
+    uint32_t level = 0;
+    for (uint32_t sorts = sorts_for(levels);; sorts--) {
+        gather.out_records = sorts % 2 ? build->records : t->out_records;
+        gather.first_level = gather.end_level;
+        gather.end_level = gp_min(level + 1, levels);
         gp_point_build_gather(call, build, &gather);
-        split_level(call, build, &gather, level, keys);
-        gather = (gp_point_gather){.records = gather.out_records, .order = build->indices};
+        if (sorts == 0) {
+            break;
+        }
+        sort_runs(call, build, &gather, level, keys);
+        gather.records = gather.out_records;
+        gather.order = build->indices;
+        level += gp_ceil_div(levels - level, sorts);
     }
-    gather.out_records = out_records;
-    gp_point_build_gather(call, build, &gather);
 }
 
 static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
     uint32_t tile = gp_device_of(call)->tuning.point_tree_tile;
+    uint32_t tiles = gp_ceil_div(build->count.max, tile);
+    uint32_t levels = gp_ceil_log2(gp_max(tiles, 1));
+    gp_view boxes = gp_scratch(call, UINT64_C(1) << levels, BOX_SIZE);
+    write_header(call, build, boxes);
+    if (tiles == 0) {
+        return;
+    }
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
     const gp_way ways[] = {{1, fill_one_tile}, {UINT32_MAX, sort_into_tiles}};
-    gp_choose(call, ways, &(tiling){build, records}, gp_ceil_div(build->count.max, tile));
+    gp_choose(call, ways, &(tiling){build, records, boxes}, tiles);
 
     gp_view finite_count = gp_slice(build->header, GP_HEADER_FINITE_COUNT, 1);
     gp_run(call, &(gp_pass){
@@ -117,11 +128,13 @@ static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
                      .tile = tile,
                      .count = build->count,
                      .buffers = {{"records", records, GP_READ | GP_WIDE},
+                                 {"boxes", boxes, GP_READ},
                                  {"out_records", build->records, GP_WRITE | GP_WIDE},
                                  {"out_indices", build->indices, GP_WRITE},
                                  {"out_children", build->table, GP_WRITE},
                                  {"out_finite_count", finite_count, GP_READ_WRITE}},
                      .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                     .params = {{"LEVELS", levels}},
                  });
 }
 
@@ -142,10 +155,7 @@ gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
         return gp_end(call);
     }
 
-    write_header(call, &build);
-    if (build.count.max > 0) {
-        sort_into_leaves(call, &build);
-    }
+    sort_into_leaves(call, &build);
     return gp_end_build(call, &build.set->base, build.shape);
 }
 

@@ -244,6 +244,7 @@ void bench_bvh(bench *b) {
                               {"bvh_rays/bunny/shadow", time_rays, BUNNY, .rays = SHADOW},
                               {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
                               {"bvh_rays/hair", time_rays, .mesh = HAIR},
+                              {"bvh_rays/hair/short", time_rays, .mesh = HAIR, .rays = SHORT},
                               {"bvh_rays/torus/1m", time_rays, .mesh = TORUS_1M},
                               {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
                               {"bvh_closest/bunny", time_closest, .mesh = BUNNY},

@@ -73,6 +73,7 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/outlier/k8", KNN, .shape = ONE_OUTLIER, .k = 8),
     CASE("grid_knn/outlier/facing/k8", KNN, .shape = FACING_OUTLIER, .k = 8),
     CASE("grid_knn/outliers/300/k8", KNN, .shape = MANY_OUTLIERS, .k = 8),
+    CASE("grid_knn/clustered/k8/131072", KNN, .shape = CLUSTERED, .k = 8, .count = MILLION / 8),
     CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
     CASE("grid_radius/uniform/32", RADIUS, .k = 32),
     CASE("grid_radius/uniform/32/periodic", RADIUS, .k = 32, .periodic = true),

@@ -51,6 +51,7 @@ void bench_rays(bench *b) {
     const trace_case traces[] = {{.name = "rays/bunny"},
                                  {.name = "rays/bunny/primary", .kind = PRIMARY},
                                  {.name = "rays/bunny/shadow", .kind = SHADOW},
+                                 {.name = "rays/bunny/short", .kind = SHORT},
                                  {.name = "rays/bunny/unaligned", .offset = 4},
                                  {.name = "rays/bunny/on_ground", .ground = true},
                                  {.name = "rays/bunny/128_bytes", .max_bytes_per_triangle = 128},

@@ -55,6 +55,17 @@ static void shadow_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint3
     }
 }
 
+static void short_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count) {
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    rays_in_box(m, random, out_rays, count);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(out_rays[i].direction, (float[]){0.6f, 0.64f, 0.48f}, sizeof out_rays[i].direction);
+        out_rays[i].t_max = 0.02f * (max[0] - min[0]);
+    }
+}
+
 static gpuprim_status run_trace(gpuprim_context *gp, void *desc) {
     return gpuprim_trace(gp, desc);
 }
@@ -75,6 +86,8 @@ static batch make_batch(bench *b, const trace_job *job, uint32_t count) {
         rays_in_box(job->target, &random, rays, count);
     } else if (job->kind == PRIMARY) {
         rays_from_camera(job->target, rays, (uint32_t)sqrt(count));
+    } else if (job->kind == SHORT) {
+        short_rays(job->target, &random, rays, count);
     } else {
         shadow_rays(job->target, &random, rays, count);
     }

@@ -17,7 +17,8 @@ typedef enum mesh_kind {
 typedef enum ray_kind {
     RANDOM,
     PRIMARY,
-    SHADOW
+    SHADOW,
+    SHORT /* parallel, and too short to repay being ordered */
 } ray_kind;
 
 /* Whether the case is selected and has its mesh, which the caller then frees. */

@@ -34,6 +34,7 @@ static const array_case single[] = {
     {"sort_keys/n=12345678", SORT, .count = 12345678},
     {"sort_keys_sorted/24", SORT, AT(24), .pattern = KEYS_SORTED},
     {"sort_keys_few/24", SORT, AT(24), .pattern = KEYS_FEW},
+    {"sort_keys_skewed/24", SORT, AT(24), .skewed = true},
     {"sort_keys_equal/24", SORT, AT(24), .pattern = KEYS_EQUAL},
     {"sort_keys_f32/24", SORT, AT(24), .order.type = GPUPRIM_F32},
     {"sort_keys_unaligned/24", SORT, AT(24), .offset = 4},
@@ -45,6 +46,7 @@ static const array_case single[] = {
     {"scan_strided/24", .operation = ARRAY_SCAN, AT(24), .stride = 16, .ours_only = true},
     {"reduce_unaligned/24", .operation = ARRAY_REDUCE, AT(24), .offset = 4},
     {"compact/n=12345678", .operation = ARRAY_COMPACT, .count = 12345678},
+    {"compact_sparse/24", .operation = ARRAY_COMPACT, AT(24), .sparse = true},
     {"compact_unaligned/24", .operation = ARRAY_COMPACT, AT(24), .offset = 4},
     {"search/n=12345678", .operation = ARRAY_SEARCH, .count = 12345678},
     {"search_unaligned/24", .operation = ARRAY_SEARCH, AT(24), .offset = 4},
@@ -117,13 +119,16 @@ array_data array_input(const array_case *c) {
         if (c->order.type == GPUPRIM_F32 && (data.first[i] << 1) > 0xFF000000u) {
             data.first[i] ^= 0x00800000u;
         }
+        if (c->skewed) {
+            data.first[i] >>= rng_below(&r, 32);
+        }
         if (c->depths) {
             float depth = 40 * rng_unit(&r);
             depth = 0.5f + depth * rng_unit(&r);
             memcpy(&data.first[i], &depth, sizeof depth);
         }
         if (c->operation == ARRAY_COMPACT) {
-            data.second[i] = rng_below(&r, 2);
+            data.second[i] = rng_below(&r, c->sparse ? 1000 : 2) == 1;
         } else if (c->operation == ARRAY_EXPAND) {
             data.first[i] = i % 2 ? 2 - data.first[i - 1] : rng_below(&r, 3);
         } else if (c->operation == ARRAY_FLOAT_SCAN) {

@@ -28,6 +28,8 @@ typedef struct array_case {
     reference_order order;
     key_pattern pattern;
     bool depths; /* in place of the pattern: floats 0.5 + 40 u v, for uniform u and v */
+    bool skewed; /* each key is shifted down by 0 to 31 bits */
+    bool sparse; /* one flag in 1,000 is set, and not one in 2 */
     bool pairs;
     gpuprim_sort_algorithm algorithm;
     bool in_place;   /* a sort always is */

@@ -1,91 +1,152 @@
-// A compaction of the items that the kernel's survives() picks.
+// A compaction of the items that the kernel's survives() picks by their keys.
 //
-// A team takes a run of the tile, a row of GP_LANES neighbouring items at a time. It keeps only a
-// bit for each while the tile learns where its survivors go (lib/device/chain.glsl), so tiles are
-// large, waits are few and many groups fit at once. Then each row's survivors are written side by
-// side.
+// A tile lists its survivors in shared memory while it learns where they go (lib/device/chain.glsl).
+// Then all its invocations write them out side by side, however few they are.
+#include "array/key_order.glsl"
 #include "lib/device/chain.glsl"
-#include "lib/team/row_votes.glsl"
+#include "lib/group/tile_scan.glsl"
 
-bool survives(uint item);
+// `before` is the key of the item before this one, or of item 0.
+bool survives(uint item, key_t key, key_t before);
 
-const uint ROWS = TILE / THREADS; // at most 32
-const uint BATCH = 8u;            // rows whose loads are in flight together
+// A longer list would let fewer groups run at once, so a full tile takes several turns.
+const uint LIST_ROWS = 5u;
+const uint LIST_ROOM = LIST_ROWS * THREADS;
 
-uint row_start(uint tile, uint row) {
-    return tile * TILE + (gp_team() * ROWS + row) * uint(GP_LANES);
-}
+shared uint survivors[LIST_ROOM];
 
-// Bit r says whether the invocation's item of row r survives.
-uint read_flags(uint tile) {
-    uint first = row_start(tile, 0u) + gp_lane();
-    if (first >= gp_count()) {
-        return 0u;
-    }
+// A bit for each item of a quad.
+uint test_quad(uint quad, bool is_whole) {
+    uint first = 4u * quad;
+    uint last = gp_count() - 1u;
+    key_t before = read_key(min(max(first, 1u) - 1u, last));
     uint bits = 0u;
-    for (uint start = 0u; start < ROWS; start += BATCH) {
-        for (uint k = 0u; k < BATCH; k++) {
-            uint item = first + (start + k) * uint(GP_LANES);
-            bits |= uint(survives(min(item, gp_count() - 1u))) << (start + k);
-        }
-    }
-    uint rows = gp_ceil_div(gp_count() - first, uint(GP_LANES));
-    return rows < 32u ? bits & ((1u << rows) - 1u) : bits;
-}
-
-uint tile_total(uint tile) {
-    return gp_group_reduce(gp_bit_count(read_flags(tile)));
-}
-
-// For each row of a batch: its survivors, and the slot of the first.
-gp_mask kept[BATCH];
-uint first_slots[BATCH];
-
-// GP_NONE if the item at that lane is dropped. Slots cannot wrap: no array has 2^31 items.
-uint slot_of(uint k, uint lane) {
-    uint slot = first_slots[k] + gp_mask_count(kept[k] & gp_lanes_below(lane));
-    return gp_mask_has(kept[k], lane) ? slot : GP_NONE;
-}
-
-void write_batch(uint tile, uint start) {
-#if HAS_out_indices
-    for (uint k = 0u; k < BATCH; k++) {
-        if (slot_of(k, gp_lane()) < index_capacity) {
-            out_indices(slot_of(k, gp_lane())) = row_start(tile, start + k) + gp_lane();
-        }
-    }
+#if KEY_WORDS == 1
+    uvec4 whole = is_whole ? keys_quad(quad) : uvec4(0u);
 #endif
-#if HAS_out_records
-    // The lanes share out a row's words in order. For a dropped item they read the tile's first,
-    // which is in the cache, rather than branch.
-    for (uint round = 0u; round < uint(RECORD_WORDS); round++) {
-        uint lane = (round * uint(GP_LANES) + gp_lane()) / uint(RECORD_WORDS);
-        uint part = (round * uint(GP_LANES) + gp_lane()) % uint(RECORD_WORDS);
-        uint words[BATCH];
-        for (uint k = 0u; k < BATCH; k++) {
-            uint item = gp_mask_has(kept[k], lane) ? row_start(tile, start + k) + lane : tile * TILE;
-            words[k] = records_word(item, part);
+    for (uint k = 0u; k < 4u; k++) {
+#if KEY_WORDS == 1
+        key_t key = is_whole ? whole[k] : read_key(min(first + k, last));
+#else
+        key_t key = read_key(min(first + k, last));
+#endif
+        bits |= (uint(survives(first + k, key, before)) & uint(is_whole || first + k <= last)) << k;
+        before = key;
+    }
+    return bits;
+}
+
+// Four bits for each of the invocation's rows, which are at most 8.
+uint test_tile(uint tile) {
+    uint first = tile * (TILE / 4u);
+    uint bits = 0u;
+    if (gp_count() - tile * TILE >= TILE) {
+        EACH_ROW(bits |= test_quad(first + gp_tile_quad(row), true) << 4u * row)
+    } else if (gp_count() > 0u) {
+        EACH_ROW(bits |= test_quad(first + gp_tile_quad(row), false) << 4u * row)
+    }
+    return bits;
+}
+
+// A look-back seldom asks, so there the code is kept small.
+uint tile_total(uint tile) {
+#if PHASE == GP_CHAIN_LOOK_BACK
+    uint share = 0u;
+    for (uint row = 0u; row < gp_opaque(ROWS); row++) {
+        share += gp_bit_count(test_quad(tile * (TILE / 4u) + gp_tile_quad(row), false));
+    }
+    return gp_group_reduce(share);
+#else
+    return gp_group_reduce(gp_bit_count(test_tile(tile)));
+#endif
+}
+
+// Places before the list's start have wrapped, and so lie past its end too.
+void list_quad(uint first, uint bits, uint place) {
+    for (uint k = 0u; k < 4u; k++) {
+        uint bit = bits >> k & 1u;
+        if (bit != 0u && place < LIST_ROOM) {
+            survivors[place] = first + k;
         }
-        for (uint k = 0u; k < BATCH; k++) {
-            if (slot_of(k, lane) < capacity) {
-                out_records_word(slot_of(k, lane), part) = words[k];
+        place += bit;
+    }
+}
+
+// How many of the survivors fit, if the first goes to `slot`.
+uint fitting(uint count, uint slot, uint room) {
+    return min(count, room - min(slot, room));
+}
+
+#if HAS_out_records
+const uint WORDS = uint(RECORD_WORDS);
+
+uint batch[LIST_ROWS];
+
+// The invocations share out the survivors' words in order.
+void load_batch(uint start, uint count) {
+    if (start < count * WORDS) {
+        for (uint k = 0u; k < LIST_ROWS; k++) {
+            uint word = min(start + k * THREADS + GP_THREAD, count * WORDS - 1u);
+            batch[k] = records_word(survivors[word / WORDS], word % WORDS);
+        }
+    }
+}
+
+void write_records(uint slot, uint count) {
+    for (uint start = 0u; start < count * WORDS; start += LIST_ROOM) {
+        for (uint k = 0u; k < LIST_ROWS; k++) {
+            uint word = start + k * THREADS + GP_THREAD;
+            if (word < count * WORDS) {
+                out_records_word(slot + word / WORDS, word % WORDS) = batch[k];
             }
         }
+        load_batch(start + LIST_ROOM, count);
+    }
+}
+#else
+#define load_batch(start, count)
+#endif
+
+// Needs the first batch loaded.
+void write_list(uint slot, uint count) {
+#if HAS_out_records
+    write_records(slot, fitting(count, slot, capacity));
+#endif
+#if HAS_out_indices
+    for (uint i = GP_THREAD; i < fitting(count, slot, index_capacity); i += THREADS) {
+        out_indices(slot + i) = survivors[i];
     }
 #endif
 }
 
-void write_survivors(uint tile, uint slot) {
-    for (uint start = 0u; start < ROWS; start += BATCH) {
-        for (uint k = 0u; k < BATCH; k++) {
-            kept[k] = gp_votes(start + k);
-            first_slots[k] = slot;
-            slot += gp_mask_count(kept[k]);
+uint saturating_sum(uint a, uint b) {
+    return a + min(b, ~a);
+}
+
+// Gives the slot after the tile's last. The first records are on their way while the tile looks back.
+uint write_survivors(uint tile) {
+    uint bits = test_tile(tile);
+    uint places[ROWS];
+    EACH_ROW(places[row] = gp_bit_count(bits & 0xFu << 4u * row))
+    uint count = gp_scan_rows(places);
+    gp_chain_publish(tile, count);
+    uint slot = gp_count_at(0u, base_latch);
+    for (uint first = 0u;; first += LIST_ROOM) {
+        uint listed = min(count - first, LIST_ROOM);
+        EACH_ROW(list_quad(tile * TILE + 4u * gp_tile_quad(row), bits >> 4u * row, places[row] - first))
+        GP_BARRIER();
+        load_batch(0u, listed);
+        if (first == 0u) {
+            slot = saturating_sum(slot, gp_chain_prefix(tile, count));
         }
-        if (slot != first_slots[0]) {
-            write_batch(tile, start);
+        write_list(slot, listed);
+        slot = saturating_sum(slot, listed);
+        if (first + listed == count) {
+            break;
         }
+        GP_BARRIER();
     }
+    return slot;
 }
 
 void write_counts(uint wanted) {
@@ -106,16 +167,8 @@ uint compact() {
     if (!gp_chain_start(tile)) {
         return GP_NONE;
     }
-    uint bits = read_flags(tile);
-    uint in_tile;
-    uint before_own = gp_group_scan(gp_bit_count(bits), in_tile);
-    gp_chain_publish(tile, in_tile);
-    uint before_team = gp_open_votes(bits, before_own);
-    uint before_tile = gp_chain_prefix(tile, in_tile);
-    uint base = gp_count_at(0u, base_latch);
-    write_survivors(tile, base + before_tile + before_team);
+    uint wanted = write_survivors(tile);
     if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
-        uint wanted = base + min(before_tile + in_tile, ~base);
         write_counts(wanted);
         return wanted;
     }

@@ -43,9 +43,9 @@ void visit_keys(uint first, uint end) {
     visit_aligned_keys(aligned, end);
 }
 
-// The group's share of all the pass's keys.
-void visit_own_tiles() {
-    for (uint first = gp_group() * TILE; first < gp_count(); first += gp_group_count() * TILE) {
-        visit_aligned_keys(first, min(first + TILE, gp_count()));
-    }
+// The group's share of all the pass's keys, in whole cache lines.
+void visit_own_share() {
+    uint share = gp_ceil_div(gp_count(), gp_group_count() * 32u) * 32u;
+    uint first = min(gp_group() * share, gp_count());
+    visit_aligned_keys(first, min(first + share, gp_count()));
 }

@@ -1,8 +1,10 @@
-// A work group counts in shared memory, and adds its counts to the output at its end. If the bins do
-// not fit there, it is CACHED: the first bins that come claim its counters, and the others go
-// straight to the output. A bin that many values share comes early, so they do not queue for a word.
+// A work group counts in shared memory, and adds its counts to zeroed words, which the last group
+// writes out. If the bins do not fit, it is CACHED, and the output starts as zeros: the first bins that
+// come claim the counters, and the others go straight to the output. A bin that many values share
+// comes early, so they do not queue for a word.
 #include "array/each_key.glsl"
 #include "array/histogram.h"
+#include "lib/device/last_group.glsl"
 
 const uint COUNTERS = HISTOGRAM_SHARED_WORDS / (CACHED != 0 ? 2u : 1u);
 
@@ -31,9 +33,53 @@ void add(uint bin, uint amount) {
         atomicAdd(counts(bin), amount);
     }
 }
+
+// An invocation adds a streak of values in one bin at once.
+uint streak_bin = GP_NONE;
+uint streak = 0u;
+
+void end_streak() {
+    if (streak_bin != GP_NONE) {
+        add(streak_bin, streak);
+    }
+}
+
+void count_value(uint bin) {
+    if (bin != streak_bin) {
+        end_streak();
+    }
+    streak = bin == streak_bin ? streak + 1u : 1u;
+    streak_bin = bin;
+}
+
+void write_counts() {
+    end_streak();
+    GP_BARRIER();
+    for (uint i = GP_THREAD; i < COUNTERS; i += THREADS) {
+        if (counters[i] != 0u) {
+            atomicAdd(counts(counter_bins[i]), counters[i]);
+        }
+    }
+}
 #else
-void add(uint bin, uint amount) {
-    atomicAdd(counters[bin], amount);
+void count_value(uint bin) {
+    if (bin != GP_NONE) {
+        atomicAdd(counters[bin], 1u);
+    }
+}
+
+void write_counts() {
+    GP_BARRIER();
+    for (uint bin = GP_THREAD; bin < bin_count; bin += THREADS) {
+        if (counters[bin] != 0u) {
+            atomicAdd(gp_zeroed(totals + bin), counters[bin]);
+        }
+    }
+    if (gp_finishes_last(totals + bin_count)) {
+        for (uint bin = GP_THREAD; bin < bin_count; bin += THREADS) {
+            counts(bin) = gp_receive(gp_zeroed(totals + bin));
+        }
+    }
 }
 #endif
 
@@ -59,25 +105,10 @@ uint bin_of(uint key, uint above_first) {
 }
 #endif
 
-// An invocation adds a streak of values in one bin at once.
-uint streak_bin = GP_NONE;
-uint streak = 0u;
-
-void end_streak() {
-    if (streak_bin != GP_NONE) {
-        add(streak_bin, streak);
-    }
-}
-
 void visit_key(key_t key, uint index) {
     uint above_first = key_rank(key) - first_rank;
     uint bin = bin_of(key, above_first);
-    bin = above_first <= rank_span ? bin : GP_NONE;
-    if (bin != streak_bin) {
-        end_streak();
-    }
-    streak = bin == streak_bin ? streak + 1u : 1u;
-    streak_bin = bin;
+    count_value(above_first <= rank_span ? bin : GP_NONE);
 }
 
 void main() {
@@ -89,16 +120,6 @@ void main() {
 #endif
     }
     GP_BARRIER();
-    visit_own_tiles();
-    end_streak();
-    GP_BARRIER();
-    for (uint i = GP_THREAD; i < used; i += THREADS) {
-        if (counters[i] != 0u) {
-#if CACHED
-            atomicAdd(counts(counter_bins[i]), counters[i]);
-#else
-            atomicAdd(counts(i), counters[i]);
-#endif
-        }
-    }
+    visit_own_share();
+    write_counts();
 }

@@ -30,15 +30,15 @@ uint key_digit(key_t key, uint bit) {
 #else
 #define key_t uint
 
-// Both zeros get one rank, and all NaNs another. -inf gets the lowest of all and NaN the highest, so
-// either direction has a key that comes last by every digit.
+// Both zeros get one rank, and all NaNs the highest.
+uint float_rank(uint bits) {
+    uint magnitude = bits & 0x7FFFFFFFu;
+    uint number = bits == magnitude ? 0x7F800000u + magnitude : 0x7F800000u - magnitude;
+    return magnitude > 0x7F800000u ? 0xFFFFFFFFu : number;
+}
+
 uint key_bits(key_t key) {
-#if FLOAT_KEYS
-    uint magnitude = key & 0x7FFFFFFFu;
-    uint number = key == magnitude ? 0x7F800000u + magnitude : 0x7F800000u - magnitude;
-    key = magnitude > 0x7F800000u ? 0xFFFFFFFFu : number;
-#endif
-    return key;
+    return FLOAT_KEYS != 0 ? float_rank(key) : key;
 }
 
 key_t key_rank(key_t key) {
@@ -62,10 +62,6 @@ uint key_digit(key_t key, uint bit) {
     return (key_bits(key) >> bit ^ key_flip >> bit) & (key_mask_low >> bit & 0xFFu);
 }
 #endif
-
-key_t last_key() {
-    return key_t(FLOAT_KEYS != 0 && key_flip != 0u ? 0xFF800000u : ~key_flip);
-}
 
 // Every kernel that orders keys has a buffer called `keys`, GP_WIDE if they have two words.
 key_t read_key(uint item) {

@@ -1,11 +1,9 @@
 // Keeps each key that does not tie with the one before it. The survivors' indices are the runs'
 // offsets; one more index than `capacity` is written, which ends the last run that fits.
-#include "array/key_order.glsl"
 #include "array/compact.glsl"
 
-bool survives(uint item) {
-    key_t before = key_rank(read_key(max(item, 1u) - 1u));
-    return key_rank(read_key(item)) != before || item == 0u;
+bool survives(uint item, key_t key, key_t before) {
+    return key_rank(key) != key_rank(before) || item == 0u;
 }
 
 void main() {

@@ -27,7 +27,8 @@ void gp_raise(uint fault) {
 
 // The real value of a gp_count.
 uint gp_count_at(uint max_count, uint latch) {
-    return latch == 0u ? max_count : gp_control[latch];
+    uint count = latch == 0u ? max_count : gp_control[latch % GP_LATCH_FLOOR];
+    return count > latch / GP_LATCH_FLOOR ? count : 0u;
 }
 
 // A word that gp_zeroed handed out.

@@ -3,12 +3,15 @@
 void gp_run_compaction(gp_call *call, gp_pass *pass, const gp_compaction *compaction) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     pass->threads = tuning->compact_threads;
-    pass->tile = tuning->compact_threads * tuning->compact_rows;
+    pass->tile = 4 * tuning->compact_threads * tuning->compact_rows;
+    gp_add_key_order(pass, compaction->order);
+    gp_add_buffer(pass, "keys", compaction->keys, GP_READ | GP_WIDE);
     gp_add_buffer(pass, "records", compaction->records, GP_READ);
     gp_add_buffer(pass, "out_indices", compaction->out_indices, GP_WRITE);
     gp_add_buffer(pass, "out_records", compaction->out_records, GP_WRITE);
     gp_add_buffer(pass, "out_count", compaction->out_count, GP_WRITE);
     gp_add_buffer(pass, "out_total", compaction->out_total, GP_WRITE);
+    gp_add_define(pass, "ROW_COUNT", tuning->compact_rows);
     gp_add_define(pass, "RECORD_WORDS", compaction->records.item_size / 4);
     gp_add_param(pass, "capacity", compaction->capacity);
     gp_add_param(pass, "index_capacity", compaction->out_indices.items);
@@ -39,12 +42,14 @@ gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *
     check_choices(call, desc);
     const unsigned output = GP_WRITE | GP_OPTIONAL;
     uint32_t capacity = desc->capacity != 0 ? desc->capacity : desc->count.max;
-    gp_compaction c = {.totals_name = "compact.totals", .capacity = capacity};
+    gp_compaction c = {.totals_name = "compact.totals",
+                       .order = {.type = GPUPRIM_U32, .bit_count = 32},
+                       .capacity = capacity};
     gp_count count = gp_check_count(call, "count", desc->count);
     c.base = gp_check_count(
         call, "base",
         (gpuprim_count){.max = capacity, .buffer = desc->base.buffer, .offset = desc->base.offset});
-    gp_view flags = gp_check_view(call, "flags", desc->flags, 4, count.max, GP_READ);
+    c.keys = gp_check_view(call, "flags", desc->flags, 4, count.max, GP_READ);
     if (desc->out_records.buffer) {
         size_t size = gp_check_record_size(call, desc->record_size);
         c.records = gp_check_view(call, "records", desc->records, size, count.max, GP_READ);
@@ -55,11 +60,7 @@ gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *
     c.out_count = gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
     c.out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, output);
 
-    gp_run_compaction(call,
-                      &(gp_pass){.name = "compact",
-                                 .shader = "array/compact.comp",
-                                 .count = count,
-                                 .buffers = {{"flags", flags, GP_READ}}},
-                      &c);
+    gp_run_compaction(
+        call, &(gp_pass){.name = "compact", .shader = "array/compact.comp", .count = count}, &c);
     return gp_end(call);
 }

@@ -136,14 +136,18 @@ gpuprim_status gpuprim_histogram(gpuprim_context *gp, const gpuprim_histogram_de
         return gp_end(call);
     }
     counts = counts.buffer != 0 ? counts : gp_slice(offsets, 0, bins);
-    gp_fill(call, counts, gp_exactly(bins), 0);
+    bool cached = bins > HISTOGRAM_SHARED_WORDS;
+    if (cached) {
+        gp_fill(call, counts, gp_exactly(bins), 0);
+    }
 
     if (counted.first >= counted.end) {
         pass.count = gp_exactly(0);
     }
     gp_add_buffer(&pass, "keys", values, GP_READ | GP_WIDE);
     gp_add_buffer(&pass, "counts", counts, GP_READ_WRITE);
-    gp_add_define(&pass, "CACHED", bins > HISTOGRAM_SHARED_WORDS);
+    gp_add_define(&pass, "CACHED", cached);
+    gp_add_param(&pass, "totals", gp_zeroed(call, cached ? 0 : bins + 1));
     gp_add_param(&pass, "bin_count", bins);
     gp_add_param(&pass, "first_rank", (uint32_t)counted.first);
     gp_add_param(&pass, "rank_span", (uint32_t)(counted.end - 1 - counted.first));

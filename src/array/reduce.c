@@ -30,14 +30,14 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t components = components_of(args);
     gp_view partials =
-        gp_scratch(call, (uint64_t)tuning->resident_groups * components, partial_size(args));
+        gp_scratch(call, (uint64_t)tuning->reduce_groups * components, partial_size(args));
     gp_pass pass = {
         .name = "reduce",
         .shader = "array/reduce.comp",
         .threads = tuning->reduce_threads,
         .tile = tuning->reduce_threads / components * WORDS_IN_FLIGHT,
         .count = args->count,
-        .max_groups = tuning->resident_groups,
+        .max_groups = tuning->reduce_groups,
         .buffers = {{"values", args->values, components == 1 ? GP_READ | GP_WIDE : GP_READ},
                     {"partials", partials, GP_READ_WRITE}},
         .defines = {{"COMPONENTS", components}},

@@ -16,21 +16,17 @@ gpuprim_status gpuprim_runs(gpuprim_context *gp, const gpuprim_runs_desc *desc) 
     const unsigned output = GP_WRITE | GP_OPTIONAL;
     uint32_t size = gp_key_size(order.type);
     uint32_t capacity = desc->capacity != 0 ? desc->capacity : desc->count.max;
-    gp_compaction c = {.totals_name = "runs.totals", .capacity = capacity};
+    gp_compaction c = {.totals_name = "runs.totals", .order = order, .capacity = capacity};
     gp_count count = gp_check_count(call, "count", desc->count);
-    gp_view keys = gp_check_view(call, "keys", desc->keys, size, count.max, GP_READ);
+    c.keys = gp_check_view(call, "keys", desc->keys, size, count.max, GP_READ);
     c.out_records = gp_check_view(call, "out_keys", desc->out_keys, size, capacity, output);
-    c.records = desc->out_keys.buffer ? keys : (gp_view){0};
+    c.records = desc->out_keys.buffer ? c.keys : (gp_view){0};
     c.out_indices = gp_check_view(call, "out_offsets", desc->out_offsets, 4,
                                   gp_saturate(capacity + UINT64_C(1)), output);
     c.out_count = gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
     c.out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, output);
 
-    gp_pass pass = {.name = "runs",
-                    .shader = "array/runs.comp",
-                    .count = count,
-                    .buffers = {{"keys", keys, GP_READ | gp_key_access(order)}}};
-    gp_add_key_order(&pass, order);
+    gp_pass pass = {.name = "runs", .shader = "array/runs.comp", .count = count};
     gp_run_compaction(call, &pass, &c);
     return gp_end(call);
 }

@@ -69,11 +69,11 @@ static void gather_candidates(gp_call *call, selection *s) {
     gp_pass pass = {.name = "select.candidates",
                     .shader = "array/select/candidates.comp",
                     .count = s->count,
-                    .buffers = {{"keys", s->keys, GP_READ | gp_key_access(s->order)}},
                     .params = {{"select_state", s->state}}};
-    gp_add_key_order(&pass, s->order);
     gp_run_compaction(call, &pass,
                       &(gp_compaction){.totals_name = "select.totals",
+                                       .keys = s->keys,
+                                       .order = s->order,
                                        .records = s->keys,
                                        .capacity = s->room,
                                        .out_indices = s->candidate_indices,

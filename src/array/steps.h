@@ -39,9 +39,11 @@ typedef struct gp_chain {
 void gp_run_chained(gp_call *call, const gp_pass *pass, gp_chain chain);
 
 /* compact.c: runs a kernel built on array/compact.glsl. The pass has its name, shader and count,
- * and what it needs to tell the survivors. All views are optional. */
+ * and any params that tell the survivors. All views but the keys are optional. */
 typedef struct gp_compaction {
     const char *totals_name;
+    gp_view keys;
+    gp_key_order order;
     gp_view records;
     gp_count base;
     uint32_t capacity;
@@ -99,13 +101,13 @@ void gp_sort_small(gp_call *call, const gp_sort_args *args);
 /* sort/radix.c: medium tiles fill the GPU with fewer keys, and large ones are faster after that. */
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles);
 
-/* sort/radix.c: the threads of a large tile, and the keys for each. */
+/* sort/radix.c: the threads of a tile, and the keys for each. */
 typedef struct gp_radix_shape {
     uint32_t threads;
     uint32_t rows;
 } gp_radix_shape;
 
-gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);
+gp_radix_shape gp_segment_radix_shape(const gp_call *call, const gp_sort_args *args);
 
 /* sort/radix.c: sorts the long segments, whose ends are in the zeroed words from `pieces` on. */
 void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces);

@@ -81,6 +81,7 @@ gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_
 
 gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups) {
     gp_latch *latch = (gp_latch *)call->latches.items + call->latches.count - 1;
+    count.latch %= GP_LATCH_FLOOR;
     while (latch->count.latch != count.latch) {
         latch--;
     }

@@ -8,6 +8,10 @@ gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {
     return gp_control_add_latch(call, word, max, place);
 }
 
+gp_count gp_if_above(gp_count count, uint32_t floor) {
+    return (gp_count){count.max, count.latch + floor * GP_LATCH_FLOOR};
+}
+
 static void finish_latch(gp_call *call, const gp_latch *latch) {
     gp_run(call, &(gp_pass){.name = "count",
                             .shader = "core/count.comp",

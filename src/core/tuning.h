@@ -29,19 +29,20 @@
     /* Look-back: whether groups need tickets to start in order, and reads before giving up. */    \
     X(tile_tickets, 1, 0, 1)                                                                       \
     X(look_back_spins, 1024, 4096, 64)                                                             \
-    /* Threads; a scan's rows are quads of items, a compaction's single ones: 8, 16, 24 or 32. */  \
+    /* Threads, and the quads of items for each: in a compaction, at most 8. */                    \
     X(reduce_threads, 256, 256, 64)                                                                \
+    X(reduce_groups, 512, 528, 16)                                                                 \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
-    X(compact_threads, 256, 256, 128)                                                              \
-    X(compact_rows, 32, 32, 8)                                                                     \
+    X(compact_threads, 256, 512, 128)                                                              \
+    X(compact_rows, 4, 4, 2)                                                                       \
     /* Segments: a reduction's threads and their words, and the threads that join its tiles. */    \
     X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
     X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
     X(histogram_threads, 256, 512, 256)                                                            \
-    X(histogram_groups, 256, 528, 16)                                                              \
+    X(histogram_groups, 256, 264, 16)                                                              \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
     /* Sorting by counting: threads (up to the tile squared), the tile, the most key words. */     \
@@ -54,9 +55,9 @@
     X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
     X(sort_medium_threads, 256, 256, 256)                                                          \
     X(sort_medium_rows, 8, 8, 4)                                                                   \
-    X(sort_large_threads, 256, 512, 256)                                                           \
+    X(sort_large_threads, 256, 256, 256)                                                           \
+    X(sort_large_pair_threads, 256, 512, 256) /* for items of several words, in no segments */     \
     X(sort_large_rows, 16, 22, 12)                                                                 \
-    X(sort_large_pair_rows, 16, 22, 12)                                                            \
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
@@ -65,16 +66,16 @@
     X(sort_tiny_rows, 4, 4, 4)                                                                     \
     X(sort_batch_percent, 80, 80, 80)                                                              \
     /* Tiles whose state a radix tile reads at once. */                                            \
-    X(sort_reads_ahead, 4, 4, 1)                                                                   \
+    X(sort_reads_ahead, 4, 8, 2)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \
     X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \
     /* Queries, and the point tree. */                                                             \
-    X(query_threads, 64, 128, 64)                                                                  \
+    X(query_threads, 64, 64, 64)                                                                   \
     X(nearest_a_round, 16, 32, 32) /* the longest list in registers: 16 or 32 */                   \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
     X(far_query_groups, 512, 528, 0) /* 0: no limit, since llvmpipe may cut long loops */          \
-    X(point_tree_tile, 2048, 4096, 1024)                                                           \
+    X(point_tree_tile, 2048, 2048, 1024)                                                           \
                                                                                                    \
     /* Rays. */                                                                                    \
     X(ray_threads, 64, 128, 64)                                                                    \
@@ -84,7 +85,7 @@
     X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
     /* A team takes new rays when fewer of its lanes are busy: in a ray tree, and in a BVH. */     \
     X(ray_refill_percent, 40, 40, 40)                                                              \
-    X(bvh_refill_percent, 75, 75, 75)                                                              \
+    X(bvh_refill_percent, 60, 60, 60)                                                              \
                                                                                                    \
     /* Graphs. */                                                                                  \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \

@@ -148,6 +148,22 @@ static void follows_a_gpu_count(void **state) {
     }
 }
 
+/* The GPU count chooses between counting and the radix sort. Three digits need a copy back. */
+static void one_algorithm_takes_each_gpu_count(void **state) {
+    test_env *env = *state;
+    const size_list list = gpu_count_seam_sizes();
+    for (uint32_t i = 0; i < list.count; i++) {
+        sort_case c = {.order = {.type = GPUPRIM_U32, .bit_count = 24},
+                       .payload = WITH_VALUES,
+                       .count = list.sizes[i],
+                       .spare = 20000};
+        check_stable_sort(env, c);
+        c.order = (reference_order){.type = GPUPRIM_U64};
+        check_stable_sort(env, c);
+        test_release(env);
+    }
+}
+
 /* By counting and by radix, with an odd and an even number of passes. */
 static void writes_out_keys(void **state) {
     test_env *env = *state;
@@ -310,6 +326,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_64_bit_keys),
         cmocka_unit_test(sorts_bit_ranges),
         cmocka_unit_test(follows_a_gpu_count),
+        cmocka_unit_test(one_algorithm_takes_each_gpu_count),
         cmocka_unit_test(writes_out_keys),
         cmocka_unit_test(sorts_fields_in_place),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),

@@ -35,7 +35,7 @@ size_list seam_sizes(void) {
                                   256,
                                   t->reduce_threads * 16,
                                   t->scan_threads * t->scan_rows * 4,
-                                  t->compact_threads * t->compact_rows,
+                                  4 * t->compact_threads * t->compact_rows,
                                   t->sort_small_tile,
                                   t->sort_small_words,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
@@ -53,7 +53,16 @@ size_list large_sort_seam_sizes(void) {
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
         const gp_tuning *t = &columns[i];
         add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_rows);
-        add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_pair_rows);
+        add_with_neighbours(&list, 2 * t->sort_large_pair_threads * t->sort_large_rows);
+    }
+    return list;
+}
+
+size_list gpu_count_seam_sizes(void) {
+    size_list list = {0};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        add_with_neighbours(&list, columns[i].sort_small_words / 2);
+        add_with_neighbours(&list, columns[i].sort_small_words / 4);
     }
     return list;
 }

@@ -7,6 +7,7 @@
 #include "array/results.glsl"
 #include "array/segments/division.glsl"
 #include "array/segments/rims.glsl"
+#include "lib/group/scan.glsl"
 
 const uint N = uint(COMPONENTS);
 const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
@@ -124,9 +125,30 @@ void total_part(uint part, uvec2 ends, uint component) {
     }
 }
 
+// A tile with no boundary needs no pyramid.
+void total_whole_tile() {
+    uint first = own.first_item + GP_THREAD;
+    gp_value sum = GP_IDENTITY;
+    for (uint row = 0u; row < ROWS; row++) {
+        sum = op_join(sum, op_item(values(first + row * THREADS), first + row * THREADS, 0u));
+    }
+    sum = gp_group_reduce(sum);
+    if (GP_THREAD == 0u) {
+        GP_EACH_WORD(w) {
+            rim_word(gp_group(), 0u, CLOSING, w) = gp_word(sum, w);
+        }
+    }
+}
+
 // Each part's offsets are read a turn ahead.
 void main() {
     own = span_of(gp_group());
+#if COMPONENTS == 1
+    if (own.end_item - own.first_item == TILE) {
+        total_whole_tile();
+        return;
+    }
+#endif
     uvec2 ends = read_part(GP_THREAD / N);
     if (own.first_item < own.end_item) {
         load_items();

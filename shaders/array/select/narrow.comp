@@ -23,7 +23,7 @@ void count_digits() {
         digit_counts[digit] = 0u;
     }
     GP_BARRIER();
-    visit_own_tiles();
+    visit_own_share();
     GP_BARRIER();
     for (uint digit = GP_THREAD; digit < SELECT_DIGITS; digit += THREADS) {
         if (digit_counts[digit] != 0u) {

@@ -19,6 +19,9 @@ void visit_key(key_t key, uint index) {
 }
 
 void main() {
+    if (gp_count() == 0u) {
+        return;
+    }
     for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {
         bins[bin] = 0u;
     }
@@ -29,8 +32,10 @@ void main() {
         return;
     }
     visit_keys(own.first_key, own.end_key);
+#elif PER_TILE
+    visit_aligned_keys(gp_group() * TILE, min(gp_group() * TILE + TILE, gp_count()));
 #else
-    visit_own_tiles();
+    visit_own_share();
 #endif
     GP_BARRIER();
 #if PER_TILE

@@ -18,6 +18,6 @@ piece find_piece(uint p) {
     uint first_piece = gp_ceil_div(begin, TILE);
     uint end_piece = gp_ceil_div(end, TILE);
     uint first_key = begin + (p - first_piece) * TILE;
-    uint size = begin == end || gp_count() == 0u ? 0u : p + 1u == end_piece ? end - first_key : TILE;
+    uint size = begin == end ? 0u : p + 1u == end_piece ? end - first_key : TILE;
     return piece(first_key, first_key + size, begin, first_piece, end_piece);
 }

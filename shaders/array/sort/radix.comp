@@ -6,29 +6,27 @@ shared bool all_one_digit;
 
 // Needs a barrier after it. A poll that is a load costs less than a branch around it.
 void survey_input() {
-    uint count = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
     uint failed = GP_POLLS_BY_LOADS != 0 ? guess_failed : 0u;
-    if (GP_THREAD == key_digit(read_key(0u), digit_bit)) {
-        all_one_digit = count == gp_count();
+    if (GP_THREAD == digit_of(read_key(0u))) {
+        all_one_digit = digit_total == gp_count();
         misordered = (GP_POLLS_BY_LOADS != 0 ? failed : gp_poll(guess_failed)) != 0u;
     }
 }
 
 void copy_tile() {
     load_values();
-    EACH_ROW(if (source_of(row) < tile_size) {
-        write_key(first_key + source_of(row), tile_keys[row]);
-        write_value(first_key + source_of(row), tile_values[row]);
-    })
+    EACH_ROW(write_key(first_key + real_source_of(row), tile_keys[row]);
+             write_value(first_key + real_source_of(row), tile_values[row]))
 }
 
 void main() {
+    if (gp_count() == 0u) {
+        return;
+    }
     uint tile = gp_claim_tile(sort_state + pass_index);
-    first_key = tile * TILE;
-    tile_size = min(gp_count() - first_key, TILE);
-    load_keys();
+    open_tile(tile * TILE, gp_count());
     survey_input();
-    clear_counters();
     GP_BARRIER();
     if (all_one_digit) {
         publish_nothing(tile);

@@ -2,32 +2,40 @@
 // looks back over `tile_state`; on the portable one, offsets.comp has left the answer there.
 #include "array/sort/radix_pass.glsl"
 
+uint digit_total; // in the whole input; the kernel sets it
+
 // How many keys of the whole input have a lower digit. The whole group must call it together.
 uint keys_below_digit() {
-    uint total;
-    return gp_group_scan(GP_THREAD < DIGITS ? gp_zeroed(histogram + GP_THREAD) : 0u, total);
+    return first_place(digit_total);
 }
 
 #define state_of(tile) tile_state((tile) * DIGITS + GP_THREAD)
 
 #if GP_TUNED
 
-// A state word is a count under a 2-bit status. A pass leaves every word inclusive, and the next one
-// uses the other two statuses, so the state is cleared once a sort.
+// A state word is a count under a 2-bit status. A pass leaves every word inclusive. Odd passes flip
+// that bit, which makes the words "not yet" again, so the state is cleared once a sort.
 const uint COUNT_BITS = 0x3FFFFFFFu;
-#define OWN_COUNT (odd_pass != 0u ? 3u : 1u)
-#define INCLUSIVE (odd_pass != 0u ? 0u : 2u)
+const uint OWN_COUNT = 0x40000000u;
+const uint INCLUSIVE = 0x80000000u;
+#define PASS_FLIP (pass_index << 31)
 
 shared uint silent_end; // one past the highest tile that some digit gave up on
 
-void post(uint tile, uint status, uint count) {
+uint prefix; // keys of this digit that the look-back has passed, and at its end those of lower ones
+
+void post(uint tile, uint word) {
     if (GP_THREAD < DIGITS) {
-        gp_send(state_of(tile), status << 30 | count);
+        gp_send(state_of(tile), word ^ PASS_FLIP);
     }
 }
 
 void publish_counts(uint tile, uint digit_count) {
-    post(tile, OWN_COUNT, digit_count);
+    prefix = 0u;
+    if (tile == 0u) {
+        prefix = keys_below_digit();
+    }
+    post(tile, (tile == 0u ? INCLUSIVE : OWN_COUNT) + prefix + digit_count);
     if (GP_THREAD == 0u) {
         silent_end = 0u;
     }
@@ -36,33 +44,30 @@ void publish_counts(uint tile, uint digit_count) {
 // Only the next pass reads this, so it need not be sent.
 void publish_nothing(uint tile) {
     if (GP_THREAD < DIGITS) {
-        state_of(tile) = INCLUSIVE << 30;
+        state_of(tile) = INCLUSIVE ^ PASS_FLIP;
     }
 }
 
-// Adds up posted tiles below `next`, READS_AHEAD reads in flight at a time, until one is inclusive,
-// which it reports, or one stays silent. Tile 0's own count is of no use: only its inclusive one
-// covers the lower digits.
-bool walk_back(inout uint next, inout uint prefix) {
-    for (uint spins = 0u; spins < uint(SPINS); spins++) {
+// Adds up posted tiles below `next`, READS_AHEAD at a time, until one is inclusive, which it reports,
+// or SPINS turns are over. Masks stand in for branches, which would take longer than the reads.
+bool walk_back(inout uint next) {
+    uint seen = 0u;
+    for (uint spins = 0u; spins < uint(SPINS) && seen < INCLUSIVE; spins++) {
         uint words[READS_AHEAD];
-        for (uint k = 0u; k < uint(READS_AHEAD); k++) {
-            words[k] = gp_poll(state_of(next - min(k + 1u, next)));
+        for (int k = 0; k < READS_AHEAD; k++) {
+            words[k] = gp_poll(state_of(uint(max(int(next) - 1 - k, 0))));
         }
-        bool open = true;
-        for (uint k = 0u; k < uint(READS_AHEAD); k++) {
-            uint status = words[k] >> 30;
-            if (open && status == INCLUSIVE) {
-                prefix += words[k] & COUNT_BITS;
-                return true;
-            }
-            open = open && status == OWN_COUNT && next > 1u;
-            prefix += open ? words[k] & COUNT_BITS : 0u;
-            next -= open ? 1u : 0u;
-            spins = open ? 0u : spins;
+        uint open = GP_NONE;
+        for (int k = 0; k < READS_AHEAD; k++) {
+            uint word = (words[k] ^ PASS_FLIP) & open;
+            open = uint(int(word << 1) >> 31);
+            prefix += word & (open | uint(int(word) >> 31));
+            seen |= word;
+            next += open;
         }
     }
-    return false;
+    prefix &= COUNT_BITS;
+    return seen >= INCLUSIVE;
 }
 
 // Counts a whole tile's digits in place of the group that owns it.
@@ -75,7 +80,7 @@ uint recount(uint tile) {
         silent_end = 0u;
     }
     for (uint i = tile * TILE + GP_THREAD; i < min(tile * TILE + TILE, gp_count()); i += THREADS) {
-        atomicAdd(digit_shifts[key_digit(read_key(i), digit_bit)], 1u);
+        atomicAdd(digit_shifts[digit_of(read_key(i))], 1u);
     }
     GP_BARRIER();
     return GP_THREAD < DIGITS ? digit_shifts[GP_THREAD] : 0u;
@@ -84,18 +89,13 @@ uint recount(uint tile) {
 // GL promises no progress between work groups, so the group counts a silent tile itself.
 void find_shifts(uint tile, uint digit_count, uint digit_start) {
     uint next = tile;
-    uint prefix = 0u;
-    bool done = GP_THREAD >= DIGITS;
-    for (uint reached = tile;;) {
-        if (reached == 0u) {
-            uint below = keys_below_digit();
-            prefix += done ? 0u : below;
-        }
+    bool done = GP_THREAD >= DIGITS || tile == 0u;
+    for (;;) {
         if (!done) {
             bool forced = GP_TEST_FALLBACKS != 0 && tile - next < 2u;
-            done = next == 0u || (!forced && walk_back(next, prefix));
+            done = next == 0u || (!forced && walk_back(next));
             if (done) {
-                post(tile, INCLUSIVE, prefix + digit_count);
+                post(tile, INCLUSIVE + prefix + digit_count);
             } else {
                 atomicMax(silent_end, next);
             }
@@ -107,9 +107,12 @@ void find_shifts(uint tile, uint digit_count, uint digit_start) {
         if (silent_end == 0u) {
             return;
         }
-        reached = silent_end - 1u;
-        uint count = recount(reached);
-        if (!done && next == reached + 1u) {
+        uint silent = silent_end - 1u;
+        uint count = recount(silent);
+        if (silent == 0u) {
+            count += keys_below_digit();
+        }
+        if (!done && next == silent + 1u) {
             prefix += count;
             next--;
         }

@@ -11,28 +11,45 @@ shared uint digit_shifts[DIGITS];
 void publish_counts(uint tile, uint digit_count);
 void find_shifts(uint tile, uint digit_count, uint digit_start);
 
-// Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
-#define SELF_CHECKING (WHOLE_KEYS && !HAS_out_values)
-
 #define guess_failed gp_zeroed(sort_state + SORT_STATE_GUESS_FAILED)
+
+shared bool has_one_digit; // and is full
 
 key_t tile_keys[ROWS];
 uint tile_values[ROWS];
 
-uint digit_of(uint row) {
-    return key_digit(tile_keys[row], digit_bit);
+// Floats share the integers' kernel, which is slow to compile.
+#if KEY_WORDS == 1 && !SELF_CHECKING
+#define has_float_keys (float_keys != 0u)
+#else
+#define has_float_keys false
+#define float_rank(key) (key)
+#endif
+
+uint digit_of(key_t key) {
+    return key_digit(has_float_keys ? float_rank(key) : key, digit_bit);
 }
 
-key_t read_or_pad(uint row) {
-    key_t key = read_key(first_key + real_source_of(row));
-    return source_of(row) < tile_size ? key : last_key();
+// Needs a barrier after it.
+void open_tile(uint first, uint end) {
+    first_key = first;
+    tile_size = min(end - first, TILE);
+    EACH_ROW(tile_keys[row] = read_key(first_key + real_source_of(row)))
+    clear_counters();
+    if (GP_THREAD == 0u) {
+        has_one_digit = false;
+    }
 }
 
-void load_keys() {
-    if (tile_size == TILE) {
-        EACH_ROW(tile_keys[row] = read_key(first_key + source_of(row)))
+// Padding has the last digit.
+void find_digits() {
+    if (has_float_keys) {
+        EACH_ROW(digits[row] = key_digit(float_rank(tile_keys[row]), digit_bit))
     } else {
-        EACH_ROW(tile_keys[row] = read_or_pad(row))
+        EACH_ROW(digits[row] = key_digit(tile_keys[row], digit_bit))
+    }
+    if (tile_size < TILE) {
+        EACH_ROW(digits[row] = source_of(row) < tile_size ? digits[row] : DIGITS - 1u)
     }
 }
 
@@ -40,93 +57,132 @@ void load_values() {
 #if HAS_values
     EACH_ROW(tile_values[row] = values(first_key + real_source_of(row)))
 #else
-    EACH_ROW(tile_values[row] = first_key + source_of(row))
+    EACH_ROW(tile_values[row] = first_key + real_source_of(row))
 #endif
 }
 
-// Padding can tie with a real key on the digits so far, so its place needs a check of its own.
-uint misplaced_padding() {
-    uint wrong = 0u;
+#if SELF_CHECKING
+// Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
+// The earlier passes left the lower bits in order, so the first has only the padding to check. That
+// can tie with a real key on the digits so far.
+bool order_tile(bool guess) {
+    uint last_key = ~key_flip;
     if (tile_size < TILE) {
-        EACH_ROW(wrong |= uint(source_of(row) >= tile_size) & uint((places[row] & 0xFFFFu) < tile_size))
+        EACH_ROW(tile_keys[row] = source_of(row) < tile_size ? tile_keys[row] : last_key)
     }
-    return wrong;
+    ORDER_WORDS(tile_keys[row], last_key)
+    if (!guess || (pass_index == 0u && tile_size == TILE)) {
+        return true;
+    }
+    uint wrong = 0u;
+    for (uint place = tile_size + GP_THREAD; place < TILE; place += THREADS) {
+        wrong |= stage[place] ^ last_key;
+    }
+    // To flip all the bits, or the highest, is to negate or add.
+    uint shift = 24u - digit_bit;
+    return words_ascend(((key_flip & 1u) != 0u ? GP_NONE : 1u) << shift, key_flip << shift, wrong);
+}
+#else
+#define order_tile order_sources
+#endif
+
+// Row r of `ordered` is at this place plus r steps.
+uint own_place, place_step;
+
+void keep_order() {
+    own_place = source_of(0u);
+    place_step = uint(GP_LANES);
+#if SELF_CHECKING
+    ordered = tile_keys;
+#else
+    EACH_ROW(ordered[row] = sourced_digit(row))
+#endif
 }
 
-// Sets `places`. Invocation d gets the count of digit d, and its first place.
+// Fills `ordered`. Invocation d gets the count of digit d, and its first place.
 uvec2 rank_tile(uint tile) {
+    own_place = GP_THREAD;
+    place_step = THREADS;
+    find_digits();
     for (bool guess = !misordered;; guess = false) {
         uint digit_count = count_digits(guess);
         publish_counts(tile, digit_count);
-        uvec2 digit = uvec2(digit_count, place_keys(digit_count));
-#if SELF_CHECKING
-        // The earlier passes left the lower bits in order; the first pass need only keep padding last.
-        STAGE_WORDS(tile_keys[row])
-        if (!guess || (pass_index == 0u && tile_size == TILE) ||
-            stage_ascends(key_flip, 24u - digit_bit, misplaced_padding())) {
+        if (digit_count == TILE && tile_size == TILE) {
+            has_one_digit = true;
+        }
+        uvec2 digit = uvec2(digit_count, first_place(digit_count));
+        if (has_one_digit) {
+            keep_order();
             return digit;
         }
-#else
-        if (!guess || guess_was_stable()) {
+        place_keys(digit.y);
+        if (order_tile(guess)) {
             return digit;
         }
-#endif
         if (GP_THREAD == 0u) {
             gp_send(guess_failed, 1u);
         }
-        RENEW_ROWS(tile_keys)
+        RENEW_DIGITS()
         clear_counters();
         GP_BARRIER();
     }
 }
 
-// Leaves the last word of each key in `stage`; find_shifts supplies the barrier.
-void stage_keys() {
-#if KEY_WORDS == 2
-    STAGE_WORDS(tile_keys[row].x)
-    GP_BARRIER();
-    EACH_ROW(tile_keys[row].x = stage[place_of(row)])
-    GP_BARRIER();
-    STAGE_WORDS(tile_keys[row].y)
-#elif !SELF_CHECKING
-    STAGE_WORDS(tile_keys[row])
-#endif
+// Rows past a short tile's end write its last key again, which spares every write a branch.
+uint real_place_of(uint row) {
+    return min(own_place + row * place_step, tile_size - 1u);
 }
 
-uint write_staged_key(uint row, bool exists) {
-#if KEY_WORDS == 2
-    key_t key = uvec2(tile_keys[row].x, stage[place_of(row)]);
+#if SELF_CHECKING
+
+void write_tile(uint tile, uvec2 digit) {
+    find_shifts(tile, digit.x, digit.y);
+    EACH_ROW(write_key(digit_shifts[key_digit(ordered[row], digit_bit)] + real_place_of(row), ordered[row]))
+}
+
 #else
-    key_t key = stage[place_of(row)];
-#endif
-    uint target = digit_shifts[key_digit(key, digit_bit)] + place_of(row);
-    if (exists) {
-        write_key(target, key);
-    }
-    return target;
-}
 
-// Called with a constant, so that a full tile's writes need no test.
-void write_tile(bool full) {
-    uint targets[ROWS];
-    EACH_ROW(targets[row] = write_staged_key(row, full || place_of(row) < tile_size))
-#if HAS_out_values
-    GP_BARRIER();
-    STAGE_WORDS(tile_values[row])
-    GP_BARRIER();
-    EACH_ROW(if (full || place_of(row) < tile_size) write_value(targets[row], stage[place_of(row)]))
-#endif
-}
+// Each word of the keys and values goes to `stage` as it came, and is fetched by its source.
+#define STAGE(word) EACH_ROW(stage[source_of(row)] = (word))
+#define fetched(row) stage[ordered[row] & 0xFFFFu]
 
-// Needs the keys loaded, the counters cleared and `misordered` set, all before a barrier.
-void scatter_keys(uint tile) {
-    uvec2 digit = rank_tile(tile);
-    stage_keys();
+void write_tile(uint tile, uvec2 digit) {
+#if HAS_out_keys && KEY_WORDS == 2
+    STAGE(tile_keys[row].x)
+    GP_BARRIER();
+    EACH_ROW(tile_keys[row].x = fetched(row))
+    GP_BARRIER();
+    STAGE(tile_keys[row].y)
+#elif HAS_out_keys
+    STAGE(tile_keys[row])
+#endif
     load_values();
     find_shifts(tile, digit.x, digit.y);
-    if (tile_size == TILE) {
-        write_tile(true);
-    } else {
-        write_tile(false);
+    uint targets[ROWS];
+    EACH_ROW(targets[row] = digit_shifts[ordered[row] >> 16] + real_place_of(row))
+#if KEY_WORDS == 2
+    EACH_ROW(write_key(targets[row], uvec2(tile_keys[row].x, fetched(row))))
+#else
+    EACH_ROW(write_key(targets[row], fetched(row)))
+#endif
+#if HAS_values
+    GP_BARRIER();
+    STAGE(tile_values[row])
+    GP_BARRIER();
+    EACH_ROW(write_value(targets[row], fetched(row)))
+#else
+    EACH_ROW(write_value(targets[row], first_key + (ordered[row] & 0xFFFFu)))
+#endif
+}
+
+#endif
+
+// Needs the tile open and `misordered` set, both before a barrier.
+void scatter_keys(uint tile) {
+    uvec2 digit = rank_tile(tile);
+    if (tile_size < TILE) {
+        EACH_ROW(ordered[row] = stage[real_place_of(row)])
+        GP_BARRIER();
     }
+    write_tile(tile, digit);
 }

@@ -29,6 +29,9 @@ uint first_target(piece own) {
 }
 
 void main() {
+    if (gp_count() == 0u) {
+        return;
+    }
     piece own = find_piece(gp_group());
     if (own.first_key == own.end_key) {
         return;
@@ -37,10 +40,8 @@ void main() {
     if (GP_THREAD == 0u) {
         misordered = gp_poll(guess_failed) != 0u;
     }
-    for (first_key = own.first_key; first_key < own.end_key; first_key += TILE) {
-        tile_size = min(own.end_key - first_key, TILE);
-        load_keys();
-        clear_counters();
+    for (uint first = own.first_key; first < own.end_key; first += TILE) {
+        open_tile(first, own.end_key);
         GP_BARRIER();
         scatter_keys(0u);
         GP_BARRIER();

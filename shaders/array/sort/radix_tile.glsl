@@ -1,6 +1,6 @@
 // A stable ordering of one tile of keys by one 8-bit digit, in shared memory. Needs 256 threads or
 // more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
-// is padded with keys that come last, which stability keeps behind the real ones.
+// is padded with the last digit, which stability keeps behind the real keys.
 //
 // A key's place comes from a counter for its team and digit. The exact way to share a counter among
 // the lanes of a row is gp_match. The fast way is a guess: an atomicAdd each, which is stable only if
@@ -13,20 +13,21 @@
 
 const uint STAGED = ROWS * THREADS;
 
-// The kernel defines this: the digit of the invocation's key of a row.
-uint digit_of(uint row);
-
 // Two teams share a word of counters, 16 bits each.
 const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
+const uint COUNTERS = TEAM_PAIRS * DIGITS;
 
 // First the counters, then one word of each key or value in its new place. A spare word at the end
 // lets the last key look at its neighbour like the others.
-shared uint stage[STAGED >= TEAM_PAIRS * DIGITS ? STAGED + 1u : TEAM_PAIRS * DIGITS];
+shared uint stage[STAGED > COUNTERS ? STAGED + 1u : COUNTERS + uint(GP_LANES)];
 shared bool misordered; // a guess has failed, so no more are made
 
 uint first_key; // of this tile
-uint tile_size; // real keys in it
-uint places[ROWS]; // the key's digit in the high half, and its place in the low
+uint tile_size; // real keys in it, at least one
+
+// For the invocation's key of each row: its digit, which the kernel sets, and its place.
+uint digits[ROWS];
+uint places[ROWS];
 
 // Where this invocation's key of a row is in the tile, before the ordering.
 uint source_of(uint row) {
@@ -35,7 +36,7 @@ uint source_of(uint row) {
 
 // The same, but clamped to the real keys, so that a read needs no branch.
 uint real_source_of(uint row) {
-    return min(source_of(row), max(tile_size, 1u) - 1u);
+    return min(source_of(row), tile_size - 1u);
 }
 
 // An invocation's row of the ordered tile is the key at this place.
@@ -50,7 +51,8 @@ bool team_has_keys() {
 // For work that a team with nothing but padding can leave out.
 #define EACH_OWN_ROW(s) if (team_has_keys()) { EACH_ROW(s) }
 
-#define counter_of(digit) stage[gp_team() / 2u * DIGITS + (digit)]
+#define counter_index(digit) (gp_team() / 2u * DIGITS + (digit))
+#define counter_of(digit) stage[counter_index(digit)]
 
 uint own_shift() {
     return gp_team() % 2u * 16u;
@@ -62,79 +64,57 @@ uint own_half(uint counters) {
 
 // Needs a barrier after it.
 void clear_counters() {
-    for (uint i = 0u; i < GP_ROLLED(TEAM_PAIRS * DIGITS); i += THREADS) {
-        if (TEAM_PAIRS * DIGITS % THREADS == 0u || i + GP_THREAD < TEAM_PAIRS * DIGITS) {
+    for (uint i = 0u; i < GP_ROLLED(COUNTERS); i += THREADS) {
+        if (COUNTERS % THREADS == 0u || i + GP_THREAD < COUNTERS) {
             stage[i + GP_THREAD] = 0u;
         }
     }
 }
 
+// These two give the word of counters as the key found it.
 uint count_by_guess(uint digit) {
     // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
     // one address, which costs more than the atomic.
     uint zero = gp_lane() & gp_opaque(0u);
-    return digit << 16 | own_half(atomicAdd(counter_of(digit), 1u << own_shift() | zero));
+    return atomicAdd(counter_of(digit), 1u << own_shift() | zero);
 }
 
-uint count_exactly(uint digit) {
-    gp_peers peers = gp_match(digit);
+uint count_exactly(uint digit, gp_mask peers) {
+    uint below = gp_mask_count_below(peers);
 #if GP_SUBGROUP_KHR
-    uint before = 0u;
-    if (peers.below == 0u) {
-        before = atomicAdd(counter_of(digit), peers.count << own_shift());
-    }
-    before = subgroupShuffle(before, peers.first);
+    // The last of the peers counts for all. The others add to spare words, since a branch would make
+    // each row wait for the one before.
+    uint last = gp_mask_last(peers);
+    uint word = gp_lane() == last ? counter_index(digit) : COUNTERS + gp_lane();
+    uint before = subgroupShuffle(atomicAdd(stage[word], (below + 1u) << own_shift()), last);
 #else
     uint before = counter_of(digit);
     GP_MATCH_SYNC();
-    if (peers.below == 0u) {
-        atomicAdd(counter_of(digit), peers.count << own_shift());
+    if (below == 0u) {
+        atomicAdd(counter_of(digit), gp_mask_count(peers) << own_shift());
     }
     GP_MATCH_SYNC();
 #endif
-    return digit << 16 | (own_half(before) + peers.below);
+    return before + (below << own_shift());
 }
 
 // Atomics on one word queue up, so a team whose first row is crowded does better with ballots.
 bool is_crowded() {
 #if GP_TUNED
-    uint digit = digit_of(0u);
-    return gp_mask_count(gp_ballot(digit == gp_broadcast(digit, 0u))) > uint(GP_LANES) / 4u;
+    return gp_mask_count(gp_ballot(digits[0] == gp_broadcast(digits[0], 0u))) > uint(GP_LANES) / 2u;
 #else
     return false;
 #endif
-}
-
-// Whether all of the team's keys share the digit, as they often do in nearly sorted input.
-bool is_one_digit() {
-#if GP_TUNED
-    uint digit = gp_broadcast(digit_of(0u), 0u);
-    uint others = 0u;
-    EACH_ROW(others |= digit_of(row) ^ digit)
-    return !gp_mask_any(gp_ballot(others != 0u));
-#else
-    return false;
-#endif
-}
-
-void count_one_digit(uint digit) {
-    if (gp_lane() == 0u) {
-        atomicAdd(counter_of(digit), ROWS * uint(GP_LANES) << own_shift());
-    }
-    EACH_ROW(places[row] = digit << 16 | (row * uint(GP_LANES) + gp_lane()))
 }
 
 // Invocation d gets the number of keys with digit d.
 uint count_digits(bool guess) {
-    if (!team_has_keys() && (guess || GP_TUNED != 0)) {
-        // Nothing but padding, which can stay where it is.
-        EACH_ROW(places[row] = GP_NONE)
-    } else if (guess && !is_crowded()) {
-        EACH_ROW(places[row] = count_by_guess(digit_of(row)))
-    } else if (is_one_digit()) {
-        count_one_digit(digit_of(0u));
-    } else {
-        EACH_ROW(places[row] = count_exactly(digit_of(row)))
+    if (guess && !is_crowded()) {
+        EACH_OWN_ROW(places[row] = count_by_guess(digits[row]))
+    } else if (team_has_keys() || GP_TUNED == 0) {
+        gp_mask peers[ROWS];
+        gp_match(digits, peers);
+        EACH_ROW(places[row] = count_exactly(digits[row], peers[row]))
     }
     GP_BARRIER();
     uint both = 0u;
@@ -146,42 +126,48 @@ uint count_digits(bool guess) {
     return (both & 0xFFFFu) + (both >> 16);
 }
 
-// Completes `places`. Invocation d gets the place of the first key with digit d.
-uint place_keys(uint digit_count) {
+// Invocation d gets the place of the first key with digit d. It acts as a barrier.
+uint first_place(uint digit_count) {
     uint total;
-    uint digit_start = gp_group_scan(digit_count, total);
+    return gp_group_scan(digit_count, total);
+}
+
+// Sets `places`.
+void place_keys(uint digit_start) {
     if (GP_THREAD < DIGITS) {
-        uint next = digit_start;
+        uint next = digit_start * 0x10001u; // in both halves
         for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
             uint both = stage[pair * DIGITS + GP_THREAD];
-            uint second = next + (both & 0xFFFFu);
-            stage[pair * DIGITS + GP_THREAD] = next | second << 16;
-            next = second + (both >> 16);
+            stage[pair * DIGITS + GP_THREAD] = next + (both << 16);
+            next += both + (both << 16 | both >> 16);
         }
     }
     GP_BARRIER();
-    if (places[0] == GP_NONE) {
-        EACH_ROW(places[row] = (DIGITS - 1u) << 16 | source_of(row))
+    if (team_has_keys()) {
+        EACH_ROW(places[row] = own_half(places[row] + counter_of(digits[row])))
     } else {
-        EACH_ROW(places[row] += own_half(counter_of(places[row] >> 16)))
+        EACH_ROW(places[row] = source_of(row))
     }
     GP_BARRIER();
-    return digit_start;
 }
 
-// Moves a word of each of the invocation's keys to the key's place in `stage`.
-#define STAGE_WORDS(word_of_row) EACH_ROW(stage[places[row] & 0xFFFFu] = (word_of_row))
+uint ordered[ROWS];
 
-// Whether the words in `stage` ascend, once flipped and shifted left, and nothing else is `wrong`.
-// It acts as a barrier.
-bool stage_ascends(uint flip, uint shift, uint wrong) {
-    if (GP_THREAD == 0u) {
-        stage[STAGED] = ~flip;
-    }
-    GP_BARRIER();
-    EACH_ROW(uint own = stage[place_of(row)] ^ flip;
-             uint next = stage[place_of(row) + 1u] ^ flip;
-             wrong |= uint(next << shift < own << shift))
+// Moves a word of each of the invocation's keys to the key's place in `stage`, and then gives the
+// invocation its rows of those, in `ordered`. `last` is a word that none comes after.
+#define ORDER_WORDS(word_of_row, last)                                                             \
+    EACH_ROW(stage[places[row]] = (word_of_row))                                                   \
+    if (GP_THREAD == 0u) {                                                                         \
+        stage[STAGED] = (last);                                                                    \
+    }                                                                                              \
+    GP_BARRIER();                                                                                  \
+    EACH_ROW(ordered[row] = stage[place_of(row)])
+
+// Whether the ordered words ascend, once multiplied and offset, and nothing else is `wrong`. It acts
+// as a barrier.
+bool words_ascend(uint factor, uint offset, uint wrong) {
+    EACH_ROW(uint next = stage[place_of(row) + 1u] * factor + offset;
+             wrong |= max(ordered[row] * factor + offset, next) ^ next)
     if (wrong != 0u || GP_TEST_FALLBACKS != 0) {
         misordered = true;
     }
@@ -189,12 +175,17 @@ bool stage_ascends(uint flip, uint shift, uint wrong) {
     return !misordered;
 }
 
+// A key's digit in the high half, and in the low where it came from.
+uint sourced_digit(uint row) {
+    return (digits[row] << 16) + source_of(row);
+}
+
+// Orders those. Gives whether `places` keeps the keys of each digit in their order, if it was a guess.
+bool order_sources(bool guess) {
+    ORDER_WORDS(sourced_digit(row), GP_NONE)
+    return words_ascend(1u, 0u, 0u) || !guess;
+}
+
 // Put this before going again the exact way. It changes nothing, but without it AMD's LLVM works out
 // the exact way's bits of every row before the loop, and spills them.
-#define RENEW_ROWS(words) EACH_ROW(words[row] ^= GP_OPAQUE_ZERO)
-
-// Whether `places` keeps the keys of each digit in their order.
-bool guess_was_stable() {
-    STAGE_WORDS((places[row] & 0xFFFF0000u) | source_of(row))
-    return stage_ascends(0u, 0u, 0u);
-}
+#define RENEW_DIGITS() EACH_ROW(digits[row] ^= GP_OPAQUE_ZERO)

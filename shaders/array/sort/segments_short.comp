@@ -15,13 +15,8 @@ shared uint starts_before[START_WORDS];
 // For each of the invocation's places: two digits of the key that is there now, and in the low half
 // where in the batch it came from.
 uint tags[ROWS];
-uint tag_shift;
 
 const uint PADDING_DIGITS = 0xFFFFu; // the highest, so that it stays last
-
-uint digit_of(uint row) {
-    return tags[row] >> tag_shift & 0xFFu;
-}
 
 // Fills starts_before, and gives the number of segments that are not empty.
 uint number_segments() {
@@ -43,8 +38,8 @@ uint segment_number(uint source) {
     return starts_before[source / 32u] + gp_bit_count(starts_through(source)) - 1u;
 }
 
-void stage_tag(uint row, uint digits) {
-    stage[source_of(row)] = (source_of(row) < tile_size ? digits : PADDING_DIGITS) << 16 | source_of(row);
+void stage_tag(uint row, uint two_digits) {
+    stage[source_of(row)] = (source_of(row) < tile_size ? two_digits : PADDING_DIGITS) << 16 | source_of(row);
 }
 
 // Gives the tags the digit of this pass and the next.
@@ -59,17 +54,18 @@ void fetch_digits(uint pass) {
     GP_BARRIER();
 }
 
-void order_by_digit() {
+void order_by_digit(uint tag_shift) {
+    EACH_ROW(digits[row] = tags[row] >> tag_shift & 0xFFu)
     for (bool guess = !misordered;; guess = false) {
         clear_counters();
         GP_BARRIER();
-        place_keys(count_digits(guess));
-        if (!guess || guess_was_stable()) {
+        place_keys(first_place(count_digits(guess)));
+        if (!guess || order_sources(true)) {
             break;
         }
-        RENEW_ROWS(tags)
+        RENEW_DIGITS()
     }
-    EACH_OWN_ROW(stage[places[row] & 0xFFFFu] = tags[row])
+    EACH_OWN_ROW(stage[places[row]] = tags[row])
     GP_BARRIER();
     EACH_OWN_ROW(tags[row] = stage[source_of(row)])
     GP_BARRIER();
@@ -84,8 +80,7 @@ void order_by_digits() {
         if (!is_second) {
             fetch_digits(pass);
         }
-        tag_shift = is_second ? 24u : 16u;
-        order_by_digit();
+        order_by_digit(is_second ? 24u : 16u);
     }
 }
 

@@ -152,7 +152,7 @@ void write_parked_rows(uint first) {
 #endif
 
 void main() {
-    if (gp_count() == 0u) {
+    if (gp_count() == 0u || gp_count() > most_keys) {
         return;
     }
     uint own = gp_group() * TILE + GP_THREAD % TILE;

@@ -9,7 +9,8 @@ shared gp_value gp_team_totals[GP_TEAMS];
 
 // Inclusive, across a team.
 gp_value gp_team_scan(gp_value value) {
-    for (uint step = 1u; step < uint(GP_LANES); step *= 2u) {
+    for (uint i = 0u; i < GP_LANE_BITS; i++) {
+        uint step = 1u << i;
         gp_value before = subgroupShuffleUp(value, step);
         value = gp_lane() >= step ? GP_COMBINE(before, value) : value;
     }
@@ -101,7 +102,8 @@ gp_value gp_group_reduce(gp_value value) {
 // Across a team, from its last lane down to its first.
 gp_value gp_team_reduce_down(gp_value value) {
 #if GP_SUBGROUP_KHR
-    for (uint step = 1u; step < uint(GP_LANES); step *= 2u) {
+    for (uint i = 0u; i < GP_LANE_BITS; i++) {
+        uint step = 1u << i;
         gp_value other = subgroupShuffleXor(value, step);
         value = (gp_lane() & step) != 0u ? GP_COMBINE(value, other) : GP_COMBINE(other, value);
     }

@@ -4,6 +4,9 @@
 
 #define GP_TEAMS ((THREADS + uint(GP_LANES) - 1u) / uint(GP_LANES))
 
+// Loops that count to this are unrolled, unlike those that double a step.
+const uint GP_LANE_BITS = GP_LANES == 8 ? 3u : GP_LANES == 16 ? 4u : GP_LANES == 32 ? 5u : 6u;
+
 uint gp_lane() {
     return GP_THREAD % uint(GP_LANES);
 }
@@ -33,6 +36,11 @@ uint gp_mask_count(gp_mask mask) {
 uint gp_mask_first(gp_mask mask) {
     return gp_lowest_bit(mask);
 }
+
+// The highest, of a mask that is not empty.
+uint gp_mask_last(gp_mask mask) {
+    return gp_highest_bit(mask);
+}
 #else
 #define gp_mask uvec2
 #define GP_ALL_LANES uvec2(0xFFFFFFFFu)
@@ -52,6 +60,10 @@ uint gp_mask_count(gp_mask mask) {
 
 uint gp_mask_first(gp_mask mask) {
     return mask.x != 0u ? gp_lowest_bit(mask.x) : gp_lowest_bit(mask.y) | 32u;
+}
+
+uint gp_mask_last(gp_mask mask) {
+    return mask.y != 0u ? gp_highest_bit(mask.y) | 32u : gp_highest_bit(mask.x);
 }
 #endif
 

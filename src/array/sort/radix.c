@@ -113,11 +113,13 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                     {"values", values->from, GP_READ},
                     {"out_keys", out_keys, GP_WRITE | wide},
                     {"out_values", out_values, GP_WRITE}},
-        .defines = {{"ROW_COUNT", p->shape.rows}, {"WHOLE_KEYS", is_whole_integer(p->order)}},
+        .defines = {{"ROW_COUNT", p->shape.rows},
+                    {"SELF_CHECKING", is_whole_integer(p->order) && !out_values.buffer}},
         .params = {{"digit_bit", digit_bit(p, pass)},
                    {"histogram", p->histogram + DIGITS * pass},
                    {"sort_state", p->state},
-                   {"pass_index", pass}}};
+                   {"pass_index", pass},
+                   {"float_keys", p->order.type == GPUPRIM_F32}}};
     if (p->segmented) {
         gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ);
         gp_add_param(&move, "pieces", p->pieces);
@@ -126,9 +128,10 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
         gp_add_define(&move, "TICKETS", device->tuned && device->tuning.tile_tickets);
         gp_add_define(&move, "SPINS", device->tuning.look_back_spins);
         gp_add_define(&move, "READS_AHEAD", device->tuning.sort_reads_ahead);
-        gp_add_param(&move, "odd_pass", pass % 2);
     }
-    gp_run_ordered(call, &move, p->order);
+    gp_key_order as_integers = p->order;
+    as_integers.type = p->order.type == GPUPRIM_F32 ? GPUPRIM_U32 : p->order.type;
+    gp_run_ordered(call, &move, as_integers);
     keys->from = out_keys;
     values->from = out_values;
 }
@@ -163,25 +166,33 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
     copy_back(call, &values, args->out_values, p->count);
 }
 
-/* The more words an item has, the fewer items fit in registers. */
-gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args) {
+/* Two-word keys fill the registers sooner. */
+static uint32_t large_rows(const gp_tuning *tuning, const gp_sort_args *args) {
+    return args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : tuning->sort_large_rows;
+}
+
+static gp_radix_shape large_shape(const gp_call *call, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    uint32_t rows =
-        args->out_values.buffer ? tuning->sort_large_pair_rows : tuning->sort_large_rows;
-    return (gp_radix_shape){tuning->sort_large_threads,
-                            args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : rows};
+    bool one_word = args->order.type != GPUPRIM_U64 && !args->out_values.buffer;
+    return (gp_radix_shape){one_word ? tuning->sort_large_threads : tuning->sort_large_pair_threads,
+                            large_rows(tuning, args)};
+}
+
+gp_radix_shape gp_segment_radix_shape(const gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    return (gp_radix_shape){tuning->sort_large_threads, large_rows(tuning, args)};
 }
 
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_radix_shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
-    plan p = {.shape = large_tiles ? gp_large_radix_shape(call, args) : medium,
+    plan p = {.shape = large_tiles ? large_shape(call, args) : medium,
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
     run_plan(call, &p, args);
 }
 
 void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces) {
-    plan p = {.shape = gp_large_radix_shape(call, args),
+    plan p = {.shape = gp_segment_radix_shape(call, args),
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
               .segmented = true,
               .pieces = pieces};

@@ -27,7 +27,8 @@ void gp_sort_small(gp_call *call, const gp_sort_args *args) {
                                    {"sorted", sorted, GP_READ_WRITE}},
                        .defines = {{"MOST_KEYS", most}},
                        .params = {{"finished", twice ? GPUPRIM_NONE : gp_zeroed(call, 1)},
-                                  {"only_unparks", second}}},
+                                  {"only_unparks", second},
+                                  {"most_keys", args->count.max}}},
             args->order);
     }
 }

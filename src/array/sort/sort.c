@@ -12,14 +12,25 @@ static void sort_small(gp_call *call, const void *args, uint32_t max) {
     gp_sort_small(call, &sort);
 }
 
+/* Only the GPU knows whether its count is small, so the passes for both cases run. Half the small
+ * sort's limit keeps that to one dispatch. */
+static void sort_by_digits(gp_call *call, gp_sort_args sort, bool large_tiles) {
+    if (sort.count.latch != 0 && !sort.radix_only) {
+        uint32_t few = gp_small_sort_limit(call, sort.order) / 2;
+        uint64_t mark = gp_scratch_mark(call);
+        sort_small(call, &sort, few);
+        gp_scratch_rewind(call, mark);
+        sort.count = gp_if_above(sort.count, few);
+    }
+    gp_sort_radix(call, &sort, large_tiles);
+}
+
 static void sort_medium(gp_call *call, const void *args, uint32_t max) {
-    gp_sort_args sort = with_count(args, max);
-    gp_sort_radix(call, &sort, false);
+    sort_by_digits(call, with_count(args, max), false);
 }
 
 static void sort_large(gp_call *call, const void *args, uint32_t max) {
-    gp_sort_args sort = with_count(args, max);
-    gp_sort_radix(call, &sort, true);
+    sort_by_digits(call, with_count(args, max), true);
 }
 
 void gp_sort(gp_call *call, const gp_sort_args *args) {

@@ -86,6 +86,16 @@ gp_value op_join(gp_value a, gp_value b) {
     return op_value(number, index, starts);
 }
 
+// A cheaper op_join, for an `a` that holds some item and no later one than `b` does.
+gp_value op_follow(gp_value a, gp_value b) {
+#if INDEXED && !SEGMENTED
+    uint number = op_combine(op_number(a), op_number(b));
+    return op_value(number, number == op_number(a) ? op_index(a) : op_index(b), 0u);
+#else
+    return op_join(a, b);
+#endif
+}
+
 // Four neighbouring items.
 struct op_quad {
     gp_value x, y, z, w;

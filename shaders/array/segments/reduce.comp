@@ -40,6 +40,12 @@ gp_value item(uint i, uint component) {
     return op_value(numbers[padded(i * N + component)], own.first_item + i, 0u);
 }
 
+// With one component a run has no spare word within it, which saves working out each address.
+gp_value item_of_run(uint first, uint k, uint component) {
+    return N == 1u ? op_value(numbers[padded(first) + k], own.first_item + first + k, 0u)
+                   : item(first + k, component);
+}
+
 // `start` is where the level begins, in entries.
 #define entry(start, i, component) pyramid[padded(((start) + (i)) * N + (component))]
 
@@ -50,9 +56,9 @@ uint level_size(uint level) {
 // Ends with a barrier. Entries that reach past the tile's items hold junk, and are never read.
 void build_pyramid() {
     for (uint e = GP_THREAD; e < level_size(1u) * N; e += THREADS) {
-        gp_value sum = item(e / N * RUN, e % N);
+        gp_value sum = item_of_run(e / N * RUN, 0u, e % N);
         for (uint k = 1u; k < GP_ROLLED(RUN); k++) {
-            sum = op_join(sum, item(e / N * RUN + k, e % N));
+            sum = op_follow(sum, item_of_run(e / N * RUN, k, e % N));
         }
         entry(0u, e / N, e % N) = sum;
     }
@@ -63,7 +69,7 @@ void build_pyramid() {
         for (uint e = GP_THREAD; e < level_size(level) * N; e += THREADS) {
             gp_value sum = entry(below, e / N * RUN, e % N);
             for (uint k = 1u; k < GP_ROLLED(RUN); k++) {
-                sum = op_join(sum, entry(below, e / N * RUN + k, e % N));
+                sum = op_follow(sum, entry(below, e / N * RUN + k, e % N));
             }
             entry(start, e / N, e % N) = sum;
         }
@@ -80,26 +86,26 @@ uvec2 whole_runs(uvec2 range) {
 
 // Adds the range's entries that are outside its whole runs to `sum`. `read` is an expression of i.
 // To meet the last entry again changes only a sum.
-#define ADD_LOOSE(read)                                                                            \
+#define ADD_LOOSE(read, join)                                                                      \
     uint skipped = whole.y - whole.x;                                                              \
     for (uint next = range.x; next + skipped < range.y; next += BATCH) {                           \
         for (uint k = 0u; k < BATCH; k++) {                                                        \
             uint place = next + k < whole.x ? next + k : next + k + skipped;                       \
             uint i = min(place, range.y - 1u);                                                     \
             gp_value more = read;                                                                  \
-            sum = OP != GPUPRIM_SUM || place == i ? op_join(sum, more) : sum;                      \
+            sum = OP != GPUPRIM_SUM || place == i ? join(sum, more) : sum;                         \
         }                                                                                          \
     }
 
 gp_value total_of(uvec2 range, uint component) {
     uvec2 whole = whole_runs(range);
-    gp_value sum = GP_IDENTITY;
-    ADD_LOOSE(item(i, component))
+    gp_value sum = INDEXED != 0 && range.x < range.y ? item(range.x, component) : GP_IDENTITY;
+    ADD_LOOSE(item(i, component), op_follow)
     uint start = 0u;
     for (uint level = 1u; whole.x < whole.y; level++) {
         range = whole / RUN;
         whole = level < TOP_LEVEL ? whole_runs(range) : range.yy;
-        ADD_LOOSE(entry(start, i, component))
+        ADD_LOOSE(entry(start, i, component), op_join)
         start += level_size(level);
     }
     return sum;
@@ -128,9 +134,9 @@ void total_part(uint part, uvec2 ends, uint component) {
 // A tile with no boundary needs no pyramid.
 void total_whole_tile() {
     uint first = own.first_item + GP_THREAD;
-    gp_value sum = GP_IDENTITY;
-    for (uint row = 0u; row < ROWS; row++) {
-        sum = op_join(sum, op_item(values(first + row * THREADS), first + row * THREADS, 0u));
+    gp_value sum = op_item(values(first), first, 0u);
+    for (uint row = 1u; row < ROWS; row++) {
+        sum = op_follow(sum, op_item(values(first + row * THREADS), first + row * THREADS, 0u));
     }
     sum = gp_group_reduce(sum);
     if (GP_THREAD == 0u) {

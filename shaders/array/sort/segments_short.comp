@@ -44,6 +44,7 @@ void stage_tag(uint row, uint two_digits) {
 
 // Gives the tags the digit of this pass and the next.
 void fetch_digits(uint pass) {
+    tile_size += GP_OPAQUE_ZERO; // or AMD's LLVM keeps every row's address through all passes, and spills
     if (pass < key_passes) {
         EACH_OWN_ROW(stage_tag(row, two_key_digits(real_source_of(row), first_bit + 8u * pass)))
     } else {

@@ -113,7 +113,7 @@ static double time_calls(void *user, uint32_t calls) {
 static void warm_up(timing *t) {
     const double queued_ms = 10;
     int calls = 1 + (int)(queued_ms / (time_calls(t, 1) + 0.01));
-    for (double end = wall_ms() + REPORT_WARM_MS; wall_ms() < end;) {
+    for (double end = wall_ms() + report_warm_ms(); wall_ms() < end;) {
         for (int i = 0; i < calls; i++) {
             restore(t, 1);
             run(t, 0);

@@ -79,7 +79,7 @@ template <typename Job> double time_job(Job &job, uint32_t max_calls) {
         check(cudaEventElapsedTime(&ms, t.start, t.stop));
         return ms;
     };
-    double ms = report_median({time_calls, &t, max_calls, REPORT_WARM_MS});
+    double ms = report_median({time_calls, &t, max_calls, report_warm_ms()});
     check(cudaEventDestroy(t.start));
     check(cudaEventDestroy(t.stop));
     return ms;

@@ -75,7 +75,8 @@ static void measure(report *r, const graph_case *cases, void (*run)(const serial
         serial_job job = {.run = run, .graph = graph_of_case(input, path)};
         job.spare = allocate_or_exit(job.graph.vertex_count, sizeof *job.spare);
         job.results = allocate_or_exit(job.graph.vertex_count, sizeof *job.results);
-        const double ms = report_median((report_timer){time_calls, &job, r->batch, REPORT_WARM_MS});
+        const double ms =
+            report_median((report_timer){time_calls, &job, r->batch, report_warm_ms()});
         report_row(r, input->name, ms, is_right(&job), "serial, on the CPU");
         free(job.spare);
         free(job.results);

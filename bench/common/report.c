@@ -91,6 +91,12 @@ uint32_t report_copies(const report *r, size_t items) {
     return calls_up_to(COPIED_ITEMS / (double)items, r->batch);
 }
 
+static double last_timed_at = -1e9;
+
+double report_warm_ms(void) {
+    return wall_ms() - last_timed_at < 2000 ? 250 : 1000;
+}
+
 double report_median(report_timer timer) {
     double call_ms = timer.time_calls(timer.user, 1);
     uint32_t calls = calls_up_to(BATCH_MS / call_ms, timer.max_calls);
@@ -103,6 +109,7 @@ double report_median(report_timer timer) {
     for (size_t i = 0; i < runs; i++) {
         times[i] = timer.time_calls(timer.user, calls) / calls;
     }
+    last_timed_at = wall_ms();
     qsort(times, runs, sizeof *times, compare_times);
     return times[runs / 2];
 }

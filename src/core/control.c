@@ -9,7 +9,7 @@
 
 enum {
     HEADER_WORDS = GP_CONTROL_HEADER_WORDS,
-    LEAST_POOL_WORDS = 1 << 16, /* so that a copy serves many calls */
+    LEAST_POOL_WORDS = 1 << 18, /* so that a copy serves many calls */
     LINE_WORDS = 32             /* calls share no cache line */
 };
 

@@ -166,7 +166,7 @@ static void a_pass_with_too_much_in_a_list_fails_the_call(void **state) {
  */
 static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
     test_env *env = *state;
-    const uint32_t count = 100000, words = 70000;
+    const uint32_t count = 100000, words = 270000;
     gpuprim_context *gp = test_context(env, &env->desc);
     gpuprim_view values = test_view(env, NULL, count, 4);
     for (uint32_t round = 0; round < 6; round++) {

@@ -24,15 +24,8 @@ struct Cluster {
     uint slot;
 };
 
-shared vec4 box_starts[THREADS];
-shared vec2 box_ends[THREADS];
 shared uvec2 names[THREADS];
 shared uint picks[THREADS];
-
-gpm_impl_box box_at(uint place) {
-    vec4 start = box_starts[place];
-    return gpm_impl_box(start.xyz, vec3(start.w, box_ends[place]));
-}
 
 Cluster cluster_at(uint place) {
     uvec2 name = names[place];
@@ -44,8 +37,7 @@ uint line_up(inout Cluster own) {
     uint count;
     uint place = gp_group_scan(own.link != GP_BVH_NONE ? 1u : 0u, count);
     if (own.link != GP_BVH_NONE) {
-        box_starts[place] = vec4(own.box.low, own.box.high.x);
-        box_ends[place] = own.box.high.yz;
+        put_box(place, own.box);
         names[place] = uvec2(own.link, own.slot);
     }
     GP_BARRIER();

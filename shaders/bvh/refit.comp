@@ -40,8 +40,6 @@ void climb(uint parent, gpm_impl_box box) {
     }
 }
 
-shared vec4 box_starts[THREADS];
-shared vec2 box_ends[THREADS];
 shared uint finished_in[THREADS]; // the round, or GP_NONE
 shared uint last_round;           // in which any node was finished
 
@@ -58,11 +56,6 @@ bool is_finished(uint row, uint before_round) {
     return owner_of(row) < THREADS && finished_in[owner_of(row) % THREADS] < before_round;
 }
 
-gpm_impl_box finished_box(uint row) {
-    vec4 start = box_starts[owner_of(row)];
-    return gpm_impl_box(start.xyz, vec3(start.w, box_ends[owner_of(row)]));
-}
-
 gpm_impl_box load_child(uint link, uint parent, uint given) {
     uint item = (link - GP_BVH_LEAF - item_row(0u)) / GP_BVH_ITEM_ROWS(uint(KIND));
     return is_item(link) ? load_item(item, item < given, parent) : gpm_impl_EMPTY;
@@ -77,11 +70,9 @@ bool finish_in_group(uint node, uvec2 links, inout gpm_impl_box first, inout gpm
     for (uint round = 1u; last_round + 1u >= round; round++) {
         if (!finished && node != 0u && (is_item(links.x) || is_finished(links.x, round)) &&
             (is_item(links.y) || is_finished(links.y, round))) {
-            first = is_item(links.x) ? first : finished_box(links.x);
-            second = is_item(links.y) ? second : finished_box(links.y);
-            gpm_impl_box both = gpm_impl_join(first, second);
-            box_starts[GP_THREAD] = vec4(both.low, both.high.x);
-            box_ends[GP_THREAD] = both.high.yz;
+            first = is_item(links.x) ? first : box_at(owner_of(links.x));
+            second = is_item(links.y) ? second : box_at(owner_of(links.y));
+            put_box(GP_THREAD, gpm_impl_join(first, second));
             finished_in[GP_THREAD] = round;
             last_round = round;
             finished = true;

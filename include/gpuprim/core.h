@@ -40,10 +40,17 @@
 #define GPUPRIM_API
 #endif
 
-#if defined(__GNUC__) || defined(_MSC_VER)
-#define GPUPRIM_INLINE __inline /* which their C89 has too */
+/* For the functions that pass GPUPRIM_VERSION. With GCC and Clang they are not static, so a program
+ * may declare them too; their address is then that of a symbol for this minor version. */
+#ifdef __GNUC__
+#define GPUPRIM_IMPL_INLINE extern __inline __attribute__((__gnu_inline__, __always_inline__))
+#define GPUPRIM_IMPL_QUOTE(text) #text
+#define GPUPRIM_IMPL_LABEL(prefix, name) __asm__(GPUPRIM_IMPL_QUOTE(prefix) name "_0_2")
+#define GPUPRIM_IMPL_SYMBOL(name) GPUPRIM_IMPL_LABEL(__USER_LABEL_PREFIX__, name)
+#elif defined(_MSC_VER)
+#define GPUPRIM_IMPL_INLINE static __inline /* which its C89 has too */
 #else
-#define GPUPRIM_INLINE inline
+#define GPUPRIM_IMPL_INLINE static inline
 #endif
 
 #ifdef __cplusplus
@@ -149,8 +156,13 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
  * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current context of OpenGL 4.3 or OpenGL ES 3.2; on a
  * device with less than 256 invocations, 8 storage blocks or 32 KiB of shared memory for a work
  * group; or if the library is of an earlier minor version than these headers. */
-static GPUPRIM_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
-                                                    gpuprim_context **out_gp) {
+#ifdef __GNUC__
+GPUPRIM_API gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
+                                          gpuprim_context **out_gp)
+    GPUPRIM_IMPL_SYMBOL("gpuprim_create");
+#endif
+GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
+                                                  gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
 }
 

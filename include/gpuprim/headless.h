@@ -36,8 +36,13 @@ GPUPRIM_API gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
  * null. Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has that version;
  * GPUPRIM_ERROR_VALUE, with the devices' names, if none is the one asked for;
  * GPUPRIM_ERROR_STATE while a GLX context is current on this thread. */
-static GPUPRIM_INLINE gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
-                                                             gpuprim_headless **out_headless) {
+#ifdef __GNUC__
+GPUPRIM_API gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
+                                                   gpuprim_headless **out_headless)
+    GPUPRIM_IMPL_SYMBOL("gpuprim_headless_create");
+#endif
+GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
+                                                           gpuprim_headless **out_headless) {
     return gpuprim_headless_create_versioned(GPUPRIM_VERSION, desc, out_headless);
 }
 

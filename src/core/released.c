@@ -1,5 +1,5 @@
-/* What programs that were built with the headers of 0.1.0 link to. In today's headers the name is
- * an inline function, so that one goes by another here. */
+/* The symbol that stands for gpuprim_create in each release's headers. In today's the name is an
+ * inline function, so that one goes by another here. */
 #define gpuprim_create gpuprim_create_inline
 #include "base/version.h"
 #undef gpuprim_create
@@ -7,4 +7,9 @@
 GPUPRIM_API gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                           gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GP_VERSION_0_1, desc, out_gp);
+}
+
+GPUPRIM_API gpuprim_status gpuprim_create_0_2(const gpuprim_context_desc *desc,
+                                              gpuprim_context **out_gp) {
+    return gpuprim_create_versioned(GP_VERSION_0_2, desc, out_gp);
 }

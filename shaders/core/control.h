@@ -14,8 +14,8 @@
 
 #define GP_LATCHES 8
 #define GP_LATCH_WORDS 64
-#define GP_LATCH_FLOOR                                                                             \
-    65536u // a gp_count's latch also holds its floor, times this: see gp_if_above
+// A gp_count's latch also holds its floor, times this: see gp_if_above.
+#define GP_LATCH_FLOOR 65536u
 #define GP_LATCH_DISPATCH(latch, i) ((latch) + 4u * ((i) + 1u))
 
 #define GP_CONTROL_HEADER_WORDS ((1 + GP_LATCHES) * GP_LATCH_WORDS)

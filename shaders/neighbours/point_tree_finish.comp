@@ -1,10 +1,8 @@
 // A work group builds the whole subtree of one tile in shared memory, with a thread for each leaf.
 
 #include "geometry/group_box.glsl"
-#include "neighbours/point_tree.glsl"
-
-#define ROW_COUNT 16
 #include "lib/rows.glsl"
+#include "neighbours/point_tree.glsl"
 
 const uint LEAF_SIZE = ROWS;
 
@@ -86,7 +84,7 @@ void halve_runs(uint run_size) {
 // Writes the box of the subtree of `size` leaves from `first` on into its parent, if it has one.
 void write_box(uint first, uint size, Box box) {
     uint parent = first | size;
-    if (parent < gp_ceil_div(gp_count(), 1u << LEAF_SHIFT)) {
+    if (parent < gp_ceil_div(gp_count(), LEAF_SIZE)) {
         uint child = 2u * parent + (parent == first ? 1u : 0u);
         uvec3 low = floatBitsToUint(from_ordered(~box.not_low));
         uvec3 high = floatBitsToUint(from_ordered(box.high));

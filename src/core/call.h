@@ -111,8 +111,7 @@ gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
  * writes the indirect dispatches of later passes. The last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
-/* A GPU count that the library's kernels see as 0 unless it is above `floor`, which is below 2^16.
- */
+/* A GPU count that the library's kernels see as 0 unless it is above `floor`, at most 65,535. */
 gp_count gp_if_above(gp_count count, uint32_t floor);
 
 static inline gp_count gp_exactly(uint32_t n) {

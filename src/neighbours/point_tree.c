@@ -133,7 +133,7 @@ static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
                                  {"out_indices", build->indices, GP_WRITE},
                                  {"out_children", build->table, GP_WRITE},
                                  {"out_finite_count", finite_count, GP_READ_WRITE}},
-                     .defines = {{"LEAF_SHIFT", LEAF_SHIFT}},
+                     .defines = {{"ROW_COUNT", 1 << LEAF_SHIFT}},
                      .params = {{"LEVELS", levels}},
                  });
 }

@@ -343,14 +343,21 @@ static bool was_traced_out_of_order(test_env *env, uint32_t count) {
     return moved > count / 2;
 }
 
+/* With a context that has room for many rays, and leaves its bindings to be read. */
+static test_env roomy_env(test_env *env) {
+    gpuprim_context_desc desc = env->desc;
+    desc.limits.block_size = 0;
+    desc.skip_state_restore = true;
+    gpuprim_context *gp = test_context(env, &desc);
+    test_env own = *env;
+    own.gp = gp;
+    return own;
+}
+
 /* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
  * batches are not, and must give the same bits. */
 static void reordering_changes_no_hit(void **state) {
     test_env *env = *state;
-    gpuprim_context_desc roomy = env->desc;
-    roomy.limits.block_size = 0;
-    roomy.skip_state_restore = true;
-    gpuprim_context *gp = test_context(env, &roomy);
     const uint32_t batch = env->software ? 5001 : 150001;
     const uint32_t count = 4 * batch;
     mesh m = env->software ? test_torus(env, 26, 12) : test_torus(env, 100, 50);
@@ -360,15 +367,14 @@ static void reordering_changes_no_hit(void **state) {
     }
     rays[7].origin[1] = NAN;
     rays[8].direction[0] = INFINITY;
-    test_env own = *env;
-    own.gp = gp;
+    test_env own = roomy_env(env);
     const tracer t = test_tracer(&own, &m);
     const gpuprim_view all_rays = test_view(env, rays, count, sizeof *rays);
     const gpuprim_view in_batches = test_view(env, NULL, count, sizeof(gpuprim_hit));
     gpuprim_trace_desc desc = {
         .tree = t.tree, .bvh = t.bvh, .rays = all_rays, .count.max = batch, .out_hits = in_batches};
     for (uint32_t first = 0; first < count; first += batch) {
-        assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
         desc.rays.offset += batch * sizeof *rays;
         desc.out_hits.offset += batch * sizeof(gpuprim_hit);
     }
@@ -380,7 +386,7 @@ static void reordering_changes_no_hit(void **state) {
         desc.count = test_gpu_count(env, used, count);
         desc.out_hits = test_view(env, NULL, count, sizeof *hits);
         memset(hits + used, TEST_GUARD & 0xFF, (count - used) * sizeof *hits);
-        assert_int_equal(gpuprim_trace(gp, &desc), GPUPRIM_OK);
+        assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
         if (used == count) {
             assert_true(was_traced_out_of_order(env, count));
         }
@@ -393,11 +399,7 @@ static void reordering_changes_no_hit(void **state) {
 static void random_rays_are_reordered_only_for_long_walks(void **state) {
     test_env *env = *state;
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        gpuprim_context_desc roomy = env->desc;
-        roomy.limits.block_size = 0;
-        roomy.skip_state_restore = true;
-        test_env own = *env;
-        own.gp = test_context(env, &roomy);
+        test_env own = roomy_env(env);
         own.parameter = "bvh";
         const uint32_t count = env->software ? 17000 : 600000;
         mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(100, 50);

@@ -107,7 +107,8 @@ typedef struct gp_radix_shape {
     uint32_t rows;
 } gp_radix_shape;
 
-gp_radix_shape gp_segment_radix_shape(const gp_call *call, const gp_sort_args *args);
+/* Segments take it too: with smaller tiles, their state would need more scratch than a sort's. */
+gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);
 
 /* sort/radix.c: sorts the long segments, whose ends are in the zeroed words from `pieces` on. */
 void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces);

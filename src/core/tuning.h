@@ -56,7 +56,7 @@
     X(sort_medium_threads, 256, 256, 256)                                                          \
     X(sort_medium_rows, 8, 8, 4)                                                                   \
     X(sort_large_threads, 256, 256, 256)                                                           \
-    X(sort_large_pair_threads, 256, 512, 256) /* for items of several words, in no segments */     \
+    X(sort_large_pair_threads, 256, 512, 256) /* for items of several words */                     \
     X(sort_large_rows, 16, 22, 12)                                                                 \
     X(sort_large_wide_rows, 12, 16, 8)                                                             \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \

@@ -1,5 +1,8 @@
 /* gpuprim_sort with segments. */
+#include "harness/pose.h"
 #include "sort_fixture.h"
+
+#include <glad/gl.h>
 
 #include <string.h>
 
@@ -269,23 +272,49 @@ static size_t scratch_for(test_env *env, const gpuprim_sort_desc *desc) {
     return scratch_size_of(env);
 }
 
-static void takes_a_sorts_scratch_and_16_bytes_a_segment(void **state) {
-    test_env *env = *state;
+static void check_scratch(test_env *env, gpuprim_type type, sort_payload payload) {
     const size_t rounding = 4096; /* each array in scratch starts at a multiple of 256 bytes */
-    const uint32_t maxes[] = {100000, LARGE_SORT};
+    const uint32_t maxes[] = {100000, type == GPUPRIM_U64 ? 1 << 21 : LARGE_SORT};
     const uint32_t segment_counts[] = {1, 16, 3000, 1000000};
     const uint32_t *zeros = test_array(env, 1000001, 4);
     for (size_t i = 0; i < sizeof maxes / sizeof *maxes; i++) {
-        gpuprim_sort_desc desc = {.keys = test_view(env, NULL, maxes[i], 4),
-                                  .key_type = GPUPRIM_U32,
-                                  .values = test_view(env, NULL, maxes[i], 4),
+        gpuprim_sort_desc desc = {.keys =
+                                      test_view(env, NULL, maxes[i], type == GPUPRIM_U64 ? 8 : 4),
+                                  .key_type = type,
                                   .count = test_gpu_count(env, 0, maxes[i])};
+        if (payload != KEYS_ALONE) {
+            *(payload == WITH_VALUES ? &desc.values : &desc.out_indices) =
+                test_view(env, NULL, maxes[i], 4);
+        }
         size_t plain = scratch_for(env, &desc);
+        assert_true(plain >= 4 * (size_t)maxes[i]);
         desc.segments.offsets = test_view(env, zeros, 1000001, 4);
         for (size_t k = 0; k < sizeof segment_counts / sizeof *segment_counts; k++) {
             desc.segments.count.max = segment_counts[k];
             assert_in_range(scratch_for(env, &desc), 0,
                             plain + 16 * (size_t)segment_counts[k] + rounding);
+        }
+    }
+    test_release(env);
+}
+
+static void takes_a_sorts_scratch_and_16_bytes_a_segment(void **state) {
+    check_scratch(*state, GPUPRIM_U32, WITH_VALUES);
+}
+
+/* The tiles, and so their state in scratch, differ by GPU and by form. */
+static void takes_no_more_scratch_with_another_gpus_tuning(void **state) {
+    const char *vendors[] = {"NVIDIA", "AMD"};
+    for (size_t i = 0; i < sizeof vendors / sizeof *vendors; i++) {
+        test_env posed = *(test_env *)*state;
+        posed.desc.no_sparse_buffers = true; /* the real driver may have no pages to commit */
+        posed.gp = pose_as(&posed, (pose){vendors[i], .gains = {"GL_KHR_shader_subgroup"},
+                                          .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}},
+                                          .lanes = 32, .compiles_none = true});
+        assert_ok(&posed, gpuprim_set_prepare_mode(posed.gp, true));
+        for (sort_payload payload = KEYS_ALONE; payload <= WITH_INDICES; payload++) {
+            check_scratch(&posed, GPUPRIM_U32, payload);
+            check_scratch(&posed, GPUPRIM_U64, payload);
         }
     }
 }
@@ -362,6 +391,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(reports_bad_offsets_and_loses_no_item),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
         cmocka_unit_test(takes_a_sorts_scratch_and_16_bytes_a_segment),
+        cmocka_unit_test(takes_no_more_scratch_with_another_gpus_tuning),
         cmocka_unit_test(a_prepared_sort_serves_smaller_counts),
         cmocka_unit_test(names_bad_arguments),
     };

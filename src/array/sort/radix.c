@@ -167,32 +167,24 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
 }
 
 /* Two-word keys fill the registers sooner. */
-static uint32_t large_rows(const gp_tuning *tuning, const gp_sort_args *args) {
-    return args->order.type == GPUPRIM_U64 ? tuning->sort_large_wide_rows : tuning->sort_large_rows;
-}
-
-static gp_radix_shape large_shape(const gp_call *call, const gp_sort_args *args) {
+gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    bool one_word = args->order.type != GPUPRIM_U64 && !args->out_values.buffer;
+    bool wide = args->order.type == GPUPRIM_U64;
+    bool one_word = !wide && !args->out_values.buffer;
     return (gp_radix_shape){one_word ? tuning->sort_large_threads : tuning->sort_large_pair_threads,
-                            large_rows(tuning, args)};
-}
-
-gp_radix_shape gp_segment_radix_shape(const gp_call *call, const gp_sort_args *args) {
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    return (gp_radix_shape){tuning->sort_large_threads, large_rows(tuning, args)};
+                            wide ? tuning->sort_large_wide_rows : tuning->sort_large_rows};
 }
 
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_radix_shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
-    plan p = {.shape = large_tiles ? large_shape(call, args) : medium,
+    plan p = {.shape = large_tiles ? gp_large_radix_shape(call, args) : medium,
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
     run_plan(call, &p, args);
 }
 
 void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces) {
-    plan p = {.shape = gp_segment_radix_shape(call, args),
+    plan p = {.shape = gp_large_radix_shape(call, args),
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
               .segmented = true,
               .pieces = pieces};

@@ -50,7 +50,7 @@ static void run_in_shared_memory(gp_call *call, const plan *p, gp_pass *pass) {
 
 void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
     uint64_t mark = gp_scratch_mark(call);
-    plan p = {.args = args, .shape = gp_segment_radix_shape(call, args)};
+    plan p = {.args = args, .shape = gp_large_radix_shape(call, args)};
     survey(call, &p);
     gp_view long_count = gp_scratch(call, 1, 4);
     run_in_shared_memory(

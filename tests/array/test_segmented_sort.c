@@ -2,8 +2,6 @@
 #include "harness/pose.h"
 #include "sort_fixture.h"
 
-#include <glad/gl.h>
-
 #include <string.h>
 
 /* Several tiles of any kernel. */
@@ -308,9 +306,7 @@ static void takes_no_more_scratch_with_another_gpus_tuning(void **state) {
     for (size_t i = 0; i < sizeof vendors / sizeof *vendors; i++) {
         test_env posed = *(test_env *)*state;
         posed.desc.no_sparse_buffers = true; /* the real driver may have no pages to commit */
-        posed.gp = pose_as(&posed, (pose){vendors[i], .gains = {"GL_KHR_shader_subgroup"},
-                                          .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}},
-                                          .lanes = 32, .compiles_none = true});
+        posed.gp = pose_as(&posed, pose_of_card(vendors[i]));
         assert_ok(&posed, gpuprim_set_prepare_mode(posed.gp, true));
         for (sort_payload payload = KEYS_ALONE; payload <= WITH_INDICES; payload++) {
             check_scratch(&posed, GPUPRIM_U32, payload);

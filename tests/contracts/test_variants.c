@@ -61,9 +61,7 @@ static void the_least_device_gives_the_same_results(void **state) {
 
 static void gpus_with_khr_subgroups_prepare_every_operation(void **state) {
     test_env *env = *state;
-    const pose poses[] = {{"NVIDIA", .gains = {"GL_KHR_shader_subgroup"},
-                           .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}}, .lanes = 32,
-                           .compiles_none = true},
+    const pose poses[] = {pose_of_card("NVIDIA"),
                           {"ARM", "Mali-G715", .gains = {"GL_KHR_shader_subgroup"},
                            .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 32768}}, .lanes = 64,
                            .compiles_none = true}};

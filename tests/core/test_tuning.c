@@ -2,17 +2,13 @@
 #include "core/context.h"
 #include "harness/pose.h"
 
-#include <glad/gl.h>
-
 /* The context's kernels are never compiled, so the device needs none of these extensions. */
 static gp_tuning tuning_on(test_env *env, const char *vendor, const char *renderer) {
-    const pose p = {vendor,
-                    renderer,
-                    .gains = {"GL_KHR_shader_subgroup", "GL_ARB_buffer_storage",
-                              "GL_ARB_sparse_buffer", "GL_NVX_gpu_memory_info"},
-                    .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}},
-                    .lanes = 32,
-                    .compiles_none = true};
+    pose p = pose_of_card(vendor);
+    p.renderer = renderer;
+    p.gains[1] = "GL_ARB_buffer_storage";
+    p.gains[2] = "GL_ARB_sparse_buffer";
+    p.gains[3] = "GL_NVX_gpu_memory_info";
     test_env tuned = *env;
     tuned.desc.portable = false;
     return pose_as(&tuned, p)->device.tuning;

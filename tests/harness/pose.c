@@ -106,6 +106,12 @@ static gpuprim_proc posed_table(const char *name) {
     return strict_get_proc_address(name);
 }
 
+pose pose_of_card(const char *vendor) {
+    return (pose){vendor, .gains = {"GL_KHR_shader_subgroup"},
+                  .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 49152}}, .lanes = 32,
+                  .compiles_none = true};
+}
+
 gpuprim_context_desc pose_begin(const test_env *env, pose p) {
     current = p;
     gpuprim_context_desc desc = env->desc;

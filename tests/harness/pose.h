@@ -19,6 +19,10 @@ typedef struct pose {
     bool compiles_none; /* kernels are saved and replaced by an empty one: only for prepare mode */
 } pose;
 
+/* A desktop card with KHR subgroups of 32 lanes, and all that NVIDIA's tuning needs. It compiles
+ * nothing, so the real device needs none of that. */
+pose pose_of_card(const char *vendor);
+
 /* Contexts that were made under an earlier pose see this one too. */
 gpuprim_context_desc pose_begin(const test_env *env, pose p);
 

@@ -140,11 +140,8 @@ static void take_buffers(bench *b, void *user) {
 
 static void run_case(bench *b, const array_case *c) {
     gpuprim_context *gp = bench_context(b, c->name);
-    gpuprim_info info;
-    bench_check(gp, gpuprim_get_info(gp, &info));
     size_t key_size = reference_key_size(c->order.type);
-    if (c->offset + (c->stride ? c->stride : key_size) * c->count > info.limits.block_size) {
-        printf("%-40s skipped: larger than this device's storage blocks\n", c->name);
+    if (!bench_fits(b, c->name, c->offset + (c->stride ? c->stride : key_size) * c->count)) {
         return;
     }
     gpuprim_kernel *kernel = NULL;

@@ -187,3 +187,12 @@ void bench_skip(bench *b, const char *name, const char *why) {
     printf("%-40s skipped: %s\n", name, why);
     free_case(b);
 }
+
+bool bench_fits(bench *b, const char *name, size_t size) {
+    gpuprim_info info;
+    bench_check(b->gp, gpuprim_get_info(b->gp, &info));
+    if (size > info.limits.block_size) {
+        bench_skip(b, name, "larger than this device's storage blocks");
+    }
+    return size <= info.limits.block_size;
+}

@@ -63,6 +63,9 @@ void bench_report(bench *b, const char *name, double ms, bool verified);
 /* In place of bench_report, for a case that the device cannot run. */
 void bench_skip(bench *b, const char *name, const char *why);
 
+/* Whether a storage block holds that many bytes. If not, it skips the case. */
+bool bench_fits(bench *b, const char *name, size_t size);
+
 _Noreturn void bench_fail(const char *message);
 
 /* These end the program on failure. What they return lasts until bench_report. */

@@ -90,10 +90,7 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
 }
 
 static void run_case(bench *b, const group_case *c) {
-    gpuprim_info info;
-    bench_check(b->gp, gpuprim_get_info(b->gp, &info));
-    if (((size_t)c->count * c->components + 1) * 4 > info.limits.block_size) {
-        bench_skip(b, c->name, "larger than this device's storage blocks");
+    if (!bench_fits(b, c->name, ((size_t)c->count * c->components + 1) * 4)) {
         return;
     }
     group_input input = group_input_make(c);

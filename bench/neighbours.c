@@ -356,10 +356,16 @@ static bool measure(scene *s, double *out_ms) {
     return false;
 }
 
+/* The results, or the structure at 32 bytes a point. */
+static size_t largest_block(const neighbour_case *c) {
+    return (size_t)(c->count ? c->count : MILLION) * (c->k > 8 ? c->k : 8) * 4;
+}
+
 void bench_neighbours(bench *b) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         scene s = {.b = b, .c = &cases[i]};
-        if (!bench_wants(b, s.c->name) || !make_clouds(&s)) {
+        if (!bench_wants(b, s.c->name) || !bench_fits(b, s.c->name, largest_block(s.c)) ||
+            !make_clouds(&s)) {
             continue;
         }
         s.gp = bench_context(b, s.c->name);

@@ -94,7 +94,8 @@ uint32_t report_copies(const report *r, size_t items) {
 static double last_timed_at = -1e9;
 
 double report_warm_ms(void) {
-    return wall_ms() - last_timed_at < 2000 ? 250 : 1000;
+    const double idle_ms = wall_ms() - last_timed_at;
+    return idle_ms < 500 ? 250 : idle_ms < 2000 ? idle_ms / 2 : 1000;
 }
 
 double report_median(report_timer timer) {

@@ -32,8 +32,8 @@ void report_row(report *r, const char *name, double ms, bool verified, const cha
 /* The program's exit status. */
 int report_close(report *r);
 
-/* How long to load the GPU before timing. After some idle seconds it drops to a fraction of its
- * clock, and needs up to half a second to recover. */
+/* How long to load the GPU before timing. The longer it idles, the lower its clock drops, and it
+ * needs up to half a second to recover. */
 double report_warm_ms(void);
 
 #define REPORT_MAX_BATCH 20

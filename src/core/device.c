@@ -71,6 +71,10 @@ static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits 
     if (nvidia && (!has->nvidia_driver || !has->sparse_buffers || no_sparse_buffers)) {
         t.sparse_from = t.sparse_bvh_from = t.copied_reads_from = 0;
     }
+    /* The card has the registers on every path. */
+    if (has->gpu == GP_GPU_NVIDIA) {
+        t.nearest_a_round = nvidia_tuning.nearest_a_round;
+    }
     if (has->invocations < DESKTOP_INVOCATIONS) {
         GP_TUNING_FOR_FEW_INVOCATIONS(AT_MOST)
     }

@@ -42,10 +42,22 @@ static void a_host_can_do_without_sparse_buffers(void **state) {
     }
 }
 
+static void a_card_keeps_its_longest_list_on_the_portable_path(void **state) {
+    test_env env = *(test_env *)*state;
+    const gp_tuning tuned = tuning_on(&env, "NVIDIA Corporation", "NVIDIA H100");
+    const gp_tuning unknown = tuning_on(&env, "AMD", "Radeon");
+    env.desc.portable = true;
+    const gp_tuning portable = pose_as(&env, pose_of_card("NVIDIA Corporation"))->device.tuning;
+    assert_int_equal(portable.sort_large_rows, unknown.sort_large_rows);
+    assert_int_equal(portable.nearest_a_round, tuned.nearest_a_round);
+    assert_true(unknown.nearest_a_round < tuned.nearest_a_round);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gpu_behind_zink_is_known_by_the_renderer),
         cmocka_unit_test(a_host_can_do_without_sparse_buffers),
+        cmocka_unit_test(a_card_keeps_its_longest_list_on_the_portable_path),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

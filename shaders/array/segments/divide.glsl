@@ -25,10 +25,10 @@ uint find_boundary(uint target, uint weight) {
     return low;
 }
 
-bool own_offsets_are_good(uint items) {
+bool own_offsets_are_good(uint checker, uint items) {
     uint last = segment_count();
     bool good = true;
-    for (uint start = gp_group() * TILE + GP_THREAD; start <= last; start += gp_group_count() * TILE) {
+    for (uint start = checker * TILE + GP_THREAD; start <= last; start += gp_group_count() * TILE) {
         uvec2 ends[BATCH];
         for (uint k = 0u; k < BATCH; k++) {
             uint s = min(start + k * THREADS, last);
@@ -52,12 +52,18 @@ void divide() {
     for (uint cut = gp_item(); cut < cut_count; cut += gp_group_count() * THREADS) {
         cut_of(cut) = find_boundary(cut * steps_a_tile, 1u);
     }
-    if (!own_offsets_are_good(items)) {
+    // The first groups search, so the checks start from the last.
+    uint checker = gp_group_count() - 1u - gp_group();
+    uint checkers = min(segment_count() / TILE + 1u, gp_group_count());
+    if (checker >= checkers) {
+        return;
+    }
+    if (!own_offsets_are_good(checker, items)) {
         gp_send(gp_zeroed(bad_offsets), 1u);
         gp_raise(GP_FAULT_INDEX_RANGE);
     }
     // Later passes read the verdict in scratch, since on NVIDIA reads of a zeroed word take turns.
-    if (gp_finishes_last(finished) && GP_THREAD == 0u) {
+    if (gp_finishes_last_of(checkers, finished) && GP_THREAD == 0u) {
         verdict = gp_receive(gp_zeroed(bad_offsets));
         out_steps(0u) = steps;
     }

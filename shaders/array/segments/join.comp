@@ -24,13 +24,21 @@ gp_value total_before(uint tile) {
 }
 
 // `open` is the total so far of the open segment, before the tiles from `first` and then after them.
-void join_tiles(uint first, uint end, inout gp_value open) {
+// At a run's start it is found here, so that its reads are in flight with the others.
+void join_tiles(uint first, uint end, bool starts_run, inout gp_value open) {
     uint tile = min(first + GP_THREAD, end - 1u);
     uvec2 boundaries = boundaries_of(tile);
     bool has_boundary = boundaries.x < boundaries.y;
     gp_value opening = read_rim(tile, OPENING, false);
+    gp_value closing = read_rim(tile, CLOSING, has_boundary);
+    if (offsets_are_bad()) {
+        return;
+    }
+    if (starts_run) {
+        open = total_before(first);
+    }
     gp_value total;
-    gp_value before = gp_group_scan(read_rim(tile, CLOSING, has_boundary), total);
+    gp_value before = gp_group_scan(closing, total);
     if (first + GP_THREAD < end && has_boundary && boundaries.x > 0u) {
         write_result(boundaries.x - 1u, component, op_join(op_join(open, before), opening));
     }
@@ -43,10 +51,8 @@ void main() {
     uint run = gp_ceil_div(tiles, most_runs * THREADS) * THREADS;
     uint first = gp_group() / components * run;
     uint end = min(first + run, tiles);
-    if (first < end && !offsets_are_bad()) {
-        gp_value open = total_before(first);
-        for (; first < end; first += THREADS) {
-            join_tiles(first, end, open);
-        }
+    gp_value open = GP_IDENTITY;
+    for (uint next = first; next < end; next += THREADS) {
+        join_tiles(next, end, next == first, open);
     }
 }

@@ -14,6 +14,7 @@ const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
 const uint RUN_BITS = 3u;
 const uint RUN = 1u << RUN_BITS;
 const uint TOP_LEVEL = 3u;
+const uint FEW_BOUNDARIES = 2u;
 const uint BATCH = 4u; // entries whose reads are in flight together
 
 // A spare word after every 32 spreads strided reads over the banks.
@@ -24,15 +25,19 @@ shared gp_value pyramid[padded(TILE * N / (RUN - 1u) + 1u)];
 
 span own;
 
-void load_items() {
+uint words[ROWS];
+
+void read_words() {
     uint last = (own.end_item - own.first_item) * N - 1u;
-    uint words[ROWS];
     for (uint row = 0u; row < ROWS; row++) {
         uint i = min(row * THREADS + GP_THREAD, last);
         words[row] = values_word(own.first_item + i / N, i % N);
     }
+}
+
+void share_words() {
     for (uint row = 0u; row < ROWS; row++) {
-        numbers[padded(row * THREADS + GP_THREAD)] = op_load(words[row]);
+        numbers[padded(row * THREADS) + padded(GP_THREAD)] = op_load(words[row]);
     }
 }
 
@@ -118,30 +123,43 @@ uvec2 read_part(uint part) {
     return uvec2(offsets(max(s, 1u) - 1u), offsets(min(s, segment_count())));
 }
 
-void total_part(uint part, uvec2 ends, uint component) {
-    bool is_last = own.first_boundary + part == own.end_boundary;
-    uvec2 range = uvec2(part == 0u ? own.first_item : ends.x, is_last ? own.end_item : ends.y);
-    gp_value total = total_of(range - own.first_item, component);
-    if (part > 0u && !is_last) {
+bool is_last(uint part) {
+    return own.first_boundary + part == own.end_boundary;
+}
+
+// Counted from the tile's first item.
+uvec2 range_of(uint part, uvec2 ends) {
+    return uvec2(part == 0u ? own.first_item : ends.x, is_last(part) ? own.end_item : ends.y) - own.first_item;
+}
+
+void write_part(uint part, uint component, gp_value total) {
+    if (part > 0u && !is_last(part)) {
         write_result(own.first_boundary + part - 1u, component, total);
     } else {
         GP_EACH_WORD(w) {
-            rim_word(gp_group(), component, is_last ? CLOSING : OPENING, w) = gp_word(total, w);
+            rim_word(gp_group(), component, is_last(part) ? CLOSING : OPENING, w) = gp_word(total, w);
         }
     }
 }
 
-// A tile with no boundary needs no pyramid.
-void total_whole_tile() {
-    uint first = own.first_item + GP_THREAD;
-    gp_value sum = op_item(values(first), first, 0u);
-    for (uint row = 1u; row < ROWS; row++) {
-        sum = op_follow(sum, op_item(values(first + row * THREADS), first + row * THREADS, 0u));
-    }
-    sum = gp_group_reduce(sum);
-    if (GP_THREAD == 0u) {
-        GP_EACH_WORD(w) {
-            rim_word(gp_group(), 0u, CLOSING, w) = gp_word(sum, w);
+// Few parts need no pyramid: the whole group totals each in turn.
+void total_few_parts() {
+    uvec2 range = uvec2(0u);
+    for (uint part = 0u; part <= own.end_boundary - own.first_boundary; part++) {
+        range = uvec2(range.y, own.end_item - own.first_item);
+        if (!is_last(part)) {
+            range.y = offsets(own.first_boundary + part) - own.first_item;
+        }
+        gp_value sum = GP_IDENTITY;
+        for (uint row = 0u; row < ROWS; row++) {
+            uint i = row * THREADS + GP_THREAD;
+            if (i - range.x < range.y - range.x) {
+                sum = op_join(sum, op_item(words[row], own.first_item + i, 0u));
+            }
+        }
+        sum = gp_group_reduce(sum);
+        if (GP_THREAD == 0u) {
+            write_part(part, 0u, sum);
         }
     }
 }
@@ -149,21 +167,22 @@ void total_whole_tile() {
 // Each part's offsets are read a turn ahead.
 void main() {
     own = span_of(gp_group());
+    if (own.first_item < own.end_item) {
+        read_words();
+    }
 #if COMPONENTS == 1
-    if (own.end_item - own.first_item == TILE) {
-        total_whole_tile();
+    if (own.end_boundary - own.first_boundary <= FEW_BOUNDARIES) {
+        total_few_parts();
         return;
     }
 #endif
     uvec2 ends = read_part(GP_THREAD / N);
-    if (own.first_item < own.end_item) {
-        load_items();
-    }
+    share_words();
     GP_BARRIER();
     build_pyramid();
     for (uint e = GP_THREAD; e / N <= own.end_boundary - own.first_boundary; e += THREADS) {
         uvec2 next_ends = read_part((e + THREADS) / N);
-        total_part(e / N, ends, e % N);
+        write_part(e / N, e % N, total_of(range_of(e / N, ends), e % N));
         ends = next_ends;
     }
 }

@@ -3,14 +3,16 @@
 
 shared bool gp_is_last;
 
-// `counter` is a word from gp_zeroed. The whole group must call it together. No fence follows the
-// count: gp_receive passes every cache, and is not issued before the count has come back.
-bool gp_finishes_last(uint counter) {
+// `counter` is a word from gp_zeroed, for this many groups. The whole group must call it together. No
+// fence follows the count: gp_receive passes every cache, and is not issued before the count is back.
+bool gp_finishes_last_of(uint groups, uint counter) {
     memoryBarrierBuffer();
     barrier();
     if (GP_THREAD == 0u) {
-        gp_is_last = atomicAdd(gp_zeroed(counter), 1u) == gp_group_count() - 1u;
+        gp_is_last = atomicAdd(gp_zeroed(counter), 1u) == groups - 1u;
     }
     GP_BARRIER();
     return gp_is_last;
 }
+
+#define gp_finishes_last(counter) gp_finishes_last_of(gp_group_count(), counter)

@@ -8,7 +8,7 @@ const uint UNIT_KEYS = KEY_WORDS == 1 ? 4u : 1u; // that one read brings
 
 // `first` is a multiple of UNIT_KEYS, or else `end`.
 void visit_aligned_keys(uint first, uint end) {
-    const uint BATCH = 4u;
+    const uint BATCH = THREADS > 512u ? 2u : 4u; // for two such groups to fit a processor's registers
     uint end_unit = end / UNIT_KEYS;
     for (uint start = first / UNIT_KEYS + GP_THREAD; start < end_unit; start += BATCH * THREADS) {
         uvec4 batch[BATCH];

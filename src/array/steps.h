@@ -94,18 +94,23 @@ static inline bool gp_sorts_in_place(const gp_sort_args *args) {
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods);
 
-/* sort/small.c: one dispatch, for up to gp_small_sort_limit keys. */
+/* sort/small.c: sorts up to gp_small_sort_limit keys by counting. */
 uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order);
 void gp_sort_small(gp_call *call, const gp_sort_args *args);
 
-/* sort/radix.c: medium tiles fill the GPU with fewer keys, and large ones are faster after that. */
-void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles);
+/* The same in two passes. The first gives the scratch where the sorted items wait for the second,
+ * or no view if the sort is not in place, and so is done. */
+gp_view gp_sort_and_park(gp_call *call, const gp_sort_args *args);
+void gp_unpark(gp_call *call, const gp_sort_args *args, gp_view parked);
 
-/* sort/radix.c: the threads of a tile, and the keys for each. */
+/* sort/radix.c: the threads of a tile, and the keys for each. Smaller tiles fill the GPU with fewer
+ * keys, and larger ones are faster after that. */
 typedef struct gp_radix_shape {
     uint32_t threads;
     uint32_t rows;
 } gp_radix_shape;
+
+void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_radix_shape shape);
 
 /* Segments take it too: with smaller tiles, their state would need more scratch than a sort's. */
 gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);

@@ -194,6 +194,10 @@ typedef struct gp_pass {
 
 void gp_run(gp_call *call, const gp_pass *pass);
 
+/* Lets the next pass run beside the last one, which saves most of a dispatch's cost. Neither may
+ * touch a word that the other writes. The tests allow it only to the pairs that they list. */
+void gp_skip_barrier(gp_call *call);
+
 /* For what several passes share. If the list is full, gp_run fails the call. */
 void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags);
 void gp_add_define(gp_pass *pass, const char *name, uint32_t value);

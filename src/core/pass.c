@@ -132,3 +132,10 @@ void gp_run(gp_call *call, const gp_pass *pass) {
         launch->args[GP_ARG_PARAMS + i] = pass->params[i].value;
     }
 }
+
+void gp_skip_barrier(gp_call *call) {
+    if (gp_ok(call)) {
+        gp_launch *launches = call->launches.items;
+        launches[call->launches.count - 1].overlaps_next = true;
+    }
+}

@@ -30,8 +30,8 @@
     X(tile_tickets, 1, 0, 1)                                                                       \
     X(look_back_spins, 1024, 4096, 64)                                                             \
     /* Threads, and the quads of items for each: in a compaction, at most 8. */                    \
-    X(reduce_threads, 256, 256, 64)                                                                \
-    X(reduce_groups, 512, 528, 16)                                                                 \
+    X(reduce_threads, 256, 512, 64)                                                                \
+    X(reduce_groups, 512, 264, 16)                                                                 \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
     X(compact_threads, 256, 512, 128)                                                              \
@@ -41,7 +41,7 @@
     X(segment_rows, 8, 8, 16)                                                                      \
     X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
-    X(histogram_threads, 256, 512, 256)                                                            \
+    X(histogram_threads, 256, 1024, 256)                                                           \
     X(histogram_groups, 256, 264, 16)                                                              \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
@@ -51,14 +51,17 @@
     X(sort_small_words, 4096, 16384, 512)                                                          \
     /* In place, a second dispatch writes the result out if it has more words than this. */        \
     X(sort_small_unparked, 16384, 16384, 600)                                                      \
-    /* Radix sort, up to a count and above it: threads (256 or more), and keys for each. */        \
-    X(sort_medium_limit, 1 << 18, 1 << 19, 1 << 21)                                                \
-    X(sort_medium_threads, 256, 256, 256)                                                          \
+    /* Radix sort, by size: the most keys, a tile's threads (256 or more), and keys for each. */   \
+    X(sort_light_limit, 0, 1 << 17, 1 << 15)                                                       \
+    X(sort_light_threads, 256, 256, 256)                                                           \
+    X(sort_light_rows, 4, 4, 4)                                                                    \
+    X(sort_medium_limit, 1 << 18, 2000000, 1 << 21)                                                \
+    X(sort_medium_threads, 256, 512, 256)                                                          \
     X(sort_medium_rows, 8, 8, 4)                                                                   \
     X(sort_large_threads, 256, 256, 256)                                                           \
     X(sort_large_pair_threads, 256, 512, 256) /* for items of several words */                     \
     X(sort_large_rows, 16, 22, 12)                                                                 \
-    X(sort_large_wide_rows, 12, 16, 8)                                                             \
+    X(sort_large_wide_rows, 12, 20, 8)                                                             \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
     /* Segments: the threads that count tiny ones, their keys, and how full a mean batch is. */    \
@@ -66,7 +69,7 @@
     X(sort_tiny_rows, 4, 4, 4)                                                                     \
     X(sort_batch_percent, 80, 80, 80)                                                              \
     /* Tiles whose state a radix tile reads at once. */                                            \
-    X(sort_reads_ahead, 4, 8, 2)                                                                   \
+    X(sort_reads_ahead, 4, 6, 2)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \
     X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \

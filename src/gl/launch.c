@@ -115,7 +115,9 @@ void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count,
             gl->UseProgram(launch->program);
         }
         bind_and_dispatch(driver, &state, launch);
-        gl->MemoryBarrier(barrier_after(launch, i + 1 == count));
+        if (!launch->overlaps_next || i + 1 == count) {
+            gl->MemoryBarrier(barrier_after(launch, i + 1 == count));
+        }
         gp_timer_stop(driver);
         if (named) {
             gl->PopDebugGroup();

@@ -21,7 +21,8 @@ typedef struct gp_launch {
     gp_range ranges[GPUPRIM_MAX_BINDINGS];
     uint32_t args[GP_ARG_WORDS];
     uint32_t groups[3];
-    gp_range indirect; /* in place of `groups` if its buffer is set */
+    gp_range indirect;  /* in place of `groups` if its buffer is set */
+    bool overlaps_next; /* no barrier comes between them */
 
     /* For a host's kernel only, which keeps the host's binding where a range is absent. */
     const gp_host_uniforms *host;

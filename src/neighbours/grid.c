@@ -330,6 +330,7 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     lay_out_cells(call, &build, &plan);
     if (build.count.max > 0) {
         sort_by_cell(call, &build, keys, strays);
+        gp_skip_barrier(call);
     }
     find_starts(call, &build, keys, strays);
     return gp_end_build(call, &build.set->base, build.shape);

@@ -164,6 +164,17 @@ static void one_algorithm_takes_each_gpu_count(void **state) {
     }
 }
 
+static void medium_tiles_follow_light_ones(void **state) {
+    test_env *env = *state;
+    const size_list list = sort_tile_limits();
+    for (uint32_t i = 0; i < list.count; i++) {
+        check_stable_sort(env, (sort_case){.order.type = GPUPRIM_U32,
+                                           .payload = i % 2 ? WITH_VALUES : KEYS_ALONE,
+                                           .count = list.sizes[i]});
+        test_release(env);
+    }
+}
+
 /* By counting and by radix, with an odd and an even number of passes. */
 static void writes_out_keys(void **state) {
     test_env *env = *state;
@@ -330,6 +341,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(writes_out_keys),
         cmocka_unit_test(sorts_fields_in_place),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
+        cmocka_unit_test(medium_tiles_follow_light_ones),
         cmocka_unit_test(large_tiles_stay_within_their_scratch),
         cmocka_unit_test(a_prepared_sort_serves_smaller_counts),
         cmocka_unit_test(names_bad_arguments),

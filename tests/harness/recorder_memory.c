@@ -41,6 +41,7 @@ static table buffers, query_times, fences; /* the first two by GL name */
 static uint64_t now;
 static uint64_t barrier_times[BARRIER_BITS];
 static uint64_t last_dispatch;
+static uint64_t dispatch_before_last;
 static uint64_t last_checkpoint;
 static uint64_t known_finished; /* the library has seen the GPU get this far */
 static uint64_t dispatch_count;
@@ -85,9 +86,43 @@ static GLbitfield barriers_missing_since(uint64_t time, GLbitfield bits) {
     return missing;
 }
 
-static void check_access(GLuint buffer, GLbitfield bit, const char *how) {
+/* Kernels that share buffers but no words, so the second needs no barrier after the first. */
+static const char *const side_by_side[][2] = {
+    {"array/sort/small.comp", "array/sort/histogram.comp"},
+    {"array/sort/radix.comp", "array/sort/small.comp"},
+    {"core/copy.comp", "array/sort/small.comp"},
+    {"array/sort/segments_tiny.comp", "array/sort/segments_short.comp"},
+    {"neighbours/point_set_gather.comp", "neighbours/grid_starts.comp"}};
+
+typedef struct kernel_name {
+    char text[64];
+} kernel_name;
+
+static kernel_name last_kernel;
+
+static kernel_name current_kernel(void) {
+    kernel_name name = {""};
+    GLuint program = recorder_bound_buffer(GL_CURRENT_PROGRAM);
+    glGetObjectLabel(GL_PROGRAM, program, sizeof name.text, NULL, name.text);
+    return name;
+}
+
+static bool may_overlap_last_dispatch(void) {
+    const kernel_name name = current_kernel();
+    for (size_t i = 0; i < sizeof side_by_side / sizeof *side_by_side; i++) {
+        if (strcmp(last_kernel.text, side_by_side[i][0]) == 0 &&
+            strcmp(name.text, side_by_side[i][1]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With `overlapping`, the last dispatch does not count, but all before it do. */
+static void check_access(GLuint buffer, GLbitfield bit, const char *how, bool overlapping) {
     const buffer_record *record = record_of(buffer);
-    if (barriers_missing_since(record->shader_write, bit)) {
+    bool excused = overlapping && record->shader_write == last_dispatch;
+    if (barriers_missing_since(excused ? dispatch_before_last : record->shader_write, bit)) {
         recorder_violation("missing barrier 0x%X: buffer %u is %s after a shader's write", bit,
                            buffer, how);
     } else if (!record->library_owns && barriers_missing_since(last_checkpoint, bit)) {
@@ -99,7 +134,7 @@ static void check_access(GLuint buffer, GLbitfield bit, const char *how) {
 
 static buffer_record *access_by_gl(GLenum target, const char *how) {
     GLuint buffer = recorder_bound_buffer(target);
-    check_access(buffer, GL_BUFFER_UPDATE_BARRIER_BIT, how);
+    check_access(buffer, GL_BUFFER_UPDATE_BARRIER_BIT, how, false);
     return record_of(buffer);
 }
 
@@ -180,6 +215,7 @@ static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS]) {
     bool storage = interface == GL_SHADER_STORAGE_BLOCK;
     GLenum target = storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     GLuint program = recorder_bound_buffer(GL_CURRENT_PROGRAM);
+    bool overlapping = may_overlap_last_dispatch();
     GLint count = 0;
     glGetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
     if (count > MAX_BLOCKS) {
@@ -204,7 +240,7 @@ static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS]) {
         }
         check_access(out_buffers[i],
                      storage ? GL_SHADER_STORAGE_BARRIER_BIT : GL_UNIFORM_BARRIER_BIT,
-                     "used by a shader");
+                     "used by a shader", overlapping);
     }
     return (size_t)count;
 }
@@ -218,7 +254,9 @@ static void record_dispatch(const GLuint groups[3]) {
     GLuint used[MAX_BLOCKS];
     check_blocks(GL_UNIFORM_BLOCK, used);
     size_t count = check_blocks(GL_SHADER_STORAGE_BLOCK, used);
+    dispatch_before_last = last_dispatch;
     last_dispatch = ++now;
+    last_kernel = current_kernel();
     dispatch_count++;
     for (size_t i = 0; i < count; i++) {
         buffer_record *record = record_of(used[i]);
@@ -248,7 +286,8 @@ static void GLAD_API_PTR wrap_DispatchComputeIndirect(GLintptr offset) {
     }
     /* An empty launch is not passed on: llvmpipe would compile kernels that no test runs. */
     if (!rehearsal || groups[0] != 0) {
-        check_access(buffer, GL_COMMAND_BARRIER_BIT, "read for an indirect dispatch");
+        check_access(buffer, GL_COMMAND_BARRIER_BIT, "read for an indirect dispatch",
+                     may_overlap_last_dispatch());
         record_dispatch(groups);
         glDispatchComputeIndirect(offset);
     }

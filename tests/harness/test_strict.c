@@ -88,6 +88,31 @@ static void each_access_needs_its_own_barrier(void **state) {
     glUseProgram(0);
 }
 
+static void dispatch_as(const char *kernel) {
+    GLint program = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
+    glObjectLabel(GL_PROGRAM, (GLuint)program, -1, kernel);
+    dispatch();
+}
+
+static void only_listed_pairs_may_overlap(void **state) {
+    const char *const radix = "array/sort/radix.comp";
+    const char *const small = "array/sort/small.comp";
+    const char *const histogram = "array/sort/histogram.comp";
+    const char *const runs[][3] = {
+        {small, histogram}, {histogram, small}, {radix, small, histogram}};
+    bind_writer(*state);
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        barrier(GL_ALL_BARRIER_BITS);
+        for (size_t k = 0; k < 3 && runs[i][k]; k++) {
+            dispatch_as(runs[i][k]);
+        }
+        barrier(GL_ALL_BARRIER_BITS);
+        assert_violation(i > 0 ? "after a shader's write" : NULL);
+    }
+    glUseProgram(0);
+}
+
 static void a_call_needs_a_barrier_at_each_end(void **state) {
     bind_writer(*state);
     dispatch();
@@ -300,6 +325,7 @@ static void an_old_message_is_gone_before_an_expected_error(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_access_needs_its_own_barrier),
+        cmocka_unit_test(only_listed_pairs_may_overlap),
         cmocka_unit_test(a_call_needs_a_barrier_at_each_end),
         cmocka_unit_test(limits_are_enforced),
         cmocka_unit_test(indirect_groups_are_counted_on_llvmpipe),

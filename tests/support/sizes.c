@@ -38,6 +38,7 @@ size_list seam_sizes(void) {
                                   4 * t->compact_threads * t->compact_rows,
                                   t->sort_small_tile,
                                   t->sort_small_words,
+                                  t->sort_light_threads * t->sort_light_rows * 4,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
                                   1u << t->network_tile_bits,
                                   1u << (t->network_tile_bits - 1)};
@@ -54,6 +55,19 @@ size_list large_sort_seam_sizes(void) {
         const gp_tuning *t = &columns[i];
         add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_rows);
         add_with_neighbours(&list, 2 * t->sort_large_pair_threads * t->sort_large_rows);
+    }
+    return list;
+}
+
+size_list sort_tile_limits(void) {
+    size_list list = {0};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        const gp_tuning *t = &columns[i];
+        if (t->sort_light_limit > 0) {
+            add_with_neighbours(&list, t->sort_light_limit);
+            add_with_neighbours(&list,
+                                t->sort_light_limit + t->sort_medium_threads * t->sort_medium_rows);
+        }
     }
     return list;
 }

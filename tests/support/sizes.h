@@ -15,6 +15,10 @@ size_list seam_sizes(void);
 /* The same for two of the radix sort's large tiles. */
 size_list large_sort_seam_sizes(void);
 
+/* Around the count at which the radix sort goes from light tiles to medium ones, and a tile later.
+ */
+size_list sort_tile_limits(void);
+
 /* Around the GPU counts at which a sort of one-word or two-word keys changes its algorithm. */
 size_list gpu_count_seam_sizes(void);
 

@@ -175,11 +175,8 @@ gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *arg
                             wide ? tuning->sort_large_wide_rows : tuning->sort_large_rows};
 }
 
-void gp_sort_radix(gp_call *call, const gp_sort_args *args, bool large_tiles) {
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    gp_radix_shape medium = {tuning->sort_medium_threads, tuning->sort_medium_rows};
-    plan p = {.shape = large_tiles ? gp_large_radix_shape(call, args) : medium,
-              .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
+void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_radix_shape shape) {
+    plan p = {.shape = shape, .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS)};
     run_plan(call, &p, args);
 }
 

@@ -61,6 +61,7 @@ void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
                    .tile = p.division.tile,
                    .defines = {{"ROW_COUNT", gp_device_of(call)->tuning.sort_tiny_rows}},
                    .buffers = {{"out_long_count", long_count, GP_WRITE}}});
+    gp_skip_barrier(call);
     run_in_shared_memory(
         call, &p,
         &(gp_pass){.name = "sort.short",

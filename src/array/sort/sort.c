@@ -12,31 +12,48 @@ static void sort_small(gp_call *call, const void *args, uint32_t max) {
     gp_sort_small(call, &sort);
 }
 
-/* Only the GPU knows whether its count is small, so the passes for both cases run. Half the small
- * sort's limit keeps that to one dispatch. */
-static void sort_by_digits(gp_call *call, gp_sort_args sort, bool large_tiles) {
-    if (sort.count.latch != 0 && !sort.radix_only) {
-        uint32_t few = gp_small_sort_limit(call, sort.order) / 2;
-        uint64_t mark = gp_scratch_mark(call);
-        sort_small(call, &sort, few);
-        gp_scratch_rewind(call, mark);
-        sort.count = gp_if_above(sort.count, few);
+/* Only the GPU knows whether its count is small, so the passes for both cases run. One set has
+ * nothing to do, so they can share scratch, and run side by side. */
+static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_radix_shape shape) {
+    if (sort.count.latch == 0 || sort.radix_only) {
+        gp_sort_radix(call, &sort, shape);
+        return;
     }
-    gp_sort_radix(call, &sort, large_tiles);
+    const gp_sort_args few = with_count(&sort, gp_small_sort_limit(call, sort.order) / 2);
+    uint64_t mark = gp_scratch_mark(call);
+    gp_view parked = gp_sort_and_park(call, &few);
+    gp_scratch_rewind(call, mark);
+    gp_skip_barrier(call);
+    sort.count = gp_if_above(sort.count, few.count.max);
+    gp_sort_radix(call, &sort, shape);
+    if (parked.buffer != 0) {
+        gp_skip_barrier(call);
+        gp_unpark(call, &few, parked);
+    }
+}
+
+static void sort_light(gp_call *call, const void *args, uint32_t max) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    sort_by_digits(call, with_count(args, max),
+                   (gp_radix_shape){tuning->sort_light_threads, tuning->sort_light_rows});
 }
 
 static void sort_medium(gp_call *call, const void *args, uint32_t max) {
-    sort_by_digits(call, with_count(args, max), false);
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    sort_by_digits(call, with_count(args, max),
+                   (gp_radix_shape){tuning->sort_medium_threads, tuning->sort_medium_rows});
 }
 
 static void sort_large(gp_call *call, const void *args, uint32_t max) {
-    sort_by_digits(call, with_count(args, max), true);
+    sort_by_digits(call, with_count(args, max), gp_large_radix_shape(call, args));
 }
 
 void gp_sort(gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const gp_way ways[] = {
         {args->radix_only ? 0 : gp_small_sort_limit(call, args->order), sort_small},
-        {gp_device_of(call)->tuning.sort_medium_limit, sort_medium},
+        {tuning->sort_light_limit, sort_light},
+        {tuning->sort_medium_limit, sort_medium},
         {UINT32_MAX, sort_large}};
     if (args->segments.offsets.buffer != 0) {
         gp_sort_segments(call, args);

@@ -6,14 +6,14 @@
 #include <float.h>
 
 enum {
-    KEYS_A_THREAD = 16,
-    UNIT = 1 << 16 /* the bounds of integer bins are whole numbers of its inverse */
+    KEYS_A_GROUP = 4096, /* at least */
+    UNIT = 1 << 16       /* the bounds of integer bins are whole numbers of its inverse */
 };
 
 void gp_shape_key_visits(const gp_call *call, gp_pass *pass) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     pass->threads = tuning->histogram_threads;
-    pass->tile = tuning->histogram_threads * KEYS_A_THREAD;
+    pass->tile = KEYS_A_GROUP;
     pass->max_groups = tuning->histogram_groups;
 }
 

@@ -49,7 +49,8 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
 static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t components = components_of(args);
-    uint32_t tile = tuning->segment_threads * tuning->segment_rows / components;
+    uint32_t rows = is_indexed(args) ? tuning->segment_indexed_rows : tuning->segment_rows;
+    uint32_t tile = tuning->segment_threads * rows / components;
     gp_division division = gp_divide(call, args->segments, args->count, tile, NULL);
     uint32_t tiles = gp_ceil_div(division.steps.max, tile);
     gp_view rims = gp_scratch(call, UINT64_C(2) * components * tiles, partial_size(args));

@@ -39,10 +39,12 @@
     /* Segments: a reduction's threads and their words, and the threads that join its tiles. */    \
     X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
+    X(segment_indexed_rows, 8, 9, 16) /* where it finds indices too */                             \
     X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
     X(histogram_threads, 256, 1024, 256)                                                           \
     X(histogram_groups, 256, 264, 16)                                                              \
+    X(sort_histogram_groups, 256, 132, 16) /* each has more counts to add to the totals */         \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
     /* Sorting by counting: threads (up to the tile squared), the tile, the most key words. */     \
@@ -52,14 +54,14 @@
     /* In place, a second dispatch writes the result out if it has more words than this. */        \
     X(sort_small_unparked, 16384, 16384, 600)                                                      \
     /* Radix sort, by size: the most keys, a tile's threads (256 or more), and keys for each. */   \
-    X(sort_light_limit, 0, 1 << 17, 1 << 15)                                                       \
+    X(sort_light_limit, 0, 330000, 1 << 15)                                                        \
     X(sort_light_threads, 256, 256, 256)                                                           \
-    X(sort_light_rows, 4, 4, 4)                                                                    \
-    X(sort_medium_limit, 1 << 18, 2000000, 1 << 21)                                                \
+    X(sort_light_rows, 4, 5, 4)                                                                    \
+    X(sort_medium_limit, 1 << 18, 132 << 13, 1 << 21)                                              \
     X(sort_medium_threads, 256, 512, 256)                                                          \
-    X(sort_medium_rows, 8, 8, 4)                                                                   \
+    X(sort_medium_rows, 8, 16, 4)                                                                  \
     X(sort_large_threads, 256, 256, 256)                                                           \
-    X(sort_large_pair_threads, 256, 512, 256) /* for items of several words */                     \
+    X(sort_large_pair_threads, 256, 512, 256) /* for items that span more words */                 \
     X(sort_large_rows, 16, 22, 12)                                                                 \
     X(sort_large_wide_rows, 12, 20, 8)                                                             \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \

@@ -13,7 +13,7 @@ const uint N = uint(COMPONENTS);
 const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
 const uint RUN_BITS = 3u;
 const uint RUN = 1u << RUN_BITS;
-const uint TOP_LEVEL = 3u;
+const uint TOP_LEVEL = 2u;
 const uint FEW_BOUNDARIES = 2u;
 const uint BATCH = 4u; // entries whose reads are in flight together
 
@@ -68,19 +68,14 @@ void build_pyramid() {
         entry(0u, e / N, e % N) = sum;
     }
     GP_BARRIER();
-    uint below = 0u;
-    for (uint level = 2u; level <= GP_ROLLED(TOP_LEVEL); level++) {
-        uint start = below + level_size(level - 1u);
-        for (uint e = GP_THREAD; e < level_size(level) * N; e += THREADS) {
-            gp_value sum = entry(below, e / N * RUN, e % N);
-            for (uint k = 1u; k < GP_ROLLED(RUN); k++) {
-                sum = op_follow(sum, entry(below, e / N * RUN + k, e % N));
-            }
-            entry(start, e / N, e % N) = sum;
+    for (uint e = GP_THREAD; e < level_size(2u) * N; e += THREADS) {
+        gp_value sum = entry(0u, e / N * RUN, e % N);
+        for (uint k = 1u; k < GP_ROLLED(RUN); k++) {
+            sum = op_follow(sum, entry(0u, e / N * RUN + k, e % N));
         }
-        below = start;
-        GP_BARRIER();
+        entry(level_size(1u), e / N, e % N) = sum;
     }
+    GP_BARRIER();
 }
 
 // The part of a range that whole runs cover; if there is none, an empty one at its end.
@@ -142,6 +137,18 @@ void write_part(uint part, uint component, gp_value total) {
     }
 }
 
+void total_whole_tile() {
+    uint first = own.first_item + GP_THREAD;
+    gp_value sum = op_item(values(first), first, 0u);
+    for (uint row = 1u; row < ROWS; row++) {
+        sum = op_follow(sum, op_item(values(first + row * THREADS), first + row * THREADS, 0u));
+    }
+    sum = gp_group_reduce(sum);
+    if (GP_THREAD == 0u) {
+        write_part(0u, 0u, sum);
+    }
+}
+
 // Few parts need no pyramid: the whole group totals each in turn.
 void total_few_parts() {
     uvec2 range = uvec2(0u);
@@ -167,6 +174,12 @@ void total_few_parts() {
 // Each part's offsets are read a turn ahead.
 void main() {
     own = span_of(gp_group());
+#if COMPONENTS == 1
+    if (own.end_item - own.first_item == TILE) {
+        total_whole_tile();
+        return;
+    }
+#endif
     if (own.first_item < own.end_item) {
         read_words();
     }

@@ -79,6 +79,7 @@ static gp_pass histogram_pass(const plan *p, gp_view keys, uint32_t pass, bool p
 static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
     gp_pass count = histogram_pass(p, keys, 0, false);
     gp_shape_key_visits(call, &count);
+    count.max_groups = gp_device_of(call)->tuning.sort_histogram_groups;
     gp_run_ordered(call, &count, p->order);
 }
 
@@ -166,11 +167,12 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
     copy_back(call, &values, args->out_values, p->count);
 }
 
-/* Two-word keys fill the registers sooner. */
+/* Writes that are spread over more memory want a longer tile. Two-word keys fill the registers
+ * sooner. */
 gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool wide = args->order.type == GPUPRIM_U64;
-    bool one_word = !wide && !args->out_values.buffer;
+    bool one_word = !wide && !args->out_values.buffer && args->out_keys.stride == 4;
     return (gp_radix_shape){one_word ? tuning->sort_large_threads : tuning->sort_large_pair_threads,
                             wide ? tuning->sort_large_wide_rows : tuning->sort_large_rows};
 }

@@ -58,9 +58,6 @@ static void check_sorts(test_env *env, gpuprim_context *gp) {
 
 /* ---- Another GL context, or none ---- */
 
-#define EGL(result, name, ...)                                                                     \
-    ((result(*)(__VA_ARGS__))gpuprim_headless_get_proc_address("egl" #name))
-
 typedef enum elsewhere {
     NO_CONTEXT,
     OTHER_CONTEXT,

@@ -83,9 +83,21 @@ static void the_debug_flag_reaches_gl(void **state) {
     }
 }
 
+/* Mesa can be built without it, as conda-forge's is. */
+static bool the_current_driver_has_es(void) {
+    const int32_t client_apis = 0x308D;
+    void *display = EGL(void *, GetCurrentDisplay, void)();
+    const char *apis = EGL(const char *, QueryString, void *, int32_t)(display, client_apis);
+    return strstr(apis, "OpenGL_ES") != NULL;
+}
+
 static void an_es_context_runs_beside_a_desktop_one(void **state) {
     (void)state;
     gpuprim_headless *desktop = create(NULL), *es = NULL;
+    if (!the_current_driver_has_es()) {
+        gpuprim_headless_destroy(desktop);
+        skip();
+    }
     assert_int_equal(gpuprim_headless_create(&(gpuprim_headless_desc){.es = true}, &es),
                      GPUPRIM_OK);
     for (int round = 0; round < 4; round++) {

@@ -14,4 +14,8 @@ void host_gl_load(gpuprim_get_proc_address get_proc_address, bool es);
 /* The first line of a shader for that context. */
 const char *host_gl_version_line(void);
 
+/* An EGL function by its name without the prefix, and its types. Needs gpuprim/headless.h. */
+#define EGL(result, name, ...)                                                                     \
+    ((result(*)(__VA_ARGS__))gpuprim_headless_get_proc_address("egl" #name))
+
 #endif

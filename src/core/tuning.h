@@ -76,7 +76,8 @@
     X(network_tile_bits, 12, 13, 10)                                                               \
                                                                                                    \
     /* Queries, and the point tree. */                                                             \
-    X(query_threads, 64, 64, 64)                                                                   \
+    X(query_threads, 64, 128, 64)                                                                  \
+    X(periodic_query_threads, 64, 64, 64)                                                          \
     X(nearest_a_round, 16, 32, 32) /* the longest list in registers: 16 or 32 */                   \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
     X(far_query_groups, 512, 528, 0) /* 0: no limit, since llvmpipe may cut long loops */          \
@@ -84,6 +85,8 @@
                                                                                                    \
     /* Rays. */                                                                                    \
     X(ray_threads, 64, 128, 64)                                                                    \
+    /* In larger groups NVIDIA saves registers by fetching a node piece by piece. */               \
+    X(instance_ray_threads, 64, 32, 64)                                                            \
     X(rays_per_thread, 8, 8, 2)                                                                    \
     /* Scattered rays are sorted first, from this many and a tree of this many bytes. */           \
     X(ordered_rays_from, 1 << 18, 1 << 19, 1 << 14)                                                \

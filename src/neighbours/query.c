@@ -100,7 +100,6 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
         return;
     }
     pass->count = query->count;
-    pass->threads = pass->threads ? pass->threads : gp_device_of(call)->tuning.query_threads;
     gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
     gp_add_buffer(pass, "queries", query->positions, GP_READ);
     gp_add_buffer(pass, "query_order", query->order, GP_READ);
@@ -110,10 +109,14 @@ void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
     gp_add_param(pass, "SKIP_SELF", query->skip_self);
     gp_add_param(pass, "WORK_BUDGET", query->work_budget);
     const uint32_t traits = query->source.shape.traits;
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const uint32_t threads = pass->threads;
     if (traits & ~(uint32_t)GP_PERIODIC) {
+        pass->threads = threads ? threads : tuning->query_threads;
         gp_run(call, pass);
     }
     if (traits & GP_PERIODIC) {
+        pass->threads = threads ? threads : tuning->periodic_query_threads;
         gp_add_define(pass, "gpm_impl_MAY_WRAP", 1);
         gp_run(call, pass);
     }

@@ -78,10 +78,10 @@ static ray_order order_rays(gp_call *call, const scene *s, gp_view rays, gp_coun
 }
 
 /* On the tuned path a thread takes several rays, once there are enough to fill the GPU. */
-static uint32_t max_groups(const gp_device *device, uint32_t rays) {
+static uint32_t max_groups(const gp_device *device, uint32_t rays, uint32_t threads) {
     const gp_tuning *tuning = &device->tuning;
-    uint32_t to_fill = tuning->resident_groups * 256 / tuning->ray_threads;
-    uint32_t to_cover = gp_ceil_div(rays, tuning->ray_threads * tuning->rays_per_thread);
+    uint32_t to_fill = tuning->resident_groups * 256 / threads;
+    uint32_t to_cover = gp_ceil_div(rays, threads * tuning->rays_per_thread);
     return device->tuned ? gp_max(to_fill, to_cover) : 0;
 }
 
@@ -135,12 +135,14 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
         uint32_t kind = kinds & (0 - kinds);
         uint32_t refill =
             kind ? device->tuning.bvh_refill_percent : device->tuning.ray_refill_percent;
+        uint32_t threads = kind == GP_BVH_INSTANCES ? device->tuning.instance_ray_threads
+                                                    : device->tuning.ray_threads;
         run_on_rays(call, rays,
                     &(gp_pass){.name = desc->any_hit ? "trace.any" : "trace.closest",
                                .shader = kind ? "rays/trace_bvh.comp" : "rays/trace_tree.comp",
-                               .threads = device->tuning.ray_threads,
+                               .threads = threads,
                                .count = n,
-                               .max_groups = max_groups(device, n.max),
+                               .max_groups = max_groups(device, n.max, threads),
                                .buffers = {{"gpm", s.whole, GP_READ | GP_OWN_BLOCK},
                                            {"ray_order", order.indices, GP_READ},
                                            {"out_hits", hits, GP_WRITE | GP_WIDE},

@@ -13,7 +13,6 @@ const uint N = uint(COMPONENTS);
 const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
 const uint RUN_BITS = 3u;
 const uint RUN = 1u << RUN_BITS;
-const uint TOP_LEVEL = 2u;
 const uint FEW_BOUNDARIES = 2u;
 const uint BATCH = 4u; // entries whose reads are in flight together
 
@@ -104,7 +103,7 @@ gp_value total_of(uvec2 range, uint component) {
     uint start = 0u;
     for (uint level = 1u; whole.x < whole.y; level++) {
         range = whole / RUN;
-        whole = level < TOP_LEVEL ? whole_runs(range) : range.yy;
+        whole = level < 2u ? whole_runs(range) : range.yy; // the second level is the top
         ADD_LOOSE(entry(start, i, component), op_join)
         start += level_size(level);
     }

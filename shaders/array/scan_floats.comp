@@ -7,9 +7,6 @@
 // so each level keeps both properties. Adding the offsets up beforehand would lose them.
 #define GP_SCAN_IN_TURN
 
-// With segments the loops are too long for NVIDIA to unroll unasked, and `rows` would move to memory.
-#pragma optionNV(unroll all)
-
 #include "array/scan_tile.glsl"
 #include "lib/device/chain.glsl"
 
@@ -22,29 +19,31 @@ op_quad offset_by_all(op_quad offsets, op_quad sums) {
     return offset_by(offsets.w, offset_by(offsets.z, offset_by(offsets.y, offset_by(offsets.x, sums))));
 }
 
+// Turns a row's items into their sums since the start of `run`, and moves that past them.
+void scan_row(inout op_quad items, inout gp_value run) {
+    gp_value through = op_fold(items);
+    op_quad sums = op_scan(GP_IDENTITY, items, inclusive_scan != 0u);
+#if GP_SUBGROUP_KHR
+    for (uint i = 0u; i < GP_LANE_BITS; i++) {
+        uint half_size = 1u << i;
+        gp_value lower = subgroupShuffle(through, (gp_lane() & ~half_size) | (half_size - 1u));
+        lower = (gp_lane() & half_size) != 0u ? lower : GP_IDENTITY;
+        sums = offset_by(lower, sums);
+        through = op_join(lower, through);
+    }
+    through = subgroupShuffle(through, ROW_LANES - 1u);
+#endif
+    items = offset_by(run, sums);
+    run = op_join(run, through);
+}
+
 // Turns the items into their sums within the tile, and gives its total.
 gp_value scan_tile(inout op_quad rows[ROWS]) {
     gp_value run = GP_IDENTITY;
-    for (uint row = 0u; row < ROWS; row++) {
-        gp_value through = op_fold(rows[row]);
-        op_quad sums = op_scan(GP_IDENTITY, rows[row], inclusive_scan != 0u);
-#if GP_SUBGROUP_KHR
-        for (uint half_size = 1u; half_size < ROW_LANES; half_size *= 2u) {
-            gp_value lower = subgroupShuffle(through, (gp_lane() & ~half_size) | (half_size - 1u));
-            lower = (gp_lane() & half_size) != 0u ? lower : GP_IDENTITY;
-            sums = offset_by(lower, sums);
-            through = op_join(lower, through);
-        }
-        through = subgroupShuffle(through, ROW_LANES - 1u);
-#endif
-        rows[row] = offset_by(run, sums);
-        run = op_join(run, through);
-    }
+    EACH_ROW(scan_row(rows[row], run))
     gp_value inner, outer, total;
     gp_group_offsets(GP_THREAD % ROW_LANES == ROW_LANES - 1u ? run : GP_IDENTITY, inner, outer, total);
-    for (uint row = 0u; row < ROWS; row++) {
-        rows[row] = offset_by(outer, offset_by(inner, rows[row]));
-    }
+    EACH_ROW(rows[row] = offset_by(outer, offset_by(inner, rows[row])))
     return total;
 }
 
@@ -64,8 +63,6 @@ void main() {
     op_quad prefix = op_quad(gp_prefix_part(tile, 0u), gp_prefix_part(tile, 1u),
                              gp_prefix_part(tile, 2u), gp_prefix_part(tile, 3u));
     gp_value total = scan_tile(rows);
-    for (uint row = 0u; row < ROWS; row++) {
-        store_quad(tile, row, offset_by_all(prefix, rows[row]));
-    }
+    EACH_ROW(store_quad(tile, row, offset_by_all(prefix, rows[row])))
     finish_tile(tile, offset_by_all(prefix, op_quad(total, total, total, total)).x);
 }

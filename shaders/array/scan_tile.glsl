@@ -8,6 +8,15 @@
 #include "lib/group/tile_scan.glsl"
 #include "lib/quads.glsl"
 
+// The array has `whole` full quads, then `rest`, and then padding.
+uvec4 load_near_end(uint quad, uint whole, uvec4 rest, uvec4 padding) {
+    uvec4 bits = quad == whole ? rest : padding;
+    if (quad < whole) {
+        bits = values_quad(quad);
+    }
+    return bits;
+}
+
 void load_short_tile(uint first, uint end, out uvec4 bits[ROWS]) {
     uvec4 padding = uvec4(op_store(OP_IDENTITY));
     uint whole = end / 4u;
@@ -15,21 +24,13 @@ void load_short_tile(uint first, uint end, out uvec4 bits[ROWS]) {
     for (uint k = 0u; k < 3u; k++) {
         rest[k] = k < end % 4u ? values(4u * whole + k) : padding.x;
     }
-    for (uint row = 0u; row < ROWS; row++) {
-        uint quad = first / 4u + gp_tile_quad(row);
-        bits[row] = quad == whole ? rest : padding;
-        if (quad < whole) {
-            bits[row] = values_quad(quad);
-        }
-    }
+    EACH_ROW(bits[row] = load_near_end(first / 4u + gp_tile_quad(row), whole, rest, padding))
 }
 
 // The items from `first`, a multiple of 4, on; from `end` on, the identity.
 void load_quads(uint first, uint end, out uvec4 bits[ROWS]) {
     if (end - first >= 4u * ROWS * THREADS) {
-        for (uint row = 0u; row < ROWS; row++) {
-            bits[row] = values_quad(first / 4u + gp_tile_quad(row));
-        }
+        EACH_ROW(bits[row] = values_quad(first / 4u + gp_tile_quad(row)))
     } else {
         load_short_tile(first, end, bits);
     }
@@ -50,9 +51,7 @@ gp_value share_of(uint first, uint end) {
 void load_tile(uint tile, out op_quad rows[ROWS]) {
     uvec4 bits[ROWS];
     load_quads(tile * TILE, gp_count(), bits);
-    for (uint row = 0u; row < ROWS; row++) {
-        rows[row] = op_items(bits[row], 0u, 0u);
-    }
+    EACH_ROW(rows[row] = op_items(bits[row], 0u, 0u))
 }
 
 gp_value tile_share(uint tile) {

@@ -39,6 +39,10 @@ uvec4 identity_where(bvec4 condition, uvec4 bits) {
                  condition.z ? identity : bits.z, condition.w ? identity : bits.w);
 }
 
+op_quad items_of(uint row, uvec4 bits) {
+    return op_items(identity_where(not(items_within(row, in_segments)), bits), 0u, starts_of(row));
+}
+
 void load_tile(uint tile, out op_quad rows[ROWS]) {
     own = span_of(tile);
     base = (max(own.first_item, 1u) - 1u) & ~3u;
@@ -46,10 +50,7 @@ void load_tile(uint tile, out op_quad rows[ROWS]) {
     uvec4 bits[ROWS];
     load_quads(base, gp_count_at(item_max, item_latch), bits);
     mark_starts();
-    for (uint row = 0u; row < ROWS; row++) {
-        uvec4 kept = identity_where(not(items_within(row, in_segments)), bits[row]);
-        rows[row] = op_items(kept, 0u, starts_of(row));
-    }
+    EACH_ROW(rows[row] = items_of(row, bits[row]))
 }
 
 // Only the items after the tile's last boundary count, and those may come in any order.

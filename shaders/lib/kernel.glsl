@@ -14,6 +14,7 @@ layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 #include "lib/bits.glsl"
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
+#include "lib/stored_quad.glsl"
 
 // The bound of a loop over memory. llvmpipe compiles one several times faster if it cannot unroll it.
 #if GP_LOOP_LIMIT

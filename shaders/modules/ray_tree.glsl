@@ -5,13 +5,11 @@
 
 #include "modules/ray_tree.h"
 #include "modules/ray_triangle.glsl"
+#include "modules/stored_rows.glsl"
 
 layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
-    uvec4 gpm_impl_rows[];
+    gpm_impl_stored_row gpm_impl_rows[];
 };
-
-#define gpm_impl_header(word) gpm_impl_rows[(word) / 4][(word) % 4]
-#define gpm_impl_header3(word) gpm_impl_rows[(word) / 4].xyz
 
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_RAY_HEADER_TRIANGLES) >> 31u)
@@ -43,8 +41,8 @@ bool gpm_impl_is_bound() {
 
 mat3x4 gpm_impl_triangle(uint triangle) {
     uint row = GP_RAY_HEADER_ROWS + GP_RAY_TRIANGLE_ROWS * triangle;
-    return mat3x4(uintBitsToFloat(gpm_impl_rows[row]), uintBitsToFloat(gpm_impl_rows[row + 1u]),
-                  uintBitsToFloat(gpm_impl_rows[row + 2u]));
+    return mat3x4(uintBitsToFloat(gpm_impl_row(row)), uintBitsToFloat(gpm_impl_row(row + 1u)),
+                  uintBitsToFloat(gpm_impl_row(row + 2u)));
 }
 
 mat3 gpm_corners(uint triangle) {
@@ -136,8 +134,8 @@ bool gpm_impl_at_node(gpm_impl_walk w) {
 
 // Two levels at once.
 void gpm_impl_descend(inout gpm_impl_walk w) {
-    uvec4 planes = gpm_impl_rows[w.link >> 2u];
-    uvec4 links = gpm_impl_rows[(w.link >> 2u) + 1u];
+    uvec4 planes = gpm_impl_row(w.link >> 2u);
+    uvec4 links = gpm_impl_row((w.link >> 2u) + 1u);
     bool above = gpm_impl_is_above(w.position, planes.w, planes.x);
     uvec2 pair = above ? links.zw : links.xy;
     uint axis = planes.w >> (above ? 8u : 4u);
@@ -159,7 +157,7 @@ float gpm_impl_entrance(gpm_impl_walk w, const int axis, float t, vec3 lower, ve
 
 // Puts the walk in the ray's first leaf, if it has one.
 void gpm_impl_enter(inout gpm_impl_walk w) {
-    uvec4 min_and_root = gpm_impl_rows[GP_RAY_HEADER_MIN / 4];
+    uvec4 min_and_root = gpm_impl_row(GP_RAY_HEADER_MIN / 4);
     vec3 lower = uintBitsToFloat(min_and_root.xyz);
     vec3 upper = uintBitsToFloat(gpm_impl_header3(GP_RAY_HEADER_MAX));
     vec2 x = gpm_impl_span(w, 0, lower, upper);
@@ -205,9 +203,9 @@ float gpm_impl_advance(gpm_impl_walk w, const int axis, float t, float plane, bo
 // Takes up the leaf's triangles and moves the walk out of it.
 void gpm_impl_cross_leaf(inout gpm_impl_walk w) {
     uint row = w.link >> 2u;
-    uvec4 rows[3] = uvec4[3](gpm_impl_rows[row], gpm_impl_rows[row + 1u], gpm_impl_rows[row + 2u]);
+    uvec4 rows[3] = uvec4[3](gpm_impl_row(row), gpm_impl_row(row + 1u), gpm_impl_row(row + 2u));
     if ((w.link & 3u) == GP_RAY_LINK_FULL_LEAF) {
-        w.pending = gpm_impl_rows[row + GP_RAY_CELL_ROWS].x;
+        w.pending = gpm_impl_row(row + GP_RAY_CELL_ROWS).x;
     }
     w.cursor = 4u * (row + GP_RAY_CELL_ROWS);
 
@@ -238,7 +236,7 @@ void gpm_impl_test_pending(inout gpm_impl_walk w) {
     mat3x4 rows = gpm_impl_triangle(triangle);
     if (w.pending == triangle) {
         w.cursor++;
-        uvec4 entries = gpm_impl_rows[w.cursor >> 2u];
+        uvec4 entries = gpm_impl_row(w.cursor >> 2u);
         uvec2 pair = (w.cursor & 2u) != 0u ? entries.zw : entries.xy;
         w.pending = (w.cursor & 1u) != 0u ? pair.y : pair.x;
     } else {

@@ -21,8 +21,8 @@ bool enter_subtree(gpm_impl_search search, uint first, uint size) {
     }
     bool second = node == first;
     uint at = gpm_impl_table() + 3u * node + (second ? 1u : 0u);
-    vec4 a = uintBitsToFloat(gpm_impl_data[at]);
-    vec4 b = uintBitsToFloat(gpm_impl_data[at + 1u]);
+    vec4 a = uintBitsToFloat(gpm_impl_row(at));
+    vec4 b = uintBitsToFloat(gpm_impl_row(at + 1u));
     vec3 low = second ? vec3(a.zw, b.x) : a.xyz;
     vec3 high = second ? b.yzw : vec3(a.w, b.xy);
     bool is_knot = gpm_impl_key(high - low) < search.bound;

@@ -20,9 +20,13 @@ static void write_target(gp_source *source, const gp_target *target) {
         for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
             gp_source_print(source, "#extension GL_KHR_shader_subgroup_%s : require\n", parts[i]);
         }
-    } else if (target->tuned) {
-        gp_source_print(source, "#extension GL_ARB_gpu_shader_int64 : require\n"
-                                "#extension GL_ARB_shader_ballot : require\n");
+    }
+    const bool arb_ballots = target->tuned && !target->khr_subgroups;
+    if (arb_ballots || target->quads_in_halves) {
+        gp_source_print(source, "#extension GL_ARB_gpu_shader_int64 : require\n");
+    }
+    if (arb_ballots) {
+        gp_source_print(source, "#extension GL_ARB_shader_ballot : require\n");
     }
     gp_source_print(source, "#define GP_READONLY %s\n", target->dialect.readonly);
     write_define(source, "GP_TUNED", target->tuned);
@@ -33,6 +37,7 @@ static void write_target(gp_source *source, const gp_target *target) {
     write_define(source, "GP_LOOP_LIMIT", target->limits_loops);
     write_define(source, "GP_CHECKS_LANES", target->checks_lanes);
     write_define(source, "GP_POLLS_BY_LOADS", target->polls_by_loads);
+    write_define(source, "GP_QUADS_IN_HALVES", target->quads_in_halves);
 #define WRITE_FAULT(name, text) write_uint(source, "GP_FAULT_" #name, GPUPRIM_FAULT_##name);
     GP_FAULT_LIST(WRITE_FAULT)
 }
@@ -53,23 +58,25 @@ static void write_vector_accessors(gp_source *source, const gp_block *block, uin
     const char *type = words == 2 ? "uvec2" : "uvec4";
     const char *noun = words == 2 ? "pair" : "quad";
     const char *value = block->vector_block ? "v" : "v[k]";
+    const bool stored = block->vector_block && words == 4;
     char loop[40] = "";
     char place[256];
     if (block->vector_block) {
-        write_array(source, block, binding, type);
+        const char *element = stored ? "gp_stored_quad" : type;
+        write_array(source, block, binding, element);
         (void)snprintf(place, sizeof place,
-                       "gp_%s_%ss[%s_gp_first / %uu + q * max(%s_gp_stride / %uu, 1u)]", name, type,
-                       name, words, name, words);
+                       "gp_%s_%ss[%s_gp_first / %uu + q * max(%s_gp_stride / %uu, 1u)]", name,
+                       element, name, words, name, words);
     } else {
         (void)snprintf(loop, sizeof loop, "for (uint k = 0u; k < %uu; k++) ", words);
         (void)snprintf(place, sizeof place, "%s%s", name,
                        block->item_words == 1 ? "(4u * q + k)" : "_word(q, k)");
     }
-    gp_source_print(source, "%s %s_%s(uint q) { %s v; %s%s = %s; return v; }\n", type, name, noun,
-                    type, loop, value, place);
+    gp_source_print(source, "%s %s_%s(uint q) { %s v; %s%s = %s(%s); return v; }\n", type, name,
+                    noun, type, loop, value, stored ? "gp_from_stored" : "", place);
     if (block->written) {
-        gp_source_print(source, "void %s_set_%s(uint q, %s v) { %s%s = %s; }\n", name, noun, type,
-                        loop, place, value);
+        gp_source_print(source, "void %s_set_%s(uint q, %s v) { %s%s = %s(%s); }\n", name, noun,
+                        type, loop, place, stored ? "gp_to_stored" : "", value);
     }
 }
 

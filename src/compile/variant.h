@@ -21,6 +21,7 @@ typedef struct gp_target {
     bool limits_loops;    /* GP_LOOP_LIMIT: see shaders/lib/opaque.glsl */
     bool checks_lanes;    /* GP_CHECKS_LANES */
     bool polls_by_loads;  /* GP_POLLS_BY_LOADS */
+    bool quads_in_halves; /* GP_QUADS_IN_HALVES */
 } gp_target;
 
 /* How a kernel sees one buffer. */

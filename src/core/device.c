@@ -71,6 +71,7 @@ static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits 
     if (nvidia && (!has->nvidia_driver || !has->sparse_buffers || no_sparse_buffers)) {
         t.sparse_from = t.sparse_bvh_from = t.copied_reads_from = 0;
     }
+    t.quads_in_halves = t.quads_in_halves && khr && has->zink && has->int64;
     /* The card has the registers on every path. */
     if (has->gpu == GP_GPU_NVIDIA) {
         t.nearest_a_round = nvidia_tuning.nearest_a_round;
@@ -96,7 +97,8 @@ static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
                                    .test_fallbacks = desc->test_fallbacks,
                                    .limits_loops = has->gpu == GP_GPU_LLVMPIPE,
                                    .checks_lanes = tuned && device->tuning.checks_lanes,
-                                   .polls_by_loads = device->tuning.polls_by_loads};
+                                   .polls_by_loads = device->tuning.polls_by_loads,
+                                   .quads_in_halves = device->tuning.quads_in_halves};
 }
 
 /* The subgroup width as a kernel sees it; 0 or GPUPRIM_NONE if subgroups are of no use. */

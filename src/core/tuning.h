@@ -16,6 +16,8 @@
     X(checks_lanes, 1, 0, 1)                                                                       \
     /* Whether gp_poll is a volatile load, and not an atomic: see shaders/lib/control.glsl. */     \
     X(polls_by_loads, 0, 1, 0)                                                                     \
+    /* Whether kernels see a quad as two halves under Zink: see shaders/lib/stored_quad.glsl. */   \
+    X(quads_in_halves, 0, 1, 1)                                                                    \
     /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
     X(sparse_from, 0, 1 << 22, 0)                                                                  \
     /* Likewise a BVH, which may often grow, so only from where that pays. */                      \

@@ -108,10 +108,14 @@ void gp_driver_wake_compiler_threads(gp_driver *driver) {
     }
 }
 
+static bool is_zink(const char *renderer) {
+    return strncmp(renderer, "zink", strlen("zink")) == 0;
+}
+
 /* Zink's vendor is Mesa, and its renderer names the Vulkan device. Mesa's driver over Direct3D
  * names the card too, but has not been tried. */
 static gp_gpu identify(const char *vendor, const char *renderer) {
-    const char *maker = strncmp(renderer, "zink", strlen("zink")) == 0 ? renderer : vendor;
+    const char *maker = is_zink(renderer) ? renderer : vendor;
     return strstr(renderer, "llvmpipe")                                 ? GP_GPU_LLVMPIPE
            : strstr(maker, "NVIDIA")                                    ? GP_GPU_NVIDIA
            : strstr(vendor, "Intel") || strstr(renderer, "Intel")       ? GP_GPU_INTEL
@@ -129,7 +133,9 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
     gp_capabilities has = {
         .gpu = identify(vendor, renderer),
         .nvidia_driver = strstr(vendor, "NVIDIA") != NULL,
+        .zink = is_zink(renderer),
         .es = gl->ES_VERSION_3_2,
+        .int64 = gl->ARB_gpu_shader_int64,
         .khr_subgroups = has_khr_subgroups(gl),
         .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
         .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,

@@ -28,7 +28,9 @@ typedef struct gp_capabilities {
     char version[128];
     gp_gpu gpu;
     bool nvidia_driver;
+    bool zink;
     bool es;
+    bool int64;         /* ARB_gpu_shader_int64 */
     bool khr_subgroups; /* KHR_shader_subgroup, with all that the kernels use of it */
     bool arb_ballots;   /* ARB_shader_ballot */
     bool query_buffer;

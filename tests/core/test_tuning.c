@@ -28,6 +28,8 @@ static void the_gpu_behind_zink_is_known_by_the_renderer(void **state) {
     assert_memory_equal(&direct3d, &radeon, sizeof radeon);
     assert_true(native.polls_by_loads && !zink.polls_by_loads);
     assert_int_equal(zink.sparse_from, 0);
+    assert_int_equal(zink.quads_in_halves, !((test_env *)*state)->info.es);
+    assert_false(native.quads_in_halves || radeon.quads_in_halves);
 }
 
 static void a_host_can_do_without_sparse_buffers(void **state) {

@@ -80,10 +80,10 @@ void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool seco
 // Up one level, and on to the sibling if that waits. Levels that have left the trail count as
 // waiting, which is safe, since an item's own test is exact.
 void gpm_impl_climb(inout gpm_impl_cursor c) {
-    uint parent = gpm_impl_rows[c.base + c.link - gpm_impl_DONE].w;
+    uint parent = gpm_impl_row(c.base + c.link - gpm_impl_DONE).w;
     bool is_second = (parent & 1u) != 0u;
     parent &= ~1u;
-    uvec4 head = gpm_impl_rows[c.base + parent];
+    uvec4 head = gpm_impl_row(c.base + parent);
     if ((c.trail & 1u) != 0u && is_second == gpm_impl_marks_second(c, head) && parent != 0u) {
         c.link = is_second ? head.x : head.y;
     } else {

@@ -22,7 +22,7 @@ mat4x3 gpm_transform(uint instance) {
 }
 
 mat3 gpm_impl_mesh_corners(uint base, uint triangle) {
-    uint count = gpm_impl_rows[base + uint(GP_BVH_HEADER_COUNT / 4)][GP_BVH_HEADER_COUNT % 4];
+    uint count = gpm_impl_row(base + uint(GP_BVH_HEADER_COUNT / 4))[GP_BVH_HEADER_COUNT % 4];
     if (triangle >= count) {
         return mat3(0.0);
     }

@@ -2,12 +2,11 @@
 
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
+#include "modules/stored_rows.glsl"
 
 layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
-    uvec4 gpm_impl_rows[];
+    gpm_impl_stored_row gpm_impl_rows[];
 };
-
-#define gpm_impl_header(word) gpm_impl_rows[(word) / 4][(word) % 4]
 
 // Masked, since the buffer may be the wrong one.
 #ifndef GP_OPAQUE_ZERO
@@ -22,7 +21,7 @@ bool gpm_impl_holds(uint kinds) {
 #ifdef gpm_impl_TAG
     // llvmpipe runs loops for the lanes that no invocation fills, and gives those zeros except from a
     // constant address. A node of zeros is its own child, so they must not see the tag.
-    uint tag = gpm_impl_rows[gp_opaque(uint(GP_BVH_HEADER_TAG / 4))][GP_BVH_HEADER_TAG % 4];
+    uint tag = gpm_impl_row(gp_opaque(uint(GP_BVH_HEADER_TAG / 4)))[GP_BVH_HEADER_TAG % 4];
     kinds = tag == gpm_impl_TAG ? kinds : 0u;
 #endif
     return (gpm_impl_header(GP_BVH_HEADER_KIND) & kinds) != 0u;
@@ -34,7 +33,7 @@ bool gpm_impl_is_sound(uint kinds) {
 }
 
 vec4 gpm_impl_floats(uint row) {
-    return uintBitsToFloat(gpm_impl_rows[row]);
+    return uintBitsToFloat(gpm_impl_row(row));
 }
 
 mat3x4 gpm_impl_three_rows(uint row) {
@@ -49,7 +48,7 @@ struct gpm_impl_node {
 
 gpm_impl_node gpm_impl_node_at(uint row) {
     mat3x4 m = gpm_impl_three_rows(row + 1u);
-    return gpm_impl_node(gpm_impl_rows[row], gpm_impl_box(m[0].xyz, vec3(m[0].w, m[1].xy)),
+    return gpm_impl_node(gpm_impl_row(row), gpm_impl_box(m[0].xyz, vec3(m[0].w, m[1].xy)),
                          gpm_impl_box(vec3(m[1].zw, m[2].x), m[2].yzw));
 }
 
@@ -59,7 +58,7 @@ uint gpm_impl_item_row(uint kind, uint index) {
 
 // Of the item at that row: gpm_NONE if it is never found.
 uint gpm_impl_index_at(uint row) {
-    return gpm_impl_rows[row + 1u].w;
+    return gpm_impl_row(row + 1u).w;
 }
 
 gpm_impl_box gpm_impl_item_box(uint row) {
@@ -79,5 +78,5 @@ mat3 gpm_impl_inverse_rows(uint row) {
 }
 
 uint gpm_impl_mesh_base(uint row) {
-    return gpm_impl_rows[row + 5u].w;
+    return gpm_impl_row(row + 5u).w;
 }

@@ -14,7 +14,7 @@ uint gpm_cell_count() {
 
 // NVIDIA turns a computed component into a jump table, so this selects.
 uint gpm_cell_start(uint cell) {
-    uvec4 quad = gpm_impl_data[gpm_impl_table() + (cell >> 2)];
+    uvec4 quad = gpm_impl_row(gpm_impl_table() + (cell >> 2));
     uint low = (cell & 1u) == 0u ? quad.x : quad.y;
     uint high = (cell & 1u) == 0u ? quad.z : quad.w;
     return (cell & 2u) == 0u ? low : high;

@@ -4,13 +4,11 @@
 // the search's bound. The walks and the k-nearest search are written once, against that.
 
 #include "modules/neighbours/points.h"
+#include "modules/stored_rows.glsl"
 
 layout(std430, binding = gpm_BINDING) GP_READONLY buffer gpm_impl_block {
-    uvec4 gpm_impl_data[];
+    gpm_impl_stored_row gpm_impl_rows[];
 };
-
-#define gpm_impl_header(word) gpm_impl_data[(word) / 4][(word) % 4]
-#define gpm_impl_header3(word) gpm_impl_data[(word) / 4].xyz
 
 // Masked, since the buffer may be the wrong one.
 #ifndef GP_OPAQUE_ZERO
@@ -47,7 +45,7 @@ uint gpm_point_count() {
 }
 
 uvec4 gpm_impl_record(uint slot) {
-    return gpm_impl_data[uint(GP_HEADER_WORDS / 4) + slot];
+    return gpm_impl_row(uint(GP_HEADER_WORDS / 4) + slot);
 }
 
 vec3 gpm_point(uint slot) {

@@ -35,9 +35,9 @@ uint gpm_impl_box_key(vec3 position, vec3 low, vec3 high) {
 // The keys of a node's two boxes.
 uvec2 gpm_impl_child_keys(vec3 position, uint node) {
     uint at = gpm_impl_table() + 3u * node;
-    vec4 a = uintBitsToFloat(gpm_impl_data[at]);
-    vec4 b = uintBitsToFloat(gpm_impl_data[at + 1u]);
-    vec4 c = uintBitsToFloat(gpm_impl_data[at + 2u]);
+    vec4 a = uintBitsToFloat(gpm_impl_row(at));
+    vec4 b = uintBitsToFloat(gpm_impl_row(at + 1u));
+    vec4 c = uintBitsToFloat(gpm_impl_row(at + 2u));
     return uvec2(gpm_impl_box_key(position, a.xyz, vec3(a.w, b.xy)),
                  gpm_impl_box_key(position, vec3(b.zw, c.x), c.yzw));
 }

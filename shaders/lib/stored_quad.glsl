@@ -1,0 +1,19 @@
+// How a storage block holds a quad of words.
+//
+// Zink accesses a vector one component at a time, each with a bounds check of its own, so there a
+// quad is two components of 64 bits.
+#if GP_QUADS_IN_HALVES
+#define gp_stored_quad u64vec2
+
+uvec4 gp_from_stored(u64vec2 halves) {
+    return uvec4(unpackUint2x32(halves.x), unpackUint2x32(halves.y));
+}
+
+u64vec2 gp_to_stored(uvec4 quad) {
+    return u64vec2(packUint2x32(quad.xy), packUint2x32(quad.zw));
+}
+#else
+#define gp_stored_quad uvec4
+#define gp_from_stored(quad) (quad)
+#define gp_to_stored(quad) (quad)
+#endif

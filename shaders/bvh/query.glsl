@@ -1,7 +1,5 @@
 // What the BVH's query kernels share.
 
-// Through Zink on NVIDIA, rows in halves make these kernels 10 to 25% slower, unlike a trace.
-#define gpm_impl_PLAIN_ROWS
 #include "modules/bvh/cursor.glsl"
 
 // The query that this invocation answers.

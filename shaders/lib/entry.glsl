@@ -13,6 +13,16 @@ bool gp_may_run() {
 }
 
 void main() {
+#if GP_QUADS_IN_HALVES
+    // If a kernel with 64-bit accesses leaves its first block unused, Mesa 26's Zink binds each of the
+    // others to the wrong buffer. So all are used, in a branch that is never taken.
+    if (gp_opaque(0u) != 0u) {
+        gp_raise(GP_READ_EVERY_BLOCK);
+#ifdef gpm_impl_row
+        gp_raise(gpm_impl_row(0u).x);
+#endif
+    }
+#endif
     gp_pass_count = gp_count_at(gp_arg(GP_ARG_COUNT_MAX), gp_arg(GP_ARG_COUNT_LATCH));
     if (gp_group() < gp_group_count() && gp_may_run()) {
         gp_kernel_main();

@@ -1,7 +1,7 @@
 // Reads a structure's buffer, which its module declares as `gpm_impl_stored_row gpm_impl_rows[]`.
-// The library's own kernels have lib/stored_quad.glsl, and use it unless they ask for plain rows.
+// Only the library's own kernels have lib/stored_quad.glsl.
 
-#if defined(gp_stored_quad) && !defined(gpm_impl_PLAIN_ROWS)
+#ifdef gp_stored_quad
 #define gpm_impl_stored_row gp_stored_quad
 #define gpm_impl_row(row) gp_from_stored(gpm_impl_rows[row])
 #else

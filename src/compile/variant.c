@@ -51,12 +51,16 @@ static void write_array(gp_source *source, const gp_block *block, uint32_t bindi
         block->name, type, type, block->name, type);
 }
 
+static const char *vector_noun(const gp_block *block) {
+    return gp_vector_words(block) == 2 ? "pair" : "quad";
+}
+
 /* Each accessor is one assignment between `value` and `place`, or a loop of them over the words. */
 static void write_vector_accessors(gp_source *source, const gp_block *block, uint32_t binding) {
     const char *name = block->name;
     uint32_t words = gp_vector_words(block);
     const char *type = words == 2 ? "uvec2" : "uvec4";
-    const char *noun = words == 2 ? "pair" : "quad";
+    const char *noun = vector_noun(block);
     const char *value = block->vector_block ? "v" : "v[k]";
     const bool stored = block->vector_block && words == 4;
     char loop[40] = "";
@@ -109,6 +113,21 @@ static void write_block(gp_source *source, const gp_block *block, uint32_t index
     }
 }
 
+/* An expression that reads from every block that write_block declares, for lib/entry.glsl. */
+static void write_use_of_blocks(gp_source *source, const gp_variant *variant) {
+    gp_source_print(source, "#define GP_READ_EVERY_BLOCK 0u");
+    for (uint32_t i = 0; i < GP_MAX_BUFFERS && variant->blocks[i].name; i++) {
+        const gp_block *block = &variant->blocks[i];
+        if (block->item_words != 0 && !block->own) {
+            gp_source_print(source, " | %s(0u)", block->name);
+        }
+        if (block->vector_block) {
+            gp_source_print(source, " | %s_%s(0u).x", block->name, vector_noun(block));
+        }
+    }
+    gp_source_print(source, "\n");
+}
+
 void gp_write_variant(gp_source *source, const gp_target *target, const gp_variant *variant) {
     write_target(source, target);
     gp_source_print(source, "// kernel: %s\n", variant->shader);
@@ -119,6 +138,7 @@ void gp_write_variant(gp_source *source, const gp_target *target, const gp_varia
     for (uint32_t i = 0; i < GP_MAX_BUFFERS && variant->blocks[i].name; i++) {
         write_block(source, &variant->blocks[i], i);
     }
+    write_use_of_blocks(source, variant);
     for (uint32_t i = 0; i < GP_MAX_DEFINES && variant->defines[i].name; i++) {
         write_define(source, variant->defines[i].name, variant->defines[i].value);
     }

@@ -1,6 +1,8 @@
 /* Closest points: awkward triangles and queries, limits, and the work that a query takes. */
 #include "query_fixture.h"
 
+#include <glad/gl.h>
+
 #include <string.h>
 
 static const float right_triangle[] = {0, 0, 0, 4, 0, 0, 0, 4, 0};
@@ -222,6 +224,37 @@ static void a_huge_triangle_adds_little_work(void **state) {
     subject_destroy(env, &s);
 }
 
+/* The order changes no answer, so only this shows a broken one. Two random points of the unit cube
+ * are 1 apart on average, summed over the axes. */
+static void many_queries_are_answered_along_a_curve(void **state) {
+    test_env env = test_roomy_env(*state);
+    const uint32_t count = 40000;
+    const mesh m = test_soup(&env, right_triangle, 1);
+    subject s = {0};
+    subject_set_mesh(&env, &s, &m, false);
+    float(*points)[3] = test_array(&env, count, sizeof *points);
+    for (size_t i = 0; i < 3 * (size_t)count; i++) {
+        points[i / 3][i % 3] = rng_unit(&env.rng);
+    }
+    const gpuprim_query_closest_desc desc = {
+        .bvh = s.bvh,
+        .queries = test_view(&env, points, count, sizeof *points),
+        .count.max = count,
+        .out_hits = test_view(&env, NULL, count, sizeof(gpuprim_hit))};
+    assert_int_equal(gpuprim_query_closest(env.gp, &desc), GPUPRIM_OK);
+    const uint32_t *order = test_read_last_bound(&env, "gp_query_order_uint_block", count);
+    glUseProgram(0);
+    subject_destroy(&env, &s);
+    double way = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        assert_true(order[i - 1] < count && order[i] < count);
+        for (int axis = 0; axis < 3; axis++) {
+            way += fabsf(points[order[i]][axis] - points[order[i - 1]][axis]);
+        }
+    }
+    assert_true(way / count < 0.25);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_face_an_edge_or_a_corner),
@@ -234,6 +267,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(is_as_precise_at_any_scale),
         cmocka_unit_test(a_budget_ends_a_query),
         cmocka_unit_test(a_huge_triangle_adds_little_work),
+        cmocka_unit_test(many_queries_are_answered_along_a_curve),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -109,6 +109,29 @@ void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size
     return bytes;
 }
 
+test_env test_roomy_env(test_env *env) {
+    gpuprim_context_desc desc = env->desc;
+    desc.limits.block_size = 0;
+    desc.skip_state_restore = true;
+    gpuprim_context *gp = test_context(env, &desc);
+    test_env own = *env;
+    own.gp = gp;
+    return own;
+}
+
+const uint32_t *test_read_last_bound(test_env *env, const char *block, size_t count) {
+    GLint program = 0, binding = 0, buffer = 0;
+    GLint64 start = 0;
+    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
+    const GLenum kind = GL_SHADER_STORAGE_BLOCK;
+    GLuint index = glGetProgramResourceIndex((GLuint)program, kind, block);
+    glGetProgramResourceiv((GLuint)program, kind, index, 1, &(GLenum){GL_BUFFER_BINDING}, 1, NULL,
+                           &binding);
+    glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, (GLuint)binding, &buffer);
+    glGetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, (GLuint)binding, &start);
+    return test_read(env, (gpuprim_view){(uint32_t)buffer, (size_t)start, 0}, count, 4);
+}
+
 uint32_t test_read_word(test_env *env, gpuprim_view view) {
     return *(const uint32_t *)test_read(env, view, 1, sizeof(uint32_t));
 }

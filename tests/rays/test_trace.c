@@ -318,19 +318,8 @@ static void traces_many_rays(void **state) {
     tracer_destroy(&own, t);
 }
 
-/* With skip_state_restore, the last pass leaves its program and its buffers bound. */
 static bool was_traced_out_of_order(test_env *env, uint32_t count) {
-    GLint program = 0, binding = 0, buffer = 0;
-    GLint64 start = 0;
-    glGetIntegerv(GL_CURRENT_PROGRAM, &program);
-    const GLenum kind = GL_SHADER_STORAGE_BLOCK;
-    GLuint block = glGetProgramResourceIndex((GLuint)program, kind, "gp_ray_order_uint_block");
-    glGetProgramResourceiv((GLuint)program, kind, block, 1, &(GLenum){GL_BUFFER_BINDING}, 1, NULL,
-                           &binding);
-    glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, (GLuint)binding, &buffer);
-    glGetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, (GLuint)binding, &start);
-    const uint32_t *order =
-        test_read(env, (gpuprim_view){(uint32_t)buffer, (size_t)start, 0}, count, 4);
+    const uint32_t *order = test_read_last_bound(env, "gp_ray_order_uint_block", count);
     bool *seen = test_array(env, count, sizeof *seen);
     uint32_t moved = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -341,17 +330,6 @@ static bool was_traced_out_of_order(test_env *env, uint32_t count) {
         moved += order[i] != i;
     }
     return moved > count / 2;
-}
-
-/* With a context that has room for many rays, and leaves its bindings to be read. */
-static test_env roomy_env(test_env *env) {
-    gpuprim_context_desc desc = env->desc;
-    desc.limits.block_size = 0;
-    desc.skip_state_restore = true;
-    gpuprim_context *gp = test_context(env, &desc);
-    test_env own = *env;
-    own.gp = gp;
-    return own;
 }
 
 /* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
@@ -367,7 +345,7 @@ static void reordering_changes_no_hit(void **state) {
     }
     rays[7].origin[1] = NAN;
     rays[8].direction[0] = INFINITY;
-    test_env own = roomy_env(env);
+    test_env own = test_roomy_env(env);
     const tracer t = test_tracer(&own, &m);
     const gpuprim_view all_rays = test_view(env, rays, count, sizeof *rays);
     const gpuprim_view in_batches = test_view(env, NULL, count, sizeof(gpuprim_hit));
@@ -399,7 +377,7 @@ static void reordering_changes_no_hit(void **state) {
 static void random_rays_are_reordered_only_for_long_walks(void **state) {
     test_env *env = *state;
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        test_env own = roomy_env(env);
+        test_env own = test_roomy_env(env);
         own.parameter = "bvh";
         const uint32_t count = env->software ? 17000 : 600000;
         mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(100, 50);

@@ -73,7 +73,7 @@ gpuprim_count test_gpu_count(test_env *env, uint32_t value, uint32_t max);
 void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size);
 uint32_t test_read_word(test_env *env, gpuprim_view view);
 
-/* The same test, on another context that has the device's whole block size and restores no state. */
+/* The same test, on a context that has the device's whole block size and restores no state. */
 test_env test_roomy_env(test_env *env);
 
 /* The words that the last pass of such a context had in the storage block of that name. */

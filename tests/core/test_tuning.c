@@ -9,6 +9,7 @@ static gp_tuning tuning_on(test_env *env, const char *vendor, const char *render
     p.gains[1] = "GL_ARB_buffer_storage";
     p.gains[2] = "GL_ARB_sparse_buffer";
     p.gains[3] = "GL_NVX_gpu_memory_info";
+    p.gains[4] = "GL_ARB_gpu_shader_int64";
     test_env tuned = *env;
     tuned.desc.portable = false;
     return pose_as(&tuned, p)->device.tuning;

@@ -9,7 +9,7 @@ typedef struct pose {
     const char *vendor;
     const char *renderer; /* by default, the posed vendor */
     const char *version;
-    const char *gains[4]; /* extensions */
+    const char *gains[5]; /* extensions */
     const char *lacks;    /* every extension with this in its name */
     struct {
         uint32_t name;

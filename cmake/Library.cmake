@@ -1,7 +1,7 @@
 # The targets gpuprim::gpuprim and gpuprim::headless.
 
-# Every later release runs the programs that were linked to 0.1.
-set(soversion 0.1)
+# A program is built again for each minor version.
+set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 function(gpuprim_add_library target export_name)
     add_library(${target} ${ARGN})
@@ -68,7 +68,7 @@ if(GPUPRIM_BUILD_HEADLESS)
         EGL_EXT_platform_device EGL_KHR_create_context EGL_MESA_platform_surfaceless)
     target_compile_definitions(gpuprim_glad_egl PRIVATE EGL_NO_X11)
 
-    gpuprim_add_library(gpuprim_headless headless src/headless/headless.c src/headless/released.c)
+    gpuprim_add_library(gpuprim_headless headless src/headless/headless.c)
     gpuprim_use_glad_header(gpuprim_headless gpuprim_glad_egl)
     target_compile_definitions(gpuprim_headless PRIVATE EGL_NO_X11)
     target_link_libraries(gpuprim_headless PRIVATE ${CMAKE_DL_LIBS})

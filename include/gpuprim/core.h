@@ -25,7 +25,7 @@
 #include <stdint.h>
 
 #define GPUPRIM_VERSION_MAJOR 0
-#define GPUPRIM_VERSION_MINOR 2
+#define GPUPRIM_VERSION_MINOR 3
 #define GPUPRIM_VERSION_PATCH 0
 
 /* Of these headers. */
@@ -40,15 +40,8 @@
 #define GPUPRIM_API
 #endif
 
-/* For the functions that pass GPUPRIM_VERSION. With GCC and Clang they are not static, so a program
- * may declare them too; their address is then that of a symbol for this minor version. */
-#ifdef __GNUC__
-#define GPUPRIM_IMPL_INLINE extern __inline __attribute__((__gnu_inline__, __always_inline__))
-#define GPUPRIM_IMPL_QUOTE(text) #text
-#define GPUPRIM_IMPL_LABEL(prefix, name) __asm__(GPUPRIM_IMPL_QUOTE(prefix) name "_0_2")
-#define GPUPRIM_IMPL_SYMBOL(name) GPUPRIM_IMPL_LABEL(__USER_LABEL_PREFIX__, name)
-#elif defined(_MSC_VER)
-#define GPUPRIM_IMPL_INLINE static __inline /* which its C89 has too */
+#if defined(__GNUC__) || defined(_MSC_VER)
+#define GPUPRIM_IMPL_INLINE static __inline /* which their C89 has too */
 #else
 #define GPUPRIM_IMPL_INLINE static inline
 #endif
@@ -57,8 +50,7 @@
 extern "C" {
 #endif
 
-/* Of the library, which may be later than the headers: major << 16 | minor << 8 | patch. Any
- * thread. */
+/* Of the library: major << 16 | minor << 8 | patch. Any thread. */
 GPUPRIM_API uint32_t gpuprim_version(void);
 
 /* ---- Errors ---- */
@@ -147,7 +139,7 @@ typedef struct gpuprim_context_desc {
 } gpuprim_context_desc;
 
 /* gpuprim_create, for bindings from other languages. `version` is the GPUPRIM_VERSION of the
- * headers whose structs the program uses, in this call and in all on the context. */
+ * headers whose structs the program uses. */
 GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
                                                     const gpuprim_context_desc *desc,
                                                     gpuprim_context **out_gp);
@@ -155,12 +147,7 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
  * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current context of OpenGL 4.3 or OpenGL ES 3.2; on a
  * device with less than 256 invocations, 8 storage blocks or 32 KiB of shared memory for a work
- * group; or if the library is of an earlier minor version than these headers. */
-#ifdef __GNUC__
-GPUPRIM_API gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
-                                          gpuprim_context **out_gp)
-    GPUPRIM_IMPL_SYMBOL("gpuprim_create");
-#endif
+ * group; or if the library is of another minor version than these headers. */
 GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                                   gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);

@@ -35,7 +35,7 @@ static void check_choices(gp_call *call, const gpuprim_compact_desc *desc) {
 }
 
 gpuprim_status gpuprim_compact(gpuprim_context *gp, const gpuprim_compact_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_compact", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_compact", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -2,7 +2,7 @@
 #include "array/steps.h"
 
 gpuprim_status gpuprim_copy(gpuprim_context *gp, const gpuprim_copy_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_copy", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_copy", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -15,7 +15,7 @@ gpuprim_status gpuprim_copy(gpuprim_context *gp, const gpuprim_copy_desc *desc) 
 }
 
 gpuprim_status gpuprim_fill(gpuprim_context *gp, const gpuprim_fill_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_fill", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_fill", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -8,7 +8,7 @@ enum {
 };
 
 gpuprim_status gpuprim_expand(gpuprim_context *gp, const gpuprim_expand_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_expand", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_expand", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -64,7 +64,7 @@ static void run_move(gp_call *call, const void *args, gp_view records) {
 }
 
 gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_gather", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_gather", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -82,7 +82,7 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
 }
 
 gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_scatter", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_scatter", desc);
     if (!call) {
         return gp_refusal(gp);
     }

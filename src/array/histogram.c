@@ -115,7 +115,7 @@ static ranks map_values(gp_call *call, gp_pass *pass, const gpuprim_histogram_de
 }
 
 gpuprim_status gpuprim_histogram(gpuprim_context *gp, const gpuprim_histogram_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_histogram", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_histogram", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -94,7 +94,7 @@ void gp_reduce(gp_call *call, const gp_reduce_args *args) {
 }
 
 gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_reduce", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_reduce", desc);
     if (!call) {
         return gp_refusal(gp);
     }

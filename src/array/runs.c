@@ -2,7 +2,7 @@
 #include "array/steps.h"
 
 gpuprim_status gpuprim_runs(gpuprim_context *gp, const gpuprim_runs_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_runs", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_runs", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -37,7 +37,7 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
 }
 
 gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_scan", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_scan", desc);
     if (!call) {
         return gp_refusal(gp);
     }

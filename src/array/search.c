@@ -73,7 +73,7 @@ static void search_many(gp_call *call, const void *args, uint32_t queries) {
 }
 
 gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_search", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_search", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -116,7 +116,7 @@ static void finish_many(gp_call *call, const void *args, uint32_t room) {
 }
 
 gpuprim_status gpuprim_select(gpuprim_context *gp, const gpuprim_select_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_select", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_select", desc);
     if (!call) {
         return gp_refusal(gp);
     }

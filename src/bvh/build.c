@@ -153,7 +153,7 @@ static void refit(gp_call *call, const bvh_build *build) {
 }
 
 gpuprim_status gpuprim_bvh_build(gpuprim_context *gp, const gpuprim_bvh_build_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_bvh_build", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_bvh_build", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -7,7 +7,7 @@ gpuprim_status gpuprim_bvh_create(gpuprim_context *gp, const gpuprim_bvh_desc *d
     if (out_bvh) {
         *out_bvh = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_bvh_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_bvh_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -72,6 +72,8 @@ gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpuprim_bvh *bvh,
     if (shape.max > 0) {
         info.count = (gpuprim_count){shape.max, buffer, GP_BVH_HEADER_COUNT * sizeof(uint32_t)};
     }
-    GP_GIVE(call, &info, out_info);
+    if (GP_REQUIRE(call, out_info) && gp_ok(call)) {
+        *out_info = info;
+    }
     return gp_end(call);
 }

@@ -51,7 +51,7 @@ static void find_sides(gp_call *call, const bvh_query *query, gp_view sides, boo
 }
 
 gpuprim_status gpuprim_query_closest(gpuprim_context *gp, const gpuprim_query_closest_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_closest", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_closest", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -91,7 +91,7 @@ gpuprim_status gpuprim_query_closest(gpuprim_context *gp, const gpuprim_query_cl
 }
 
 gpuprim_status gpuprim_query_inside(gpuprim_context *gp, const gpuprim_query_inside_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_inside", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_inside", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -133,7 +133,7 @@ static bvh_query check_boxes(gp_call *call, const gpuprim_query_overlap_desc *de
 }
 
 gpuprim_status gpuprim_query_overlap(gpuprim_context *gp, const gpuprim_query_overlap_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_overlap", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_overlap", desc);
     if (!call) {
         return gp_refusal(gp);
     }

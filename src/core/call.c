@@ -40,22 +40,13 @@ gp_call *gp_begin(gpuprim_context *gp, const char *name) {
     return gp_ok(call) ? call : NULL;
 }
 
-gp_call *gp_begin_with(gpuprim_context *gp, const char *name, void *desc_address, gp_sizes sizes) {
+gp_call *gp_begin_with(gpuprim_context *gp, const char *name, const void *desc) {
     gp_call *call = gp_begin(gp, name);
-    if (!call) {
-        return NULL;
-    }
-    const void *desc;
-    memcpy(&desc, desc_address, sizeof desc);
-    if (!desc || sizes.today > sizeof gp->descriptor) {
-        gp_fail(call, desc ? GPUPRIM_ERROR_LIMIT : GPUPRIM_ERROR_MISSING, "the descriptor is %s",
-                desc ? "too large" : "null");
+    if (call && !desc) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "the descriptor is null");
         gp->in_call = false;
         return NULL;
     }
-    gp_read_struct(gp->version, sizes, desc, 0, gp->descriptor);
-    desc = gp->descriptor;
-    memcpy(desc_address, &desc, sizeof desc);
     return call;
 }
 
@@ -79,12 +70,6 @@ void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) {
     va_start(arguments, format);
     gp_report_list(&call->gp->error, status, format, arguments);
     va_end(arguments);
-}
-
-void gp_give(gp_call *call, const void *info, void *out_info, gp_sizes sizes) {
-    if (GP_REQUIRE(call, out_info) && gp_ok(call)) {
-        gp_write_struct(call->gp->version, sizes, info, out_info, 0);
-    }
 }
 
 const gp_device *gp_device_of(const gp_call *call) {

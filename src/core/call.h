@@ -1,6 +1,6 @@
 /* What a primitive is written against.
  *
- *     gp_call *call = GP_BEGIN(gp, "gpuprim_gather", &desc);
+ *     gp_call *call = gp_begin_with(gp, "gpuprim_gather", desc);
  *     if (!call) return gp_refusal(gp);
  *     gp_count n = gp_check_count(call, "count", desc->count);
  *     gp_view in = gp_check_view(call, "indices", desc->indices, 4, n.max, GP_READ);
@@ -15,9 +15,9 @@
 #define GPUPRIM_CORE_CALL_H
 
 #include "base/arithmetic.h"
-#include "base/version.h"
 #include "compile/variant.h"
 #include "core/tuning.h"
+#include "gpuprim/gpuprim.h"
 
 typedef struct gp_call gp_call;
 
@@ -29,11 +29,8 @@ typedef struct gp_call gp_call;
 gp_call *gp_begin(gpuprim_context *gp, const char *name);
 gpuprim_status gp_refusal(const gpuprim_context *gp);
 
-/* gp_begin for a call with a descriptor, which must not be null. Points `desc` at a copy that has
- * all of today's fields, whatever version the program was built for, and lasts until gp_end. */
-#define GP_BEGIN(gp, name, desc_address)                                                           \
-    gp_begin_with(gp, name, desc_address, GP_SIZES(*(desc_address)))
-gp_call *gp_begin_with(gpuprim_context *gp, const char *name, void *desc_address, gp_sizes sizes);
+/* gp_begin for a call with a descriptor, which must not be null. */
+gp_call *gp_begin_with(gpuprim_context *gp, const char *name, const void *desc);
 
 gpuprim_status gp_end(gp_call *call);
 
@@ -47,10 +44,6 @@ void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_P
 /* Fails the call, and gives false, if the pointer is null. */
 #define GP_REQUIRE(call, pointer)                                                                  \
     ((pointer) || (gp_fail(call, GPUPRIM_ERROR_MISSING, #pointer " is null"), false))
-
-/* Gives the program as much of an info struct as it knows, unless the call has failed. */
-#define GP_GIVE(call, info, out_info) gp_give(call, info, out_info, GP_SIZES(out_info))
-void gp_give(gp_call *call, const void *info, void *out_info, gp_sizes sizes);
 
 typedef struct gp_device {
     bool tuned;

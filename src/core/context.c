@@ -16,23 +16,32 @@ static gpuprim_status refuse(const gpuprim_context_desc *desc, gpuprim_status st
     return status;
 }
 
-/* Later headers have fields that this library would silently ignore. */
-static void check_version(gp_call *call, uint32_t version) {
-    if (version < GP_VERSION_0_1) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "version is %u, which is no GPUPRIM_VERSION", version);
-    } else if (version >> 8 > GPUPRIM_VERSION >> 8) {
-        gp_fail(call, GPUPRIM_ERROR_UNSUPPORTED,
-                "the program was built for libgpuprim %u.%u, but this library is %d.%d",
-                version >> 16, version >> 8 & 0xFF, GPUPRIM_VERSION_MAJOR, GPUPRIM_VERSION_MINOR);
-    }
+uint32_t gpuprim_version(void) {
+    return GPUPRIM_VERSION;
 }
 
-static gpuprim_status create(uint32_t version, const gpuprim_context_desc *desc,
-                             gpuprim_context **out_gp) {
+/* Of a descriptor from other headers only out_message is read, which every version has there. */
+static gpuprim_status refuse_version(const gpuprim_context_desc *desc, uint32_t version) {
+    gpuprim_message message;
+    (void)snprintf(message.text, sizeof message.text,
+                   "gpuprim_create: the program was built for libgpuprim %u.%u, but this library "
+                   "is %d.%d; build it again with this library's headers",
+                   version >> 16, version >> 8 & 0xFF, GPUPRIM_VERSION_MAJOR,
+                   GPUPRIM_VERSION_MINOR);
+    return refuse(desc, GPUPRIM_ERROR_UNSUPPORTED, message.text);
+}
+
+gpuprim_status gpuprim_create_versioned(uint32_t version, const gpuprim_context_desc *desc,
+                                        gpuprim_context **out_gp) {
+    static const gpuprim_context_desc zeros;
+    desc = desc ? desc : &zeros;
     if (!out_gp) {
         return refuse(desc, GPUPRIM_ERROR_MISSING, "gpuprim_create: out_gp is null");
     }
     *out_gp = NULL;
+    if (version >> 8 != GPUPRIM_VERSION >> 8) {
+        return refuse_version(desc, version);
+    }
     if (!desc->get_proc_address) {
         return refuse(desc, GPUPRIM_ERROR_MISSING, "gpuprim_create: get_proc_address is null");
     }
@@ -41,27 +50,16 @@ static gpuprim_status create(uint32_t version, const gpuprim_context_desc *desc,
         return refuse(desc, GPUPRIM_ERROR_MEMORY, "gpuprim_create: out of host memory");
     }
     gp_call *call = gp_begin(gp, "gpuprim_create");
-    check_version(call, version);
     gp_open_device(call, desc);
     gpuprim_status status = refuse(desc, gp_end(call), gp->error.message);
     if (status != GPUPRIM_OK) {
         gpuprim_destroy(gp);
         return status;
     }
-    gp->version = version;
     gp->skip_state_restore = desc->skip_state_restore;
     gp->junk_scratch = desc->test_junk_scratch;
     *out_gp = gp;
     return GPUPRIM_OK;
-}
-
-gpuprim_status gpuprim_create_versioned(uint32_t version, const gpuprim_context_desc *desc,
-                                        gpuprim_context **out_gp) {
-    gpuprim_context_desc whole = {0};
-    if (desc) {
-        gp_read_struct(version, GP_SIZES(desc), desc, 0, &whole);
-    }
-    return create(version, &whole, out_gp);
 }
 
 void gpuprim_destroy(gpuprim_context *gp) {
@@ -99,7 +97,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         return GPUPRIM_ERROR_MISSING;
     }
     const gp_capabilities *has = gp_capabilities_of(gp->driver);
-    const gpuprim_info info = {
+    *out_info = (gpuprim_info){
         .renderer = has->renderer,
         .gl_version = has->version,
         .tuned = gp->device.tuned,
@@ -109,7 +107,6 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .program_count = gp->cache.programs.count - gp->cache.unfinished,
         .es = has->es,
     };
-    gp_write_struct(gp->version, GP_SIZES(out_info), &info, out_info, 0);
     return GPUPRIM_OK;
 }
 

@@ -24,7 +24,6 @@ struct gp_call {
 };
 
 struct gpuprim_context {
-    uint32_t version; /* of the program's headers */
     gp_error error;
     gp_driver *driver;
     gp_cache cache;
@@ -36,7 +35,6 @@ struct gpuprim_context {
 
     bool in_call;
     gp_call call;
-    uint64_t descriptor[128]; /* the call's copy */
 
     gp_storage scratch;
     gp_control control;

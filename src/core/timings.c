@@ -24,11 +24,7 @@ static gpuprim_status hand_over(gpuprim_context *gp, const char *name, bool wait
         return gp_refusal(gp);
     }
     if (GP_REQUIRE(call, out_count) && GP_REQUIRE(call, out_timings)) {
-        gpuprim_timing *timings = gp_timers_take(gp->driver, wait, out_count);
-        for (uint32_t i = 0; i < *out_count; i++) {
-            gp_write_struct(gp->version, GP_SIZES(timings), &timings[i], timings, i);
-        }
-        *out_timings = timings;
+        *out_timings = gp_timers_take(gp->driver, wait, out_count);
     }
     return gp_end(call);
 }

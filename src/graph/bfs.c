@@ -129,7 +129,7 @@ static void run_search(gp_call *call, search *s, bool resume, uint32_t rounds) {
 }
 
 gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_bfs_advance", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_bfs_advance", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -144,7 +144,7 @@ gpuprim_status gpuprim_bfs_advance(gpuprim_context *gp, const gpuprim_bfs_desc *
 
 static gpuprim_status search_batch(gpuprim_context *gp, const gpuprim_bfs_desc *desc,
                                    uint32_t rounds, bool *out_more) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_bfs", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_bfs", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -27,7 +27,7 @@ static void join_edges(gp_call *call, const gp_rows *graph, const gp_sets *sets)
 }
 
 gpuprim_status gpuprim_components(gpuprim_context *gp, const gpuprim_components_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_components", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_components", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -317,13 +317,8 @@ static gpuprim_status open_device(gpuprim_headless *headless, const gpuprim_head
 gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
                                                  const gpuprim_headless_desc *desc,
                                                  gpuprim_headless **out_headless) {
-    gpuprim_headless_desc whole = {0};
-    if (desc) {
-        /* In 0.1, the descriptor ended before `es`. */
-        memcpy(&whole, desc,
-               version < 0x000200 ? offsetof(gpuprim_headless_desc, es) : sizeof whole);
-    }
-    desc = &whole;
+    static const gpuprim_headless_desc zeros;
+    desc = desc ? desc : &zeros;
 
     gpuprim_message message = {"gpuprim_headless_create: "};
     gpuprim_headless *headless = calloc(1, sizeof *headless);
@@ -331,8 +326,10 @@ gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
     if (!out_headless) {
         append(&message, "out_headless is null");
         status = GPUPRIM_ERROR_MISSING;
-    } else if (version >> 8 > GPUPRIM_VERSION >> 8) {
-        append(&message, "the program was built for libgpuprim %u.%u, but this library is %d.%d",
+    } else if (version >> 8 != GPUPRIM_VERSION >> 8) {
+        append(&message,
+               "the program was built for libgpuprim %u.%u, but this library is %d.%d; build it "
+               "again with this library's headers",
                version >> 16, version >> 8 & 0xFF, GPUPRIM_VERSION_MAJOR, GPUPRIM_VERSION_MINOR);
         status = GPUPRIM_ERROR_UNSUPPORTED;
     } else if (!headless) {

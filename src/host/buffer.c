@@ -44,7 +44,7 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     if (out_buffer) {
         *out_buffer = 0;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_buffer_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -67,7 +67,7 @@ void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
 }
 
 gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_upload", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_buffer_upload", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -82,7 +82,7 @@ gpuprim_status gpuprim_buffer_upload(gpuprim_context *gp, const gpuprim_upload_d
 }
 
 gpuprim_status gpuprim_buffer_download(gpuprim_context *gp, const gpuprim_download_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_download", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_buffer_download", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -100,7 +100,7 @@ gpuprim_status gpuprim_buffer_download_request(gpuprim_context *gp,
     if (out_ticket) {
         *out_ticket = 0;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_buffer_download_request", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_buffer_download_request", desc);
     if (!call) {
         return gp_refusal(gp);
     }

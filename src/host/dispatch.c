@@ -144,7 +144,7 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
 }
 
 gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_dispatch", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_dispatch", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -154,9 +154,7 @@ gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc
         return gp_end(call);
     }
     for (uint32_t i = 0; i < desc->pass_count && gp_ok(call); i++) {
-        gpuprim_pass pass;
-        gp_read_struct(gp->version, GP_SIZES(&pass), desc->passes, i, &pass);
-        add_pass(call, i, &pass);
+        add_pass(call, i, &desc->passes[i]);
     }
     return gp_end(call);
 }

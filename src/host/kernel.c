@@ -101,7 +101,7 @@ gpuprim_status gpuprim_kernel_create(gpuprim_context *gp, const gpuprim_kernel_d
     if (out_kernel) {
         *out_kernel = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_kernel_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_kernel_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -110,17 +110,7 @@ gpuprim_status gpuprim_kernel_create(gpuprim_context *gp, const gpuprim_kernel_d
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", out_kernel ? field : "out_kernel");
         return gp_end(call);
     }
-    gpuprim_glsl_desc *modules =
-        gp_allocate(&gp->error, gp_max(desc->module_count, 1), sizeof *modules);
-    if (modules) {
-        for (uint32_t i = 0; i < desc->module_count; i++) {
-            gp_read_struct(gp->version, GP_SIZES(modules), desc->modules, i, &modules[i]);
-        }
-        gpuprim_kernel_desc whole = *desc;
-        whole.modules = modules;
-        *out_kernel = create(call, &whole);
-        free(modules);
-    }
+    *out_kernel = create(call, desc);
     return gp_end(call);
 }
 

@@ -118,7 +118,7 @@ gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
     if (out_text) {
         *out_text = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_glsl", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_glsl", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -42,7 +42,7 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
     if (out_grid) {
         *out_grid = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_grid_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -301,7 +301,7 @@ static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys
 }
 
 gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_build", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_grid_build", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -355,6 +355,8 @@ gpuprim_status gpuprim_grid_get_info(gpuprim_context *gp, const gpuprim_grid *gr
         .cell_starts = {parts.buffer, (size_t)gp_point_table_offset(&shape), 4},
         .layout = {parts.buffer, 0, sizeof(gpuprim_grid_layout)},
     };
-    GP_GIVE(call, &info, out_info);
+    if (GP_REQUIRE(call, out_info) && gp_ok(call)) {
+        *out_info = info;
+    }
     return gp_end(call);
 }

@@ -3,7 +3,7 @@
 #include "neighbours/point_set.h"
 
 gpuprim_status gpuprim_grid_export(gpuprim_context *gp, const gpuprim_grid_export_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_grid_export", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_grid_export", desc);
     if (!call) {
         return gp_refusal(gp);
     }

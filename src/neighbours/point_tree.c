@@ -17,7 +17,7 @@ gpuprim_status gpuprim_point_tree_create(gpuprim_context *gp, const gpuprim_poin
     if (out_tree) {
         *out_tree = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_point_tree_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_point_tree_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -140,7 +140,7 @@ static void sort_into_leaves(gp_call *call, const gp_point_build *build) {
 
 gpuprim_status gpuprim_point_tree_build(gpuprim_context *gp,
                                         const gpuprim_point_tree_build_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_point_tree_build", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_point_tree_build", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -167,6 +167,8 @@ gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp, const gpuprim_po
     }
     gpuprim_point_tree_info info = {0};
     gp_point_set_describe(call, "tree", tree, &info);
-    GP_GIVE(call, &info, out_info);
+    if (GP_REQUIRE(call, out_info) && gp_ok(call)) {
+        *out_info = info;
+    }
     return gp_end(call);
 }

@@ -5,7 +5,7 @@
 
 gpuprim_status gpuprim_query_clusters(gpuprim_context *gp,
                                       const gpuprim_query_clusters_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_clusters", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_clusters", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -44,7 +44,7 @@ static void search(gp_call *call, gp_query query, uint32_t traits, gp_pass pass,
 }
 
 gpuprim_status gpuprim_query_knn(gpuprim_context *gp, const gpuprim_query_knn_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_knn", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_knn", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -24,7 +24,7 @@ static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view v
 
 gpuprim_status gpuprim_query_knn_grid(gpuprim_context *gp,
                                       const gpuprim_query_knn_grid_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_knn_grid", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_knn_grid", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -3,7 +3,7 @@
 #include "neighbours/query.h"
 
 gpuprim_status gpuprim_query_radius(gpuprim_context *gp, const gpuprim_query_radius_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_query_radius", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_query_radius", desc);
     if (!call) {
         return gp_refusal(gp);
     }

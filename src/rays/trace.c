@@ -106,7 +106,7 @@ static scene check_scene(gp_call *call, const gpuprim_trace_desc *desc) {
 }
 
 gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_trace", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_trace", desc);
     if (!call) {
         return gp_refusal(gp);
     }

@@ -139,7 +139,7 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     if (out_tree) {
         *out_tree = NULL;
     }
-    gp_call *call = GP_BEGIN(gp, "gpuprim_ray_tree_create", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_ray_tree_create", desc);
     if (!call) {
         return gp_refusal(gp);
     }
@@ -183,8 +183,8 @@ gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_
     if (!call) {
         return gp_refusal(gp);
     }
-    if (gp_check_structure(call, "tree", tree)) {
-        GP_GIVE(call, &tree->info, out_info);
+    if (gp_check_structure(call, "tree", tree) && GP_REQUIRE(call, out_info)) {
+        *out_info = tree->info;
     }
     return gp_end(call);
 }

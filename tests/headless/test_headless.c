@@ -118,16 +118,17 @@ static void an_es_context_runs_beside_a_desktop_one(void **state) {
     gpuprim_headless_destroy(desktop);
 }
 
-static void a_descriptor_ends_where_its_version_says(void **state) {
+static void another_minor_version_is_refused(void **state) {
     (void)state;
-    const gpuprim_headless_desc desc = {.es = true};
+    gpuprim_message message;
+    const gpuprim_headless_desc desc = {.out_message = &message};
     gpuprim_headless *headless = NULL;
     assert_int_equal(gpuprim_headless_create_versioned(GPUPRIM_VERSION + 0x100, &desc, &headless),
                      GPUPRIM_ERROR_UNSUPPORTED);
-    assert_int_equal(gpuprim_headless_create_versioned(0x100, &desc, &headless), GPUPRIM_OK);
-    assert_true(gladLoadGL(gpuprim_headless_get_proc_address) >= GLAD_MAKE_VERSION(4, 3));
-    assert_true(gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT);
-    gpuprim_headless_destroy(headless);
+    assert_int_equal(gpuprim_headless_create_versioned(0x200, &desc, &headless),
+                     GPUPRIM_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(message.text, "built for libgpuprim 0.2, but this library is 0."));
+    assert_null(headless);
 }
 
 static void destroying_one_context_leaves_another_alone(void **state) {
@@ -198,7 +199,7 @@ int main(void) {
         cmocka_unit_test(a_device_is_chosen_by_index_or_name),
         cmocka_unit_test(the_debug_flag_reaches_gl),
         cmocka_unit_test(an_es_context_runs_beside_a_desktop_one),
-        cmocka_unit_test(a_descriptor_ends_where_its_version_says),
+        cmocka_unit_test(another_minor_version_is_refused),
         cmocka_unit_test(destroying_one_context_leaves_another_alone),
         cmocka_unit_test(a_context_moves_between_threads_once_released),
         cmocka_unit_test(the_library_needs_a_current_context),

@@ -1,4 +1,4 @@
-# Takes the place of the root CMakeLists.txt in a copy of release 0.1.0, and builds that release's
+# Takes the place of the root CMakeLists.txt in a copy of release 0.2.0, and builds that release's
 # examples and hosts against an installed library. The examples bring their own runs for ctest.
 cmake_minimum_required(VERSION 3.21)
 project(gpuprim_released LANGUAGES C CXX)
@@ -23,4 +23,4 @@ endfunction()
 set(GPUPRIM_BUILD_TESTS ON)
 enable_testing()
 add_subdirectory(examples)
-add_subdirectory(tests/hosts)
+add_subdirectory(tests/packaging/hosts)

@@ -108,7 +108,7 @@ static void check_algorithm(gp_call *call, const gpuprim_sort_desc *desc, gp_key
 }
 
 gpuprim_status gpuprim_sort(gpuprim_context *gp, const gpuprim_sort_desc *desc) {
-    gp_call *call = GP_BEGIN(gp, "gpuprim_sort", &desc);
+    gp_call *call = gp_begin_with(gp, "gpuprim_sort", desc);
     if (!call) {
         return gp_refusal(gp);
     }

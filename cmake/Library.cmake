@@ -64,8 +64,8 @@ endif()
 if(GPUPRIM_BUILD_HEADLESS)
     # Only the types and constants are used: glad's EGL loader keeps its table in globals.
     gpuprim_add_glad(gpuprim_glad_egl API egl=1.5 OBJECT EXTENSIONS
-        EGL_EXT_device_enumeration EGL_EXT_device_query EGL_EXT_platform_base
-        EGL_EXT_platform_device EGL_KHR_create_context EGL_MESA_platform_surfaceless)
+        EGL_EXT_create_context_robustness EGL_EXT_device_enumeration EGL_EXT_device_query
+        EGL_EXT_platform_base EGL_EXT_platform_device EGL_KHR_create_context EGL_MESA_platform_surfaceless)
     target_compile_definitions(gpuprim_glad_egl PRIVATE EGL_NO_X11)
 
     gpuprim_add_library(gpuprim_headless headless src/headless/headless.c)

@@ -109,10 +109,11 @@ typedef struct gpuprim_gather_desc {
     gpuprim_view indices; /* a uint an output */
     gpuprim_count count;  /* of indices */
     gpuprim_view out_records;
+    uint32_t missing; /* each word of the record that GPUPRIM_NONE gives */
 } gpuprim_gather_desc;
 
-/* out_records[i] = records[indices[i]]. GPUPRIM_NONE gives zeros.
- * Faults: GPUPRIM_FAULT_INDEX_RANGE for any other index past record_count; it gives zeros too. */
+/* out_records[i] = records[indices[i]]. GPUPRIM_NONE gives `missing`.
+ * Faults: GPUPRIM_FAULT_INDEX_RANGE for any other index past record_count, which gives that too. */
 GPUPRIM_API gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc);
 
 typedef struct gpuprim_scatter_desc {

@@ -8,15 +8,15 @@
  *   none of the caller's data.
  * - Blocking. No call waits for the GPU unless its comment opens with "Blocks".
  * - Barriers. The host needs none, before a call or after it.
- * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED, and any that
- *   runs a kernel of the library GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH. Comments
- *   list the others.
+ * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED; any that runs
+ * a kernel, GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH; and any that uses a BVH or a
+ * ray tree, GPUPRIM_FAULT_MEMORY_LOST. Comments list the others.
  * - Threads. A gpuprim_context, and every object made from it, belongs to the GL context that was
  *   current at its creation. Call it from one thread at a time, with that GL context current.
  *   Two gpuprim_contexts share nothing.
  * - The GL context. A call gives GPUPRIM_ERROR_STATE if that context is not current, if it was lost
- *   in a GPU reset, or if the call comes from a debug callback inside another. A destroy function
- *   then deletes no GL object. */
+ *   in a GPU reset, or if the call comes from a debug callback inside another. What is destroyed
+ *   while that context is not current is freed by the next call in which it is. */
 #ifndef GPUPRIM_CORE_H
 #define GPUPRIM_CORE_H
 
@@ -130,7 +130,7 @@ typedef struct gpuprim_limits {
 typedef struct gpuprim_context_desc {
     gpuprim_get_proc_address get_proc_address; /* required: glfwGetProcAddress, for one */
     bool portable;           /* use no extension, even where the tuned path would work */
-    bool skip_state_restore; /* leave the program and the buffer bindings as the library set them */
+    bool skip_state_restore; /* leave the program, and storage and indirect bindings, changed */
     gpuprim_limits limits;
     bool test_fallbacks;          /* always take the slow route that guards a fast guess or wait */
     bool test_junk_scratch;       /* fill scratch with junk before every call */
@@ -153,8 +153,8 @@ GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *de
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
 }
 
-/* Blocks, as gpuprim_scratch_release does. Destroy the context's structures, kernels and buffers
- * first. Null is ignored. */
+/* Also destroys the structures and kernels that are left. Buffers from gpuprim_buffer_create are
+ * the host's, and stay. Blocks, on NVIDIA, only to free a sparse buffer. Null is ignored. */
 GPUPRIM_API void gpuprim_destroy(gpuprim_context *gp);
 
 typedef struct gpuprim_info {
@@ -185,8 +185,8 @@ GPUPRIM_API gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *
  * Errors: GPUPRIM_ERROR_COMPILE, once for each kernel that fails. */
 GPUPRIM_API gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left);
 
-/* Blocks, on NVIDIA, if scratch has 4 MiB or more. Frees scratch and idle staging memory. Later
- * calls allocate what they need again. */
+/* Frees scratch and idle staging memory. Later calls allocate what they need again. Blocks, on
+ * NVIDIA, only if a gather or a search has copied 160 MiB or more. */
 GPUPRIM_API gpuprim_status gpuprim_scratch_release(gpuprim_context *gp);
 
 /* ---- Faults: what only the GPU can see. Bits stay set until cleared. ---- */
@@ -200,7 +200,10 @@ typedef enum gpuprim_fault {
     /* The driver gave a kernel other subgroups than it had shown at creation. While this is set,
      * the library's kernels do not run. */
     GPUPRIM_FAULT_SUBGROUP_WIDTH = 32,
-    GPUPRIM_FAULT_COUNT_CHANGED = 64 /* a refit had another count than its build */
+    GPUPRIM_FAULT_COUNT_CHANGED = 64, /* a refit had another count than its build */
+    /* The driver took away the memory of a BVH or a ray tree of more than 128 MiB, so nothing is
+     * found in it. Build the BVH, or create the tree, again: it then gets memory that stays. */
+    GPUPRIM_FAULT_MEMORY_LOST = 128
 } gpuprim_fault;
 
 /* Blocks. The faults of all calls so far. */
@@ -224,7 +227,7 @@ typedef struct gpuprim_timing {
 } gpuprim_timing;
 
 /* While enabled, each pass is timed with GL timestamps, which slows short passes a little.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED on OpenGL ES with no timestamps (EXT_disjoint_timer_query). */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED if the driver has none, as OpenGL ES may. */
 GPUPRIM_API gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled);
 
 /* Blocks. Hands over the times gathered since the last read or poll, one entry per name, in order

@@ -36,7 +36,7 @@ GPUPRIM_API gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp,
                                                    const gpuprim_ray_tree_desc *desc,
                                                    gpuprim_ray_tree **out_tree);
 
-/* Blocks, on NVIDIA, for a tree of 4 MiB or more. Null is ignored. */
+/* Blocks, on NVIDIA, for a tree of more than 128 MiB. Null is ignored. */
 GPUPRIM_API void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree);
 
 typedef struct gpuprim_ray_tree_info {

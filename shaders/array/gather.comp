@@ -38,7 +38,7 @@ void main() {
 #if SCATTERS
             words[k] = read_part(first + min(i, parts - 1u) / uint(PARTS), i % uint(PARTS));
 #else
-            words[k] = exists ? read_part(named[k], i % uint(PARTS)) : uvec4(0u);
+            words[k] = exists ? read_part(named[k], i % uint(PARTS)) : uvec4(missing);
 #endif
             out_of_range = out_of_range || (!exists && named[k] != GP_NONE);
         }

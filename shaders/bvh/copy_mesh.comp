@@ -6,5 +6,6 @@ void main() {
     }
     if (gp_item() == 0u) {
         tree_word(MESH_TABLE_ROW, MESH) = BASE;
+        gp_sign_receipt();
     }
 }

@@ -101,9 +101,9 @@ bool invert(mat3 rows, out mat3 inverse_rows) {
     return abs(volume) > 5e-7 * terms && largest < gpm_impl_infinity;
 }
 
-// A build that was dropped leaves junk in place of its meshes.
+// The copy of a mesh that lost its memory has no tag.
 bool is_mesh(uint base) {
-    return base != 0u && tree_word(base, GP_BVH_HEADER_TAG) == tree_word(0u, GP_BVH_HEADER_TAG);
+    return tree_word(base, GP_BVH_HEADER_TAG) == TAG;
 }
 
 // With room for the rounding of this, and of a ray on its way into the mesh's space.

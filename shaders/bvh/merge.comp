@@ -129,6 +129,7 @@ void write_cluster(uint place, Cluster own) {
 
 void write_header(Cluster root, uint items) {
     write_node(0u, root, Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u));
+    tree_word(0u, GP_BVH_HEADER_TAG) = TAG; // again, in case the buffer lost its memory
     tree_word(0u, GP_BVH_HEADER_KIND) = KIND;
     tree_word(0u, GP_BVH_HEADER_COUNT) = items;
     tree_word(0u, GP_BVH_HEADER_NODES) = NODE_ROW;

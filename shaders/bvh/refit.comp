@@ -33,6 +33,7 @@ void climb(uint parent, gpm_impl_box box) {
         if ((atomicXor(tree_word(node, 2u), GP_BVH_ONE_ARRIVED) & GP_BVH_ONE_ARRIVED) == 0u) {
             return;
         }
+        gp_fence_before_receiving();
         uint other = box_word(~parent & 1u);
         box = gpm_impl_join(box, gpm_impl_box(LOAD_VEC3(received_word, node, other),
                                               LOAD_VEC3(received_word, node, other + 3u)));
@@ -101,6 +102,9 @@ void refit_node(bool exists, uint given) {
 }
 
 void main() {
+    if (tree_word(0u, GP_BVH_HEADER_TAG) != TAG) {
+        return; // its memory was lost, which is a fault of its own
+    }
     // Only a dropped build can leave another kind of tree than the CPU expects.
     bool expected = tree_word(0u, GP_BVH_HEADER_KIND) == uint(KIND) &&
                     tree_word(0u, GP_BVH_HEADER_NODES) == NODE_ROW;

@@ -2,9 +2,21 @@
 #include "core/control.h"
 
 // A word that one work group writes and another reads in the same dispatch goes through these, or
-// through other atomics. `coherent` would not do: Mesa's d3d12 driver drops it.
+// through other atomics. `coherent` alone would not do: Mesa's d3d12 driver drops it.
 #define gp_send(word, value) atomicExchange(word, value)
 #define gp_receive(word) atomicOr(word, 0u)
+
+// A group hands words over by sending them, fencing, and then changing a counter. The specifications
+// order that only if their block is coherent, and the group that sees the counter fences again before
+// it receives. NVIDIA needs neither: its atomics pass every cache, and one is not issued before
+// another that it depends on is back.
+#if GP_ORDERS_ATOMICS
+#define GP_RECEIVED
+#define gp_fence_before_receiving()
+#else
+#define GP_RECEIVED coherent
+#define gp_fence_before_receiving() memoryBarrierBuffer()
+#endif
 
 // For a word whose old values mean "not yet", and whose reader has a way on without it. A stale load
 // then costs only time. On NVIDIA, polling with atomics slows sorts and scans by up to a fifth.
@@ -12,7 +24,7 @@
 #define GP_POLLED coherent volatile
 #define gp_poll(word) (word)
 #else
-#define GP_POLLED
+#define GP_POLLED GP_RECEIVED
 #define gp_poll(word) gp_receive(word)
 #endif
 
@@ -38,3 +50,6 @@ uint gp_count_at(uint max_count, uint latch) {
 void gp_ask_for_more(bool more) {
     gp_control[GP_CONTROL_MORE] = gp_arg(GP_ARG_TURN) + (more ? 1u : 0u);
 }
+
+// Shows a gp_receipt that the call ran.
+#define gp_sign_receipt() gp_ask_for_more(false)

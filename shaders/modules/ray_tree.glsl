@@ -30,13 +30,9 @@ struct gpm_hit {
 bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #endif
 
-// Whether the buffer is a ray tree. The library's kernels know that it is.
+// Whether the buffer is a ray tree, and has not lost its memory.
 bool gpm_impl_is_bound() {
-#ifdef gpm_impl_TAG
-    return gpm_impl_header(GP_RAY_HEADER_TAG) == gpm_impl_TAG;
-#else
-    return true;
-#endif
+    return gpm_impl_header(GP_RAY_HEADER_TAG) == uint(gpm_impl_TAG);
 }
 
 mat3x4 gpm_impl_triangle(uint triangle) {

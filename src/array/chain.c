@@ -7,7 +7,7 @@ static void run_phase(gp_call *call, gp_pass pass, uint32_t phase, uint32_t stat
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     unsigned wide = totals.item_size > 4 ? GP_WIDE : 0;
     gp_add_buffer(&pass, "chain_totals", totals,
-                  phase == GP_CHAIN_TOTALS ? GP_READ_WRITE | wide : GP_READ);
+                  phase == GP_CHAIN_TOTALS ? GP_READ_WRITE | GP_RECEIVED | wide : GP_READ);
     gp_add_define(&pass, "PHASE", phase);
     gp_add_define(&pass, "TICKETS", phase == GP_CHAIN_LOOK_BACK && tuning->tile_tickets);
     gp_add_define(&pass, "SPINS", tuning->look_back_spins);

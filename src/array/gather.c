@@ -36,11 +36,11 @@ typedef struct move {
     bool scatters;
     gp_count index_end;
     gp_view indices;
-    gp_count count;
     gp_view out;
+    uint32_t missing;
 } move;
 
-static void run_move(gp_call *call, const void *args, gp_view records) {
+static void run_move(gp_call *call, const void *args, gp_view records, gp_count count) {
     const move *m = args;
     const gp_view out = m->out;
     bool quads = is_whole_quads(records) && is_whole_quads(out);
@@ -49,12 +49,14 @@ static void run_move(gp_call *call, const void *args, gp_view records) {
         .name = m->scatters ? "scatter" : "gather",
         .shader = "array/gather.comp",
         .tile = gp_max(PARTS_A_TILE / parts, 1),
-        .count = m->count,
+        .count = count,
         .buffers = {{"records", records, GP_READ},
                     {"out_records", out, GP_WRITE},
                     {"indices", m->indices, GP_READ}},
         .defines = {{"QUADS", quads}, {"PARTS", parts}, {"SCATTERS", m->scatters}},
-        .params = {{"index_max", m->index_end.max}, {"index_latch", m->index_end.latch}},
+        .params = {{"index_max", m->index_end.max},
+                   {"index_latch", m->index_end.latch},
+                   {"missing", m->missing}},
     };
     if (quads) {
         pass.buffers[0] = as_quads("records", records, GP_READ);
@@ -76,8 +78,8 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
 
-    gp_read_at_random(call, records, record_count, count.max, run_move,
-                      &(move){false, record_count, indices, count, out});
+    gp_read_at_random(call, records, record_count, count, run_move,
+                      &(move){false, record_count, indices, out, desc->missing});
     return gp_end(call);
 }
 
@@ -94,7 +96,7 @@ gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, capacity, GP_WRITE);
 
     if (gp_ok(call)) {
-        run_move(call, &(move){true, gp_exactly(capacity), indices, count, out}, records);
+        run_move(call, &(move){true, gp_exactly(capacity), indices, out, 0}, records, count);
     }
     return gp_end(call);
 }

@@ -39,7 +39,7 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
         .count = args->count,
         .max_groups = tuning->reduce_groups,
         .buffers = {{"values", args->values, components == 1 ? GP_READ | GP_WIDE : GP_READ},
-                    {"partials", partials, GP_READ_WRITE}},
+                    {"partials", partials, GP_READ_WRITE | GP_RECEIVED}},
         .defines = {{"COMPONENTS", components}},
         .params = {{"finished", gp_zeroed(call, 1)}},
     };

@@ -37,12 +37,12 @@ static gp_view build_tree(gp_call *call, const search *s) {
     return tree;
 }
 
-static void run_queries(gp_call *call, const void *args, gp_view keys) {
+static void run_queries(gp_call *call, const void *args, gp_view keys, gp_count count) {
     const search *s = args;
     gp_pass pass = {.name = "search",
                     .shader = "array/search.comp",
                     .threads = THREADS,
-                    .count = s->count,
+                    .count = count,
                     .buffers = {{"keys", keys, GP_READ | GP_WIDE},
                                 {"tree", s->tree, GP_READ | GP_WIDE},
                                 {"queries", s->queries, GP_READ},
@@ -56,14 +56,15 @@ static void run_queries(gp_call *call, const void *args, gp_view keys) {
 
 static void bisect(gp_call *call, const void *args, uint32_t size) {
     (void)size;
-    run_queries(call, args, ((const search *)args)->keys);
+    const search *s = args;
+    run_queries(call, s, s->keys, s->count);
 }
 
 static void search_through_tree(gp_call *call, const void *args, uint32_t keys) {
     search s = *(const search *)args;
     s.key_count = gp_at_most(s.key_count, keys);
     s.tree = build_tree(call, &s);
-    gp_read_at_random(call, s.keys, s.key_count, s.count.max, run_queries, &s);
+    gp_read_at_random(call, s.keys, s.key_count, s.count, run_queries, &s);
 }
 
 static void search_many(gp_call *call, const void *args, uint32_t queries) {

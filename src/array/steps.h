@@ -121,10 +121,10 @@ void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t piec
 /* sort/segments.c */
 void gp_sort_segments(gp_call *call, const gp_sort_args *args);
 
-/* random_reads.c: runs passes that make `reads` reads at random of the view's items. They get a
- * packed copy in scratch if that is faster, and otherwise the view itself. */
-typedef void gp_reader(gp_call *call, const void *args, gp_view items);
-void gp_read_at_random(gp_call *call, gp_view view, gp_count count, uint32_t reads, gp_reader *run,
+/* random_reads.c: runs a pass that makes `reads` reads at random of the view's items. It gets a
+ * packed copy if that is faster, and otherwise the view itself. It may be run again on the view. */
+typedef void gp_reader(gp_call *call, const void *args, gp_view items, gp_count reads);
+void gp_read_at_random(gp_call *call, gp_view view, gp_count count, gp_count reads, gp_reader *run,
                        const void *args);
 
 #endif

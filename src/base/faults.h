@@ -10,6 +10,8 @@
     X(LOOP_CUT, "the driver ended a loop early, so results may be wrong")                          \
     X(SUBGROUP_WIDTH,                                                                              \
       "the driver changed its subgroup width, so kernels did not run; use the portable path")      \
-    X(COUNT_CHANGED, "a refit had another count than its build, so items were left out")
+    X(COUNT_CHANGED, "a refit had another count than its build, so items were left out")           \
+    X(MEMORY_LOST,                                                                                 \
+      "the driver lost a structure's memory, so it holds nothing; build or create it again")
 
 #endif

@@ -49,10 +49,10 @@ static void write_empty_header(gp_call *call, const gp_structure *base) {
     gp_structure_write(call, base, words, sizeof words);
 }
 
-static gp_view reserve(gp_call *call, gp_structure *base, const gp_shape *shape, uint64_t rows) {
-    const gp_device *device = gp_device_of(call);
+static gp_view reserve(gp_call *call, gpuprim_bvh *bvh, const gp_shape *shape, uint64_t rows) {
+    gp_structure *base = &bvh->base;
     uint64_t size = rows * GP_BVH_ROW_SIZE;
-    uint64_t limit = device->limits.block_size;
+    uint64_t limit = gp_device_of(call)->limits.block_size;
     if (size > limit) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
                 "\"%s\" needs %" PRIu64 " bytes for %" PRIu32 " %s%s, and a block holds %" PRIu64,
@@ -62,18 +62,21 @@ static gp_view reserve(gp_call *call, gp_structure *base, const gp_shape *shape,
     if (!gp_ok(call)) {
         return (gp_view){0};
     }
-    bool is_new = base->storage.buffer == 0;
-    gp_structure_reserve(call, base, size, device->tuning.sparse_bvh_from);
-    if (is_new) {
+    const gp_storage before = base->object.storage;
+    gp_structure_reserve_sparse(call, base, size, GP_BVH_HEADER_TAG);
+    if (before.buffer == 0) {
         write_empty_header(call, base);
+    } else if (before.sparse && before.buffer != base->object.storage.buffer) {
+        gp_bvh_forget_meshes(bvh);
     }
-    return gp_packed_view(call, base->storage.buffer, 0, rows, GP_BVH_ROW_SIZE);
+    return gp_packed_view(call, base->object.storage.buffer, 0, rows, GP_BVH_ROW_SIZE);
 }
 
 /* Runs a kernel that includes bvh/inputs.glsl, adding what that file needs to the pass. */
-static void run_on_input(gp_call *call, const bvh_build *build, gp_pass *pass) {
+static void run_on_input(gp_call *call, const bvh_build *build, unsigned tree_flags,
+                         gp_pass *pass) {
     const gp_bvh_input *input = &build->input;
-    gp_add_buffer(pass, "tree", build->tree, GP_READ_WRITE | GP_WIDE);
+    gp_add_buffer(pass, "tree", build->tree, GP_READ_WRITE | GP_WIDE | tree_flags);
     gp_add_buffer(pass, "source", input->source, GP_READ);
     gp_add_buffer(pass, "indices", input->indices, GP_READ);
     gp_add_define(pass, "KIND", input->kind);
@@ -84,6 +87,7 @@ static void run_on_input(gp_call *call, const bvh_build *build, gp_pass *pass) {
     gp_add_param(pass, "WHOLE_WORDS", input->indices.items);
     gp_add_param(pass, "MESH_TABLE_ROW", (uint32_t)gp_bvh_mesh_table_row(&build->shape));
     gp_add_param(pass, "END_ROW", build->tree.items);
+    gp_add_param(pass, "TAG", gp_structure_tag(GPUPRIM_MODULE_BVH));
     gp_run(call, pass);
 }
 
@@ -111,6 +115,7 @@ static void merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_vi
                                     {"COUNT_MAX", items.max},
                                     {"COUNT_LATCH", items.latch},
                                     {"KIND", build->input.kind},
+                                    {"TAG", gp_structure_tag(GPUPRIM_MODULE_BVH)},
                                     {"NODE_ROW", (uint32_t)gp_bvh_node_row(&build->shape)}},
                      });
         if (places.max <= GP_BVH_TILE) {
@@ -126,7 +131,7 @@ static void build_anew(gp_call *call, const bvh_build *build) {
     gp_view clusters = take_clusters(call, count.max);
     gp_view order = gp_scratch(call, gp_max(count.max, 1), 4);
     if (count.max > 0) {
-        run_on_input(call, build,
+        run_on_input(call, build, 0,
                      &(gp_pass){.name = "bvh.load",
                                 .shader = "bvh/load.comp",
                                 .count = count,
@@ -142,7 +147,7 @@ static void refit(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
     if (build->shape.max > 0 || given.max > 0) {
         run_on_input(
-            call, build,
+            call, build, GP_RECEIVED,
             &(gp_pass){.name = "bvh.refit",
                        .shader = "bvh/refit.comp",
                        .count = gp_exactly(build->shape.max),
@@ -166,24 +171,23 @@ gpuprim_status gpuprim_bvh_build(gpuprim_context *gp, const gpuprim_bvh_build_de
     build.shape =
         desc->refit ? shape_of_refit(call, bvh, &build.input) : shape_of_build(bvh, &build.input);
     uint64_t rows = gp_bvh_place_meshes(call, desc, &build.shape);
-    build.tree = reserve(call, &bvh->base, &build.shape, rows);
+    build.tree = reserve(call, bvh, &build.shape, rows);
     if (!gp_ok(call)) {
         return gp_end(call);
     }
 
     gp_structure_copy_in(call, &bvh->base, build.input.halves.last_half,
                          GP_BVH_HEADER_LAST_INDEX * sizeof(uint32_t));
-    gp_bvh_copy_meshes(call, desc, build.tree);
+    const bool asked_for_receipt = gp_bvh_copy_meshes(call, desc, build.tree);
     if (desc->refit) {
         refit(call, &build);
     } else {
         build_anew(call, &build);
     }
-    const uint32_t mesh_count = desc->mesh_count;
     const uint64_t earlier = bvh->base.built.serial;
     gpuprim_status status = gp_end_build(call, &bvh->base, build.shape);
     if (bvh->base.built.serial != earlier) {
-        gp_bvh_remember_meshes(bvh, mesh_count);
+        gp_bvh_remember_meshes(bvh, desc->mesh_count, asked_for_receipt);
     }
     return status;
 }

@@ -1,7 +1,5 @@
 #include "bvh/bvh.h"
 
-#include <stdlib.h>
-
 gpuprim_status gpuprim_bvh_create(gpuprim_context *gp, const gpuprim_bvh_desc *desc,
                                   gpuprim_bvh **out_bvh) {
     if (out_bvh) {
@@ -19,10 +17,7 @@ gpuprim_status gpuprim_bvh_create(gpuprim_context *gp, const gpuprim_bvh_desc *d
 }
 
 void gpuprim_bvh_destroy(gpuprim_context *gp, gpuprim_bvh *bvh) {
-    void *copies = bvh ? bvh->mesh_copies.items : NULL;
-    if (gp_structure_destroy(gp, "gpuprim_bvh_destroy", bvh)) {
-        free(copies);
-    }
+    gp_object_destroy(gp, "gpuprim_bvh_destroy", bvh);
 }
 
 /* A node starts on a multiple of its size, so that it lies in one cache line. */
@@ -63,10 +58,10 @@ gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpuprim_bvh *bvh,
         return gp_end(call);
     }
     gp_shape shape = gp_shape_to_describe(call, "bvh", &bvh->base);
-    uint32_t buffer = bvh->base.storage.buffer;
+    uint32_t buffer = bvh->base.object.storage.buffer;
     gpuprim_bvh_info info = {
         .buffer = buffer,
-        .size = (size_t)bvh->base.storage.size,
+        .size = (size_t)bvh->base.object.storage.size,
         .bounds = {buffer, GP_BVH_HEADER_BOUNDS * sizeof(float), 0},
     };
     if (shape.max > 0) {

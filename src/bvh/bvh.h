@@ -3,7 +3,6 @@
 #ifndef GPUPRIM_BVH_BVH_H
 #define GPUPRIM_BVH_BVH_H
 
-#include "base/list.h"
 #include "geometry/structure.h"
 #include "shaders/modules/bvh/layout.h"
 
@@ -11,9 +10,12 @@ enum {
     GP_BVH_ROW_SIZE = 16
 };
 
+/* The object's records and receipt, and the two counts, are for the copies of meshes: see meshes.c.
+ */
 struct gpuprim_bvh {
     gp_structure base;
-    gp_list mesh_copies; /* what the buffer holds of each mesh: see meshes.c */
+    uint64_t awaited_build;
+    uint64_t confirmed_build;
 };
 
 /* The first row of the nodes, and the row after those of `items` items. */

@@ -1,7 +1,11 @@
 /* The copies of meshes that a BVH of instances holds. Each has room for the largest build of its
- * mesh so far, so it stays in place while the meshes before it do not grow. */
+ * mesh so far, so it stays in place while the meshes before it do not grow.
+ *
+ * A build may be dropped, as under conditional rendering. So every build makes a copy again until a
+ * receipt shows that one of them ran. Builds are named by the serials of their shapes. */
 #include "bvh/build.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 typedef struct mesh_place {
@@ -11,10 +15,15 @@ typedef struct mesh_place {
 } mesh_place;
 
 typedef struct mesh_copy {
-    mesh_place held;
+    mesh_place listed; /* by every build from `since` on */
+    uint64_t since;
     mesh_place wanted; /* by the call under way */
     gp_view source;
 } mesh_copy;
+
+static bool has_changed(const mesh_copy *copy) {
+    return memcmp(&copy->listed, &copy->wanted, sizeof copy->listed) != 0;
+}
 
 static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, uint32_t i) {
     char field[32];
@@ -25,6 +34,7 @@ static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, ui
     if (desc->meshes[i] == desc->bvh) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%s is the BVH that is being built", field);
     }
+    gp_watch(call, &desc->meshes[i]->base.object);
     gp_shape shape = gp_shape_to_reuse(call, field, &desc->meshes[i]->base);
     if (shape.traits != GP_BVH_TRIANGLES) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s is built over %s, not over triangles", field,
@@ -33,18 +43,32 @@ static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, ui
     return shape;
 }
 
+/* Fails the call if the rows that the meshes need at least would not fit a block. */
+static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) {
+    const uint64_t limit = gp_device_of(call)->limits.block_size;
+    if (least_rows * GP_BVH_ROW_SIZE > limit) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "mesh_count is %" PRIu32 ", and the copies of those meshes need at least %" PRIu64
+                " bytes, but a block holds %" PRIu64,
+                mesh_count, least_rows * GP_BVH_ROW_SIZE, limit);
+    }
+}
+
 uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape) {
-    gp_list *copies = &desc->bvh->mesh_copies;
+    gp_list *copies = &desc->bvh->base.object.records;
     shape->table_room = gp_max(shape->table_room, desc->mesh_count);
     uint64_t table_row = gp_bvh_mesh_table_row(shape);
     uint64_t row = gp_round_up(table_row + gp_ceil_div(shape->table_room, 4), GP_BVH_NODE_ROWS);
+    const uint64_t first_row = row;
     for (uint32_t i = 0; i < desc->mesh_count && gp_ok(call); i++) {
+        check_room(call, desc->mesh_count,
+                   row - first_row + (uint64_t)(desc->mesh_count - i) * GP_BVH_HEADER_ROWS);
         gp_shape mesh = check_mesh(call, desc, i);
         if (gp_ok(call) &&
             (i < copies->count || gp_list_add(gp_error_of(call), copies, sizeof(mesh_copy)))) {
             mesh_copy *copy = (mesh_copy *)copies->items + i;
             copy->wanted = (mesh_place){mesh.serial, table_row, row};
-            copy->source = gp_packed_view(call, desc->meshes[i]->base.storage.buffer, 0,
+            copy->source = gp_packed_view(call, desc->meshes[i]->base.object.storage.buffer, 0,
                                           gp_bvh_end_row(&mesh, mesh.max), GP_BVH_ROW_SIZE);
             row += gp_bvh_end_row(&mesh, mesh.room);
         }
@@ -52,11 +76,18 @@ uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, 
     return row;
 }
 
-void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree) {
-    const mesh_copy *copies = desc->bvh->mesh_copies.items;
+bool gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree) {
+    gpuprim_bvh *bvh = desc->bvh;
+    gp_receipt *receipt = &bvh->base.object.receipt;
+    if (gp_receipt_shows_run(call, receipt)) {
+        bvh->confirmed_build = bvh->awaited_build;
+    }
+    const mesh_copy *copies = bvh->base.object.records.items;
+    bool copies_any = false;
     for (uint32_t i = 0; i < desc->mesh_count; i++) {
         const mesh_copy *copy = &copies[i];
-        if (memcmp(&copy->held, &copy->wanted, sizeof copy->held) != 0) {
+        if (has_changed(copy) || copy->since > bvh->confirmed_build) {
+            copies_any = true;
             gp_run(call, &(gp_pass){
                              .name = "bvh.copy_mesh",
                              .shader = "bvh/copy_mesh.comp",
@@ -69,11 +100,27 @@ void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_vi
                          });
         }
     }
+    if (copies_any && !receipt->awaited) {
+        gp_ask_for_receipt(call, receipt);
+        return true;
+    }
+    return false;
 }
 
-void gp_bvh_remember_meshes(gpuprim_bvh *bvh, uint32_t mesh_count) {
-    mesh_copy *copies = bvh->mesh_copies.items;
-    for (uint32_t i = 0; i < bvh->mesh_copies.count; i++) {
-        copies[i].held = i < mesh_count ? copies[i].wanted : (mesh_place){0};
+void gp_bvh_remember_meshes(gpuprim_bvh *bvh, uint32_t mesh_count, bool asked_for_receipt) {
+    const uint64_t build = bvh->base.built.serial;
+    mesh_copy *copies = bvh->base.object.records.items;
+    for (uint32_t i = 0; i < mesh_count; i++) {
+        copies[i].since = has_changed(&copies[i]) ? build : copies[i].since;
+        copies[i].listed = copies[i].wanted;
+    }
+    bvh->base.object.records.count = mesh_count;
+    bvh->awaited_build = asked_for_receipt ? build : bvh->awaited_build;
+}
+
+void gp_bvh_forget_meshes(gpuprim_bvh *bvh) {
+    mesh_copy *copies = bvh->base.object.records.items;
+    for (uint32_t i = 0; i < bvh->base.object.records.count; i++) {
+        copies[i].listed = (mesh_place){0};
     }
 }

@@ -37,6 +37,7 @@ static void run_query(gp_call *call, const bvh_query *query, gp_pass *pass) {
     gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
     gp_add_buffer(pass, "queries", query->queries, GP_READ);
     gp_add_buffer(pass, "query_order", query->order.indices, GP_READ);
+    gp_add_define(pass, "gpm_impl_TAG", gp_structure_tag(GPUPRIM_MODULE_BVH));
     gp_add_param(pass, "ORDERED", query->order.used);
     gp_add_param(pass, "WORK_BUDGET", query->work_budget ? query->work_budget : UINT32_MAX);
     gp_run(call, pass);

@@ -39,7 +39,8 @@ static void sign(signature *s, const gp_variant *variant) {
     }
     for (uint32_t i = 0; i < GP_MAX_BUFFERS && variant->blocks[i].name; i++) {
         const gp_block *b = &variant->blocks[i];
-        const bool traits[] = {b->written, b->polled, b->own, b->packed, b->wide, b->vector_block};
+        const bool traits[] = {b->written, b->polled, b->received,    b->own,
+                               b->packed,  b->wide,   b->vector_block};
         add_named(s, b->name, b->item_words);
         add(s, traits, sizeof traits);
     }

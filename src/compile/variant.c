@@ -37,6 +37,7 @@ static void write_target(gp_source *source, const gp_target *target) {
     write_define(source, "GP_LOOP_LIMIT", target->limits_loops);
     write_define(source, "GP_CHECKS_LANES", target->checks_lanes);
     write_define(source, "GP_POLLS_BY_LOADS", target->polls_by_loads);
+    write_define(source, "GP_ORDERS_ATOMICS", target->orders_atomics);
     write_define(source, "GP_QUADS_IN_HALVES", target->quads_in_halves);
 #define WRITE_FAULT(name, text) write_uint(source, "GP_FAULT_" #name, GPUPRIM_FAULT_##name);
     GP_FAULT_LIST(WRITE_FAULT)
@@ -45,10 +46,11 @@ static void write_target(gp_source *source, const gp_target *target) {
 /* Declares the array gp_NAME_TYPEs. */
 static void write_array(gp_source *source, const gp_block *block, uint32_t binding,
                         const char *type) {
-    gp_source_print(
-        source, "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
-        binding, block->polled ? "GP_POLLED " : "", block->written ? "" : "GP_READONLY ",
-        block->name, type, type, block->name, type);
+    const char *coherence = block->polled ? "GP_POLLED " : block->received ? "GP_RECEIVED " : "";
+    gp_source_print(source,
+                    "layout(std430, binding = %u) %s%sbuffer gp_%s_%s_block { %s gp_%s_%ss[]; };\n",
+                    binding, coherence, block->written ? "" : "GP_READONLY ", block->name, type,
+                    type, block->name, type);
 }
 
 static const char *vector_noun(const gp_block *block) {

@@ -21,6 +21,7 @@ typedef struct gp_target {
     bool limits_loops;    /* GP_LOOP_LIMIT: see shaders/lib/opaque.glsl */
     bool checks_lanes;    /* GP_CHECKS_LANES */
     bool polls_by_loads;  /* GP_POLLS_BY_LOADS */
+    bool orders_atomics;  /* GP_ORDERS_ATOMICS */
     bool quads_in_halves; /* GP_QUADS_IN_HALVES */
 } gp_target;
 
@@ -30,6 +31,7 @@ typedef struct gp_block {
     uint32_t item_words; /* 0 if the buffer is absent */
     bool written;
     bool polled;
+    bool received;
     bool own;          /* the kernel declares the block itself */
     bool packed;       /* the stride is a constant */
     bool wide;         /* it has accessors for vectors */

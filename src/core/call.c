@@ -32,12 +32,18 @@ gp_call *gp_begin(gpuprim_context *gp, const char *name) {
     *call = (gp_call){.gp = gp,
                       .launches = emptied(call->launches),
                       .checked = emptied(call->checked),
-                      .latches = emptied(call->latches)};
+                      .latches = emptied(call->latches),
+                      .buffers = emptied(call->buffers),
+                      .watched = emptied(call->watched)};
     if (gp->driver) {
         gp_check_gl_context(gp->driver);
     }
-    gp->in_call = gp_ok(call);
-    return gp_ok(call) ? call : NULL;
+    if (!gp_ok(call)) {
+        gp->in_call = false;
+        return NULL;
+    }
+    gp_free_destroyed_objects(gp);
+    return call;
 }
 
 gp_call *gp_begin_with(gpuprim_context *gp, const char *name, const void *desc) {

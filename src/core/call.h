@@ -37,6 +37,20 @@ gpuprim_status gp_end(gp_call *call);
 /* Blocks. gp_end, and whether a pass asked for another call with gp_ask_for_more in GLSL. */
 gpuprim_status gp_end_and_wait(gp_call *call, bool *out_more);
 
+/* Conditional rendering can drop a call's passes, and GL does not tell. A receipt does, some time
+ * later and with no wait. Start from zeros. */
+typedef struct gp_receipt {
+    gpuprim_ticket ticket;
+    uint32_t turn;
+    bool awaited;
+} gp_receipt;
+
+/* For a receipt that is not awaited, in a call that has a pass with gp_sign_receipt in its GLSL. */
+void gp_ask_for_receipt(gp_call *call, gp_receipt *receipt);
+
+/* True, once, if the receipt has just arrived and its call ran. */
+bool gp_receipt_shows_run(gp_call *call, gp_receipt *receipt);
+
 bool gp_ok(const gp_call *call);
 gp_error *gp_error_of(const gp_call *call); /* for the lower layers to report into */
 void gp_fail(gp_call *call, gpuprim_status status, const char *format, ...) GP_PRINTF(3, 4);
@@ -57,7 +71,7 @@ const gp_device *gp_device_of(const gp_call *call);
 
 /* A checked range of items. All zeros when absent; sizes are bytes. */
 typedef struct gp_view {
-    uint32_t buffer; /* a GL name, or GP_SCRATCH_BUFFER */
+    uint32_t buffer; /* a GL name, or one of the stand-ins below */
     uint32_t items;
     uint64_t offset;
     uint32_t stride;
@@ -65,6 +79,7 @@ typedef struct gp_view {
 } gp_view;
 
 #define GP_SCRATCH_BUFFER 0xFFFFFFFFu
+#define GP_SPARSE_BUFFER 0xFFFFFFFDu
 
 typedef struct gp_count {
     uint32_t max;
@@ -85,7 +100,8 @@ enum {
     /* For a pass's buffers. */
     GP_WIDE = 64,      /* also give NAME_quad and NAME_set_quad */
     GP_POLLED = 128,   /* read with gp_poll */
-    GP_OWN_BLOCK = 256 /* the shader declares the block, at NAME_BINDING, and the view's offset is
+    GP_RECEIVED = 256, /* read with gp_receive */
+    GP_OWN_BLOCK = 512 /* the shader declares the block, at NAME_BINDING, and the view's offset is
                           a multiple of 256 */
 };
 
@@ -135,6 +151,12 @@ gp_view gp_scratch(gp_call *call, uint64_t items, size_t item_size);
 /* Scratch is a stack: a rewind lets later passes reuse what was taken since the mark. */
 uint64_t gp_scratch_mark(const gp_call *call);
 void gp_scratch_rewind(gp_call *call, uint64_t mark);
+
+/* Lists a packed copy of the view into memory that is fast to read at random, but can be lost. A
+ * call has one such copy at a time. After the passes that read it, run them again on the view
+ * itself over gp_if_copy_lost, which is 0 unless it was, and then `count`. */
+gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count);
+gp_count gp_if_copy_lost(gp_call *call, gp_count count);
 
 /* Words of the control buffer that are zero until this call's passes write them, at no extra
  * dispatch. Meant for tile state and counters, up to some thousands. Returns the index of the first

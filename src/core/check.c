@@ -16,6 +16,12 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is required, but its buffer is 0", field);
         return 0;
     }
+    const gp_known_buffer *known = call->buffers.items;
+    for (uint32_t i = 0; i < call->buffers.count; i++) {
+        if (known[i].name == buffer) {
+            return known[i].size;
+        }
+    }
     gp_buffer_state state = gp_buffer_query(call->gp->driver, buffer);
     if (!state.exists) {
         gp_fail(call, GPUPRIM_ERROR_BUFFER, "%s: %u is not a buffer in this GL context", field,
@@ -27,6 +33,11 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer) {
         gp_fail(call, GPUPRIM_ERROR_MAPPED, "%s: buffer %u is mapped, and not persistently", field,
                 buffer);
         return 0;
+    }
+    gp_watch(call, gp_object_of(call->gp, buffer));
+    gp_known_buffer *added = gp_list_add(&call->gp->error, &call->buffers, sizeof *added);
+    if (added) {
+        *added = (gp_known_buffer){buffer, state.size};
     }
     return gp_ok(call) ? state.size : 0;
 }

@@ -56,7 +56,7 @@ gpuprim_status gpuprim_create_versioned(uint32_t version, const gpuprim_context_
         gpuprim_destroy(gp);
         return status;
     }
-    gp->skip_state_restore = desc->skip_state_restore;
+    gp_driver_skip_restore(gp->driver, desc->skip_state_restore);
     gp->junk_scratch = desc->test_junk_scratch;
     *out_gp = gp;
     return GPUPRIM_OK;
@@ -69,8 +69,10 @@ void gpuprim_destroy(gpuprim_context *gp) {
     if (gp->driver) {
         /* In another GL context, the same names would be somebody else's objects. */
         bool is_current = gp_begin(gp, "gpuprim_destroy") != NULL;
+        gp_free_all_objects(gp, is_current);
         if (is_current) {
             gp_storage_free(gp->driver, &gp->scratch);
+            gp_storage_free(gp->driver, &gp->sparse_copy);
             gp_control_free(gp);
         }
         gp_cache_free(&gp->cache, is_current);
@@ -81,10 +83,11 @@ void gpuprim_destroy(gpuprim_context *gp) {
         free(texts[i]);
     }
     free(gp->module_texts.items);
-    free(gp->protected_storage.items);
     free(gp->call.launches.items);
     free(gp->call.checked.items);
     free(gp->call.latches.items);
+    free(gp->call.buffers.items);
+    free(gp->call.watched.items);
     free(gp);
 }
 
@@ -103,7 +106,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .tuned = gp->device.tuned,
         .subgroup_size = gp->device.tuned ? gp->cache.target.lanes : 0,
         .limits = gp->device.limits,
-        .scratch_size = (size_t)(gp->scratch.size + gp_control_growth(gp)),
+        .scratch_size = (size_t)(gp->scratch.size + gp->sparse_copy.size + gp_control_growth(gp)),
         .program_count = gp->cache.programs.count - gp->cache.unfinished,
         .es = has->es,
     };
@@ -116,6 +119,7 @@ gpuprim_status gpuprim_scratch_release(gpuprim_context *gp) {
         return gp_refusal(gp);
     }
     gp_storage_free(gp->driver, &gp->scratch);
+    gp_storage_free(gp->driver, &gp->sparse_copy);
     gp_staging_free(gp->driver, false);
     gp_control_shrink(call);
     return gp_end(call);

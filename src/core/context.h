@@ -5,6 +5,7 @@
 #include "compile/cache.h"
 #include "core/call.h"
 #include "core/control.h"
+#include "core/object.h"
 #include "gl/launch.h"
 
 typedef struct gp_checked_view {
@@ -13,13 +14,22 @@ typedef struct gp_checked_view {
     unsigned flags;
 } gp_checked_view;
 
+typedef struct gp_known_buffer {
+    uint32_t name;
+    uint64_t size;
+} gp_known_buffer;
+
 struct gp_call {
     gpuprim_context *gp;
     gp_list launches; /* of gp_launch, with stand-ins for scratch and the control buffer */
     gp_list checked;  /* of gp_checked_view */
     gp_list latches;  /* of gp_latch */
+    gp_list buffers;  /* of gp_known_buffer: those that have passed their check */
+    gp_list watched;  /* of const gp_object * */
+    gp_receipt *receipt;
     uint64_t scratch_top;
     uint64_t scratch_peak;
+    uint64_t sparse_peak;
     uint32_t zeroed_words;
 };
 
@@ -28,7 +38,6 @@ struct gpuprim_context {
     gp_driver *driver;
     gp_cache cache;
     gp_device device;
-    bool skip_state_restore;
     bool junk_scratch;
     bool preparing;
     bool in_background; /* preparing, with no wait for the compiler */
@@ -37,13 +46,15 @@ struct gpuprim_context {
     gp_call call;
 
     gp_storage scratch;
+    gp_storage sparse_copy;
     gp_control control;
     gpuprim_ticket fault_ticket;
     uint32_t known_faults;
 
-    uint64_t build_count;      /* of all its structures */
-    gp_list protected_storage; /* of const gp_storage * */
-    gp_list module_texts;      /* of char *: what gpuprim_glsl gave out */
+    uint64_t build_count; /* of all its structures */
+    gp_list objects;      /* of gp_object * */
+    bool has_destroyed_objects;
+    gp_list module_texts; /* of char *: what gpuprim_glsl gave out */
 };
 
 /* call.c: whether a call is under way already, as when a debug callback calls the library. */
@@ -52,12 +63,14 @@ bool gp_refuse_inner_call(gpuprim_context *gp, const char *name);
 /* device.c: opens the driver, and chooses the limits, the path and the tuning. */
 void gp_open_device(gp_call *call, const gpuprim_context_desc *desc);
 
-/* owner.c: the host may read protected storage, and not write it. */
-void gp_protect(gp_call *call, const gp_storage *storage);
-void gp_unprotect(gpuprim_context *gp, const gp_storage *storage);
-const gp_storage *gp_find_protected(const gpuprim_context *gp, uint32_t buffer);
+/* object.c: the first is for the start of a call, and the second for the end of the context. */
+void gp_free_destroyed_objects(gpuprim_context *gp);
+void gp_free_all_objects(gpuprim_context *gp, bool is_current);
 
-/* owner.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
+/* object.c: for a buffer of the host's that was destroyed while the GL context was not current. */
+void gp_delete_buffer_later(gpuprim_context *gp, uint32_t buffer);
+
+/* object.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
 void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
 
 /* check.c: makes the next checks forget the views so far. */
@@ -71,6 +84,16 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
 
 /* count.c: fills the places that gp_latch_count kept among the launches. */
 void gp_finish_latches(gp_call *call);
+
+/* sparse.c: lists a pass for each object that gp_watch took. */
+void gp_check_watched(gp_call *call);
+
+/* sparse.c: faults have reached the CPU. After a loss of memory, nothing more is made sparse. */
+void gp_note_faults(gpuprim_context *gp, uint32_t faults);
+
+/* receipt.c: the first follows the launches of a call, which may have asked for a receipt. */
+void gp_receipt_request(gp_call *call);
+void gp_receipt_end(gpuprim_context *gp, gp_receipt *receipt);
 
 /* execute.c: finishes the kernels of the passes listed so far, reserves their memory, and runs
  * them. */

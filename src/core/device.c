@@ -68,8 +68,9 @@ static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits 
                                               : unknown_tuning;
     /* These were measured on NVIDIA's own driver, and mean nothing under Zink. */
     t.polls_by_loads = t.polls_by_loads && has->nvidia_driver;
+    t.orders_atomics = t.orders_atomics && has->nvidia_driver;
     if (nvidia && (!has->nvidia_driver || !has->sparse_buffers || no_sparse_buffers)) {
-        t.sparse_from = t.sparse_bvh_from = t.copied_reads_from = 0;
+        t.sparse_above = t.copied_reads_from = 0;
     }
     t.quads_in_halves = t.quads_in_halves && khr && has->zink && has->int64;
     /* The card has the registers on every path. */
@@ -98,6 +99,7 @@ static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
                                    .limits_loops = has->gpu == GP_GPU_LLVMPIPE,
                                    .checks_lanes = tuned && device->tuning.checks_lanes,
                                    .polls_by_loads = device->tuning.polls_by_loads,
+                                   .orders_atomics = device->tuning.orders_atomics,
                                    .quads_in_halves = device->tuning.quads_in_halves};
 }
 

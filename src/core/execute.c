@@ -3,22 +3,32 @@
 
 #include "gl/staging.h"
 
+typedef gp_storage allocator(gp_driver *driver, uint64_t size, const char *label);
+
+/* The old buffer goes first, so that the two need not fit together. Regrowth takes one part in
+ * `slack_share` more, so that a count that creeps up does not allocate every frame. */
+static void grow(gp_call *call, gp_storage *storage, uint64_t size, uint32_t slack_share,
+                 allocator *allocate, const char *label) {
+    if (size > storage->size && gp_ok(call)) {
+        uint64_t slack = storage->size > 0 ? size / slack_share : 0;
+        gp_storage_free(call->gp->driver, storage);
+        *storage = allocate(call->gp->driver, size + slack, label);
+    }
+}
+
 static void reserve_memory(gp_call *call) {
     gpuprim_context *gp = call->gp;
-    if (call->scratch_peak > gp->scratch.size) {
-        /* Slack on regrowth, so that a count that creeps up does not allocate every frame. */
-        uint64_t slack = gp->scratch.size > 0 ? call->scratch_peak / 32 : 0;
-        const uint64_t room = UINT64_C(16) << 30;
-        gp_storage_reserve_sparse(gp->driver, &gp->scratch, call->scratch_peak + slack, room,
-                                  gp->device.tuning.sparse_from, "gpuprim scratch");
-    }
+    grow(call, &gp->scratch, call->scratch_peak, 32, gp_storage_allocate, "gpuprim scratch");
+    grow(call, &gp->sparse_copy, call->sparse_peak, 4, gp_storage_allocate_sparse, "gpuprim copy");
     gp_control_reserve(call);
 }
 
-/* Reserving can change these two buffers' names, so until then a range has a stand-in. */
+/* Reserving can change these buffers' names, so until then a range has a stand-in. */
 static void settle(const gpuprim_context *gp, gp_range *range) {
     if (range->buffer == GP_SCRATCH_BUFFER) {
         range->buffer = gp->scratch.buffer;
+    } else if (range->buffer == GP_SPARSE_BUFFER) {
+        range->buffer = gp->sparse_copy.buffer;
     } else if (range->buffer == GP_CONTROL_BUFFER) {
         *range = gp_control_settle(gp, *range);
     }
@@ -33,6 +43,9 @@ static void run_launches(gp_call *call) {
     if (gp->junk_scratch && call->scratch_peak > 0) {
         gp_control_spread(gp, GP_CONTROL_JUNK, gp->scratch.buffer, call->scratch_peak);
     }
+    if (gp->junk_scratch && call->sparse_peak > 0) {
+        gp_control_spread(gp, GP_CONTROL_JUNK, gp->sparse_copy.buffer, call->sparse_peak);
+    }
     gp_turn turn = gp_control_take_turn(call);
     gp_launch *launches = call->launches.items;
     for (gp_launch *launch = launches; launch < launches + call->launches.count; launch++) {
@@ -46,7 +59,7 @@ static void run_launches(gp_call *call) {
             launch->args[GP_ARG_TURN] = turn.number;
         }
     }
-    gp_launch_all(gp->driver, launches, call->launches.count, !gp->skip_state_restore);
+    gp_launch_all(gp->driver, launches, call->launches.count);
 }
 
 static void finish_programs(gp_call *call) {
@@ -58,6 +71,7 @@ static void finish_programs(gp_call *call) {
 
 void gp_flush(gp_call *call) {
     const gpuprim_context *gp = call->gp;
+    gp_check_watched(call);
     gp_finish_latches(call);
     if (!gp->in_background) {
         finish_programs(call);
@@ -70,6 +84,7 @@ void gp_flush(gp_call *call) {
             gp_launch_empty(gp->driver, call->launches.items, call->launches.count,
                             gp_control_words(gp, GP_CONTROL_ZEROS, 3));
         }
+        gp_receipt_request(call);
     }
     call->launches.count = 0;
 }

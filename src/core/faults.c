@@ -9,7 +9,7 @@ gpuprim_status gpuprim_faults_read(gpuprim_context *gp, uint32_t *out_faults) {
         return gp_refusal(gp);
     }
     if (GP_REQUIRE(call, out_faults)) {
-        gp->known_faults |= gp_control_read(call, GP_CONTROL_FAULTS);
+        gp_note_faults(gp, gp_control_read(call, GP_CONTROL_FAULTS));
         *out_faults = gp->known_faults;
     }
     return gp_end(call);
@@ -25,7 +25,7 @@ gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults) {
     }
     uint32_t arrived = 0;
     if (gp->fault_ticket == 0 || gp_download_collect(gp->driver, gp->fault_ticket, &arrived)) {
-        gp->known_faults |= arrived;
+        gp_note_faults(gp, arrived);
         gp_range word = gp_control_words(gp, GP_CONTROL_FAULTS, 1);
         gp->fault_ticket = gp_download_request(gp->driver, word.buffer, word.offset, word.size);
     }

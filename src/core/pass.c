@@ -86,6 +86,7 @@ static void describe_buffers(const gp_pass *pass, gp_block blocks[GP_MAX_BUFFERS
         }
         block->written = flags & GP_WRITE;
         block->polled = flags & GP_POLLED;
+        block->received = flags & GP_RECEIVED;
         block->own = flags & GP_OWN_BLOCK;
         block->wide = flags & GP_WIDE;
         block->packed = view->stride == view->item_size;

@@ -7,10 +7,11 @@ gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled) {
     if (!gp || gp_refuse_inner_call(gp, "gpuprim_set_timing")) {
         return gp_refusal(gp);
     }
-    if (enabled && !gp_capabilities_of(gp->driver)->timestamps) {
+    if (enabled && gp_capabilities_of(gp->driver)->timestamp_bits == 0) {
         gp->error = (gp_error){.subject = "gpuprim_set_timing"};
-        gp_report(&gp->error, GPUPRIM_ERROR_UNSUPPORTED,
-                  "this OpenGL ES driver has no timestamps (EXT_disjoint_timer_query)");
+        gp_report(
+            &gp->error, GPUPRIM_ERROR_UNSUPPORTED,
+            "this driver has no timestamps; OpenGL ES needs EXT_disjoint_timer_query for them");
         return gp->error.status;
     }
     gp_timers_enable(gp->driver, enabled);

@@ -16,13 +16,13 @@
     X(checks_lanes, 1, 0, 1)                                                                       \
     /* Whether gp_poll is a volatile load, and not an atomic: see shaders/lib/control.glsl. */     \
     X(polls_by_loads, 0, 1, 0)                                                                     \
+    /* Whether atomics arrive in order with no fence and no `coherent`: see the same file. */      \
+    X(orders_atomics, 0, 1, 0)                                                                     \
     /* Whether kernels see a quad as two halves under Zink: see shaders/lib/stored_quad.glsl. */   \
     X(quads_in_halves, 0, 1, 1)                                                                    \
-    /* Scratch and ray trees are sparse buffers from this size, or never if 0: see sparse.c. */    \
-    X(sparse_from, 0, 1 << 22, 0)                                                                  \
-    /* Likewise a BVH, which may often grow, so only from where that pays. */                      \
-    X(sparse_bvh_from, 0, 1 << 27, 0)                                                              \
-    /* An array is copied to scratch for many random reads from this size, or never if 0. */       \
+    /* A BVH or a ray tree of more bytes is a sparse buffer; none is if 0. See gl/sparse.c. */     \
+    X(sparse_above, 0, 1 << 27, 0)                                                                 \
+    /* An array is copied to one for many random reads from this size, or never if 0. */           \
     X(copied_reads_from, 0, 160 << 20, 1 << 17)                                                    \
     /* Bytes that can be reached at random without a steep cost: see geometry/window.h. */         \
     X(window_size, 1 << 28, 1 << 28, 1 << 17)                                                      \

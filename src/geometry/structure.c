@@ -3,82 +3,74 @@
 #include "core/context.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name) {
-    gp_structure *structure = gp_allocate(&call->gp->error, 1, size);
-    if (!structure) {
-        return NULL;
+    gp_structure *structure = gp_object_create(call, size);
+    if (structure) {
+        structure->module = module;
+        (void)snprintf(structure->name, sizeof structure->name, "%s", name);
     }
-    gp_protect(call, &structure->storage);
-    if (!gp_ok(call)) {
-        free(structure);
-        return NULL;
-    }
-    structure->owner = call->gp;
-    structure->module = module;
-    (void)snprintf(structure->name, sizeof structure->name, "%s", name);
     return structure;
-}
-
-bool gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle) {
-    gp_structure *structure = handle;
-    if (!gp || !structure || gp_refuse_inner_call(structure->owner, call_name)) {
-        return false;
-    }
-    gp_call *call = gp_begin(structure->owner, call_name);
-    if (call) {
-        gp_storage_free(call->gp->driver, &structure->storage);
-        (void)gp_end(call);
-    }
-    gp_unprotect(structure->owner, &structure->storage);
-    free(structure);
-    return true;
 }
 
 bool gp_check_structure(gp_call *call, const char *field, const void *handle) {
     const gp_structure *structure = handle;
     if (!structure) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "%s is null", field);
-    } else if (structure->owner != call->gp) {
+    } else if (structure->object.owner != call->gp) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "%s belongs to another context", field);
     }
     return gp_ok(call);
 }
 
 const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer) {
-    return (const gp_structure *)gp_find_protected(gp, buffer); /* its first field */
+    return (const gp_structure *)gp_object_of(gp, buffer); /* no kernel has storage */
 }
 
 gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
                            unsigned access) {
-    return gp_check_view(call, field, (gpuprim_view){.buffer = structure->storage.buffer}, 16,
-                         (uint32_t)(structure->storage.size / 16), access | GP_REBUILT);
+    return gp_check_view(call, field, (gpuprim_view){.buffer = structure->object.storage.buffer},
+                         16, (uint32_t)(structure->object.storage.size / 16), access | GP_REBUILT);
 }
 
-void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size,
-                          uint64_t sparse_from) {
-    if (size > structure->storage.size) {
-        gp_driver *driver = call->gp->driver;
-        gp_storage next = {0};
-        gp_storage_reserve_sparse(driver, &next, size, size, sparse_from, structure->name);
-        if (next.buffer != 0) {
-            gp_storage_replace(driver, &structure->storage, next, structure->storage.size);
-        }
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size) {
+    gp_storage_reserve(call->gp->driver, &structure->object.storage, size, structure->name);
+}
+
+void gp_structure_reserve_sparse(gp_call *call, gp_structure *structure, uint64_t size,
+                                 uint32_t tag_word) {
+    gp_driver *driver = call->gp->driver;
+    gp_object *object = &structure->object;
+    const uint32_t sparse_above = gp_device_of(call)->tuning.sparse_above;
+    const uint64_t kept = object->storage.size;
+    if (size <= kept && !(object->storage.sparse && sparse_above == 0)) {
+        return;
+    }
+    size = size > kept ? size : kept;
+    gp_storage next = sparse_above != 0 && size > sparse_above
+                          ? gp_storage_allocate_sparse(driver, size, structure->name)
+                          : gp_storage_allocate(driver, size, structure->name);
+    if (next.buffer != 0) {
+        gp_storage_replace(driver, &object->storage, next, kept);
+    }
+    if (next.sparse) {
+        object->tag = gp_structure_tag(structure->module);
+        object->tag_word = tag_word;
+        gp_watch(call, object);
     }
 }
 
 void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
                         size_t size) {
     if (gp_ok(call)) {
-        gp_buffer_write(call->gp->driver, structure->storage.buffer, 0, size, data);
+        gp_buffer_write(call->gp->driver, structure->object.storage.buffer, 0, size, data);
     }
 }
 
 void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range from,
                           uint64_t offset) {
     if (gp_ok(call) && from.size != 0) {
-        gp_buffer_copy(call->gp->driver, from, structure->storage.buffer, offset);
+        gp_buffer_copy(call->gp->driver, from, structure->object.storage.buffer, offset);
     }
 }
 

@@ -3,8 +3,7 @@
 #ifndef GPUPRIM_GEOMETRY_STRUCTURE_H
 #define GPUPRIM_GEOMETRY_STRUCTURE_H
 
-#include "core/call.h"
-#include "gl/memory.h"
+#include "core/object.h"
 
 /* What the CPU knows of one build on the GPU. The buffer holds items, and then a table over them.
  */
@@ -21,8 +20,7 @@ typedef struct gp_shape {
 } gp_shape;
 
 typedef struct gp_structure {
-    gp_storage storage;
-    gpuprim_context *owner;
+    gp_object object;
     gpuprim_module module;
     char name[256];
     gp_shape built;   /* what the buffer holds */
@@ -35,12 +33,8 @@ static inline uint32_t gp_structure_tag(gpuprim_module module) {
     return 0x7F9B1C00u + (uint32_t)module;
 }
 
-/* A zeroed struct of `size` bytes, or null after failing the call. */
+/* As gp_object_create. gp_object_destroy ends it. */
 void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name);
-
-/* A call of its own, by that name. If the GL context is not current, the buffer stays in it. Gives
- * whether it freed the struct. */
-bool gp_structure_destroy(gpuprim_context *gp, const char *call_name, void *handle);
 
 /* Fails the call unless the handle is a structure of its context. Gives gp_ok. */
 bool gp_check_structure(gp_call *call, const char *field, const void *handle);
@@ -55,10 +49,14 @@ gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure 
                            unsigned access);
 
 /* These act at once, in prepare mode too. Growth changes the buffer's name, and new bytes are junk.
- * The buffer is sparse from `sparse_from` bytes on, or never if that is 0. A write is only for a
- * new buffer. */
-void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size,
-                          uint64_t sparse_from);
+ * A write is only for a new buffer. */
+void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size);
+
+/* The same for a structure that is read at random, and has its tag at that word. A huge one gets a
+ * sparse buffer, and leaves it again once the context has seen memory lost. Its kernels must do
+ * nothing without the tag. */
+void gp_structure_reserve_sparse(gp_call *call, gp_structure *structure, uint64_t size,
+                                 uint32_t tag_word);
 void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
                         size_t size);
 void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range from,

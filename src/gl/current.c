@@ -1,7 +1,10 @@
 /* GL has no name for a context, so the library leaves a mark in it: a vertex array, which even
- * sharing contexts do not share, with a label that no other live driver has. */
+ * sharing contexts do not share, with a label that no other driver has had. A mark outlives a
+ * driver that is closed in another GL context, so the label holds the time as well as the driver's
+ * address. */
 #include "gl/current.h"
 
+#include "base/clock.h"
 #include "gl/table.h"
 
 #include <stdio.h>
@@ -12,8 +15,8 @@ void gp_mark_gl_context(gp_driver *driver) {
     gl->GenVertexArrays(1, &driver->mark);
     gl->BindVertexArray(driver->mark); /* until then it is only a name */
     gl->BindVertexArray(previous);
-    (void)snprintf(driver->mark_label, sizeof driver->mark_label, "gpuprim context %p",
-                   (void *)driver);
+    (void)snprintf(driver->mark_label, sizeof driver->mark_label, "gpuprim context %p %llx",
+                   (void *)driver, (unsigned long long)gp_clock_ticks());
     gl->ObjectLabel(GL_VERTEX_ARRAY, driver->mark, -1, driver->mark_label);
     /* What counts is the label as the driver, or a debugger in between, gives it back. */
     driver->mark_label[0] = '\0';

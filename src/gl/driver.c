@@ -1,5 +1,6 @@
 /* Loads the GL table, and asks the driver what it has. */
 #include "gl/current.h"
+#include "gl/host_state.h"
 #include "gl/staging.h"
 #include "gl/table.h"
 #include "gl/timers.h"
@@ -25,6 +26,7 @@ static int load_table(GladGLContext *gl, gpuprim_get_proc_address get_proc_addre
         return gladLoadGLContext(gl, get_proc_address);
     }
     int version = gladLoadGLES2Context(gl, get_proc_address);
+    gl->GetQueryiv = gl->GetQueryivEXT;
     gl->QueryCounter = gl->QueryCounterEXT;
     gl->GetQueryObjectui64v = gl->GetQueryObjectui64vEXT;
     return version;
@@ -83,13 +85,13 @@ static bool has_khr_subgroups(const GladGLContext *gl) {
            (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
-/* EXT_disjoint_timer_query may come with timestamps of no bits. */
-static bool has_timestamps(const GladGLContext *gl) {
+/* A driver may have the functions, and timestamps of no bits. */
+static uint32_t timestamp_bits(const GladGLContext *gl) {
     GLint bits = 0;
-    if (gl->EXT_disjoint_timer_query) {
-        gl->GetQueryivEXT(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    if (gl->VERSION_4_3 || gl->EXT_disjoint_timer_query) {
+        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     }
-    return gl->VERSION_4_3 || bits > 0;
+    return (uint32_t)bits;
 }
 
 /* Mesa has the extension, but parses and links on the caller's thread. */
@@ -139,7 +141,7 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
         .khr_subgroups = has_khr_subgroups(gl),
         .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
         .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,
-        .timestamps = has_timestamps(gl),
+        .timestamp_bits = timestamp_bits(gl),
         .compiler_threads = has_compiler_threads(gl),
         .sparse_buffers =
             gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info,
@@ -172,6 +174,7 @@ gp_driver *gp_driver_open(gp_error *error, gpuprim_get_proc_address get_proc_add
     }
     driver->has = read_capabilities(&driver->gl);
     gp_mark_gl_context(driver);
+    gp_state_open(driver);
     return driver;
 }
 
@@ -182,6 +185,7 @@ void gp_driver_close(gp_driver *driver, bool is_current) {
         gp_storage_free(driver, &driver->params_ring);
         driver->gl.DeleteVertexArrays(1, &driver->mark);
     }
+    gp_state_close(driver, is_current);
     free(driver->stagings.items);
     free(driver->timers.items);
     free(driver->timings.items);
@@ -190,6 +194,10 @@ void gp_driver_close(gp_driver *driver, bool is_current) {
 
 const gp_capabilities *gp_capabilities_of(const gp_driver *driver) {
     return &driver->has;
+}
+
+void gp_driver_skip_restore(gp_driver *driver, bool skips) {
+    driver->skips_restore = skips;
 }
 
 bool gp_driver_owns(const gp_driver *driver, uint32_t buffer) {

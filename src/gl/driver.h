@@ -34,7 +34,6 @@ typedef struct gp_capabilities {
     bool khr_subgroups; /* KHR_shader_subgroup, with all that the kernels use of it */
     bool arb_ballots;   /* ARB_shader_ballot */
     bool query_buffer;
-    bool timestamps;
     bool compiler_threads; /* glCompileShader and glLinkProgram return at once */
     bool sparse_buffers;   /* and a way to ask how much memory is free */
     uint64_t block_size;
@@ -43,6 +42,7 @@ typedef struct gp_capabilities {
     uint32_t invocations; /* of a work group, along x */
     uint32_t storage_bindings;
     uint32_t debug_group_depth;
+    uint32_t timestamp_bits; /* they wrap at this many; 0 if there are none */
 } gp_capabilities;
 
 /* For the current GL context; null after reporting. Later errors go to the same record. */
@@ -54,6 +54,9 @@ void gp_driver_close(gp_driver *driver, bool is_current);
 const gp_capabilities *gp_capabilities_of(const gp_driver *driver);
 
 void gp_driver_wake_compiler_threads(gp_driver *driver);
+
+/* Lets launches leave the program, and the storage and indirect bindings, as they set them. */
+void gp_driver_skip_restore(gp_driver *driver, bool skips);
 
 /* Whether the buffer is one that this layer keeps for itself. */
 bool gp_driver_owns(const gp_driver *driver, uint32_t buffer);

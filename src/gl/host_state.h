@@ -5,22 +5,36 @@
 #include "gl/table.h"
 #include "gpuprim/dispatch.h"
 
+enum {
+    GP_SHADER_STAGES = 6
+};
+
 typedef struct gp_host_state {
+    const gp_driver *driver;
     const GladGLContext *gl;
     GLuint program;
+    bool keeps_program; /* the host has deleted it, so it lives only while something refers to it */
+    GLint subroutine_counts[GP_SHADER_STAGES];
     GLuint storage_buffer;
     GLuint indirect_buffer;
     bool indirect_changed;
+    uint32_t wanted_mask; /* storage bindings that must be saved before they change */
     uint32_t saved_mask;
     gp_range saved[GPUPRIM_MAX_BINDINGS];
     gp_range bound[GPUPRIM_MAX_BINDINGS];
 } gp_host_state;
 
+/* What the driver keeps for saving state. */
+void gp_state_open(gp_driver *driver);
+void gp_state_close(gp_driver *driver, bool is_current);
+
 /* An indexed binding of GL_SHADER_STORAGE_BUFFER or GL_UNIFORM_BUFFER. Size 0 means all of it. */
 gp_range gp_indexed_binding(const GladGLContext *gl, GLenum target, GLuint index);
 void gp_bind_indexed(const GladGLContext *gl, GLenum target, GLuint index, gp_range range);
 
-void gp_state_begin(gp_host_state *state, const GladGLContext *gl);
+/* If the driver skips the restore, only the storage bindings in the mask are saved: those that a
+ * host's kernel takes as the host left them. */
+void gp_state_begin(gp_host_state *state, const gp_driver *driver, uint32_t hosts_bindings);
 void gp_state_bind_storage(gp_host_state *state, uint32_t index, gp_range range);
 void gp_state_bind_indirect(gp_host_state *state, GLuint buffer);
 

@@ -98,11 +98,21 @@ void gp_launch_check(gp_driver *driver, uint32_t count) {
     gp_timers_reserve(driver, count);
 }
 
-void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count,
-                   bool restore_state) {
+/* The storage bindings that some kernel of the host's takes as the host left them. */
+static uint32_t hosts_bindings(const gp_launch *launches, uint32_t count) {
+    uint32_t mask = 0;
+    for (const gp_launch *launch = launches; launch < launches + count; launch++) {
+        for (uint32_t i = 0; launch->host && i < GPUPRIM_MAX_BINDINGS; i++) {
+            mask |= (uint32_t)(launch->ranges[i].buffer == 0) << i;
+        }
+    }
+    return mask;
+}
+
+void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count) {
     const GladGLContext *gl = &driver->gl;
     gp_host_state state;
-    gp_state_begin(&state, gl);
+    gp_state_begin(&state, driver, hosts_bindings(launches, count));
     gl->MemoryBarrier(GL_ALL_BARRIER_BITS); /* for what the host's shaders wrote */
     bool named = gp_gl_uint(gl, GL_DEBUG_GROUP_STACK_DEPTH) < driver->has.debug_group_depth;
     for (uint32_t i = 0; i < count; i++) {
@@ -123,9 +133,7 @@ void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count,
             gl->PopDebugGroup();
         }
     }
-    if (restore_state) {
-        gp_state_restore(&state);
-    }
+    gp_state_restore(&state);
 }
 
 void gp_launch_empty(const gp_driver *driver, const gp_launch *launches, uint32_t count,
@@ -135,7 +143,7 @@ void gp_launch_empty(const gp_driver *driver, const gp_launch *launches, uint32_
         return;
     }
     gp_host_state state;
-    gp_state_begin(&state, gl);
+    gp_state_begin(&state, driver, 0);
     /* Indirect, because Mesa skips a direct launch of nothing. */
     gp_state_bind_indirect(&state, zeros.buffer);
     for (uint32_t i = 0; i < count; i++) {

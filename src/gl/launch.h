@@ -41,8 +41,7 @@ void gp_launch_reserve_params(gp_driver *driver);
 void gp_launch_check(gp_driver *driver, uint32_t count);
 
 /* Cannot fail after that check. */
-void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count,
-                   bool restore_state);
+void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count);
 
 /* Launches each program with no work groups: `zeros` has three words. Some drivers, llvmpipe for
  * one, finish compiling only at a program's first launch. */

@@ -3,25 +3,22 @@
 #include "gl/current.h"
 #include "gl/table.h"
 
-static uint64_t parameter(const GladGLContext *gl, GLenum name) {
-    GLint64 value = 0;
-    gl->GetBufferParameteri64v(GL_COPY_WRITE_BUFFER, name, &value);
-    return (uint64_t)value;
-}
-
 gp_buffer_state gp_buffer_query(const gp_driver *driver, uint32_t buffer) {
     const GladGLContext *gl = &driver->gl;
     if (!gl->IsBuffer(buffer)) {
         return (gp_buffer_state){0};
     }
-    GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
+    const GLenum target = GL_SHADER_STORAGE_BUFFER;
+    GLuint previous = driver->skips_restore ? 0 : gp_gl_uint(gl, GL_SHADER_STORAGE_BUFFER_BINDING);
+    gl->BindBuffer(target, buffer);
     gp_buffer_state state = {
         .exists = true,
-        .size = parameter(gl, GL_BUFFER_SIZE),
-        .locked = parameter(gl, GL_BUFFER_MAPPED) &&
-                  !(parameter(gl, GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT),
+        .size = gp_buffer_parameter(gl, target, GL_BUFFER_SIZE),
+        .locked =
+            gp_buffer_parameter(gl, target, GL_BUFFER_MAPPED) &&
+            !(gp_buffer_parameter(gl, target, GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT),
     };
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
+    gl->BindBuffer(target, previous);
     return state;
 }
 
@@ -48,7 +45,7 @@ uint32_t gp_buffer_allocate(gp_driver *driver, uint64_t size, const void *data, 
         GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
         gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data, hints[usage]);
         /* The error flag is the host's; a failed allocation also shows as a size of 0. */
-        allocated = parameter(gl, GL_BUFFER_SIZE) == size;
+        allocated = gp_buffer_parameter(gl, GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE) == size;
         gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
     }
     if (!allocated) {
@@ -115,10 +112,14 @@ void gp_storage_replace(const gp_driver *driver, gp_storage *storage, gp_storage
     *storage = next;
 }
 
+gp_storage gp_storage_allocate(gp_driver *driver, uint64_t size, const char *label) {
+    uint32_t buffer = gp_buffer_allocate(driver, size, NULL, GP_FOR_KERNELS, label);
+    return (gp_storage){.buffer = buffer, .size = buffer != 0 ? size : 0};
+}
+
 void gp_storage_reserve(gp_driver *driver, gp_storage *storage, uint64_t size, const char *label) {
     if (size > storage->size) {
-        gp_storage next = {.buffer = gp_buffer_allocate(driver, size, NULL, GP_FOR_KERNELS, label),
-                           .size = size};
+        gp_storage next = gp_storage_allocate(driver, size, label);
         if (next.buffer != 0) {
             gp_storage_replace(driver, storage, next, storage->size);
         }

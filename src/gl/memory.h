@@ -1,4 +1,5 @@
-/* GL buffer objects. Each function leaves the host's bindings as it found them.
+/* GL buffer objects. Each function leaves the host's bindings as it found them, but that
+ * a query uses the generic storage binding if the host lets the library keep that.
  *
  * Nothing here may use glClearBufferSubData. NVIDIA's can land after a later glBufferSubData, and
  * Mesa's reads its value through the host's pixel-store state. */
@@ -49,18 +50,19 @@ void gp_buffer_read(gp_driver *driver, uint32_t buffer, uint64_t size, void *out
 typedef struct gp_storage {
     uint32_t buffer;
     uint64_t size;
-    uint64_t room; /* of a sparse buffer: the size that it can grow to */
+    bool sparse;
 } gp_storage;
+
+/* Full of junk, or all zeros after reporting. */
+gp_storage gp_storage_allocate(gp_driver *driver, uint64_t size, const char *label);
+
+/* sparse.c: the same for storage that is read at random and never mapped. It is an ordinary buffer
+ * if the driver has no sparse ones, or too little memory. */
+gp_storage gp_storage_allocate_sparse(gp_driver *driver, uint64_t size, const char *label);
 
 /* Grows the storage if it is smaller than `size`, which changes its name and keeps its contents.
  * New bytes are junk. On failure the storage is as it was. */
 void gp_storage_reserve(gp_driver *driver, gp_storage *storage, uint64_t size, const char *label);
-
-/* sparse.c: for storage that is reached at random and never mapped. It is sparse, if the driver
- * allows, from `sparse_from` bytes on; 0 means never. `room` is the most that it is likely to grow
- * to. Growth loses the contents, and a failure the storage. */
-void gp_storage_reserve_sparse(gp_driver *driver, gp_storage *storage, uint64_t size, uint64_t room,
-                               uint64_t sparse_from, const char *label);
 
 /* Puts a new buffer in the storage's place, carrying over the first `kept` bytes. */
 void gp_storage_replace(const gp_driver *driver, gp_storage *storage, gp_storage next,

@@ -100,33 +100,43 @@ static void end_ticket(const gp_driver *driver, gp_staging *staging) {
     staging->ticket = 0;
 }
 
-bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data) {
+/* Null after reporting. */
+static gp_staging *find_ticket(gp_driver *driver, gpuprim_ticket ticket) {
     gp_staging *stagings = driver->stagings.items;
     for (uint32_t i = 0; i < driver->stagings.count && ticket != 0; i++) {
-        gp_staging *staging = &stagings[i];
-        if (staging->ticket != ticket) {
-            continue;
+        if (stagings[i].ticket == ticket) {
+            return &stagings[i];
         }
-        if (out_data) {
-            GLenum wait = driver->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
-            if (wait == GL_WAIT_FAILED) {
-                gp_report_reset(driver); /* the fence is valid, so nothing else fails a wait */
-            }
-            gp_check_no_reset(driver);
-            if (wait == GL_TIMEOUT_EXPIRED || gp_failed(driver->error)) {
-                return false;
-            }
-            gp_buffer_read(driver, staging->storage.buffer, staging->used, out_data);
-            if (gp_failed(driver->error)) {
-                return false;
-            }
-        }
-        end_ticket(driver, staging);
-        return true;
     }
     gp_report(driver->error, GPUPRIM_ERROR_VALUE, "ticket %llu is not in flight",
               (unsigned long long)ticket);
-    return false;
+    return NULL;
+}
+
+bool gp_download_peek(gp_driver *driver, gpuprim_ticket ticket, void *out_data) {
+    const gp_staging *staging = find_ticket(driver, ticket);
+    if (!staging) {
+        return false;
+    }
+    GLenum wait = driver->gl.ClientWaitSync(staging->fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
+    if (wait == GL_WAIT_FAILED) {
+        gp_report_reset(driver); /* the fence is valid, so nothing else fails a wait */
+    }
+    gp_check_no_reset(driver);
+    if (wait == GL_TIMEOUT_EXPIRED || gp_failed(driver->error)) {
+        return false;
+    }
+    gp_buffer_read(driver, staging->storage.buffer, staging->used, out_data);
+    return !gp_failed(driver->error);
+}
+
+bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data) {
+    gp_staging *staging = find_ticket(driver, ticket);
+    bool ends = staging && (!out_data || gp_download_peek(driver, ticket, out_data));
+    if (ends) {
+        end_ticket(driver, staging);
+    }
+    return ends;
 }
 
 bool gp_is_staging(const gp_driver *driver, uint32_t buffer) {

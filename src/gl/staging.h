@@ -23,6 +23,9 @@ gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t 
 /* Whether the ticket has ended. A null out_data ends it unread. */
 bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
 
+/* The same, but the ticket stays in flight, and so keeps its buffer. */
+bool gp_download_peek(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
+
 bool gp_is_staging(const gp_driver *driver, uint32_t buffer);
 
 void gp_staging_free(gp_driver *driver, bool in_flight_too);

@@ -19,8 +19,13 @@ struct gp_driver {
 
     /* current.c */
     GLuint mark;
-    char mark_label[48];
+    char mark_label[64];
     bool was_reset;
+
+    /* host_state.c */
+    bool skips_restore;
+    GLuint keeper;       /* a program pipeline, which is never bound */
+    GLuint *subroutines; /* room for those of every stage, one after another */
 
     /* staging.c */
     gp_list stagings; /* of gp_staging */
@@ -42,6 +47,12 @@ static inline GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {
     GLint value = 0;
     gl->GetIntegerv(name, &value);
     return (GLuint)value;
+}
+
+static inline uint64_t gp_buffer_parameter(const GladGLContext *gl, GLenum target, GLenum name) {
+    GLint64 value = 0;
+    gl->GetBufferParameteri64v(target, name, &value);
+    return (uint64_t)value;
 }
 
 /* Binds the buffer to a copy target, and gives what was there, for the caller to put back. */

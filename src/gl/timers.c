@@ -41,7 +41,8 @@ static void add_time(gp_driver *driver, gp_timer *timer) {
     if (timing) {
         memcpy(timing->name, timer->name, sizeof timing->name);
         timing->runs++;
-        timing->milliseconds += (double)(timer->stamps[1] - timer->stamps[0]) * 1e-6;
+        uint64_t mask = UINT64_MAX >> (64 - gp_min(driver->has.timestamp_bits, 64));
+        timing->milliseconds += (double)((timer->stamps[1] - timer->stamps[0]) & mask) * 1e-6;
     }
 }
 

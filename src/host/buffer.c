@@ -55,8 +55,13 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
 }
 
 void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
-    gp_call *call = buffer != 0 ? gp_begin(gp, "gpuprim_buffer_destroy") : NULL;
+    const char *name = "gpuprim_buffer_destroy";
+    if (!gp || buffer == 0 || gp_refuse_inner_call(gp, name)) {
+        return;
+    }
+    gp_call *call = gp_begin(gp, name);
     if (!call) {
+        gp_delete_buffer_later(gp, buffer);
         return;
     }
     gp_check_owner(call, "buffer", buffer, GP_WRITE);

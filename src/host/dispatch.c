@@ -77,6 +77,7 @@ static void check_module(gp_call *call, uint32_t index, const gp_launch *launch,
                          ? launch->ranges[at]
                          : gp_host_binding(call->gp->driver, at);
     const gp_structure *structure = gp_structure_of(call->gp, range.buffer);
+    gp_watch(call, structure ? &structure->object : NULL);
     const char *problem = NULL;
     char found[48];
     if (range.buffer == 0) {
@@ -87,8 +88,9 @@ static void check_module(gp_call *call, uint32_t index, const gp_launch *launch,
         (void)snprintf(found, sizeof found, "a %s is bound there",
                        gp_module_of(structure->module)->noun);
         problem = found;
-    } else if (structure && (range.offset != 0 ||
-                             (range.size != 0 && range.size + slack < structure->storage.size))) {
+    } else if (structure &&
+               (range.offset != 0 ||
+                (range.size != 0 && range.size + slack < structure->object.storage.size))) {
         problem = "only a part of its buffer is bound there";
     }
     if (problem) {
@@ -108,7 +110,7 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "passes[%u].kernel is null", index);
         return;
     }
-    if (kernel->owner != call->gp) {
+    if (kernel->object.owner != call->gp) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "passes[%u].kernel belongs to another context", index);
         return;
     }
@@ -122,7 +124,7 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
         return;
     }
     launch->name = kernel->name;
-    launch->program = kernel->program;
+    launch->program = kernel->object.program;
     launch->host = &kernel->takes.uniforms;
     launch->params = pass->params;
     launch->params_size = (uint32_t)pass->params_size;

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static uint32_t compile(gp_call *call, const gpuprim_kernel_desc *desc, const char *name) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -52,8 +51,8 @@ static void list_modules(const gp_driver *driver, const gpuprim_kernel_desc *des
             modules_there += desc->modules[j].binding == module->binding;
         }
         if (mentions(desc->source, module->prefix)) {
-            bool shared =
-                gp_program_blocks_at(driver, kernel->program, module->binding) > modules_there;
+            bool shared = gp_program_blocks_at(driver, kernel->object.program, module->binding) >
+                          modules_there;
             kernel->modules[kernel->module_count++] =
                 (gp_kernel_module){i, module->module, module->binding, shared};
         }
@@ -62,7 +61,7 @@ static void list_modules(const gp_driver *driver, const gpuprim_kernel_desc *des
 
 static void inspect(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel *kernel) {
     gp_driver *driver = call->gp->driver;
-    kernel->takes = gp_program_inspect(driver, kernel->program);
+    kernel->takes = gp_program_inspect(driver, kernel->object.program);
     uint32_t params_size = kernel->takes.uniforms.params_size;
     if (params_size > GPUPRIM_MAX_PARAMS_SIZE) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
@@ -77,20 +76,18 @@ static void inspect(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kern
 
 /* Null after failing the call. */
 static gpuprim_kernel *create(gp_call *call, const gpuprim_kernel_desc *desc) {
-    gpuprim_kernel *kernel = gp_allocate(
-        &call->gp->error, 1, sizeof *kernel + desc->module_count * sizeof *kernel->modules);
+    gpuprim_kernel *kernel =
+        gp_object_create(call, sizeof *kernel + desc->module_count * sizeof *kernel->modules);
     if (!kernel) {
         return NULL;
     }
-    kernel->owner = call->gp;
     (void)snprintf(kernel->name, sizeof kernel->name, "%s", desc->name ? desc->name : "kernel");
-    kernel->program = compile(call, desc, kernel->name);
+    kernel->object.program = compile(call, desc, kernel->name);
     if (gp_ok(call)) {
         inspect(call, desc, kernel);
     }
     if (!gp_ok(call)) {
-        gp_program_delete(call->gp->driver, kernel->program);
-        free(kernel);
+        gp_object_free(call, &kernel->object);
         return NULL;
     }
     return kernel;
@@ -115,13 +112,5 @@ gpuprim_status gpuprim_kernel_create(gpuprim_context *gp, const gpuprim_kernel_d
 }
 
 void gpuprim_kernel_destroy(gpuprim_context *gp, gpuprim_kernel *kernel) {
-    if (!gp || !kernel || gp_refuse_inner_call(kernel->owner, "gpuprim_kernel_destroy")) {
-        return;
-    }
-    gp_call *call = gp_begin(kernel->owner, "gpuprim_kernel_destroy");
-    if (call) {
-        gp_program_delete(call->gp->driver, kernel->program);
-        (void)gp_end(call);
-    }
-    free(kernel);
+    gp_object_destroy(gp, "gpuprim_kernel_destroy", kernel);
 }

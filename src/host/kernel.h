@@ -3,6 +3,7 @@
 #define GPUPRIM_HOST_KERNEL_H
 
 #include "compile/program.h"
+#include "core/object.h"
 
 /* A module that a host's kernel uses. */
 typedef struct gp_kernel_module {
@@ -13,8 +14,7 @@ typedef struct gp_kernel_module {
 } gp_kernel_module;
 
 struct gpuprim_kernel {
-    gpuprim_context *owner;
-    uint32_t program;
+    gp_object object;
     gp_interface takes;
     char name[sizeof((gpuprim_timing){0}.name)];
     uint32_t module_count;

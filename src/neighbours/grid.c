@@ -60,7 +60,7 @@ gpuprim_status gpuprim_grid_create(gpuprim_context *gp, const gpuprim_grid_desc 
 }
 
 void gpuprim_grid_destroy(gpuprim_context *gp, gpuprim_grid *grid) {
-    gp_structure_destroy(gp, "gpuprim_grid_destroy", grid);
+    gp_object_destroy(gp, "gpuprim_grid_destroy", grid);
 }
 
 static void check_cell_size(gp_call *call, const gpuprim_grid_build_desc *desc, cell_plan *plan) {

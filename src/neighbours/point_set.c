@@ -62,12 +62,12 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     if (!gp_ok(call)) {
         return;
     }
-    gp_structure_reserve(call, base, size, 0);
+    gp_structure_reserve(call, base, size);
     if (!base->planned.valid) {
         const uint32_t empty[GP_HEADER_WORDS] = {[GP_HEADER_TAG] = gp_structure_tag(base->module)};
         gp_structure_write(call, base, empty, sizeof empty);
     }
-    uint32_t buffer = base->storage.buffer;
+    uint32_t buffer = base->object.storage.buffer;
     uint32_t max = build->shape.max;
     build->whole = gp_packed_view(call, buffer, 0, size / 16, 16);
     build->header = gp_packed_view(call, buffer, 0, GP_HEADER_WORDS, 4);
@@ -125,10 +125,10 @@ gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *han
     }
     const gp_point_set *set = handle;
     gp_shape shape = gp_shape_to_describe(call, field, &set->base);
-    uint32_t buffer = set->base.storage.buffer;
+    uint32_t buffer = set->base.object.storage.buffer;
     *out_info = (gpuprim_point_tree_info){
         .buffer = buffer,
-        .size = (size_t)set->base.storage.size,
+        .size = (size_t)set->base.object.storage.size,
         .sorted_points = {buffer, GP_HEADER_SIZE, GP_RECORD_SIZE},
         .sorted_indices = {buffer, (size_t)indices_offset(&shape), 4},
     };

@@ -30,7 +30,7 @@ gpuprim_status gpuprim_point_tree_create(gpuprim_context *gp, const gpuprim_poin
 }
 
 void gpuprim_point_tree_destroy(gpuprim_context *gp, gpuprim_point_tree *tree) {
-    gp_structure_destroy(gp, "gpuprim_point_tree_destroy", tree);
+    gp_object_destroy(gp, "gpuprim_point_tree_destroy", tree);
 }
 
 /* Also empties the boxes of the upper levels. */

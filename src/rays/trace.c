@@ -151,6 +151,9 @@ gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc
                                            {"out_crossings", crossings, GP_WRITE}},
                                .defines = {{"ANY_HIT", desc->any_hit},
                                            {"gpm_impl_TRACED", kind},
+                                           {"gpm_impl_TAG",
+                                            gp_structure_tag(kind ? GPUPRIM_MODULE_BVH
+                                                                  : GPUPRIM_MODULE_RAY_TREE)},
                                            {"REFILL_PERCENT", refill}},
                                .params = {{"order_latch", order.count.latch}}});
         kinds -= kind;

@@ -158,11 +158,10 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
     }
 
     void *image = build(call, desc, max_rows, &tree->info);
-    gp_structure_reserve(call, &tree->base, tree->info.size,
-                         gp_device_of(call)->tuning.sparse_from);
+    gp_structure_reserve_sparse(call, &tree->base, tree->info.size, GP_RAY_HEADER_TAG);
     gp_structure_write(call, &tree->base, image, tree->info.size);
     free(image);
-    tree->info.buffer = tree->base.storage.buffer;
+    tree->info.buffer = tree->base.object.storage.buffer;
 
     gpuprim_status status = gp_end(call);
     if (status == GPUPRIM_OK) {
@@ -174,7 +173,7 @@ gpuprim_status gpuprim_ray_tree_create(gpuprim_context *gp, const gpuprim_ray_tr
 }
 
 void gpuprim_ray_tree_destroy(gpuprim_context *gp, gpuprim_ray_tree *tree) {
-    gp_structure_destroy(gp, "gpuprim_ray_tree_destroy", tree);
+    gp_object_destroy(gp, "gpuprim_ray_tree_destroy", tree);
 }
 
 gpuprim_status gpuprim_ray_tree_get_info(gpuprim_context *gp, const gpuprim_ray_tree *tree,

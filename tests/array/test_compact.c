@@ -272,6 +272,28 @@ static void compact_needs_little_scratch(void **state) {
     assert_true(info.scratch_size <= count * 4 / 100 + 4096);
 }
 
+static void gather_gives_the_missing_word(void **state) {
+    test_env *env = *state;
+    const uint32_t records[8] = {1, 2, 3, 4, 5, 6, 7, 8}, indices[] = {GPUPRIM_NONE, 1, 2};
+    for (uint32_t words = 1; words <= 4; words++) {
+        const size_t size = words * sizeof(uint32_t);
+        const gpuprim_gather_desc desc = {.records = test_view(env, records, 2, size),
+                                          .record_size = size,
+                                          .record_count.max = 2,
+                                          .indices = test_view(env, indices, 3, 4),
+                                          .count.max = 3,
+                                          .out_records = test_view(env, NULL, 3, size),
+                                          .missing = 0x7F800000};
+        assert_ok(env, gpuprim_gather(env->gp, &desc));
+        assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
+        uint32_t expected[12];
+        for (uint32_t i = 0; i < 3 * words; i++) {
+            expected[i] = i / words == 1 ? records[i] : desc.missing;
+        }
+        assert_view_equal(env, desc.out_records, expected, 3, size);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compacts_at_every_seam),
@@ -287,6 +309,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(gathers_from_many_records),
         cmocka_unit_test(gathers_records_of_any_size),
         cmocka_unit_test(gather_reports_a_bad_index),
+        cmocka_unit_test(gather_gives_the_missing_word),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -143,12 +143,25 @@ static void refuses_bad_meshes(void **state) {
     models_destroy(env, meshes, 2);
 }
 
+/* The list is far shorter than it claims, so reading on would crash. */
+static void refuses_too_many_meshes_at_once(void **state) {
+    test_env *env = *state;
+    bvh_model *meshes = model_build_meshes(env, 1);
+    bvh_model model = model_instances(env, ITEMS, meshes, 1);
+    const gpuprim_bvh_build_desc good = model_build_desc(env, &model);
+    REFUSE(d.mesh_count = 1u << 25, LIMIT, "mesh_count is 33554432");
+    REFUSE(d.mesh_count = UINT32_MAX, LIMIT, "mesh_count is 4294967295");
+    gpuprim_bvh_destroy(env->gp, model.bvh);
+    models_destroy(env, meshes, 1);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(refuses_null_and_unbuilt_and_foreign_bvhs),
         cmocka_unit_test(needs_one_kind_of_items_from_outside_itself),
         cmocka_unit_test(refuses_bad_vertices_and_indices),
         cmocka_unit_test(refuses_bad_meshes),
+        cmocka_unit_test(refuses_too_many_meshes_at_once),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

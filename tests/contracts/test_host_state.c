@@ -203,14 +203,65 @@ static void a_full_debug_stack_and_rasterizer_discard_are_no_obstacle(void **sta
     }
 }
 
-static void a_program_deleted_while_in_use_gives_way_to_none(void **state) {
-    test_env *env = *state;
+static void a_program_deleted_while_in_use_lives_until_the_host_leaves_it(void **state) {
     GLuint program = vertex_program();
     glUseProgram(program);
     glDeleteProgram(program);
-    strict_current_rules()->may_change_state = true;
-    use_the_library(env);
-    assert_int_equal(take_snapshot().program, 0);
+    check_state_survives(*state);
+    assert_int_equal(take_snapshot().program, program);
+    glUseProgram(0);
+    run_kernel(*state, ((test_env *)*state)->gp); /* Mesa holds on to it until the next kernel */
+    assert_false(glIsProgram(program));
+}
+
+/* The fragment stage leaves a gap among its locations. */
+static GLuint program_with_subroutines(void) {
+    const char *functions = "#version 430\n"
+                            "subroutine float kind();\n"
+                            "layout(index = 0) subroutine(kind) float zero() { return 0.0; }\n"
+                            "layout(index = 1) subroutine(kind) float one() { return 1.0; }\n"
+                            "layout(index = 2) subroutine(kind) float two() { return 2.0; }\n";
+    const char *vertex = "out gl_PerVertex { vec4 gl_Position; };\n"
+                         "subroutine uniform kind f;\n"
+                         "void main() { gl_Position = vec4(f()); }\n";
+    const char *fragment = "layout(location = 0) subroutine uniform kind f;\n"
+                           "layout(location = 2) subroutine uniform kind g;\n"
+                           "out vec4 colour;\n"
+                           "void main() { colour = vec4(f() + g()); }\n";
+    GLuint program = glCreateProgram();
+    test_attach_shader(program, GL_VERTEX_SHADER, (const char *[]){functions, vertex}, 2);
+    test_attach_shader(program, GL_FRAGMENT_SHADER, (const char *[]){functions, fragment}, 2);
+    glProgramParameteri(program, GL_PROGRAM_SEPARABLE, GL_TRUE);
+    glLinkProgram(program);
+    return program;
+}
+
+static GLuint subroutine_at(GLenum stage, GLint location) {
+    GLuint index = GL_INVALID_INDEX;
+    glGetUniformSubroutineuiv(stage, location, &index);
+    return index;
+}
+
+static void subroutine_uniforms_are_restored(void **state) {
+    if (host_gl_wants_es()) {
+        skip();
+    }
+    GLuint program = program_with_subroutines(), pipeline;
+    glGenProgramPipelines(1, &pipeline);
+    glUseProgramStages(pipeline, GL_VERTEX_SHADER_BIT | GL_FRAGMENT_SHADER_BIT, program);
+    for (GLuint round = 0; round < 4; round++) {
+        glUseProgram(round < 2 ? program : 0);
+        glBindProgramPipeline(round < 2 ? 0 : pipeline);
+        const GLuint chosen[3] = {1 + round % 2, 0, 2 - round % 2};
+        glUniformSubroutinesuiv(GL_VERTEX_SHADER, 1, &chosen[2]);
+        glUniformSubroutinesuiv(GL_FRAGMENT_SHADER, 3, chosen);
+        check_state_survives(*state);
+        assert_int_equal(subroutine_at(GL_VERTEX_SHADER, 0), chosen[2]);
+        assert_int_equal(subroutine_at(GL_FRAGMENT_SHADER, 0), chosen[0]);
+        assert_int_equal(subroutine_at(GL_FRAGMENT_SHADER, 2), chosen[2]);
+    }
+    glDeleteProgramPipelines(1, &pipeline);
+    glDeleteProgram(program);
 }
 
 static void transform_feedback_must_be_paused(void **state) {
@@ -248,7 +299,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(bindings_and_the_program_are_restored),
         cmocka_unit_test(a_running_timer_and_a_pending_error_are_left_alone),
         cmocka_unit_test(a_full_debug_stack_and_rasterizer_discard_are_no_obstacle),
-        cmocka_unit_test(a_program_deleted_while_in_use_gives_way_to_none),
+        cmocka_unit_test(a_program_deleted_while_in_use_lives_until_the_host_leaves_it),
+        cmocka_unit_test(subroutine_uniforms_are_restored),
         cmocka_unit_test(transform_feedback_must_be_paused),
         cmocka_unit_test(a_host_can_opt_out_of_the_restore),
     };

@@ -28,7 +28,8 @@ static void the_gpu_behind_zink_is_known_by_the_renderer(void **state) {
     assert_int_not_equal(radeon.sort_large_rows, native.sort_large_rows);
     assert_memory_equal(&direct3d, &radeon, sizeof radeon);
     assert_true(native.polls_by_loads && !zink.polls_by_loads);
-    assert_int_equal(zink.sparse_from, 0);
+    assert_true(native.orders_atomics && !zink.orders_atomics && !radeon.orders_atomics);
+    assert_int_equal(zink.sparse_above, 0);
     assert_int_equal(zink.quads_in_halves, !((test_env *)*state)->info.es);
     assert_false(native.quads_in_halves || radeon.quads_in_halves);
 }
@@ -39,8 +40,7 @@ static void a_host_can_do_without_sparse_buffers(void **state) {
         env.desc.no_sparse_buffers = refused;
         const gp_tuning t = tuning_on(&env, "NVIDIA Corporation", "NVIDIA H100");
         const bool sparse = !refused && !env.info.es;
-        assert_int_equal(t.sparse_from != 0, sparse);
-        assert_int_equal(t.sparse_bvh_from != 0, sparse);
+        assert_int_equal(t.sparse_above != 0, sparse);
         assert_int_equal(t.copied_reads_from != 0, sparse);
     }
 }

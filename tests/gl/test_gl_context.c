@@ -1,8 +1,10 @@
 /* Calls at a time when GL cannot take them: in another GL context or none, after a GPU reset, under
  * conditional rendering, and inside another call. The library has the driver's own table here. */
 #include "operations.h"
+#include "query_fixture.h"
 
 #include "gpuprim/headless.h"
+#include "harness/strict.h"
 
 #include <glad/gl.h>
 
@@ -81,7 +83,13 @@ static trip go(elsewhere place) {
     trip t = {EGL(void *, GetCurrentDisplay, void)(), EGL(void *, GetCurrentContext, void)(), NULL};
     if (place != NO_CONTEXT) {
         const bool es = host_gl_wants_es();
-        const int32_t version[] = {0x3098, es ? 3 : 4, 0x30FB, es ? 2 : 3, 0x3038};
+        GLint on_reset = 0; /* which contexts that share objects must agree on */
+        glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &on_reset);
+        const int32_t strategy = on_reset != GL_LOSE_CONTEXT_ON_RESET ? 0x3038
+                                 : es                                 ? 0x3138
+                                                                      : 0x31BD;
+        const int32_t version[] = {0x3098,   es ? 3 : 4, 0x30FB, es ? 2 : 3,
+                                   strategy, 0x31BF,     0x3038};
         t.away = EGL(void *, CreateContext, void *, void *, void *, const int32_t *)(
             t.display, NULL, place == SHARING_CONTEXT ? t.home : NULL, version);
         assert_non_null(t.away);
@@ -206,6 +214,78 @@ static void a_destroy_elsewhere_deletes_nothing_there(void **state) {
     come_back(&first);
     assert_true(buffer && kernel && tree);
     assert_int_equal(survivors, 8);
+}
+
+/* A BVH, a kernel and a buffer, with the GL names that they hold. */
+typedef struct belongings {
+    gpuprim_context *gp;
+    gpuprim_bvh *bvh;
+    gpuprim_kernel *kernel;
+    uint32_t bvh_buffer, buffer;
+} belongings;
+
+static belongings make_belongings(test_env *env) {
+    belongings b = {0};
+    assert_ok(env, gpuprim_create(&env->desc, &b.gp));
+    assert_ok(env, gpuprim_bvh_create(b.gp, &(gpuprim_bvh_desc){0}, &b.bvh));
+    assert_ok(env, gpuprim_bvh_build(b.gp, &(gpuprim_bvh_build_desc){.bvh = b.bvh}));
+    gpuprim_bvh_info info;
+    assert_ok(env, gpuprim_bvh_get_info(b.gp, b.bvh, &info));
+    b.bvh_buffer = info.buffer;
+    const gpuprim_kernel_desc kernel = {.source = "layout(local_size_x = 1) in; void main() {}"};
+    assert_ok(env, gpuprim_kernel_create(b.gp, &kernel, &b.kernel));
+    assert_ok(env, gpuprim_buffer_create(b.gp, &(gpuprim_buffer_desc){.size = 4}, &b.buffer));
+    return b;
+}
+
+static void a_context_frees_what_is_left_but_for_the_hosts_buffers(void **state) {
+    test_env *env = *state;
+    const uint32_t before = strict_live_objects();
+    const belongings b = make_belongings(env);
+    gpuprim_destroy(b.gp);
+    assert_false(glIsBuffer(b.bvh_buffer));
+    assert_true(glIsBuffer(b.buffer));
+    gpuprim_buffer_destroy(env->gp, b.buffer);
+    assert_int_equal(strict_live_objects(), before);
+}
+
+static void what_is_destroyed_elsewhere_is_freed_by_the_next_call(void **state) {
+    test_env *env = *state;
+    for (elsewhere place = NO_CONTEXT; place < PLACES; place++) {
+        const belongings b = make_belongings(env);
+        const uint32_t before = strict_live_objects();
+        trip t = go(place);
+        gpuprim_bvh_destroy(b.gp, b.bvh);
+        gpuprim_kernel_destroy(b.gp, b.kernel);
+        gpuprim_buffer_destroy(b.gp, b.buffer);
+        come_back(&t);
+        assert_ok(env, gpuprim_faults_clear(b.gp));
+        assert_false(glIsBuffer(b.bvh_buffer) || glIsBuffer(b.buffer));
+        assert_int_equal(strict_live_objects(), before - 3);
+        gpuprim_destroy(b.gp);
+    }
+}
+
+/* A context that is destroyed elsewhere leaves its mark behind. The next is made in a new GL
+ * context, which gives its mark the same name, and most likely at the same address. */
+static void the_mark_of_a_destroyed_context_fits_no_other(void **state) {
+    (void)state;
+    const gpuprim_context_desc desc = {gpuprim_headless_get_proc_address, .portable = true};
+    for (int round = 0; round < 10; round++) {
+        const trip first = go(OTHER_CONTEXT), second = go(OTHER_CONTEXT);
+        gpuprim_context *gp = NULL;
+        make_current(&first, first.away);
+        gpuprim_create(&desc, &gp);
+        make_current(&second, second.away);
+        gpuprim_destroy(gp);
+        gpuprim_create(&desc, &gp);
+        make_current(&first, first.away);
+        const gpuprim_status status = gpuprim_faults_clear(gp);
+        gpuprim_destroy(gp);
+        come_back(&second);
+        come_back(&first);
+        assert_int_equal(status, GPUPRIM_ERROR_STATE);
+    }
 }
 
 /* ---- A simulated reset, in each way that a driver may show one ---- */
@@ -339,6 +419,32 @@ static void a_dropped_call_does_not_spoil_the_next(void **state) {
     }
 }
 
+/* The mesh changes, and then some builds of its instances are dropped before one runs. */
+static void a_dropped_build_of_instances_is_made_good_by_the_next(void **state) {
+    test_env own = *(test_env *)*state;
+    test_env *env = &own;
+    own.gp = context_with(*state, gpuprim_headless_get_proc_address);
+    const transform moved = {{{1, 0, 0, 0.5f}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    subject shape = {0}, instances = {0};
+    for (uint32_t round = 0; round < 8; round++) {
+        const mesh m = test_random_soup(env, 100);
+        subject_set_mesh(env, &shape, &m, false);
+        for (uint32_t dropped = 0; dropped < round % 4; dropped++) {
+            GLuint query = begin_dropping();
+            subject_set_instances(env, &instances, &shape, 1, &moved, 1, false);
+            end_dropping(query);
+            if (round >= 4) {
+                glFinish();
+            }
+        }
+        subject_set_instances(env, &instances, &shape, 1, &moved, 1, round % 2);
+        assert_true(check_rays(env, &instances, subject_rays(env, &instances, 100), 100).found >
+                    10);
+    }
+    subject_destroy(env, &instances);
+    subject_destroy(env, &shape);
+}
+
 /* It reads back whether it has ended, and so can tell. A driver may also ignore the condition. */
 static void a_dropped_blocking_search_is_an_error(void **state) {
     test_env *env = *state;
@@ -412,9 +518,13 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_sort_elsewhere_is_refused_and_the_next_is_right),
         cmocka_unit_test(every_call_elsewhere_is_refused),
         cmocka_unit_test(a_destroy_elsewhere_deletes_nothing_there),
+        cmocka_unit_test(a_context_frees_what_is_left_but_for_the_hosts_buffers),
+        cmocka_unit_test(what_is_destroyed_elsewhere_is_freed_by_the_next_call),
+        cmocka_unit_test(the_mark_of_a_destroyed_context_fits_no_other),
         cmocka_unit_test(a_read_after_a_reset_fails_and_so_does_all_that_follows),
         cmocka_unit_test(a_failed_map_is_an_error_and_keeps_the_ticket),
         cmocka_unit_test(a_dropped_call_does_not_spoil_the_next),
+        cmocka_unit_test(a_dropped_build_of_instances_is_made_good_by_the_next),
         cmocka_unit_test(a_dropped_blocking_search_is_an_error),
         cmocka_unit_test(a_call_from_a_debug_callback_is_refused_and_the_outer_is_right),
     };

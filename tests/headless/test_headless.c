@@ -193,6 +193,21 @@ static void null_arguments_are_refused_or_ignored(void **state) {
     gpuprim_headless_destroy(NULL);
 }
 
+/* EGL says whether it can ask for that. */
+static void a_context_is_told_of_resets(void **state) {
+    (void)state;
+    gpuprim_headless *headless = create(NULL);
+    const char *extensions = EGL(const char *, QueryString, void *,
+                                 int32_t)(EGL(void *, GetCurrentDisplay, void)(), 0x3055);
+    const bool can = strstr(extensions, "EGL_EXT_create_context_robustness") != NULL;
+    const GLint strategy = can ? gl_integer(GL_RESET_NOTIFICATION_STRATEGY) : 0;
+    gpuprim_headless_destroy(headless);
+    if (!can) {
+        skip();
+    }
+    assert_int_equal(strategy, GL_LOSE_CONTEXT_ON_RESET);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hardware_comes_first_and_is_the_default),
@@ -204,6 +219,7 @@ int main(void) {
         cmocka_unit_test(a_context_moves_between_threads_once_released),
         cmocka_unit_test(the_library_needs_a_current_context),
         cmocka_unit_test(null_arguments_are_refused_or_ignored),
+        cmocka_unit_test(a_context_is_told_of_resets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

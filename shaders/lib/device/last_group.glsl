@@ -3,15 +3,18 @@
 
 shared bool gp_is_last;
 
-// `counter` is a word from gp_zeroed, for this many groups. The whole group must call it together. No
-// fence follows the count: gp_receive passes every cache, and is not issued before the count is back.
+// `counter` is a word from gp_zeroed, for this many groups. The whole group must call it together.
 bool gp_finishes_last_of(uint groups, uint counter) {
     memoryBarrierBuffer();
     barrier();
     if (GP_THREAD == 0u) {
         gp_is_last = atomicAdd(gp_zeroed(counter), 1u) == groups - 1u;
+        gp_fence_before_receiving();
     }
     GP_BARRIER();
+    if (gp_is_last) {
+        gp_fence_before_receiving(); // a barrier orders only shared memory
+    }
     return gp_is_last;
 }
 

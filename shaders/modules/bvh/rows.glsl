@@ -16,14 +16,12 @@ layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block
 
 #define gpm_impl_ANY_KIND (GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES)
 
-// Whether the buffer is a BVH of one of those kinds. The library's kernels know that it is a BVH.
+// Whether the buffer is a BVH of one of those kinds, and has not lost its memory.
 bool gpm_impl_holds(uint kinds) {
-#ifdef gpm_impl_TAG
     // llvmpipe runs loops for the lanes that no invocation fills, and gives those zeros except from a
     // constant address. A node of zeros is its own child, so they must not see the tag.
     uint tag = gpm_impl_row(gp_opaque(uint(GP_BVH_HEADER_TAG / 4)))[GP_BVH_HEADER_TAG % 4];
-    kinds = tag == gpm_impl_TAG ? kinds : 0u;
-#endif
+    kinds = tag == uint(gpm_impl_TAG) ? kinds : 0u;
     return (gpm_impl_header(GP_BVH_HEADER_KIND) & kinds) != 0u;
 }
 

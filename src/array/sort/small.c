@@ -25,7 +25,7 @@ static void run(gp_call *call, const gp_sort_args *args, gp_view parked, step wa
                                {"values", args->values, GP_READ},
                                {"out_keys", args->out_keys, GP_WRITE},
                                {"out_values", args->out_values, GP_WRITE},
-                               {"sorted", parked, GP_READ_WRITE}},
+                               {"sorted", parked, GP_READ_WRITE | GP_RECEIVED}},
                    .defines = {{"MOST_KEYS", gp_small_sort_limit(call, args->order)}},
                    .params = {{"finished", both ? gp_zeroed(call, 1) : GPUPRIM_NONE},
                               {"only_unparks", wanted == UNPARK},

@@ -214,12 +214,9 @@ typedef struct gpuprim_runs_desc {
  * Faults: GPUPRIM_FAULT_OUTPUT_FULL; the first runs survive, each with its true end. */
 GPUPRIM_API gpuprim_status gpuprim_runs(gpuprim_context *gp, const gpuprim_runs_desc *desc);
 
-/* An integer v is in bin floor((v - low) * bin_count / (high - low)), exactly; for integers, low
- * and high must be multiples of 2^-16, from -2^32 to 2^32.
- *
- * A float v is counted if low <= v < high, exactly. Its bin is computed in floats, as
- * (uint32_t)((v - (float)low) * (float)(bin_count / (high - low))), and kept within the bins. So a
- * value within rounding of the edge between two bins may be in either. */
+/* A value v is in bin floor((v - low) * bin_count / (high - low)), exactly. So one on the edge
+ * between two bins is in the upper. For integers, low and high must be multiples of 2^-16, from
+ * -2^32 to 2^32. */
 typedef struct gpuprim_histogram_desc {
     gpuprim_view values;
     gpuprim_type type; /* u32, i32 or f32 */
@@ -229,6 +226,7 @@ typedef struct gpuprim_histogram_desc {
     double high;              /* if both are 0, over [0, bin_count) */
     gpuprim_view out_counts;  /* optional: a uint a bin */
     gpuprim_view out_offsets; /* optional: the exclusive sums of the counts, and one more */
+    bool include_high;        /* a value equal to `high` is in the last bin */
 } gpuprim_histogram_desc;
 
 /* NaN and values outside the range are not counted. At least one output is needed.

@@ -84,9 +84,10 @@ void write_counts() {
 #endif
 
 #if FLOAT_KEYS
+#include "array/float_bins.glsl"
+
 uint bin_of(uint key, uint above_first) {
-    precise float place = (uintBitsToFloat(key) - uintBitsToFloat(low)) * uintBitsToFloat(scale);
-    return min(uint(max(place, 0.0)), bin_count - 1u);
+    return float_bin(key);
 }
 #else
 // The high word of a * b + c + d.
@@ -107,7 +108,7 @@ uint bin_of(uint key, uint above_first) {
 
 void visit_key(key_t key, uint index) {
     uint above_first = key_rank(key) - first_rank;
-    uint bin = bin_of(key, above_first);
+    uint bin = min(bin_of(key, above_first), bin_count - 1u); // `high` itself may count
     count_value(above_first <= rank_span ? bin : GP_NONE);
 }
 

@@ -4,10 +4,12 @@
 #include "shaders/array/histogram.h"
 
 #include <float.h>
+#include <math.h>
 
 enum {
-    KEYS_A_GROUP = 4096, /* at least */
-    UNIT = 1 << 16       /* the bounds of integer bins are whole numbers of its inverse */
+    KEYS_A_GROUP = 4096,    /* at least */
+    FLOAT_RANGE_BITS = 112, /* of 128: the rest hold a distance of many bins, and its sign */
+    UNIT = 1 << 16          /* the bounds of integer bins are whole numbers of its inverse */
 };
 
 void gp_shape_key_visits(const gp_call *call, gp_pass *pass) {
@@ -22,15 +24,32 @@ typedef struct ranks {
     int64_t first, end;
 } ranks;
 
-/* The rank of the least float that is not below the bound. */
-static int64_t float_rank(double bound) {
+/* The least float that is not below the bound. */
+static float float_from(double bound) {
     float nearest = (float)bound;
-    uint32_t bits = gp_float_bits(nearest);
-    int64_t magnitude = bits & 0x7FFFFFFFu;
-    return 0x7F800000 + (bits >> 31 ? -magnitude : magnitude) + (nearest < bound);
+    return nearest < bound ? nextafterf(nearest, INFINITY) : nearest;
 }
 
-static ranks map_floats(gp_call *call, gp_pass *pass, double low, double high, uint32_t bin_count) {
+static int64_t float_rank(float value) {
+    uint32_t bits = gp_float_bits(value);
+    int64_t magnitude = bits & 0x7FFFFFFFu;
+    return 0x7F800000 + (bits >> 31 ? -magnitude : magnitude);
+}
+
+/* Adds a bound in units of 2^unit, modulo 2^128, as four params from the lowest word up. It has
+ * bits below the unit only if it is under 2^-59 of the other bound, and is then rounded up. */
+static void add_bound(gp_pass *pass, const char *const names[4], double bound, int unit) {
+    double rest = ceil(ldexp(bound, -unit));
+    for (uint32_t i = 0; i < 4; i++) {
+        double above = floor(rest * 0x1p-32);
+        gp_add_param(pass, names[i], (uint32_t)(rest - above * 0x1p32));
+        rest = above;
+    }
+}
+
+/* Adds the params of array/float_bins.glsl. */
+static ranks map_floats(gp_call *call, gp_pass *pass, double low, double high, uint32_t bin_count,
+                        bool include_high) {
     double scale = bin_count / (high - low);
     if (low < -FLT_MAX || high > FLT_MAX || high - low > FLT_MAX || scale < FLT_MIN ||
         scale > 0x1p100) {
@@ -40,9 +59,20 @@ static ranks map_floats(gp_call *call, gp_pass *pass, double low, double high, u
                 low, high);
         return (ranks){0};
     }
-    gp_add_param(pass, "low", gp_float_bits((float)low));
+    const float first = float_from(low), end = float_from(high);
+    int exponent;
+    const bool is_exact = low == 0 && frexp(scale, &exponent) == 0.5 && scale * high == bin_count;
+    gp_add_param(pass, "first_value", gp_float_bits(first));
+    gp_add_param(pass, "first_place", gp_float_bits((float)fmin((first - low) * scale, bin_count)));
     gp_add_param(pass, "scale", gp_float_bits((float)scale));
-    return (ranks){float_rank(low), float_rank(high)};
+    gp_add_param(pass, "doubt", gp_float_bits(is_exact ? 0 : 0x1p-21f));
+
+    const int unit = ilogb(high - low) - FLOAT_RANGE_BITS;
+    gp_add_param(pass, "unit_exponent", (uint32_t)unit);
+    gp_add_param(pass, "range_in_top_word", gp_float_bits((float)ldexp(high - low, -unit - 96)));
+    add_bound(pass, (const char *const[]){"low_0", "low_1", "low_2", "low_3"}, low, unit);
+    add_bound(pass, (const char *const[]){"high_0", "high_1", "high_2", "high_3"}, high, unit);
+    return (ranks){float_rank(first), float_rank(end) + (include_high && end == high)};
 }
 
 /* Adds a * b / divisor as four params: the whole part, then 96 bits after the point, rounded up. A
@@ -75,7 +105,7 @@ static int64_t integer_rank(int64_t units, int64_t least) {
 }
 
 static ranks map_integers(gp_call *call, gp_pass *pass, double low, double high, uint32_t bin_count,
-                          int64_t least) {
+                          bool include_high, int64_t least) {
     if (!is_in_units(low) || !is_in_units(high)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "low is %.17g and high is %.17g, but for integers each must be a multiple of "
@@ -85,7 +115,8 @@ static ranks map_integers(gp_call *call, gp_pass *pass, double low, double high,
     }
     int64_t low_units = (int64_t)(low * UNIT);
     int64_t high_units = (int64_t)(high * UNIT);
-    ranks counted = {integer_rank(low_units, least), integer_rank(high_units, least)};
+    ranks counted = {integer_rank(low_units, least),
+                     integer_rank(high_units + include_high, least)};
     uint64_t width = (uint64_t)(high_units - low_units);
     uint64_t lead =
         counted.first < counted.end ? (uint64_t)((counted.first + least) * UNIT - low_units) : 0;
@@ -106,9 +137,9 @@ static ranks map_values(gp_call *call, gp_pass *pass, const gpuprim_histogram_de
         gp_fail(call, GPUPRIM_ERROR_VALUE, "low is %g and high is %g, but low must be below high",
                 low, high);
     } else if (desc->type == GPUPRIM_F32) {
-        return map_floats(call, pass, low, high, desc->bin_count);
+        return map_floats(call, pass, low, high, desc->bin_count, desc->include_high);
     } else {
-        return map_integers(call, pass, low, high, desc->bin_count,
+        return map_integers(call, pass, low, high, desc->bin_count, desc->include_high,
                             desc->type == GPUPRIM_I32 ? INT32_MIN : 0);
     }
     return (ranks){0};

@@ -20,6 +20,7 @@ typedef struct histogram_case {
     uint32_t spare; /* items past the count, which is then on the GPU */
     histogram_outputs outputs;
     layout layout;
+    bool include_high;
 } histogram_case;
 
 static uint32_t usual_count(const test_env *env) {
@@ -57,6 +58,12 @@ static uint32_t *values_around(test_env *env, reference_bins bins, uint32_t coun
     return values;
 }
 
+static double number_of(gpuprim_type type, uint32_t bits) {
+    float real;
+    memcpy(&real, &bits, sizeof real);
+    return type == GPUPRIM_F32 ? (double)real : type == GPUPRIM_I32 ? (double)(int32_t)bits : bits;
+}
+
 /* Returns the counts that the GPU was found to agree with. */
 static const uint32_t *check_histogram(test_env *env, histogram_case c) {
     uint32_t max = c.count + c.spare, bins = c.bins.count;
@@ -69,7 +76,8 @@ static const uint32_t *check_histogram(test_env *env, histogram_case c) {
                                    .count = count_with_spare(env, c.count, c.spare),
                                    .bin_count = bins,
                                    .low = c.bins.low,
-                                   .high = c.bins.high};
+                                   .high = c.bins.high,
+                                   .include_high = c.include_high};
     if (c.outputs != OFFSETS_ALONE) {
         desc.out_counts = view_in(env, c.layout, NULL, bins, 4);
     }
@@ -80,6 +88,10 @@ static const uint32_t *check_histogram(test_env *env, histogram_case c) {
 
     uint32_t *counts = test_array(env, bins, 4), *offsets = test_array(env, bins + 1, 4);
     reference_histogram(c.bins, values, c.count, counts);
+    const double high = c.bins.low == 0 && c.bins.high == 0 ? bins : c.bins.high;
+    for (uint32_t i = 0; i < c.count && c.include_high; i++) {
+        counts[bins - 1] += number_of(c.bins.type, values[i]) == high;
+    }
     offsets[bins] = reference_scan(GPUPRIM_U32, GPUPRIM_SUM, false, counts, bins, offsets);
     assert_output_equal(env, desc.out_counts, counts, bins, 4);
     assert_output_equal(env, desc.out_offsets, offsets, bins + 1, 4);
@@ -87,8 +99,10 @@ static const uint32_t *check_histogram(test_env *env, histogram_case c) {
 }
 
 static void check_each_range(test_env *env, const reference_bins *ranges, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        check_histogram(env, (histogram_case){.bins = ranges[i], .count = usual_count(env) / 4});
+    for (size_t i = 0; i < 2 * count; i++) {
+        check_histogram(env, (histogram_case){.bins = ranges[i / 2],
+                                              .count = usual_count(env) / 4,
+                                              .include_high = i % 2});
         test_release(env);
     }
 }
@@ -108,7 +122,40 @@ static void leaves_out_high_and_nan(void **state) {
     assert_memory_equal(check_histogram(env, c), ((uint32_t[]){0, 0, 0, 0}), 8);
 }
 
-static void bins_floats_by_the_formula(void **state) {
+static void a_float_on_an_edge_is_in_the_bin_above(void **state) {
+    float values[820];
+    for (uint32_t i = 0; i < 820; i++) {
+        values[i] = (float)i;
+    }
+    histogram_case c = {.bins = {GPUPRIM_F32, 20, 0, 820}, .values = values, .count = 820};
+    const uint32_t *counts = check_histogram(*state, c);
+    for (uint32_t bin = 0; bin < 20; bin++) {
+        assert_int_equal(counts[bin], 41);
+    }
+
+    c = (histogram_case){.bins = {GPUPRIM_F32, 3, -0.1, 0.2}, .count = 5};
+    c.values = (const float[]){-1e-45f, -1e-20f, -0.0f, 0.0f, 1e-45f};
+    assert_memory_equal(check_histogram(*state, c), ((uint32_t[]){2, 3, 0}), 12);
+}
+
+static void bins_floats_in_random_ranges(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < (env->software ? 100 : 600) * env->effort; round++) {
+        const double scale = ldexp(1, (int)rng_below(&env->rng, 100) - 50);
+        const double step = round % 3 ? 1 : 0.1;
+        const double low =
+            ((double)rng_below(&env->rng, 2u << rng_below(&env->rng, 28)) - 99) * step;
+        const double width = (1 + rng_below(&env->rng, 2u << rng_below(&env->rng, 20))) * step;
+        const reference_bins bins = {GPUPRIM_F32,
+                                     1 + rng_below(&env->rng, 2u << rng_below(&env->rng, 16)),
+                                     low * scale, (low + width) * scale};
+        check_histogram(env,
+                        (histogram_case){.bins = bins, .count = 2000, .include_high = round % 2});
+        test_release(env);
+    }
+}
+
+static void bins_floats_exactly(void **state) {
     const reference_bins ranges[] = {{GPUPRIM_F32, 256, 0, 0},
                                      {GPUPRIM_F32, 256, 0, 1},
                                      {GPUPRIM_F32, 1, -1, 0},
@@ -305,7 +352,9 @@ static void names_bad_arguments(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(leaves_out_high_and_nan),
-        cmocka_unit_test(bins_floats_by_the_formula),
+        cmocka_unit_test(a_float_on_an_edge_is_in_the_bin_above),
+        cmocka_unit_test(bins_floats_in_random_ranges),
+        cmocka_unit_test(bins_floats_exactly),
         cmocka_unit_test(bins_integers_exactly),
         cmocka_unit_test(bins_integers_in_random_ranges),
         cmocka_unit_test(takes_any_number_of_bins),

@@ -1,5 +1,6 @@
 #include "group_reference.h"
 
+#include <math.h>
 #include <string.h>
 
 void reference_segmented_reduce(gpuprim_type type, gpuprim_op op, uint32_t components,
@@ -58,12 +59,36 @@ uint32_t reference_runs(reference_order order, const uint32_t *keys, uint32_t co
     return runs;
 }
 
-static uint32_t float_bin(reference_bins bins, float value) {
+/* The sign of a sum of products, exactly. Each product is split into two doubles, and the sum is
+ * kept as terms that do not overlap, from the least up (Shewchuk 1997). */
+static bool is_negative(const double factors[3][2]) {
+    double terms[6];
+    for (size_t count = 0; count < 6; count++) {
+        const double *f = factors[count / 2];
+        const double product = f[0] * f[1];
+        double sum = count % 2 ? product : fma(f[0], f[1], -product);
+        for (size_t i = 0; i < count; i++) {
+            const double next = sum + terms[i], part = next - sum;
+            terms[i] = (sum - (next - part)) + (terms[i] - part);
+            sum = next;
+        }
+        terms[count] = sum;
+    }
+    size_t top = 5;
+    while (top > 0 && terms[top] == 0) {
+        top--;
+    }
+    return terms[top] < 0;
+}
+
+static uint32_t float_bin(reference_bins bins, double value) {
     if (!(value >= bins.low && value < bins.high)) {
         return GPUPRIM_NONE;
     }
-    float place = (value - (float)bins.low) * (float)(bins.count / (bins.high - bins.low));
-    return place <= 0 ? 0 : place >= (double)bins.count ? bins.count - 1 : (uint32_t)place;
+    const double edge = round((value - bins.low) / (bins.high - bins.low) * bins.count);
+    const double past[3][2] = {
+        {value, bins.count}, {bins.low, edge - bins.count}, {bins.high, -edge}};
+    return (uint32_t)edge - is_negative(past);
 }
 
 /* In units of 2^-16, where the product takes up to 81 bits. */

@@ -33,7 +33,7 @@ typedef struct reference_bins {
     double low, high; /* as in a gpuprim_histogram_desc */
 } reference_bins;
 
-/* By the formulas of array.h; GPUPRIM_NONE for a value that is not counted. */
+/* By the formula of array.h; GPUPRIM_NONE for a value that is not counted. */
 uint32_t reference_bin(reference_bins bins, uint32_t value);
 
 /* Writes every bin's count. */

@@ -1,0 +1,62 @@
+// The bin of a float, exactly. Floats tell it unless the value is very near an edge between bins, and
+// then integers decide: edge k has been reached if value * bins >= (bins - k) * low + k * high.
+//
+// Those integers are in units of 2^unit_exponent, and have four words, the lowest first. They may overflow,
+// since only their difference counts, and that is small.
+
+uvec4 wide_add(uvec4 a, uvec4 b) {
+    uvec4 sum = a + b;
+    bool carry = sum.x < a.x;
+    for (int i = 1; i < 4; i++) {
+        sum[i] += uint(carry);
+        carry = sum[i] < a[i] || (carry && sum[i] == a[i]);
+    }
+    return sum;
+}
+
+uvec4 wide_times(uvec4 a, uint factor) {
+    uvec4 high, low;
+    umulExtended(a, uvec4(factor), high, low);
+    return wide_add(low, uvec4(0u, high.xyz));
+}
+
+// The word shifted left by each amount, or right by a negative one.
+uvec4 shifted(uint word, ivec4 by) {
+    uvec4 moved = uvec4(word) << uvec4(clamp(by, 0, 31)) >> uvec4(clamp(-by, 0, 31));
+    return moved * uvec4(lessThan(abs(by), ivec4(32)));
+}
+
+// value * bins, rounded down to a unit.
+uvec4 scaled_value(uint bits) {
+    uint exponent = bits >> 23u & 0xFFu;
+    int mantissa = int(bits & 0x7FFFFFu | min(exponent, 1u) << 23u);
+    int high, low;
+    imulExtended(bits >> 31u != 0u ? -mantissa : mantissa, int(bin_count), high, low);
+    ivec4 by = int(max(exponent, 1u)) - 150 - int(unit_exponent) - ivec4(0, 32, 64, 96);
+    return shifted(uint(low), by) | shifted(uint(high), by + 32) | shifted(uint(high >> 31), max(by + 64, 0));
+}
+
+// The top word of how far the value is past the edge: negative if it has not reached it.
+int past_edge(uvec4 value, uint edge) {
+    uvec4 at_edge = wide_add(wide_times(uvec4(low_0, low_1, low_2, low_3), bin_count - edge),
+                             wide_times(uvec4(high_0, high_1, high_2, high_3), edge));
+    return int(~wide_add(~value, at_edge).w); // ~(~a + b) is a - b
+}
+
+// It means nothing for a value outside the range.
+uint float_bin(uint bits) {
+    // No term is negative, so rounding moves the place by less than `doubt` times itself.
+    precise float place = (uintBitsToFloat(bits) - uintBitsToFloat(first_value)) * uintBitsToFloat(scale) +
+                          uintBitsToFloat(first_place);
+    float nearest_edge = roundEven(place);
+    if (!(abs(place - nearest_edge) < place * uintBitsToFloat(doubt))) {
+        return uint(max(place, 0.0));
+    }
+    uvec4 value = scaled_value(bits);
+    uint edge = min(uint(nearest_edge), bin_count);
+    if (CACHED != 0) {
+        // Among a million bins, the place can be off by whole ones.
+        edge += uint(int(roundEven(float(past_edge(value, edge)) / uintBitsToFloat(range_in_top_word))));
+    }
+    return past_edge(value, edge) < 0 ? edge - 1u : edge;
+}

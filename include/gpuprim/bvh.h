@@ -22,15 +22,16 @@ typedef struct gpuprim_bvh_desc {
 GPUPRIM_API gpuprim_status gpuprim_bvh_create(gpuprim_context *gp, const gpuprim_bvh_desc *desc,
                                               gpuprim_bvh **out_bvh);
 
-/* Blocks, on NVIDIA, for a BVH of 128 MiB or more. Null is ignored. A BVH that has instances of
+/* Blocks, on NVIDIA, for a BVH of more than 128 MiB. Null is ignored. A BVH that has instances of
  * this one keeps its own copy. */
 GPUPRIM_API void gpuprim_bvh_destroy(gpuprim_context *gp, gpuprim_bvh *bvh);
 
 /* Give one of: vertices, boxes, or meshes with transforms. With none, count.max must be 0.
  *
- * These items keep their index, and are never found: one that is not finite, a triangle with a
- * coordinate beyond 1e37, a box whose least corner is above its greatest, and an instance with a
- * singular transform. A refit that mends such an item brings it back. */
+ * These items keep their index, and are never found: a triangle with a coordinate that is NaN or
+ * beyond 1e37; a box that has a NaN, or whose least corner is above its greatest; and an instance
+ * whose transform is not finite, or flattens its mesh to a line or a point. A refit that mends such
+ * an item brings it back. A box may be infinite, and a transform may flatten one direction. */
 typedef struct gpuprim_bvh_build_desc {
     gpuprim_bvh *bvh;
     gpuprim_view vertices; /* three floats each */
@@ -48,10 +49,11 @@ typedef struct gpuprim_bvh_build_desc {
 } gpuprim_bvh_build_desc;
 
 /* Replaces the contents with a copy of the input, meshes included: instances show a mesh as it was
- * when they were last built or refitted. Only meshes that were built since then are copied again.
- * The buffer keeps its name unless it must grow. On NVIDIA, growth from 128 MiB or more blocks.
- * Errors: GPUPRIM_ERROR_LIMIT if it would not fit a block. GPUPRIM_ERROR_STATE if a mesh is not
- * built over triangles, or for a refit of a BVH that is not built over the same kind of items.
+ * when they were last built or refitted. A mesh is copied again only if it was built since then, or
+ * the GPU has yet to finish its last copy. The buffer keeps its name unless it must grow, or
+ * follows a GPUPRIM_FAULT_MEMORY_LOST. On NVIDIA, growth from more than 128 MiB blocks. Errors:
+ * GPUPRIM_ERROR_LIMIT if it would not fit a block. GPUPRIM_ERROR_STATE if a mesh is not built over
+ * triangles, or for a refit of a BVH that is not built over the same kind of items.
  * GPUPRIM_ERROR_VALUE for a refit with another count.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE for a vertex or mesh index out of range; that item is never
  * found. GPUPRIM_FAULT_COUNT_CHANGED for a refit with another count, if either is on the GPU; only
@@ -90,6 +92,7 @@ typedef struct gpuprim_query_closest_desc {
     gpuprim_view out_points;           /* optional: three floats a query; +inf for a miss */
     gpuprim_view out_signed_distances; /* optional: a float a query, negative where
                                           gpuprim_query_inside gives 1; infinite for a miss */
+    bool parity;                       /* for those signs, as in gpuprim_query_inside */
 } gpuprim_query_closest_desc;
 
 /* The nearest point of the triangles to each query. Among equally near triangles the lowest wins.
@@ -99,14 +102,18 @@ GPUPRIM_API gpuprim_status gpuprim_query_closest(gpuprim_context *gp,
                                                  const gpuprim_query_closest_desc *desc);
 
 typedef struct gpuprim_query_inside_desc {
-    const gpuprim_bvh *bvh; /* of triangles that close; their winding does not matter */
+    const gpuprim_bvh *bvh; /* of triangles */
     gpuprim_view queries;   /* three floats each */
     gpuprim_count count;
     gpuprim_view out_flags; /* a uint a query: 1 inside, 0 outside */
+    bool parity; /* inside means that one ray, along +x, crosses an odd number of triangles. That is
+                    faster, and right for a closed surface that does not pass through itself. */
 } gpuprim_query_inside_desc;
 
-/* Whether a ray from each query crosses the triangles an odd number of times. A query on the
- * surface may get either answer. One that is NaN, or has a coordinate beyond 1e18, is outside. */
+/* Whether each query is inside the surface. Closed parts may be wound anyhow. Parts that are wound
+ * alike make their union, and one that is wound the other way makes a hollow. Holes and doubled
+ * faces do no harm, and an open sheet has no inside. A query on the surface may get either answer.
+ * One that is NaN, or has a coordinate beyond 1e18, is outside. */
 GPUPRIM_API gpuprim_status gpuprim_query_inside(gpuprim_context *gp,
                                                 const gpuprim_query_inside_desc *desc);
 

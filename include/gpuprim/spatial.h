@@ -170,12 +170,12 @@ GPUPRIM_API gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp,
  *                       and the outputs must hold that build's count.max queries
  *   skip_self           query i ignores point i
  *   work_budget         the most points, rows of cells and tree nodes that one query may examine;
- *                       by default GPUPRIM_DEFAULT_WORK_BUDGET
+ *                       by default GPUPRIM_DEFAULT_WORK_BUDGET, which is no limit
  *
  * Errors: GPUPRIM_ERROR_STATE if the structure has not been built.
  * Faults: GPUPRIM_FAULT_WORK_BUDGET; such a query gives what it had found by then. */
 
-#define GPUPRIM_DEFAULT_WORK_BUDGET 4194304u
+#define GPUPRIM_DEFAULT_WORK_BUDGET UINT32_MAX
 #define GPUPRIM_MAX_K 256
 
 typedef struct gpuprim_query_knn_desc {

@@ -60,7 +60,8 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
 #else
 
 bool store_box(uint item, bool given, uint row, uint parent, gpm_impl_box box) {
-    bool valid = given && gpm_impl_is_box(box, gpm_impl_infinity - 1u);
+    // A host's box may be infinite, but an instance's is so only if its transform is unusable.
+    bool valid = given && gpm_impl_is_box(box, gpm_impl_infinity - (uint(KIND) == GP_BVH_BOXES ? 0u : 1u));
     box = valid ? box : gpm_impl_EMPTY;
     store_row(row, box.low, parent);
     store_row(row + 1u, box.high, valid ? item : GP_BVH_NONE);
@@ -101,6 +102,54 @@ bool invert(mat3 rows, out mat3 inverse_rows) {
     return abs(volume) > 5e-7 * terms && largest < gpm_impl_infinity;
 }
 
+// A transform that flattens its mesh into a plane has no inverse, or none that floats can use. This
+// gives the direction that it flattens, with 1 as its largest component, and adds to the rows a scale
+// along that direction, so that they can be inverted. It gives zeros if the mesh keeps some thickness,
+// or is flattened to a line. `reach` is the mesh's largest coordinate along each axis.
+vec3 unflatten(inout mat3 rows, bool regular, vec3 reach) {
+    float scale = gpm_impl_scale_of(max(max(abs(rows[0]), abs(rows[1])), abs(rows[2])));
+    mat3 m = rows * scale;
+    // Each row of cofactors lies along the direction, and the longest has it most precisely.
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    vec3 direction = vec3(0.0);
+    for (int i = 0; i < 3; i++) {
+        vec3 a = m[(i + 1) % 3];
+        vec3 b = m[(i + 2) % 3];
+        float rounding = 2e-6 * gpm_impl_largest(abs(a.yzx * b.zxy) + abs(a.zxy * b.yzx)) + 1e-30;
+        if (gpm_impl_largest(cofactors[i]) > max(rounding, gpm_impl_largest(direction))) {
+            direction = cofactors[i];
+        }
+    }
+    float second_scale = gpm_impl_largest(direction);
+    if (second_scale == 0.0) {
+        return vec3(0.0);
+    }
+    bvec3 is_largest = equal(abs(direction), vec3(second_scale));
+    float largest = is_largest.x ? direction.x : is_largest.y ? direction.y : direction.z;
+    direction = mix(direction / largest, sign(direction) * sign(largest), is_largest);
+    vec3 normal = direction * cofactors;
+    normal = normalize(normal * gpm_impl_scale_of(normal));
+    vec3 heights = abs(m * normal); // that a step along each of the mesh's axes gains above the plane
+    bool is_thin = gpm_impl_largest(heights) <= 1e-6 * second_scale &&
+                   dot(heights, reach) <= 1e-6 * gpm_impl_largest(reach * mat3(abs(m[0]), abs(m[1]), abs(m[2])));
+    if (regular && !is_thin) {
+        return vec3(0.0);
+    }
+    rows += outerProduct(direction, normal) / scale;
+    return direction;
+}
+
+// The last words of the rows of an instance's inverse: see modules/bvh/layout.h.
+uvec3 last_words(uint base, vec3 flattened) {
+    if (flattened.x == 1.0) {
+        return uvec3(base | 1u, floatBitsToUint(flattened.yz));
+    }
+    if (flattened.y == 1.0) {
+        return uvec3(base | 2u, floatBitsToUint(flattened.zx));
+    }
+    return flattened.z == 1.0 ? uvec3(base | 3u, floatBitsToUint(flattened.xy)) : uvec3(base, 0u, 0u);
+}
+
 // The copy of a mesh that lost its memory has no tag.
 bool is_mesh(uint base) {
     return tree_word(base, GP_BVH_HEADER_TAG) == TAG;
@@ -126,14 +175,20 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
                          LOAD_VEC3(source_word, item, 8u));
         uvec3 shift = uvec3(source_word(item, 3u), source_word(item, 7u), source_word(item, 11u));
         uint base = min(tree_word(MESH_TABLE_ROW, mesh), END_ROW - GP_BVH_HEADER_ROWS);
-        mat3 inverse_rows;
-        bool regular = invert(rows, inverse_rows);
-        for (int i = 0; i < 3; i++) {
-            store_row(row + 2u + uint(i), rows[i], shift[i]);
-            store_row(row + 5u + uint(i), inverse_rows[i], i == 0 ? base : 0u);
-        }
         gpm_impl_box own = gpm_impl_box(LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS)),
                                         LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS + 3)));
+        mat3 inverse_rows;
+        bool regular = invert(rows, inverse_rows);
+        mat3 thick_rows = rows;
+        vec3 flattened = unflatten(thick_rows, regular, max(abs(own.low), abs(own.high)));
+        if (flattened != vec3(0.0)) {
+            regular = invert(thick_rows, inverse_rows);
+        }
+        uvec3 lasts = last_words(base, flattened);
+        for (int i = 0; i < 3; i++) {
+            store_row(row + 2u + uint(i), rows[i], shift[i]);
+            store_row(row + 5u + uint(i), inverse_rows[i], lasts[i]);
+        }
         if (regular && is_mesh(base) && gpm_impl_touch(own, own)) {
             box = transform_box(own, rows, uintBitsToFloat(shift));
         }

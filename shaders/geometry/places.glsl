@@ -5,10 +5,16 @@
 #define DIMENSIONS 3
 #define high_word(i, w) items_word(i, HIGH_WORD + (w))
 
-// Halfway between an item's corners, as bits: not finite if either is not.
+// Halfway between an item's corners, as bits. An infinite side counts as the largest float. The place
+// is not finite if the item has a NaN, or is inverted as an empty box is.
 uvec3 place_of(uint item) {
-    uvec3 low = LOAD_POSITION(items_word, item);
-    uvec3 high = LOAD_POSITION(high_word, item);
-    precise vec3 centre = uintBitsToFloat(low) * 0.5 + uintBitsToFloat(high) * 0.5;
-    return is_finite(low) && is_finite(high) ? floatBitsToUint(centre) : uvec3(GP_NONE);
+    const float most = uintBitsToFloat(0x7F7FFFFFu);
+    uvec3 low_bits = LOAD_POSITION(items_word, item);
+    uvec3 high_bits = LOAD_POSITION(high_word, item);
+    vec3 low = clamp(uintBitsToFloat(low_bits), -most, most);
+    vec3 high = clamp(uintBitsToFloat(high_bits), -most, most);
+    precise vec3 centre = low * 0.5 + high * 0.5;
+    uvec3 sizes = max(low_bits & 0x7FFFFFFFu, high_bits & 0x7FFFFFFFu);
+    bool has_nan = max(sizes.x, max(sizes.y, sizes.z)) > 0x7F800000u;
+    return has_nan || low.x > high.x ? uvec3(GP_NONE) : floatBitsToUint(centre);
 }

@@ -4,6 +4,8 @@
 
 #include "modules/bvh/trace.glsl"
 
+#include "modules/bvh/side.glsl"
+
 #include "modules/bvh/closest.glsl"
 
 #include "modules/bvh/walk.glsl"

@@ -43,12 +43,13 @@ static void run_query(gp_call *call, const bvh_query *query, gp_pass *pass) {
     gp_run(call, pass);
 }
 
-static void find_sides(gp_call *call, const bvh_query *query, gp_view sides, bool as_signs) {
+static void find_sides(gp_call *call, const bvh_query *query, gp_view sides, bool as_signs,
+                       bool parity) {
     run_query(call, query,
               &(gp_pass){.name = "bvh.inside",
                          .shader = "bvh/inside.comp",
                          .buffers = {{"sides", sides, GP_READ_WRITE}},
-                         .params = {{"SIGNS", as_signs}}});
+                         .params = {{"SIGNS", as_signs}, {"PARITY", parity}}});
 }
 
 gpuprim_status gpuprim_query_closest(gpuprim_context *gp, const gpuprim_query_closest_desc *desc) {
@@ -86,7 +87,7 @@ gpuprim_status gpuprim_query_closest(gpuprim_context *gp, const gpuprim_query_cl
                                      {"out_distances", distances, GP_WRITE}},
                          .params = {{"MAX_DISTANCE", gp_float_bits(max_distance)}}});
     if (distances.buffer) {
-        find_sides(call, &query, distances, true);
+        find_sides(call, &query, distances, true, desc->parity);
     }
     return gp_end(call);
 }
@@ -100,7 +101,7 @@ gpuprim_status gpuprim_query_inside(gpuprim_context *gp, const gpuprim_query_ins
     gp_view flags = gp_check_view(call, "out_flags", desc->out_flags, 4, query.count.max, GP_WRITE);
     if (gp_ok(call)) {
         query.order = gp_curve_order_queries(call, query.queries, query.count, gp_span(flags));
-        find_sides(call, &query, flags, false);
+        find_sides(call, &query, flags, false, desc->parity);
     }
     return gp_end(call);
 }

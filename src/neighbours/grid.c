@@ -188,6 +188,29 @@ static void make_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *
     }
 }
 
+/* If the points would fit a block, and it is the cells that do not, this names what set them. */
+static void check_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *plan,
+                       const gp_shape *shape) {
+    const uint64_t limit = gp_device_of(call)->limits.block_size;
+    const uint64_t points_size = gp_point_table_offset(shape);
+    if (points_size + 256 > limit ||
+        points_size + gp_round_up(4 * (shape->table_room + UINT64_C(1)), 256) <= limit) {
+        return;
+    }
+    const uint64_t most = (limit - points_size) / 256 * 64 - 1;
+    if (grid->max_cells != 0) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "max_cells of \"%s\" is %" PRIu32 ", but a block has room for %" PRIu64
+                " cells beside %" PRIu32 " points",
+                grid->set.base.name, grid->max_cells, most, shape->room);
+    } else if (plan->cells == shape->table_room) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT,
+                "bounds and cell_size make %.0f cells, but a block has room for %" PRIu64
+                " beside %" PRIu32 " points",
+                plan->cells, most, shape->room);
+    }
+}
+
 static uint32_t limit_cells(const gp_point_build *build, const cell_plan *plan) {
     const gp_shape *shape = &build->shape;
     if (build->set->kind == GP_HASHED_GRID) {
@@ -313,6 +336,7 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     cell_plan plan = plan_cells(call, desc);
     if (gp_ok(call)) {
         make_room(call, desc->grid, &plan, &build.shape);
+        check_room(call, desc->grid, &plan, &build.shape);
     }
     gp_point_build_reserve(call, &build, (uint64_t)build.shape.table_room + 1, 4);
     if (!gp_ok(call)) {

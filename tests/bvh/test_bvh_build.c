@@ -241,15 +241,17 @@ static void spoil(float *item, item_kind kind, uint32_t way) {
     const size_t floats = item_floats(kind);
     const float values[] = {NAN, INFINITY, -INFINITY};
     if (way % 4 < 3) {
-        item[way / 4 % floats] = values[way % 4];
+        /* An infinity spoils a box only by inverting it. */
+        const size_t at = way / 4 % floats;
+        item[at] = values[kind == BOX_ITEMS && way % 4 > 0 ? 1 + at / 3 : way % 4];
     } else if (kind == TRIANGLE_ITEMS) {
         item[way / 4 % floats] = way % 8 == 3 ? 1.1e37f : -3e38f;
     } else if (kind == BOX_ITEMS) {
         item[way / 4 % 3] = nextafterf(item[3 + way / 4 % 3], INFINITY);
     } else if (way % 8 == 3) {
-        memset(item + way / 8 % 3 * 4, 0, sizeof(float[3]));
+        memset(item + way / 8 % 2 * 4, 0, sizeof(float[7]));
     } else {
-        memcpy(item, (const float[]){1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0}, sizeof(float[12]));
+        memcpy(item, (const float[]){1, 2, 3, 0, 2, 4, 6, 0, -3, -6, -9, 0}, sizeof(float[12]));
     }
 }
 

@@ -49,7 +49,7 @@ static void points_take_any_count_and_view(void **state) {
             .out_points = awkward(env, NULL, MAX, 12),
             .out_signed_distances = awkward(env, NULL, MAX, 4)};
         const gpuprim_query_inside_desc inside = {s.bvh, closest.queries, closest.count,
-                                                  awkward(env, NULL, MAX, 4)};
+                                                  .out_flags = awkward(env, NULL, MAX, 4)};
         assert_ok(env, gpuprim_query_closest(env->gp, &closest));
         assert_ok(env, gpuprim_query_inside(env->gp, &inside));
         const uint32_t count = clamped(env, gpu_counts[c]);

@@ -6,23 +6,6 @@ enum {
     CUBE_TRIANGLES = 12 * SQUARES * SQUARES
 };
 
-/* Writes the cube from -reach to reach, wound at random. */
-static void write_cube(test_env *env, float reach, float *out) {
-    const uint32_t corners[2][3][2] = {{{0, 0}, {1, 0}, {1, 1}}, {{0, 0}, {1, 1}, {0, 1}}};
-    for (uint32_t triangle = 0; triangle < CUBE_TRIANGLES; triangle++) {
-        const uint32_t axis = triangle / 2 % 3;
-        const uint32_t place[2] = {triangle / 12 % SQUARES, triangle / 12 / SQUARES};
-        const bool flip = rng_below(&env->rng, 2);
-        for (uint32_t corner = 0; corner < 3; corner++, out += 3) {
-            const uint32_t *step = corners[triangle % 2][flip ? 2 - corner : corner];
-            out[axis] = triangle / 6 % 2 ? reach : -reach;
-            for (uint32_t i = 0; i < 2; i++) {
-                out[(axis + 1 + i) % 3] = reach * (2 * (float)(place[i] + step[i]) / SQUARES - 1);
-            }
-        }
-    }
-}
-
 /* All points with coordinates from -steps to steps, times the spacing. */
 static float *lattice(test_env *env, uint32_t steps, float spacing, uint32_t *out_count) {
     const uint32_t side = 2 * steps + 1;
@@ -44,12 +27,15 @@ static const uint32_t *find_sides(test_env *env, const mesh *m, const float *poi
     return flags;
 }
 
-/* Many of the rays also run within a face. */
+/* Many of the rays also run within a face. The inner cube is wound inwards. */
 static void a_lattice_in_a_hollow_cube(void **state) {
     test_env *env = *state;
     const mesh m = test_soup(env, NULL, 2 * CUBE_TRIANGLES);
-    write_cube(env, 4, m.positions);
-    write_cube(env, 2, m.positions + 9 * CUBE_TRIANGLES);
+    const mesh cube = test_cube(env, SQUARES);
+    for (size_t i = 0; i < (size_t)9 * CUBE_TRIANGLES; i++) {
+        m.positions[i] = 8 * cube.positions[i];
+        m.positions[(size_t)9 * CUBE_TRIANGLES + i] = -4 * cube.positions[i];
+    }
     uint32_t count;
     const float *points = lattice(env, 10, 0.5f, &count);
     const uint32_t *flags = find_sides(env, &m, points, count);
@@ -79,11 +65,13 @@ static uint32_t check_closed(test_env *env, const mesh *m, const float *points, 
     return inside;
 }
 
-/* The ball's vertices are rounded to the lattice. */
+/* The ball's vertices are rounded to the lattice, and its faces are wound at random. */
 static void a_lattice_in_a_ball(void **state) {
     test_env *env = *state;
-    const mesh m = test_soup(env, NULL, CUBE_TRIANGLES);
-    write_cube(env, 1, m.positions);
+    const mesh m = test_cube(env, SQUARES);
+    for (uint32_t i = 0; i < CUBE_TRIANGLES; i++) {
+        test_flip(&m, rng_below(&env->rng, CUBE_TRIANGLES));
+    }
     for (size_t v = 0; v < m.vertex_count; v++) {
         const vector p = scaled(9, unit(widen(m.positions + 3 * v)));
         narrow((vector){round(p.x), round(p.y), round(p.z)}, m.positions + 3 * v);
@@ -120,12 +108,13 @@ static void in_line_with_the_vertices_of_spot(void **state) {
     check_in_line_with_vertices(*state, &m);
 }
 
-/* The mesh is two walls far apart, so a ray from between them crosses once. */
+/* The mesh is a box that reaches far down the x axis. */
 static void senseless_queries_are_outside(void **state) {
     test_env *env = *state;
-    const float walls[2][9] = {{1, -1, -1, 1, 2, -1, 1, -1, 2},
-                               {-3e18f, -1, -1, -3e18f, 2, -1, -3e18f, -1, 2}};
-    const mesh m = test_soup(env, (const float *)walls, 2);
+    const mesh m = test_cube(env, 1);
+    for (size_t i = 0; i < m.vertex_count; i++) {
+        m.positions[3 * i] = m.positions[3 * i] < 0 ? -3e18f : 1;
+    }
     const float points[] = {0, 0, 0,    NAN,       0, 0, 0,      NAN, 0,
                             0, 0, -NAN, -INFINITY, 0, 0, -2e18f, 0,   0};
     const uint32_t expected[6] = {1};

@@ -119,13 +119,14 @@ static void world_destroy(test_env *env, world *w, gpuprim_kernel *kernel) {
 typedef struct ray_answer {
     module_hit closest, any;
     uint32_t crossings, crossings_complete;
+    int32_t winding;
 } ray_answer;
 
 #define PUT_RAY_ANSWER                                                                             \
     "    put(a_closest_hit(RAY));\n"                                                               \
     "    put(a_any_hit(RAY));\n"                                                                   \
     "    a_crossings crossings = a_count_crossings(RAY);\n"                                        \
-    "    put(crossings.count); put(crossings.complete);\n"
+    "    put(crossings.count); put(crossings.complete); put(uint(crossings.winding));\n"
 
 static uint32_t check_ray_answer(const scene *s, const gpuprim_ray *ray, const ray_answer *got) {
     for (int any = 0; any < 2; any++) {
@@ -135,6 +136,7 @@ static uint32_t check_ray_answer(const scene *s, const gpuprim_ray *ray, const r
     }
     const crossing_range range = scene_crossings(s, ray);
     assert_in_range(got->crossings, range.least, range.most);
+    assert_true(range.least != range.most || got->winding == range.winding);
     assert_true(got->crossings_complete);
     return got->closest.found;
 }
@@ -158,7 +160,7 @@ static void traces_triangles_and_instances_but_not_boxes(void **state) {
     const ray_answer *got = run(env, kernel, &w->of_boxes, &w->of_boxes,
                                 subject_rays(env, &w->of_triangles, QUERIES), sizeof *got);
     for (size_t i = 0; i < QUERIES; i++) {
-        assert_memory_equal(&got[i], (&(ray_answer){nothing, nothing, 0, false}), sizeof *got);
+        assert_memory_equal(&got[i], (&(ray_answer){nothing, nothing, 0, false, 0}), sizeof *got);
     }
     world_destroy(env, w, kernel);
 }
@@ -341,7 +343,7 @@ static void gives_corners_normals_and_transforms(void **state) {
     test_env *env = *state;
     const mesh m = test_soup(env, (float[18]){1, 2, 3, 1, 6, 6, 3, 2, 3, 7, 7, NAN, 8}, 2);
     const transform transforms[] = {{{{0, -1, 0, 10}, {1, 0, 0, 20}, {0, 0, 1, 30}}},
-                                    {{{1, 0, 0, 5}, {0, 1, 0, 5}, {1, 1, 0, 5}}},
+                                    {{{1, 1, 0, 5}, {0, 0, 0, 5}, {2, 2, 0, 5}}},
                                     {{{1, 0, 0, 0}, {0, -3, 0, 0}, {0, 0, 5.0f / 3, 1}}}};
     subject mesh_bvh = {0}, instances = {0}, boxes = {0};
     subject_set_mesh(env, &mesh_bvh, &m, false);
@@ -579,6 +581,47 @@ static void a_ray_walk_traces_spheres(void **state) {
     world_destroy(env, w, kernel);
 }
 
+/* A roof whose two sides slope up and down, flattened onto the floor and stood on end. */
+static void a_flat_instance_has_the_normal_of_its_plane(void **state) {
+    test_env *env = *state;
+    const mesh m =
+        test_soup(env, (float[]){0, 0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 5, 0, 1, 5, 1, 0, 2}, 2);
+    const transform upright = {{{0, 0, 0, 7}, {2, 0, 0, 0}, {0, 3, 0, 0}}};
+    subject shape = {0}, flat = {0};
+    subject_set_mesh(env, &shape, &m, false);
+    subject_set_instances(env, &flat, &shape, 1, &upright, 1, false);
+    gpuprim_kernel *kernel =
+        kernel_of(env, "void answer(uint i) { put(a_normal(0u, i)); }\n", NULL);
+    const float *normals =
+        run(env, kernel, &flat, &shape, test_array(env, QUERIES, 32), sizeof(float[3]));
+    assert_floats_near(normals, (float[]){1, 0, 0, -1, 0, 0}, 6);
+    gpuprim_kernel_destroy(env->gp, kernel);
+    subject_destroy(env, &flat);
+    subject_destroy(env, &shape);
+}
+
+/* Each ray runs up or down from a height of 1, above the half space y <= 0 and within a slab. */
+static void a_ray_walks_through_infinite_boxes(void **state) {
+    test_env *env = *state;
+    const float far = INFINITY;
+    const box boxes[] = {{{-far, -far, -far}, {far, 0, far}}, {{-1, -far, -far}, {1, far, far}}};
+    subject s = {0};
+    subject_set_boxes(env, &s, boxes, 2, false);
+    gpuprim_kernel *kernel = kernel_of(env,
+                                       "void answer(uint i) {\n"
+                                       "    a_walk walk = a_walk_ray(vec3(i, 1, 0), vec3(0, i % 2u "
+                                       "== 0u ? 1 : -1, 0), 0.0, a_UNLIMITED);\n"
+                                       "    uint met = 0u;\n"
+                                       "    a_for_each(walk, item) met |= 1u << item.index;\n"
+                                       "    put(met);\n"
+                                       "}\n",
+                                       NULL);
+    const uint32_t *met = run(env, kernel, &s, &s, test_array(env, QUERIES, 32), sizeof *met);
+    assert_memory_equal(met, ((uint32_t[]){2, 3, 0, 1}), sizeof(uint32_t[4]));
+    gpuprim_kernel_destroy(env->gp, kernel);
+    subject_destroy(env, &s);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(traces_triangles_and_instances_but_not_boxes),
@@ -588,6 +631,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(gives_corners_normals_and_transforms),
         cmocka_unit_test(box_walks_nest_and_stop_early),
         cmocka_unit_test(a_ray_walk_traces_spheres),
+        cmocka_unit_test(a_flat_instance_has_the_normal_of_its_plane),
+        cmocka_unit_test(a_ray_walks_through_infinite_boxes),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

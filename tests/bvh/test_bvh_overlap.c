@@ -197,6 +197,28 @@ static void a_few_far_or_huge_items_add_little_work(void **state) {
     subject_destroy(env, &s);
 }
 
+/* First three half spaces, and then boxes with any of their sides at either infinity. */
+static void infinite_boxes_are_found(void **state) {
+    test_env *env = *state;
+    box boxes[603];
+    random_cubes(&env->rng, boxes, 603);
+    for (size_t axis = 0; axis < 3; axis++) {
+        boxes[axis] = everything;
+        boxes[axis].high[axis] = 0.3f;
+    }
+    subject s = {0};
+    for (int round = 0; round < 3; round++) {
+        subject_set_boxes(env, &s, boxes, 603, round == 1);
+        assert_true(check_overlaps(env, &s, NULL, 603).offsets[3] > 400);
+        check_overlaps(env, &s, boxes, 603);
+        for (size_t i = 0; i < 300; i++) {
+            box *b = &boxes[3 + rng_below(&env->rng, 600)];
+            (i % 2 ? b->high : b->low)[i % 3] = (i % 2 == 1) == (i % 10 < 8) ? INFINITY : -INFINITY;
+        }
+    }
+    subject_destroy(env, &s);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boxes_that_only_touch_are_included),
@@ -207,6 +229,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_total_saturates),
         cmocka_unit_test(a_budget_leaves_the_first_results),
         cmocka_unit_test(a_few_far_or_huge_items_add_little_work),
+        cmocka_unit_test(infinite_boxes_are_found),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -283,9 +283,10 @@ static void broken_items_are_never_found_until_mended(void **state) {
     transform *transforms[2] = {scatter(env, &shape, 1, 300), scatter(env, &shape, 1, 300)};
     for (size_t i = 0; i < 300; i += 5) {
         broken.positions[9 * i + i % 9] = poisons[i % 4];
-        boxes[1][i].low[i % 3] = poisons[i % 4];
+        boxes[1][i].low[i % 3] = fabsf(poisons[i % 4]);
         if (i % 4 == 3) {
             memset(transforms[1][i].rows[i % 3], 0, sizeof(float[3]));
+            memset(transforms[1][i].rows[(i + 1) % 3], 0, sizeof(float[3]));
         } else {
             transforms[1][i].rows[i % 3][i / 20 % 4] = poisons[i % 4];
         }

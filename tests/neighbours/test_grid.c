@@ -362,6 +362,29 @@ static void exports_fixed_slots(void **state) {
     }
 }
 
+static void names_what_makes_it_too_large(void **state) {
+    test_env env = test_env_with_limits(*state, 1 << 20, 0);
+    const struct {
+        gpuprim_grid_desc grid;
+        float cell_size;
+        uint32_t points;
+        const char *cause;
+    } cases[] = {{{.max_cells = UINT32_MAX}, 0, 10, "max_cells of \"grid\" is 4294967295"},
+                 {{.hashed = true, .max_cells = 1 << 18}, 0, 10, "max_cells"},
+                 {{0}, 1.0f / 128, 10, "bounds and cell_size make 2097152 cells"},
+                 {{.max_cells = 10}, 0, 60000, "count.max 60000"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const float side = cases[i].cell_size != 0 ? 1 : 0;
+        gpuprim_grid_build_desc build = {.points = test_view(&env, NULL, cases[i].points, 12),
+                                         .count.max = cases[i].points,
+                                         .bounds_max = {side, side, side},
+                                         .cell_size = cases[i].cell_size};
+        assert_ok(&env, gpuprim_grid_create(env.gp, &cases[i].grid, &build.grid));
+        assert_error(&env, GPUPRIM_ERROR_LIMIT, cases[i].cause, gpuprim_grid_build(env.gp, &build));
+        gpuprim_grid_destroy(env.gp, build.grid);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounds_down_and_keeps_the_upper_face),
@@ -380,6 +403,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(folds_large_dispatches),
         cmocka_unit_test(takes_memory_linear_in_points_and_cells),
         cmocka_unit_test(exports_fixed_slots),
+        cmocka_unit_test(names_what_makes_it_too_large),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -482,6 +482,27 @@ static void agrees_with_the_reference_on_random_input(void **state) {
     }
 }
 
+static void only_a_budget_of_the_hosts_cuts_a_query(void **state) {
+    test_env *env = *state;
+    assert_int_equal(GPUPRIM_DEFAULT_WORK_BUDGET, UINT32_MAX);
+    if (env->loop_limit) {
+        skip();
+    }
+    test_env roomy = test_env_with_limits(env, 0, 0);
+    const uint32_t count = 4500000;
+    const cloud points = test_uniform_cloud(&roomy, count, 3);
+    FOR_EACH_KIND(kind) {
+        structure s = structure_build(
+            &roomy, &(structure_desc){.kind = kind, .points = points, .max_cells = 4096});
+        const gpuprim_query_radius_desc desc = {
+            s.grid,     s.tree,      test_view(env, (float[]){0, 0, 0}, 1, 12),
+            {.max = 1}, .radius = 2, .out_total = test_view(env, NULL, 1, 4)};
+        assert_ok(env, gpuprim_query_radius(roomy.gp, &desc));
+        assert_int_equal(test_read_word(env, desc.out_total), count);
+        structure_destroy(&roomy, &s);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pads_a_short_answer),
@@ -503,6 +524,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(repeats_its_answers_among_ties),
         cmocka_unit_test(gives_the_same_distances_among_ties),
         cmocka_unit_test(agrees_with_the_reference_on_random_input),
+        cmocka_unit_test(only_a_budget_of_the_hosts_cuts_a_query),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

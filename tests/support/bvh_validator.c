@@ -3,6 +3,7 @@
 #include "geometry/structure.h"
 #include "random.h"
 #include "shaders/modules/bvh/layout.h"
+#include "vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,13 +28,13 @@ static void include(double box[6], size_t axis, double value) {
     box[3 + axis] = fmax(box[3 + axis], value);
 }
 
-static double determinant(const float m[12]) {
-    double sum = 0;
+/* Whether the transform keeps two directions or more. */
+static bool keeps_a_plane(const float m[12]) {
+    bool keeps = false;
     for (size_t i = 0; i < 3; i++) {
-        size_t j = (i + 1) % 3, k = (i + 2) % 3;
-        sum += (double)m[i] * ((double)m[4 + j] * m[8 + k] - (double)m[4 + k] * m[8 + j]);
+        keeps |= length(cross(widen(m + 4 * i), widen(m + 4 * ((i + 1) % 3)))) != 0;
     }
-    return sum;
+    return keeps;
 }
 
 static bool turned_box(const float m[12], const double from[6], double out_box[6]) {
@@ -45,7 +46,7 @@ static bool turned_box(const float m[12], const double from[6], double out_box[6
         }
         include(out_box, axis, value);
     }
-    return from[0] <= from[3] && determinant(m) != 0;
+    return from[0] <= from[3] && keeps_a_plane(m);
 }
 
 /* The meshes' bounds are given, since many instances share each. */
@@ -55,7 +56,7 @@ static bool item_box(const bvh_model *model, const double *mesh_boxes, uint32_t 
     make_empty(out_box);
     bool found = true;
     for (size_t i = 0; i < item_floats(model->kind); i++) {
-        found &= isfinite(item[i]) != 0;
+        found &= model->kind == BOX_ITEMS ? !isnan(item[i]) : isfinite(item[i]) != 0;
         found &= model->kind != TRIANGLE_ITEMS || fabsf(item[i]) <= LARGEST_COORDINATE;
         found &= model->kind != BOX_ITEMS || i >= 3 || item[i] <= item[i + 3];
     }
@@ -159,12 +160,13 @@ static bool are_equal(const float *a, const float *b, size_t count) {
 static bool fits_around(const float outer[6], const double inner[6]) {
     double largest = 0;
     for (size_t i = 0; i < 6; i++) {
-        largest = fmax(largest, fabs(inner[i]));
+        largest = fmax(largest, isinf(inner[i]) ? 0 : fabs(inner[i]));
     }
     bool fits = true;
     for (size_t i = 0; i < 6; i++) {
         double padding = i < 3 ? inner[i] - outer[i] : outer[i] - inner[i];
-        fits &= padding >= 0 && padding <= MOST_PADDING * largest + TINY;
+        fits &= isinf(inner[i]) ? !(padding < 0)
+                                : padding >= 0 && padding <= MOST_PADDING * largest + TINY;
     }
     return fits;
 }
@@ -222,7 +224,8 @@ static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6
     read_floats(row_at(s, row + 2), 12, transform);
     read_floats(row_at(s, row + 5), 12, inverse);
     require(s, are_equal(transform, given, 12), row, "an item is not the input's");
-    require(s, is_inverse(inverse, given), row, "an instance's inverse is wrong");
+    const bool flat = row_at(s, row + 5)[3] % 4 != 0; /* its rays are the test of such an inverse */
+    require(s, flat || is_inverse(inverse, given), row, "an instance's inverse is wrong");
 
     /* The mesh's padding is turned too, and may be large beside a box near the origin. */
     uint32_t mesh = s->model->mesh_indices[index];
@@ -237,7 +240,7 @@ static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6
                 "an instance's box does not fit its mesh");
         box[i] = own[i];
     }
-    check_mesh_copy(s, row, mesh, row_at(s, row + 5)[3]);
+    check_mesh_copy(s, row, mesh, row_at(s, row + 5)[3] / 4 * 4);
 }
 
 static void visit_item(survey *s, uint32_t row, const child *c) {

@@ -1,5 +1,7 @@
 #include "query_fixture.h"
 
+#include <string.h>
+
 /* ---- Subjects ---- */
 
 static void build(test_env *env, subject *s, gpuprim_bvh_build_desc desc, bool refit) {
@@ -27,8 +29,7 @@ void subject_set_boxes(test_env *env, subject *s, const box *boxes, uint32_t cou
     build(env, s, (gpuprim_bvh_build_desc){.boxes = view, .count.max = count}, refit);
     box *kept = test_array(env, count, sizeof *kept);
     for (uint32_t i = 0; i < count; i++) {
-        const bool finite = isfinite(length(widen(boxes[i].low)) + length(widen(boxes[i].high)));
-        kept[i] = finite && !box_is_empty(&boxes[i]) ? boxes[i] : EMPTY_BOX;
+        kept[i] = box_is_empty(&boxes[i]) ? EMPTY_BOX : boxes[i];
     }
     s->items = (box_set){kept, kept, count};
 }
@@ -94,6 +95,28 @@ static box cube_around(const float p[3], float reach) {
 
 static float width_of(const box *b) {
     return fmaxf(b->high[0] - b->low[0], fmaxf(b->high[1] - b->low[1], b->high[2] - b->low[2]));
+}
+
+mesh test_cube(test_env *env, uint32_t squares) {
+    const uint32_t steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    const mesh m = test_soup(env, NULL, 12 * squares * squares);
+    for (uint32_t i = 0; i < m.vertex_count; i++) {
+        const uint32_t face = i / 6 % 6, place[2] = {i / 36 % squares, i / 36 / squares};
+        float *corner = m.positions + 3 * (size_t)i;
+        corner[face % 3] = face < 3 ? 0.5f : -0.5f;
+        for (uint32_t k = 0; k < 2; k++) {
+            const uint32_t axis = (face + 1 + (face < 3 ? k : 1 - k)) % 3;
+            corner[axis] = (float)(place[k] + steps[i % 6][k]) / (float)squares - 0.5f;
+        }
+    }
+    return m;
+}
+
+void test_flip(const mesh *soup, uint32_t triangle) {
+    float *corners = soup->positions + 9 * (size_t)triangle, first[3];
+    memcpy(first, corners, sizeof first);
+    memcpy(corners, corners + 3, sizeof first);
+    memcpy(corners + 3, first, sizeof first);
 }
 
 mesh test_random_soup(test_env *env, uint32_t count) {
@@ -215,24 +238,32 @@ static void fail_if(const char *wrong, size_t i, const float point[3], uint32_t 
     }
 }
 
-const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count) {
+static const uint32_t *check_sides(test_env *env, const subject *s, const float *points,
+                                   uint32_t count, bool parity) {
     const gpuprim_query_inside_desc desc = {.bvh = s->bvh,
                                             .queries =
                                                 test_view(env, points, count, sizeof(float[3])),
                                             .count.max = count,
-                                            .out_flags = words(env, count)};
+                                            .out_flags = words(env, count),
+                                            .parity = parity};
     assert_ok(env, gpuprim_query_inside(env->gp, &desc));
     const uint32_t *flags = test_read(env, desc.out_flags, count, sizeof *flags);
     for (size_t i = 0; i < count; i++) {
         const float *p = points + 3 * i;
         /* Beyond the bounds, which are a little larger than these, no ray is cast. */
-        const bool beyond = !box_holds(&s->scene.bounds, p);
-        const scene_side side = scene_side_of(&s->scene, p, (float[]){1, 0, 0});
+        const bool beyond = parity && !box_holds(&s->scene.bounds, p);
+        const scene_side side = parity ? scene_side_of(&s->scene, p, (float[]){1, 0, 0})
+                                       : scene_side_by_six_rays(&s->scene, p);
         const bool right =
             flags[i] == 0 ? side != SCENE_INSIDE || beyond : side != SCENE_OUTSIDE && flags[i] == 1;
         fail_if(right ? NULL : "the wrong side", i, p, flags[i]);
     }
     return flags;
+}
+
+const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count) {
+    check_sides(env, s, points, count, true);
+    return check_sides(env, s, points, count, false);
 }
 
 const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,

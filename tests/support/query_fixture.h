@@ -27,6 +27,12 @@ test_env test_with_fallbacks(test_env *env);
 /* Triangles in the unit cube, with sizes over a factor of 100. */
 mesh test_random_soup(test_env *env, uint32_t count);
 
+/* A soup from -0.5 to 0.5, wound outwards, with `squares` squares along each edge. */
+mesh test_cube(test_env *env, uint32_t squares);
+
+/* Winds a triangle of a soup the other way. */
+void test_flip(const mesh *soup, uint32_t triangle);
+
 /* Half of each are near an item, at that item's scale, and half anywhere among the items. */
 float *subject_points(test_env *env, const subject *s, uint32_t count);
 gpuprim_ray *subject_rays(test_env *env, const subject *s, uint32_t count);
@@ -42,7 +48,7 @@ typedef struct traced {
 /* Closest hits, any hits and crossings. */
 traced check_rays(test_env *env, const subject *s, const gpuprim_ray *rays, uint32_t count);
 
-/* Against a ray along +x, so the mesh need not be closed. Gives the flags. */
+/* By parity too. The mesh need not be closed. Gives the flags of the default rule. */
 const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count);
 
 /* With every output, and so check_inside too. */

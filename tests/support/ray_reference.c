@@ -195,10 +195,11 @@ crossing_range ray_crosses(const mesh *m, const exact_ray *ray, uint32_t triangl
     const sighting s = sight(m, ray, triangle);
     const double inside = clearance(&s);
     if (inside < -s.slack || length(s.edges[0]) + length(s.edges[1]) == 0) {
-        return (crossing_range){0, 0};
+        return (crossing_range){0};
     }
     const double t = dot(s.corner, cross(s.edges[0], s.edges[1])) / s.facing;
     const double slack = 2 * slack_in_t(&s);
-    return (crossing_range){inside > s.slack && t - slack >= ray->t_min && t + slack < ray->t_max,
-                            !(t + slack < ray->t_min || t - slack > ray->t_max)};
+    const bool certain = inside > s.slack && t - slack >= ray->t_min && t + slack < ray->t_max;
+    return (crossing_range){certain, !(t + slack < ray->t_min || t - slack > ray->t_max),
+                            s.facing > 0 ? certain : -certain};
 }

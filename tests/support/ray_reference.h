@@ -45,6 +45,7 @@ const char *ray_check_point(const mesh *m, const exact_ray *ray, const gpuprim_h
 /* Rounding decides a crossing within the slack of an edge or of the ray's limits. */
 typedef struct crossing_range {
     uint32_t least, most;
+    int32_t winding; /* of the certain ones: 1 for each that leaves through a front, else -1 */
 } crossing_range;
 
 crossing_range ray_crosses(const mesh *m, const exact_ray *ray, uint32_t triangle);

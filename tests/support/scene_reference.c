@@ -154,6 +154,7 @@ static void add_crossings(const scene *s, const exact_ray *ray, crossing_range *
                 const crossing_range one = ray_crosses(&s->mesh, ray, triangle);
                 sum->least += one.least;
                 sum->most += one.most;
+                sum->winding += one.winding;
             }
         }
     }
@@ -169,7 +170,7 @@ static void add_crossings(const scene *s, const exact_ray *ray, crossing_range *
 crossing_range scene_crossings(const scene *s, const gpuprim_ray *ray) {
     const exact_ray exact = exact_ray_of(ray);
     const double speed = length(exact.direction);
-    crossing_range sum = {0, 0};
+    crossing_range sum = {0};
     bool sound = speed > 0 && isfinite(speed) && ray->t_min <= ray->t_max;
     for (int axis = 0; axis < 3; axis++) {
         sound = sound && fabsf(ray->origin[axis]) <= 1e18f;
@@ -219,4 +220,23 @@ scene_side scene_side_of(const scene *s, const float point[3], const float direc
         return SCENE_UNSURE;
     }
     return crossings.least % 2 ? SCENE_INSIDE : SCENE_OUTSIDE;
+}
+
+scene_side scene_side_by_six_rays(const scene *s, const float point[3]) {
+    int32_t least = INT32_MAX, most = INT32_MIN;
+    uint32_t odd = 0, not_zero = 0;
+    for (uint32_t i = 0; i < 6; i++) {
+        gpuprim_ray ray = {{point[0], point[1], point[2]}, .t_max = INFINITY};
+        ray.direction[i / 2] = i % 2 ? -1 : 1;
+        const crossing_range crossings = scene_crossings(s, &ray);
+        if (crossings.least != crossings.most) {
+            return SCENE_UNSURE;
+        }
+        least = crossings.winding < least ? crossings.winding : least;
+        most = crossings.winding > most ? crossings.winding : most;
+        odd += crossings.least % 2;
+        not_zero += crossings.winding != 0;
+    }
+    const bool inside = least == most ? least != 0 : odd % 6 == 0 ? odd == 6 : not_zero > 3;
+    return inside ? SCENE_INSIDE : SCENE_OUTSIDE;
 }

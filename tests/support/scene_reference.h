@@ -50,8 +50,10 @@ typedef enum scene_side {
     SCENE_UNSURE
 } scene_side;
 
-/* By the crossings of one ray. Any direction will do for a closed surface; for an open one, the
- * library's is +x. */
+/* By the rule of docs/bvh.md, for any surface. */
+scene_side scene_side_by_six_rays(const scene *s, const float point[3]);
+
+/* By the parity of one ray's crossings. Any direction will do for a closed surface. */
 scene_side scene_side_of(const scene *s, const float point[3], const float direction[3]);
 
 /* Why `hit` is not the nearest point of a mesh's scene within `max_distance`, or null if it is.

@@ -33,16 +33,20 @@ bool gpm_impl_is_box(gpm_impl_box box, uint limit) {
            gpm_impl_touch(box, box);
 }
 
-// A finite box touches no empty one.
-gpm_impl_box gpm_impl_finite_part(gpm_impl_box box) {
-    return gpm_impl_box(max(box.low, -gpm_impl_FLOAT_MAX), min(box.high, gpm_impl_FLOAT_MAX));
+// With 0 in place of an infinity.
+vec3 gpm_impl_finite_part(vec3 v) {
+    return mix(v, vec3(0.0), equal(floatBitsToUint(v) & 0x7FFFFFFFu, uvec3(gpm_impl_infinity)));
 }
 
 // Rounding moves a triangle's test by a share of its distance and a share of its size. A ray's test
 // of a box allows for the first, and this for the second, so no box hides a triangle that is hit.
+// Only a side that was infinite is so afterwards, and no two opposite sides are the same infinity.
 gpm_impl_box gpm_impl_padded(gpm_impl_box box) {
     const float share = 9.5367432e-7; // 2^-20
-    precise float by_size = gpm_impl_largest(box.high * share - box.low * share) + 1e-30;
-    precise vec3 pad = by_size + max(abs(box.low), abs(box.high)) * (share / 8.0);
-    return gpm_impl_finite_part(gpm_impl_box(box.low - pad, box.high + pad));
+    vec3 low = gpm_impl_finite_part(box.low);
+    vec3 high = gpm_impl_finite_part(box.high);
+    precise float by_size = gpm_impl_largest(high * share - low * share) + 1e-30;
+    precise vec3 pad = by_size + max(abs(low), abs(high)) * (share / 8.0);
+    return gpm_impl_box(min(box.low, clamp(box.low - pad, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX)),
+                        max(box.high, clamp(box.high + pad, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX)));
 }

@@ -68,5 +68,8 @@ vec3 gpm_normal(uint instance, uint triangle) {
         return instance == 0u ? gpm_normal(triangle) : vec3(0.0);
     }
     vec3 own = gpm_impl_normal_of(gpm_impl_mesh_corners(gpm_impl_mesh_base(row), triangle));
+    if (gpm_impl_is_flat(row)) {
+        own = gpm_impl_flattened(row) * sign(dot(gpm_impl_flattened(row), own));
+    }
     return gpm_impl_unit(gpm_impl_inverse_rows(row) * own);
 }

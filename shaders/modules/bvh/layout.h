@@ -10,11 +10,15 @@
 // first row. GP_BVH_NONE links to nothing. The fourth word of a node or an item is its parent's
 // row, plus 1 if it is the second child.
 //
-//   node      (first child, second child, marks, parent), then the children's boxes as twelve
-//   floats triangle  (a, parent), (b, index), (c, 0) box       (least corner, parent), (greatest
-//   corner, index) instance  its box, as above; three rows of its transform; three of the inverse
-//   of its linear
-//             part, the first ending in the first row of its mesh
+// A node is (first child, second child, marks, parent), then the children's boxes as twelve floats.
+// A triangle is (a, parent), (b, index), (c, 0). A box is (least corner, parent), (greatest corner,
+// index). An instance is its box, three rows of its transform, and three of the inverse of its
+// linear part. The first of those ends in the first row of its mesh, a multiple of 4.
+//
+// A flat instance is one whose transform flattens a direction of the mesh. One component of that
+// direction is 1: the number of its axis, from 1 to 3, is added to the mesh's row, and the next two
+// components end the other rows. The inverse is right only for points of the instance's plane,
+// which it takes to the plane through the mesh's origin that is square to the direction.
 //
 // An item that is never found has GP_BVH_NONE for its index, and an empty box in its parent: from
 // +inf to -inf. Any other item's box there is its own, padded (see boxes.glsl). A node's box in its

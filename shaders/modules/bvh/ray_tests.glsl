@@ -104,10 +104,13 @@ bool gpm_impl_signs_differ(vec3 v) {
 
 // An origin on an edge counts as moved by (e, e * e), for an e as small as you like (Edelsbrunner and
 // Muecke 1990, "Simulation of simplicity"). That puts it in exactly one triangle of those that meet.
-bool gpm_impl_is_crossing(vec3 areas, vec3 x, vec3 y) {
+// Gives 1 if the ray leaves through the triangle's counter-clockwise side, -1 if it enters there, and 0
+// if it does not cross.
+int gpm_impl_crossing(gpm_impl_ray ray, vec3 areas, vec3 x, vec3 y) {
     vec3 sides = mix(areas, y.yzx - y.zxy, equal(areas, vec3(0.0)));
     sides = mix(sides, x.zxy - x.yzx, equal(sides, vec3(0.0)));
-    return gpm_impl_least(sides) > 0.0 || gpm_impl_least(-sides) > 0.0;
+    int turn = (gpm_impl_least(sides) > 0.0 ? 1 : 0) - (gpm_impl_least(-sides) > 0.0 ? 1 : 0);
+    return dot(gpm_impl_main_axis(ray.inverse).zxy, ray.to_x) > 0.0 ? turn : -turn;
 }
 
 // The t of the point with those weights. It is exact for a triangle that faces along the axis.
@@ -123,7 +126,7 @@ float gpm_impl_t_at(gpm_impl_ray ray, mat3 corners, vec3 weights) {
 
 // Whether the ray's line meets the triangle, its outline included.
 bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 weights,
-                        out bool crosses) {
+                        out int crossing) {
     precise mat3 corners = triangle - mat3(ray.origin, ray.origin, ray.origin);
     vec3 x = gpm_impl_project(corners, ray.to_x);
     vec3 y = gpm_impl_project(corners, ray.to_y);
@@ -131,7 +134,7 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     precise vec3 areas = products - y.yzx * x.zxy;
     t = 0.0;
     weights = vec2(0.0);
-    crosses = false;
+    crossing = 0;
     // Asked of the factors, since a compiler may assume that no product overflows.
     bool overflows = gpm_impl_largest(max(abs(x), abs(y))) > 1e18;
     if (gpm_impl_signs_differ(areas) && !overflows) {
@@ -148,6 +151,6 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     vec3 shares = min(abs(areas) / abs(areas.x + areas.y + areas.z), 1.0);
     t = gpm_impl_t_at(ray, corners, shares);
     weights = vec2(shares.y, min(shares.z, 1.0 - shares.y));
-    crosses = gpm_impl_is_crossing(areas, x, y);
+    crossing = gpm_impl_crossing(ray, areas, x, y);
     return true;
 }

@@ -76,5 +76,17 @@ mat3 gpm_impl_inverse_rows(uint row) {
 }
 
 uint gpm_impl_mesh_base(uint row) {
-    return gpm_impl_row(row + 5u).w;
+    return gpm_impl_row(row + 5u).w & ~3u;
+}
+
+bool gpm_impl_is_flat(uint row) {
+    return (gpm_impl_row(row + 5u).w & 3u) != 0u;
+}
+
+// The direction of its mesh that a flat instance flattens.
+vec3 gpm_impl_flattened(uint row) {
+    uint axis = gpm_impl_row(row + 5u).w & 3u;
+    vec3 direction = vec3(1.0, gpm_impl_floats(row + 6u).w, gpm_impl_floats(row + 7u).w);
+    direction = axis == 2u ? direction.zxy : direction;
+    return axis == 3u ? direction.yzx : direction;
 }

@@ -1,4 +1,4 @@
-// Rays through a BVH of triangles or of instances: hits, crossings, and the side of a point.
+// Rays through a BVH of triangles or of instances: hits and crossings.
 
 #include "modules/bvh/cursor.glsl"
 #include "modules/bvh/ray_tests.glsl"
@@ -20,11 +20,7 @@ struct gpm_hit {
 struct gpm_crossings {
     uint count;
     bool complete;
-};
-
-struct gpm_side {
-    bool inside;
-    bool complete;
+    int winding;
 };
 
 #ifdef gpm_ACCEPT
@@ -36,7 +32,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #define gpm_impl_CLOSEST 0
 #define gpm_impl_ANY 1
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
-#define gpm_impl_SIDE 3 // the same, with no hook
+#define gpm_impl_SIDE 3 // the same, with no hook: for side.glsl
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
@@ -45,8 +41,10 @@ struct gpm_impl_trace {
     float t_max;
     gpm_hit hit;
     uint crossings;
+    int winding;
 
     uint instance; // that the cursor is in; gpm_NONE while it is among the instances
+    float flat_t;  // in a flat instance, where the ray meets its plane; otherwise +inf
     gpm_impl_cursor among_instances;
     vec3 origin; // in the world
     vec3 direction;
@@ -59,12 +57,18 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
         gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u, 0u, gpm_impl_octant(ray));
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
-    return gpm_impl_trace(ray, cursor, t_min, t_max, miss, 0u, instanced ? gpm_NONE : 0u, cursor,
-                          origin, direction);
+    return gpm_impl_trace(ray, cursor, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
+                          gpm_UNLIMITED, cursor, origin, direction);
+}
+
+bool gpm_impl_in_flat_instance(gpm_impl_trace r) {
+    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u &&
+           floatBitsToUint(r.flat_t) != gpm_impl_infinity;
 }
 
 vec2 gpm_impl_depth_limits(gpm_impl_trace r) {
-    return vec2(r.t_min, r.t_max) * r.ray.depth_per_t;
+    vec2 limits = vec2(r.t_min, r.t_max) * r.ray.depth_per_t;
+    return gpm_impl_in_flat_instance(r) ? vec2(-gpm_UNLIMITED, gpm_UNLIMITED) : limits;
 }
 
 void gpm_impl_pass_node(inout gpm_impl_trace r) {
@@ -86,9 +90,12 @@ bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
 void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
     float t;
     vec2 weights;
-    bool crosses;
-    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crosses) ||
-        t < r.t_min || t > r.t_max) {
+    int crossing;
+    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crossing)) {
+        return;
+    }
+    t = gpm_impl_in_flat_instance(r) ? r.flat_t : t;
+    if (t < r.t_min || t > r.t_max) {
         return;
     }
     uint triangle = gpm_impl_index_at(row);
@@ -103,11 +110,22 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
         }
     }
 #endif
-    r.crossings += crosses ? 1u : 0u;
+    r.crossings += crossing != 0 ? 1u : 0u;
+    r.winding += crossing;
     if (gpm_impl_comes_before(t, r.instance, triangle, r.hit)) {
         r.hit = gpm_hit(t, triangle, weights, r.instance, true, true);
         r.t_max = goal == gpm_impl_CLOSEST ? t : r.t_max;
     }
+}
+
+// The ray meets a flat instance at one point, where a whole line of the mesh lands. This makes that
+// line the ray, and every triangle on it is then hit at the same t. Gives whether that is within limits.
+bool gpm_impl_meet_plane(inout gpm_impl_trace r, vec3 flattened, inout vec3 origin, inout vec3 direction) {
+    float speed = dot(flattened, direction);
+    r.flat_t = -dot(flattened, origin) / speed + 0.0;
+    origin += r.flat_t * direction;
+    direction = flattened * sign(speed);
+    return r.flat_t >= r.t_min && r.flat_t <= r.t_max;
 }
 
 // The direction is transformed and not normalised, so t means the same in the mesh's space.
@@ -117,15 +135,20 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint row) {
     vec3 direction = r.direction * gpm_impl_inverse_rows(row);
     r.instance = gpm_impl_index_at(row);
     if (r.instance != gpm_NONE) {
+        bool may_hit = true;
+        if (gpm_impl_is_flat(row)) {
+            may_hit = gpm_impl_meet_plane(r, gpm_impl_flattened(row), origin, direction);
+        }
         r.ray = gpm_impl_aim(origin, direction);
         r.among_instances = r.cursor;
-        r.cursor = gpm_impl_open(gpm_impl_is_valid(origin, direction, 0.0, 0.0),
+        r.cursor = gpm_impl_open(may_hit && gpm_impl_is_valid(origin, direction, 0.0, 0.0),
                                  gpm_impl_mesh_base(row), r.cursor.depth, gpm_impl_octant(r.ray));
     }
 }
 
 void gpm_impl_leave_instance(inout gpm_impl_trace r) {
     r.instance = gpm_NONE;
+    r.flat_t = gpm_UNLIMITED;
     r.ray = gpm_impl_aim(r.origin, r.direction);
     r.cursor = r.among_instances;
 }
@@ -171,14 +194,5 @@ gpm_hit gpm_any_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
 
 gpm_crossings gpm_count_crossings(vec3 origin, vec3 direction, float t_min, float t_max) {
     gpm_impl_trace r = gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_ALL);
-    return gpm_crossings(r.crossings, r.hit.complete);
-}
-
-// A position outside the bounds needs no ray, and gets one with no length.
-gpm_side gpm_find_side(vec3 position) {
-    bool within = gpm_impl_holds(GP_BVH_TRIANGLES) &&
-                  gpm_impl_touch(gpm_impl_node_at(0u).first, gpm_impl_box(position, position));
-    gpm_impl_trace r = gpm_impl_run(position, vec3(1.0, 0.0, 0.0), 0.0,
-                                    within ? gpm_UNLIMITED : -1.0, gpm_impl_SIDE);
-    return gpm_side((r.crossings & 1u) != 0u, r.hit.complete && gpm_impl_holds(GP_BVH_TRIANGLES));
+    return gpm_crossings(r.crossings, r.hit.complete, r.winding);
 }

@@ -35,7 +35,7 @@ gpm_walk gpm_impl_walk(bool valid, bool is_ray, gpm_impl_ray ray, vec2 limits, g
 gpm_walk gpm_walk_box(vec3 low, vec3 high) {
     gpm_impl_box box = gpm_impl_box(low, high);
     return gpm_impl_walk(gpm_impl_is_box(box, gpm_impl_infinity), false,
-                         gpm_impl_aim(vec3(0.0), vec3(1.0)), vec2(0.0), gpm_impl_finite_part(box));
+                         gpm_impl_aim(vec3(0.0), vec3(1.0)), vec2(0.0), box);
 }
 
 gpm_walk gpm_walk_ray(vec3 origin, vec3 direction, float t_min, float t_max) {

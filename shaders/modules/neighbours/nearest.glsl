@@ -149,7 +149,8 @@ bool gpm_impl_search_within_guess(inout gpm_impl_rounds rounds, uint k) {
     bool ran_out_of_work = !search.ended || (guess_was_low && !again);
 
     rounds.complete = rounds.complete && !ran_out_of_work;
-    rounds.start.work = search.work;
+    // No one search can use up the most that `work` holds, but many rounds together could.
+    rounds.start.work = gpm_work_budget == GP_DEFAULT_WORK_BUDGET ? rounds.start.work : search.work;
     rounds.start.ended = short_of_k && !again;
     rounds.guess = rounds.start.bound;
     return again;

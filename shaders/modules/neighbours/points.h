@@ -9,7 +9,7 @@
 #define GP_DENSE_GRID 1
 #define GP_HASHED_GRID 2
 
-#define GP_DEFAULT_WORK_BUDGET 4194304u
+#define GP_DEFAULT_WORK_BUDGET 0xFFFFFFFFu
 
 // A grid's header starts with its gpuprim_grid_layout. Each vector of three starts a quad.
 #define GP_HEADER_ORIGIN 0

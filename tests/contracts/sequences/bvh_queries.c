@@ -238,9 +238,10 @@ void run_trace_bvh(sequence *s) {
 
 /* ---- Sides and closest points ---- */
 
-/* Walls enclose nothing, but the ray is known to run along +x, and only from within the bounds. */
-static bool is_inside(const bvh_contents *c, const float p[3]) {
-    return p[0] > c->bounds.low[0] &&
+/* Walls enclose nothing. But the ray of a parity is known to run along +x, from within the bounds.
+ */
+static bool is_inside(const bvh_contents *c, const float p[3], bool parity) {
+    return parity && p[0] > c->bounds.low[0] &&
            cross_walls(c, &(gpuprim_ray){{p[0], p[1], p[2]}, 0, {1, 0, 0}, INFINITY}).count % 2;
 }
 
@@ -248,11 +249,11 @@ void run_query_inside(sequence *s) {
     const questions q = ask(s, some_mesh(s), "queries", 3, make_point);
     const array out_flags = output(s, "out_flags", 1, q.input.items);
     const gpuprim_query_inside_desc desc = {q.bvh, view_of(q.input), q.count.count,
-                                            view_of(out_flags)};
+                                            view_of(out_flags), uses(s, "parity")};
     if (RUN(s, gpuprim_query_inside, &desc)) {
         uint32_t *flags = borrow_words(s, q.count.value);
         for (size_t i = 0; i < q.count.value; i++) {
-            flags[i] = is_inside(&q.asked, q.floats + 3 * i);
+            flags[i] = is_inside(&q.asked, q.floats + 3 * i, desc.parity);
         }
         store(s, out_flags, q.count.value, flags);
     }
@@ -301,7 +302,8 @@ void run_query_closest(sequence *s) {
                                              .max_distance = limit,
                                              .out_hits = view_of(out_hits),
                                              .out_points = view_of(out_points),
-                                             .out_signed_distances = view_of(out_signed)};
+                                             .out_signed_distances = view_of(out_signed),
+                                             .parity = uses(s, "parity")};
     if (!RUN(s, gpuprim_query_closest, &desc)) {
         return;
     }
@@ -311,7 +313,7 @@ void run_query_closest(sequence *s) {
     for (size_t i = 0; i < count; i++) {
         const float *p = q.floats + 3 * i;
         hits[i] = closest_point(&q.asked, p, limit != 0 ? limit : INFINITY, points + 3 * i);
-        distances[i] = is_inside(&q.asked, p) ? -hits[i].t : hits[i].t;
+        distances[i] = is_inside(&q.asked, p, desc.parity) ? -hits[i].t : hits[i].t;
     }
     store_roughly(s, out_hits, count, hits);
     store_roughly(s, out_points, count, points);

@@ -86,11 +86,11 @@ static float some_sign(sequence *s) {
     return one_in(s, 2) ? 1 : -1;
 }
 
-/* Now and then makes one of the item's floats NaN or infinite. Gives whether it can be found. */
+/* Now and then makes one of the item's floats NaN. Gives whether it can be found. */
 static bool survives(sequence *s, const draft *d, uint32_t item, float *floats, uint32_t count) {
     const bool spoiled = d->flawed && one_in(s, 16);
     if (spoiled) {
-        floats[below(s, count)] = one_in(s, 2) ? NAN : -INFINITY;
+        floats[below(s, count)] = one_in(s, 2) ? NAN : -NAN;
     }
     return !spoiled && item < d->live;
 }

@@ -26,7 +26,7 @@ if(GPUPRIM_BUILD_TESTS)
     set(check -fsyntax-only -std=c11 -Wall -Wextra -Wconversion -Werror
         -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR}/common
         -I${CMAKE_CURRENT_SOURCE_DIR}/input -isystem ${headers} -isystem ${glad} ${stb_CFLAGS}
-        ${sources})
+        ${lzf_CFLAGS} ${sources})
     add_test(NAME package.demos.windows COMMAND x86_64-w64-mingw32-gcc ${check})
     add_test(NAME package.demos.c11 COMMAND ${CMAKE_C_COMPILER} ${check})
     set_tests_properties(package.demos.windows package.demos.c11 PROPERTIES LABELS packaging)

@@ -11,7 +11,7 @@ fi
 
 # Debian's and Ubuntu's names.
 demo_packages=(gcc libc6-dev cmake ninja-build pkg-config python3-glad libegl1 libegl-mesa0
-  libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev libstb-dev libcglm-dev)
+  libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev liblzf-dev libstb-dev libcglm-dev)
 test_packages=("${demo_packages[@]}" libcmocka-dev g++ git libsdl2-dev libepoxy-dev libglew-dev
   xvfb xauth xz-utils)
 

@@ -8,7 +8,7 @@
 #define HARMONIC_0 0.28209479177387814
 
 /* Colours that run to 1 may overshoot, but no picture that runs to 255 is this dark. */
-#define MAX_OVERSHOOT 16.0f
+#define MAX_OVERSHOOT 16.0
 
 /* In each list, the first that a table has wins. */
 typedef const char *const names[3];
@@ -120,9 +120,10 @@ void reader_add_points(reader *r, table *t) {
     }
     if (!t->position.found && t->column_count > 0) {
         const span first = t->columns[0].name;
-        reader_fail(r, "its points have no x, y and z, but start with \"%.*s\"%s",
-                    SPAN_SHOWN(first),
-                    span_starts(first, "packed_") ? ", as compressed splats do" : "");
+        reader_fail(
+            r, "its points have no x, y and z, but start with \"%.*s\"%s", SPAN_SHOWN(first),
+            span_starts(first, "packed_") ? ", as compressed splats do: export them uncompressed"
+                                          : "");
     }
     if (!t->position.found) {
         reader_fail(r, "its %u points have no properties", t->rows);
@@ -138,18 +139,18 @@ void reader_add_points(reader *r, table *t) {
     }
 }
 
+float point_file_colour_range(double largest) {
+    return largest < MAX_OVERSHOOT ? 1 : largest <= UINT8_MAX + 1 ? UINT8_MAX : UINT16_MAX;
+}
+
 /* Types do not tell: files keep bytes in ints and floats, and 16 bits in either. */
 static float colour_range(const reader *r) {
-    float max = 0;
+    float max = r->colour_form == COLOUR_ANY ? 0 : UINT8_MAX;
     for (size_t i = 0; i < 3 * (size_t)r->file->count; i++) {
         const float value = r->colours[i / 3][i % 3];
         max = isfinite(value) ? fmaxf(max, value) : max;
     }
-    if (r->colour_form == COLOUR_HARMONIC ||
-        (r->colour_form == COLOUR_ANY && max < MAX_OVERSHOOT)) {
-        return 1;
-    }
-    return max <= UINT8_MAX + 1 ? UINT8_MAX : UINT16_MAX;
+    return r->colour_form == COLOUR_HARMONIC ? 1 : point_file_colour_range(max);
 }
 
 void reader_finish_colours(reader *r) {

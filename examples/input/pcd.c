@@ -1,7 +1,15 @@
 /* PCD, of the Point Cloud Library: each line of the header gives one property of every field. */
 #include "reader.h"
 
+#include <lzf.h>
+
 #include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_LZF_RATIO = 88 /* three bytes stand for at most 264 */
+};
 
 static void set_property(reader *r, column *c, span keyword, span word) {
     if (span_is(keyword, "size")) {
@@ -48,12 +56,63 @@ static span read_header(reader *r, table *t) {
     reader_fail(r, "it ends in the middle of its header");
 }
 
+static uint64_t column_size(const column *c) {
+    return (uint64_t)c->type.size * c->length;
+}
+
+/* A compressed file has two sizes, and then LZF data that holds one whole field after another.
+ * This leaves the input at the rows of a binary file. */
+static void unpack(reader *r, table *t) {
+    const column word = {.type = {'u', sizeof(uint32_t)}, .length = 1};
+    double sizes[MAX_COLUMNS];
+    reader_row(r, &(table){{"size", 4}, 1, {word, word}, .column_count = 2}, 0, sizes);
+    const uint32_t packed_size = (uint32_t)sizes[0];
+    const uint32_t size = (uint32_t)sizes[1];
+    if (packed_size > r->input.rest.size) {
+        reader_fail(r, "it ends after %zu of its %u compressed bytes", r->input.rest.size,
+                    packed_size);
+    }
+    uint64_t row_size = 0;
+    for (column *c = t->columns; c < t->columns + t->column_count; c++) {
+        c->length = span_is(c->name, "_") ? 0 : c->length; /* padding is not stored */
+        row_size += column_size(c);
+    }
+    if (row_size > UINT32_MAX || row_size * t->rows != size) {
+        reader_fail(r, "its %u bytes of data are not the %u points that its header describes", size,
+                    t->rows);
+    }
+    if (size == 0) {
+        r->input.rest.size = 0;
+        return;
+    }
+    if (packed_size <= (size - 1) / MAX_LZF_RATIO) {
+        reader_fail(r, "its compressed data is damaged");
+    }
+    r->unpacked = calloc(2, size);
+    if (!r->unpacked) {
+        reader_fail(r, "there is not enough memory for it");
+    }
+    char *from = r->unpacked + size;
+    if (lzf_decompress(r->input.rest.at, packed_size, from, size) != size) {
+        reader_fail(r, "its compressed data is damaged");
+    }
+    for (size_t i = 0, offset = 0; i < t->column_count; i++) {
+        const size_t field_size = (size_t)column_size(&t->columns[i]);
+        for (size_t row = 0; row < t->rows; row++, from += field_size) {
+            memcpy(r->unpacked + row * row_size + offset, from, field_size);
+        }
+        offset += field_size;
+    }
+    r->input.rest = (span){r->unpacked, size};
+}
+
 void read_pcd(reader *r) {
     table t = {.name = {"point", 5}};
     const span format = read_header(r, &t);
     r->is_text = span_is(format, "ascii");
-    if (!r->is_text && !span_is(format, "binary")) {
-        reader_fail(r, "its data is \"%.*s\", and only ascii and binary PCD are read",
+    const bool is_compressed = span_is(format, "binary_compressed");
+    if (!r->is_text && !is_compressed && !span_is(format, "binary")) {
+        reader_fail(r, "its data is \"%.*s\", not ascii, binary or binary_compressed",
                     SPAN_SHOWN(format));
     }
     for (size_t i = 0; i < t.column_count; i++) {
@@ -61,6 +120,9 @@ void read_pcd(reader *r) {
             reader_fail(r, "its field \"%.*s\" has a size, type or count that PCD does not have",
                         SPAN_SHOWN(t.columns[i].name));
         }
+    }
+    if (is_compressed) {
+        unpack(r, &t);
     }
     reader_add_points(r, &t);
     /* Binary files are padded. */

@@ -189,7 +189,8 @@ void read_ply(reader *r) {
         reader_fail(r, "it is binary, but was saved as text: its line feeds became CRLF");
     }
     if (cursor_next_line(&r->input, &(span){0})) {
-        reader_warn(r, "it goes on after the rows that its header counts, and the rest is ignored");
+        reader_fail(r, "it goes on after the rows that its header counts: correct the header's "
+                       "counts, or remove the rest");
     }
     for (size_t i = 0; i < r->corner_count; i++) {
         if (r->file->corners[i] >= r->file->count) {

@@ -2,13 +2,9 @@
 #include "reader.h"
 #include "whole_file.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static span extension_of(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot ? (span){dot + 1, strlen(dot + 1)} : (span){"", 0};
-}
 
 static bool has_columns(span extension) {
     return span_starts(extension, "xyz") || span_is(extension, "pts") ||
@@ -43,7 +39,8 @@ static point_file_status read_any(reader *r, span extension) {
     } else if (is_pcd(r->input)) {
         read_pcd(r);
     } else if (span_starts(all, "lasf") || span_starts(all, "astm-e57")) {
-        reader_fail(r, "it is %s", span_starts(all, "lasf") ? "LAS or LAZ" : "E57");
+        reader_fail(r, "it is %s, and has to be converted to " POINT_FILE_FORMATS,
+                    span_starts(all, "lasf") ? "LAS or LAZ" : "E57");
     } else if (is_ours && (span_starts(all, "\xFF\xFE") || span_starts(all, "\xFE\xFF"))) {
         reader_fail(r, "it is UTF-16 text, and has to be saved as UTF-8");
     } else if (is_ours && !has_columns(extension)) {
@@ -60,7 +57,7 @@ static point_file_status try_to_read(reader *r, const char *path) {
     if (setjmp(r->on_failure) != 0) {
         return POINT_FILE_BROKEN;
     }
-    return read_any(r, extension_of(path));
+    return read_any(r, span_extension(path));
 }
 
 point_file_status point_file_parse(const char *path, const void *bytes, size_t size,
@@ -70,6 +67,7 @@ point_file_status point_file_parse(const char *path, const void *bytes, size_t s
     const point_file_status status = try_to_read(&r, path);
     free(r.colours);
     free(r.list);
+    free(r.unpacked);
     if (status != POINT_FILE_READ) {
         point_file_free(out);
     }

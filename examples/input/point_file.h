@@ -19,7 +19,7 @@ typedef struct point_file {
     uint32_t face_count;
     float face_colour[3]; /* of its first material, or white */
 
-    char message[256]; /* why it was not read; if it was, a warning or nothing */
+    char message[256]; /* why it was not read */
 } point_file;
 
 typedef enum point_file_status {
@@ -37,5 +37,8 @@ point_file_status point_file_parse(const char *path, const void *bytes, size_t s
                                    point_file *out);
 
 void point_file_free(point_file *file);
+
+/* What a file's colours run to, given the largest of them: 1, 255 or 65,535. */
+float point_file_colour_range(double largest);
 
 #endif

@@ -14,13 +14,6 @@ void reader_fail(reader *r, const char *format, ...) {
     longjmp(r->on_failure, 1);
 }
 
-void reader_warn(reader *r, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(r->file->message, sizeof r->file->message, format, arguments);
-    va_end(arguments);
-}
-
 /* Arrays grow with what the file holds, never with what its header promises. */
 void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t item_size) {
     if (index >= UINT32_MAX) {
@@ -40,7 +33,8 @@ void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t ite
 double reader_number(reader *r, unsigned long line, span word) {
     double value = 0;
     if (!span_number(word, &value)) {
-        reader_fail(r, "line %lu has \"%.*s\" where a number belongs", line, SPAN_SHOWN(word));
+        reader_fail(r, "line %lu has \"%.*s\" where a number belongs: %s", line, SPAN_SHOWN(word),
+                    span_number_advice(word));
     }
     return value;
 }
@@ -129,5 +123,11 @@ void reader_row(reader *r, const table *t, uint32_t index, double out_row[MAX_CO
                 r->list[r->list_size++] = value;
             }
         }
+    }
+    if (r->is_text && next_word(&p.line).size > 0) {
+        reader_fail(r,
+                    "line %lu has more numbers than the header says: declare each there, and put "
+                    "no blank inside a number",
+                    r->input.line);
     }
 }

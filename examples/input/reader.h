@@ -31,7 +31,8 @@ typedef struct reader {
     bool is_text, is_big_endian; /* of the rows */
     float (*colours)[3];         /* as the file gives them */
     colour_form colour_form;
-    double *list; /* of the last row */
+    char *unpacked; /* the rows of a compressed file */
+    double *list;   /* of the last row */
     size_t list_size, corner_count;
     size_t point_room, normal_room, colour_room, list_room, corner_room, face_room;
     jmp_buf on_failure;
@@ -64,7 +65,6 @@ typedef struct table {
 
 /* Leaves the cause in the file's message, and jumps to `on_failure`. */
 PRINTF_LIKE(2) _Noreturn void reader_fail(reader *r, const char *format, ...);
-PRINTF_LIKE(2) void reader_warn(reader *r, const char *format, ...);
 
 /* The array, with room for item `index`, which fits 32 bits. */
 void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t item_size);

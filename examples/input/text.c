@@ -60,6 +60,22 @@ bool span_has(span s, char c) {
     return memchr(s.at, c, s.size) != NULL;
 }
 
+span span_extension(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot ? (span){dot + 1, strlen(dot + 1)} : (span){"", 0};
+}
+
+size_t span_leading_digits(span s) {
+    return s.size - span_skip(s, "0123456789").size;
+}
+
+bool span_has_digit(span s) {
+    while (s.size > 0 && span_leading_digits(s) == 0) {
+        s = span_from(s, 1);
+    }
+    return s.size > 0;
+}
+
 bool span_number(span s, double *out) {
     char text[MAX_NUMBER];
     if (s.size == 0 || s.size >= sizeof text) {
@@ -78,6 +94,26 @@ bool span_number(span s, double *out) {
         return true;
     }
     return end == text + s.size;
+}
+
+const char *span_number_advice(span s) {
+    /* U+2212, and the en dash. */
+    if (span_starts(s, "\xE2\x88\x92") || span_starts(s, "\xE2\x80\x93")) {
+        return "its minus is a typographic one, so replace that with -";
+    }
+    s = span_skip(s, "+-");
+    const size_t digits = span_leading_digits(s);
+    span rest = span_from(s, digits);
+    while (rest.size > 0 && !isalnum((unsigned char)rest.at[0])) {
+        rest = span_from(rest, 1);
+    }
+    const span after = span_skip(rest, "0123456789");
+    /* One dot or comma may be a decimal mark, with a unit behind the number. */
+    const bool is_decimal = digits < s.size && strchr(".,", s.at[digits]) && !span_has_digit(after);
+    if (digits >= 1 && digits <= 3 && span_leading_digits(rest) == 3 && !is_decimal) {
+        return "its digits are in groups, so save the file with no thousands separator";
+    }
+    return "write it plainly, as in -1234.5";
 }
 
 cursor cursor_start(span text) {

@@ -25,8 +25,17 @@ bool span_starts(span s, const char *word);
 
 bool span_has(span s, char c);
 
+/* What follows the last dot of a path; empty if it has none. */
+span span_extension(const char *path);
+
+size_t span_leading_digits(span s);
+bool span_has_digit(span s);
+
 /* Takes a decimal point or comma, and the ways in which C libraries print NaN. */
 bool span_number(span s, double *out);
+
+/* For a word that span_number refuses: what is wrong with it, and what to do. */
+const char *span_number_advice(span s);
 
 typedef struct cursor {
     span rest;

@@ -3,6 +3,8 @@
 #include "harness.h"
 #include "point_file.h"
 
+#include <lzf.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +18,6 @@ static const uint8_t colours[3][4] = {{255, 0, 51, 255}, {0, 102, 204, 255}, {15
 typedef struct sample {
     const char *name, *text;
     bool has_colours;
-    const char *message; /* part of it; null for none */
 } sample;
 
 #define PLY "ply\nformat ascii 1.0\n"
@@ -24,6 +25,7 @@ typedef struct sample {
 #define RGB(type, r, g, b)                                                                         \
     "property " type " " r "\nproperty " type " " g "\nproperty " type " " b "\n"
 #define FACE "element face 1\nproperty list uchar int vertex_indices\n"
+#define MINUS "\xE2\x88\x92"
 #define END "end_header\n"
 #define PCD "# .PCD v0.7\nVERSION .7\n"
 
@@ -36,72 +38,73 @@ typedef struct sample {
 #define INTENSITY_BYTES ROWS_WITH(" 9 255 0 51", " 80 0 102 204", " 7 153 255 0")
 
 static const sample readable[] = {
-    {"a.ply", PLY XYZ END ROWS, false, NULL},
-    {"a.ply", PLY "Created by Blender3D 247\n" XYZ END ROWS, false, NULL},
-    {"no_extension", PLY XYZ END ROWS, false, NULL},
+    {"a.ply", PLY XYZ END ROWS, false},
+    {"a.ply", PLY "Created by Blender3D 247\n" XYZ END ROWS, false},
+    {"no_extension", PLY XYZ END ROWS, false},
     {"a.ply",
      "\xEF\xBB\xBF\nply \r\ncomment end_header\rformat ascii 1.0\r\nobj_info a\n\n" XYZ
-     "end_header \r\n\n 1,5\t-2  3 99\r\n\n+4 525e-2 6.\r7 8 -9",
-     false, NULL},
+     "end_header \r\n\n 1,5\t-2  3 \r\n\n+4 525e-2 6.\r7 8 -9",
+     false},
     {"a.PLY",
      "PLY\nFORMAT ASCII 1.0\nELEMENT Vertex 3\nPROPERTY FLOAT Z\nproperty list uchar int n\n"
      "property Double X\nproperty float Y\nEND_HEADER\n3 0 1.5 -2\n6 2 1 1 4 5.25\n-9 1 1 7 8\n",
-     false, NULL},
+     false},
     {"a.ply",
      PLY "element none 2\nelement camera 1\nproperty float x\n" FACE XYZ "element edge 0\n" END
          "5\n3 0 1 2\n" ROWS,
-     false, NULL},
-    {"a.ply", PLY XYZ END ROWS "1 1 1\n", false, "the rest is ignored"},
-    {"a.ply", PLY XYZ RGB("uchar", "red", "green", "blue") END BYTES, true, NULL},
-    {"a.ply", PLY XYZ RGB("int", "R", "G", "B") END BYTES, true, NULL},
-    {"a.ply", PLY XYZ RGB("ushort", "Red", "Green", "Blue") END BYTES, true, NULL},
-    {"a.ply", PLY XYZ RGB("ushort", "red", "green", "blue") END SHORTS, true, NULL},
-    {"a.ply", PLY XYZ RGB("float", "red", "green", "blue") END BYTES, true, NULL},
+     false},
+    {"a.ply", PLY XYZ RGB("uchar", "red", "green", "blue") END BYTES, true},
+    {"a.ply", PLY XYZ RGB("int", "R", "G", "B") END BYTES, true},
+    {"a.ply", PLY XYZ RGB("ushort", "Red", "Green", "Blue") END BYTES, true},
+    {"a.ply", PLY XYZ RGB("ushort", "red", "green", "blue") END SHORTS, true},
+    {"a.ply", PLY XYZ RGB("float", "red", "green", "blue") END BYTES, true},
     {"a.ply", PLY XYZ RGB("double", "diffuse_red", "diffuse_green", "diffuse_blue") END SHARES,
-     true, NULL},
+     true},
     {"a.ply",
      PLY XYZ RGB("char", "blue", "red", "green")
          END ROWS_WITH(" 51 -1 0", " -52 0 102", " 0 -103 -1"),
-     true, NULL},
+     true},
     {"a.ply",
      PLY XYZ RGB("float", "f_dc_0", "f_dc_1", "f_dc_2")
          END ROWS_WITH(" 20 -1.772 -1.063", " -3 -0.354 1.063", " 0.354 1.772 -1.772"),
-     true, NULL},
+     true},
     {"a.pcd", PCD "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 3\nPOINTS 3\nDATA ascii\n" ROWS,
-     false, NULL},
+     false},
     {"a.pcd",
      PCD "FIELDS x y z h rgba\nSIZE 8 8 8 1 4\nTYPE F F F I U\nCOUNT 1 1 1 2 1\nPOINTS 3\n"
          "DATA ascii\n" ROWS_WITH(" 1 2 4294901811", " 1 2 26316", " 1 2 10092288"),
-     true, NULL},
+     true},
     {"a.pcd",
      PCD "FIELDS x y z rgb\nPOINTS 3\nDATA ascii\n" ROWS_WITH(" 2.34181229e-38", " 3.68766e-41",
                                                               " 1.41423077e-38"),
-     true, NULL},
-    {"a.xyz", ROWS, false, NULL},
-    {"a.XYZ", "\xEF\xBB\xBF  1.5\t\t-2 3 \r\n\r\n# a note\r4  5.25\t6 # too\n7 8 -9\x1A", false,
-     NULL},
-    {"a.txt", "Plywood number 5\nx y z in metres\n\n" ROWS, false, NULL},
-    {"a.csv", "V1,V2,V3\n1.5, -2, 3,\n,,,\n4, 5.25, 6,\n7, 8, -9,\n", false, NULL},
-    {"a.csv", "sep=;\nX (m);Y (m);Z [m]\n1,5;-2;3\n4;5,25;6\n7;8;-9\n", false, NULL},
-    {"a.csv", "\"x\",\"y\",\"z\"\nm,m,m\n\"1,5\",-2,3\n4,\"5,25\",6\n7,8,-9\n", false, NULL},
-    {"a.csv", ",note,Z,Y,X\n0,\"a, b\",3,-2,1.5\n1,,6,5.25,4\n2,c d,-9,8,7\n", false, NULL},
+     true},
+    {"a.xyz", ROWS, false},
+    {"a.XYZ", "\xEF\xBB\xBF  1.5\t\t-2 3 \r\n\r\n# a note\r4  5.25\t6 # too\n7 8 -9\x1A", false},
+    {"a.txt", "Plywood sheet number 5\nx y z in metres\n\n" ROWS, false},
+    {"a.csv", "Site 7,,\n1.5, -2, 3,\n,,,\n4, 5.25, 6,\n7, 8, -9,\n", false},
+    {"a.csv", "sep=;\nX (m);Y (m);Z [m]\n1,5;-2;3\n4;5,25;6\n7;8;-9\n", false},
+    {"a.csv", "\"x\",\"y\",\"z\"\nm,m,m\n\"1,5\",-2,3\n4,\"5,25\",6\n7,8,-9\n", false},
+    {"a.csv", ",note,Z,Y,X\n0,\"a, b\",3,-2,1.5\n1,,6,5.25,4\n2,c d,-9,8,7\n", false},
     {"a.tsv",
-     "Point name\tEasting\tNorthing\tElevation\nA 1\t1,5\t-2\t3\n\t4\t5,25\t6\nC\t7\t8\t-9", false,
-     NULL},
-    {"a.txt", "# y x z\n-2,1.5,3\n5.25,4,6\n8,7,-9\n", false, NULL},
-    {"a.asc", "//X Y Z R G B\n3\n" BYTES, true, NULL},
-    {"a.xyz", BYTES, true, NULL},
-    {"a.xyz", SHORTS, true, NULL},
-    {"a.xyzrgb", SHARES, true, NULL},
-    {"a.xyz", ROWS_WITH(" 0.5", " 7", " 1"), false, NULL},
-    {"a.xyz", ROWS_WITH(" 0 0 1", " 0.6 0.8 0", " 1 0 0"), false, NULL},
-    {"a.xyz", ROWS_WITH(" 0 0 1 255 0 51", " 0 1 0 0 102 204", " 1 0 0 153 255 0"), true, NULL},
-    {"a.xyz", ROWS_WITH(" 255 0 51 0 0 1", " 0 102 204 0 1 0", " 153 255 0 1 0 0"), true, NULL},
-    {"a.xyz", ROWS_WITH(" 255 0 51 255", " 0 102 204 255", " 153 255 0 255"), true, NULL},
-    {"a.xyz", ROWS_WITH(" -9 255 0 51", " 80 0 102 204", " 7 153 255 0"), true, NULL},
-    {"a.xyz", INTENSITY_BYTES, false, "could start in column 4 or 5"},
-    {"a.pts", "3\n" INTENSITY_BYTES, true, NULL},
-    {"a.pts", "1\n1.5 -2 3\n2\n4 5.25 6\n7 8 -9\n", false, NULL},
+     "Point name\tEasting\tNorthing\tElevation\nA 1\t1,5\t-2\t3\n\t4\t5,25\t6\nC\t7\t8\t-9", false},
+    {"a.txt", "# y x z\n-2,1.5,3\n5.25,4,6\n8,7,-9\n", false},
+    {"a.txt", "# Columns: x y z r g b\n" BYTES, true},
+    {"a.txt", "# x y z, and then the colour\n# x y z\n" BYTES, true},
+    {"a.txt", "2024-01-05 12:30\n" ROWS, false},
+    {"a.tsv", "1,5\t-2\t3\told oak\n4\t5,25\t6\tpost\n7\t\t8\t-9\ta b c\n", false},
+    {"a.csv", "id,x,y,z\n#N/A,1.5,-2,3\n104,4,5.25,6\n#9,9,9,9\n107,7,8,-9\n", false},
+    {"a.asc", "//X Y Z R G B\n3\n" BYTES, true},
+    {"a.xyz", BYTES, true},
+    {"a.xyz", SHORTS, true},
+    {"a.xyzrgb", SHARES, true},
+    {"a.xyz", ROWS_WITH(" 0.5", " 7", " 1"), false},
+    {"a.xyz", ROWS_WITH(" 0 0 1", " 0.6 0.8 0", " 1 0 0"), false},
+    {"a.xyz", ROWS_WITH(" 0 0 1 255 0 51", " 0 1 0 0 102 204", " 1 0 0 153 255 0"), true},
+    {"a.xyz", ROWS_WITH(" 255 0 51 0 0 1", " 0 102 204 0 1 0", " 153 255 0 1 0 0"), true},
+    {"a.xyz", ROWS_WITH(" 255 0 51 255", " 0 102 204 255", " 153 255 0 255"), true},
+    {"a.xyz", ROWS_WITH(" -9 255 0 51", " 80 0 102 204", " 7 153 255 0"), true},
+    {"a.pts", "3\n" INTENSITY_BYTES, true},
+    {"a.pts", "1\n1.5 -2 3\n2\n4 5.25 6\n7 8 -9\n", false},
 };
 
 static const struct {
@@ -116,7 +119,8 @@ static const struct {
     {"a.ply", PLY "element vertex -1\n" END, "line 3 has \"-1\" where a count"},
     {"a.ply", PLY "element vertex 9000000000\n" END, "where a count of up to 32 bits"},
     {"a.ply", PLY "element a 4000000000\n" XYZ END ROWS, "4000000000 a rows that have no prop"},
-    {"a.ply", PLY "element vertex 4000000000\nproperty int x\nproperty int y\n" END ROWS,
+    {"a.ply",
+     PLY "element vertex 4000000000\nproperty int x\nproperty int y\n" END "1 2\n3 4\n5 6\n",
      "ends after 3 of its 4000000000 vertex rows"},
     {"a.ply", PLY FACE END "3 0 1 2\n", "no vertex element"},
     {"a.ply", PLY XYZ XYZ END ROWS ROWS, "two vertex elements"},
@@ -131,7 +135,9 @@ static const struct {
      "ply\r\nformat binary_big_endian 1.0\r\nelement vertex 2\r\nproperty char x\r\n"
      "property char y\r\nend_header\r\na\r\ncd",
      "saved as text"},
-    {"a.pcd", PCD "FIELDS x y z\nPOINTS 3\nDATA binary_compressed\n", "\"binary_compressed\""},
+    {"a.ply", PLY XYZ END ROWS "1 1 1\n", "goes on after the rows that its header counts"},
+    {"a.ply", PLY XYZ END "1 234.5 2 3\n4 5 6\n7 8 9\n", "line 8 has more numbers"},
+    {"a.pcd", PCD "FIELDS x y z\nPOINTS 3\nDATA zipped\n", "\"zipped\", not ascii"},
     {"a.pcd", PCD "FIELDS x y z\nSIZE 4 4\nDATA ascii\n", "line 4 has \"\" where a count"},
     {"a.pcd", PCD "FIELDS x y z\nSIZE 4 4 3\nDATA ascii\n", "field \"z\" has a size"},
     {"a.pcd", PCD "FIELDS x y z\nPOINTS 4\nDATA ascii\n" ROWS, "ends after 3 of its 4 point rows"},
@@ -148,7 +154,48 @@ static const struct {
     {"a.csv", "1.5;2;3\n1,234;5;6\n", "line 2 has \"1,234\" after numbers with '.'"},
     {"a.csv", "1.200,5;1.300,5;3\n4;5;6\n", "line 1 has \"1.200,5\""},
     {"a.csv", "t,a,b,c\n5,1,2,3\n", "line 1 names 4 columns, but not x, y and z"},
-    {"a.csv", "1,5,5,5\n2,6,6,6\n3,7,7,7\n", "first column counts the rows"},
+    {"a.csv", "lat,lon,alt\n48.1,11.5,520\n", "line 1 names 3 columns, but not x, y and z"},
+    {"a.txt", "# id x y z\n0.5 1 2 3 4\n", "line 1 must name each column"},
+    {"a.txt", "# Columns: y x z\n0.5 1 2 3\n", "line 1 must name each column"},
+    {"a.xyz", INTENSITY_BYTES, "could start in column 4 or 5"},
+    {"a.csv", "0,1,2\n1.5,-2,3\n", "may number the columns"},
+
+    /* Columns that label the rows. */
+    {"a.csv", "1,5,5,5\n2,6,6,6\n3,7,7,7\n", "may label the rows"},
+    {"a.csv", "101,1250.125,-20.5,3.75,TREE\n104,1251.5,21.25,4.125,TREE\n", "may label the rows"},
+    {"a.csv", ",0,1,2\n0,1250.125,-20.5,3.75\n1,1251.5,21.25,4.125\n", "may label the rows"},
+    {"a.txt", "9.0e+00 1.5 2 3\n7.0e+00 4 5 6\n", "may label the rows"},
+
+    /* First rows that are no titles. */
+    {"a.csv", "x,y,z\n" MINUS "1.5," MINUS "2.5," MINUS "1.5\n1.5,2.5,3.5\n",
+     "line 2 has \"" MINUS "1.5\" where a number belongs: its minus is a typographic one"},
+    {"a.csv", "x,y,z\n" MINUS "1.5," MINUS "2.5," MINUS "1.5\n", "typographic"},
+    {"a.csv", "x,y,z\nm,m,m\n(1.5),(2.5),3\n1.5,2.5,3.5\n", "line 3 has \"(1.5)\""},
+    {"a.csv", "name,x,y,z\nA,ca. 1,ca. 2,ca. 3\nB,1,2,3\n", "line 2 has \"ca. 1\""},
+    {"a.xyz", MINUS "1 " MINUS "2 " MINUS "3\n" ROWS, "typographic"},
+
+    /* Digits in groups. */
+    {"a.tsv", "1 234,5\t2 345,25\t10,5\n1 534,5\t2 145,25\t310,5\n",
+     "\"1 234,5\" where a number belongs: its digits are in groups"},
+    {"a.tsv", "10,5\t2 345,25\t10,5\n1,5\t2\t3\n", "its digits are in groups"},
+    {"a.csv",
+     "x;y;z\n1"
+     "\xC2\xA0"
+     "234,5;2;3\n",
+     "its digits are in groups"},
+    {"a.csv",
+     "x;y;z\n1"
+     "\xE2\x80\xAF"
+     "234;2;3\n",
+     "its digits are in groups"},
+    {"a.csv", "1'234.5;2;3\n", "its digits are in groups"},
+    {"a.csv", "x,y,z\n\"1,234,567\",2,3\n", "its digits are in groups"},
+    {"a.xyz", "9.5 2 345.25 10.5\n8.5 2 145.25 310.5\n", "may also group digits"},
+    {"a.csv", "9.5,2,345.25,10.5\n8.5,2.5,1,310.5\n", "may also group digits"},
+    {"a.csv", "x,y,z\n\"1,200\",\"3,400\",700\n", "whether ',' marks decimals or groups"},
+    {"a.csv", "x;y;z\n1.200;3.400;5.600\n", "whether '.' marks decimals or groups"},
+    {"a.tsv", "1.200\t3.400\t700\n", "whether '.' marks decimals or groups"},
+
     {"a.pts", "4\n" ROWS, "ends after 3 of its 4 rows"},
     {"a.pts", "2\n" ROWS, "line 4 is past the 2 rows"},
     {"a.laz", "LASF", "LAS or LAZ"},
@@ -184,8 +231,7 @@ static void reads_each_form(void **state) {
     (void)state;
     for (const sample *s = readable; s < readable + COUNT_OF(readable); s++) {
         point_file file = read_text(s->name, s->text);
-        if (!has_the_points(&file, s->has_colours) ||
-            (s->message ? !strstr(file.message, s->message) : file.message[0] != '\0')) {
+        if (!has_the_points(&file, s->has_colours) || file.message[0] != '\0') {
             fail_msg("misread, with the message \"%s\":\n%s", file.message, s->text);
         }
         point_file_free(&file);
@@ -194,14 +240,18 @@ static void reads_each_form(void **state) {
 
 static void names_the_cause(void **state) {
     (void)state;
+    size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         point_file file;
         if (parse(refused[i].name, refused[i].text, strlen(refused[i].text), &file) !=
                 POINT_FILE_BROKEN ||
             !strstr(file.message, refused[i].cause)) {
-            fail_msg("\"%s\" should have \"%s\"", file.message, refused[i].cause);
+            print_error("\"%s\" should have \"%s\"\n", file.message, refused[i].cause);
+            wrong++;
         }
+        point_file_free(&file);
     }
+    assert_int_equal(wrong, 0);
 }
 
 static void leaves_meshes_alone(void **state) {
@@ -222,6 +272,17 @@ static void takes_missing_numbers_for_nan(void **state) {
         assert_int_equal(isnan(file.positions[i / 3][i % 3]) != 0, i / 3 == i % 3);
     }
     point_file_free(&file);
+}
+
+static void reads_three_decimals(void **state) {
+    (void)state;
+    const char *const texts[] = {"1.250 3.400 5.600\n", "1.250,3.400,700\n", "1,250;0,400;5,600\n",
+                                 "1,250;3400,500;5,600\n", "1.250;3.4;5.600\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        point_file file = read_text("a.txt", texts[i]);
+        assert_true(file.count == 1 && file.positions[0][0] == 1.25);
+        point_file_free(&file);
+    }
 }
 
 static void reads_faces_and_strips(void **state) {
@@ -316,6 +377,29 @@ static bytes binary_pcd(void) {
     return b;
 }
 
+/* The same fields, each for all points before the next. PCL stores no padding here. */
+static bytes compressed_pcd(void) {
+    const bytes rows = binary_pcd();
+    const size_t row_size = 21;
+    const size_t fields[][2] = {{0, 4}, {7, 8}, {15, 2}, {17, 4}}; /* offset and size */
+    const char *body = rows.at + rows.size - 3 * row_size;
+    bytes plain = {0};
+    for (size_t i = 0; i < 3 * COUNT_OF(fields); i++) {
+        memcpy(plain.at + plain.size, body + i % 3 * row_size + fields[i / 3][0], fields[i / 3][1]);
+        plain.size += fields[i / 3][1];
+    }
+    bytes b = rows;
+    b.size = (size_t)(body - rows.at) - 1;
+    b.size += (size_t)snprintf(b.at + b.size, sizeof b.at - b.size, "_compressed\n");
+    const unsigned packed_size =
+        lzf_compress(plain.at, (unsigned)plain.size, b.at + b.size + 8, 200);
+    assert_in_range(packed_size, 1, plain.size - 1);
+    put(&b, packed_size, 'u', 4, false);
+    put(&b, (double)plain.size, 'u', 4, false);
+    b.size += packed_size;
+    return b;
+}
+
 static void assert_refused_if_cut(const char *name, const bytes *b) {
     for (size_t size = 0; size < b->size; size++) {
         point_file file;
@@ -342,6 +426,25 @@ static void reads_each_binary_type(void **state) {
     assert_true(has_the_points(&file, true));
     point_file_free(&file);
     assert_refused_if_cut("a.pcd", &b);
+}
+
+static void reads_compressed_pcd(void **state) {
+    (void)state;
+    bytes b = compressed_pcd();
+    point_file file;
+    assert_int_equal(parse("a.pcd", b.at, b.size, &file), POINT_FILE_READ);
+    assert_true(has_the_points(&file, true));
+    point_file_free(&file);
+    assert_refused_if_cut("a.pcd", &b);
+
+    strstr(b.at, "POINTS 3")[7] = '2';
+    assert_int_equal(parse("a.pcd", b.at, b.size, &file), POINT_FILE_BROKEN);
+    assert_non_null(strstr(file.message, "54 bytes of data are not the 2 points"));
+
+    b = compressed_pcd();
+    strstr(b.at, "_compressed\n")[12 + 8] = '\x40'; /* a reference to before the start */
+    assert_int_equal(parse("a.pcd", b.at, b.size, &file), POINT_FILE_BROKEN);
+    assert_non_null(strstr(file.message, "damaged"));
 }
 
 /* ---- Random damage ---- */
@@ -399,8 +502,9 @@ static void survives_random_damage(void **state) {
     uint32_t read = 0;
     for (uint32_t round = 0; round < rounds; round++) {
         const sample *s = &readable[rng_below(&random, COUNT_OF(readable))];
-        bytes b = round % 8 ? binary_ply(rng_below(&random, COUNT_OF(types)), round % 16 == 1)
-                            : binary_pcd();
+        bytes b = round % 8    ? binary_ply(rng_below(&random, COUNT_OF(types)), round % 16 == 1)
+                  : round % 16 ? binary_pcd()
+                               : compressed_pcd();
         if (round % 8 > 2) {
             b.size = strlen(s->text);
             memcpy(b.at, s->text, b.size);
@@ -423,6 +527,7 @@ int main(void) {
         cmocka_unit_test(reads_each_form),        cmocka_unit_test(names_the_cause),
         cmocka_unit_test(leaves_meshes_alone),    cmocka_unit_test(takes_missing_numbers_for_nan),
         cmocka_unit_test(reads_faces_and_strips), cmocka_unit_test(reads_each_binary_type),
+        cmocka_unit_test(reads_three_decimals),   cmocka_unit_test(reads_compressed_pcd),
         cmocka_unit_test(survives_random_damage)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,6 +18,13 @@ target_compile_options(cmocka PRIVATE -w)
 find_path(ASSIMP_INCLUDE_DIR assimp/cimport.h PATHS /usr/include REQUIRED)
 file(COPY ${ASSIMP_INCLUDE_DIR}/assimp DESTINATION include)
 
+# Debian's liblzf-dev comes with its source.
+find_path(LZF_INCLUDE_DIR lzf.h PATHS /usr/include/liblzf REQUIRED)
+find_file(LZF_SOURCE lzf_d.c PATHS /usr/src/liblzf REQUIRED)
+add_library(lzf STATIC ${LZF_SOURCE})
+target_include_directories(lzf SYSTEM PUBLIC ${LZF_INCLUDE_DIR})
+target_compile_options(lzf PRIVATE -w)
+
 # As in Programs.cmake, whose packages are not at hand for Windows.
 gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
     GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_shader_subgroup)
@@ -34,7 +41,7 @@ target_include_directories(gpuprim_harness SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY
 # -O1 compiles sooner. cmocka declares its formats as Microsoft's, but prints with C99's, and
 # mingw's isnan of a double has a branch for floats.
 target_compile_options(gpuprim_harness PUBLIC -O1 -Wno-format -Wno-float-conversion)
-target_link_libraries(gpuprim_harness PUBLIC cmocka gpuprim_glad_host opengl32 shlwapi)
+target_link_libraries(gpuprim_harness PUBLIC cmocka lzf gpuprim_glad_host opengl32 shlwapi)
 add_dependencies(gpuprim_harness gpuprim_symbols)
 
 set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/run)

@@ -34,14 +34,19 @@ function(add_bad_file_run case extension text message)
         EXPECT "${case}.${extension}.*${message}")
 endfunction()
 
-set(formats "Points can be PLY, PCD or text columns.*OBJ")
-add_bad_file_run(empty ply "" "it is empty. ${formats}")
-add_bad_file_run(not_a_model doc "Dear reader," "its format is unknown. ${formats}")
+add_bad_file_run(empty ply "" "it is empty")
+add_bad_file_run(not_a_model doc "Dear reader,"
+    "its format is unknown. Points can be PLY, PCD or text columns.*OBJ")
 add_bad_file_run(cut_mesh gltf "{\"asset\": " "damaged, cut short")
-add_bad_file_run(no_rows csv "1.200,5 2 3\n" "1.200,5 2 3. is no row of three plain.*${formats}")
+add_bad_file_run(no_rows csv "P1,1,2,3\n" "no line names the columns x, y and z")
 add_bad_file_run(no_finite_point xyz "nan 0 0\n1e300 0 0\n" "no finite")
 add_bad_file_run(quantized gltf "{\"extensionsRequired\": [\"KHR_mesh_quantization\"]}"
-    "requires the glTF extension KHR_mesh_quantization.*${formats}")
+    "requires the glTF extension KHR_mesh_quantization")
+add_bad_file_run(typographic_minus obj "v 1 2 3\nv −4 5 6\nv 7 8 9\nv 1 1 1\nf 1 2 3\n"
+    "line 2 has .* its minus is a typographic one")
+add_bad_file_run(no_break_space obj "v 1 2 3\nv 4 5 6\n" "line 1 has a no-break space")
+add_bad_file_run(far_mesh off "OFF\n3 1 0\n5049158.3 0 0\n5049158.4 1 0\n5049159 0 1\n3 0 1 2\n"
+    "5.05e.06 from the origin.*save it as OBJ or PLY")
 
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/survey.csv
     "x,y,z\n317785.21,5049158.31,40\n317785.29,5049158.39,40\n317785.29,5049158.41,40\n")

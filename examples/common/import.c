@@ -5,57 +5,17 @@
 
 #include <assimp/cimport.h>
 
-#include <float.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* With fewer floats across it, a model shows steps. */
-#define MIN_STEPS 4096.0f
 
 static _Noreturn void refuse(const char *path, const char *why) {
     int length = (int)strcspn(why, "\r\n");
     while (length > 0 && strchr(". ", why[length - 1])) {
         length--;
     }
-    demo_fail("cannot read %s: %.*s. Points can be " POINT_FILE_FORMATS
-              ", and meshes PLY, OBJ, STL, glTF or what else assimp reads",
-              path, length, why);
+    demo_fail("cannot read %s: %.*s", path, length, why);
 }
-
-/* ---- Parts ---- */
-
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the scene's graph, which assimp recursed too. */
-static void add_node(demo_parts *parts, const struct aiScene *scene, const struct aiNode *node,
-                     struct aiMatrix4x4 transform) {
-    aiMultiplyMatrix4(&transform, &node->mTransformation);
-    for (unsigned i = 0; i < node->mNumMeshes; i++, parts->count++) {
-        if (parts->at) {
-            parts->at[parts->count] = (demo_part){scene->mMeshes[node->mMeshes[i]], transform};
-        }
-    }
-    for (unsigned i = 0; i < node->mNumChildren; i++) {
-        add_node(parts, scene, node->mChildren[i], transform);
-    }
-}
-
-demo_parts demo_list_parts(const struct aiScene *scene) {
-    struct aiMatrix4x4 identity;
-    aiIdentityMatrix4(&identity);
-    demo_parts counted = {0};
-    add_node(&counted, scene, scene->mRootNode, identity);
-    demo_parts parts = {.at = demo_array(counted.count, sizeof *parts.at)};
-    add_node(&parts, scene, scene->mRootNode, identity);
-    return parts;
-}
-
-struct aiVector3D demo_part_vertex(const demo_part *part, unsigned index) {
-    struct aiVector3D position = part->mesh->mVertices[index];
-    aiTransformVecByMatrix4(&position, &part->transform);
-    return position;
-}
-
-/* ---- Checks that assimp leaves out ---- */
 
 /* assimp ignores that a glTF file requires these, and makes other geometry of it. */
 static void check_gltf_extensions(const char *path, whole_file file) {
@@ -78,56 +38,6 @@ static void check_gltf_extensions(const char *path, whole_file file) {
     }
 }
 
-static void check_faces(const char *path, struct aiMesh *mesh) {
-    for (unsigned i = 0; mesh->mFaces && i < mesh->mNumFaces; i++) {
-        const struct aiFace *face = &mesh->mFaces[i];
-        if (face->mNumIndices == 0) {
-            demo_fail("cannot read %s: a face has no vertices", path);
-        }
-        /* An OBJ face of one or two corners passes for a triangle, and crashes later steps. */
-        if (face->mNumIndices < 3) {
-            mesh->mPrimitiveTypes |=
-                face->mNumIndices == 1 ? aiPrimitiveType_POINT : aiPrimitiveType_LINE;
-        }
-        for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
-            if (face->mIndices[corner] >= mesh->mNumVertices) {
-                demo_fail("cannot read %s: a face names vertex %u, and there are %u", path,
-                          face->mIndices[corner], mesh->mNumVertices);
-            }
-        }
-    }
-}
-
-/* assimp has only floats, so here it is too late to subtract an origin. */
-static void check_precision(const char *path, const struct aiScene *scene) {
-    float min[3] = {INFINITY, INFINITY, INFINITY};
-    float max[3] = {-INFINITY, -INFINITY, -INFINITY};
-    const demo_parts parts = demo_list_parts(scene);
-    for (const demo_part *part = parts.at; part < parts.at + parts.count; part++) {
-        for (unsigned i = 0; i < part->mesh->mNumVertices; i++) {
-            const struct aiVector3D v = demo_part_vertex(part, i);
-            for (int axis = 0; axis < 3; axis++) {
-                min[axis] = fminf(min[axis], (float[]){v.x, v.y, v.z}[axis]);
-                max[axis] = fmaxf(max[axis], (float[]){v.x, v.y, v.z}[axis]);
-            }
-        }
-    }
-    free(parts.at);
-    float size = 0;
-    float distance = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        size = fmaxf(size, max[axis] - min[axis]);
-        distance = fmaxf(distance, fmaxf(max[axis], -min[axis]));
-    }
-    if (size > 0 && size < MIN_STEPS * FLT_EPSILON * distance) {
-        (void)fprintf(
-            stderr,
-            "warning: %s lies %.3g from the origin, where assimp rounds to steps of about "
-            "%.1g; move it nearer, or save it as PLY with doubles\n",
-            path, (double)distance, (double)(FLT_EPSILON * distance));
-    }
-}
-
 /* assimp also finds no reader when the right one rejects the file's start. */
 static const char *why_not_imported(const char *path) {
     const char *why = aiGetErrorString();
@@ -137,35 +47,63 @@ static const char *why_not_imported(const char *path) {
     }
     return extension && aiIsExtensionSupported(extension)
                ? "it is damaged, cut short, or not what its extension says"
-               : "its format is unknown";
+               : "its format is unknown. Points can be " POINT_FILE_FORMATS
+                 ", and meshes PLY, OBJ, STL, glTF or what else assimp reads";
 }
 
-const struct aiScene *demo_import(const char *path, point_file *out_points) {
+static bool needs_tidying(const char *path, span bytes) {
+    const span extension = span_extension(path);
+    const bool is_obj = span_is(extension, "obj");
+    if (is_obj && (span_starts(bytes, "\xFF\xFE") || span_starts(bytes, "\xFE\xFF"))) {
+        refuse(path, "it is UTF-16 text, and has to be saved as UTF-8");
+    }
+    /* A binary STL file has a zero byte in its count, or in its first face. */
+    return is_obj || (span_is(extension, "stl") && !span_has(bytes, '\0'));
+}
+
+/* assimp only parses. Its later steps refuse a cloud, and crash on cameras, bones and textures that
+ * they dislike, none of which the demos use. */
+static demo_model import_with_assimp(const char *path, whole_file file, const char *why_no_points) {
+    check_gltf_extensions(path, file);
+    const span bytes = {file.bytes, file.size};
+    const demo_tidy_text tidy =
+        needs_tidying(path, bytes) ? demo_tidy(path, bytes) : (demo_tidy_text){0};
+    const struct aiScene *scene =
+        demo_import_bytes(path, tidy.bytes ? (span){tidy.bytes, tidy.size} : bytes, 0);
+    free(tidy.bytes);
+    if (!scene) {
+        refuse(path, why_no_points[0] != '\0' ? why_no_points : why_not_imported(path));
+    }
+    const demo_model model = demo_import_scene(path, scene, tidy.origin);
+    aiReleaseImport(scene);
+    return model;
+}
+
+demo_model demo_import(const char *path) {
     const whole_file file = whole_file_read(path);
     if (file.error) {
-        demo_fail("cannot read %s: %s", path, file.error);
+        refuse(path, file.error);
     }
-    const point_file_status status = point_file_parse(path, file.bytes, file.size, out_points);
-    const char *message = out_points->message;
+    demo_model model = {.material_count = 1};
+    const point_file_status status = point_file_parse(path, file.bytes, file.size, &model.points);
     if (status == POINT_FILE_BROKEN) {
-        refuse(path, message);
+        refuse(path, model.points.message);
     }
-    if (status == POINT_FILE_READ) {
-        if (message[0] != '\0') {
-            (void)fprintf(stderr, "warning: %s: %s\n", path, message);
-        }
-        free(file.bytes);
-        return NULL;
+    if (status == POINT_FILE_FOREIGN) {
+        model = import_with_assimp(path, file, model.points.message);
+    } else {
+        model.repeats_points = model.points.face_count > 0;
+        model.materials = demo_array(1, sizeof *model.materials);
+        *model.materials = (demo_material){.opacity = 1, .refractive_index = 1};
+        memcpy(model.materials->diffuse, model.points.face_colour, sizeof(float[3]));
     }
-    check_gltf_extensions(path, file);
-    const struct aiScene *scene = demo_import_bytes(path, file.bytes, file.size);
     free(file.bytes);
-    if (!scene) {
-        refuse(path, message[0] != '\0' ? message : why_not_imported(path));
-    }
-    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
-        check_faces(path, scene->mMeshes[i]);
-    }
-    check_precision(path, scene);
-    return scene;
+    return model;
+}
+
+void demo_model_free(demo_model *model) {
+    point_file_free(&model->points);
+    free(model->materials);
+    free(model->point_materials);
+    *model = (demo_model){0};
 }

@@ -2,34 +2,53 @@
 #ifndef GPUPRIM_EXAMPLES_IMPORT_H
 #define GPUPRIM_EXAMPLES_IMPORT_H
 
+#include "model.h"
 #include "point_file.h"
+#include "text.h"
 
-#include <assimp/scene.h>
+#include <stdbool.h>
 
-/* Null for a point file, which is then in *out_points. Otherwise a scene whose faces name only
- * vertices that exist, for aiReleaseImport. Nothing is post-processed: assimp would refuse a cloud.
- */
-const struct aiScene *demo_import(const char *path, point_file *out_points);
+struct aiScene;
 
-/* Such a scene of a point file's faces, less `origin`. */
-const struct aiScene *demo_import_faces(const char *path, const point_file *file,
-                                        const double origin[3]);
+/* Any file, in the form of a point file: each part is where its nodes put it. */
+typedef struct demo_model {
+    point_file points;
+    demo_material *materials;
+    uint32_t material_count;
+    uint32_t *point_materials; /* null if all have the first */
+    bool repeats_points;       /* for each face or line that has them */
+    bool is_faceted;           /* each face is shaded flat */
+} demo_model;
+
+demo_model demo_import(const char *path);
+void demo_model_free(demo_model *model);
+
+/* ---- import_text.c ---- */
+
+/* An OBJ or text STL file in the one form that assimp reads right, with `origin` subtracted from
+ * its vertices. */
+typedef struct demo_tidy_text {
+    char *bytes; /* for free() */
+    size_t size;
+    double origin[3];
+} demo_tidy_text;
+
+demo_tidy_text demo_tidy(const char *path, span text);
+
+/* ---- import_files.c ---- */
 
 /* One call of assimp, on a file that is in memory. Null if it fails. */
-const struct aiScene *demo_import_bytes(const char *path, const char *bytes, size_t size);
+const struct aiScene *demo_import_bytes(const char *path, span bytes, unsigned steps);
 
-/* A mesh, where one node of the scene puts it. */
-typedef struct demo_part {
-    const struct aiMesh *mesh;
-    struct aiMatrix4x4 transform;
-} demo_part;
+/* ---- import_scene.c ---- */
 
-typedef struct demo_parts {
-    demo_part *at; /* for free() */
-    size_t count;
-} demo_parts;
+/* Adds `origin` to the positions. */
+demo_model demo_import_scene(const char *path, const struct aiScene *scene, const double origin[3]);
 
-demo_parts demo_list_parts(const struct aiScene *scene);
-struct aiVector3D demo_part_vertex(const demo_part *part, unsigned index);
+/* ---- import_faces.c ---- */
+
+/* Splits the faces into triangles, which are three corners each. `positions` are the file's points
+ * as floats. */
+void demo_triangulate(const char *path, point_file *file, float (*positions)[3]);
 
 #endif

@@ -7,14 +7,11 @@
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
-#include <assimp/config.h>
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Generated normals are not smoothed across a sharper edge. */
-#define CREASE_DEGREES 50.0f
 
 typedef struct model_files {
     const char *path;
@@ -70,6 +67,17 @@ static const char *base_name(const char *path) {
     return name;
 }
 
+/* glTF names files by URIs, in which "%20" is a blank. */
+static void decode_escapes(char *text) {
+    for (const char *from = text; (*text = *from) != '\0'; text++, from++) {
+        if (from[0] == '%' && isxdigit((unsigned char)from[1]) &&
+            isxdigit((unsigned char)from[2])) {
+            *text = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        }
+    }
+}
+
 /* A model often names its material file by a folder that only its author had. */
 static whole_file read_companion(model_files *files, const char *name) {
     int length = (int)strlen(name);
@@ -79,8 +87,12 @@ static whole_file read_companion(model_files *files, const char *name) {
     char path[FILENAME_MAX];
     (void)snprintf(path, sizeof path, "%.*s", length, name);
     whole_file file = whole_file_read(path);
-    char beside[FILENAME_MAX];
     const int folder = (int)(base_name(files->path) - files->path);
+    if (file.error) {
+        decode_escapes(path + (strncmp(path, files->path, (size_t)folder) == 0 ? folder : 0));
+        file = whole_file_read(path);
+    }
+    char beside[FILENAME_MAX];
     if (file.error && snprintf(beside, sizeof beside, "%.*s%s", folder, files->path,
                                base_name(path)) < FILENAME_MAX) {
         file = whole_file_read(beside);
@@ -117,14 +129,11 @@ static void close_file(struct aiFileIO *io, struct aiFile *file) {
     free(file);
 }
 
-const struct aiScene *demo_import_bytes(const char *path, const char *bytes, size_t size) {
-    model_files files = {.path = path, .contents = {bytes, size}};
+const struct aiScene *demo_import_bytes(const char *path, span bytes, unsigned steps) {
+    model_files files = {.path = path, .contents = bytes};
     struct aiFileIO io = {
         .OpenProc = open_file, .CloseProc = close_file, .UserData = (char *)&files};
-    struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, CREASE_DEGREES);
-    const struct aiScene *scene = aiImportFileExWithProperties(path, 0, &io, settings);
-    aiReleasePropertyStore(settings);
+    const struct aiScene *scene = aiImportFileEx(path, steps, &io);
     if (scene && files.missing[0] != '\0' && !files.found_companion) {
         (void)fprintf(stderr, "warning: %s refers to %s, which is not beside it\n", path,
                       files.missing);

@@ -1,169 +1,152 @@
-/* A file as a demo_mesh. assimp triangulates, and makes the normals that a file lacks. */
+/* A file as a demo_mesh. Corners that share a position and a normal become one vertex, so the
+ * result does not depend on how the file shares them. */
 #include "check.h"
 #include "import.h"
 #include "model.h"
 #include "origin.h"
 
-#include <assimp/ObjMaterial.h>
-#include <assimp/cimport.h>
-#include <assimp/postprocess.h>
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_finite(struct aiVector3D v) {
-    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
-}
+/* Generated normals are not smoothed across an edge of more than 50 degrees. */
+#define CREASE_COSINE 0.6428f
 
-static void store_vector(struct aiVector3D v, float out[3]) {
-    out[0] = v.x;
-    out[1] = v.y;
-    out[2] = v.z;
-}
+enum {
+    MAX_SMOOTHED = 1024 /* corners at one position, since each looks at all the others */
+};
 
-static void read_colour(const struct aiMaterial *material, const char *key, unsigned type,
-                        unsigned index, float out[3]) {
-    struct aiColor4D colour;
-    if (aiGetMaterialColor(material, key, type, index, &colour) == aiReturn_SUCCESS) {
-        store_vector((struct aiVector3D){colour.r, colour.g, colour.b}, out);
+typedef struct corner {
+    float position[3];
+    uint32_t index; /* three for each triangle */
+} corner;
+
+/* Zeros, and false, if it has no direction. */
+static bool normalize(const double v[3], float out[3]) {
+    const double length = sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+    const bool is_usable = length > 0 && length < INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        out[axis] = is_usable ? (float)(v[axis] / length) : 0;
     }
+    return is_usable;
 }
 
-static demo_material read_material(const struct aiMaterial *source) {
-    demo_material m = {.diffuse = {0.6f, 0.6f, 0.6f}, .opacity = 1.0f, .refractive_index = 1.0f};
-    read_colour(source, AI_MATKEY_COLOR_DIFFUSE, m.diffuse);
-    read_colour(source, AI_MATKEY_COLOR_SPECULAR, m.specular);
-    read_colour(source, AI_MATKEY_COLOR_EMISSIVE, m.emission);
-    aiGetMaterialFloatArray(source, AI_MATKEY_SHININESS, &m.shininess, NULL);
-    aiGetMaterialFloatArray(source, AI_MATKEY_OPACITY, &m.opacity, NULL);
-    aiGetMaterialFloatArray(source, AI_MATKEY_REFRACTI, &m.refractive_index, NULL);
-    aiGetMaterialIntegerArray(source, AI_MATKEY_OBJ_ILLUM, &m.illumination_model, NULL);
-    return m;
+static void find_face_normal(const corner c[3], float out[3]) {
+    double edges[2][3];
+    for (int i = 0; i < 6; i++) {
+        edges[i / 3][i % 3] = (double)c[1 + i / 3].position[i % 3] - c[0].position[i % 3];
+    }
+    const double *u = edges[0];
+    const double *v = edges[1];
+    normalize(
+        (double[]){u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]},
+        out);
 }
 
-static void check_is_mesh(const struct aiScene *scene, const char *path) {
-    bool found = false;
-    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
-        const struct aiMesh *part = scene->mMeshes[m];
-        for (unsigned i = 0; part->mFaces && i < part->mNumFaces; i++) {
-            found |= part->mFaces[i].mNumIndices >= 3;
-        }
-        for (unsigned i = 0; i < part->mNumVertices; i++) {
-            if (!is_finite(part->mVertices[i])) {
-                demo_fail("%s has a vertex that is not a finite number", path);
-            }
-        }
-    }
-    if (!found) {
-        demo_fail("%s has no faces, and a mesh is needed here", path);
-    }
-    /* assimp would reject it later, and then free the scene twice. */
-    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
-        if (scene->mMeshes[m]->mNumFaces == 0) {
-            demo_fail("%s has a part with no faces, which assimp does not take", path);
+/* The mean normal of the faces around a position that meet this face in no crease. */
+static void smooth(const corner *around, size_t count, float (*face_normals)[3], const float own[3],
+                   float out[3]) {
+    double sum[3] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const float *n = face_normals[around[i].index / 3];
+        const bool is_smooth = n[0] * own[0] + n[1] * own[1] + n[2] * own[2] >= CREASE_COSINE;
+        for (int axis = 0; axis < 3 && is_smooth; axis++) {
+            sum[axis] += n[axis];
         }
     }
+    normalize(sum, out);
 }
 
-static bool is_mirrored(const demo_part *part) {
-    return aiMatrix4Determinant(&part->transform) < 0;
-}
-
-/* A mirror turns faces over, so their corners are swapped to keep the front in front. */
-static void add_part(demo_mesh *mesh, const demo_part *part) {
-    const struct aiMesh *from = part->mesh;
-    struct aiMatrix3x3 for_normals;
-    aiMatrix3FromMatrix4(&for_normals, &part->transform);
-    aiMatrix3Inverse(&for_normals);
-    aiTransposeMatrix3(&for_normals);
-    const uint32_t base = mesh->vertex_count;
-    for (unsigned i = 0; i < from->mNumVertices; i++) {
-        store_vector(demo_part_vertex(part, i), mesh->positions[base + i]);
-        struct aiVector3D normal = from->mNormals ? from->mNormals[i] : (struct aiVector3D){0};
-        aiTransformVecByMatrix3(&normal, &for_normals);
-        if (is_finite(normal)) {
-            aiVector3NormalizeSafe(&normal);
-            store_vector(normal, mesh->normals[base + i]);
+/* The vertices of one position. */
+static void add_vertices(demo_mesh *mesh, const demo_model *model, float (*face_normals)[3],
+                         const corner *around, size_t count) {
+    const point_file *file = &model->points;
+    const uint32_t first = mesh->vertex_count;
+    for (const corner *c = around; c < around + count; c++) {
+        const float *given = file->normals ? file->normals[file->corners[c->index]] : (float[3]){0};
+        float *normal = mesh->normals[mesh->vertex_count];
+        if (!normalize((double[]){given[0], given[1], given[2]}, normal)) {
+            smooth(model->is_faceted ? c : around, model->is_faceted ? 1 : count, face_normals,
+                   face_normals[c->index / 3], normal);
         }
-    }
-    mesh->vertex_count += from->mNumVertices;
-    const bool swaps = is_mirrored(part);
-    for (unsigned i = 0; i < from->mNumFaces; i++) {
-        const struct aiFace *face = &from->mFaces[i];
-        if (face->mNumIndices == 3) {
-            for (int corner = 0; corner < 3; corner++) {
-                mesh->triangles[mesh->triangle_count][corner] =
-                    base + face->mIndices[swaps ? 2 - corner : corner];
-            }
-            mesh->triangle_materials[mesh->triangle_count++] = from->mMaterialIndex;
+        uint32_t vertex = first;
+        while (demo_compare_positions(mesh->normals[vertex], normal) != 0) {
+            vertex++;
         }
+        if (vertex == mesh->vertex_count) {
+            memcpy(mesh->positions[mesh->vertex_count++], c->position, sizeof c->position);
+        }
+        mesh->triangles[c->index / 3][c->index % 3] = vertex;
     }
 }
 
-/* Merged parts have no seams in their normals, but assimp's merge forgets which were mirrored. */
-static const struct aiScene *triangulate(const struct aiScene *scene, const char *path) {
-    unsigned merge = aiProcess_PreTransformVertices;
-    const demo_parts parts = demo_list_parts(scene);
-    for (size_t i = 0; i < parts.count; i++) {
-        merge = is_mirrored(&parts.at[i]) ? 0 : merge;
-    }
-    free(parts.at);
-    scene = aiApplyPostProcessing(
-        scene, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
-                   merge | aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices);
-    if (!scene) {
-        demo_fail("cannot read %s: its faces or materials are broken", path);
-    }
-    return scene;
+static int compare_corners(const void *a, const void *b) {
+    const corner *p = a;
+    const corner *q = b;
+    const int order = demo_compare_positions(p->position, q->position);
+    return order != 0 ? order : (p->index > q->index) - (p->index < q->index);
 }
 
-static demo_mesh copy_scene(const struct aiScene *scene, const char *path) {
-    const demo_parts parts = demo_list_parts(scene);
-    size_t vertices = 0;
-    size_t faces = 0;
-    for (size_t i = 0; i < parts.count; i++) {
-        vertices += parts.at[i].mesh->mNumVertices;
-        faces += parts.at[i].mesh->mNumFaces;
+static demo_mesh join_corners(const demo_model *model, float (*positions)[3]) {
+    const point_file *file = &model->points;
+    const size_t count = 3 * (size_t)file->face_count;
+    demo_mesh mesh = {.positions = demo_array(count, sizeof *mesh.positions),
+                      .normals = demo_array(count, sizeof *mesh.normals),
+                      .triangles = demo_array(file->face_count, sizeof *mesh.triangles),
+                      .triangle_materials = demo_array(file->face_count, sizeof(uint32_t)),
+                      .triangle_count = file->face_count};
+    corner *corners = demo_array(count, sizeof *corners);
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(corners[i].position, positions[file->corners[i]], sizeof *positions);
+        corners[i].index = i;
     }
-    if (vertices > UINT32_MAX || faces > UINT32_MAX) {
-        demo_fail("%s has too many vertices or faces", path);
+    float(*face_normals)[3] = demo_array(file->face_count, sizeof *face_normals);
+    for (size_t i = 0; i < file->face_count; i++) {
+        find_face_normal(&corners[3 * i], face_normals[i]);
+        mesh.triangle_materials[i] =
+            model->point_materials ? model->point_materials[file->corners[3 * i]] : 0;
     }
-    demo_mesh mesh = {.positions = demo_array(vertices, sizeof *mesh.positions),
-                      .normals = demo_array(vertices, sizeof *mesh.normals),
-                      .triangles = demo_array(faces, sizeof *mesh.triangles),
-                      .triangle_materials = demo_array(faces, sizeof *mesh.triangle_materials),
-                      .materials = demo_array(scene->mNumMaterials, sizeof *mesh.materials),
-                      .material_count = scene->mNumMaterials};
-    for (size_t i = 0; i < parts.count; i++) {
-        add_part(&mesh, &parts.at[i]);
+    qsort(corners, count, sizeof *corners, compare_corners);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && end - first < MAX_SMOOTHED &&
+               demo_compare_positions(corners[first].position, corners[end].position) == 0) {
+            end++;
+        }
+        add_vertices(&mesh, model, face_normals, corners + first, end - first);
     }
-    for (unsigned i = 0; i < scene->mNumMaterials; i++) {
-        mesh.materials[i] = read_material(scene->mMaterials[i]);
-    }
-    free(parts.at);
+    free(face_normals);
+    free(corners);
     return mesh;
 }
 
 demo_mesh demo_mesh_load(const char *path) {
-    point_file points;
-    const struct aiScene *scene = demo_import(path, &points);
-    const demo_origin origin = demo_find_origin(&points, 0);
-    if (!scene && points.face_count == 0) {
+    demo_model model = demo_import(path);
+    point_file *file = &model.points;
+    if (file->face_count == 0) {
         demo_fail("%s has no faces, and a mesh is needed here", path);
     }
-    scene = scene ? scene : demo_import_faces(path, &points, origin.at);
-    point_file_free(&points);
-    check_is_mesh(scene, path);
-    scene = triangulate(scene, path);
-    demo_mesh mesh = copy_scene(scene, path);
-    aiReleaseImport(scene);
+    const demo_origin origin = demo_find_origin(file, 0);
+    float(*positions)[3] = demo_array(file->count, sizeof *positions);
+    for (size_t i = 0; i < 3 * (size_t)file->face_ends[file->face_count - 1]; i++) {
+        const uint32_t point = file->corners[i / 3];
+        positions[point][i % 3] = (float)(file->positions[point][i % 3] - origin.at[i % 3]);
+        if (!isfinite(positions[point][i % 3])) {
+            demo_fail("%s has a vertex that is not a finite number", path);
+        }
+    }
+    demo_triangulate(path, file, positions);
+    demo_mesh mesh = join_corners(&model, positions);
+    free(positions);
+    mesh.materials = model.materials;
+    mesh.material_count = model.material_count;
+    model.materials = NULL;
+    demo_model_free(&model);
 
     memcpy(mesh.origin, origin.at, sizeof mesh.origin);
     mesh.bounds = demo_bounds(mesh.positions[0], mesh.vertex_count);
     const float *min = mesh.bounds.min;
     const float *max = mesh.bounds.max;
-    if (mesh.triangle_count == 0 || !(min[0] < max[0] || min[1] < max[1] || min[2] < max[2])) {
+    if (!(min[0] < max[0] || min[1] < max[1] || min[2] < max[2])) {
         demo_fail("%s has no triangle with any size", path);
     }
     return mesh;

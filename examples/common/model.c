@@ -12,6 +12,11 @@ demo_box demo_bounds(const float *points, uint32_t count) {
     return box;
 }
 
+int demo_compare_positions(const float p[3], const float q[3]) {
+    const int axis = p[0] != q[0] ? 0 : p[1] != q[1] ? 1 : 2;
+    return (p[axis] > q[axis]) - (p[axis] < q[axis]);
+}
+
 void demo_cloud_free(demo_cloud *cloud) {
     free(cloud->positions);
     free(cloud->colours);

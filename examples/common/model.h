@@ -52,4 +52,7 @@ void demo_mesh_free(demo_mesh *mesh);
 /* Of `count` packed points, which must be at least one. */
 demo_box demo_bounds(const float *points, uint32_t count);
 
+/* An order for qsort, in which equal finite positions are neighbours. */
+int demo_compare_positions(const float p[3], const float q[3]);
+
 #endif

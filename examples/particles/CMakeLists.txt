@@ -20,5 +20,5 @@ demo_add_run(NAME particles CASE mesh_without_faces ARGS --mesh points.obj
 
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/hollow.stl "solid a\nfacet normal 0 0 1\nouter loop\n"
     "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\nsolid b\nendsolid\n")
-demo_add_run(NAME particles CASE empty_part ARGS --mesh hollow.stl
-    FAILS EXPECT "hollow.stl has a part with no faces")
+demo_add_run(NAME particles CASE empty_part ARGS --mesh hollow.stl --count 500 --frames 1
+    --width 48 --height 32 --out hollow.png EXPECT "wrote hollow.png")

@@ -1,8 +1,15 @@
 // Follows a host's kernel, because the local size is unknown before the host declares it.
 // The host's macros apply here, so it has no name of its own without the prefix, not even `.x`.
 #undef main
+#undef gl_WorkGroupID
+#undef gl_NumWorkGroups
+#undef gl_GlobalInvocationID
 
-const uint gpuprim_threads = gl_WorkGroupSize[0] * gl_WorkGroupSize[1] * gl_WorkGroupSize[2];
+#ifdef GL_ES
+precision highp int;
+#endif
+
+const uint gpuprim_host_threads = gl_WorkGroupSize[0] * gl_WorkGroupSize[1] * gl_WorkGroupSize[2];
 
 uint gpuprim_group() {
     return (gl_WorkGroupID[2] * gl_NumWorkGroups[1] + gl_WorkGroupID[1]) * gl_NumWorkGroups[0] +
@@ -10,12 +17,29 @@ uint gpuprim_group() {
 }
 
 uint gpuprim_item() {
-    return gpuprim_group() * gpuprim_threads + gl_LocalInvocationIndex;
+    return gpuprim_group() * gpuprim_host_threads + gl_LocalInvocationIndex;
+}
+
+uvec3 gpuprim_host_group_id() {
+    return uvec3(gpuprim_group(), gpuprim_host_row, gpuprim_host_row);
+}
+
+uvec3 gpuprim_host_group_count() {
+    return uvec3((gpuprim_item_count() - 1u) / gpuprim_host_threads, gpuprim_host_row,
+                 gpuprim_host_row) + 1u;
+}
+
+// In a group of several dimensions, not even the first component numbers the items.
+uvec3 gpuprim_host_global_id() {
+    return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID +
+           (gpuprim_host_threads > gl_WorkGroupSize[0] ? gpuprim_host_row : 0u);
 }
 
 void main() {
-    if (gpuprim_item_count() != 0u &&
-        gpuprim_group() <= (gpuprim_item_count() - 1u) / gpuprim_threads) {
+    if (gpuprim_item_count() != 0u && gpuprim_group() < gpuprim_host_group_count()[0]) {
         gpuprim_host_main();
+#ifdef gpuprim_host_FAULT_BINDING
+        gpuprim_host_check_loops();
+#endif
     }
 }

@@ -1,24 +1,48 @@
-// What a host's kernel gains: see gpuprim/dispatch.h.
-#include "host/args.h"
+// What a host's kernel gains: see gpuprim/dispatch.h. Other names start with gpuprim_host_.
 
-uniform uvec2 gpuprim_args[GP_HOST_ARG_PAIRS];
+// As in args.h. Unlike an array's elements, each is dropped by the compiler if nothing reads it.
+// That tells the library the bindings for which the kernel calls gpuprim_word.
+uniform uvec2 gpuprim_host_arg0, gpuprim_host_arg1, gpuprim_host_arg2, gpuprim_host_arg3,
+    gpuprim_host_arg4, gpuprim_host_arg5, gpuprim_host_arg6, gpuprim_host_arg7, gpuprim_host_arg8;
+
+// Always 0. In the same way, it tells whether the kernel reads more than one axis of GL's IDs.
+uniform uint gpuprim_host_row;
 
 // A uniform block, since all the storage bindings are the host's.
-layout(std140) uniform gpuprim_count_block { uint gpuprim_gpu_count; };
+layout(std140) uniform gpuprim_host_count_block { uint gpuprim_host_gpu_count; };
 
-#define GPUPRIM_PARAMS layout(std140) uniform gpuprim_params_block
+#define GPUPRIM_PARAMS layout(std140) uniform gpuprim_host_params_block
 #define GPUPRIM_NONE 0xFFFFFFFFu
 
 uint gpuprim_item();
 
 uint gpuprim_item_count() {
-    return gpuprim_args[GP_HOST_ARG_COUNT].y != 0u ? gpuprim_gpu_count
-                                                   : gpuprim_args[GP_HOST_ARG_COUNT].x;
+    return gpuprim_host_arg8.y != 0u ? gpuprim_host_gpu_count : gpuprim_host_arg8.x;
 }
 
 uint gpuprim_word(uint binding, uint item) {
-    return gpuprim_args[uint(GP_HOST_ARG_VIEWS) + binding].x +
-           item * gpuprim_args[uint(GP_HOST_ARG_VIEWS) + binding].y;
+    uvec2 view = uvec2(0u, 1u);
+    if (binding == 0u) view = gpuprim_host_arg0;
+    if (binding == 1u) view = gpuprim_host_arg1;
+    if (binding == 2u) view = gpuprim_host_arg2;
+    if (binding == 3u) view = gpuprim_host_arg3;
+    if (binding == 4u) view = gpuprim_host_arg4;
+    if (binding == 5u) view = gpuprim_host_arg5;
+    if (binding == 6u) view = gpuprim_host_arg6;
+    if (binding == 7u) view = gpuprim_host_arg7;
+    return view.x + item * view.y;
 }
 
+// GL's IDs as they would be in one row of work groups, however the dispatch was folded.
+uvec3 gpuprim_host_group_id();
+uvec3 gpuprim_host_group_count();
+uvec3 gpuprim_host_global_id();
+#define gl_WorkGroupID gpuprim_host_group_id()
+#define gl_NumWorkGroups gpuprim_host_group_count()
+#define gl_GlobalInvocationID gpuprim_host_global_id()
+
 #define main gpuprim_host_main
+
+// Stands for each atomic function in the copy that src/host/probes.c makes.
+#define gpuprim_host_update(word, value) ((word) += (value))
+#define gpuprim_host_update_if(word, old, value) ((word) += (old) + (value))

@@ -7,15 +7,13 @@
 #include "gl/driver.h"
 
 typedef struct gp_dialect {
-    const char *version;   /* the first line */
-    const char *precision; /* lines for a module, since fragment shaders default to 16 bits */
-    const char *readonly;  /* the qualifier of a block that is only read */
+    const char *version;  /* the first line */
+    const char *readonly; /* the qualifier of a block that is only read */
 } gp_dialect;
 
 static inline gp_dialect gp_dialect_of(const gp_capabilities *has) {
     return (gp_dialect){
         .version = has->es ? "#version 320 es\n" : "#version 430\n",
-        .precision = has->es ? "precision highp int;\nprecision highp float;\n" : "",
         /* Mali's compiler is reported to refuse such a block's element as a function's argument. */
         .readonly = has->gpu == GP_GPU_MALI ? "" : "readonly",
     };

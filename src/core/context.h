@@ -70,6 +70,9 @@ void gp_free_all_objects(gpuprim_context *gp, bool is_current);
 /* object.c: for a buffer of the host's that was destroyed while the GL context was not current. */
 void gp_delete_buffer_later(gpuprim_context *gp, uint32_t buffer);
 
+/* object.c: whether the buffer is one that the library keeps to itself. */
+bool gp_is_private(const gpuprim_context *gp, uint32_t buffer);
+
 /* object.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
 void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
 

@@ -86,13 +86,13 @@ const gp_object *gp_object_of(const gpuprim_context *gp, uint32_t buffer) {
 }
 
 /* GL reuses names, so one that the host has deleted may since have become one of these. */
-static bool is_private(const gpuprim_context *gp, uint32_t buffer) {
+bool gp_is_private(const gpuprim_context *gp, uint32_t buffer) {
     return buffer == gp->scratch.buffer || buffer == gp->sparse_copy.buffer ||
            buffer == gp_control_words(gp, 0, 0).buffer || gp_driver_owns(gp->driver, buffer);
 }
 
 void gp_delete_buffer_later(gpuprim_context *gp, uint32_t buffer) {
-    bool is_hosts = !is_private(gp, buffer) && !gp_object_of(gp, buffer);
+    bool is_hosts = !gp_is_private(gp, buffer) && !gp_object_of(gp, buffer);
     gp_object *object = is_hosts ? add_object(gp, sizeof *object) : NULL;
     if (object) {
         object->storage.buffer = buffer;
@@ -105,7 +105,7 @@ void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned 
     if (!gp_ok(call)) {
         return;
     }
-    if (is_private(gp, buffer)) {
+    if (gp_is_private(gp, buffer)) {
         gp_fail(call, GPUPRIM_ERROR_BUFFER,
                 "%s: buffer %u is the library's own; was one with that name deleted?", field,
                 buffer);

@@ -2,7 +2,7 @@
 
 #include "gl/host_state.h"
 #include "gl/timers.h"
-#include "shaders/host/args.h"
+#include "shaders/core/control.h"
 
 enum {
     PARAMS_RING_SIZE = 65536,
@@ -39,25 +39,44 @@ static gp_range upload_params(gp_driver *driver, const gp_launch *launch) {
     return range;
 }
 
-/* The two uniform bindings go back at once, because the next kernel may use them as the host's. */
+typedef struct borrowed_binding {
+    GLenum target;
+    GLuint index;
+    gp_range saved;
+} borrowed_binding;
+
+static borrowed_binding borrow(const GladGLContext *gl, GLenum target, GLuint index,
+                               gp_range range) {
+    borrowed_binding binding = {target, index, gp_indexed_binding(gl, target, index)};
+    gp_bind_indexed(gl, target, index, range);
+    return binding;
+}
+
+/* What it borrows goes back at once, because the next kernel may use those bindings as the host's.
+ */
 static void dispatch_host_kernel(gp_driver *driver, gp_host_state *state, const gp_launch *launch) {
     const GladGLContext *gl = &driver->gl;
-    const GLuint bindings[2] = {launch->host->count_binding, launch->host->params_binding};
-    gp_range blocks[2] = {launch->count};
-    uint32_t block_count = 1;
-    if (launch->host->params_size > 0) {
-        blocks[block_count++] = upload_params(driver, launch);
-    }
+    const gp_host_uniforms *host = launch->host;
     GLuint generic = gp_gl_uint(gl, GL_UNIFORM_BUFFER_BINDING);
-    gp_range saved[2];
-    for (uint32_t i = 0; i < block_count; i++) {
-        saved[i] = gp_indexed_binding(gl, GL_UNIFORM_BUFFER, bindings[i]);
-        gp_bind_indexed(gl, GL_UNIFORM_BUFFER, bindings[i], blocks[i]);
+    borrowed_binding borrowed[3] = {
+        borrow(gl, GL_UNIFORM_BUFFER, host->count_binding, launch->count)};
+    uint32_t count = 1;
+    if (host->params_size > 0) {
+        borrowed[count++] =
+            borrow(gl, GL_UNIFORM_BUFFER, host->params_binding, upload_params(driver, launch));
     }
-    gl->Uniform2uiv(launch->host->args_location, GP_HOST_ARG_PAIRS, launch->args);
+    if (host->fault_binding != 0) {
+        gp_range named_words = {launch->count.buffer, 0, sizeof(uint32_t) * GP_LATCH_WORDS};
+        borrowed[count++] = borrow(gl, GL_SHADER_STORAGE_BUFFER, host->fault_binding, named_words);
+    }
+    for (size_t i = 0; i < GP_HOST_ARG_PAIRS; i++) {
+        if (host->arg_locations[i] >= 0) {
+            gl->Uniform2uiv(host->arg_locations[i], 1, &launch->args[2 * i]);
+        }
+    }
     dispatch(state, launch);
-    for (uint32_t i = 0; i < block_count; i++) {
-        gp_bind_indexed(gl, GL_UNIFORM_BUFFER, bindings[i], saved[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        gp_bind_indexed(gl, borrowed[i].target, borrowed[i].index, borrowed[i].saved);
     }
     gl->BindBuffer(GL_UNIFORM_BUFFER, generic);
 }

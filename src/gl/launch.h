@@ -4,14 +4,16 @@
 
 #include "gl/memory.h"
 #include "gpuprim/dispatch.h"
+#include "shaders/host/args.h"
 #include "shaders/lib/args.h"
 
 /* Where a host's kernel takes what the library gives it. */
 typedef struct gp_host_uniforms {
-    int32_t args_location;
+    int32_t arg_locations[GP_HOST_ARG_PAIRS]; /* -1 for each that it does not read */
     uint32_t count_binding;
     uint32_t params_binding;
-    uint32_t params_size; /* as the driver pads it; 0 if the block is unused */
+    uint32_t params_size;   /* as the driver pads it; 0 if the block is unused */
+    uint32_t fault_binding; /* the storage binding of shaders/host/loops.glsl; 0 if it has none */
 } gp_host_uniforms;
 
 /* One dispatch, with all that it needs. */
@@ -26,7 +28,7 @@ typedef struct gp_launch {
 
     /* For a host's kernel only, which keeps the host's binding where a range is absent. */
     const gp_host_uniforms *host;
-    gp_range count;
+    gp_range count; /* in the control buffer */
     const void *params;
     uint32_t params_size;
 } gp_launch;

@@ -3,18 +3,17 @@
 #include "geometry/structure.h"
 #include "host/kernel.h"
 #include "host/module.h"
-#include "shaders/host/args.h"
 
 #include <stdio.h>
 
-/* A std140 block's size is rounded up to this; the host's struct need not be. */
-enum {
-    BLOCK_PADDING = 16
-};
+typedef unsigned long long wide;
+
+static uint32_t *pair_of(gp_launch *launch, size_t index) {
+    return &launch->args[2 * index];
+}
 
 /* How many items lie between the view's offset and the end of its buffer. */
-static uint32_t items_to_end(gp_call *call, const char *field, gpuprim_view view, size_t size) {
-    uint64_t buffer_size = gp_check_buffer(call, field, view.buffer);
+static uint32_t items_to_end(gpuprim_view view, size_t size, uint64_t buffer_size) {
     if (view.offset > buffer_size || size > buffer_size - view.offset) {
         return 1; /* which the range check then refuses */
     }
@@ -22,48 +21,136 @@ static uint32_t items_to_end(gp_call *call, const char *field, gpuprim_view view
     return gp_saturate(items);
 }
 
-static gp_view check_binding(gp_call *call, uint32_t pass_index, const gpuprim_pass *pass,
-                             uint32_t index) {
+/* With skip_state_restore, what is there may be left from one of the library's kernels. */
+static void check_hosts_binding(gp_call *call, const char *field, const gpuprim_kernel *kernel,
+                                uint32_t index) {
+    uint32_t buffer = gp_host_binding(call->gp->driver, index).buffer;
+    if (buffer == 0 || gp_is_private(call->gp, buffer)) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING,
+                "%s.view is absent and the host has bound nothing there, but %s uses that binding",
+                field, kernel->name);
+    }
+}
+
+/* Refuses a view whose items are not where the kernel's block has them. */
+static void check_fit(gp_call *call, const char *field, const gpuprim_pass *pass, uint32_t index,
+                      gp_view view) {
     const gpuprim_binding *binding = &pass->bindings[index];
-    if (binding->view.buffer == 0 && !(pass->kernel->takes.storage_mask & (1u << index))) {
-        return (gp_view){0};
+    const gp_kernel_block *block = &pass->kernel->blocks[index];
+    const char *name = pass->kernel->name;
+    const uint32_t element = block->elements.stride;
+    const uint64_t lead = view.offset % call->gp->device.limits.block_alignment;
+    if (block->by_word) {
+        return;
     }
-    char field[48];
-    (void)snprintf(field, sizeof field, "passes[%u].bindings[%u].view", pass_index, index);
+    if (lead != 0) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "%s.view.offset is %llu, where GL cannot bind, so the block of %s would start %llu "
+                "bytes early; index it with gpuprim_word(%uu, item), or use a multiple of 256",
+                field, (wide)view.offset, name, (wide)lead, index);
+    } else if (element > 4 && binding->item_size == 0 && binding->item_count == pass->count.max &&
+               binding->item_count != 0) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "%s has an item_count but no item_size, so it would end as if items had 4 bytes, "
+                "and those of %s have %u; set item_size",
+                field, name, element);
+    } else if (element != 0 && !block->elements.are_vectors && view.items > 1 &&
+               view.stride % element != 0 && element % view.stride != 0) {
+        gp_fail(
+            call, GPUPRIM_ERROR_VALUE,
+            "%s has items %u bytes apart, but GLSL lays the array of %s out %u bytes apart; pad "
+            "the items, or declare an array of float and index it with gpuprim_word",
+            field, view.stride, name, element);
+    }
+}
+
+static void add_binding(gp_call *call, uint32_t pass_index, const gpuprim_pass *pass,
+                        uint32_t index, gp_launch *launch) {
+    const gpuprim_binding *binding = &pass->bindings[index];
+    const bool used = pass->kernel->blocks[index].used;
+    uint32_t *address = pair_of(launch, GP_HOST_ARG_VIEWS + index);
+    address[1] = 1;
+    if (binding->view.buffer == 0 && !used) {
+        return;
+    }
+    char field[48], view_field[56];
+    (void)snprintf(field, sizeof field, "passes[%u].bindings[%u]", pass_index, index);
     if (binding->view.buffer == 0) {
-        if (gp_host_binding(call->gp->driver, index).buffer == 0) {
-            gp_fail(call, GPUPRIM_ERROR_MISSING,
-                    "%s is absent and the host has bound nothing there, but %s uses that binding",
-                    field, pass->kernel->name);
-        }
-        return (gp_view){0};
+        check_hosts_binding(call, field, pass->kernel, index);
+        return;
     }
+    (void)snprintf(view_field, sizeof view_field, "%s.view", field);
     size_t size = binding->item_size != 0 ? binding->item_size : 4;
     if (size % 4 != 0) {
-        gp_fail(call, GPUPRIM_ERROR_ALIGNMENT,
-                "passes[%u].bindings[%u].item_size is %llu, which is not a multiple of 4",
-                pass_index, index, (unsigned long long)size);
+        gp_fail(call, GPUPRIM_ERROR_ALIGNMENT, "%s.item_size is %llu, which is not a multiple of 4",
+                field, (wide)size);
     }
-    uint32_t items = binding->item_count;
-    items = items != 0 ? items : items_to_end(call, field, binding->view, size);
-    gp_view view = gp_check_view(call, field, binding->view, size, items, GP_READ);
+    const bool to_end = binding->item_count == 0;
+    uint64_t end = to_end ? gp_check_buffer(call, view_field, binding->view.buffer) : 0;
+    uint32_t items = to_end ? items_to_end(binding->view, size, end) : binding->item_count;
+    gp_view view = gp_check_view(call, view_field, binding->view, size, items, GP_READ);
     gp_forget_views(call);
-    return view;
+    if (!gp_ok(call)) {
+        return;
+    }
+    gp_range *range = &launch->ranges[index];
+    gp_bind_view(call, view, range, address);
+    if (to_end) {
+        /* Past the last item too, since the kernel may take a whole stride for one. */
+        uint64_t rest = end - end % 4 - range->offset, most = call->gp->device.limits.block_size;
+        range->size = rest < most ? rest : most;
+    }
+    if (used) {
+        check_fit(call, field, pass, index, view);
+    }
 }
 
 static void check_params(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
-    uint32_t needed = pass->kernel->takes.uniforms.params_size;
+    const gp_interface *takes = &pass->kernel->takes;
     if (pass->params_size > GPUPRIM_MAX_PARAMS_SIZE) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT, "passes[%u].params_size is %llu; at most %d", index,
-                (unsigned long long)pass->params_size, GPUPRIM_MAX_PARAMS_SIZE);
-    } else if (needed > 0 && (!pass->params || pass->params_size == 0)) {
+                (wide)pass->params_size, GPUPRIM_MAX_PARAMS_SIZE);
+    } else if (takes->uniforms.params_size > 0 && (!pass->params || pass->params_size == 0)) {
         gp_fail(call, GPUPRIM_ERROR_MISSING,
                 "passes[%u] needs params and params_size: %s has a GPUPRIM_PARAMS block", index,
                 pass->kernel->name);
-    } else if (gp_round_up(pass->params_size, BLOCK_PADDING) < needed) {
+    } else if (pass->params_size < takes->params_end) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
-                "passes[%u].params_size is %llu, but the std140 block of %s has %u bytes", index,
-                (unsigned long long)pass->params_size, pass->kernel->name, needed);
+                "passes[%u].params_size is %llu, but in the GPUPRIM_PARAMS block of %s, %s ends at "
+                "byte %u; give every member, laid out by the rules of std140",
+                index, (wide)pass->params_size, pass->kernel->name, takes->last_param,
+                takes->params_end);
+    }
+}
+
+static void check_ids(gp_call *call, uint32_t index, const gpuprim_kernel *kernel) {
+    if (kernel->id_as_position) {
+        gp_fail(
+            call, GPUPRIM_ERROR_VALUE,
+            "passes[%u]: %s takes %s for a position in an image or a volume, but a pass has "
+            "only a count, and its work groups lie in one row; give each group a tile, as under "
+            "\"Two dimensions\" in docs/dispatcher.md",
+            index, kernel->name, kernel->id_as_position);
+    }
+}
+
+/* Each is looked for only until it is first found, so that later dispatches ask GL nothing. */
+static void check_unseen(gp_call *call, uint32_t index, gpuprim_kernel *kernel) {
+    static const char *const targets[] = {[GP_STORAGE_BLOCK] = "GL_SHADER_STORAGE_BUFFER",
+                                          [GP_UNIFORM_BLOCK] = "GL_UNIFORM_BUFFER",
+                                          [GP_ATOMIC_COUNTER] = "GL_ATOMIC_COUNTER_BUFFER"};
+    for (; kernel->unseen_count > 0 && !call->gp->preparing; kernel->unseen_count--) {
+        const gp_host_block *block = &kernel->unseen[kernel->unseen_count - 1];
+        if (!gp_host_has_buffer(call->gp->driver, block->kind, block->binding)) {
+            gp_fail(call, GPUPRIM_ERROR_MISSING,
+                    "passes[%u]: %s uses %s, but nothing is at binding %u of %s; bind a buffer "
+                    "there%s",
+                    index, kernel->name, block->name, block->binding, targets[block->kind],
+                    block->kind == GP_UNIFORM_BLOCK
+                        ? ", or declare the block with GPUPRIM_PARAMS for `params` to fill it"
+                        : "");
+            return;
+        }
     }
 }
 
@@ -100,10 +187,6 @@ static void check_module(gp_call *call, uint32_t index, const gp_launch *launch,
     }
 }
 
-static uint32_t *pair_of(gp_launch *launch, size_t index) {
-    return &launch->args[2 * index];
-}
-
 static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
     const gpuprim_kernel *kernel = pass->kernel;
     if (!kernel) {
@@ -114,7 +197,9 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "passes[%u].kernel belongs to another context", index);
         return;
     }
+    check_ids(call, index, kernel);
     check_params(call, index, pass);
+    check_unseen(call, index, (gpuprim_kernel *)kernel);
     char field[32];
     (void)snprintf(field, sizeof field, "passes[%u].count", index);
     gp_count count = gp_check_count(call, field, pass->count);
@@ -133,12 +218,7 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
     pair_of(launch, GP_HOST_ARG_COUNT)[0] = count.max;
     pair_of(launch, GP_HOST_ARG_COUNT)[1] = count.latch != 0;
     for (uint32_t i = 0; i < GPUPRIM_MAX_BINDINGS; i++) {
-        gp_view view = check_binding(call, index, pass, i);
-        uint32_t *address = pair_of(launch, GP_HOST_ARG_VIEWS + i);
-        address[1] = 1;
-        if (view.buffer != 0) {
-            gp_bind_view(call, view, &launch->ranges[i], address);
-        }
+        add_binding(call, index, pass, i, launch);
     }
     for (uint32_t i = 0; i < kernel->module_count && gp_ok(call); i++) {
         check_module(call, index, launch, &kernel->modules[i]);

@@ -1,77 +1,84 @@
 #include "host/kernel.h"
 
+#include "compile/program.h"
 #include "core/context.h"
+#include "host/inspect.h"
 #include "host/module.h"
 #include "host/preamble.h"
+#include "host/tokens.h"
 
-#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static uint32_t compile(gp_call *call, const gpuprim_kernel_desc *desc, const char *name) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const char *text = desc->source + (strncmp(desc->source, byte_order_mark, 3) == 0 ? 3 : 0);
-    gp_preamble head = gp_find_preamble(text);
+/* The host's source with the library's text around it. A `fault_binding` of 0 checks no loops. */
+static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, const char *name,
+                            uint32_t fault_binding) {
+    gp_preamble head = gp_find_preamble(desc->source);
     gp_source source = {.error = &call->gp->error};
     if (!head.has_version) {
         gp_source_print(&source, "%s", call->gp->cache.target.dialect.version);
     }
-    gp_source_add(&source, name, 1, text, head.size);
+    gp_source_add(&source, name, head.first_line, head.text, head.size);
     gp_suspend_macros(&source, &head, desc->modules, desc->module_count);
-    source.prefix = "gpuprim";
-    gp_source_include(&source, "host/kernel.glsl");
-    source.prefix = NULL;
+    /* The modules come first, since they may name an extension. */
     for (uint32_t i = 0; i < desc->module_count; i++) {
         char field[32];
         (void)snprintf(field, sizeof field, "modules[%u].", i);
         gp_add_module(call, &source, field, &desc->modules[i]);
     }
+    if (fault_binding != 0) {
+        gp_source_print(
+            &source, "#define gpuprim_host_FAULT_BINDING %u\n#define gpuprim_host_LOOP_CUT %uu\n",
+            fault_binding, (unsigned)GPUPRIM_FAULT_LOOP_CUT);
+        gp_include_under(&source, "gpuprim_host", "host/loops.glsl");
+    }
+    gp_source_include(&source, "host/kernel.glsl");
     gp_resume_macros(&source, &head);
-    gp_source_add(&source, name, head.lines + 1, text + head.size, strlen(text + head.size));
+    const char *body = head.text + head.size;
+    gp_source_add(&source, name, head.next_line, body, strlen(body));
     gp_source_include(&source, "host/entry.glsl");
-    return gp_compile(call->gp->driver, source, name);
+    return source;
 }
 
-/* By the text, since drivers differ on whether they drop a block that nothing uses. */
-static bool mentions(const char *source, const char *prefix) {
-    for (const char *at = strstr(source, prefix); at; at = strstr(at + 1, prefix)) {
-        bool starts_word = at == source || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
-        if (starts_word && at[strlen(prefix)] == '_') {
-            return true;
-        }
-    }
-    return false;
+/* Gives the program's resources. */
+static gp_list compile(gp_call *call, const gpuprim_kernel_desc *desc, uint32_t fault_binding,
+                       gpuprim_kernel *kernel) {
+    const gp_driver *driver = call->gp->driver;
+    kernel->object.program =
+        gp_compile(driver, write_text(call, desc, kernel->name, fault_binding), kernel->name);
+    return gp_ok(call) ? gp_program_resources(driver, kernel->object.program) : (gp_list){0};
 }
 
-static void list_modules(const gp_driver *driver, const gpuprim_kernel_desc *desc,
-                         gpuprim_kernel *kernel) {
-    for (uint32_t i = 0; i < desc->module_count; i++) {
-        const gpuprim_glsl_desc *module = &desc->modules[i];
-        uint32_t modules_there = 0;
-        for (uint32_t j = 0; j < desc->module_count; j++) {
-            modules_there += desc->modules[j].binding == module->binding;
-        }
-        if (mentions(desc->source, module->prefix)) {
-            bool shared = gp_program_blocks_at(driver, kernel->object.program, module->binding) >
-                          modules_there;
-            kernel->modules[kernel->module_count++] =
-                (gp_kernel_module){i, module->module, module->binding, shared};
-        }
-    }
+static bool may_have_loops_cut(const gp_call *call, const gpuprim_kernel_desc *desc) {
+    return call->gp->cache.target.limits_loops &&
+           (desc->module_count > 0 || gp_has_word(desc->source, "for") ||
+            gp_has_word(desc->source, "while"));
 }
 
-static void inspect(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel *kernel) {
+static void build(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel *kernel) {
     gp_driver *driver = call->gp->driver;
-    kernel->takes = gp_program_inspect(driver, kernel->object.program);
-    uint32_t params_size = kernel->takes.uniforms.params_size;
-    if (params_size > GPUPRIM_MAX_PARAMS_SIZE) {
-        gp_fail(call, GPUPRIM_ERROR_LIMIT,
-                "the GPUPRIM_PARAMS block of %s has %u bytes; at most %d", kernel->name,
-                params_size, GPUPRIM_MAX_PARAMS_SIZE);
+    const uint32_t bindings = gp_capabilities_of(driver)->storage_bindings;
+    uint32_t fault_binding = may_have_loops_cut(call, desc) ? bindings - 1 : 0;
+    gp_list resources = compile(call, desc, fault_binding, kernel);
+    uint32_t spare = gp_free_binding(resources, GP_STORAGE_BLOCK, bindings);
+    if (spare < fault_binding) {
+        /* The host has that binding too, and OpenGL ES cannot move a storage block once it is
+         * linked. */
+        fault_binding = spare;
+        free(resources.items);
+        gp_program_delete(driver, kernel->object.program);
+        resources = compile(call, desc, fault_binding, kernel);
     }
-    if (params_size > 0) {
+    gp_source whole = write_text(call, desc, kernel->name, fault_binding);
+    if (gp_ok(call)) {
+        gp_inspect_kernel(call, desc, whole.text, resources, kernel);
+        kernel->takes.uniforms.fault_binding = fault_binding;
+    }
+    if (gp_ok(call) && kernel->takes.uniforms.params_size > 0) {
         gp_launch_reserve_params(driver);
     }
-    list_modules(driver, desc, kernel);
+    gp_source_free(&whole);
+    free(resources.items);
 }
 
 /* Null after failing the call. */
@@ -82,10 +89,7 @@ static gpuprim_kernel *create(gp_call *call, const gpuprim_kernel_desc *desc) {
         return NULL;
     }
     (void)snprintf(kernel->name, sizeof kernel->name, "%s", desc->name ? desc->name : "kernel");
-    kernel->object.program = compile(call, desc, kernel->name);
-    if (gp_ok(call)) {
-        inspect(call, desc, kernel);
-    }
+    build(call, desc, kernel);
     if (!gp_ok(call)) {
         gp_object_free(call, &kernel->object);
         return NULL;

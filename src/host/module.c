@@ -71,6 +71,14 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
     }
 }
 
+void gp_include_under(gp_source *source, const char *prefix, const char *path) {
+    source->prefix = prefix;
+    gp_source_include(source, path);
+    source->prefix = NULL;
+    /* Files that two modules share are needed again under each prefix. */
+    source->included.count = 0;
+}
+
 void gp_add_module(gp_call *call, gp_source *source, const char *owner,
                    const gpuprim_glsl_desc *desc) {
     check_module(call, owner, desc);
@@ -78,8 +86,8 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
         return;
     }
     const gp_dialect *dialect = &call->gp->cache.target.dialect;
-    gp_source_print(source, "%s#define %s_impl_READONLY %s\n", dialect->precision, desc->prefix,
-                    dialect->readonly);
+    gp_source_include(source, "host/module_start.glsl");
+    gp_source_print(source, "#define %s_impl_READONLY %s\n", desc->prefix, dialect->readonly);
     gp_source_print(source, "#define %s_BINDING %u\n#define %s_MAX_K %u\n", desc->prefix,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
     gp_source_print(source, "#define %s_impl_LONGEST %u\n", desc->prefix,
@@ -89,11 +97,7 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
     if (desc->accept) {
         gp_source_print(source, "#define %s_ACCEPT %s\n", desc->prefix, desc->accept);
     }
-    /* Files that two modules share are needed again under each prefix. */
-    source->included.count = 0;
-    source->prefix = desc->prefix;
-    gp_source_include(source, gp_module_of(desc->module)->path);
-    source->prefix = NULL;
+    gp_include_under(source, desc->prefix, gp_module_of(desc->module)->path);
 }
 
 /* The context's copy of the text, which takes it over from the source if it is new. */

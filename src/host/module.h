@@ -13,6 +13,9 @@ typedef struct gp_module {
 /* Null if there is no such module. */
 const gp_module *gp_module_of(gpuprim_module module);
 
+/* Adds an embedded file, with its names changed to start with the prefix. */
+void gp_include_under(gp_source *source, const char *prefix, const char *path);
+
 /* Checks the descriptor, whose fields' names follow `owner` in messages, and adds the module's
  * text. */
 void gp_add_module(gp_call *call, gp_source *source, const char *owner,

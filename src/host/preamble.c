@@ -1,68 +1,44 @@
 #include "host/preamble.h"
 
 #include "base/arithmetic.h"
-
-#include <ctype.h>
-
-static const char *skip_blanks_and_comments(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\r\n");
-        if (strncmp(at, "//", 2) == 0) {
-            at += strcspn(at, "\n");
-        } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
-            at = strstr(at + 2, "*/") + 2;
-        } else {
-            return at;
-        }
-    }
-}
-
-/* Backslashes and block comments carry a directive on to further lines. */
-static const char *skip_directive(const char *at) {
-    while (*at && *at != '\n') {
-        if (strncmp(at, "//", 2) == 0) {
-            at += strcspn(at, "\n");
-        } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
-            at = strstr(at + 2, "*/") + 2;
-        } else if (strncmp(at, "\\\r\n", 3) == 0) {
-            at += 3;
-        } else {
-            at += strncmp(at, "\\\n", 2) == 0 ? 2 : 1;
-        }
-    }
-    return at + (*at == '\n');
-}
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#include "host/tokens.h"
 
 typedef struct directive {
     const char *start; /* null if something else comes first */
-    const char *word;
+    gp_token word;
     const char *end;
 } directive;
 
 static directive next_directive(const char *at) {
-    at = skip_blanks_and_comments(at);
-    if (*at != '#') {
+    gp_token sign = gp_token_at(at);
+    if (*sign.start != '#') {
         return (directive){0};
     }
-    const char *word = at + 1 + strspn(at + 1, " \t");
-    return (directive){at, word, skip_directive(word)};
+    const char *end = gp_skip_line(sign.end);
+    gp_token word = gp_token_at(sign.end);
+    return (directive){sign.start, word.start < end ? word : sign, end};
 }
 
-gp_preamble gp_find_preamble(const char *text) {
-    gp_preamble found = {.text = text};
+static uint32_t line_of(const char *source, const char *place) {
+    uint32_t line = 1;
+    for (const char *at = source; at < place; at++) {
+        line += *at == '\n';
+    }
+    return line;
+}
+
+gp_preamble gp_find_preamble(const char *source) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const char *text =
+        gp_token_at(source + (strncmp(source, byte_order_mark, 3) == 0 ? 3 : 0)).start;
+    gp_preamble found = {.text = text, .first_line = line_of(source, text)};
     int depth = 0;
     for (directive d = next_directive(text); d.start; d = next_directive(d.end)) {
-        found.has_version |= starts_with(d.word, "version");
-        depth += starts_with(d.word, "if") - starts_with(d.word, "endif");
+        found.has_version |= gp_token_is(d.word, "version");
+        depth += gp_token_starts(d.word, "if") - gp_token_is(d.word, "endif");
         found.size = depth == 0 ? (size_t)(d.end - text) : found.size;
     }
-    for (size_t i = 0; i < found.size; i++) {
-        found.lines += text[i] == '\n';
-    }
+    found.next_line = line_of(source, text + found.size);
     return found;
 }
 
@@ -70,38 +46,28 @@ static bool is_within(const gp_preamble *preamble, directive d) {
     return d.start && d.end <= preamble->text + preamble->size;
 }
 
-static size_t name_length(const char *name) {
-    size_t length = 0;
-    while (isalnum((unsigned char)name[length]) || name[length] == '_') {
-        length++;
-    }
-    return length;
-}
-
-static bool is_meant_for(const gpuprim_glsl_desc *module, const char *name) {
-    return (module->prefix && starts_with(name, module->prefix) &&
-            name[strlen(module->prefix)] == '_') ||
-           (module->accept && starts_with(name, module->accept) &&
-            name_length(name) == strlen(module->accept));
+static bool is_meant_for(const gpuprim_glsl_desc *module, gp_token name) {
+    return (module->prefix && gp_token_starts(name, module->prefix) &&
+            name.start[strlen(module->prefix)] == '_') ||
+           (module->accept && gp_token_is(name, module->accept));
 }
 
 void gp_suspend_macros(gp_source *source, const gp_preamble *preamble,
                        const gpuprim_glsl_desc *modules, uint32_t module_count) {
     for (directive d = next_directive(preamble->text); is_within(preamble, d);
          d = next_directive(d.end)) {
-        if (!starts_with(d.word, "define")) {
+        if (!gp_token_is(d.word, "define")) {
             continue;
         }
-        const char *name = skip_blanks_and_comments(d.word + strlen("define"));
-        name += strspn(name, "\\ \t\r\n");
+        gp_token name = gp_token_at(d.word.end);
         /* A reserved name, as in a branch that is not taken, cannot be undefined. */
-        bool kept = starts_with(name, "GL_") || starts_with(name, "__");
+        bool kept = gp_token_starts(name, "GL_") || gp_token_starts(name, "__");
         for (uint32_t i = 0; i < module_count; i++) {
             kept |= is_meant_for(&modules[i], name);
         }
-        if (!kept && name_length(name) > 0) {
-            gp_source_print(source, "#undef %.*s\n", (int)gp_min((uint32_t)name_length(name), 1000),
-                            name);
+        if (!kept && name.start < d.end) {
+            gp_source_print(source, "#undef %.*s\n",
+                            (int)gp_min((uint32_t)(name.end - name.start), 1000), name.start);
         }
     }
 }
@@ -113,7 +79,7 @@ void gp_resume_macros(gp_source *source, const gp_preamble *preamble) {
     for (directive d = next_directive(preamble->text); is_within(preamble, d);
          d = next_directive(d.end)) {
         for (size_t i = 0; i < sizeof repeated / sizeof *repeated; i++) {
-            if (starts_with(d.word, repeated[i])) {
+            if (gp_token_starts(d.word, repeated[i])) {
                 gp_source_add(source, "(the leading lines)", 1, d.start, (size_t)(d.end - d.start));
             }
         }

@@ -7,13 +7,14 @@
 #include "gpuprim/dispatch.h"
 
 typedef struct gp_preamble {
-    const char *text;
+    const char *text; /* past any comments and blanks, which GLSL ES forbids before #version */
     size_t size;
-    uint32_t lines;
+    uint32_t first_line;
+    uint32_t next_line; /* that of the rest of the source */
     bool has_version;
 } gp_preamble;
 
-gp_preamble gp_find_preamble(const char *text);
+gp_preamble gp_find_preamble(const char *source);
 
 /* Undefines its macros, but for those that are meant for one of the modules. */
 void gp_suspend_macros(gp_source *source, const gp_preamble *preamble,

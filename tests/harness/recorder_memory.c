@@ -211,16 +211,19 @@ static void check_range(recorder_range range, size_t most_bytes) {
 }
 
 /* Checks the current program's blocks of one kind, and lists their buffers. */
-static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS]) {
+static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS + 1]) {
     bool storage = interface == GL_SHADER_STORAGE_BLOCK;
     GLenum target = storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     GLuint program = recorder_bound_buffer(GL_CURRENT_PROGRAM);
     bool overlapping = may_overlap_last_dispatch();
     GLint count = 0;
     glGetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
-    if (count > MAX_BLOCKS) {
+    /* Only llvmpipe gets this one, so it need not fit other devices. */
+    GLuint extra = glGetProgramResourceIndex(program, interface, "gpuprim_host_control_block");
+    GLint most = MAX_BLOCKS + (extra != GL_INVALID_INDEX);
+    if (count > most) {
         recorder_violation("over a limit: %d blocks in one program", count);
-        count = MAX_BLOCKS;
+        count = most;
     }
     for (GLint i = 0; i < count; i++) {
         GLint binding = 0;
@@ -228,7 +231,7 @@ static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS]) {
                                NULL, &binding);
         recorder_range range = recorder_bound_range(target, (GLuint)binding);
         out_buffers[i] = (GLuint)range.buffer;
-        if (storage && binding >= MAX_BLOCKS) {
+        if (storage && binding >= MAX_BLOCKS && (GLuint)i != extra) {
             recorder_violation("over a limit: storage binding %d", binding);
         }
         if (range.buffer == 0) {
@@ -251,7 +254,7 @@ static void record_dispatch(const GLuint groups[3]) {
         recorder_violation("over a limit: %u x %u x %u work groups, of %u allowed an axis",
                            groups[0], groups[1], groups[2], most);
     }
-    GLuint used[MAX_BLOCKS];
+    GLuint used[MAX_BLOCKS + 1];
     check_blocks(GL_UNIFORM_BLOCK, used);
     size_t count = check_blocks(GL_SHADER_STORAGE_BLOCK, used);
     dispatch_before_last = last_dispatch;

@@ -331,7 +331,6 @@ static void bad_module_descriptors_are_refused(void **state) {
     }
 }
 
-/* Mesa does not admit to every use of a block, so the check cannot be tested with any kernel. */
 static void a_used_binding_must_have_a_buffer(void **state) {
     test_env *env = *state;
     gpuprim_kernel *kernel = compile(env, "layout(local_size_x = 1) in;\n" BLOCK(2, unused)

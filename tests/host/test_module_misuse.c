@@ -252,6 +252,44 @@ static void a_macro_may_still_name_the_hook(void **state) {
     structures_destroy(env, &s);
 }
 
+/* ---- GLSL ES 3.10 ---- */
+
+static void modules_serve_glsl_es_3_10(void **state) {
+    test_env *env = *state;
+    if (!env->info.es) {
+        skip();
+    }
+    structures s = structures_build(env);
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
+        const gpuprim_glsl_desc module = {.module = m, .prefix = "m", .binding = 1};
+        gpuprim_kernel *kernel =
+            kernel_of(env, module, "#version 310 es\nprecision mediump int;\n", main_for(m));
+        gpuprim_view out = test_view(env, NULL, 2, 4);
+        assert_ok(env, run(env, kernel, out, whole(s.buffers[m - 1])));
+        assert_found(env, out, m, true);
+        gpuprim_kernel_destroy(env->gp, kernel);
+
+        /* In the host's own program, and behind another module. */
+        const char *parts[] = {"#version 310 es\n", NULL, NULL, output_block, main_for(m)};
+        const gpuprim_glsl_desc first = {.module = GPUPRIM_MODULE_GRID, .prefix = "first"};
+        assert_ok(env, gpuprim_glsl(env->gp, &first, &parts[1]));
+        assert_ok(env, gpuprim_glsl(env->gp, &module, &parts[2]));
+        GLuint program = glCreateProgram();
+        test_attach_shader(program, GL_COMPUTE_SHADER, parts, 5);
+        glLinkProgram(program);
+        out = test_view_at(env, NULL, 2, 4, 0, 0);
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, out.buffer);
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, s.buffers[m - 1]);
+        glUseProgram(program);
+        glDispatchCompute(1, 1, 1);
+        glUseProgram(0);
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        assert_found(env, out, m, true);
+        glDeleteProgram(program);
+    }
+    structures_destroy(env, &s);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_dispatcher_refuses_a_module_at_the_kernels_own_binding),
@@ -259,6 +297,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(in_a_hosts_program_the_wrong_buffer_is_never_complete),
         cmocka_unit_test(leading_macros_are_the_kernels_alone),
         cmocka_unit_test(a_macro_may_still_name_the_hook),
+        cmocka_unit_test(modules_serve_glsl_es_3_10),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

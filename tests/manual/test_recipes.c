@@ -357,34 +357,6 @@ static void lists_neighbours_across_the_walls(void **state) {
     assert_true(offsets[COUNT] > COUNT);
 }
 
-static void leaves_a_plain_uniform_at_its_initial_value(void **state) {
-    test_env *env = *state;
-    if (env->info.es) {
-        skip(); /* it has no initial values */
-    }
-    const gpuprim_view words = test_view(env, NULL, 2, 4);
-    run_once(env,
-             "layout(local_size_x = 1) in;\n"
-             "layout(std430, binding = 0) buffer Words { uint words[]; };\n"
-             "uniform uint unset, set = 7u;\n"
-             "void main() { words[0] = unset; words[1] = set; }\n",
-             (gpuprim_pass){.bindings[0].view = words, .count.max = 1});
-    assert_view_equal(env, words, (uint32_t[]){0, 7}, 2, 4);
-}
-
-static void sets_no_fault_where_mesa_cuts_a_kernels_loop(void **state) {
-    test_env *env = *state;
-    const gpuprim_view words = test_view(env, (uint32_t[]){100000, 0}, 2, 4);
-    run_once(env,
-             "layout(local_size_x = 1) in;\n"
-             "layout(std430, binding = 0) buffer Words { uint trips, made; };\n"
-             "void main() { for (uint i = 0u; i < trips; i++) atomicAdd(made, 1u); }\n",
-             (gpuprim_pass){.bindings[0].view = words, .count.max = 1});
-    const uint32_t *after = test_read(env, words, 2, 4);
-    assert_int_equal(after[1] < after[0], env->loop_limit);
-    assert_int_equal(test_take_faults(env), 0);
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sums_the_points_of_each_voxel),
@@ -394,7 +366,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(meters_a_picture_in_tiles),
         cmocka_unit_test(finds_each_touching_pair_once),
         cmocka_unit_test(lists_neighbours_across_the_walls),
-        cmocka_unit_test(leaves_a_plain_uniform_at_its_initial_value),
-        cmocka_unit_test(sets_no_fault_where_mesa_cuts_a_kernels_loop)};
+    };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

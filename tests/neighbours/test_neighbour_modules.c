@@ -265,7 +265,7 @@ static void admits_a_loop_that_the_driver_cut(void **state) {
     const uint32_t *result = test_read(env, out, 2, 4);
     assert_int_equal(result[0] == 70000, !env->loop_limit);
     assert_int_equal(result[1] != 0, !env->loop_limit);
-    assert_int_equal(test_take_faults(env), 0);
+    assert_int_equal(test_take_faults(env), env->loop_limit ? GPUPRIM_FAULT_LOOP_CUT : 0);
 
     gpuprim_query_radius_desc desc = {.grid = s.grid,
                                       .queries = test_view(env, (float[3]){0}, 1, 12),

@@ -158,6 +158,7 @@ static void a_cut_loop_is_reported(void **state) {
                                           NULL, &m, 1, rays);
     assert_int_equal(complete[0], !env->loop_limit);
     assert_int_equal(complete[4 * (RAYS - 1)], 1);
+    assert_int_equal(test_take_faults(env), env->loop_limit ? GPUPRIM_FAULT_LOOP_CUT : 0);
 
     gpuprim_ray_tree *tree = test_ray_tree(env, &m, NULL);
     test_trace(env, tree, rays, 1, false);

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+/* The block has a name, so that Mesa needs no probe, whose failure to compile is no error. */
 static const char kernel_source[] =
     "layout(local_size_x = 32) in;\n"
-    "layout(std430, binding = 0) buffer block { uint words[]; };\n"
+    "layout(std430, binding = 0) buffer block { uint words[]; } target;\n"
     "GPUPRIM_PARAMS { uint value; } params;\n"
     "void main() {\n"
     "    uint i = gpuprim_item();\n"
-    "    if (i < gpuprim_item_count()) words[gpuprim_word(0u, i)] = params.value + i;\n"
+    "    if (i < gpuprim_item_count()) target.words[gpuprim_word(0u, i)] = params.value + i;\n"
     "}\n";
 
 static gpuprim_status call_kernel_create(gpuprim_context *gp, const void *desc) {

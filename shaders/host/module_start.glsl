@@ -1,0 +1,18 @@
+// Opens each module, in a shader whose version is the host's choice.
+#ifdef GL_ES
+
+// GLSL ES 3.10 has `precise` and fma only in an extension. That must be named before any code, so
+// the modules after the first leave it out.
+#if __VERSION__ < 320 && !defined(GPUPRIM_HAS_SHADER5)
+#define GPUPRIM_HAS_SHADER5
+#ifdef GL_EXT_gpu_shader5
+#extension GL_EXT_gpu_shader5 : require
+#else
+#extension GL_OES_gpu_shader5 : require
+#endif
+#endif
+
+// Fragment shaders default to 16 bits.
+precision highp int;
+precision highp float;
+#endif

@@ -1,0 +1,118 @@
+#include "host/probes.h"
+
+#include "compile/interface.h"
+#include "compile/program.h"
+#include "core/context.h"
+#include "host/tokens.h"
+
+#include <stdlib.h>
+
+/* Takes the place of the text from a token's start to `end`. No `text` means no change. */
+typedef struct change {
+    const char *text;
+    const char *end;
+} change;
+
+/* `type` is the token before the one before. */
+typedef change rule(gp_token type, gp_token token);
+
+enum {
+    MOST_GROWTH = 5 /* of a piece of text, by any rule */
+};
+
+static change close_arrays_and_drop_atomics(gp_token type, gp_token token) {
+    static const char *const atomics[] = {"atomicAdd", "atomicMin", "atomicMax",     "atomicAnd",
+                                          "atomicOr",  "atomicXor", "atomicExchange"};
+    for (size_t i = 0; i < sizeof atomics / sizeof *atomics; i++) {
+        if (gp_token_is(token, atomics[i])) {
+            return (change){"gpuprim_host_update", token.end};
+        }
+    }
+    if (gp_token_is(token, "atomicCompSwap")) {
+        return (change){"gpuprim_host_update_if", token.end};
+    }
+    gp_token close = gp_token_at(token.end);
+    if (*token.start != '[' || *close.start != ']') {
+        return (change){0};
+    }
+    /* `T a[];`, `T a[][4];` and `T[] a;` are open. `T a[] = T[](...)` takes its length from the
+     * list. */
+    gp_token next = gp_token_at(close.end);
+    while (*next.start && !strchr(";=({,)", *next.start)) {
+        next = gp_token_at(next.end);
+    }
+    /* Constant indices must fit, but Mesa lists the members of each struct in an array one by one.
+     */
+    bool scalars =
+        gp_token_is(type, "uint") || gp_token_is(type, "int") || gp_token_is(type, "float");
+    return (change){*next.start != ';' ? NULL : scalars ? "[1048576]" : "[1024]", close.end};
+}
+
+static change move_bindings(gp_token type, gp_token token) {
+    (void)type;
+    gp_token t = gp_token_at(token.end);
+    if (!gp_token_is(token, "binding") || *t.start != '=' || *t.end == '=') {
+        return (change){0};
+    }
+    /* Unless the value is on the next line, this line may be a macro's, which ends with the value.
+     */
+    const char *line_end = gp_skip_line(gp_token_at(t.end).start);
+    const char *end = t.end;
+    for (int depth = 0; *t.start && t.start < line_end; t = gp_token_at(t.end)) {
+        if (*t.start == ';') {
+            return (change){0}; /* a variable's assignment */
+        }
+        if (depth == 0 && (*t.start == ',' || *t.start == ')')) {
+            break;
+        }
+        depth += (*t.start == '(') - (*t.start == ')');
+        end = t.end;
+    }
+    return (change){"binding = 1", end};
+}
+
+static char *put(char *out, const char *text, size_t size) {
+    return (char *)memcpy(out, text, size) + size;
+}
+
+/* Gives the end of the copy. */
+static char *rewrite(const char *text, rule *apply, char *out) {
+    gp_token type = {text, text}, before = type;
+    for (gp_token t = gp_token_at(text); *t.start; t = gp_token_at(t.end)) {
+        change c = apply(type, t);
+        if (c.text) {
+            out = put(put(out, text, (size_t)(t.start - text)), c.text, strlen(c.text));
+            text = t.end = c.end;
+        }
+        type = before;
+        before = t;
+    }
+    return put(out, text, strlen(text));
+}
+
+static gp_list probe(gp_call *call, const char *text, rule *apply) {
+    const gp_driver *driver = call->gp->driver;
+    char *copy = gp_allocate(&call->gp->error, strlen(text) + 1, MOST_GROWTH);
+    if (!copy) {
+        return (gp_list){0};
+    }
+    gp_error error = {.subject = "probe"};
+    gp_source source = {.error = &error};
+    gp_source_add(&source, "probe", 1, copy, (size_t)(rewrite(text, apply, copy) - copy));
+    free(copy);
+    uint32_t program = gp_compile(driver, source, "probe");
+    if (error.status == GPUPRIM_ERROR_MEMORY) {
+        gp_fail(call, GPUPRIM_ERROR_MEMORY, "out of host memory");
+    }
+    gp_list resources = program != 0 ? gp_program_resources(driver, program) : (gp_list){0};
+    gp_program_delete(driver, program);
+    return resources;
+}
+
+gp_list gp_probe_uses(gp_call *call, const char *text) {
+    return probe(call, text, close_arrays_and_drop_atomics);
+}
+
+gp_list gp_probe_bindings(gp_call *call, const char *text) {
+    return probe(call, text, move_bindings);
+}

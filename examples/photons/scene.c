@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include "check.h"
+#include "glass.h"
 #include "knot.h"
 
 #include <stdlib.h>
@@ -299,5 +300,6 @@ scene scene_load(const char *path, bool in_place) {
         }
     }
     demo_mesh_free(&mesh);
+    glass_face_outwards(&s);
     return s;
 }

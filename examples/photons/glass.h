@@ -1,0 +1,13 @@
+/* A ray enters glass through a triangle's front, and files wind their triangles either way. */
+#ifndef GPUPRIM_EXAMPLES_PHOTONS_GLASS_H
+#define GPUPRIM_EXAMPLES_PHOTONS_GLASS_H
+
+#include "scene.h"
+
+/* Turns each closed piece of glass so that all its triangles face outwards. A piece within
+ * another's bounds may be a hollow, so it stays wound like that one, or against it, as in the file.
+ * An open sheet, such as a pond's surface, has only its winding to tell its outside, and is left
+ * alone. */
+void glass_face_outwards(scene *s);
+
+#endif

@@ -1,0 +1,109 @@
+/* The command line and the context. soak.h says how the test works. */
+#include "gpuprim/headless.h"
+#include "host_gl.h"
+#include "options.h"
+#include "soak.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    DEFAULT_SECONDS = 20,
+    /* With NVIDIA's tuning, this reaches the radix sort's largest tiles, and half as many rays and
+     * a 32nd as many queries are reordered. */
+    DEFAULT_ITEMS = 1100000,
+    FEWEST_FRAMES = 3 * INPUTS /* each input is judged, and repeated around the first renewal */
+};
+
+typedef struct options {
+    uint32_t seconds, calls; /* 0: no limit */
+    uint32_t items, seed;
+    uint32_t plant; /* 0: none */
+    bool portable;
+} options;
+
+static options parse_options(int argc, char **argv) {
+    options o = {.items = DEFAULT_ITEMS, .seed = 1};
+    const option_desc list[] = {
+        {"--seconds", "stop after the frame that passes this time", .number = &o.seconds},
+        {"--calls", "or after the one that reaches this many calls", .number = &o.calls},
+        {"--items", "the length of the arrays; other sizes follow", .number = &o.items, .min = 8192,
+         .max = 1 << 26},
+        {"--seed", "which inputs", .number = &o.seed},
+        {"--portable", "take the portable path", .flag = &o.portable},
+        {"--plant", "flip a bit for each operation in this frame, from 1", .number = &o.plant},
+        {0}};
+    const command_desc command = {
+        .name = argv[0],
+        .summary = "Repeats a frame of every family's operations, and checks each result.",
+        .epilogue = "With neither limit it runs for 20 seconds, and never for fewer than 9 frames.",
+        .lists = {list},
+        .failure_status = 2};
+    options_parse(&command, argc, argv);
+    o.seconds = o.seconds == 0 && o.calls == 0 ? DEFAULT_SECONDS : o.seconds;
+    return o;
+}
+
+static double now(void) {
+    struct timespec time;
+    (void)timespec_get(&time, TIME_UTC);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool goes_on(const soak *s, const options *o, double seconds) {
+    if (s->frame == INPUTS && s->wrong > 0) {
+        return false; /* later frames would be compared with wrong hashes */
+    }
+    return s->frame < FEWEST_FRAMES ||
+           ((o->calls == 0 || s->calls < o->calls) && (o->seconds == 0 || seconds < o->seconds));
+}
+
+static void run(soak *s, const options *o) {
+    gpuprim_info info;
+    require(s, gpuprim_get_info(s->gp, &info));
+    printf("%s%s, %s path, seed %" PRIu32 ", %" PRIu32 " items\n", info.renderer,
+           info.es ? ", OpenGL ES" : "", info.tuned ? "tuned" : "portable", o->seed, o->items);
+    (void)fflush(stdout);
+
+    const double start = now();
+    rng random = {o->seed};
+    for (uint32_t i = 0; i < INPUTS; i++) {
+        input_make(&s->inputs[i], i, o->items, &random);
+    }
+    frames_begin(s);
+    double judged_after = 0;
+    while (goes_on(s, o, now() - start)) {
+        run_frame(s, s->frame + 1 == o->plant);
+        judged_after = s->frame == INPUTS ? now() - start : judged_after;
+    }
+    printf("%" PRIu64 " frames in %.1f s, the first %d of them in %.1f s\n", s->frame,
+           now() - start, INPUTS, judged_after);
+    frames_end(s);
+    for (uint32_t i = 0; i < INPUTS; i++) {
+        input_free(&s->inputs[i]);
+    }
+    report_totals(s);
+}
+
+int main(int argc, char **argv) {
+    const options o = parse_options(argc, argv);
+    soak s = {0};
+    gpuprim_message message = {0};
+    gpuprim_headless *headless = NULL;
+    const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};
+    const gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
+                                       .portable = o.portable,
+                                       .out_message = &message};
+    const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&
+                         gpuprim_create(&desc, &s.gp) == GPUPRIM_OK;
+    if (created) {
+        run(&s, &o);
+    } else {
+        (void)fprintf(stderr, "%s\n", message.text);
+    }
+    gpuprim_destroy(s.gp);
+    gpuprim_headless_destroy(headless);
+    return created && s.wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,5 +1,5 @@
 add_library(gpuprim_bench_common STATIC common/array_cases.c common/group_cases.c
-    common/group_checks.c common/report.c)
+    common/group_checks.c common/lone_vertex.c common/report.c)
 target_include_directories(gpuprim_bench_common PUBLIC .)
 target_link_libraries(gpuprim_bench_common PUBLIC gpuprim_support)
 

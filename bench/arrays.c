@@ -16,6 +16,7 @@ typedef struct array {
 
 typedef struct job {
     const array_case *c;
+    array_data input;
     const gpuprim_kernel *copy;
     array first;
     array second;
@@ -138,6 +139,29 @@ static void take_buffers(bench *b, void *user) {
     }
 }
 
+static bool is_right(bench *b, const void *user) {
+    const job *j = user;
+    const array_case *c = j->c;
+    const bool only_total = c->operation == ARRAY_REDUCE;
+    const bool has_total =
+        only_total || c->operation == ARRAY_COMPACT || c->operation == ARRAY_EXPAND;
+    const array_data result = {only_total ? NULL : download(b, c, &j->out),
+                               c->pairs ? download(b, c, &j->second) : NULL};
+    const uint32_t total = has_total ? *(uint32_t *)bench_download(b, j->total.buffer, 4) : 0;
+    return array_verify(c, j->input, result, total);
+}
+
+/* A compaction's flags only move, and a search's keys stay in order. */
+static bench_input varied_input(const job *j) {
+    const array_case *c = j->c;
+    if (c->operation == ARRAY_COMPACT) {
+        return (bench_input){j->second.view.buffer, .stride = 4};
+    }
+    return (bench_input){c->in_place ? j->first.original : j->first.view.buffer,
+                         .stride = c->operation == ARRAY_SEARCH ? 0 : j->first.view.stride,
+                         .type = c->operation == ARRAY_FLOAT_SCAN ? GPUPRIM_F32 : c->order.type};
+}
+
 static void run_case(bench *b, const array_case *c) {
     gpuprim_context *gp = bench_context(b, c->name);
     size_t key_size = reference_key_size(c->order.type);
@@ -149,7 +173,7 @@ static void run_case(bench *b, const array_case *c) {
                         gp, &(gpuprim_kernel_desc){.source = bench_shaders[0].text, .name = "copy"},
                         &kernel));
     array_data input = array_input(c);
-    job j = {.c = c, .copy = kernel, .count.max = c->count};
+    job j = {.c = c, .input = input, .copy = kernel, .count.max = c->count};
     j.first = upload(b, c, input.first, key_size, (gpuprim_view){0, c->offset, c->stride});
     j.second = upload(b, c, input.second, 4, (gpuprim_view){0});
     j.out = c->in_place ? j.first : upload(b, c, NULL, 4, (gpuprim_view){0});
@@ -158,12 +182,12 @@ static void run_case(bench *b, const array_case *c) {
         j.count = (gpuprim_count){.max = c->max, .buffer = bench_buffer(b, &c->count, 4)};
     }
     const bench_in_place in_place = {sizeof j, array_capacity(c), take_buffers, restore};
-    double ms = bench_time(
-        b,
-        &(bench_job){.gp = gp, .run = run, .user = &j, .in_place = c->in_place ? &in_place : NULL});
-    array_data result = {download(b, c, &j.out), c->pairs ? download(b, c, &j.second) : NULL};
-    const uint32_t *total = bench_download(b, j.total.buffer, 4);
-    bench_report(b, c->name, ms, array_verify(c, input, result, *total));
+    bench_measure(b, c->name,
+                  &(bench_job){.run = run,
+                               .user = &j,
+                               .in_place = c->in_place ? &in_place : NULL,
+                               .input = varied_input(&j),
+                               .judge = {is_right, &j}});
     array_data_free(input);
     gpuprim_kernel_destroy(gp, kernel);
 }

@@ -2,19 +2,26 @@
  *
  *     if (bench_wants(b, "scan/24")) {
  *         ... make the input ...
- *         double ms = bench_time(b, &(bench_job){.run = run_scan, .user = &desc});
- *         bench_report(b, "scan/24", ms, result_matches_reference);
+ *         bench_measure(b, "scan/24", &(bench_job){.run = run_scan, .user = &desc,
+ *                                                  .input = {values, 4, GPUPRIM_U32},
+ *                                                  .judge = {are_sums, &expected}});
  *     }
  */
 #ifndef GPUPRIM_BENCH_BENCH_H
 #define GPUPRIM_BENCH_BENCH_H
 
 #include "common/report.h"
-#include "gpuprim/core.h"
+#include "gpuprim/array.h"
 
 enum {
     CHECKED_QUERIES = 1000 /* the sample that verifies a geometric query */
 };
+
+typedef struct bench_owned_buffer {
+    uint32_t name;
+    size_t size;
+    bool is_output;
+} bench_owned_buffer;
 
 typedef struct bench {
     gpuprim_context *gp;
@@ -25,8 +32,10 @@ typedef struct bench {
     uint32_t queries[2];
     void *arrays[64];
     uint32_t array_count;
-    uint32_t buffers[64];
+    bench_owned_buffer buffers[64];
     uint32_t buffer_count;
+    uint32_t downloads; /* by the judge that is running */
+    uint32_t blanked;   /* if not 0, its download of this number gives zeros */
     char note[64];
 } bench;
 
@@ -44,21 +53,42 @@ typedef struct bench_in_place {
     gpuprim_status (*restore)(gpuprim_context *gp, void *user); /* not timed */
 } bench_in_place;
 
+/* How the runner makes another input from one of a case's buffers. That input must be valid too,
+ * and have another answer. */
+typedef struct bench_input {
+    uint32_t buffer;
+    size_t stride;     /* if not 0, the first third of the items of this size go last */
+    gpuprim_type type; /* if not 0, floats are doubled, or other words halved */
+    gpuprim_status (*rebuild)(gpuprim_context *gp, void *user); /* optional: a structure from it */
+    void *user;
+} bench_input;
+
+/* It runs several times, and gets each output with one bench_download or bench_download_rows. */
+typedef struct bench_judge {
+    bool (*is_right)(bench *b, const void *user);
+    const void *user;
+} bench_judge;
+
 typedef struct bench_job {
-    gpuprim_context *gp; /* default: the tuned one */
     gpuprim_status (*run)(gpuprim_context *gp, void *user);
     void *user;
     bool wall_time; /* for calls that block; otherwise GL timestamps */
 
     const bench_in_place *in_place; /* optional */
+    bench_input input;
+    bench_judge judge;
 } bench_job;
 
-/* Warms the clock, then gives the median time of a call in milliseconds. The output of `user`
- * itself is left for checking. With --passes it prints the time of each pass too. */
-double bench_time(bench *b, const bench_job *job);
+/* Times the job, judges the output that it leaves for `user`, and reports.
+ *
+ * Timed calls repeat one input, so what an earlier call left could pass for the answer. The judged
+ * call therefore follows one with another input, whose answer the judge must reject. */
+void bench_measure(bench *b, const char *name, const bench_job *job);
 
-/* Prints the row and frees the case's buffers and memory. A fault makes the row unverified. */
-void bench_report(bench *b, const char *name, double ms, bool verified);
+/* For a case that times one call itself. Prints the row and frees the case's buffers and memory.
+ * The row is verified if there is no fault, and the judge accepts the outputs but rejects zeros in
+ * place of any one of them. */
+void bench_report(bench *b, const char *name, double ms, bench_judge judge);
 
 /* In place of bench_report, for a case that the device cannot run. */
 void bench_skip(bench *b, const char *name, const char *why);
@@ -68,11 +98,15 @@ bool bench_fits(bench *b, const char *name, size_t size);
 
 _Noreturn void bench_fail(const char *message);
 
-/* These end the program on failure. What they return lasts until bench_report. */
+/* These end the program on failure. What they return lasts until the case is reported or, within
+ * a judge, until that returns. */
 void bench_check(gpuprim_context *gp, gpuprim_status status);
 void *bench_array(bench *b, size_t items, size_t item_size);
-uint32_t bench_buffer(bench *b, const void *data, size_t size); /* null data: zeros */
+uint32_t bench_buffer(bench *b, const void *data, size_t size); /* null data: an output */
 void *bench_download(bench *b, uint32_t buffer, size_t size);
+
+/* `count` rows that start `pitch` bytes apart, packed. */
+void *bench_download_rows(bench *b, uint32_t buffer, size_t row_size, size_t pitch, size_t count);
 
 /* The path of a file under GPUPRIM_DATA, or null after saying that the case is skipped. */
 const char *bench_data_path(bench *b, const char *name, const char *file);

@@ -68,11 +68,23 @@ static trace_job trace_job_of(const subject *s) {
     return (trace_job){s->c->name, {.bvh = s->build.bvh}, &s->scene, s->target, s->c->rays, 0};
 }
 
+/* A refit's vertices keep their order, which its tree was built for. */
+static bench_input varied_input(const gpuprim_bvh_build_desc *desc) {
+    if (desc->transforms.buffer) {
+        return (bench_input){desc->transforms.buffer, sizeof(transform), .type = GPUPRIM_F32};
+    }
+    return (bench_input){desc->vertices.buffer, desc->refit ? 0 : sizeof(float[3]),
+                         .type = GPUPRIM_F32};
+}
+
 static void time_build(bench *b, subject *s) {
-    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_build, .user = &s->build});
-    const trace_job check = trace_job_of(s);
-    const uint32_t rays = s->c->mesh == TORUS_10M ? CHECKED_QUERIES / 10 : CHECKED_QUERIES;
-    bench_report(b, s->c->name, ms, bench_traces_right(b, &check, rays));
+    const trace_sample sample = {trace_job_of(s),
+                                 s->c->mesh == TORUS_10M ? CHECKED_QUERIES / 10 : CHECKED_QUERIES};
+    bench_measure(b, s->c->name,
+                  &(bench_job){.run = run_build,
+                               .user = &s->build,
+                               .input = varied_input(&s->build),
+                               .judge = {bench_traces_right, &sample}});
 }
 
 static void time_refit(bench *b, subject *s) {
@@ -90,13 +102,23 @@ static void time_rays(bench *b, subject *s) {
     bench_trace(b, &job);
 }
 
-static const float *make_queries(bench *b, const subject *s, gpuprim_view *out_view) {
+/* Points in the target's box, and a buffer for the answers. */
+typedef struct point_queries {
+    const scene *scene;
+    const float *points;
+    bench_input input;
+    uint32_t out;
+} point_queries;
+
+static point_queries make_queries(bench *b, const subject *s, size_t answer_size) {
     box bounds;
     mesh_bounds(s->target, bounds.low, bounds.high);
-    float *queries = bench_array(b, QUERY_COUNT, sizeof(float[3]));
-    points_in_box(&bounds, &(rng){7}, queries, QUERY_COUNT);
-    out_view->buffer = bench_buffer(b, queries, QUERY_COUNT * sizeof(float[3]));
-    return queries;
+    float *points = bench_array(b, QUERY_COUNT, sizeof(float[3]));
+    points_in_box(&bounds, &(rng){7}, points, QUERY_COUNT);
+    point_queries q = {&s->scene, points, .out = bench_buffer(b, NULL, QUERY_COUNT * answer_size)};
+    q.input = (bench_input){bench_buffer(b, points, QUERY_COUNT * sizeof(float[3])),
+                            .stride = sizeof(float[3])};
+    return q;
 }
 
 /* Spread over all the queries, the last among them. */
@@ -104,41 +126,52 @@ static size_t sampled(uint32_t sample, uint32_t count) {
     return (size_t)sample * (count - 1) / (CHECKED_QUERIES - 1);
 }
 
-static void time_closest(bench *b, subject *s) {
-    const size_t size = QUERY_COUNT * sizeof(gpuprim_hit);
-    gpuprim_query_closest_desc desc = {.bvh = s->build.bvh,
-                                       .count.max = QUERY_COUNT,
-                                       .out_hits.buffer = bench_buffer(b, NULL, size)};
-    const float *queries = make_queries(b, s, &desc.queries);
-    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_closest, .user = &desc});
-
-    const gpuprim_hit *hits = bench_download(b, desc.out_hits.buffer, size);
+static bool are_closest(bench *b, const void *user) {
+    const point_queries *q = user;
+    const gpuprim_hit *hits = bench_download(b, q->out, QUERY_COUNT * sizeof *hits);
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
         const size_t i = sampled(sample, QUERY_COUNT);
-        right = !scene_check_closest(&s->scene, queries + 3 * i, INFINITY, &hits[i], NULL);
+        right = !scene_check_closest(q->scene, q->points + 3 * i, INFINITY, &hits[i], NULL);
     }
-    bench_report(b, s->c->name, ms, right);
+    return right;
 }
 
-static void time_inside(bench *b, subject *s) {
-    const size_t size = QUERY_COUNT * sizeof(uint32_t);
-    gpuprim_query_inside_desc desc = {.bvh = s->build.bvh,
-                                      .count.max = QUERY_COUNT,
-                                      .out_flags.buffer = bench_buffer(b, NULL, size)};
-    const float *queries = make_queries(b, s, &desc.queries);
-    const double ms = bench_time(b, &(bench_job){.gp = s->gp, .run = run_inside, .user = &desc});
+static void time_closest(bench *b, subject *s) {
+    const point_queries q = make_queries(b, s, sizeof(gpuprim_hit));
+    gpuprim_query_closest_desc desc = {.bvh = s->build.bvh,
+                                       .queries.buffer = q.input.buffer,
+                                       .count.max = QUERY_COUNT,
+                                       .out_hits.buffer = q.out};
+    bench_measure(
+        b, s->c->name,
+        &(bench_job){
+            .run = run_closest, .user = &desc, .input = q.input, .judge = {are_closest, &q}});
+}
 
-    const uint32_t *flags = bench_download(b, desc.out_flags.buffer, size);
+static bool are_sides(bench *b, const void *user) {
+    const point_queries *q = user;
+    const uint32_t *flags = bench_download(b, q->out, QUERY_COUNT * sizeof *flags);
     uint32_t unsure = 0;
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
         const size_t i = sampled(sample, QUERY_COUNT);
-        const scene_side side = scene_side_of(&s->scene, queries + 3 * i, (float[]){0, 0, 1});
+        const scene_side side = scene_side_of(q->scene, q->points + 3 * i, (float[]){0, 0, 1});
         unsure += side == SCENE_UNSURE;
         right = side == SCENE_UNSURE || flags[i] == (side == SCENE_INSIDE);
     }
-    bench_report(b, s->c->name, ms, right && unsure < CHECKED_QUERIES / 10);
+    return right && unsure < CHECKED_QUERIES / 10;
+}
+
+static void time_inside(bench *b, subject *s) {
+    const point_queries q = make_queries(b, s, sizeof(uint32_t));
+    gpuprim_query_inside_desc desc = {.bvh = s->build.bvh,
+                                      .queries.buffer = q.input.buffer,
+                                      .count.max = QUERY_COUNT,
+                                      .out_flags.buffer = q.out};
+    bench_measure(
+        b, s->c->name,
+        &(bench_job){.run = run_inside, .user = &desc, .input = q.input, .judge = {are_sides, &q}});
 }
 
 /* Rows of the mesh on a plane, two widths apart, each turned and scaled by 0.5 to 1.5. */
@@ -195,28 +228,43 @@ static void run_on_mesh(bench *b, const bvh_case *c, const mesh *object) {
     gpuprim_bvh_destroy(s.gp, s.build.bvh);
 }
 
-static void time_pairs(bench *b, const char *name, const gpuprim_bvh *bvh, const box *cubes) {
-    const uint32_t capacity = 5 * CUBE_COUNT;
-    const size_t offsets_size = (CUBE_COUNT + 1) * sizeof(uint32_t);
-    gpuprim_query_overlap_desc desc = {.bvh = bvh,
-                                       .queries_are_items = true,
-                                       .capacity = capacity,
-                                       .out_offsets.buffer = bench_buffer(b, NULL, offsets_size),
-                                       .out_indices.buffer =
-                                           bench_buffer(b, NULL, capacity * sizeof(uint32_t))};
-    const double ms = bench_time(b, &(bench_job){.run = run_overlap, .user = &desc});
+typedef struct pairs {
+    const box *cubes;
+    gpuprim_query_overlap_desc desc;
+} pairs;
 
-    const uint32_t *offsets = bench_download(b, desc.out_offsets.buffer, offsets_size);
-    const uint32_t *found = bench_download(b, desc.out_indices.buffer, capacity * sizeof *found);
-    const box_set items = {cubes, cubes, CUBE_COUNT};
+static bool are_pairs(bench *b, const void *user) {
+    const pairs *p = user;
+    const uint32_t capacity = p->desc.capacity;
+    const uint32_t *offsets =
+        bench_download(b, p->desc.out_offsets.buffer, (CUBE_COUNT + 1) * sizeof *offsets);
+    const uint32_t *found = bench_download(b, p->desc.out_indices.buffer, capacity * sizeof *found);
+    const box_set items = {p->cubes, p->cubes, CUBE_COUNT};
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
         const size_t i = sampled(sample, CUBE_COUNT);
         right = offsets[i] <= offsets[i + 1] && offsets[i + 1] <= capacity &&
-                !box_check_overlaps(&items, (uint32_t)i + 1, &cubes[i], &cubes[i],
+                !box_check_overlaps(&items, (uint32_t)i + 1, &p->cubes[i], &p->cubes[i],
                                     found + offsets[i], offsets[i + 1] - offsets[i]);
     }
-    bench_report(b, name, ms, right);
+    return right;
+}
+
+static void time_pairs(bench *b, const char *name, gpuprim_bvh_build_desc *built,
+                       const box *cubes) {
+    const uint32_t capacity = 5 * CUBE_COUNT;
+    pairs p = {cubes,
+               {.bvh = built->bvh,
+                .queries_are_items = true,
+                .capacity = capacity,
+                .out_offsets.buffer = bench_buffer(b, NULL, (CUBE_COUNT + 1) * sizeof(uint32_t)),
+                .out_indices.buffer = bench_buffer(b, NULL, capacity * sizeof(uint32_t))}};
+    const bench_input input = {built->boxes.buffer, .stride = sizeof(box), .rebuild = run_build,
+                               .user = built};
+    bench_measure(
+        b, name,
+        &(bench_job){
+            .run = run_overlap, .user = &p.desc, .input = input, .judge = {are_pairs, &p}});
 }
 
 static void run_on_cubes(bench *b, const char *name) {
@@ -226,7 +274,7 @@ static void run_on_cubes(bench *b, const char *name) {
                                        bench_buffer(b, cubes, CUBE_COUNT * sizeof *cubes),
                                    .count.max = CUBE_COUNT};
     if (build(b, name, &desc)) {
-        time_pairs(b, name, desc.bvh, cubes);
+        time_pairs(b, name, &desc, cubes);
     }
     gpuprim_bvh_destroy(b->gp, desc.bvh);
 }

@@ -20,6 +20,7 @@ static const char name[] = "cold_start/frame";
 /* Culls points and sorts the rest by depth, then finds the neighbours of all. */
 typedef struct frame {
     cloud points;
+    uint32_t prepared; /* kernels */
     uint32_t *flags;
     float *depths;
     gpuprim_compact_desc cull;
@@ -118,9 +119,9 @@ static bool are_nearest(bench *b, const frame *f) {
     const uint32_t *rows =
         bench_download(b, f->query.out_indices.buffer, sizeof *rows * POINTS * K);
     bool right = true;
-    for (size_t i = 0; i < POINTS; i += POINTS / CHECKED_QUERIES) {
+    for (size_t i = 0; i < POINTS && right; i += POINTS / CHECKED_QUERIES) {
         const sweep_query query = {f->points.points[i], INFINITY, GPUPRIM_NONE};
-        right &= sweep_is_nearest(&reference, query, K, rows + i * K, NULL);
+        right = sweep_is_nearest(&reference, query, K, rows + i * K, NULL);
     }
     return right;
 }
@@ -131,15 +132,19 @@ static uint32_t program_count(gpuprim_context *gp) {
     return info.program_count;
 }
 
+static bool is_right(bench *b, const void *user) {
+    const frame *f = user;
+    return program_count(b->gp) == f->prepared && is_sorted(b, f) && are_nearest(b, f);
+}
+
 void bench_cold_start(bench *b) {
     if (!bench_wants(b, name)) {
         return;
     }
-    const frame f = make_frame(b);
+    frame f = make_frame(b);
     const double ms = time_prepare(b, &f);
-    const uint32_t prepared = program_count(b->gp);
+    f.prepared = program_count(b->gp);
     run_frame(b->gp, &f);
-    const bool right = program_count(b->gp) == prepared && is_sorted(b, &f) && are_nearest(b, &f);
+    bench_report(b, name, ms, (bench_judge){is_right, &f});
     gpuprim_grid_destroy(b->gp, f.build.grid);
-    bench_report(b, name, ms, right);
 }

@@ -1,4 +1,5 @@
 /* Breadth-first search from vertex 0, as the wall time of the blocking form; and components. */
+#include "common/lone_vertex.h"
 #include "families.h"
 
 #include "gpuprim/graph.h"
@@ -6,6 +7,22 @@
 
 #include <stdio.h>
 #include <string.h>
+
+/* What the CPU expects in each output that is present. */
+typedef struct expectation {
+    uint32_t buffer;
+    const uint32_t *words;
+    size_t size;
+} expectation;
+
+static bool are_both_met(bench *b, const void *user) {
+    const expectation *two = user;
+    bool right = true;
+    for (const expectation *e = two; e < two + 2 && right; e++) {
+        right = !e->buffer || memcmp(bench_download(b, e->buffer, e->size), e->words, e->size) == 0;
+    }
+    return right;
+}
 
 static gpuprim_status run_search(gpuprim_context *gp, void *desc) {
     return gpuprim_bfs(gp, desc);
@@ -23,19 +40,20 @@ static void measure_search(bench *b, const char *name, const graph *g, bool with
                              .source_count.max = 1,
                              .out_depths.buffer = bench_buffer(b, NULL, size),
                              .out_parents.buffer = with_parents ? bench_buffer(b, NULL, size) : 0};
-    const double ms = bench_time(
-        b, &(bench_job){
-               .gp = bench_context(b, name), .run = run_search, .user = &desc, .wall_time = true});
-
     uint32_t *depths = bench_array(b, g->vertex_count, sizeof *depths);
     uint32_t *spare = bench_array(b, g->vertex_count, sizeof *spare);
     graph_search(g, &source, 1, spare, depths);
-    bool verified = memcmp(bench_download(b, desc.out_depths.buffer, size), depths, size) == 0;
     if (with_parents) {
         graph_parents(g, depths, spare);
-        verified &= memcmp(bench_download(b, desc.out_parents.buffer, size), spare, size) == 0;
     }
-    bench_report(b, name, ms, verified);
+    const expectation expected[] = {{desc.out_depths.buffer, depths, size},
+                                    {desc.out_parents.buffer, spare, size}};
+    bench_measure(b, name,
+                  &(bench_job){.run = run_search,
+                               .user = &desc,
+                               .wall_time = true,
+                               .input = {desc.edges.buffer, .stride = 4},
+                               .judge = {are_both_met, expected}});
 }
 
 static gpuprim_status run_components(gpuprim_context *gp, void *desc) {
@@ -51,13 +69,15 @@ static void measure_components(bench *b, const char *name, const graph *g) {
         .edge_count.max = g->edge_count,
         .out_labels.buffer = bench_buffer(b, NULL, size),
         .out_count.buffer = bench_buffer(b, NULL, 4)};
-    const double ms = bench_time(b, &(bench_job){.run = run_components, .user = &desc});
-
     uint32_t *labels = bench_array(b, g->vertex_count, sizeof *labels);
     const uint32_t count = graph_components(g, labels);
-    bench_report(b, name, ms,
-                 memcmp(bench_download(b, desc.out_labels.buffer, size), labels, size) == 0 &&
-                     memcmp(bench_download(b, desc.out_count.buffer, 4), &count, 4) == 0);
+    const expectation expected[] = {{desc.out_labels.buffer, labels, size},
+                                    {desc.out_count.buffer, &count, sizeof count}};
+    bench_measure(b, name,
+                  &(bench_job){.run = run_components,
+                               .user = &desc,
+                               .input = {desc.edges.buffer, .stride = 4, .type = GPUPRIM_U32},
+                               .judge = {are_both_met, expected}});
 }
 
 static bool make_graph(bench *b, const char *name, const graph_case *input, graph *out) {
@@ -89,6 +109,7 @@ void bench_graphs(bench *b) {
     for (const graph_case *input = component_cases; input->name; input++) {
         graph g = {0};
         if (bench_wants(b, input->name) && make_graph(b, input->name, input, &g)) {
+            add_lone_vertex(&g);
             measure_components(b, input->name, &g);
         }
         graph_free(&g);

@@ -4,6 +4,7 @@
 
 typedef struct job {
     const group_case *c;
+    const group_input *input;
     gpuprim_view values, indices;
     gpuprim_segments segments;
     gpuprim_view first, second, total;
@@ -89,6 +90,19 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
     }
 }
 
+static bool is_right(bench *b, const void *user) {
+    const job *j = user;
+    const size_t size = j->input->result_words * 4;
+    group_result result = {.first = bench_download(b, j->first.buffer, size)};
+    if (j->second.buffer) {
+        result.second = bench_download(b, j->second.buffer, size);
+    }
+    if (j->c->operation == GROUP_RUNS) {
+        result.count = *(uint32_t *)bench_download(b, j->total.buffer, 4);
+    }
+    return group_verify(j->c, j->input, result);
+}
+
 static void run_case(bench *b, const group_case *c) {
     if (!bench_fits(b, c->name, ((size_t)c->count * c->components + 1) * 4)) {
         return;
@@ -96,6 +110,7 @@ static void run_case(bench *b, const group_case *c) {
     group_input input = group_input_make(c);
     size_t result_size = input.result_words * 4;
     job j = {.c = c,
+             .input = &input,
              .values.buffer = bench_buffer(b, input.values, input.value_words * 4),
              .indices.buffer =
                  input.indices ? bench_buffer(b, input.indices, (size_t)c->count * 4) : 0,
@@ -109,12 +124,13 @@ static void run_case(bench *b, const group_case *c) {
     }
     bool sorts = c->operation == GROUP_SORT_PAIRS || c->operation == GROUP_SORT_KEYS;
     const bench_in_place in_place = {sizeof j, c->count, take_buffers, restore};
-    double ms =
-        bench_time(b, &(bench_job){.run = run, .user = &j, .in_place = sorts ? &in_place : NULL});
-    group_result result = {bench_download(b, j.first.buffer, result_size),
-                           j.second.buffer ? bench_download(b, j.second.buffer, result_size) : NULL,
-                           *(const uint32_t *)bench_download(b, j.total.buffer, 4)};
-    bench_report(b, c->name, ms, group_verify(c, &input, result));
+    bench_measure(
+        b, c->name,
+        &(bench_job){.run = run,
+                     .user = &j,
+                     .in_place = sorts ? &in_place : NULL,
+                     .input = {j.values.buffer, .stride = 4 * c->components, .type = c->type},
+                     .judge = {is_right, &j}});
     group_input_free(input);
 }
 

@@ -248,37 +248,91 @@ static gpuprim_status run_clusters(gpuprim_context *gp, void *desc) {
     .grid = (s)->grid_build.grid, .queries = (s)->query_view, .count = (s)->query_count,           \
     .queries_are_points = !(s)->c->other_queries
 
-#define FOR_EACH_CHECKED(s, i)                                                                     \
-    for (uint32_t i = 0; i < (s)->queries.count; i += (s)->queries.count / CHECKED_QUERIES)
+static uint32_t checked_step(const scene *s) {
+    return s->queries.count / CHECKED_QUERIES;
+}
+
+#define FOR_EACH_CHECKED(s, i, right)                                                              \
+    for (uint32_t i = 0; i < (s)->queries.count && (right); i += checked_step(s))
 
 static sweep_query query_at(const scene *s, uint32_t i, float radius) {
     return (sweep_query){s->queries.points[i], radius * radius, GPUPRIM_NONE};
 }
 
-/* With no `out_ms`, the query only runs once. */
-static bool measure_knn(scene *s, uint32_t k, double *out_ms) {
+/* What a judge needs. */
+typedef struct answer {
+    const scene *s;
+    const void *desc;
+    const float *values;    /* that a kNN-grid search sums */
+    const uint32_t *labels; /* the right clusters */
+    uint32_t cluster_count;
+} answer;
+
+/* The other input moves the queries if they have a buffer, and otherwise the points. */
+static void measure(scene *s, gpuprim_status (*run)(gpuprim_context *, void *), void *user,
+                    bench_judge judge) {
+    const gpuprim_view varied = s->c->other_queries ? s->query_view : s->grid_build.points;
+    const bool rebuilds = !s->c->other_queries && run != run_build;
+    const bench_input input = {varied.buffer, varied.stride, GPUPRIM_F32,
+                               rebuilds ? run_build : NULL, s};
+    bench_measure(s->b, s->c->name,
+                  &(bench_job){.run = run, .user = user, .input = input, .judge = judge});
+}
+
+static gpuprim_query_knn_desc knn_desc(const scene *s, uint32_t k) {
     size_t size = (size_t)s->queries.count * k * sizeof(uint32_t);
-    gpuprim_query_knn_desc desc = {QUERY_FIELDS(s), .tree = s->tree_build.tree, .k = k,
-                                   .out_indices.buffer = bench_buffer(s->b, NULL, size)};
-    if (out_ms) {
-        *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_knn, .user = &desc});
-    } else {
-        bench_check(s->gp, run_knn(s->gp, &desc));
-    }
+    return (gpuprim_query_knn_desc){QUERY_FIELDS(s), .tree = s->tree_build.tree, .k = k,
+                                    .out_indices.buffer = bench_buffer(s->b, NULL, size)};
+}
+
+static bool are_nearest(bench *b, const void *user) {
+    const scene *s = ((const answer *)user)->s;
+    const gpuprim_query_knn_desc *desc = ((const answer *)user)->desc;
+    const size_t row_size = desc->k * sizeof(uint32_t);
+    const uint32_t *row =
+        bench_download_rows(b, desc->out_indices.buffer, row_size, row_size * checked_step(s),
+                            (s->queries.count - 1) / checked_step(s) + 1);
     bool right = true;
-    FOR_EACH_CHECKED(s, i) {
-        uint32_t indices[GPUPRIM_MAX_K];
-        gpuprim_download_desc row = {.buffer = desc.out_indices.buffer,
-                                     .offset = (size_t)i * k * sizeof *indices,
-                                     .size = k * sizeof *indices,
-                                     .out_data = indices};
-        bench_check(s->gp, gpuprim_buffer_download(s->gp, &row));
-        right &= sweep_is_nearest(&s->reference, query_at(s, i, INFINITY), k, indices, NULL);
+    FOR_EACH_CHECKED(s, i, right) {
+        right = sweep_is_nearest(&s->reference, query_at(s, i, INFINITY), desc->k, row, NULL);
+        row += desc->k;
     }
     return right;
 }
 
-static bool measure_radius(scene *s, double *out_ms) {
+static void measure_knn(scene *s) {
+    gpuprim_query_knn_desc desc = knn_desc(s, s->c->k);
+    measure(s, run_knn, &desc, (bench_judge){are_nearest, &(answer){s, .desc = &desc}});
+}
+
+static bool is_built(bench *b, const void *user) {
+    const scene *s = user;
+    gpuprim_query_knn_desc desc = knn_desc(s, CHECKED_K);
+    bench_check(s->gp, run_knn(s->gp, &desc));
+    return are_nearest(b, &(answer){s, .desc = &desc});
+}
+
+static void measure_build(scene *s) {
+    measure(s, run_build, s, (bench_judge){is_built, s});
+}
+
+static bool are_within(bench *b, const void *user) {
+    const scene *s = ((const answer *)user)->s;
+    const gpuprim_query_radius_desc *desc = ((const answer *)user)->desc;
+    const uint32_t *offsets = bench_download(b, desc->out_offsets.buffer,
+                                             ((size_t)s->queries.count + 1) * sizeof *offsets);
+    const uint32_t *indices =
+        bench_download(b, desc->out_indices.buffer, desc->capacity * sizeof *indices);
+    bool right = true;
+    FOR_EACH_CHECKED(s, i, right) {
+        right = offsets[i] <= offsets[i + 1] && offsets[i + 1] <= desc->capacity &&
+                sweep_is_within(&s->reference, query_at(s, i, desc->radius),
+                                offsets[i + 1] - offsets[i], indices + offsets[i], NULL);
+    }
+    return right;
+}
+
+static void measure_radius(scene *s) {
     uint32_t capacity = s->queries.count * (s->c->k + 2);
     size_t offsets_size = ((size_t)s->queries.count + 1) * sizeof(uint32_t);
     size_t indices_size = capacity * sizeof(uint32_t);
@@ -288,18 +342,26 @@ static bool measure_radius(scene *s, double *out_ms) {
                                       .capacity = capacity,
                                       .out_offsets.buffer = bench_buffer(s->b, NULL, offsets_size),
                                       .out_indices.buffer = bench_buffer(s->b, NULL, indices_size)};
-    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_radius, .user = &desc});
-    const uint32_t *offsets = bench_download(s->b, desc.out_offsets.buffer, offsets_size);
-    const uint32_t *indices = bench_download(s->b, desc.out_indices.buffer, indices_size);
+    measure(s, run_radius, &desc, (bench_judge){are_within, &(answer){s, .desc = &desc}});
+}
+
+static bool are_spheres(bench *b, const void *user) {
+    const answer *a = user;
+    const scene *s = a->s;
+    const gpuprim_query_knn_grid_desc *desc = a->desc;
+    size_t words = s->points.count * sizeof(uint32_t);
+    const float *radii2 = bench_download(b, desc->out_radii2.buffer, words);
+    const uint32_t *counts = bench_download(b, desc->out_counts.buffer, words);
+    const float *sums = bench_download(b, desc->out_sums.buffer, 4 * words);
     bool right = true;
-    FOR_EACH_CHECKED(s, i) {
-        right &= sweep_is_within(&s->reference, query_at(s, i, desc.radius),
-                                 offsets[i + 1] - offsets[i], indices + offsets[i], NULL);
+    FOR_EACH_CHECKED(s, i, right) {
+        right = sweep_is_sphere(&s->reference, query_at(s, i, INFINITY), desc->k, radii2[i],
+                                counts[i], a->values, sums + 4 * (size_t)i);
     }
     return right;
 }
 
-static bool measure_knn_grid(scene *s, double *out_ms) {
+static void measure_knn_grid(scene *s) {
     size_t words = s->points.count * sizeof(uint32_t);
     float *values = bench_array(s->b, s->points.count, 4 * sizeof(float));
     rng r = {.state = 2};
@@ -312,49 +374,37 @@ static bool measure_knn_grid(scene *s, double *out_ms) {
                                         .out_radii2.buffer = bench_buffer(s->b, NULL, words),
                                         .out_counts.buffer = bench_buffer(s->b, NULL, words),
                                         .out_sums.buffer = bench_buffer(s->b, NULL, 4 * words)};
-    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_knn_grid, .user = &desc});
-    const float *radii2 = bench_download(s->b, desc.out_radii2.buffer, words);
-    const uint32_t *counts = bench_download(s->b, desc.out_counts.buffer, words);
-    const float *sums = bench_download(s->b, desc.out_sums.buffer, 4 * words);
-    bool right = true;
-    FOR_EACH_CHECKED(s, i) {
-        right &= sweep_is_sphere(&s->reference, query_at(s, i, INFINITY), desc.k, radii2[i],
-                                 counts[i], values, sums + 4 * (size_t)i);
-    }
-    return right;
+    const answer a = {s, &desc, .values = values};
+    measure(s, run_knn_grid, &desc, (bench_judge){are_spheres, &a});
 }
 
-static bool measure_clusters(scene *s, double *out_ms) {
+static bool are_clusters(bench *b, const void *user) {
+    const answer *a = user;
+    const gpuprim_query_clusters_desc *desc = a->desc;
+    size_t size = a->s->points.count * sizeof(uint32_t);
+    return memcmp(bench_download(b, desc->out_labels.buffer, size), a->labels, size) == 0 &&
+           memcmp(bench_download(b, desc->out_count.buffer, 4), &a->cluster_count, 4) == 0;
+}
+
+static void measure_clusters(scene *s) {
     size_t size = s->points.count * sizeof(uint32_t);
     gpuprim_query_clusters_desc desc = {.grid = s->grid_build.grid,
                                         .tree = s->tree_build.tree,
                                         .radius = s->c->radius,
                                         .out_labels.buffer = bench_buffer(s->b, NULL, size),
                                         .out_count.buffer = bench_buffer(s->b, NULL, 4)};
-    *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_clusters, .user = &desc});
     uint32_t *labels = bench_array(s->b, s->points.count, sizeof *labels);
-    uint32_t count = sweep_clusters(&s->reference, desc.radius * desc.radius, labels);
-    return memcmp(bench_download(s->b, desc.out_labels.buffer, size), labels, size) == 0 &&
-           memcmp(bench_download(s->b, desc.out_count.buffer, 4), &count, 4) == 0;
+    const answer a = {s, &desc, .labels = labels,
+                      .cluster_count =
+                          sweep_clusters(&s->reference, desc.radius * desc.radius, labels)};
+    measure(s, run_clusters, &desc, (bench_judge){are_clusters, &a});
 }
 
-static bool measure(scene *s, double *out_ms) {
-    bench_check(s->gp, run_build(s->gp, s));
-    switch (s->c->operation) {
-    case BUILD:
-        *out_ms = bench_time(s->b, &(bench_job){.gp = s->gp, .run = run_build, .user = s});
-        return measure_knn(s, CHECKED_K, NULL);
-    case KNN:
-        return measure_knn(s, s->c->k, out_ms);
-    case RADIUS:
-        return measure_radius(s, out_ms);
-    case KNN_GRID:
-        return measure_knn_grid(s, out_ms);
-    case CLUSTERS:
-        return measure_clusters(s, out_ms);
-    }
-    return false;
-}
+static void (*const measures[])(scene *s) = {[BUILD] = measure_build,
+                                             [KNN] = measure_knn,
+                                             [RADIUS] = measure_radius,
+                                             [KNN_GRID] = measure_knn_grid,
+                                             [CLUSTERS] = measure_clusters};
 
 /* The results, or the structure at 32 bytes a point. */
 static size_t largest_block(const neighbour_case *c) {
@@ -370,10 +420,9 @@ void bench_neighbours(bench *b) {
         }
         s.gp = bench_context(b, s.c->name);
         create_structure(&s);
-        double ms = 0;
-        bool verified = measure(&s, &ms);
+        bench_check(s.gp, run_build(s.gp, &s));
+        measures[s.c->operation](&s);
         gpuprim_grid_destroy(s.gp, s.grid_build.grid);
         gpuprim_point_tree_destroy(s.gp, s.tree_build.tree);
-        bench_report(b, s.c->name, ms, verified);
     }
 }

@@ -26,7 +26,7 @@ static void time_trace(bench *b, const mesh *object, const trace_case *c) {
     gpuprim_ray_tree_destroy(gp, tree);
 }
 
-/* A build is seconds of CPU work, so it is timed once and not by bench_time. */
+/* A build is seconds of CPU work, so it is timed once and not by bench_measure. */
 static void time_build(bench *b, const mesh *m, const char *name, uint32_t thread_count) {
     gpuprim_ray_tree_desc tree_desc = ray_tree_desc_of(m);
     tree_desc.thread_count = thread_count;
@@ -36,8 +36,9 @@ static void time_build(bench *b, const mesh *m, const char *name, uint32_t threa
     double ms = wall_ms() - start;
 
     scene s = scene_of_mesh(m);
-    const trace_job check = {.name = name, .desc.tree = tree, .scene = &s, .target = m};
-    bench_report(b, name, ms, bench_traces_right(b, &check, CHECKED_QUERIES));
+    const trace_sample sample = {{.name = name, .desc.tree = tree, .scene = &s, .target = m},
+                                 CHECKED_QUERIES};
+    bench_report(b, name, ms, (bench_judge){bench_traces_right, &sample});
     scene_free(&s);
 
     gpuprim_ray_tree_info info;

@@ -72,6 +72,7 @@ static gpuprim_status run_trace(gpuprim_context *gp, void *desc) {
 
 /* Rays, and the call that traces them. */
 typedef struct batch {
+    const scene *scene;
     const gpuprim_ray *rays;
     gpuprim_trace_desc desc;
 } batch;
@@ -99,10 +100,12 @@ static batch make_batch(bench *b, const trace_job *job, uint32_t count) {
     if (job->scene->instances) {
         desc.out_instances.buffer = bench_buffer(b, NULL, count * sizeof(uint32_t));
     }
-    return (batch){rays, desc};
+    return (batch){job->scene, rays, desc};
 }
 
-static bool sample_agrees(bench *b, const scene *s, const batch *traced) {
+static bool sample_agrees(bench *b, const void *user) {
+    const batch *traced = user;
+    const scene *s = traced->scene;
     const gpuprim_trace_desc *desc = &traced->desc;
     const uint32_t count = desc->count.max;
     const char *output = bench_download(b, desc->out_hits.buffer,
@@ -128,14 +131,17 @@ static bool sample_agrees(bench *b, const scene *s, const batch *traced) {
 void bench_trace(bench *b, const trace_job *job) {
     /* All the rays just fill a block of 128 MiB, so an offset costs one of them. */
     batch rays = make_batch(b, job, job->offset ? RAY_COUNT - 1 : RAY_COUNT);
-    const double ms = bench_time(
-        b, &(bench_job){.gp = bench_context(b, job->name), .run = run_trace, .user = &rays.desc});
-    bench_report(b, job->name, ms, sample_agrees(b, job->scene, &rays));
+    const bench_input input = {rays.desc.rays.buffer, .stride = sizeof(gpuprim_ray)};
+    bench_measure(
+        b, job->name,
+        &(bench_job){
+            .run = run_trace, .user = &rays.desc, .input = input, .judge = {sample_agrees, &rays}});
 }
 
-bool bench_traces_right(bench *b, const trace_job *job, uint32_t count) {
-    gpuprim_context *gp = bench_context(b, job->name);
-    const batch rays = make_batch(b, job, count);
+bool bench_traces_right(bench *b, const void *sample) {
+    const trace_sample *s = sample;
+    gpuprim_context *gp = bench_context(b, s->job.name);
+    const batch rays = make_batch(b, &s->job, s->count);
     bench_check(gp, gpuprim_trace(gp, &rays.desc));
-    return sample_agrees(b, job->scene, &rays);
+    return sample_agrees(b, &rays);
 }

@@ -24,7 +24,7 @@ typedef enum ray_kind {
 /* Whether the case is selected and has its mesh, which the caller then frees. */
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out);
 
-/* The mesh, standing on a triangle 10,000 times its size. Lasts until bench_report. */
+/* The mesh, standing on a triangle 10,000 times its size. Lasts until the case is reported. */
 mesh bench_with_ground(bench *b, const mesh *m);
 
 typedef struct trace_job {
@@ -39,7 +39,12 @@ typedef struct trace_job {
 /* Times 2^22 rays, checks a sample, and reports. */
 void bench_trace(bench *b, const trace_job *job);
 
-/* Whether this many random rays hit what they should: the check of a build. */
-bool bench_traces_right(bench *b, const trace_job *job, uint32_t count);
+/* The judge of a build: whether this many random rays hit what they should. */
+typedef struct trace_sample {
+    trace_job job;
+    uint32_t count;
+} trace_sample;
+
+bool bench_traces_right(bench *b, const void *sample);
 
 #endif

@@ -38,6 +38,12 @@ struct job {
         return error;
     }
 
+    void clear_outputs() {
+        for (device_array *output : {&out, &out_second, &total}) {
+            output->clear();
+        }
+    }
+
     void restore(uint32_t call) {
         if (c.in_place) {
             first.restore(call, original_first);

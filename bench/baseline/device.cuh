@@ -39,6 +39,10 @@ struct device_array {
         return words + index * (pitch / 4);
     }
 
+    void clear() {
+        check(cudaMemsetAsync(words, 0, size));
+    }
+
     void restore(uint32_t index, const device_array &original) {
         check(cudaMemcpyAsync(copy(index), original.words, size, cudaMemcpyDeviceToDevice));
     }
@@ -53,6 +57,8 @@ inline std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
 // The median time of `job.run(call)`. Before each batch comes an untimed `job.restore(call)` for
 // each of its calls. A job has `storage` and `storage_size` for CUB, which with no storage only
 // says how much it needs. The storage is allocated before the timing, as libgpuprim's scratch is.
+// The result that is left comes from one more call, after `job.clear_outputs()` and with junk in
+// the storage.
 template <typename Job> double time_job(Job &job, uint32_t max_calls) {
     struct timing {
         Job &job;
@@ -80,6 +86,9 @@ template <typename Job> double time_job(Job &job, uint32_t max_calls) {
         return ms;
     };
     double ms = report_median({time_calls, &t, max_calls, report_warm_ms()});
+    job.clear_outputs();
+    check(cudaMemsetAsync(storage.memory, 0xA5, storage.size));
+    time_calls(&t, 1);
     check(cudaEventDestroy(t.start));
     check(cudaEventDestroy(t.stop));
     return ms;

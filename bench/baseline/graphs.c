@@ -2,10 +2,11 @@
  * allocated. */
 #include "baseline.h"
 
+#include "common/lone_vertex.h"
 #include "gpuprim/core.h"
-#include "graphs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct serial_job {
     void (*run)(const struct serial_job *job);
@@ -39,13 +40,14 @@ static void find_components(const serial_job *job) {
     graph_components(&job->graph, job->results);
 }
 
-/* No edge may join two labels, and each label must be the lowest vertex that has it. */
+/* No edge may join two labels, and each label must be the lowest vertex that has it. Only the
+ * lone vertex has the label 0. */
 static bool are_labels(const serial_job *job) {
     const graph *g = &job->graph;
     const uint32_t *labels = job->results;
     bool right = true;
     for (uint32_t v = 0; v < g->vertex_count; v++) {
-        right &= labels[v] <= v && labels[labels[v]] == labels[v];
+        right &= labels[v] <= v && labels[labels[v]] == labels[v] && (labels[v] == 0) == (v == 0);
         for (uint32_t edge = g->offsets[v]; edge < g->offsets[v + 1]; edge++) {
             right &= labels[g->edges[edge]] == labels[v];
         }
@@ -62,6 +64,14 @@ static double time_calls(void *user, uint32_t calls) {
     return wall_ms() - start;
 }
 
+/* From an output of zeros, which must not pass, one more call must give a right one. */
+static bool verify(const serial_job *job, bool (*is_right)(const serial_job *)) {
+    memset(job->results, 0, job->graph.vertex_count * sizeof *job->results);
+    const bool rejects_zeros = !is_right(job);
+    job->run(job);
+    return rejects_zeros && is_right(job);
+}
+
 static void measure(report *r, const graph_case *cases, void (*run)(const serial_job *),
                     bool (*is_right)(const serial_job *)) {
     for (const graph_case *input = cases; input->name; input++) {
@@ -73,11 +83,14 @@ static void measure(report *r, const graph_case *cases, void (*run)(const serial
             continue;
         }
         serial_job job = {.run = run, .graph = graph_of_case(input, path)};
+        if (cases == component_cases) {
+            add_lone_vertex(&job.graph);
+        }
         job.spare = allocate_or_exit(job.graph.vertex_count, sizeof *job.spare);
         job.results = allocate_or_exit(job.graph.vertex_count, sizeof *job.results);
         const double ms =
             report_median((report_timer){time_calls, &job, r->batch, report_warm_ms()});
-        report_row(r, input->name, ms, is_right(&job), "serial, on the CPU");
+        report_row(r, input->name, ms, verify(&job, is_right), "serial, on the CPU");
         free(job.spare);
         free(job.results);
         graph_free(&job.graph);

@@ -32,6 +32,12 @@ struct job {
           first(bytes, nullptr, copies), second(bytes, nullptr, copies), spare_first(bytes),
           spare_second(bytes), total(4), result_first(first.words), result_second(second.words) {}
 
+    void clear_outputs() {
+        for (device_array *output : {&first, &second, &spare_first, &spare_second, &total}) {
+            output->clear();
+        }
+    }
+
     void restore(uint32_t call) {
         if (c.operation == GROUP_SORT_PAIRS) {
             first.restore(call, values);

@@ -231,7 +231,7 @@ bool array_verify(const array_case *c, array_data input, array_data result, uint
         outputs = c->operation == ARRAY_SCAN ? c->count : 0;
         total_matches = c->operation == ARRAY_SCAN || total == sum;
     }
-    bool same = memcmp(expected, result.first, (size_t)outputs * 4) == 0;
+    bool same = outputs == 0 || memcmp(expected, result.first, (size_t)outputs * 4) == 0;
     free(expected);
     free(spare);
     return same && total_matches;

@@ -53,8 +53,9 @@ typedef struct array_data {
 
 array_data array_input(const array_case *c);
 
-/* `result.first` is the main output, `result.second` the sorted values, and `total` the reduction
- * or the number of outputs. May reorder both. */
+/* `result.first` is the main output, which a reduction lacks; `result.second` the sorted values;
+ * and `total` the reduction or the number of outputs. May reorder the keys of a sort with no
+ * values, in the input too. */
 bool array_verify(const array_case *c, array_data input, array_data result, uint32_t total);
 
 void array_data_free(array_data data);

@@ -27,8 +27,9 @@ typedef struct options {
 static options parse_options(int argc, char **argv) {
     options o = {.items = DEFAULT_ITEMS, .seed = 1};
     const option_desc list[] = {
-        {"--seconds", "stop after the frame that passes this time", .number = &o.seconds},
-        {"--calls", "or after the one that reaches this many calls", .number = &o.calls},
+        {"--seconds", "how long to repeat, after the frames that compile and are judged",
+         .number = &o.seconds},
+        {"--calls", "or stop after the frame that reaches this many calls", .number = &o.calls},
         {"--items", "the length of the arrays; other sizes follow", .number = &o.items, .min = 8192,
          .max = 1 << 26},
         {"--seed", "which inputs", .number = &o.seed},
@@ -52,12 +53,15 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-static bool goes_on(const soak *s, const options *o, double seconds) {
-    if (s->frame == INPUTS && s->wrong > 0) {
-        return false; /* later frames would be compared with wrong hashes */
+static void repeat_frames(soak *s, const options *o) {
+    const uint64_t first_calls = s->calls;
+    const double start = now();
+    while (s->frame < FEWEST_FRAMES || ((o->calls == 0 || s->calls < o->calls) &&
+                                        (o->seconds == 0 || now() - start < o->seconds))) {
+        run_frame(s, s->frame + 1 == o->plant);
     }
-    return s->frame < FEWEST_FRAMES ||
-           ((o->calls == 0 || s->calls < o->calls) && (o->seconds == 0 || seconds < o->seconds));
+    printf("%" PRIu64 " frames, at %.0f calls a second\n", s->frame,
+           (double)(s->calls - first_calls) / (now() - start));
 }
 
 static void run(soak *s, const options *o) {
@@ -67,19 +71,17 @@ static void run(soak *s, const options *o) {
            info.es ? ", OpenGL ES" : "", info.tuned ? "tuned" : "portable", o->seed, o->items);
     (void)fflush(stdout);
 
-    const double start = now();
     rng random = {o->seed};
     for (uint32_t i = 0; i < INPUTS; i++) {
         input_make(&s->inputs[i], i, o->items, &random);
     }
     frames_begin(s);
-    double judged_after = 0;
-    while (goes_on(s, o, now() - start)) {
+    while (s->frame < INPUTS) {
         run_frame(s, s->frame + 1 == o->plant);
-        judged_after = s->frame == INPUTS ? now() - start : judged_after;
     }
-    printf("%" PRIu64 " frames in %.1f s, the first %d of them in %.1f s\n", s->frame,
-           now() - start, INPUTS, judged_after);
+    if (s->wrong == 0) { /* or later frames would be compared with wrong hashes */
+        repeat_frames(s, o);
+    }
     frames_end(s);
     for (uint32_t i = 0; i < INPUTS; i++) {
         input_free(&s->inputs[i]);

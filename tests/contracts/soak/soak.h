@@ -13,8 +13,6 @@
 #include "gpuprim/gpuprim.h"
 #include "inputs.h"
 
-#define LENGTH(items) ((uint32_t)(sizeof(items) / sizeof *(items)))
-
 enum {
     INPUTS = 3,
     MAX_OUTPUTS = 3, /* of an operation */
@@ -100,8 +98,8 @@ gpuprim_view uploaded(soak *s, const void *data, size_t size);
 /* The same for one that has a word an item. */
 #define ITEMS(s, in, array) uploaded(s, (in)->array, (size_t)4 * (in)->items)
 
-/* The operation's next output, which holds what an earlier frame left there, or zeros. C
- * evaluates an initializer's fields in any order, so take one output a statement. */
+/* The operation's next output, which holds what an earlier frame left there, or zeros. Take only
+ * one in each statement, since C evaluates an initializer's fields in any order. */
 gpuprim_view take_output(soak *s, uint32_t words);
 
 /* One whose length is in the word `length`. A set's words may come in any order. */

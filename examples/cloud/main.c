@@ -67,8 +67,8 @@ static void update(const stages *s) {
     normals_update(&s->normals);
 }
 
-/* A grid is slow where points crowd into a few cells, and there a query can outrun its budget or
- * the driver's patience. The faults tell; the tree has no such trouble. */
+/* A grid is slow where points crowd into a few cells, and there a query can outrun the
+ * driver's patience. A fault tells; the tree has no such trouble. */
 static void first_update(stages *s, const settings *set) {
     gpuprim_context *gp = s->splats.gp;
     create_searches(s, set, set->use_grid);
@@ -77,7 +77,7 @@ static void first_update(stages *s, const settings *set) {
     if (set->use_grid) {
         demo_check(gp, gpuprim_faults_read(gp, &faults));
     }
-    if (faults & (GPUPRIM_FAULT_LOOP_CUT | GPUPRIM_FAULT_WORK_BUDGET)) {
+    if (faults & GPUPRIM_FAULT_LOOP_CUT) {
         printf("the grid's search was incomplete (%s); using the point tree\n",
                gpuprim_fault_text(faults));
         demo_check(gp, gpuprim_faults_clear(gp));

@@ -8,7 +8,7 @@
 // Halfway between an item's corners, as bits. An infinite side counts as the largest float. The place
 // is not finite if the item has a NaN, or is inverted as an empty box is.
 uvec3 place_of(uint item) {
-    const float most = uintBitsToFloat(0x7F7FFFFFu);
+    float most = uintBitsToFloat(0x7F7FFFFFu);
     uvec3 low_bits = LOAD_POSITION(items_word, item);
     uvec3 high_bits = LOAD_POSITION(high_word, item);
     vec3 low = clamp(uintBitsToFloat(low_bits), -most, most);

@@ -1,4 +1,4 @@
-/* A context's lifetime. */
+/* A context's lifetime, and the end of its objects'. */
 #include "core/context.h"
 
 #include "gl/staging.h"
@@ -89,6 +89,18 @@ void gpuprim_destroy(gpuprim_context *gp) {
     free(gp->call.buffers.items);
     free(gp->call.watched.items);
     free(gp);
+}
+
+void gp_object_destroy(gpuprim_context *gp, const char *call_name, void *handle) {
+    gp_object *object = handle;
+    if (!gp || !object || gp_refuse_inner_call(object->owner, call_name)) {
+        return;
+    }
+    gp_object_mark_destroyed(object);
+    gp_call *call = gp_begin(object->owner, call_name); /* which frees it */
+    if (call) {
+        (void)gp_end(call);
+    }
 }
 
 const char *gpuprim_error_message(const gpuprim_context *gp) {

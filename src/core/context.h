@@ -67,13 +67,14 @@ void gp_open_device(gp_call *call, const gpuprim_context_desc *desc);
 void gp_free_destroyed_objects(gpuprim_context *gp);
 void gp_free_all_objects(gpuprim_context *gp, bool is_current);
 
-/* object.c: for a buffer of the host's that was destroyed while the GL context was not current. */
-void gp_delete_buffer_later(gpuprim_context *gp, uint32_t buffer);
+/* object.c: gp_object_create outside a call, and the mark that has the next call free an object. */
+void *gp_object_add(gpuprim_context *gp, size_t size);
+void gp_object_mark_destroyed(gp_object *object);
 
-/* object.c: whether the buffer is one that the library keeps to itself. */
+/* owner.c: whether the buffer is one that the library keeps to itself. */
 bool gp_is_private(const gpuprim_context *gp, uint32_t buffer);
 
-/* object.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
+/* owner.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
 void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
 
 /* check.c: makes the next checks forget the views so far. */
@@ -94,9 +95,8 @@ void gp_check_watched(gp_call *call);
 /* sparse.c: faults have reached the CPU. After a loss of memory, nothing more is made sparse. */
 void gp_note_faults(gpuprim_context *gp, uint32_t faults);
 
-/* receipt.c: the first follows the launches of a call, which may have asked for a receipt. */
+/* receipt.c: follows the launches of a call, which may have asked for a receipt. */
 void gp_receipt_request(gp_call *call);
-void gp_receipt_end(gpuprim_context *gp, gp_receipt *receipt);
 
 /* execute.c: finishes the kernels of the passes listed so far, reserves their memory, and runs
  * them. */

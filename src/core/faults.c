@@ -38,9 +38,7 @@ gpuprim_status gpuprim_faults_clear(gpuprim_context *gp) {
     if (!call) {
         return gp_refusal(gp);
     }
-    if (gp->fault_ticket != 0) {
-        (void)gp_download_collect(gp->driver, gp->fault_ticket, NULL);
-    }
+    gp_download_drop(gp->driver, gp->fault_ticket);
     gp->fault_ticket = 0;
     gp->known_faults = 0;
     gp_control_clear(gp, GP_CONTROL_FAULTS);

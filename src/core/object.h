@@ -28,8 +28,8 @@ void *gp_object_create(gp_call *call, size_t size);
 /* Frees an object within a call, such as the one that failed to make it. */
 void gp_object_free(gp_call *call, gp_object *object);
 
-/* A call of its own, by that name. If the GL context is not current, the next call in which it is
- * frees the object. */
+/* context.c: a call of its own, by that name. If the GL context is not current, the next call in
+ * which it is frees the object. */
 void gp_object_destroy(gpuprim_context *gp, const char *call_name, void *handle);
 
 /* The object whose storage that is, or null. */

@@ -28,7 +28,7 @@ void gp_receipt_request(gp_call *call) {
     if (!receipt || !gp_ok(call) || (gp->preparing && receipt->ticket != 0)) {
         return;
     }
-    gp_receipt_end(gp, receipt);
+    gp_download_drop(gp->driver, receipt->ticket);
     gp_range word = gp_control_words(gp, GP_CONTROL_MORE, 1);
     receipt->ticket = gp_download_request(gp->driver, word.buffer, word.offset, word.size);
     if (gp->error.status == GPUPRIM_ERROR_MEMORY) {
@@ -36,11 +36,4 @@ void gp_receipt_request(gp_call *call) {
     }
     receipt->turn = gp->control.turn;
     receipt->awaited = receipt->ticket != 0 && !gp->preparing;
-}
-
-void gp_receipt_end(gpuprim_context *gp, gp_receipt *receipt) {
-    if (receipt->ticket != 0) {
-        (void)gp_download_collect(gp->driver, receipt->ticket, NULL);
-    }
-    *receipt = (gp_receipt){0};
 }

@@ -139,6 +139,12 @@ bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_dat
     return ends;
 }
 
+void gp_download_drop(gp_driver *driver, gpuprim_ticket ticket) {
+    if (ticket != 0) {
+        (void)gp_download_collect(driver, ticket, NULL);
+    }
+}
+
 bool gp_is_staging(const gp_driver *driver, uint32_t buffer) {
     const gp_staging *stagings = driver->stagings.items;
     for (uint32_t i = 0; i < driver->stagings.count; i++) {

@@ -26,6 +26,9 @@ bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_dat
 /* The same, but the ticket stays in flight, and so keeps its buffer. */
 bool gp_download_peek(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
 
+/* Ends the ticket unread, unless it is 0. */
+void gp_download_drop(gp_driver *driver, gpuprim_ticket ticket);
+
 bool gp_is_staging(const gp_driver *driver, uint32_t buffer);
 
 void gp_staging_free(gp_driver *driver, bool in_flight_too);

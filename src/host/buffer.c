@@ -54,6 +54,16 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     return gp_end(call);
 }
 
+/* As a destroyed object, the buffer goes with the next call in which the GL context is current. */
+static void delete_later(gpuprim_context *gp, uint32_t buffer) {
+    bool is_hosts = !gp_is_private(gp, buffer) && !gp_object_of(gp, buffer);
+    gp_object *object = is_hosts ? gp_object_add(gp, sizeof *object) : NULL;
+    if (object) {
+        object->storage.buffer = buffer;
+        gp_object_mark_destroyed(object);
+    }
+}
+
 void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
     const char *name = "gpuprim_buffer_destroy";
     if (!gp || buffer == 0 || gp_refuse_inner_call(gp, name)) {
@@ -61,7 +71,7 @@ void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer) {
     }
     gp_call *call = gp_begin(gp, name);
     if (!call) {
-        gp_delete_buffer_later(gp, buffer);
+        delete_later(gp, buffer);
         return;
     }
     gp_check_owner(call, "buffer", buffer, GP_WRITE);

@@ -204,6 +204,25 @@ static void check_finds_no_hit(test_env *env, tracer t, const mesh *m) {
     assert_loss(env);
 }
 
+/* The host binds the BVH itself. */
+static void check_module_is_incomplete(test_env *env, uint32_t buffer) {
+    const gpuprim_glsl_desc module = {GPUPRIM_MODULE_BVH, "scene", .binding = 3};
+    const gpuprim_kernel_desc desc = {
+        "layout(local_size_x = 1) in;\n"
+        "layout(std430, binding = 0) buffer Out { uint complete; };\n"
+        "void main() { complete = uint(scene_closest_point(vec3(0), 9.0).complete); }\n",
+        .modules = &module, .module_count = 1};
+    gpuprim_kernel *kernel = NULL;
+    assert_ok(env, gpuprim_kernel_create(env->gp, &desc, &kernel));
+    const gpuprim_view out = test_view(env, NULL, 1, 4);
+    const gpuprim_pass pass = {kernel, {{.view = out}}, .count.max = 1};
+    driver.real.BindBufferBase(GL_SHADER_STORAGE_BUFFER, module.binding, buffer);
+    assert_ok(env, gpuprim_dispatch(env->gp, &(gpuprim_dispatch_desc){&pass, 1}));
+    assert_int_equal(test_read_word(env, out), false);
+    assert_loss(env);
+    gpuprim_kernel_destroy(env->gp, kernel);
+}
+
 static void check_finds_nothing(test_env *env, const subject *s) {
     check_finds_no_hit(env, (tracer){.bvh = s->bvh}, &s->scene.mesh);
     const gpuprim_view point = test_view(env, (float[]){1, 0, 0}, 1, 12);
@@ -227,6 +246,7 @@ static void check_finds_nothing(test_env *env, const subject *s) {
     assert_ok(env, gpuprim_bvh_get_info(env->gp, s->bvh, &info));
     assert_ok(env, gpuprim_copy(env->gp, &(gpuprim_copy_desc){info.bounds, 4, {.max = 1}, out}));
     assert_loss(env);
+    check_module_is_incomplete(env, info.buffer);
 }
 
 static mesh huge_mesh(test_env *env) {

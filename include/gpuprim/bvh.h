@@ -51,9 +51,9 @@ typedef struct gpuprim_bvh_build_desc {
 /* Replaces the contents with a copy of the input, meshes included: instances show a mesh as it was
  * when they were last built or refitted. A mesh is copied again only if it was built since then, or
  * the GPU has yet to finish its last copy. The buffer keeps its name unless it must grow, or
- * follows a GPUPRIM_FAULT_MEMORY_LOST. On NVIDIA, growth from more than 128 MiB blocks. Errors:
- * GPUPRIM_ERROR_LIMIT if it would not fit a block. GPUPRIM_ERROR_STATE if a mesh is not built over
- * triangles, or for a refit of a BVH that is not built over the same kind of items.
+ * follows a GPUPRIM_FAULT_MEMORY_LOST. On NVIDIA, growth from more than 128 MiB blocks.
+ * Errors: GPUPRIM_ERROR_LIMIT if it would not fit a block. GPUPRIM_ERROR_STATE if a mesh is not
+ * built over triangles, or for a refit of a BVH that is not built over the same kind of items.
  * GPUPRIM_ERROR_VALUE for a refit with another count.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE for a vertex or mesh index out of range; that item is never
  * found. GPUPRIM_FAULT_COUNT_CHANGED for a refit with another count, if either is on the GPU; only

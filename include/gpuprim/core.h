@@ -6,11 +6,11 @@
  *   read during the call and not kept. Later versions add fields at its end, so start from zeros.
  * - Errors. A call that fails returns a status, leaves a gpuprim_error_message, and has changed
  *   none of the caller's data.
- * - Blocking. No call waits for the GPU unless its comment opens with "Blocks".
+ * - Blocking. No call waits for the GPU unless its comment says "Blocks".
  * - Barriers. The host needs none, before a call or after it.
- * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED; any that runs
- * a kernel, GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH; and any that uses a BVH or a
- * ray tree, GPUPRIM_FAULT_MEMORY_LOST. Comments list the others.
+ * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED. Any that runs
+ *   a kernel can set GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH, and any that uses a
+ *   BVH or a ray tree GPUPRIM_FAULT_MEMORY_LOST. Comments list the others.
  * - Threads. A gpuprim_context, and every object made from it, belongs to the GL context that was
  *   current at its creation. Call it from one thread at a time, with that GL context current.
  *   Two gpuprim_contexts share nothing.
@@ -227,7 +227,7 @@ typedef struct gpuprim_timing {
 } gpuprim_timing;
 
 /* While enabled, each pass is timed with GL timestamps, which slows short passes a little.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED if the driver has none, as OpenGL ES may. */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED if the driver has no timestamps, as some for OpenGL ES. */
 GPUPRIM_API gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled);
 
 /* Blocks. Hands over the times gathered since the last read or poll, one entry per name, in order

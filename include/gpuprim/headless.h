@@ -34,10 +34,11 @@ GPUPRIM_API gpuprim_status gpuprim_headless_create_versioned(uint32_t version,
 /* Blocks. Makes a core context of OpenGL 4.3 or later, or one of ES 3.2, with no default
  * framebuffer, and makes it current on this thread. Where EGL can, it has GL_LOSE_CONTEXT_ON_RESET,
  * as a context that shares objects with it then must. `desc` may be null. On failure *out_headless
- * is null. Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has that version, or if
- * the library is of another minor version than these headers; GPUPRIM_ERROR_VALUE, with the
- * devices' names, if none is the one asked for; GPUPRIM_ERROR_STATE while a GLX context is current
- * on this thread. */
+ * is null.
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED without EGL or a device that has that version, or if the
+ * library is of another minor version than these headers; GPUPRIM_ERROR_VALUE, with the devices'
+ * names, if none is the one asked for; GPUPRIM_ERROR_STATE while a GLX context is current on this
+ * thread. */
 GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_headless_create(const gpuprim_headless_desc *desc,
                                                            gpuprim_headless **out_headless) {
     return gpuprim_headless_create_versioned(GPUPRIM_VERSION, desc, out_headless);

@@ -21,7 +21,7 @@ typedef struct gp_known_buffer {
 
 struct gp_call {
     gpuprim_context *gp;
-    gp_list launches; /* of gp_launch, with stand-ins for scratch and the control buffer */
+    gp_list launches; /* of gp_launch, with stand-ins for the buffers that may yet grow */
     gp_list checked;  /* of gp_checked_view */
     gp_list latches;  /* of gp_latch */
     gp_list buffers;  /* of gp_known_buffer: those that have passed their check */

@@ -16,7 +16,7 @@
     X(checks_lanes, 1, 0, 1)                                                                       \
     /* Whether gp_poll is a volatile load, and not an atomic: see shaders/lib/control.glsl. */     \
     X(polls_by_loads, 0, 1, 0)                                                                     \
-    /* Whether atomics arrive in order with no fence and no `coherent`: see the same file. */      \
+    /* Whether a receiver of atomics needs no fence and no `coherent`: see the same file. */       \
     X(orders_atomics, 0, 1, 0)                                                                     \
     /* Whether kernels see a quad as two halves under Zink: see shaders/lib/stored_quad.glsl. */   \
     X(quads_in_halves, 0, 1, 1)                                                                    \

@@ -94,9 +94,13 @@ static uint32_t timestamp_bits(const GladGLContext *gl) {
     return (uint32_t)bits;
 }
 
+static bool is_mesa(const GladGLContext *gl) {
+    return strstr(gl_string(gl, GL_VERSION), "Mesa") != NULL;
+}
+
 /* Mesa has the extension, but parses and links on the caller's thread. */
 static bool has_compiler_threads(const GladGLContext *gl) {
-    return gl->KHR_parallel_shader_compile && !strstr(gl_string(gl, GL_VERSION), "Mesa") &&
+    return gl->KHR_parallel_shader_compile && !is_mesa(gl) &&
            gp_gl_uint(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR) != 0;
 }
 
@@ -135,6 +139,7 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
     gp_capabilities has = {
         .gpu = identify(vendor, renderer),
         .nvidia_driver = strstr(vendor, "NVIDIA") != NULL,
+        .mesa = is_mesa(gl),
         .zink = is_zink(renderer),
         .es = gl->ES_VERSION_3_2,
         .int64 = gl->ARB_gpu_shader_int64,

@@ -28,6 +28,7 @@ typedef struct gp_capabilities {
     char version[128];
     gp_gpu gpu;
     bool nvidia_driver;
+    bool mesa;
     bool zink;
     bool es;
     bool int64;         /* ARB_gpu_shader_int64 */

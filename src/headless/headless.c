@@ -56,20 +56,21 @@ typedef struct gl_kind {
     EGLint major, least_minor, most_minor;
 } gl_kind;
 
-static const gl_kind desktop = {"OpenGL 4.3",
-                                EGL_OPENGL_API,
-                                EGL_OPENGL_BIT,
-                                EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
-                                4,
-                                3,
-                                6};
-static const gl_kind embedded = {"OpenGL ES 3.2",
-                                 EGL_OPENGL_ES_API,
-                                 EGL_OPENGL_ES3_BIT,
-                                 EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
-                                 3,
-                                 2,
-                                 2};
+static const gl_kind desktop = {.name = "OpenGL 4.3",
+                                .api = EGL_OPENGL_API,
+                                .renderable_bit = EGL_OPENGL_BIT,
+                                .reset_strategy = EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                .major = 4,
+                                .least_minor = 3,
+                                .most_minor = 6};
+static const gl_kind embedded = {.name = "OpenGL ES 3.2",
+                                 .api = EGL_OPENGL_ES_API,
+                                 .renderable_bit = EGL_OPENGL_ES3_BIT,
+                                 .reset_strategy =
+                                     EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
+                                 .major = 3,
+                                 .least_minor = 2,
+                                 .most_minor = 2};
 
 typedef struct device_list {
     const gl_kind *kind;
@@ -125,17 +126,17 @@ static EGLContext create_context(const egl_table *egl, EGLDisplay display, const
          minor--) {
         /* The core profile is the default, and ES has none. */
         /* clang-format off */
-        EGLint attributes[] = {
+        const EGLint attributes[] = {
+            kind->reset_strategy, EGL_LOSE_CONTEXT_ON_RESET,
             EGL_CONTEXT_MAJOR_VERSION, kind->major,
             EGL_CONTEXT_MINOR_VERSION, minor,
             EGL_CONTEXT_FLAGS_KHR, debug ? EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR : 0,
-            kind->reset_strategy, EGL_LOSE_CONTEXT_ON_RESET,
             EGL_NONE};
         /* clang-format on */
         context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes);
         if (context == EGL_NO_CONTEXT) {
-            attributes[6] = EGL_NONE; /* not every driver can tell of resets */
-            context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes);
+            /* Not every driver can tell of resets, so this leaves out the first pair. */
+            context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes + 2);
         }
     }
     return context;

@@ -193,11 +193,13 @@ static void check_room(gp_call *call, const gpuprim_grid *grid, const cell_plan 
                        const gp_shape *shape) {
     const uint64_t limit = gp_device_of(call)->limits.block_size;
     const uint64_t points_size = gp_point_table_offset(shape);
-    if (points_size + 256 > limit ||
-        points_size + gp_round_up(4 * (shape->table_room + UINT64_C(1)), 256) <= limit) {
+    if (points_size + 256 > limit) {
         return;
     }
-    const uint64_t most = (limit - points_size) / 256 * 64 - 1;
+    const uint64_t most = (limit - points_size) / 256 * 64 - 1; /* the table has one start more */
+    if (shape->table_room <= most) {
+        return;
+    }
     if (grid->max_cells != 0) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
                 "max_cells of \"%s\" is %" PRIu32 ", but a block has room for %" PRIu64

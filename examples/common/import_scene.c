@@ -25,7 +25,7 @@ typedef struct totals {
 typedef struct flattening {
     const char *path;
     const struct aiScene *scene;
-    bool is_gltf, is_stl;
+    bool is_gltf;
     bool rounds_vertices; /* the file may have had more digits than assimp kept */
     totals all;
     demo_model model;

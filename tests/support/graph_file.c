@@ -1,4 +1,5 @@
 /* Reads a compressed graph. This is the only part of graphs.h that needs POSIX. */
+#include "allocate.h"
 #include "graphs.h"
 
 #include <spawn.h>
@@ -24,7 +25,7 @@ static bool read_graph(FILE *file, graph *out) {
         }
         if (!list) {
             ok = sscanf(line, "p tw %u %u", &vertex_count, &edge_count) == 2;
-            list = graph_allocate(edge_count, sizeof *list);
+            list = allocate(edge_count, sizeof *list);
             continue;
         }
         uint32_t from = 0;

@@ -1,19 +1,10 @@
 #include "graphs.h"
 
+#include "allocate.h"
 #include "gpuprim/core.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void *graph_allocate(size_t items, size_t item_size) {
-    void *memory = calloc(items + 1, item_size);
-    if (!memory) {
-        (void)fprintf(stderr, "out of memory for a graph's %zu items\n", items);
-        exit(EXIT_FAILURE);
-    }
-    return memory;
-}
 
 void graph_free(graph *g) {
     free(g->offsets);
@@ -27,8 +18,8 @@ graph graph_from_edges(uint32_t vertex_count, const graph_edge *list, size_t cou
                        bool both_ways) {
     graph g = {.vertex_count = vertex_count,
                .edge_count = (uint32_t)(both_ways ? 2 * count : count)};
-    g.offsets = graph_allocate((size_t)vertex_count + 1, sizeof *g.offsets);
-    g.edges = graph_allocate(g.edge_count, sizeof *g.edges);
+    g.offsets = allocate((size_t)vertex_count + 1, sizeof *g.offsets);
+    g.edges = allocate(g.edge_count, sizeof *g.edges);
     for (size_t i = 0; i < count; i++) {
         g.offsets[list[i].from]++;
         if (both_ways) {
@@ -52,8 +43,8 @@ graph graph_lattice(uint32_t nx, uint32_t ny, uint32_t nz) {
     const uint32_t sizes[3] = {nx, ny, nz};
     const uint32_t steps[3] = {1, nx, nx * ny};
     graph g = {.vertex_count = nx * ny * nz};
-    g.offsets = graph_allocate((size_t)g.vertex_count + 1, sizeof *g.offsets);
-    g.edges = graph_allocate(6 * (size_t)g.vertex_count, sizeof *g.edges);
+    g.offsets = allocate((size_t)g.vertex_count + 1, sizeof *g.offsets);
+    g.edges = allocate(6 * (size_t)g.vertex_count, sizeof *g.edges);
     for (uint32_t v = 0; v < g.vertex_count; v++) {
         for (int axis = 0; axis < 3; axis++) {
             const uint32_t coordinate = v / steps[axis] % sizes[axis];
@@ -79,7 +70,7 @@ static uint32_t skewed_vertex(rng *r, uint32_t vertex_count, uint32_t skew) {
 }
 
 graph graph_random(rng *r, uint32_t vertex_count, uint32_t edge_count, uint32_t skew) {
-    graph_edge *list = graph_allocate(edge_count, sizeof *list);
+    graph_edge *list = allocate(edge_count, sizeof *list);
     for (uint32_t i = 0; i < edge_count; i++) {
         list[i].from = skewed_vertex(r, vertex_count, skew);
         list[i].to = skewed_vertex(r, vertex_count, skew);

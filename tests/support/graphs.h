@@ -18,9 +18,6 @@ typedef struct graph_edge {
     uint32_t from, to; /* `to` need not name a vertex, unless the edge goes both ways */
 } graph_edge;
 
-/* Zeros, with an item to spare. Ends the program if there is no memory. */
-void *graph_allocate(size_t items, size_t item_size);
-
 /* Each vertex keeps its edges in the order of the list. */
 graph graph_from_edges(uint32_t vertex_count, const graph_edge *list, size_t count, bool both_ways);
 

@@ -1,6 +1,8 @@
 /* Scenes, and rays through them. closest_reference.c has their closest points. */
 #include "scene_reference.h"
 
+#include "allocate.h"
+
 #include <stdlib.h>
 
 typedef struct scene_instance {
@@ -9,14 +11,6 @@ typedef struct scene_instance {
     double rounding;
     box bounds;
 } scene_instance;
-
-static void *allocate(size_t items, size_t item_size) {
-    void *memory = calloc(items + 1, item_size);
-    if (!memory) {
-        abort();
-    }
-    return memory;
-}
 
 scene scene_of_mesh(const mesh *m) {
     scene s = {*m, allocate(m->triangle_count / SCENE_RUN, sizeof(box)), .bounds = EMPTY_BOX};

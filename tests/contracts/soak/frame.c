@@ -1,4 +1,5 @@
 /* Runs a frame's operations, hashes their outputs, and judges them. */
+#include "allocate.h"
 #include "soak.h"
 
 #include <stdio.h>

@@ -1,18 +1,11 @@
 #include "inputs.h"
 
+#include "allocate.h"
 #include "array_reference.h"
 #include "scene_inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-void *allocate(size_t items, size_t item_size) {
-    void *memory = calloc(items + 1, item_size);
-    if (!memory) {
-        abort();
-    }
-    return memory;
-}
 
 static void make_arrays(input *in, rng *random) {
     const uint32_t n = in->items;

@@ -39,7 +39,4 @@ typedef struct input {
 void input_make(input *in, uint32_t number, uint32_t items, rng *random);
 void input_free(input *in);
 
-/* Zeros. Ends the program if there is no memory. */
-void *allocate(size_t items, size_t item_size);
-
 #endif

@@ -1,4 +1,5 @@
 /* A BVH of a mesh, which is built, queried, refitted and instanced; and the ray tree. */
+#include "allocate.h"
 #include "soak.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The ray tree as an object of a context: reads the host's mesh, builds and uploads. */
-#include "base/threads.h"
 #include "geometry/structure.h"
-#include "rays/build.h"
+#include "ray_tree/build.h"
+#include "ray_tree/threads.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

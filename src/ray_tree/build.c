@@ -3,10 +3,10 @@
  *
  * Where the top ends depends on the mesh and the budget alone, and no job sees another's work. So
  * the tree is the same for every number of threads. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
 #include "base/arithmetic.h"
-#include "base/threads.h"
+#include "ray_tree/threads.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
  *
  * A cell is split only if both halves fit in its share of the budget. A level therefore holds O(n)
  * pieces whatever the input, and there are O(log n) levels. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
 void gp_ray_divide(const gp_ray_triangle *triangles, const gp_ray_cell *cell,
                    const gp_ray_split *split, gp_ray_piece *room, gp_ray_cell out_halves[2]) {

@@ -2,8 +2,8 @@
  *
  * Cells and boxes are half open, [min, max), and never flat. shaders/modules/ray_tree.h gives
  * the layout of the result. */
-#ifndef GPUPRIM_RAYS_BUILD_H
-#define GPUPRIM_RAYS_BUILD_H
+#ifndef GPUPRIM_RAY_TREE_BUILD_H
+#define GPUPRIM_RAY_TREE_BUILD_H
 
 #include "gpuprim_symbols.h"
 

@@ -1,4 +1,4 @@
-#include "base/threads.h"
+#include "ray_tree/threads.h"
 
 #include "base/arithmetic.h"
 

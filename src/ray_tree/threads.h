@@ -1,6 +1,6 @@
 /* CPU work on several threads, which last no longer than one function call. */
-#ifndef GPUPRIM_BASE_THREADS_H
-#define GPUPRIM_BASE_THREADS_H
+#ifndef GPUPRIM_RAY_TREE_THREADS_H
+#define GPUPRIM_RAY_TREE_THREADS_H
 
 #include "gpuprim_symbols.h"
 

@@ -3,10 +3,10 @@
  *
  * A rope leads from a face of a leaf to the smallest node that holds all the leaves beyond it. Each
  * subtree is one job, which reads any node but writes only its own rows. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
-#include "base/threads.h"
 #include "geometry/structure.h"
+#include "ray_tree/threads.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  * The heuristic looks one split ahead, and sees only boxes. Long, thin, slanting triangles have
  * boxes that fill the cell, so it finds nothing to gain, although a few splits would part them.
  * Such a cell is halved instead. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
 #include "base/arithmetic.h"
 

@@ -1,6 +1,6 @@
 /* Builds everything below one cell, depth first, on one thread. Rows that a cell does not use pass
  * to the next, but never out of the subtree. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Triangles and their boxes. Clipping follows Sutherland and Hodgman, in double precision, and
  * rounds outwards, so that a cell lists every triangle that enters it. */
-#include "rays/build.h"
+#include "ray_tree/build.h"
 
 #include "base/arithmetic.h"
 

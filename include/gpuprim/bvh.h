@@ -1,6 +1,6 @@
-/* The BVH: a tree of boxes over triangles, boxes or instances, built on the GPU from the host's
- * buffers, every frame if need be. gpuprim_trace, in rays.h, traces rays through it. The rules at
- * the top of core.h hold here too. */
+/* The BVH: a tree of boxes over triangles, boxes or instances, built on the GPU from your buffers,
+ * in every frame if need be. gpuprim_trace, in rays.h, traces rays through it. The rules at the top
+ * of core.h hold here too. */
 #ifndef GPUPRIM_BVH_H
 #define GPUPRIM_BVH_H
 
@@ -18,123 +18,135 @@ typedef struct gpuprim_bvh_desc {
     const char *name; /* optional: shown in errors and by GL debuggers */
 } gpuprim_bvh_desc;
 
-/* It takes no GPU memory until it is built. On failure *out_bvh is null. */
+/* The BVH takes GPU memory at its first build. On failure *out_bvh is null. */
 GPUPRIM_API gpuprim_status gpuprim_bvh_create(gpuprim_context *gp, const gpuprim_bvh_desc *desc,
                                               gpuprim_bvh **out_bvh);
 
-/* Blocks, on NVIDIA, for a BVH of more than 128 MiB. Null is ignored. A BVH that has instances of
- * this one keeps its own copy. */
+/* Null is ignored. A BVH that holds instances of this one is unaffected, since it has its own copy.
+ * Blocks only on NVIDIA, and only for a BVH of more than 128 MiB. */
 GPUPRIM_API void gpuprim_bvh_destroy(gpuprim_context *gp, gpuprim_bvh *bvh);
 
-/* Give one of: vertices, boxes, or meshes with transforms. With none, count.max must be 0.
+/* The BVH's items are triangles, boxes or instances. Set `vertices` for triangles, `boxes` for
+ * boxes, or `meshes` and `transforms` for instances. If none is set, count.max must be 0.
  *
- * These items keep their index, and are never found: a triangle with a coordinate that is NaN or
- * beyond 1e37; a box that has a NaN, or whose least corner is above its greatest; and an instance
- * whose transform is not finite, or flattens its mesh to a line or a point. A refit that mends such
- * an item brings it back. A box may be infinite, and a transform may flatten one direction. */
+ * A box may be infinite. A transform may mirror, shear, scale unevenly, or flatten its mesh to a
+ * plane. These items are never found, though they still count in the numbering of the items:
+ * - a triangle with a coordinate that is NaN or above 1e37 in magnitude;
+ * - a box that has a NaN, or whose minimum corner is above its maximum corner;
+ * - an instance whose transform is not finite, or flattens its mesh to a line or a point.
+ * If a refit makes such an item valid, it is found again. */
 typedef struct gpuprim_bvh_build_desc {
     gpuprim_bvh *bvh;
-    gpuprim_view vertices; /* three floats each */
+    gpuprim_view vertices; /* three floats per vertex */
     uint32_t vertex_count; /* required with `indices`; otherwise 3 * count.max by default */
-    gpuprim_view indices;  /* optional: an item is a triangle's three. Without them, vertices go in
-                              threes. Offset and stride are multiples of `index_size`. */
-    size_t index_size;     /* bytes, 2 or 4; required with `indices` */
-    gpuprim_view boxes;    /* six floats each: the least corner, then the greatest */
+    /* Optional: each item of this view is the three indices of one triangle. Its offset and stride
+     * are multiples of `index_size`. Without it, each three consecutive vertices are a triangle. */
+    gpuprim_view indices;
+    size_t index_size;                /* bytes, 2 or 4; required with `indices` */
+    gpuprim_view boxes;               /* six floats per box: the minimum corner, then the maximum */
     const gpuprim_bvh *const *meshes; /* other BVHs, each built over triangles */
     uint32_t mesh_count;
-    gpuprim_view transforms; /* twelve floats an instance: three rows, from its mesh to the world */
-    gpuprim_view mesh_indices; /* a uint an instance; optional with one mesh */
-    gpuprim_count count;       /* of triangles, boxes or instances */
-    bool refit;                /* the same items have moved: keep the tree's shape */
+    /* Twelve floats per instance: the three rows of its mesh-to-world matrix. */
+    gpuprim_view transforms;
+    /* One uint per instance, its index in `meshes`; optional if there is only one mesh. */
+    gpuprim_view mesh_indices;
+    gpuprim_count count; /* of triangles, boxes or instances */
+    bool refit;          /* the same items have moved: keep the tree's shape */
 } gpuprim_bvh_build_desc;
 
-/* Replaces the contents with a copy of the input, meshes included: instances show a mesh as it was
- * when they were last built or refitted. A mesh is copied again only if it was built since then, or
- * the GPU has yet to finish its last copy. The buffer keeps its name unless it must grow, or
- * follows a GPUPRIM_FAULT_MEMORY_LOST. On NVIDIA, growth from more than 128 MiB blocks.
- * Errors: GPUPRIM_ERROR_LIMIT if it would not fit a block. GPUPRIM_ERROR_STATE if a mesh is not
- * built over triangles, or for a refit of a BVH that is not built over the same kind of items.
- * GPUPRIM_ERROR_VALUE for a refit with another count.
+/* Replaces the BVH's contents with a copy of the input. Meshes are copied too, so an instance shows
+ * its mesh as it was at this call. The BVH's buffer keeps its GL name, unless it must grow or this
+ * is the first build after a GPUPRIM_FAULT_MEMORY_LOST.
+ * Blocks only on NVIDIA, and only to grow a BVH that already has more than 128 MiB.
+ * Errors: GPUPRIM_ERROR_LIMIT if the BVH, with its meshes, would not fit a storage block.
+ * GPUPRIM_ERROR_STATE if a mesh is not built over triangles, or if a refit follows no build of the
+ * same kind of items. GPUPRIM_ERROR_VALUE if a refit's count differs from the build's.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE for a vertex or mesh index out of range; that item is never
- * found. GPUPRIM_FAULT_COUNT_CHANGED for a refit with another count, if either is on the GPU; only
- * the items below both counts are then found. */
+ * found. GPUPRIM_FAULT_COUNT_CHANGED if a refit's count differs from the build's and either is a
+ * GPU count; only the items below both counts are then found. */
 GPUPRIM_API gpuprim_status gpuprim_bvh_build(gpuprim_context *gp,
                                              const gpuprim_bvh_build_desc *desc);
 
 typedef struct gpuprim_bvh_info {
-    uint32_t buffer;     /* to bind, whole, for GPUPRIM_MODULE_BVH; it cannot be mapped */
-    size_t size;         /* its bytes */
+    uint32_t buffer;     /* bind the whole of it for GPUPRIM_MODULE_BVH; do not map it */
+    size_t size;         /* of the buffer, in bytes */
     gpuprim_count count; /* of the items, on the GPU; all zeros if the build's count.max was 0 */
-    gpuprim_view bounds; /* six floats: a box a little larger than all the items that can be found.
-                            With none, its least corner is +inf and its greatest -inf. */
+    /* Six floats: a box a little larger than all the items that can be found. If there are no such
+     * items, its minimum corner is +inf and its maximum corner -inf. */
+    gpuprim_view bounds;
 } gpuprim_bvh_info;
 
-/* Valid until the next build or refit.
+/* The info is valid until the next build or refit.
  * Errors: GPUPRIM_ERROR_STATE if the BVH has not been built. */
 GPUPRIM_API gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpuprim_bvh *bvh,
                                                 gpuprim_bvh_info *out_info);
 
 /* ---- Queries ----
  *
- * Queries may be in any order. Their `work_budget` is the most nodes and items that one may
- * examine. By default there is no limit: a query examines each once at most.
+ * Queries may be in any order. Equal input gives equal output, in the same order, on the tuned and
+ * the portable path. `work_budget` is the most nodes and items that one query may examine. By
+ * default there is no limit; a query never examines a node or an item twice.
  *
- * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or not over the kind of items needed.
- * Faults: GPUPRIM_FAULT_WORK_BUDGET; such a query gives what it had found by then. */
+ * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over the wrong kind of items.
+ * Faults: GPUPRIM_FAULT_WORK_BUDGET if a query runs out of budget; it gives what it has found. */
 
 typedef struct gpuprim_query_closest_desc {
     const gpuprim_bvh *bvh; /* of triangles */
-    gpuprim_view queries;   /* three floats each */
+    gpuprim_view queries;   /* three floats per query */
     gpuprim_count count;
-    float max_distance; /* included; by default, 1e19 */
+    float max_distance; /* a point at exactly this distance is found; default 1e19 */
     uint32_t work_budget;
-    gpuprim_view out_hits;             /* optional: a gpuprim_hit a query, with the distance as t */
-    gpuprim_view out_points;           /* optional: three floats a query; +inf for a miss */
-    gpuprim_view out_signed_distances; /* optional: a float a query, negative where
-                                          gpuprim_query_inside gives 1; infinite for a miss */
-    bool parity;                       /* for those signs, as in gpuprim_query_inside */
+    gpuprim_view out_hits;   /* optional: one gpuprim_hit per query, with the distance as t */
+    gpuprim_view out_points; /* optional: three floats per query; +inf for a miss */
+    /* Optional: one float per query. It is negative where gpuprim_query_inside gives 1, and
+     * infinite for a miss. */
+    gpuprim_view out_signed_distances;
+    bool parity; /* how those signs are found: see gpuprim_query_inside_desc */
 } gpuprim_query_closest_desc;
 
-/* The nearest point of the triangles to each query. Among equally near triangles the lowest wins.
- * A triangle with no area counts as its edges. A query that is not finite, or has no triangle in
- * reach, misses. At least one output is needed. */
+/* For each query, finds the nearest point on the triangles. Among equally near triangles, the
+ * lowest index wins. A triangle with no area is treated as its three edges. A query misses if it is
+ * not finite, or if no triangle is within max_distance. At least one output is needed. */
 GPUPRIM_API gpuprim_status gpuprim_query_closest(gpuprim_context *gp,
                                                  const gpuprim_query_closest_desc *desc);
 
 typedef struct gpuprim_query_inside_desc {
     const gpuprim_bvh *bvh; /* of triangles */
-    gpuprim_view queries;   /* three floats each */
+    gpuprim_view queries;   /* three floats per query */
     gpuprim_count count;
-    gpuprim_view out_flags; /* a uint a query: 1 inside, 0 outside */
-    bool parity; /* inside means that one ray, along +x, crosses an odd number of triangles. That is
-                    faster, and right for a closed surface that does not pass through itself. */
+    gpuprim_view out_flags; /* one uint per query: 1 inside, 0 outside */
+    /* Cast only one ray, along +x: the query is inside if it crosses an odd number of triangles.
+     * That is faster, and is right for a closed surface that does not pass through itself. */
+    bool parity;
 } gpuprim_query_inside_desc;
 
-/* Whether each query is inside the surface. Closed parts may be wound anyhow. Parts that are wound
- * alike make their union, and one that is wound the other way makes a hollow. Holes and doubled
- * faces do no harm, and an open sheet has no inside. A query on the surface may get either answer.
- * One that is NaN, or has a coordinate beyond 1e18, is outside. */
+/* Finds whether each query is inside the surface. The surface may have holes, doubled faces, faces
+ * wound either way, and parts that overlap: docs/bvh.md says what is inside in each case. A query
+ * on the surface may get either answer. A query is outside if a coordinate is NaN or above 1e18 in
+ * magnitude. */
 GPUPRIM_API gpuprim_status gpuprim_query_inside(gpuprim_context *gp,
                                                 const gpuprim_query_inside_desc *desc);
 
 typedef struct gpuprim_query_overlap_desc {
     const gpuprim_bvh *bvh;
-    gpuprim_view boxes; /* six floats each, which may be infinite. One that has a NaN, or is
-                           inverted, touches nothing. */
+    /* Six floats per query, as in a build. A box may be infinite. A box touches nothing if it has a
+     * NaN, or if its minimum corner is above its maximum corner. */
+    gpuprim_view boxes;
     gpuprim_count count;
-    bool queries_are_items; /* in place of those two, a broad phase: item i gets the items j > i
-                               that it touches. The outputs must hold the build's count.max. */
+    /* Instead of `boxes` and `count`, for a broad phase: query i is item i, and finds the later
+     * items that it touches. The outputs must have room for the build's count.max queries. */
+    bool queries_are_items;
     uint32_t work_budget;
-    uint32_t capacity; /* this and the outputs are as in a gpuprim_query_radius_desc */
+    uint32_t capacity; /* this and the outputs are as in gpuprim_query_radius_desc */
     gpuprim_view out_offsets;
     gpuprim_view out_indices;
     gpuprim_view out_count;
     gpuprim_view out_total;
 } gpuprim_query_overlap_desc;
 
-/* The items whose boxes touch each query's box, in an order that depends only on the input. The
- * box of a triangle is exact; that of an instance is a little larger than its mesh's box, turned.
- * At least one output is needed.
+/* For each query, lists the items whose boxes touch its box, in an order that depends only on the
+ * input. A triangle's box is exact. An instance's box is a little larger than the box around its
+ * mesh's transformed box. At least one output is needed.
  * Faults: GPUPRIM_FAULT_OUTPUT_FULL, as in a radius query. */
 GPUPRIM_API gpuprim_status gpuprim_query_overlap(gpuprim_context *gp,
                                                  const gpuprim_query_overlap_desc *desc);

@@ -2,21 +2,28 @@
  *
  * These rules hold for every function of the library unless its comment says otherwise:
  *
- * - Descriptors. A zero field means the default. Fields named out_* are written. A descriptor is
- *   read during the call and not kept. Later versions add fields at its end, so start from zeros.
- * - Errors. A call that fails returns a status, leaves a gpuprim_error_message, and has changed
- *   none of the caller's data.
+ * - Descriptors. A field that is zero takes its default. Fields named out_* are outputs. The
+ *   library reads a descriptor during the call and does not keep it. Later versions add fields at
+ *   the end, so start each descriptor from zeros.
+ * - Errors. A call that fails returns a status, sets gpuprim_error_message, and changes none of
+ *   your data.
  * - Blocking. No call waits for the GPU unless its comment says "Blocks".
- * - Barriers. The host needs none, before a call or after it.
- * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED. Any that runs
- *   a kernel can set GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH, and any that uses a
- *   BVH or a ray tree GPUPRIM_FAULT_MEMORY_LOST. Comments list the others.
+ * - Barriers. You need no glMemoryBarrier, before a call or after it.
+ * - Faults. Any call that takes a gpuprim_count can set GPUPRIM_FAULT_COUNT_CLAMPED. Any call that
+ *   runs a kernel can set GPUPRIM_FAULT_LOOP_CUT or GPUPRIM_FAULT_SUBGROUP_WIDTH. Any call that
+ *   uses a BVH or a ray tree can set GPUPRIM_FAULT_MEMORY_LOST. A function's comment lists its
+ *   other faults.
  * - Threads. A gpuprim_context, and every object made from it, belongs to the GL context that was
  *   current at its creation. Call it from one thread at a time, with that GL context current.
  *   Two gpuprim_contexts share nothing.
- * - The GL context. A call gives GPUPRIM_ERROR_STATE if that context is not current, if it was lost
- *   in a GPU reset, or if the call comes from a debug callback inside another. What is destroyed
- *   while that context is not current is freed by the next call in which it is. */
+ * - The GL context. A call gives GPUPRIM_ERROR_STATE if that GL context is not current, if it was
+ *   lost in a GPU reset, or if the call comes from a GL debug callback during another call. If you
+ *   destroy an object while the GL context is not current, the next call made with it current frees
+ *   the object.
+ *
+ * In all the headers, a "uint" or a "word" is 32 bits in a GL buffer. A "structure" is a grid, a
+ * point tree, a BVH or a ray tree. "Scratch" is the GPU memory that a context keeps for temporary
+ * data. A range "from a up to b" includes a and excludes b. */
 #ifndef GPUPRIM_CORE_H
 #define GPUPRIM_CORE_H
 
@@ -28,7 +35,7 @@
 #define GPUPRIM_VERSION_MINOR 3
 #define GPUPRIM_VERSION_PATCH 0
 
-/* Of these headers. */
+/* The version of these headers. */
 #define GPUPRIM_VERSION                                                                            \
     ((GPUPRIM_VERSION_MAJOR << 16) | (GPUPRIM_VERSION_MINOR << 8) | GPUPRIM_VERSION_PATCH)
 
@@ -41,7 +48,7 @@
 #endif
 
 #if defined(__GNUC__) || defined(_MSC_VER)
-#define GPUPRIM_IMPL_INLINE static __inline /* which their C89 has too */
+#define GPUPRIM_IMPL_INLINE static __inline /* these compilers accept it in C89 too */
 #else
 #define GPUPRIM_IMPL_INLINE static inline
 #endif
@@ -50,7 +57,7 @@
 extern "C" {
 #endif
 
-/* Of the library: major << 16 | minor << 8 | patch. Any thread. */
+/* The version of the library: major << 16 | minor << 8 | patch. Any thread may call this. */
 GPUPRIM_API uint32_t gpuprim_version(void);
 
 /* ---- Errors ---- */
@@ -79,14 +86,14 @@ typedef enum gpuprim_status {
 
 typedef struct gpuprim_context gpuprim_context;
 
-/* A fixed sentence for a status. Any thread. */
+/* A fixed sentence that describes a status. Any thread may call this. */
 GPUPRIM_API const char *gpuprim_status_text(gpuprim_status status);
 
-/* Why the most recent failing call failed, with the field's name and the numbers; "" if none has.
- * The text lasts until the next failure. */
+/* Says why the most recent failed call failed, naming the field and the values; "" if no call has
+ * failed. The text is valid until the next failure. */
 GPUPRIM_API const char *gpuprim_error_message(const gpuprim_context *gp);
 
-/* Takes the message of a call that has no context to leave it in. */
+/* Receives the error message of a call that creates a context, since there is none yet to ask. */
 typedef struct gpuprim_message {
     char text[512];
 } gpuprim_message;
@@ -96,18 +103,20 @@ typedef struct gpuprim_message {
 /* "No result", wherever an index is written. */
 #define GPUPRIM_NONE 0xFFFFFFFFu
 
-/* Items in a GL buffer. Offset and stride are bytes, any multiple of 4; stride 0 means packed.
- * A view whose buffer is 0 is absent. An output may not overlap another view of the same call,
- * though fields interleaved in one buffer are fine. */
+/* An array of items in a GL buffer. Offset and stride are in bytes, and may be any multiple of 4.
+ * A stride of 0 means that the items are packed. A view whose buffer is 0 is absent. An output may
+ * not overlap another view of the same call unless its comment allows it. Different fields of one
+ * interleaved buffer do not count as overlapping. */
 typedef struct gpuprim_view {
     uint32_t buffer;
     size_t offset;
     size_t stride;
 } gpuprim_view;
 
-/* `max` items or, when `buffer` is set, as many as the uint at byte `offset` of it says, clamped to
- * `max`, which must then not be 0. Views must hold `max` items. Those past the count are left
- * alone. */
+/* A number of items. If `buffer` is 0, the number is `max`. Otherwise this is a "GPU count": the
+ * number is the uint at byte `offset` of that buffer, clamped to `max`, which must not be 0. In
+ * both cases the call's views must have room for `max` items, and items past the number are left
+ * unchanged. */
 typedef struct gpuprim_count {
     uint32_t max;
     uint32_t buffer;
@@ -119,21 +128,22 @@ typedef struct gpuprim_count {
 typedef void (*gpuprim_proc)(void);
 typedef gpuprim_proc (*gpuprim_get_proc_address)(const char *name);
 
-/* In a gpuprim_context_desc, a non-zero field makes that limit stricter than the device's. */
+/* The device's limits. Each view, and each structure, must fit in one storage block. In a
+ * gpuprim_context_desc, a non-zero field makes that limit stricter than the device's. */
 typedef struct gpuprim_limits {
-    size_t block_size;      /* most bytes that one view, or one structure, may span */
+    size_t block_size;      /* bytes in a storage block: at least 65,536 */
     size_t block_alignment; /* of a storage binding's offset: a power of two, at most 256 */
     uint32_t shared_size;   /* bytes of shared memory in a work group: at least 32,768 */
     uint32_t group_count;   /* work groups along one axis of a dispatch: at least 16 */
 } gpuprim_limits;
 
 typedef struct gpuprim_context_desc {
-    gpuprim_get_proc_address get_proc_address; /* required: glfwGetProcAddress, for one */
+    gpuprim_get_proc_address get_proc_address; /* required: glfwGetProcAddress, for example */
     bool portable;           /* use no extension, even where the tuned path would work */
-    bool skip_state_restore; /* leave the program, and storage and indirect bindings, changed */
+    bool skip_state_restore; /* do not restore the program, or storage and indirect bindings */
     gpuprim_limits limits;
-    bool test_fallbacks;          /* always take the slow route that guards a fast guess or wait */
-    bool test_junk_scratch;       /* fill scratch with junk before every call */
+    bool test_fallbacks;          /* for tests: always run the slow fallbacks of fast algorithms */
+    bool test_junk_scratch;       /* for tests: fill scratch with junk before every call */
     gpuprim_message *out_message; /* optional: why creation failed */
     bool no_sparse_buffers;       /* use ordinary buffers, even where sparse ones are faster */
 } gpuprim_context_desc;
@@ -145,51 +155,56 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
                                                     gpuprim_context **out_gp);
 
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED without a current context of OpenGL 4.3 or OpenGL ES 3.2; on a
- * device with less than 256 invocations, 8 storage blocks or 32 KiB of shared memory for a work
- * group; or if the library is of another minor version than these headers. */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED if no context of OpenGL 4.3 or OpenGL ES 3.2 is current; if the
+ * loader lacks a GL function; if a work group cannot have 256 invocations, 8 storage blocks and
+ * 32 KiB of shared memory; or if the library and these headers differ in their minor version. */
 GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                                   gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);
 }
 
-/* Also destroys the structures and kernels that are left. Buffers from gpuprim_buffer_create are
- * the host's, and stay. Blocks, on NVIDIA, only to free a sparse buffer. Null is ignored. */
+/* Destroys the context, and any structures and kernels that it still has. Buffers from
+ * gpuprim_buffer_create are yours, and are not deleted. Null is ignored.
+ * Blocks only on NVIDIA, and only if it has a sparse buffer to free. */
 GPUPRIM_API void gpuprim_destroy(gpuprim_context *gp);
 
 typedef struct gpuprim_info {
-    const char *renderer;   /* GL_RENDERER; lasts as long as the context */
+    const char *renderer;   /* GL_RENDERER; valid as long as the context */
     const char *gl_version; /* GL_VERSION; likewise */
-    bool tuned;             /* subgroups and look-back are in use */
+    bool tuned; /* true on the tuned path, which uses subgroups; false on the portable */
     uint32_t subgroup_size; /* 0 on the portable path */
-    gpuprim_limits limits;  /* those in force */
+    gpuprim_limits limits;  /* the limits in force */
     size_t scratch_size;    /* bytes of GPU memory held for temporary data */
     uint32_t program_count; /* kernel variants compiled so far */
-    bool es;                /* the GL context is one of OpenGL ES */
+    bool es;                /* the GL context is OpenGL ES */
 } gpuprim_info;
 
 GPUPRIM_API gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_info);
 
 /* In prepare mode, an operation checks its arguments, compiles its kernels and reserves its
- * memory, but runs nothing. The same call then compiles and allocates nothing, and neither does
- * one with a smaller count. Buffer helpers and object creation work as usual. */
+ * memory, but does no work. When you later make the same call, with the same or a smaller count,
+ * it compiles and allocates nothing. Buffer helpers and object creation work as usual. */
 GPUPRIM_API gpuprim_status gpuprim_set_prepare_mode(gpuprim_context *gp, bool enabled);
 
-/* Prepare mode in which an operation does not wait for the compiler: gpuprim_prepare_poll finishes
- * its kernels. A later call that needs an unfinished one waits for it. Either function ends either
- * mode. */
+/* Like prepare mode, but an operation returns without waiting for the compiler, and
+ * gpuprim_prepare_poll finishes its kernels. A later call that needs an unfinished kernel waits for
+ * it. Memory is still reserved during the operation, and gpuprim_kernel_create still waits. Passing
+ * false to this function or to gpuprim_set_prepare_mode ends whichever mode is on. */
 GPUPRIM_API gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool enabled);
 
-/* How many kernels are still to be compiled. Call it once a frame, in any mode, until that is 0.
- * A call stops after some 5 ms, but never within a kernel; with no compiler threads, after one.
+/* Goes on compiling the kernels of background prepare mode, and gives the number that are left.
+ * Call it once a frame, in any mode, until that is 0. It returns after about 5 ms, but never in the
+ * middle of a kernel. If the driver has no compiler threads, it compiles one kernel per call.
  * Errors: GPUPRIM_ERROR_COMPILE, once for each kernel that fails. */
 GPUPRIM_API gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left);
 
-/* Frees scratch and idle staging memory. Later calls allocate what they need again. Blocks, on
- * NVIDIA, only if a gather or a search has copied 160 MiB or more. */
+/* Frees scratch, and the staging memory that no upload or download is using. Later calls allocate
+ * what they need again.
+ * Blocks only on NVIDIA, and only if a gather or a search has copied an input of 160 MiB or
+ * more. */
 GPUPRIM_API gpuprim_status gpuprim_scratch_release(gpuprim_context *gp);
 
-/* ---- Faults: what only the GPU can see. Bits stay set until cleared. ---- */
+/* ---- Faults: problems that only the GPU can see. Bits stay set until you clear them. ---- */
 
 typedef enum gpuprim_fault {
     GPUPRIM_FAULT_COUNT_CLAMPED = 1, /* a count on the GPU was above its max */
@@ -197,51 +212,53 @@ typedef enum gpuprim_fault {
     GPUPRIM_FAULT_INDEX_RANGE = 4,   /* an index in the input was out of range */
     GPUPRIM_FAULT_WORK_BUDGET = 8,   /* a query stopped at its work budget and is incomplete */
     GPUPRIM_FAULT_LOOP_CUT = 16,     /* the driver ended a loop early; results may be wrong */
-    /* The driver gave a kernel other subgroups than it had shown at creation. While this is set,
-     * the library's kernels do not run. */
+    /* A kernel ran with different subgroups from those that gpuprim_create had measured. While this
+     * bit is set, the library's kernels do not run. */
     GPUPRIM_FAULT_SUBGROUP_WIDTH = 32,
-    GPUPRIM_FAULT_COUNT_CHANGED = 64, /* a refit had another count than its build */
-    /* The driver took away the memory of a BVH or a ray tree of more than 128 MiB, so nothing is
-     * found in it. Build the BVH, or create the tree, again: it then gets memory that stays. */
+    GPUPRIM_FAULT_COUNT_CHANGED = 64, /* a BVH's refit and its build had different counts */
+    /* The driver took away the memory of a BVH or a ray tree of more than 128 MiB, so queries find
+     * nothing in it. Build the BVH again, or create the tree again. Once you have read or polled
+     * this fault, the library uses ordinary buffers, which do not lose their memory. */
     GPUPRIM_FAULT_MEMORY_LOST = 128
 } gpuprim_fault;
 
-/* Blocks. The faults of all calls so far. */
+/* Blocks. Gives the faults of all calls so far. */
 GPUPRIM_API gpuprim_status gpuprim_faults_read(gpuprim_context *gp, uint32_t *out_faults);
 
-/* The faults that have reached the CPU, and asks for newer ones. Called once a frame, it runs a
- * frame or two late. */
+/* Gives the faults that have already reached the CPU, and requests newer ones. If you call it once
+ * a frame, a fault shows a frame or two after the call that set it. */
 GPUPRIM_API gpuprim_status gpuprim_faults_poll(gpuprim_context *gp, uint32_t *out_faults);
 
 GPUPRIM_API gpuprim_status gpuprim_faults_clear(gpuprim_context *gp);
 
-/* A fixed sentence for the lowest bit set in `faults`. Any thread. */
+/* A fixed sentence that describes the lowest bit set in `faults`. Any thread may call this. */
 GPUPRIM_API const char *gpuprim_fault_text(uint32_t faults);
 
 /* ---- GPU time per pass ---- */
 
 typedef struct gpuprim_timing {
-    char name[48];       /* "sort.scatter", say, or the name of a host's kernel */
+    char name[48];       /* such as "sort.scatter", or the name of one of your kernels */
     uint32_t runs;       /* how often the pass ran */
-    double milliseconds; /* all those runs together */
+    double milliseconds; /* the total of those runs */
 } gpuprim_timing;
 
 /* While enabled, each pass is timed with GL timestamps, which slows short passes a little.
- * Errors: GPUPRIM_ERROR_UNSUPPORTED if the driver has no timestamps, as some for OpenGL ES. */
+ * Errors: GPUPRIM_ERROR_UNSUPPORTED if the driver has no timestamps, as on some ES devices. */
 GPUPRIM_API gpuprim_status gpuprim_set_timing(gpuprim_context *gp, bool enabled);
 
-/* Blocks. Hands over the times gathered since the last read or poll, one entry per name, in order
- * of first run. The array lasts until the next call on the context. */
+/* Blocks. Gives the times gathered since the last read or poll: one entry per name, in the order in
+ * which the passes first ran. The array is valid until the next call on the context. */
 GPUPRIM_API gpuprim_status gpuprim_timings_read(gpuprim_context *gp,
                                                 const gpuprim_timing **out_timings,
                                                 uint32_t *out_count);
 
-/* The same for the passes that have finished; the others come with a later call. */
+/* Like gpuprim_timings_read, but does not wait. It gives the passes that have finished, and leaves
+ * the others for a later call. */
 GPUPRIM_API gpuprim_status gpuprim_timings_poll(gpuprim_context *gp,
                                                 const gpuprim_timing **out_timings,
                                                 uint32_t *out_count);
 
-/* ---- Buffers, for programs with no GL code. The names are ordinary GL buffer names. ---- */
+/* ---- Buffers, for programs with no GL code of their own ---- */
 
 typedef struct gpuprim_buffer_desc {
     size_t size;      /* bytes */
@@ -249,11 +266,12 @@ typedef struct gpuprim_buffer_desc {
     const char *name; /* optional: shown by GL debuggers */
 } gpuprim_buffer_desc;
 
+/* Makes an ordinary GL buffer, which you may bind or map like any other. */
 GPUPRIM_API gpuprim_status gpuprim_buffer_create(gpuprim_context *gp,
                                                  const gpuprim_buffer_desc *desc,
                                                  uint32_t *out_buffer);
 
-/* 0 is ignored. A buffer of the library's own is refused, with a message. */
+/* 0 is ignored. A buffer that belongs to the library is refused, with an error message. */
 GPUPRIM_API void gpuprim_buffer_destroy(gpuprim_context *gp, uint32_t buffer);
 
 typedef struct gpuprim_upload_desc {
@@ -270,25 +288,26 @@ typedef struct gpuprim_download_desc {
     uint32_t buffer;
     size_t offset; /* bytes; no alignment needed */
     size_t size;
-    void *out_data; /* `size` bytes; a request ignores it */
+    void *out_data; /* `size` bytes; gpuprim_buffer_download_request ignores it */
 } gpuprim_download_desc;
 
 /* Blocks. */
 GPUPRIM_API gpuprim_status gpuprim_buffer_download(gpuprim_context *gp,
                                                    const gpuprim_download_desc *desc);
 
-/* Names a download in flight. Never 0. */
+/* Identifies a download that has been requested and not yet collected. Never 0. */
 typedef uint64_t gpuprim_ticket;
 
-/* Takes a snapshot of the range as earlier commands leave it, and flushes them. Any number may be
- * in flight. */
+/* Starts a download without waiting for it. It takes a snapshot of the range as the earlier GL
+ * commands leave it, and flushes those commands. Any number of downloads may be pending. */
 GPUPRIM_API gpuprim_status gpuprim_buffer_download_request(gpuprim_context *gp,
                                                            const gpuprim_download_desc *desc,
                                                            gpuprim_ticket *out_ticket);
 
-/* Copies the snapshot to out_data, which must hold the requested size, and ends the ticket; or
- * returns GPUPRIM_NOT_READY and changes nothing. A null out_data ends the ticket at once.
- * Errors: GPUPRIM_ERROR_VALUE for a ticket that is not in flight. */
+/* If the snapshot has arrived, copies it to out_data, which must hold the requested size, and ends
+ * the ticket. Otherwise returns GPUPRIM_NOT_READY and changes nothing. A null out_data cancels the
+ * download and ends the ticket at once.
+ * Errors: GPUPRIM_ERROR_VALUE if the ticket is not that of a pending download. */
 GPUPRIM_API gpuprim_status gpuprim_buffer_download_collect(gpuprim_context *gp,
                                                            gpuprim_ticket ticket, void *out_data);
 

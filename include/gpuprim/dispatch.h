@@ -1,4 +1,4 @@
-/* The host's own shaders: GLSL modules that query the library's structures, and a dispatcher that
+/* For your own shaders: GLSL modules that query the library's structures, and a dispatcher that
  * runs compute shaders over views and GPU counts. The rules at the top of core.h hold here too. */
 #ifndef GPUPRIM_DISPATCH_H
 #define GPUPRIM_DISPATCH_H
@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* ---- Modules ---- */
+/* ---- Modules: docs/modules.md lists the GLSL names that each one declares ---- */
 
 /* There is no default module: 0 is an error. */
 typedef enum gpuprim_module {
@@ -21,15 +21,17 @@ typedef enum gpuprim_module {
 
 typedef struct gpuprim_glsl_desc {
     gpuprim_module module;
-    const char *prefix; /* required: every name in the text starts with it and an underscore */
+    const char *prefix; /* required: every name in the module starts with this and an underscore */
     uint32_t binding;   /* the storage binding at which the structure's buffer will be bound */
-    uint32_t max_k;     /* grid and point tree: room in a k-nearest result, 1 to 256; default 16 */
-    const char *accept; /* ray tree and BVH, optional: the host's hook that accepts a hit */
+    /* Grid and point tree: the largest k of a k-nearest search, 1 to 256; default 16. */
+    uint32_t max_k;
+    /* BVH and ray tree, optional: the name of your GLSL function that accepts or rejects a hit. */
+    const char *accept;
 } gpuprim_glsl_desc;
 
-/* Text for a compute or fragment shader, to go after its #version and #extension lines: GLSL 4.30
- * or later, or GLSL ES 3.10 or later, where it makes highp the default for int and float.
- * The text lasts as long as the context; equal descriptors give the same pointer. */
+/* Gives a module's source text, for a compute or fragment shader in GLSL 4.30, GLSL ES 3.10 or
+ * later. Put it after the shader's #version and #extension lines. The text is valid as long as the
+ * context, and equal descriptors give the same pointer. */
 GPUPRIM_API gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
                                         const char **out_text);
 
@@ -40,21 +42,24 @@ GPUPRIM_API gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_
 
 typedef struct gpuprim_kernel gpuprim_kernel;
 
-/* `source` is a compute shader with its own local size and storage blocks; without a #version line
- * it is GLSL 4.30 or, on OpenGL ES, GLSL ES 3.20. After its leading preprocessor lines it gains the
- * modules, and these:
+/* `source` is a compute shader that declares its own local size and storage blocks. Without a
+ * #version line it is GLSL 4.30 or, on OpenGL ES, GLSL ES 3.20. After its leading preprocessor
+ * lines, the library inserts the modules and these names:
  *
- *   uint gpuprim_item()        this invocation's item. The last work group runs whole, so compare
- *   uint gpuprim_item_count()  it with the count.
+ *   uint gpuprim_item()        the index of this invocation's item
+ *   uint gpuprim_item_count()  the pass's count. The last work group runs whole, so that barrier()
+ *                              is safe. Compare the item with this count before you read or write.
  *   uint gpuprim_word(uint binding, uint item)
  *                              where that item of the binding's view starts, as an index into a
  *                              block that is one array of uint, int or float
  *   GPUPRIM_PARAMS { float dt; } params;
- *                              declares the std140 block that a pass's `params` fill
+ *                              declares the std140 block that a pass's `params` fill, of at most
+ *                              GPUPRIM_MAX_PARAMS_SIZE bytes
+ *   GPUPRIM_NONE               as in C
  *
- * gl_GlobalInvocationID, gl_WorkGroupID and gl_NumWorkGroups are those of one row of work groups,
- * however long. A view at offset 0, or at a multiple of 256, may be a block of any layout; one at
- * another offset needs gpuprim_word. */
+ * gl_GlobalInvocationID, gl_WorkGroupID and gl_NumWorkGroups behave as if all work groups lay along
+ * x, even when there are more than GL allows there. So with a one-dimensional local size,
+ * gl_GlobalInvocationID.x is the item. */
 typedef struct gpuprim_kernel_desc {
     const char *source;
     const char *name;                 /* optional: shown in errors, timings and GL debuggers */
@@ -62,10 +67,12 @@ typedef struct gpuprim_kernel_desc {
     uint32_t module_count;
 } gpuprim_kernel_desc;
 
-/* Compiles at once. On failure *out_kernel is null.
- * Errors: GPUPRIM_ERROR_COMPILE, with the driver's log and the lines of `source`.
- * GPUPRIM_ERROR_VALUE if it reads a plain uniform with no initial value, or if a block, sampler or
- * image with no binding falls on another. */
+/* Compiles the kernel before it returns. On failure *out_kernel is null.
+ * Errors: GPUPRIM_ERROR_COMPILE, with the driver's log and the line numbers in `source`.
+ * GPUPRIM_ERROR_VALUE if the kernel uses:
+ * - a plain uniform with no initial value, or a subroutine uniform, since nothing can set those;
+ * - a block, sampler or image that declares no binding, and so shares binding 0 with another of
+ *   its kind. */
 GPUPRIM_API gpuprim_status gpuprim_kernel_create(gpuprim_context *gp,
                                                  const gpuprim_kernel_desc *desc,
                                                  gpuprim_kernel **out_kernel);
@@ -73,18 +80,22 @@ GPUPRIM_API gpuprim_status gpuprim_kernel_create(gpuprim_context *gp,
 /* Null is ignored. */
 GPUPRIM_API void gpuprim_kernel_destroy(gpuprim_context *gp, gpuprim_kernel *kernel);
 
+/* If the view starts at 0 or at a multiple of 256, the kernel's block may have any layout. At any
+ * other offset, the block must be one array of uint, int or float, indexed with gpuprim_word. */
 typedef struct gpuprim_binding {
-    gpuprim_view view;   /* absent: the binding stays as the host left it */
-    size_t item_size;    /* bytes, a multiple of 4; default 4 */
-    uint32_t item_count; /* items that it must hold, and ends with; by default, all of the buffer */
+    gpuprim_view view; /* if absent, the binding stays as you left it */
+    size_t item_size;  /* bytes, a multiple of 4; default 4 */
+    /* The view must hold this many items, and the bound range ends with the last of them. By
+     * default, the range runs to the end of the buffer. */
+    uint32_t item_count;
 } gpuprim_binding;
 
 typedef struct gpuprim_pass {
     const gpuprim_kernel *kernel;
     gpuprim_binding bindings[GPUPRIM_MAX_BINDINGS]; /* by storage binding; they may overlap */
-    gpuprim_count count; /* read at the start, so an earlier pass may set it */
-    const void *params;  /* required if the kernel uses its block */
-    size_t params_size;  /* at least to the end of the block's last member */
+    gpuprim_count count; /* read when this pass starts, so an earlier pass may write it */
+    const void *params;  /* required if the kernel uses its GPUPRIM_PARAMS block */
+    size_t params_size;  /* bytes; must reach the end of that block's last member */
 } gpuprim_pass;
 
 typedef struct gpuprim_dispatch_desc {
@@ -92,14 +103,22 @@ typedef struct gpuprim_dispatch_desc {
     uint32_t pass_count;
 } gpuprim_dispatch_desc;
 
-/* Runs the passes in order, each seeing what the earlier ones wrote. All are checked before the
- * first runs. The host's textures, images and uniform blocks stay bound for its kernels to use.
+/* Runs the passes in order, and each sees what the earlier ones wrote. All passes are checked
+ * before the first one runs. A pass with a count of 0 does not run its `main`. Your textures,
+ * images and uniform blocks stay bound, for the kernels to use.
  *
- * Errors: GPUPRIM_ERROR_MISSING if a block that the kernel uses has no buffer. GPUPRIM_ERROR_VALUE
- * if the kernel takes GL's IDs for a position in an image; if a view needs gpuprim_word, and the
- * kernel does not call it for that binding; if its array and a view differ on the size of an item;
- * or if a module's binding has another kind of structure, a part of one, or a block of the
- * kernel's.
+ * Errors: GPUPRIM_ERROR_MISSING if a block that the kernel uses has no buffer. Uniform blocks,
+ * atomic counters and storage bindings above 7 are checked only until the first time that they have
+ * a buffer. GPUPRIM_ERROR_VALUE if:
+ * - the kernel uses GL's IDs as a position in an image or a volume (see docs/dispatcher.md);
+ * - `params` end before the block's last member does;
+ * - GL cannot bind a view's offset, and the kernel never calls gpuprim_word for that binding;
+ * - the kernel declares an array of vec3, structs or matrices whose stride does not match the
+ *   view's, such as `vec3 points[]` over items of 12 bytes;
+ * - the kernel declares an array of elements wider than 4 bytes, and the binding has the pass's
+ *   count as its item_count, but no item_size;
+ * - a module's binding holds the wrong kind of structure or only part of one, or is also the
+ *   binding of one of the kernel's own blocks.
  *
  * Faults: GPUPRIM_FAULT_LOOP_CUT. */
 GPUPRIM_API gpuprim_status gpuprim_dispatch(gpuprim_context *gp, const gpuprim_dispatch_desc *desc);

@@ -1,4 +1,4 @@
-// Runs the C++ of docs/integration.md, which `check` copies to manual.hpp.
+// Runs the C++ of docs/building.md, which `check` copies to manual.hpp.
 #include "manual.hpp"
 
 #include <gpuprim/headless.h>

@@ -1,7 +1,7 @@
 /* What the harness uses of headless.h, on WGL: a context in a window that is never shown. Functions
- * come from the loader of docs/integration.md, as it stands on that page. */
+ * come from the loader of docs/platforms.md, as it stands on that page. */
 #include "gpuprim/headless.h"
-#include "manual/integration.h"
+#include "manual/platforms.h"
 
 #include <GL/gl.h>
 

@@ -1,4 +1,4 @@
-// Queries on a gpuprim_bvh. docs/bvh.md is the reference.
+// Queries on a gpuprim_bvh. docs/modules.md is the reference.
 
 #include "modules/bvh/items.glsl"
 

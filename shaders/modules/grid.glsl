@@ -1,4 +1,4 @@
-// Neighbour queries on a gpuprim_grid. docs/neighbours.md is the reference.
+// Neighbour queries on a gpuprim_grid. docs/modules.md is the reference.
 
 #define gpm_impl_MAY_WRAP
 #include "modules/neighbours/points.glsl"

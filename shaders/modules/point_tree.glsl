@@ -1,4 +1,4 @@
-// Neighbour queries on a gpuprim_point_tree. docs/neighbours.md is the reference.
+// Neighbour queries on a gpuprim_point_tree. docs/modules.md is the reference.
 
 #include "modules/neighbours/points.glsl"
 

@@ -8,7 +8,7 @@ float gpm_impl_largest(vec3 v) {
     return max(max(abs(v.x), abs(v.y)), abs(v.z));
 }
 
-// The same for bits, where NaN is above infinity. A compiler may assume that floats are finite.
+// The largest magnitude as bits, where NaN is above infinity. A compiler may assume floats to be finite.
 uint gpm_impl_largest_bits(vec3 v) {
     uvec3 bits = floatBitsToUint(v) & 0x7FFFFFFFu;
     return max(max(bits.x, bits.y), bits.z);
@@ -27,7 +27,7 @@ float gpm_impl_scale_of(vec3 v) {
     return uintBitsToFloat((254u - exponent) << 23u);
 }
 
-// For a component of a scaled direction. The reciprocal is finite.
+// Inverts a component of a scaled direction. A tiny one becomes 0, with a huge but finite reciprocal.
 void gpm_impl_invert(inout float direction, out float reciprocal) {
     bool still = abs(direction) < 1e-30;
     reciprocal = still ? gpm_impl_huge : 1.0 / direction;

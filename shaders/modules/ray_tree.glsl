@@ -1,7 +1,7 @@
-// Traces rays through a kd-tree with ropes, with no stack. gpuprim/rays.h lists the public names.
+// Traces rays through a kd-tree with ropes, with no stack. docs/modules.md is the reference.
 //
-// The code works on one axis at a time, with one ?: a statement. NVIDIA's compiler turns boolean
-// vectors into float conversions, and nested choices or a variable component into branches.
+// The code works on one axis at a time, with at most one ?: in a statement, because NVIDIA's compiler
+// turns boolean vectors into float conversions, and nested ?: or a variable component into branches.
 
 #include "modules/ray_tree.h"
 #include "modules/ray_triangle.glsl"
@@ -56,23 +56,23 @@ vec3 gpm_normal(uint triangle) {
     return size > 0.0 ? normalize(normal / size) : vec3(0.0);
 }
 
-// A ray on its way. Its position only ever moves forwards on each axis, and leaves each leaf
-// through a face, so the walk has no gaps and ends, whatever the rounding.
+// The state of one ray. Its position only moves forwards on each axis, and leaves each leaf through a
+// face, so the walk has no gaps and always ends, whatever the rounding.
 struct gpm_impl_walk {
     vec3 origin;
     vec3 direction; // times `scale`, a power of two that brings its largest component near 1
-    vec3 inverse;   // finite. Where the direction is 0, negative keeps the walk just below the ray.
+    vec3 inverse;   // finite. On an axis with no motion, if negative, the walk is just below the ray.
     float scale;
     float t_min;
     float t_max; // shrinks to the closest hit so far
     uint hit;
 
     vec3 position;   // where the next leaf is entered
-    float t_next;    // a little before that
+    float t_next;    // slightly less than the t of `position`
     uint link;       // the node or leaf that holds `position`
     uint pending;    // the next list entry to test, or none
-    uint cursor;     // the word that it came from
-    float plane_gap; // 0 once the origin has lain in the plane of a leaf's lower face
+    uint cursor;     // the word of the buffer that `pending` came from
+    float plane_gap; // becomes 0 if the origin lies in the plane of a visited leaf's lower face
 };
 
 // The next float down (Rump et al. 2009), for any coordinate that a plane can have.
@@ -81,8 +81,8 @@ float gpm_impl_below(float x) {
     return lower;
 }
 
-// The ray's coordinate, rounded down, so that it compares with a plane as the true one would.
-// Rounded to nearest it would be half a float off, a long way in a scene far from the origin.
+// The ray's coordinate at t, rounded down, so that it compares with a plane as the exact value would.
+// Rounding to nearest could be half an ulp off, which is a long way in a scene far from the origin.
 float gpm_impl_coordinate(gpm_impl_walk w, const int axis, float t) {
     precise float offset = t * w.direction[axis];
     precise float x = w.origin[axis] + offset;
@@ -95,7 +95,7 @@ float gpm_impl_earlier(float t) {
 }
 
 gpm_impl_walk gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
-    // A ray that makes no sense becomes one with no length.
+    // An invalid ray is replaced by one whose range of t is empty.
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
     gpm_impl_walk w;
     w.origin = valid ? origin : vec3(0.0);
@@ -128,7 +128,7 @@ bool gpm_impl_at_node(gpm_impl_walk w) {
     return (w.link & 3u) == GP_RAY_LINK_NODE;
 }
 
-// Two levels at once.
+// Descends two levels at once, since a node also holds its children's planes.
 void gpm_impl_descend(inout gpm_impl_walk w) {
     uvec4 planes = gpm_impl_row(w.link >> 2u);
     uvec4 links = gpm_impl_row((w.link >> 2u) + 1u);
@@ -138,7 +138,7 @@ void gpm_impl_descend(inout gpm_impl_walk w) {
     w.link = gpm_impl_is_above(w.position, axis, above ? planes.z : planes.y) ? pair.y : pair.x;
 }
 
-// The t at which the ray enters and leaves a slab. One that lies in its lower face is always in it.
+// The t at which the ray enters and leaves a slab. A ray that lies in the lower face counts as inside.
 vec2 gpm_impl_span(gpm_impl_walk w, const int axis, vec3 lower, vec3 upper) {
     vec2 t = (vec2(lower[axis], upper[axis]) - w.origin[axis]) * w.inverse[axis];
     float near = min(t.x, t.y);
@@ -196,7 +196,7 @@ float gpm_impl_advance(gpm_impl_walk w, const int axis, float t, float plane, bo
     return exit ? limit : x;
 }
 
-// Takes up the leaf's triangles and moves the walk out of it.
+// Makes the leaf's triangles pending, and moves the walk out through the exit face.
 void gpm_impl_cross_leaf(inout gpm_impl_walk w) {
     uint row = w.link >> 2u;
     uvec4 rows[3] = uvec4[3](gpm_impl_row(row), gpm_impl_row(row + 1u), gpm_impl_row(row + 2u));
@@ -276,7 +276,7 @@ bool gpm_impl_step(inout gpm_impl_walk w, bool any_hit) {
            (w.pending != GP_RAY_NONE || (w.link != GP_RAY_NONE && w.t_next <= w.t_max));
 }
 
-// One digit of counting in binary, where the digits are the signs of the axes with no motion.
+// One digit of a binary increment. The digits are the signs of `inverse` on the axes with no motion.
 void gpm_impl_flip(inout float reciprocal, inout bool carry) {
     if (carry && abs(reciprocal) == gpm_impl_huge) {
         reciprocal = -reciprocal;
@@ -284,9 +284,9 @@ void gpm_impl_flip(inout float reciprocal, inout bool carry) {
     }
 }
 
-// A ray that lies in a plane of the tree walks on its upper side, and would miss the edge of a
-// triangle that only touches the plane from below. So it walks once for each combination of sides.
-// Returns whether one is left to enter.
+// A ray that lies in a plane of the tree walks on the plane's upper side, and would miss the edge of a
+// triangle that only touches the plane from below. So such a ray walks once for each combination of
+// sides. This moves to the next combination, and returns false if none is left.
 bool gpm_impl_change_sides(inout gpm_impl_walk w, bool any_hit) {
     if (w.plane_gap > 0.0 || (any_hit && w.hit != GP_RAY_NONE)) {
         return false;

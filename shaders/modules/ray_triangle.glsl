@@ -5,8 +5,8 @@
 // distance of a triangle. The walk is an unbroken path through the leaves, so it cannot cross a
 // surface without meeting, in one of its leaves, a triangle that accepts: that makes it watertight.
 //
-// On a thin or edge-on triangle, rounding moves a hit a long way. So t and the weights are never
-// solved for separately: one follows from the other, and they move together. The walk takes them
+// On a thin or edge-on triangle, rounding moves a hit a long way. So t and the weights are never solved
+// for separately: one is derived from the other, so that both name the same point. The walk gets them
 // from two calls of the test, which must round alike. Hence `precise`, and fma spelled out.
 
 #include "modules/ray.glsl"
@@ -32,9 +32,9 @@ vec2 gpm_impl_nearest(vec2 from, vec2 to) {
     return vec2(along, gpm_impl_dot(point, point));
 }
 
-// The weights of a point in the triangle's plane, relative to the first corner. `along` and
-// `across` lie in that plane, parallel and perpendicular to ab. The first weight is fitted to what
-// the second leaves, and so makes up for its error.
+// The weights of a point in the triangle's plane, given relative to the first corner. `along` and
+// `across` lie in that plane, parallel and perpendicular to ab. The second weight is found first, and
+// the first is fitted to the remainder, which makes up for the second's error.
 vec2 gpm_impl_weights(vec3 point, vec3 ab, vec3 ac, vec3 along, vec3 across) {
     precise float y = gpm_impl_dot(point, across) / gpm_impl_dot(ac, across);
     precise float x = gpm_impl_dot(fma(vec3(-y), ac, point), along) / gpm_impl_dot(ab, along);
@@ -58,7 +58,7 @@ bool gpm_impl_graze(vec3 a, vec3 b, vec3 c, vec3 direction, float per_margin, ou
     precise vec3 pq = vec3(q - p, 0.0);
     precise vec3 pr = vec3(r - p, 0.0);
     weights = gpm_impl_weights(vec3(-p, 0.0), pq, pr, pq, vec3(-pq.y, pq.x, 0.0));
-    // As bits, a weight that is negative, or NaN for want of an area, is above 1.
+    // As bits, a weight is above 1 if it is negative, or NaN because the projection has no area.
     uvec2 bits = floatBitsToUint(weights);
     precise float sum = weights.x + weights.y;
     if (max(bits.x, bits.y) <= floatBitsToUint(1.0) && sum <= 1.0) {
@@ -111,7 +111,7 @@ bool gpm_impl_intersect(mat3 corners, vec3 normal, vec3 origin, vec3 direction, 
     if (!gpm_impl_graze(a, b, c, direction, per_margin, weights)) {
         return false;
     }
-    // The plane gives the better t, unless that names another point than the weights do.
+    // The t from the triangle's plane is more accurate, but is kept only if it agrees with the weights.
     precise vec3 point = fma(weights.xxx, ab, fma(weights.yyy, ac, a));
     precise vec3 gap = fma(vec3(-t), direction, point) * per_margin;
     precise float depth = gpm_impl_dot(point, direction) / gpm_impl_dot(direction, direction);

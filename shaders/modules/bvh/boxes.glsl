@@ -27,20 +27,19 @@ bool gpm_impl_touch(gpm_impl_box a, gpm_impl_box b) {
            b.low.x <= a.high.x && b.low.y <= a.high.y && b.low.z <= a.high.z;
 }
 
-// Whether it is the right way out, and no coordinate's bits are above `limit`.
+// Whether low <= high on every axis, and no coordinate's magnitude, as bits, is above `limit`.
 bool gpm_impl_is_box(gpm_impl_box box, uint limit) {
     return max(gpm_impl_largest_bits(box.low), gpm_impl_largest_bits(box.high)) <= limit &&
            gpm_impl_touch(box, box);
 }
 
-// With 0 in place of an infinity.
 vec3 gpm_impl_finite_part(vec3 v) {
     return mix(v, vec3(0.0), equal(floatBitsToUint(v) & 0x7FFFFFFFu, uvec3(gpm_impl_infinity)));
 }
 
-// Rounding moves a triangle's test by a share of its distance and a share of its size. A ray's test
-// of a box allows for the first, and this for the second, so no box hides a triangle that is hit.
-// Only a side that was infinite is so afterwards, and no two opposite sides are the same infinity.
+// Part of a triangle test's rounding error grows with the distance, and part with the triangle's size.
+// The ray-box test allows for the first and this padding for the second, so no box hides a triangle that
+// is hit. Finite sides stay finite, and opposite sides never end up as the same infinity.
 gpm_impl_box gpm_impl_padded(gpm_impl_box box) {
     const float share = 9.5367432e-7; // 2^-20
     vec3 low = gpm_impl_finite_part(box.low);

@@ -1,7 +1,7 @@
 // The nearest point of a BVH's triangles. Distances are compared as their squares, called keys.
 //
-// Nothing but a key is of the second power of a length, so no triangle is too large or too small.
-// Each candidate is a point of the triangle, so rounding never makes a sliver seem nearer than it is.
+// Vectors are rescaled before they are multiplied, so only keys can overflow or vanish, whatever the
+// triangle's size. Each candidate is a point of the triangle, so rounding never makes a sliver too near.
 
 #include "modules/bvh/cursor.glsl"
 
@@ -33,7 +33,8 @@ vec3 gpm_impl_rescaled(vec3 v) {
     return v * gpm_impl_scale_of(v);
 }
 
-// Corners are relative to the query. The same both ways round, so triangles that share an edge tie.
+// Improves `best` with an edge's nearest point. The corners are relative to the query. The arithmetic is
+// symmetric in `from` and `to`, so triangles that share the edge tie exactly.
 void gpm_impl_try_edge(inout gpm_impl_candidate best, mat3 corners, const int from, const int to) {
     vec3 along = gpm_impl_rescaled(corners[to] - corners[from]);
     precise vec3 ahead = corners[to] * along;
@@ -50,8 +51,8 @@ void gpm_impl_try_edge(inout gpm_impl_candidate best, mat3 corners, const int fr
     }
 }
 
-// The foot of the query on the triangle's plane, whose weights may be negative or NaN. It is measured
-// from the first corner, along axes that are square to each other even where the triangle has no area.
+// Projects the query onto the triangle's plane; the weights may be negative or NaN. The point is
+// measured from the first corner, along axes that stay perpendicular even if the triangle has no area.
 gpm_impl_candidate gpm_impl_foot(vec3 a, vec3 b, vec3 c, vec3 position) {
     vec3 ab = b - a;
     vec3 ac = c - a;
@@ -69,7 +70,7 @@ gpm_impl_candidate gpm_impl_foot(vec3 a, vec3 b, vec3 c, vec3 position) {
 
 gpm_impl_candidate gpm_impl_nearest_on(mat3 triangle, vec3 position) {
     mat3 corners = triangle - mat3(position, position, position);
-    // The nearest corner goes first, so that a far one costs no precision.
+    // Measure from the corner nearest to the query, since a distant corner would cost precision.
     vec3 far = vec3(gpm_impl_largest(corners[0]), gpm_impl_largest(corners[1]),
                     gpm_impl_largest(corners[2]));
     bool second = far.y < min(far.x, far.z);
@@ -92,8 +93,8 @@ gpm_impl_candidate gpm_impl_nearest_on(mat3 triangle, vec3 position) {
     return best;
 }
 
-// No point of a triangle is nearer than the least that its corners reach in one direction. Towards a
-// corner, that bound is far tighter than a box. The margins are for rounding.
+// A quick rejection. Along any direction, no point of a triangle is nearer than its nearest corner. With
+// the direction towards a corner, this bound is far tighter than a box. The margins are for rounding.
 bool gpm_impl_is_beyond(mat3 triangle, vec3 position, float bound) {
     mat3 corners = triangle - mat3(position, position, position);
     vec3 reaches = corners[0] * corners;
@@ -102,7 +103,7 @@ bool gpm_impl_is_beyond(mat3 triangle, vec3 position, float bound) {
     return farthest < 1e37 && least > 1e-30 && least * (least / reaches.x) > bound;
 }
 
-// With one step of Newton's method, so that the root of a square is exact on every GPU.
+// A square root, refined by one Newton step so that the root of a perfect square is exact on every GPU.
 float gpm_impl_root(float key) {
     float rough = sqrt(key);
     precise float root = rough + fma(-rough, rough, key) / max(2.0 * rough, 1e-30);

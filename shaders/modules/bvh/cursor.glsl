@@ -1,9 +1,9 @@
-// The way through a BVH, for every query. A query says which children of a node it wants, and the
-// cursor remembers those that must wait.
+// The BVH traversal that every query shares. A query says which children of a node it wants. The cursor
+// enters one, and keeps the other on a stack.
 //
-// They wait on a stack. Below the node where that is full, the cursor takes children in the order of
-// their node's marks, and comes back up by the links to parents. Each function takes one step and
-// has no loop, so invocations at different depths stay together.
+// Below the node where the stack fills up, the cursor visits children in the order given by the node's
+// marks, and climbs back by the links to parents. Each function takes one step and has no loop, so
+// invocations at different depths do not diverge.
 
 #include "modules/bvh/rows.glsl"
 
@@ -14,23 +14,23 @@
 #endif
 
 uint gpm_impl_stack[gpm_impl_STACK];
-uint gpm_impl_stack_used = 0u; // by a query whose hook is running
+uint gpm_impl_stack_used = 0u; // entries held by an outer query while its accept hook runs
 
 uint gpm_work_budget = 0xFFFFFFFFu;
 
-#define gpm_impl_DONE 0x40000000u // in place of GP_BVH_LEAF: the row's subtree is dealt with
+#define gpm_impl_DONE 0x40000000u // in a link, in place of GP_BVH_LEAF: this subtree is finished
 
 struct gpm_impl_cursor {
     uint link; // gpm_NONE at the end
     uint base;
-    uint bottom; // its part of the stack
+    uint bottom; // where this cursor's part of the stack starts
     uint depth;
     uint top;   // the node where the stack was full, or gpm_NONE
-    uint trail; // a bit for each level below that: whether both children were wanted
+    uint trail; // a bit for each level below `top`: whether both children were wanted
     uint octant;
 };
 
-// With a `bottom` of gpm_impl_STACK it needs no stack, so any number of such cursors can be alive.
+// A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once.
 gpm_impl_cursor gpm_impl_open(bool has_work, uint base, uint bottom, uint octant) {
     return gpm_impl_cursor(has_work ? 0u : gpm_NONE, base, bottom, bottom, gpm_NONE, 0u, octant);
 }
@@ -43,7 +43,7 @@ bool gpm_impl_at_item(gpm_impl_cursor c) {
     return c.link >> 30u == GP_BVH_LEAF >> 30u;
 }
 
-// Gives the item's row in the buffer, and is done with it.
+// Returns the current item's row in the buffer, and marks the item as finished.
 uint gpm_impl_take_item(inout gpm_impl_cursor c) {
     uint row = c.link - GP_BVH_LEAF;
     c.link = row | gpm_impl_DONE;
@@ -77,8 +77,8 @@ void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool seco
     c.link = child != gpm_NONE ? child : c.link | gpm_impl_DONE;
 }
 
-// Up one level, and on to the sibling if that waits. Levels that have left the trail count as
-// waiting, which is safe, since an item's own test is exact.
+// Climbs one level, or moves to the sibling if that is still to be visited. Levels that were shifted out
+// of the trail count as having such a sibling. That is safe, since each item's own test is exact.
 void gpm_impl_climb(inout gpm_impl_cursor c) {
     uint parent = gpm_impl_row(c.base + c.link - gpm_impl_DONE).w;
     bool is_second = (parent & 1u) != 0u;

@@ -48,7 +48,7 @@ vec3 gpm_impl_unit(vec3 v) {
     return gpm_impl_largest(v) > 0.0 ? normalize(v * gpm_impl_scale_of(v)) : vec3(0.0);
 }
 
-// Not fused, so that equal edges give exactly 0.
+// `precise` keeps the cross product from being fused, so that two equal edges give exactly 0.
 vec3 gpm_impl_normal_of(mat3 corners) {
     vec3 ab = corners[1] - corners[0];
     vec3 ac = corners[2] - corners[0];

@@ -1,9 +1,9 @@
 // A ray against a box, and against a triangle.
 //
-// A triangle is projected along the ray, which becomes the origin of a plane (Woop, Benthin and Wald
-// 2013, "Watertight ray/triangle intersection"). A vertex lands on the same point in every triangle
-// that has it, and the side of each edge that the origin is on is then decided exactly. So the
-// projected mesh has no gaps and no overlaps. Hence `precise` throughout.
+// A triangle is projected along the ray, so that the ray becomes the origin of a plane (Woop, Benthin
+// and Wald 2013, "Watertight ray/triangle intersection"). A vertex lands on the same point in every
+// triangle that shares it, and the origin's side of each edge is decided exactly. So the projected mesh
+// has no gaps and no overlaps. This depends on identical rounding, hence `precise` throughout.
 
 #include "modules/bvh/boxes.glsl"
 
@@ -11,7 +11,7 @@
 struct gpm_impl_ray {
     vec3 origin;
     vec3 inverse; // of the scaled direction
-    vec3 to_x;    // the projection. Each has two components of the scaled direction, and a zero.
+    vec3 to_x;    // the projection's axes. Each has two components of the scaled direction, and a zero.
     vec3 to_y;
     float depth_per_t;
 };
@@ -44,12 +44,12 @@ uint gpm_impl_octant(gpm_impl_ray ray) {
     return down.x | down.y << 1u | down.z << 2u;
 }
 
-// A little more than the depth, for all that rounding can do to two of them.
+// A slightly larger depth, which covers the rounding of both depths in a comparison.
 float gpm_impl_beyond(float depth) {
     return max(depth * 1.000004, depth * 0.999996);
 }
 
-// The depths at which the ray enters and leaves a slab; an empty one it leaves first.
+// The depths at which the ray enters and leaves a slab. For an empty slab, the exit is before the entry.
 vec2 gpm_impl_slab(gpm_impl_ray ray, gpm_impl_box box, const int axis) {
     precise vec2 depths =
         (vec2(box.low[axis], box.high[axis]) - ray.origin[axis]) * ray.inverse[axis];
@@ -65,14 +65,14 @@ bool gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_box box, vec2 limits, out float
     return entry <= gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)));
 }
 
-// Not fused, so that a corner that the ray aims at lands exactly on the origin.
+// `precise` prevents fusing, so a corner that the ray aims at lands exactly on the origin.
 vec3 gpm_impl_project(mat3 corners, vec3 onto) {
     mat3 by_axis = transpose(corners);
     precise vec3 sums = by_axis[0] * onto.x + by_axis[1] * onto.y + by_axis[2] * onto.z;
     return sums;
 }
 
-// What rounding takes from a * b (Dekker 1971). Not all drivers fuse an fma, which would give it.
+// The rounding error of a * b (Dekker 1971). An fma would give it, but not all drivers really fuse one.
 vec3 gpm_impl_product_error(vec3 a, vec3 b) {
     vec3 a_high = uintBitsToFloat(floatBitsToUint(a) & 0xFFFFF000u);
     vec3 b_high = uintBitsToFloat(floatBitsToUint(b) & 0xFFFFF000u);
@@ -82,8 +82,8 @@ vec3 gpm_impl_product_error(vec3 a, vec3 b) {
     return error;
 }
 
-// Twice the area that each edge spans with the origin, by the opposite corner, up to a common factor.
-// Signs are exact and sizes precise, at any scale and however thin the triangle is.
+// For each corner, twice the area between the origin and the opposite edge, up to a common factor. The
+// signs are exact and the sizes accurate, at any scale and however thin the triangle is.
 vec3 gpm_impl_exact_areas(vec3 x, vec3 y) {
     float scale = gpm_impl_scale_of(max(abs(x), abs(y)) * 1e-18 + 1e-37);
     precise vec3 u = x * scale;
@@ -102,10 +102,10 @@ bool gpm_impl_signs_differ(vec3 v) {
     return gpm_impl_least(v) < 0.0 && gpm_impl_least(-v) < 0.0;
 }
 
-// An origin on an edge counts as moved by (e, e * e), for an e as small as you like (Edelsbrunner and
-// Muecke 1990, "Simulation of simplicity"). That puts it in exactly one triangle of those that meet.
-// Gives 1 if the ray leaves through the triangle's counter-clockwise side, -1 if it enters there, and 0
-// if it does not cross.
+// Returns 1 if the ray leaves through the triangle's counter-clockwise side, -1 if it enters there, and
+// 0 if it does not cross. An origin on an edge counts as moved by (e, e * e), for an infinitesimal e
+// (Edelsbrunner and Muecke 1990, "Simulation of simplicity"), so it lies in exactly one of the triangles
+// that meet there.
 int gpm_impl_crossing(gpm_impl_ray ray, vec3 areas, vec3 x, vec3 y) {
     vec3 sides = mix(areas, y.yzx - y.zxy, equal(areas, vec3(0.0)));
     sides = mix(sides, x.zxy - x.yzx, equal(sides, vec3(0.0)));
@@ -113,7 +113,7 @@ int gpm_impl_crossing(gpm_impl_ray ray, vec3 areas, vec3 x, vec3 y) {
     return dot(gpm_impl_main_axis(ray.inverse).zxy, ray.to_x) > 0.0 ? turn : -turn;
 }
 
-// The t of the point with those weights. It is exact for a triangle that faces along the axis.
+// The t of the point with those weights. It is exact for a triangle perpendicular to the main axis.
 float gpm_impl_t_at(gpm_impl_ray ray, mat3 corners, vec3 weights) {
     vec3 axis = gpm_impl_main_axis(ray.inverse);
     vec3 heights = axis * corners;
@@ -135,12 +135,12 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     t = 0.0;
     weights = vec2(0.0);
     crossing = 0;
-    // Asked of the factors, since a compiler may assume that no product overflows.
+    // Test the factors for size, since a compiler may assume that no product overflows.
     bool overflows = gpm_impl_largest(max(abs(x), abs(y))) > 1e18;
     if (gpm_impl_signs_differ(areas) && !overflows) {
         return false;
     }
-    // A rounded area has the right sign or none, but not always the right size.
+    // A rounded area has the right sign or is 0, but its size may be far off.
     if (overflows || gpm_impl_least(abs(areas)) < 1e-30 ||
         gpm_impl_largest(products) > 4.0 * gpm_impl_largest(areas)) {
         areas = gpm_impl_exact_areas(x, y);

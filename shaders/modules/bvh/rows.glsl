@@ -1,4 +1,4 @@
-// A BVH's buffer. `base` is the first row of a mesh's copy, or 0.
+// Reads a BVH's buffer: see layout.h. In these files, `base` is the first row of a mesh's copy, or 0.
 
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
@@ -18,14 +18,15 @@ layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block
 
 // Whether the buffer is a BVH of one of those kinds, and has not lost its memory.
 bool gpm_impl_holds(uint kinds) {
-    // llvmpipe runs loops for the lanes that no invocation fills, and gives those zeros except from a
-    // constant address. A node of zeros is its own child, so they must not see the tag.
+    // llvmpipe also runs loops in lanes that hold no invocation, where a load gives zeros unless its
+    // address is constant. A node of zeros is its own child, so those lanes would loop forever if they
+    // saw the tag. The opaque address hides it from them.
     uint tag = gpm_impl_row(gp_opaque(uint(GP_BVH_HEADER_TAG / 4)))[GP_BVH_HEADER_TAG % 4];
     kinds = tag == uint(gpm_impl_TAG) ? kinds : 0u;
     return (gpm_impl_header(GP_BVH_HEADER_KIND) & kinds) != 0u;
 }
 
-// Whether a query that has ended can be believed.
+// Whether a finished query's result can be trusted: no loop was cut, and the buffer is a valid BVH.
 bool gpm_impl_is_sound(uint kinds) {
     return gp_loops_are_whole() && gpm_impl_holds(kinds);
 }
@@ -54,7 +55,7 @@ uint gpm_impl_item_row(uint kind, uint index) {
     return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(kind) * index;
 }
 
-// Of the item at that row: gpm_NONE if it is never found.
+// The index of the item at that row, or gpm_NONE for an item that no query may find.
 uint gpm_impl_index_at(uint row) {
     return gpm_impl_row(row + 1u).w;
 }
@@ -66,7 +67,7 @@ gpm_impl_box gpm_impl_item_box(uint row) {
     return gpm_impl_box(gpm_impl_floats(row).xyz, gpm_impl_floats(row + 1u).xyz);
 }
 
-// The parts of the instance at that row. A vector times a matrix of rows is their product.
+// Parts of the instance at that row. Matrices hold rows as GLSL columns, so apply them as `v * rows`.
 mat3x4 gpm_impl_transform_rows(uint row) {
     return gpm_impl_three_rows(row + 2u);
 }

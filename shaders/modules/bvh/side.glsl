@@ -1,8 +1,8 @@
-// The side of a point, from the signed crossings of six rays: both ways along each axis.
+// Whether a point is inside a mesh, from the signed crossings of six rays: both ways along each axis.
 //
-// In a closed mesh that is wound one way they all count its winding number, which is 0 outside. If it
-// is wound anyhow, they still agree on being odd or even. Where they agree on neither the mesh has
-// holes, and the point is inside if most of the rays see a surface around it.
+// In a closed mesh with consistent winding, every ray's count is the point's winding number, which is 0
+// outside. With mixed winding, the counts are still all odd or all even. If some are odd and some even,
+// the mesh has holes, and the point is inside if most of the counts are not 0.
 
 #include "modules/bvh/trace.glsl"
 

@@ -3,7 +3,7 @@
 #include "modules/bvh/cursor.glsl"
 #include "modules/bvh/ray_tests.glsl"
 
-// A kernel that knows the kind of its BVH does without the code for the other.
+// A kernel that knows its BVH's kind defines this as that kind, which drops the code for the other.
 #ifndef gpm_impl_TRACED
 #define gpm_impl_TRACED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
 #endif
@@ -32,7 +32,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #define gpm_impl_CLOSEST 0
 #define gpm_impl_ANY 1
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
-#define gpm_impl_SIDE 3 // the same, with no hook: for side.glsl
+#define gpm_impl_SIDE 3 // like ALL, but without the accept hook: for side.glsl
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
@@ -43,7 +43,7 @@ struct gpm_impl_trace {
     uint crossings;
     int winding;
 
-    uint instance; // that the cursor is in; gpm_NONE while it is among the instances
+    uint instance; // the one that the cursor is inside; gpm_NONE in the tree of instances
     float flat_t;  // in a flat instance, where the ray meets its plane; otherwise +inf
     gpm_impl_cursor among_instances;
     vec3 origin; // in the world
@@ -86,7 +86,7 @@ bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
     return t < hit.t || (t == hit.t && lower);
 }
 
-// A triangle that is never found is all zeros, so it has no area.
+// A triangle that no query may find needs no check: it is stored as zeros, so it has no area.
 void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
     float t;
     vec2 weights;
@@ -118,8 +118,8 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
     }
 }
 
-// The ray meets a flat instance at one point, where a whole line of the mesh lands. This makes that
-// line the ray, and every triangle on it is then hit at the same t. Gives whether that is within limits.
+// The ray meets a flat instance at one point, onto which a whole line of the mesh is flattened. That
+// line becomes the ray, and all triangles on it are hit at one t. Returns whether that t is in range.
 bool gpm_impl_meet_plane(inout gpm_impl_trace r, vec3 flattened, inout vec3 origin, inout vec3 direction) {
     float speed = dot(flattened, direction);
     r.flat_t = -dot(flattened, origin) / speed + 0.0;

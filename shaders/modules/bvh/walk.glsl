@@ -1,10 +1,10 @@
-// Walks over the items whose boxes a box or a ray touches. They take children in the order of their
-// node's marks, with a stack or without.
+// Walks over the items whose boxes a box or a ray touches. Children are always visited in the order
+// given by the node's marks, so the order is the same with or without a stack.
 
 #include "modules/bvh/cursor.glsl"
 #include "modules/bvh/ray_tests.glsl"
 
-// A host's walks may nest, so they do without the one stack.
+// A host's walks may nest, and there is only one stack, so by default a walk does not use it.
 #ifndef gpm_impl_WALK_BOTTOM
 #define gpm_impl_WALK_BOTTOM gpm_impl_STACK
 #endif
@@ -52,7 +52,7 @@ bool gpm_impl_wants(gpm_walk walk, gpm_impl_box box) {
     return gpm_impl_reaches(walk.impl_ray, box, limits, entry);
 }
 
-// Passes a node and moves on. Returns whether there is more.
+// Advances the walk by at most one node. Returns whether there is more.
 bool gpm_impl_walk_on(inout gpm_walk walk) {
     if (walk.impl_broken) {
         return false;
@@ -87,8 +87,8 @@ void gpm_impl_end_body(inout gpm_walk walk) {
     walk.impl_broken = false;
 }
 
-// The inner loop runs once at most, and declares the item. It expands among the host's macros, so all
-// its names have the prefix.
+// The inner loop runs at most once, and is there to declare the item. This macro expands where the
+// host's macros are defined, so every name in it has the prefix.
 #define gpm_for_each(walk, name)                                                                   \
     while (gpm_impl_walk_on(walk))                                                                 \
         for (gpm_item name; gpm_impl_offer(walk, name); gpm_impl_end_body(walk))

@@ -12,7 +12,7 @@ uint gpm_cell_count() {
     return gpm_impl_header(GP_HEADER_CELL_COUNT);
 }
 
-// NVIDIA turns a computed component into a jump table, so this selects.
+// Selects with ?:, because NVIDIA compiles a variable component index into a jump table.
 uint gpm_cell_start(uint cell) {
     uvec4 quad = gpm_impl_row(gpm_impl_table() + (cell >> 2));
     uint low = (cell & 1u) == 0u ? quad.x : quad.y;
@@ -58,7 +58,7 @@ uint gpm_cell(vec3 position) {
     return gpm_impl_cell_number(gpm_impl_cell_at(gpm_impl_place(gpm_impl_wrap(position))));
 }
 
-// A slot near the position.
+// The slot of some point near the position, by which the library orders queries.
 uint gpm_impl_locate(vec3 position) {
     return min(gpm_cell_start(gpm_cell(position)), max(gpm_point_count(), 1u) - 1u);
 }

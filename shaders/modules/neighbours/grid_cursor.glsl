@@ -5,10 +5,10 @@
 
 #include "modules/neighbours/grid_cells.glsl"
 
-// Rows are named by their offset in y and z from the home cell, mirrored so that +1 is the nearer.
+// A row is named by its offset in y and z from the home cell, mirrored so that +1 is the nearer side.
 struct gpm_impl_cursor {
     vec3 place;
-    float slack; // in cells: more than rounding can have moved the query and a point together
+    float slack; // in cells: an upper bound on the rounding of the query's place plus a point's
     ivec3 home;
     ivec2 mirror;
     int inner; // the shell: cells more than `inner` steps from home, and at most `outer`
@@ -49,7 +49,7 @@ gpm_impl_cursor gpm_impl_start_at(vec3 place) {
 
 #ifdef gpm_impl_MAY_WRAP
 
-// The steps whose cells end within half a period. The last cell may be two wide.
+// How many steps from home stay within half a period of the query. The last cell may be two cells wide.
 float gpm_impl_sure_along(float period, float from_home) {
     return period == 0.0 ? 1e9 : 0.499 * period * gpm_impl_cells_per_unit() - abs(from_home) - 2.0;
 }
@@ -73,7 +73,7 @@ gpm_impl_cursor gpm_impl_start_from(vec3 position, uint image, vec3 shift) {
 
 #define gpm_impl_start(position) gpm_impl_start_from(position, 0u, vec3(0.0))
 
-// Images come in one order whatever the bound.
+// Restarts from the query's next image in reach, if any. Their order does not depend on the bound.
 void gpm_impl_next_image(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
     if (gpm_impl_is_periodic()) {
         uint images = gpm_impl_images_in_reach(search.position, search.bound);
@@ -93,21 +93,22 @@ void gpm_impl_next_image(inout gpm_impl_search search, inout gpm_impl_cursor cur
 
 #endif
 
-// The radius, in cells, of a ball that holds every point below the bound. The small length covers
-// squares that underflow.
+// The radius, in cells, of a ball that holds every point whose key is below the bound. The 2e-19 covers
+// distances whose squares underflow.
 float gpm_impl_reach(gpm_impl_cursor cursor, uint bound) {
     float radius = sqrt(uintBitsToFloat(bound - 1u)) * 1.00001 + 2e-19;
     return min(radius * gpm_impl_cells_per_unit() + cursor.slack, 268435456.0);
 }
 
-// Orders of a search. The first two are how many steps the first shell reaches; a bound that will
-// not shrink gains nothing from small shells, and takes all the rest as one.
+// The orders in which a search can visit cells. The first two values are also how many steps the first
+// shell reaches. ANY_ORDER takes all remaining cells as one shell, since small shells gain nothing once
+// the bound has stopped shrinking.
 #define gpm_impl_NEAREST_FIRST 0
 #define gpm_impl_NEAR_FIRST 1
 #define gpm_impl_ANY_ORDER 2
 
-// Opens the next shell, or ends the search if the ball is covered. Unless any order will do, the
-// shells and the switch to a scan do not depend on the bound.
+// Opens the next shell, or ends the search if the shells so far cover the ball. Except with ANY_ORDER,
+// neither the shells nor the switch to a scan of all points depend on the bound.
 void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cursor, int order) {
     float reach = gpm_impl_reach(cursor, search.bound);
     ivec3 down = cursor.home - gpm_impl_cell_at(cursor.place - reach);
@@ -143,7 +144,7 @@ int gpm_impl_zigzag(int offset, int ahead, int behind) {
     return preferred != 0 ? preferred : other;
 }
 
-// After a shell's last row, this comes back to (0, 0).
+// After a shell's last row, the row returns to (0, 0).
 void gpm_impl_next_row(inout gpm_impl_cursor cursor) {
     int next_layer = gpm_impl_zigzag(cursor.row.y, cursor.ahead.y, cursor.behind.y);
     cursor.row.x = gpm_impl_zigzag(cursor.row.x, cursor.ahead.x, cursor.behind.x);
@@ -154,7 +155,8 @@ ivec2 gpm_impl_row_cell(gpm_impl_cursor cursor) {
     return cursor.home.yz + cursor.row * cursor.mirror;
 }
 
-// Border cells reach outwards without end, so no gap is claimed to the home row's own layers.
+// Limits the row to the cells that the ball touches. Border cells extend outwards without end, so the
+// query may lie outside its home cell. The gap is therefore taken as 0 on an axis where the offset is 0.
 void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
     vec2 to_face = vec2(gpm_impl_row_cell(cursor)) - cursor.place.yz;
     vec2 gap = mix(max(to_face, -1.0 - to_face), vec2(0.0), equal(cursor.row, ivec2(0)));
@@ -169,7 +171,7 @@ void gpm_impl_clip_row(inout gpm_impl_cursor cursor, uint bound) {
     }
 }
 
-// Takes the row's next cells: up to the hole that the earlier shells leave, or to the table's end.
+// Takes the row's next cells, up to the hole (cells that earlier shells covered) or the table's end.
 void gpm_impl_take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
     int hole = max(abs(cursor.row.x), abs(cursor.row.y)) <= cursor.inner ? cursor.inner : -1;
     int beyond_hole = max(cursor.x, cursor.home.x + hole + 1);
@@ -213,8 +215,9 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
-// A bucket also holds the points of other cells, and a scan those of the shells before it. Far from
-// home, a periodic grid has points that are nearer to another image.
+// Whether the point counts in the current range, so that none is met twice. A hashed bucket also holds
+// other cells' points, a scan repeats the earlier shells, and far from home a periodic grid has points
+// that are nearer to another image.
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
 #ifdef gpm_impl_MAY_WRAP

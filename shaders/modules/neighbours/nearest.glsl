@@ -1,11 +1,11 @@
-// The exact k nearest. The candidates are a short sorted list in registers, which starts as blanks
-// at the search's bound. A larger k takes several rounds, each of which searches for the next
-// nearest beyond the last: that is several times faster than one long list, or a heap, in memory.
+// The exact k nearest. The candidates are a short sorted list in registers, which starts as blanks whose
+// key is the search's bound. A larger k takes several rounds, each of which finds the nearest points
+// beyond those of the round before. That is several times faster than a long list or a heap in memory.
 
 #define gpm_impl_ROUNDS ((gpm_MAX_K + gpm_impl_LONGEST - 1) / gpm_impl_LONGEST)
 #define gpm_impl_SHARE ((gpm_MAX_K + gpm_impl_ROUNDS - 1) / gpm_impl_ROUNDS)
 
-// The list's length. Each step over it is written out, to keep it in registers.
+// The list's length. Every loop over the list is unrolled, to keep it in registers.
 #if gpm_impl_SHARE <= 16
 #define gpm_impl_ROOM ((gpm_impl_SHARE + 3) / 4 * 4)
 #else
@@ -25,8 +25,8 @@ void gpm_impl_clear(uint k, uint bound) {
     gpm_impl_indices[gpm_impl_ROOM] = gpm_NONE;
 }
 
-// Place i takes its better neighbour, or the new point, or stays as it is. NVIDIA makes two moves of
-// the index here, and four of nested selections.
+// Place i takes the entry at i + 1, or the new point, or stays as it is. NVIDIA compiles the two `if`s
+// into two moves of the index, whereas nested ?: would take four.
 #define gpm_impl_INSERT(i)                                                                         \
     if (key < gpm_impl_keys[i]) gpm_impl_indices[i] = index;                                       \
     if (key < gpm_impl_keys[i + 1u]) gpm_impl_indices[i] = gpm_impl_indices[i + 1u];               \
@@ -43,13 +43,13 @@ void gpm_impl_replace_worst(uint key, uint index) {
     gpm_impl_keys[place + 1u] = gpm_impl_keys[place];                                              \
     gpm_impl_indices[place + 1u] = gpm_impl_indices[place]
 
-// A blank comes in at the list's start.
+// Shifts the list one place towards its end, and puts a blank at its start.
 void gpm_impl_drop_last() {
     GP_UNROLL(i, gpm_impl_PUSH_BACK(gpm_impl_PLACE(i)))
     gpm_impl_indices[0] = gpm_NONE;
 }
 
-// Blanks push the nearest to the list's end.
+// Shifts a list of k entries until the nearest is in the last place, where gpm_impl_PLACE expects it.
 void gpm_impl_rank(uint k) {
     for (uint size = k; size < uint(gpm_impl_ROOM); size++) {
         gpm_impl_drop_last();
@@ -62,8 +62,8 @@ void gpm_impl_rank(uint k) {
 
 // ---- One search ----
 
-// Earlier rounds gave every point with a key below `least`, and the first `ties` with that key. A
-// cursor meets points in one order whatever the bound, so a count is enough to name those.
+// Earlier rounds returned every point with a key below `least`, and the first `ties` points with exactly
+// that key. A cursor meets points in the same order whatever the bound, so a count identifies them.
 struct gpm_impl_given {
     uint least;
     uint ties;
@@ -74,8 +74,8 @@ uint gpm_impl_mark_if_wanted(gpm_impl_search search, uint least, uint slot, uint
     return key - least < search.bound - least ? mark : 0u;
 }
 
-// A bit for each of up to 32 slots whose key is from `least` up to the bound. Marking first and
-// inserting after lets a subgroup insert as often as its busiest member, not once for every slot.
+// A bit for each of up to 32 slots whose key is at least `least` and below the bound. By marking first,
+// a subgroup runs the insertion only as often as its busiest lane needs it, not once for every slot.
 uint gpm_impl_mark(gpm_impl_search search, uint least, uint size) {
     uint marks = 0u;
     for (uint i = 0u; i < size; i += 4u) {
@@ -103,7 +103,8 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
     }
 }
 
-// Nothing can beat a list that is all at the least key, which ends the search among duplicates.
+// Runs one search. It ends early once all k keys equal `given.least`, since no point can then do better.
+// That keeps it short among many duplicates.
 void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, uint skip) {
     gpm_impl_cursor cursor = gpm_impl_start(search.position);
     gpm_impl_clear(k, search.bound);
@@ -126,7 +127,7 @@ struct gpm_impl_rounds {
     gpm_impl_search start; // what each search starts from; ended once no point is left to find
     uint skip;
     gpm_impl_given given;
-    uint guess; // a bound that will most likely do for the next round, or else the start's
+    uint guess; // a bound that is probably large enough for the next round, or else start.bound
     bool complete;
 };
 
@@ -135,8 +136,8 @@ gpm_impl_rounds gpm_impl_begin_rounds(vec3 position, float max_radius, uint skip
     return gpm_impl_rounds(start, skip, gpm_impl_given(0u, 0u), start.bound, true);
 }
 
-// Searches as far as the guess, and then drops it. Gives whether to search again: the guess held
-// fewer than k points, and there is work left to look beyond it.
+// Searches with the guess as its bound, then discards the guess. Returns whether to search again: that
+// is when fewer than k points lay within the guess, and the budget has work left to look beyond it.
 bool gpm_impl_search_within_guess(inout gpm_impl_rounds rounds, uint k) {
     gpm_impl_search search = rounds.start;
     search.bound = rounds.guess;
@@ -149,14 +150,15 @@ bool gpm_impl_search_within_guess(inout gpm_impl_rounds rounds, uint k) {
     bool ran_out_of_work = !search.ended || (guess_was_low && !again);
 
     rounds.complete = rounds.complete && !ran_out_of_work;
-    // No one search can use up the most that `work` holds, but many rounds together could.
+    // The default budget is renewed for each search: one cannot exhaust `work`, but many rounds could.
     rounds.start.work = gpm_work_budget == GP_DEFAULT_WORK_BUDGET ? rounds.start.work : search.work;
     rounds.start.ended = short_of_k && !again;
     rounds.guess = rounds.start.bound;
     return again;
 }
 
-// Sets the list's points aside as given. The next round's seldom spread twice as far as they did.
+// Records the list's points as given, and guesses the next round's bound: the keys of one round seldom
+// span more than twice the range of the round before.
 void gpm_impl_move_past_list(inout gpm_impl_rounds rounds) {
     uint worst = gpm_impl_keys[0];
     uint ties = worst == rounds.given.least ? rounds.given.ties : 0u;
@@ -168,8 +170,8 @@ void gpm_impl_move_past_list(inout gpm_impl_rounds rounds) {
     rounds.given = gpm_impl_given(worst, ties);
 }
 
-// Ranks the next k points, where k is at most the list's room, and less only in the last round.
-// The first round has no guess. A loop, not a second call, keeps the code to one copy of the search.
+// Finds and ranks the next k points. k is the list's room, or less in the last round. The first round
+// has no guess. The retry is a loop, since a second call would inline a second copy of the search.
 void gpm_impl_next_round(inout gpm_impl_rounds rounds, uint k) {
     bool again;
     do {
@@ -198,7 +200,7 @@ struct gpm_nearest {
         result.count += uint(gpm_impl_RANKED_INDEX(i) != gpm_NONE);                                \
     }
 
-// With one round, `first` is a constant, and so are the places that the ranks go to.
+// With one round, `first` is a constant, so the result's arrays are written at constant indices.
 #define gpm_impl_EACH_ROUND(first, k)                                                              \
     for (int first = 0; first < (gpm_impl_ROUNDS > 1 ? k : 1); first += gpm_impl_ROOM)
 
@@ -207,7 +209,7 @@ gpm_nearest gpm_find_nearest(vec3 position, uint k, float max_radius, uint skip)
     gpm_impl_rounds rounds = gpm_impl_begin_rounds(position, max_radius, skip);
     gpm_nearest result;
     result.count = 0u;
-    // An opaque bound keeps the rounds a loop.
+    // The opaque limit keeps the compiler from unrolling the rounds.
     gpm_impl_EACH_ROUND(first, int(gp_opaque(uint(gpm_MAX_K)))) {
         gpm_impl_next_round(rounds, uint(clamp(wanted - first, 0, gpm_impl_ROOM)));
         GP_UNROLL(i, gpm_impl_REPORT(i))

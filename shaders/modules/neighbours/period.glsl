@@ -1,7 +1,7 @@
-// Periodic space. A search goes through the grid once for each image of its query that is in reach,
-// and takes a point only in the pass that brings it nearest.
+// Periodic space. A search goes through the grid once for each image of its query that is in reach, and
+// accepts a point only from the image that is nearest to that point.
 
-// Whether the grid is periodic. In the library's own kernels, it is.
+// Whether the grid is periodic. The library's own kernels include this file only for grids that are.
 bool gpm_impl_is_periodic() {
 #ifdef gpm_impl_TAG
     return gpm_impl_header(GP_HEADER_PERIODIC) != 0u;
@@ -10,7 +10,7 @@ bool gpm_impl_is_periodic() {
 #endif
 }
 
-// Both are 0 along an axis that does not wrap.
+// The period and its reciprocal are both 0 along an axis that does not wrap.
 vec3 gpm_impl_period() {
     return uintBitsToFloat(gpm_impl_header3(GP_HEADER_PERIOD));
 }
@@ -33,7 +33,7 @@ float gpm_impl_wrap_axis(float x, float low, float high, float period, float per
     return period == 0.0 || (x >= low && x < high) ? x : inside;
 }
 
-// The image of a position that lies within the bounds. To wrap that again changes nothing.
+// Moves a position into the bounds by whole periods. Wrapping the result again changes nothing.
 vec3 gpm_impl_wrap(vec3 position) {
     if (gpm_impl_is_periodic()) {
         vec3 low = gpm_impl_period_start();
@@ -72,7 +72,8 @@ uint gpm_impl_nearest_image(vec3 delta) {
            9u * gpm_impl_nearest_digit(delta.z, period.z);
 }
 
-// The bit of the digit that a point at this end of the period has, if it can be below the bound.
+// A mask with bit (digit * weight) set, for the digit of the image nearest to this end of the period.
+// The digit is 0 if no point there can have a key below the bound.
 uint gpm_impl_digit_bit(float to_end, float period, uint bound, uint weight) {
     precise float gap = abs(to_end) - period;
     precise float gap2 = gap * gap;
@@ -85,8 +86,8 @@ uint gpm_impl_digit_bits(float to_low, float to_high, float period, uint bound, 
            gpm_impl_digit_bit(to_high, period, bound, weight);
 }
 
-// A bit for each image that can be nearest to a point with a key below the bound. The product has
-// one for every choice of digits.
+// A bit for each image that can be the nearest to a point with a key below the bound. Multiplying the
+// three axes' masks sets one bit for every combination of their digits.
 uint gpm_impl_images_in_reach(vec3 position, uint bound) {
     precise vec3 to_low = gpm_impl_period_start() - position;
     precise vec3 to_high = gpm_impl_period_end() - position;

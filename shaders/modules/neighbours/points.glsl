@@ -1,7 +1,7 @@
 // What the grid and the point tree share: sorted points, and the state of a search among them.
 //
-// Each structure adds a cursor, which hands out the ranges of slots that may hold a point within
-// the search's bound. The walks and the k-nearest search are written once, against that.
+// Each structure adds a cursor, which hands out the ranges of slots that may hold a point within the
+// search's bound. The walks and the k-nearest search are written once, and work with either cursor.
 
 #include "modules/neighbours/points.h"
 #include "modules/stored_rows.glsl"
@@ -56,19 +56,19 @@ uint gpm_index(uint slot) {
     return gpm_impl_record(slot).w;
 }
 
-// The quad at which the cell starts, or the nodes, begin.
+// The first quad of the table: a grid's cell starts, or a tree's nodes.
 uint gpm_impl_table() {
     return gpm_impl_header(GP_HEADER_TABLE_QUAD);
 }
 
-// On the bits, since a compiler may assume that there is no NaN.
+// Tests the bits, since a compiler may assume that there is no NaN.
 bool gpm_impl_finite(vec3 position) {
     uvec3 magnitude = floatBitsToUint(position) & 0x7FFFFFFFu;
     return max(magnitude.x, max(magnitude.y, magnitude.z)) < gpm_impl_INFINITY_BITS;
 }
 
-// A squared length as a key: its bits, which order as it does, even where it overflows. One
-// rounding for points and boxes makes a box's key a true lower bound for the points inside.
+// A key is the bits of a squared length, which sort as the length does, even if it overflows. Points and
+// boxes are rounded by this same code, so a box's key is a true lower bound for the points inside.
 uint gpm_impl_key(vec3 delta) {
     precise float length2 = delta.x * delta.x + delta.y * delta.y + delta.z * delta.z;
     return floatBitsToUint(length2);
@@ -109,21 +109,21 @@ vec3 gpm_impl_delta(gpm_impl_search search, vec3 point) {
 #define gpm_impl_delta(search, point) ((point) - search.position)
 #endif
 
-// Whether a cursor should take another step towards a range; pays for the step.
+// Whether the cursor should take another step towards a range. If so, charges it to the work budget.
 bool gpm_impl_keep_looking(inout gpm_impl_search search) {
     bool look = search.slot >= search.end && search.work > 0 && !search.ended;
     search.work -= look ? 1 : 0;
     return look;
 }
 
-// Makes a range current, as far as the budget pays for it.
+// Makes a range of slots current and charges it to the work budget, cutting it short if that runs out.
 void gpm_impl_take(inout gpm_impl_search search, uint first, uint end) {
     search.work -= int(end - first);
     search.slot = first;
     search.end = end - uint(max(-search.work, 0));
 }
 
-// Whether a search that has ended can be believed.
+// Whether a finished search's result can be trusted: no loop was cut, and the right buffer is bound.
 bool gpm_impl_is_sound() {
     return gp_loops_are_whole() && gpm_impl_is_bound();
 }

@@ -28,14 +28,14 @@
 #define GP_HEADER_TAG 17         // no kernel writes it
 
 // A grid whose bounds are derived has a box that holds all its points but a few strays.
-#define GP_HEADER_SEARCH_BOX 18 // whether far queries should
+#define GP_HEADER_SEARCH_BOX 18 // whether queries far outside the cells should use that box
 #define GP_HEADER_BOX_LOW 20
 #define GP_HEADER_STRAY_COUNT 23
 #define GP_HEADER_BOX_HIGH 24
 
 // A periodic grid wraps from its origin to the period's end. Along other axes the period is 0.
 #define GP_HEADER_PERIOD 28
-#define GP_HEADER_PERIODIC 31 // whether any axis is
+#define GP_HEADER_PERIODIC 31 // whether any axis wraps
 #define GP_HEADER_PERIOD_END 32
 #define GP_HEADER_PER_PERIOD 36
 

@@ -3,12 +3,12 @@
 // the boxes of both children. In place of a stack, bit h of one word says that the sibling of the
 // current subtree's ancestor of 2^h leaves is still to be visited.
 
-// The tree's first slots are a tree too, whose boxes may be larger than they need be.
+// A kernel may search only the first slots. They form a tree too, though its boxes may be too large.
 #ifndef gpm_impl_SEARCHED_SLOTS
 #define gpm_impl_SEARCHED_SLOTS gpm_point_count()
 #endif
 
-// Is told of each subtree that the cursor enters, and gives whether any one point can stand for it.
+// A hook, called for each subtree entered. If it returns true, only the subtree's first point is taken.
 #ifndef gpm_impl_ONE_WILL_DO
 #define gpm_impl_ONE_WILL_DO(search, first, size) false
 #endif
@@ -62,7 +62,7 @@ void gpm_impl_backtrack(inout gpm_impl_cursor cursor) {
     cursor.sibling_key = 0u;
 }
 
-// The nearer child always comes first.
+// The tree ignores the order asked for: the nearer child always comes first.
 #define gpm_impl_NEAREST_FIRST 0
 #define gpm_impl_NEAR_FIRST 0
 #define gpm_impl_ANY_ORDER 0
@@ -101,7 +101,7 @@ bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     return true;
 }
 
-// A slot near the position.
+// The slot of some point near the position, by which the library orders queries.
 uint gpm_impl_locate(vec3 position) {
     gpm_impl_search search = gpm_impl_begin(position, gpm_UNLIMITED);
     gpm_impl_cursor cursor = gpm_impl_start(position);

@@ -26,7 +26,7 @@ gpm_walk gpm_walk_radius(vec3 position, float radius) {
     return gpm_impl_walk(position, 0u, radius);
 }
 
-// Slots left over mean that the loop's body ended with a break.
+// Moves to the next range. If the current one has slots left, the body ran `break`, so the walk ends.
 bool gpm_impl_walk_on(inout gpm_walk walk) {
     int order = walk.count < walk.impl_k ? gpm_impl_NEAREST_FIRST : gpm_impl_ANY_ORDER;
     bool more = walk.impl_search.slot >= walk.impl_search.end &&
@@ -63,8 +63,8 @@ void gpm_impl_next_slot(inout gpm_walk walk) {
     walk.impl_search.slot++;
 }
 
-// Two loops, not one iterator: the invocations of a subgroup then change range together. It expands
-// among the host's macros, so all its names have the prefix.
+// With two loops instead of one iterator, the invocations of a subgroup change range together. This
+// macro expands where the host's macros are defined, so every name in it has the prefix.
 #define gpm_for_each(walk, name)                                                                   \
     while (gpm_impl_walk_on(walk))                                                                 \
         for (gpm_neighbour name; gpm_impl_in_range(walk); gpm_impl_next_slot(walk))                \

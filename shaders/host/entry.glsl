@@ -1,5 +1,5 @@
-// Follows a host's kernel, because the local size is unknown before the host declares it.
-// The host's macros apply here, so it has no name of its own without the prefix, not even `.x`.
+// This text follows a host's kernel, because the local size is unknown until the host declares it. The
+// host's macros apply here and could replace any name without our prefix, so we write `[0]`, not `.x`.
 #undef main
 #undef gl_WorkGroupID
 #undef gl_NumWorkGroups
@@ -29,7 +29,7 @@ uvec3 gpuprim_host_group_count() {
                  gpuprim_host_row) + 1u;
 }
 
-// In a group of several dimensions, not even the first component numbers the items.
+// In a 2D or 3D group even .x is not the item's number, so then every component reads gpuprim_host_row.
 uvec3 gpuprim_host_global_id() {
     return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID +
            (gpuprim_host_threads > gl_WorkGroupSize[0] ? gpuprim_host_row : 0u);

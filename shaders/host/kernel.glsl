@@ -1,11 +1,11 @@
-// What a host's kernel gains: see gpuprim/dispatch.h. Other names start with gpuprim_host_.
+// The helpers of gpuprim/dispatch.h, put before a host's kernel. Private names start with gpuprim_host_.
 
-// As in args.h. Unlike an array's elements, each is dropped by the compiler if nothing reads it.
-// That tells the library the bindings for which the kernel calls gpuprim_word.
+// args.h gives the meanings. These are not an array, so that the compiler drops each one that is unread.
+// Those that remain tell the library for which bindings the kernel calls gpuprim_word.
 uniform uvec2 gpuprim_host_arg0, gpuprim_host_arg1, gpuprim_host_arg2, gpuprim_host_arg3,
     gpuprim_host_arg4, gpuprim_host_arg5, gpuprim_host_arg6, gpuprim_host_arg7, gpuprim_host_arg8;
 
-// Always 0. In the same way, it tells whether the kernel reads more than one axis of GL's IDs.
+// Always 0. It likewise remains only if the kernel reads more than one axis of GL's IDs.
 uniform uint gpuprim_host_row;
 
 // A uniform block, since all the storage bindings are the host's.
@@ -33,7 +33,7 @@ uint gpuprim_word(uint binding, uint item) {
     return view.x + item * view.y;
 }
 
-// GL's IDs as they would be in one row of work groups, however the dispatch was folded.
+// GL's IDs as if all work groups lay in one row, even where a large dispatch is folded into several.
 uvec3 gpuprim_host_group_id();
 uvec3 gpuprim_host_group_count();
 uvec3 gpuprim_host_global_id();
@@ -43,6 +43,6 @@ uvec3 gpuprim_host_global_id();
 
 #define main gpuprim_host_main
 
-// Stands for each atomic function in the copy that src/host/probes.c makes.
+// These replace the atomic functions in the copy of the kernel that src/host/probes.c makes.
 #define gpuprim_host_update(word, value) ((word) += (value))
 #define gpuprim_host_update_if(word, old, value) ((word) += (old) + (value))

@@ -1,4 +1,5 @@
-// Reports a cut loop in a host's kernel. Only llvmpipe cuts them, and it has blocks to spare.
+// Raises a fault if the driver cut a loop short in a host's kernel. Only llvmpipe does that, and it has
+// enough storage bindings to spare one for this block.
 #include "core/control.h"
 
 layout(std430, binding = gpm_FAULT_BINDING) buffer gpm_control_block {

@@ -1,8 +1,8 @@
 // Opens each module, in a shader whose version is the host's choice.
 #ifdef GL_ES
 
-// GLSL ES 3.10 has `precise` and fma only in an extension. That must be named before any code, so
-// the modules after the first leave it out.
+// GLSL ES 3.10 has `precise` and fma only in an extension. An #extension line must come before any code,
+// so only a shader's first module has it.
 #if __VERSION__ < 320 && !defined(GPUPRIM_HAS_SHADER5)
 #define GPUPRIM_HAS_SHADER5
 #ifdef GL_EXT_gpu_shader5

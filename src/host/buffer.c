@@ -14,8 +14,8 @@ static void check_bytes(gp_call *call, uint32_t buffer, size_t offset, size_t si
     }
 }
 
-/* NVIDIA lets a glBufferSubData of the host's overtake a pending transfer to the buffer, even the
- * data of glBufferData, which then overwrites it. It keeps the order if a read is pending too. */
+/* On NVIDIA, the host's glBufferSubData can overtake a pending transfer to the buffer, even that of
+ * glBufferData, and is then overwritten. A pending read keeps them in order, so this adds one. */
 static void hold_back_later_writes(gp_call *call, uint32_t buffer, size_t offset, size_t size) {
     if (gp_ok(call) && size > 0) {
         gp_range sink = gp_control_words(call->gp, GP_CONTROL_SINK, 1);
@@ -54,7 +54,7 @@ gpuprim_status gpuprim_buffer_create(gpuprim_context *gp, const gpuprim_buffer_d
     return gp_end(call);
 }
 
-/* As a destroyed object, the buffer goes with the next call in which the GL context is current. */
+/* Lists the buffer as a destroyed object, which the next call with a current GL context frees. */
 static void delete_later(gpuprim_context *gp, uint32_t buffer) {
     bool is_hosts = !gp_is_private(gp, buffer) && !gp_object_of(gp, buffer);
     gp_object *object = is_hosts ? gp_object_add(gp, sizeof *object) : NULL;

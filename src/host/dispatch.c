@@ -21,7 +21,7 @@ static uint32_t items_to_end(gpuprim_view view, size_t size, uint64_t buffer_siz
     return gp_saturate(items);
 }
 
-/* With skip_state_restore, what is there may be left from one of the library's kernels. */
+/* With skip_state_restore, the binding may still hold one of the library's private buffers. */
 static void check_hosts_binding(gp_call *call, const char *field, const gpuprim_kernel *kernel,
                                 uint32_t index) {
     uint32_t buffer = gp_host_binding(call->gp->driver, index).buffer;
@@ -96,7 +96,7 @@ static void add_binding(gp_call *call, uint32_t pass_index, const gpuprim_pass *
     gp_range *range = &launch->ranges[index];
     gp_bind_view(call, view, range, address);
     if (to_end) {
-        /* Past the last item too, since the kernel may take a whole stride for one. */
+        /* Bind past the last item too, since the kernel's element may span a whole stride. */
         uint64_t rest = end - end % 4 - range->offset, most = call->gp->device.limits.block_size;
         range->size = rest < most ? rest : most;
     }
@@ -134,7 +134,8 @@ static void check_ids(gp_call *call, uint32_t index, const gpuprim_kernel *kerne
     }
 }
 
-/* Each is looked for only until it is first found, so that later dispatches ask GL nothing. */
+/* Checks that the host has bound a buffer for each block that only it can bind. A block that has
+ * passed once is not checked again, so that later dispatches make no GL queries. */
 static void check_unseen(gp_call *call, uint32_t index, gpuprim_kernel *kernel) {
     static const char *const targets[] = {[GP_STORAGE_BLOCK] = "GL_SHADER_STORAGE_BUFFER",
                                           [GP_UNIFORM_BLOCK] = "GL_UNIFORM_BUFFER",
@@ -154,8 +155,8 @@ static void check_unseen(gp_call *call, uint32_t index, gpuprim_kernel *kernel) 
     }
 }
 
-/* A buffer that this context does not know may yet be the right structure, so it is refused only
- * where the kernel has another use for it. The module then checks the tag in its header. */
+/* A buffer that this context does not know may still be the right structure, so it is refused only
+ * if the kernel has its own block at that binding. On the GPU, the module checks the tag. */
 static void check_module(gp_call *call, uint32_t index, const gp_launch *launch,
                          const gp_kernel_module *module) {
     const uint64_t slack = 256; /* a binding may end at the last whole item of any size */

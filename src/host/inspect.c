@@ -30,7 +30,8 @@ static const gp_resource *find(gp_list resources, const gp_resource *like) {
     return NULL;
 }
 
-/* Makes up for what Mesa overlooks. A module's block goes by the text, which saves most probes. */
+/* Sets `used` for the storage blocks that Mesa overlooks, by linking a probe. A module's block
+ * counts as used if the source mentions the module's prefix, which saves most probes. */
 static void complete_uses(gp_call *call, const gpuprim_kernel_desc *desc, const char *text,
                           gp_list resources) {
     gp_resource *all = resources.items;
@@ -85,7 +86,7 @@ static const char *neighbour_at_zero(gp_list resources, const gp_resource *r) {
     return r->count > 1 ? "the rest of its array" : NULL;
 }
 
-/* To share binding 0 is right if the source asks for it, and so is to get it alone by default. */
+/* Refuses a resource that has no `binding`, and so shares binding 0 with another by accident. */
 static void check_default_bindings(gp_call *call, const char *text, gp_list resources,
                                    const gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
@@ -120,7 +121,7 @@ static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
         if (r->kind == GP_STORAGE_BLOCK && r->binding < GPUPRIM_MAX_BINDINGS) {
             gp_kernel_block *block = &kernel->blocks[r->binding];
             const int32_t *views = &kernel->takes.uniforms.arg_locations[GP_HOST_ARG_VIEWS];
-            /* Two blocks at one binding see its data in two layouts, so neither is the items'. */
+            /* Two blocks at one binding give two layouts, so neither can be checked against. */
             block->elements = block->used ? (gp_elements){0} : r->elements;
             block->used = true;
             block->by_word = calls_word && views[r->binding] >= 0;
@@ -132,7 +133,7 @@ static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
     }
 }
 
-/* By the text, since drivers differ on whether they drop a block that nothing uses. */
+/* Finds the used modules from the source, since drivers differ on dropping an unused block. */
 static void list_modules(const gpuprim_kernel_desc *desc, gp_list resources,
                          gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
@@ -164,7 +165,7 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
     check_default_bindings(call, text, resources, kernel);
     list_blocks(desc, resources, kernel);
     list_modules(desc, resources, kernel);
-    /* The text may be dead code, and a driver may keep dead code, so both must agree. */
+    /* The source may match in dead code, and a driver may keep dead code, so require both signs. */
     if (kernel->takes.reads_rows) {
         kernel->id_as_position =
             gp_find_id_as_position(desc->source, kernel->takes.is_one_dimensional);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The host's source with the library's text around it. A `fault_binding` of 0 checks no loops. */
+/* Wraps the host's source in the library's text. A `fault_binding` of 0 omits the loop check. */
 static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, const char *name,
                             uint32_t fault_binding) {
     gp_preamble head = gp_find_preamble(desc->source);
@@ -40,7 +40,7 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
     return source;
 }
 
-/* Gives the program's resources. */
+/* Compiles the kernel's program, and returns the program's resources. */
 static gp_list compile(gp_call *call, const gpuprim_kernel_desc *desc, uint32_t fault_binding,
                        gpuprim_kernel *kernel) {
     const gp_driver *driver = call->gp->driver;
@@ -62,8 +62,8 @@ static void build(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel
     gp_list resources = compile(call, desc, fault_binding, kernel);
     uint32_t spare = gp_free_binding(resources, GP_STORAGE_BLOCK, bindings);
     if (spare < fault_binding) {
-        /* The host has that binding too, and OpenGL ES cannot move a storage block once it is
-         * linked. */
+        /* The host's kernel uses that binding too. Compile again with a free one, since OpenGL ES
+         * cannot rebind a storage block after linking. */
         fault_binding = spare;
         free(resources.items);
         gp_program_delete(driver, kernel->object.program);
@@ -81,7 +81,6 @@ static void build(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel
     free(resources.items);
 }
 
-/* Null after failing the call. */
 static gpuprim_kernel *create(gp_call *call, const gpuprim_kernel_desc *desc) {
     gpuprim_kernel *kernel =
         gp_object_create(call, sizeof *kernel + desc->module_count * sizeof *kernel->modules);

@@ -16,7 +16,7 @@ typedef struct gp_kernel_module {
 /* What the kernel's own code does with one of a pass's bindings. */
 typedef struct gp_kernel_block {
     bool used;
-    bool by_word; /* it calls gpuprim_word for that binding */
+    bool by_word; /* the kernel calls gpuprim_word for this binding */
     gp_elements elements;
 } gp_kernel_block;
 
@@ -37,7 +37,7 @@ struct gpuprim_kernel {
     char name[sizeof((gpuprim_timing){0}.name)];
     const char *id_as_position; /* see gp_find_id_as_position */
     gp_kernel_block blocks[GPUPRIM_MAX_BINDINGS];
-    gp_host_block unseen[GP_MAX_UNSEEN]; /* those that no dispatch has yet found a buffer for */
+    gp_host_block unseen[GP_MAX_UNSEEN]; /* blocks that no dispatch has yet found a buffer for */
     uint32_t unseen_count;
     uint32_t module_count;
     gp_kernel_module modules[];

@@ -16,8 +16,7 @@ const gp_module *gp_module_of(gpuprim_module module);
 /* Adds an embedded file, with its names changed to start with the prefix. */
 void gp_include_under(gp_source *source, const char *prefix, const char *path);
 
-/* Checks the descriptor, whose fields' names follow `owner` in messages, and adds the module's
- * text. */
+/* Checks the descriptor and adds the module's text. Messages put `owner` before a field's name. */
 void gp_add_module(gp_call *call, gp_source *source, const char *owner,
                    const gpuprim_glsl_desc *desc);
 

@@ -60,7 +60,7 @@ void gp_suspend_macros(gp_source *source, const gp_preamble *preamble,
             continue;
         }
         gp_token name = gp_token_at(d.word.end);
-        /* A reserved name, as in a branch that is not taken, cannot be undefined. */
+        /* A branch that is not taken may define a reserved name, and #undef of one is an error. */
         bool kept = gp_token_starts(name, "GL_") || gp_token_starts(name, "__");
         for (uint32_t i = 0; i < module_count; i++) {
             kept |= is_meant_for(&modules[i], name);
@@ -72,7 +72,7 @@ void gp_suspend_macros(gp_source *source, const gp_preamble *preamble,
     }
 }
 
-/* From the same start as the first time, the conditions come out the same. */
+/* Undefines all the macros, then replays the lines, so each #if comes out as it did at first. */
 void gp_resume_macros(gp_source *source, const gp_preamble *preamble) {
     static const char *const repeated[] = {"define", "undef", "if", "el", "endif"};
     gp_suspend_macros(source, preamble, NULL, 0);

@@ -7,17 +7,17 @@
 
 #include <stdlib.h>
 
-/* Takes the place of the text from a token's start to `end`. No `text` means no change. */
+/* `text` replaces the source from a token's start to `end`. A null `text` means no change. */
 typedef struct change {
     const char *text;
     const char *end;
 } change;
 
-/* `type` is the token before the one before. */
+/* `type` is two tokens before `token`: in `uint a[`, it is `uint` when `token` is the bracket. */
 typedef change rule(gp_token type, gp_token token);
 
 enum {
-    MOST_GROWTH = 5 /* of a piece of text, by any rule */
+    MOST_GROWTH = 5 /* no rule makes a piece of text more than this many times as long */
 };
 
 static change close_arrays_and_drop_atomics(gp_token type, gp_token token) {
@@ -35,14 +35,13 @@ static change close_arrays_and_drop_atomics(gp_token type, gp_token token) {
     if (*token.start != '[' || *close.start != ']') {
         return (change){0};
     }
-    /* `T a[];`, `T a[][4];` and `T[] a;` are open. `T a[] = T[](...)` takes its length from the
-     * list. */
+    /* `T a[];`, `T a[][4];` and `T[] a;` are unsized, but `T a[] = T[](...)` is not. */
     gp_token next = gp_token_at(close.end);
     while (*next.start && !strchr(";=({,)", *next.start)) {
         next = gp_token_at(next.end);
     }
-    /* Constant indices must fit, but Mesa lists the members of each struct in an array one by one.
-     */
+    /* The length must exceed any constant index. But Mesa lists the members of every struct in an
+     * array one by one, so only arrays of scalars get a very large length. */
     bool scalars =
         gp_token_is(type, "uint") || gp_token_is(type, "int") || gp_token_is(type, "float");
     return (change){*next.start != ';' ? NULL : scalars ? "[1048576]" : "[1024]", close.end};
@@ -54,8 +53,7 @@ static change move_bindings(gp_token type, gp_token token) {
     if (!gp_token_is(token, "binding") || *t.start != '=' || *t.end == '=') {
         return (change){0};
     }
-    /* Unless the value is on the next line, this line may be a macro's, which ends with the value.
-     */
+    /* Stop at the end of the value's line, since in a macro nothing else may end the value. */
     const char *line_end = gp_skip_line(gp_token_at(t.end).start);
     const char *end = t.end;
     for (int depth = 0; *t.start && t.start < line_end; t = gp_token_at(t.end)) {
@@ -75,7 +73,7 @@ static char *put(char *out, const char *text, size_t size) {
     return (char *)memcpy(out, text, size) + size;
 }
 
-/* Gives the end of the copy. */
+/* Copies `text` to `out` with the rule's changes, and returns the end of the copy. */
 static char *rewrite(const char *text, rule *apply, char *out) {
     gp_token type = {text, text}, before = type;
     for (gp_token t = gp_token_at(text); *t.start; t = gp_token_at(t.end)) {

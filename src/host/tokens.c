@@ -7,7 +7,7 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* The length of a backslash at the end of a line, with that end; otherwise 0. */
+/* The length of the backslash and newline at `at`, or 0 if no line is continued there. */
 static size_t continuation(const char *at) {
     return starts_with(at, "\\\r\n") ? 3 : starts_with(at, "\\\n") ? 2 : 0;
 }
@@ -72,7 +72,7 @@ bool gp_has_prefix(const char *text, const char *prefix) {
     return *t.start;
 }
 
-/* The sign that follows a declared name and its array sizes. */
+/* The character that follows a declared name and its array sizes. */
 static char sign_after(gp_token name) {
     gp_token t = gp_token_at(name.end);
     for (int depth = 0; *t.start && (depth > 0 || *t.start == '['); t = gp_token_at(t.end)) {
@@ -101,16 +101,16 @@ static bool has_swizzle(gp_token vector, const char *swizzle) {
     return *dot.start == '.' && gp_token_is(gp_token_at(dot.end), swizzle);
 }
 
-/* As `id.xy` or `ivec2(id)`. `outer` is the token before the one before it. */
+/* Whether the ID is used as `id.xy` or as `ivec2(id)`. `outer` is two tokens before `id`. */
 static bool is_taken_as_pair(gp_token outer, gp_token id) {
     bool converted =
         gp_token_is(outer, "vec2") || gp_token_is(outer, "ivec2") || gp_token_is(outer, "uvec2");
     return has_swizzle(id, "xy") || (converted && *gp_token_at(id.end).start == ')');
 }
 
-/* The groups lie in one row. For a group of one dimension that is an ordinary dispatch, where y and
- * z are rightly 0. For any other, only the x of a group's number and of their count mean anything.
- */
+/* The dispatcher puts all work groups in one row. For 1D groups that is an ordinary dispatch, in
+ * which y and z are rightly 0, so only a use as a pair is suspect. For other groups, only the x of
+ * gl_WorkGroupID and of gl_NumWorkGroups mean anything. */
 const char *gp_find_id_as_position(const char *text, bool group_is_one_dimensional) {
     static const char *const ids[] = {"gl_GlobalInvocationID", "gl_WorkGroupID",
                                       "gl_NumWorkGroups"};

@@ -1,4 +1,4 @@
-/* Real time. */
+/* A monotonic clock. */
 #ifndef GPUPRIM_BASE_CLOCK_H
 #define GPUPRIM_BASE_CLOCK_H
 

@@ -17,8 +17,8 @@
 
 typedef struct gp_error {
     gpuprim_status status;
-    const char *subject; /* opens the message */
-    char message[2048];  /* outlasts the status, until the next error */
+    const char *subject; /* goes at the start of the message */
+    char message[2048];  /* stays after the status is cleared, until the next error */
 } gp_error;
 
 static inline bool gp_failed(const gp_error *error) {
@@ -29,7 +29,7 @@ void gp_report(gp_error *error, gpuprim_status status, const char *format, ...) 
 void gp_report_list(gp_error *error, gpuprim_status status, const char *format, va_list arguments)
     GP_PRINTF(3, 0);
 
-/* Zeroed host memory; null if there is an error, or after reporting one. */
+/* Returns zeroed host memory, or null if the record already holds an error or gets one now. */
 void *gp_allocate(gp_error *error, size_t items, size_t item_size);
 
 #endif

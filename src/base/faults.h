@@ -1,4 +1,4 @@
-/* Each GPUPRIM_FAULT_NAME with its sentence. Kernels know it as GP_FAULT_NAME. */
+/* The text of each GPUPRIM_FAULT_NAME. In kernels the same bit is called GP_FAULT_NAME. */
 #ifndef GPUPRIM_BASE_FAULTS_H
 #define GPUPRIM_BASE_FAULTS_H
 

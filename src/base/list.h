@@ -1,4 +1,4 @@
-/* A growing array. All zeros is an empty one, and free(items) ends it. */
+/* A growing array. A zeroed struct is an empty list, and free(items) releases it. */
 #ifndef GPUPRIM_BASE_LIST_H
 #define GPUPRIM_BASE_LIST_H
 
@@ -10,7 +10,7 @@ typedef struct gp_list {
     uint32_t capacity;
 } gp_list;
 
-/* A zeroed item at the end, or null after reporting. */
+/* Appends a zeroed item and returns it, or returns null after reporting an error. */
 void *gp_list_add(gp_error *error, gp_list *list, size_t item_size);
 
 #endif

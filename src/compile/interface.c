@@ -37,7 +37,7 @@ static bool within(GLenum type, GLenum first, GLenum last) {
 }
 
 static gp_resource_kind kind_of(GLenum type) {
-    const GLenum external = 0x8D66, external_yuv = 0x8BE7; /* of two extensions to OpenGL ES */
+    const GLenum external = 0x8D66, external_yuv = 0x8BE7; /* from two OpenGL ES extensions */
     bool sampler =
         within(type, GL_SAMPLER_1D, GL_SAMPLER_2D_RECT_SHADOW) ||
         within(type, GL_SAMPLER_1D_ARRAY, GL_SAMPLER_CUBE_SHADOW) ||
@@ -67,8 +67,8 @@ typedef struct shape {
 } shape;
 
 static shape shape_of(GLenum type) {
-    const GLenum int64 = 0x140E, int64_vec2 = 0x8FE9, uint64_vec2 = 0x8FF5; /* of an extension */
-    /* GL numbers the vectors of a type in a row, and likewise its square and its other matrices. */
+    const GLenum int64 = 0x140E, int64_vec2 = 0x8FE9, uint64_vec2 = 0x8FF5; /* from an extension */
+    /* GL's enums are consecutive for a type's vectors, its square matrices, and its others. */
     const struct {
         GLenum first;
         uint32_t component_size;
@@ -93,7 +93,7 @@ static shape shape_of(GLenum type) {
     return (shape){1, 1, type == GL_DOUBLE || within(type, int64, int64 + 1) ? 8 : 4};
 }
 
-/* From the first byte of a block's member to its last, or to that of an array's first element. */
+/* The bytes that a block's member spans. For an array, only the first element counts. */
 static uint32_t span_of(listing members, GLuint index) {
     shape s = shape_of(property(members, index, GL_TYPE));
     if (s.columns == 1) {
@@ -106,7 +106,7 @@ static uint32_t span_of(listing members, GLuint index) {
 
 /* ---- Resources ---- */
 
-/* Null if it is the library's own, or after reporting. */
+/* Appends the resource and returns it. Returns null if it is the library's own, or on an error. */
 static gp_resource *add(gp_error *error, gp_list *resources, listing list, GLuint index,
                         gp_resource_kind kind) {
     static const char own[] = "gpuprim_host_";
@@ -176,7 +176,7 @@ static void describe_uniform(listing uniforms, GLuint index, gp_resource *unifor
     }
 }
 
-/* One for each buffer of counters, under the name of any of them. */
+/* Adds one resource for each buffer of atomic counters, named after one of its counters. */
 static void add_counters(const gp_driver *driver, gp_list *resources, listing uniforms) {
     listing buffers = listing_of(uniforms.gl, uniforms.program, GL_ATOMIC_COUNTER_BUFFER);
     for (GLuint i = 0; i < buffers.count; i++) {
@@ -243,9 +243,9 @@ uint32_t gp_free_binding(gp_list resources, gp_resource_kind kind, uint32_t limi
     return limit;
 }
 
-/* ---- The library's own ---- */
+/* ---- The library's own uniforms ---- */
 
-/* Gives the block's index, or GL_INVALID_INDEX if the program does without it. */
+/* Binds a uniform block and returns its index, or GL_INVALID_INDEX if the program lacks it. */
 static GLuint place_block(const GladGLContext *gl, GLuint program, const char *name,
                           GLuint binding) {
     GLuint index = gl->GetProgramResourceIndex(program, GL_UNIFORM_BLOCK, name);

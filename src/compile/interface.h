@@ -1,5 +1,4 @@
-/* What a linked kernel of a host's takes, as the driver tells it. Such a kernel has
- * shaders/host/kernel.glsl in it. */
+/* Asks the driver what a host's linked kernel uses, shaders/host/kernel.glsl included. */
 #ifndef GPUPRIM_COMPILE_INTERFACE_H
 #define GPUPRIM_COMPILE_INTERFACE_H
 
@@ -16,11 +15,10 @@ typedef enum gp_resource_kind {
     GP_SUBROUTINE_UNIFORM
 } gp_resource_kind;
 
-/* The array of open length that is the whole of a storage block. All zeros if it is anything else.
- */
+/* Describes a storage block that is just one unsized array. All zeros for any other block. */
 typedef struct gp_elements {
     uint32_t stride;
-    bool are_vectors; /* or scalars, with no padding: they can hold data of any layout */
+    bool are_vectors; /* unpadded vectors or scalars, which can hold data of any layout */
 } gp_elements;
 
 typedef struct gp_resource {
@@ -33,7 +31,7 @@ typedef struct gp_resource {
     gp_elements elements;
 } gp_resource;
 
-/* Of gp_resource: all but the library's own. The caller frees the items. */
+/* Lists a gp_resource for each resource but the library's own. The caller frees the items. */
 gp_list gp_program_resources(const gp_driver *driver, uint32_t program);
 
 /* Whether the host has a buffer at the binding of a block or an atomic counter. */
@@ -41,14 +39,14 @@ bool gp_host_has_buffer(const gp_driver *driver, gp_resource_kind kind, uint32_t
 
 typedef struct gp_interface {
     uint32_t threads;
-    bool is_one_dimensional; /* its work group */
+    bool is_one_dimensional; /* the work group's size is 1 in y and z */
     bool reads_rows;         /* gpuprim_host_row is in use */
-    uint32_t params_end;     /* of the last member of its params block */
+    uint32_t params_end;     /* the byte at which the last member of the params block ends */
     char last_param[64];
     gp_host_uniforms uniforms;
 } gp_interface;
 
-/* Also puts the library's two uniform blocks at bindings that `resources` leave free. */
+/* Also binds the library's two uniform blocks, at bindings that `resources` leave free. */
 gp_interface gp_program_inspect(const gp_driver *driver, uint32_t program, gp_list resources);
 
 /* The highest binding below `limit` that no resource of the kind has. */

@@ -6,7 +6,7 @@ gp_compilation gp_compilation_open(const gp_driver *driver, gp_source source, co
     return (gp_compilation){.name = name, .source = source, .program = driver->gl.CreateProgram()};
 }
 
-/* Asks for no status, since that would wait. */
+/* Does not ask for the compile or link status, since that would wait for the compiler. */
 void gp_compilation_start(const gp_driver *driver, gp_compilation *compilation) {
     const GladGLContext *gl = &driver->gl;
     const char *text = compilation->source.text;

@@ -1,7 +1,7 @@
-/* GL has no name for a context, so the library leaves a mark in it: a vertex array, which even
- * sharing contexts do not share, with a label that no other driver has had. A mark outlives a
- * driver that is closed in another GL context, so the label holds the time as well as the driver's
- * address. */
+/* GL cannot say which context is current, so the library leaves a mark in its own: a vertex array,
+ * which even sharing contexts do not share, with a unique label. A gp_driver that is closed while
+ * another context is current leaves its mark behind, and its address may be reused, so the label
+ * holds the time as well as that address. */
 #include "gl/current.h"
 
 #include "base/clock.h"
@@ -18,7 +18,7 @@ void gp_mark_gl_context(gp_driver *driver) {
     (void)snprintf(driver->mark_label, sizeof driver->mark_label, "gpuprim context %p %llx",
                    (void *)driver, (unsigned long long)gp_clock_ticks());
     gl->ObjectLabel(GL_VERTEX_ARRAY, driver->mark, -1, driver->mark_label);
-    /* What counts is the label as the driver, or a debugger in between, gives it back. */
+    /* Keep the label as GL returns it, in case the driver or a debugger has altered it. */
     driver->mark_label[0] = '\0';
     gl->GetObjectLabel(GL_VERTEX_ARRAY, driver->mark, sizeof driver->mark_label, NULL,
                        driver->mark_label);
@@ -51,7 +51,7 @@ void gp_check_gl_context(gp_driver *driver) {
     if (driver->was_reset) {
         gp_report_reset(driver);
     } else if (!driver->gl.GetString(GL_VERSION)) {
-        /* A lost context answers as none does. */
+        /* glGetString returns null for a lost context too, so the two cases look the same. */
         gp_report(driver->error, GPUPRIM_ERROR_STATE,
                   "no GL context is current on this thread, or it was lost in a GPU reset; make "
                   "current the one that was current at gpuprim_create");

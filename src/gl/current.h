@@ -4,12 +4,12 @@
 
 #include "gl/driver.h"
 
-/* Makes the current GL context the one that gp_check_gl_context asks for. */
+/* Marks the current GL context as the one that gp_check_gl_context expects. */
 void gp_mark_gl_context(gp_driver *driver);
 void gp_check_gl_context(gp_driver *driver);
 
-/* For after a read from the GPU, which a reset leaves undone. The report of a reset is the host's
- * too, and GL may give it only once, so nothing else asks for it. */
+/* Call this after a read from the GPU, since a reset leaves the read undone. Nothing else asks for
+ * GL's reset status, because GL may give it only once and the host may want it too. */
 void gp_check_no_reset(gp_driver *driver);
 void gp_report_reset(gp_driver *driver);
 

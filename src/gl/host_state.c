@@ -52,7 +52,7 @@ static GLint program_value(const GladGLContext *gl, GLuint program, GLenum name)
     return value;
 }
 
-/* GL refuses to bind a program whose last link failed, so that one gives way to none. */
+/* GL refuses to bind a program whose last link failed, so such a program is restored as 0. */
 static void save_program(gp_host_state *state) {
     const GladGLContext *gl = state->gl;
     GLuint program = gp_gl_uint(gl, GL_CURRENT_PROGRAM);
@@ -158,7 +158,7 @@ void gp_state_restore(gp_host_state *state) {
     for (uint32_t i = 0; i < GPUPRIM_MAX_BINDINGS; i++) {
         gp_state_restore_storage(state, i);
     }
-    /* After the indexed bindings, which overwrite it. */
+    /* The generic binding comes last, since setting an indexed binding overwrites it. */
     gl->BindBuffer(GL_SHADER_STORAGE_BUFFER, state->storage_buffer);
     if (state->indirect_changed) {
         gl->BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, state->indirect_buffer);

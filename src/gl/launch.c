@@ -52,8 +52,7 @@ static borrowed_binding borrow(const GladGLContext *gl, GLenum target, GLuint in
     return binding;
 }
 
-/* What it borrows goes back at once, because the next kernel may use those bindings as the host's.
- */
+/* Borrowed bindings are restored at once, since the next kernel may need the host's there. */
 static void dispatch_host_kernel(gp_driver *driver, gp_host_state *state, const gp_launch *launch) {
     const GladGLContext *gl = &driver->gl;
     const gp_host_uniforms *host = launch->host;
@@ -97,7 +96,7 @@ static void bind_and_dispatch(gp_driver *driver, gp_host_state *state, const gp_
     }
 }
 
-/* Only a kernel of the library that is not the last has readers that we know. */
+/* After the last launch or a host's kernel, the writes may be read in any way, so use all bits. */
 static GLbitfield barrier_after(const gp_launch *launch, bool last) {
     const GLbitfield between_passes =
         GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT | GL_UNIFORM_BARRIER_BIT;
@@ -117,7 +116,7 @@ void gp_launch_check(gp_driver *driver, uint32_t count) {
     gp_timers_reserve(driver, count);
 }
 
-/* The storage bindings that some kernel of the host's takes as the host left them. */
+/* A mask of the storage bindings where some host's kernel expects what the host itself bound. */
 static uint32_t hosts_bindings(const gp_launch *launches, uint32_t count) {
     uint32_t mask = 0;
     for (const gp_launch *launch = launches; launch < launches + count; launch++) {

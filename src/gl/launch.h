@@ -7,9 +7,9 @@
 #include "shaders/host/args.h"
 #include "shaders/lib/args.h"
 
-/* Where a host's kernel takes what the library gives it. */
+/* The uniform locations and bindings through which the library passes values to a host's kernel. */
 typedef struct gp_host_uniforms {
-    int32_t arg_locations[GP_HOST_ARG_PAIRS]; /* -1 for each that it does not read */
+    int32_t arg_locations[GP_HOST_ARG_PAIRS]; /* -1 for each that the kernel does not read */
     uint32_t count_binding;
     uint32_t params_binding;
     uint32_t params_size;   /* as the driver pads it; 0 if the block is unused */
@@ -24,9 +24,9 @@ typedef struct gp_launch {
     uint32_t args[GP_ARG_WORDS];
     uint32_t groups[3];
     gp_range indirect;  /* in place of `groups` if its buffer is set */
-    bool overlaps_next; /* no barrier comes between them */
+    bool overlaps_next; /* no barrier comes between this launch and the next */
 
-    /* For a host's kernel only, which keeps the host's binding where a range is absent. */
+    /* Only for a host's kernel. Where such a launch has no range, the host's own binding stays. */
     const gp_host_uniforms *host;
     gp_range count; /* in the control buffer */
     const void *params;
@@ -39,14 +39,14 @@ gp_range gp_host_binding(const gp_driver *driver, uint32_t binding);
 /* Must come before a launch that has params. */
 void gp_launch_reserve_params(gp_driver *driver);
 
-/* Reports whatever would keep that many launches from running. */
+/* Reports an error if anything would keep `count` launches from running. */
 void gp_launch_check(gp_driver *driver, uint32_t count);
 
-/* Cannot fail after that check. */
+/* Cannot fail once gp_launch_check has passed. */
 void gp_launch_all(gp_driver *driver, const gp_launch *launches, uint32_t count);
 
-/* Launches each program with no work groups: `zeros` has three words. Some drivers, llvmpipe for
- * one, finish compiling only at a program's first launch. */
+/* Launches each program with no work groups, because some drivers, such as llvmpipe, finish
+ * compiling only at a program's first launch. `zeros` must hold three words of 0. */
 void gp_launch_empty(const gp_driver *driver, const gp_launch *launches, uint32_t count,
                      gp_range zeros);
 

@@ -23,7 +23,7 @@ gp_buffer_state gp_buffer_query(const gp_driver *driver, uint32_t buffer) {
 }
 
 void gp_buffer_label(const gp_driver *driver, uint32_t buffer, const char *label) {
-    const size_t longest = 255; /* that every driver takes */
+    const size_t longest = 255; /* the longest label that every driver accepts */
     size_t length = strlen(label);
     driver->gl.ObjectLabel(GL_BUFFER, buffer, (GLsizei)(length < longest ? length : longest),
                            label);
@@ -44,7 +44,7 @@ uint32_t gp_buffer_allocate(gp_driver *driver, uint64_t size, const void *data, 
         gl->GenBuffers(1, &buffer);
         GLuint previous = gp_swap_binding(gl, GL_COPY_WRITE_BUFFER, buffer);
         gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data, hints[usage]);
-        /* The error flag is the host's; a failed allocation also shows as a size of 0. */
+        /* glGetError would clear the host's error flag, so detect failure by a size of 0. */
         allocated = gp_buffer_parameter(gl, GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE) == size;
         gl->BindBuffer(GL_COPY_WRITE_BUFFER, previous);
     }

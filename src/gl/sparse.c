@@ -1,10 +1,9 @@
-/* Storage in committed sparse buffers. NVIDIA's driver maps those so that random accesses cost what
- * they do in CUDA; in ordinary buffers they get several times slower once they span more than 128
- * MiB. That driver can also take all of a sparse buffer's pages away, with no error: see
- * core/sparse.c. */
+/* Storage in committed sparse buffers. On NVIDIA, random accesses to these cost what they do in
+ * CUDA, while in ordinary buffers they get several times slower beyond a span of 128 MiB. The same
+ * driver can take away all of a sparse buffer's pages, with no error: see core/sparse.c. */
 #include "gl/table.h"
 
-/* Only glGetError would tell that a commitment failed, so it takes plenty of free memory. */
+/* A failed commitment shows only in glGetError, which is the host's, so require a wide margin. */
 static bool has_plenty(const gp_driver *driver, uint64_t size) {
     const uint64_t reserve = UINT64_C(256) << 20;
     uint64_t free_kib = gp_gl_uint(&driver->gl, GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);

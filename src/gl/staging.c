@@ -16,8 +16,8 @@ typedef struct gp_staging {
     uint64_t used;
 } gp_staging;
 
-/* An idle buffer of the size's power of two, or null after reporting. An upload may also
- * take a larger one. */
+/* Finds or creates an idle buffer of `size` rounded up to a power of two; an upload may also get a
+ * larger one. Returns null after reporting an error. */
 static gp_staging *acquire(gp_driver *driver, uint64_t size, gp_usage usage) {
     gp_list *list = &driver->stagings;
     uint64_t rounded = SMALLEST;
@@ -100,7 +100,6 @@ static void end_ticket(const gp_driver *driver, gp_staging *staging) {
     staging->ticket = 0;
 }
 
-/* Null after reporting. */
 static gp_staging *find_ticket(gp_driver *driver, gpuprim_ticket ticket) {
     gp_staging *stagings = driver->stagings.items;
     for (uint32_t i = 0; i < driver->stagings.count && ticket != 0; i++) {

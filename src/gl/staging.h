@@ -1,6 +1,6 @@
 /* Transfers through small staging buffers. Reading a few bytes straight from a large buffer makes
- * some drivers move all of it to host memory. Immutable buffers take no direct upload, and on
- * NVIDIA a direct one can be overwritten by an earlier glClearBufferSubData of the host's. */
+ * some drivers move all of it to host memory. Immutable buffers accept no direct upload, and on
+ * NVIDIA a direct upload can be overwritten by the host's earlier glClearBufferSubData. */
 #ifndef GPUPRIM_GL_STAGING_H
 #define GPUPRIM_GL_STAGING_H
 
@@ -9,21 +9,22 @@
 void gp_upload(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
                const void *data);
 
-/* Allocates what a download of that size would. */
+/* Allocates in advance the staging buffer that a download of that size needs. */
 void gp_staging_reserve(gp_driver *driver, uint64_t size);
 
-/* Blocks. */
+/* Waits until the data has arrived. */
 void gp_download(gp_driver *driver, uint32_t buffer, uint64_t offset, uint64_t size,
                  void *out_data);
 
-/* 0 after reporting. */
+/* Starts a download without waiting. Returns its ticket, or 0 after reporting an error. */
 gpuprim_ticket gp_download_request(gp_driver *driver, uint32_t buffer, uint64_t offset,
                                    uint64_t size);
 
-/* Whether the ticket has ended. A null out_data ends it unread. */
+/* If the data has arrived, reads it, ends the ticket and returns true. With a null out_data, ends
+ * the ticket at once, unread. */
 bool gp_download_collect(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
 
-/* The same, but the ticket stays in flight, and so keeps its buffer. */
+/* Reads the data if it has arrived, but leaves the ticket in flight, so it keeps its buffer. */
 bool gp_download_peek(gp_driver *driver, gpuprim_ticket ticket, void *out_data);
 
 /* Ends the ticket unread, unless it is 0. */

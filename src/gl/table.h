@@ -1,5 +1,5 @@
 /* The inside of a gp_driver, with the private GL table. Only src/gl and src/compile include this,
- * and nothing includes glad itself. */
+ * and no other file of the library includes glad/gl.h. */
 #ifndef GPUPRIM_GL_TABLE_H
 #define GPUPRIM_GL_TABLE_H
 
@@ -24,8 +24,8 @@ struct gp_driver {
 
     /* host_state.c */
     bool skips_restore;
-    GLuint keeper;       /* a program pipeline, which is never bound */
-    GLuint *subroutines; /* room for those of every stage, one after another */
+    GLuint keeper;       /* a pipeline, never bound, that keeps a deleted program alive */
+    GLuint *subroutines; /* room for the subroutine uniforms of all stages, stage by stage */
 
     /* staging.c */
     gp_list stagings; /* of gp_staging */
@@ -55,7 +55,7 @@ static inline uint64_t gp_buffer_parameter(const GladGLContext *gl, GLenum targe
     return (uint64_t)value;
 }
 
-/* Binds the buffer to a copy target, and gives what was there, for the caller to put back. */
+/* Binds the buffer to a copy target, and returns the previous one for the caller to restore. */
 static inline GLuint gp_swap_binding(const GladGLContext *gl, GLenum target, GLuint buffer) {
     GLuint previous = gp_gl_uint(gl, target == GL_COPY_READ_BUFFER ? GL_COPY_READ_BUFFER_BINDING
                                                                    : GL_COPY_WRITE_BUFFER_BINDING);

@@ -1,5 +1,5 @@
-/* GPU time per launch, from pairs of timestamps: unlike GL_TIME_ELAPSED, they nest in a host's
- * timer. */
+/* The GPU time of each launch. It comes from pairs of timestamps, because a GL_TIME_ELAPSED query
+ * could not nest inside one of the host's. */
 #ifndef GPUPRIM_GL_TIMERS_H
 #define GPUPRIM_GL_TIMERS_H
 
@@ -12,8 +12,8 @@ void gp_timers_reserve(gp_driver *driver, uint32_t count);
 void gp_timer_start(gp_driver *driver, const char *name);
 void gp_timer_stop(gp_driver *driver);
 
-/* Takes the totals by name of the launches that have finished or, with `wait`, of all. The array is
- * the caller's until the next launch or take. */
+/* Collects the times of finished launches, or with `wait` of all, summed by name. The caller may
+ * use the array until the next launch or the next call of this function. */
 gpuprim_timing *gp_timers_take(gp_driver *driver, bool wait, uint32_t *out_count);
 
 void gp_timers_delete(const gp_driver *driver);

@@ -1,5 +1,5 @@
-/* Builds a kd-tree on any number of threads. The top grows a level at a time, with a job for each
- * cell. Each cell that it leaves is then one job, which builds a subtree.
+/* Builds a kd-tree on any number of threads. The top of the tree grows a level at a time, with a
+ * job for each cell. Each cell that the top leaves unsplit is then one job, which builds a subtree.
  *
  * Where the top ends depends on the mesh and the budget alone, and no job sees another's work. So
  * the tree is the same for every number of threads. */
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    /* A cell stays in the top while it has this fraction of the budget, and this many pieces. */
+    /* The top splits a cell only if it has TOP_PIECES pieces and 1/TOP_FRACTION of the budget. */
     TOP_FRACTION = 256,
     TOP_PIECES = 1024
 };
@@ -56,7 +56,7 @@ static bool gather_batch(void *user, uint32_t index) {
     return true;
 }
 
-/* Room for a balanced tree, and for cutting the space around a small object in a large scene. */
+/* Levels for a balanced tree, plus some to isolate a small object in a large scene. */
 static uint32_t depth_limit(uint32_t count) {
     uint32_t depth = GP_RAY_MAX_DEPTH - 2 * 32;
     for (; count; count /= 2) {
@@ -65,7 +65,7 @@ static uint32_t depth_limit(uint32_t count) {
     return depth;
 }
 
-/* Its pieces are null when out of memory. */
+/* The cell's `pieces` is null when out of memory. */
 static gp_ray_cell make_root(const gp_ray_triangle *triangles, uint32_t count,
                              uint32_t thread_count, gp_ray_box *out_bounds) {
     uint32_t batch_count = gp_ceil_div(count, GP_RAY_BATCH);
@@ -98,7 +98,7 @@ static gp_ray_cell make_root(const gp_ray_triangle *triangles, uint32_t count,
 
 /* ---- The top ---- */
 
-/* One for each node of the top. A cell owns its pieces. */
+/* There is one task for each node of the top. Its cell owns the array of pieces. */
 typedef struct task {
     gp_ray_cell cell;
     bool is_split;
@@ -109,7 +109,7 @@ typedef struct task {
 typedef struct builder {
     const gp_ray_triangle *triangles;
     uint32_t thread_count;
-    uint32_t top_rows; /* the least that a cell of the top has */
+    uint32_t top_rows; /* the top splits no cell that has fewer rows */
     task *tasks;       /* level by level */
     uint32_t task_count;
     uint32_t level; /* the first task of the last level */

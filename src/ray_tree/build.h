@@ -18,8 +18,8 @@ typedef struct gp_ray_box {
     float max[3];
 } gp_ray_box;
 
-/* As the GPU reads it: each corner, and one component of the edges' cross product. All zeros for a
- * triangle that cannot be hit. */
+/* A triangle as the GPU reads it: each corner is followed by one component of the edges' cross
+ * product. All zeros for a triangle that cannot be hit. */
 typedef struct gp_ray_triangle {
     struct {
         float position[3];
@@ -39,7 +39,7 @@ typedef struct gp_ray_plane {
 } gp_ray_plane;
 
 enum {
-    GP_RAY_BATCH = 1 << 14, /* triangles, of a job that handles each by itself */
+    GP_RAY_BATCH = 1 << 14, /* triangles per job, where each is handled independently */
     GP_RAY_MAX_DEPTH = 96,  /* of any tree */
     GP_RAY_ROW_SIZE = 16    /* the GPU reads rows of four words */
 };
@@ -74,8 +74,7 @@ bool gp_ray_triangle_box(const gp_ray_triangle *triangle, gp_ray_box *out_box);
 void gp_ray_clip(const gp_ray_triangle *triangle, const gp_ray_box *cell, const gp_ray_box *box,
                  gp_ray_plane plane, gp_ray_box out_boxes[2], bool out_found[2]);
 
-/* The areas of the shadows that the triangle's part in the box casts along the three axes, added
- * up. */
+/* Clips the triangle to the box, and sums the areas of its projections along the three axes. */
 double gp_ray_shadows(const gp_ray_triangle *triangle, const gp_ray_box *box);
 
 /* The nearest coordinate above x that a plane may have. */
@@ -89,12 +88,12 @@ typedef struct gp_ray_cell {
     gp_ray_piece *pieces;
     uint32_t count;
     uint32_t rows;   /* its share of the budget: at least enough to become a leaf */
-    uint32_t levels; /* that may still lie below it */
+    uint32_t levels; /* how many more levels the tree may have below this cell */
 } gp_ray_cell;
 
 typedef struct gp_ray_split {
     gp_ray_plane plane;
-    uint32_t counts[2]; /* no side has more pieces than this */
+    uint32_t counts[2]; /* an upper bound on the pieces of each side */
 } gp_ray_split;
 
 static inline uint32_t gp_ray_split_rows(const uint32_t counts[2]) {
@@ -105,14 +104,14 @@ static inline uint32_t gp_ray_smaller_side(const gp_ray_split *split) {
     return split->counts[1] < split->counts[0];
 }
 
-/* Shares out the cell's pieces and rows. The larger side takes over the cell's array. The smaller
- * takes `room`, which must hold its count. */
+/* Divides the cell's pieces and rows between its halves. The half with more pieces takes over the
+ * cell's array. The other uses `room`, which must be large enough for its count in `split`. */
 void gp_ray_divide(const gp_ray_triangle *triangles, const gp_ray_cell *cell,
                    const gp_ray_split *split, gp_ray_piece *room, gp_ray_cell out_halves[2]);
 
 /* ---- split.c ---- */
 
-/* A split whose halves fit the cell's rows. False if the cell is better left a leaf. */
+/* Finds a split whose halves fit in the cell's rows. False if the cell is better left a leaf. */
 bool gp_ray_find_split(const gp_ray_triangle *triangles, const gp_ray_cell *cell,
                        gp_ray_split *out_split);
 
@@ -125,7 +124,7 @@ enum {
     GP_RAY_SUBTREE /* only in the top: stands for a subtree's root */
 };
 
-/* A tree is under 2 GiB, so `first` has the bits to count its words. */
+/* A tree is under 2 GiB, so the 29 bits of `first` can index any of its words. */
 typedef struct gp_ray_node {
     union {
         float position; /* of an inner node's plane */
@@ -157,13 +156,13 @@ bool gp_ray_build_subtree(const gp_ray_triangle *triangles, const gp_ray_cell *c
 typedef struct gp_ray_kd {
     gp_ray_box bounds;  /* zeros if no triangle can be hit */
     gp_ray_box cell;    /* the root's */
-    gp_ray_subtree top; /* it has no leaves */
+    gp_ray_subtree top; /* the upper levels, which end in GP_RAY_SUBTREE nodes, not in leaves */
     gp_ray_subtree *subtrees;
     uint32_t subtree_count;
 } gp_ray_kd;
 
-/* The nodes and leaves will take at most `max_rows`, which must hold one leaf of all the triangles.
- * False when out of memory. Free the result either way. */
+/* The nodes and leaves will take at most `max_rows`, which must be enough for one leaf with all the
+ * triangles. Returns false when out of memory. Free the result either way. */
 bool gp_ray_build(const gp_ray_triangle *triangles, uint32_t count, uint32_t max_rows,
                   uint32_t thread_count, gp_ray_kd *out_kd);
 void gp_ray_kd_free(gp_ray_kd *kd);

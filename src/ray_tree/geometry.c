@@ -24,7 +24,7 @@ static double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-/* By 0 or 1 floats, from one that is not zero. */
+/* Returns x if `steps` is 0, and the next float above x if it is 1. x must not be zero. */
 static float step_up(float x, uint32_t steps) {
     uint32_t bits = gp_float_bits(x);
     bits += steps * (1 - 2 * (bits >> 31));
@@ -39,7 +39,7 @@ float gp_ray_above(float x) {
     return step_up(x, 1);
 }
 
-/* Which way the cast rounds cannot be predicted, so the step up takes no branch. */
+/* A branch on which way the cast rounded would be unpredictable, so the step up has none. */
 static float round_up(double x) {
     float nearest = (float)x;
     if (fabsf(nearest) <= smallest_plane) {
@@ -103,8 +103,8 @@ typedef struct polygon {
     int count;
 } polygon;
 
-/* Keeps the part of `in` where side * (x - plane) >= 0. False if that is all of it, or if rounding
- * has bent the polygon so that the result does not fit. */
+/* Writes to `out` the part of `in` where side * (x - plane) >= 0. Returns false, meaning keep `in`,
+ * if nothing is cut off, or if rounding has bent the polygon so that it would not fit in `out`. */
 static bool cut(const polygon *in, int axis, double plane, double side, polygon *out) {
     double heights[MAX_POINTS];
     bool loses = false;
@@ -153,14 +153,14 @@ static void tighten(gp_ray_box *box, const polygon *p, const double errors[3]) {
     }
 }
 
-/* A triangle on its way through the cuts. */
+/* A triangle being clipped. Each cut reads buffers[kept], and writes the other buffer. */
 typedef struct clipping {
     polygon buffers[2];
     int kept;
-    double errors[3]; /* near zero, a cell can be far thinner than the rounding of a cut */
+    double errors[3]; /* bounds on a cut's rounding, which near 0 can far exceed a cell's width */
 } clipping;
 
-/* A face of the cell that the box does not reach cuts off nothing that the others leave. */
+/* Clips the triangle to the cell. Faces that `box` does not reach would cut off nothing more. */
 static void clip(const gp_ray_triangle *triangle, const gp_ray_box *cell, const gp_ray_box *box,
                  clipping *c) {
     polygon *p = c->buffers;

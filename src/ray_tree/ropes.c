@@ -62,7 +62,7 @@ static place child_of(const packer *p, place at, uint32_t side) {
     return place_of(p, at.part, at.node->first + side);
 }
 
-/* Inner nodes lie in the order of their pairs of children. */
+/* Inner nodes are stored in the order of their pairs of children, so first / 2 numbers them. */
 static uint32_t link_to(place at) {
     uint32_t node_row = at.part->node_row + at.node->first / 2u * GP_RAY_NODE_ROWS;
     uint32_t leaf_row = at.part->leaf_row + at.node->row;
@@ -75,8 +75,8 @@ static word *words_of(const packer *p, place at) {
     return p->words + (link_to(at) & ~3u);
 }
 
-/* Inner nodes go first and from an even row, so that none straddles a 32-byte cache sector.
- * Returns the rows in all. */
+/* Inner nodes come before the leaves and start at an even row, so that none straddles a 32-byte
+ * cache sector. Returns the total number of rows. */
 static uint32_t assign_rows(const packer *p, const gp_ray_kd *kd, part *out_top) {
     uint32_t row = GP_RAY_HEADER_ROWS + p->triangle_count * GP_RAY_TRIANGLE_ROWS;
     row += row % 2;
@@ -93,8 +93,8 @@ static uint32_t assign_rows(const packer *p, const gp_ray_kd *kd, part *out_top)
     return row;
 }
 
-/* Follows a rope down for as long as one child holds the whole face. That is when the plane misses
- * the cell, as one parallel to the face always does. */
+/* Moves a rope down the tree while a single child borders the whole face. That is so when the
+ * node's plane misses the cell, as a plane parallel to the face always does. */
 static place tighten(const packer *p, place rope, const gp_ray_box *cell) {
     while (rope.node && is_inner(rope)) {
         bool above = rope.node->position <= cell->min[rope.node->kind];
@@ -140,7 +140,7 @@ static void write_leaf(const packer *p, place at, const surroundings *around) {
     }
 }
 
-/* Writes the nodes of one part, from `at` down. The top leaves each subtree its surroundings. */
+/* Writes one part's nodes from `at` down. For a subtree below, only records its surroundings. */
 static void write_below(const packer *p, place at, surroundings *around) {
     if (at.node->kind == GP_RAY_SUBTREE) {
         p->parts[at.node->first].around = *around;
@@ -170,7 +170,7 @@ static void write_part(const packer *p, const part *whole) {
     write_below(p, (place){whole, whole->tree->nodes}, &around);
 }
 
-/* Each also copies an equal share of the triangles. */
+/* Each subtree's job also copies an equal share of the triangles. */
 static bool write_subtree(void *user, uint32_t index) {
     const packer *p = user;
     size_t first = (size_t)((uint64_t)p->triangle_count * index / p->subtree_count);

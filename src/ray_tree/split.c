@@ -3,8 +3,8 @@
  * and the outermost of each bin in a large one.
  *
  * The heuristic looks one split ahead, and sees only boxes. Long, thin, slanting triangles have
- * boxes that fill the cell, so it finds nothing to gain, although a few splits would part them.
- * Such a cell is halved instead. */
+ * boxes that fill the cell, so it finds nothing to gain, although a few splits would separate them.
+ * Such a cell is cut in the middle instead. */
 #include "ray_tree/build.h"
 
 #include "base/arithmetic.h"
@@ -26,7 +26,7 @@ enum {
 #define FOR_EACH_LANE for (size_t lane = 0; lane < LANES; lane++)
 #endif
 
-/* In triangle tests: a step down the tree, and a step from leaf to leaf. */
+/* The costs of a step down the tree and of a step from leaf to leaf, in triangle tests. */
 static const float descent_cost = 0.5f;
 static const float crossing_cost = 1.5f;
 
@@ -43,7 +43,7 @@ typedef struct candidates {
     int32_t above[LANES];
 } candidates;
 
-/* The cell along each axis. Areas are shares of the cell's, to fit a float at any scale. */
+/* The cell's extent on each axis. Areas are relative to the cell's, to fit a float at any scale. */
 typedef struct frame {
     float min[LANES];
     float max[LANES];
@@ -57,7 +57,7 @@ typedef struct search {
     uint32_t count;
 } search;
 
-/* The best of the list across each axis. Positive floats compare as their bits do. */
+/* The best candidate on each axis. Its cost is compared as bits, which sort as positive floats. */
 typedef struct winners {
     union {
         float tests[LANES];
@@ -120,8 +120,9 @@ static gp_ray_box bounds_of(const gp_ray_cell *cell) {
     return bounds;
 }
 
-/* Each bin gives two candidates: the first start in it, and the last end. At either one count is
- * exact, and the other errs upwards by part of a bin. With none, it is a face of the cell. */
+/* Each bin gives two candidates: the lowest start and the highest end of a box in it. At either,
+ * one side's count is exact, and the other's may be too high by part of a bin. A bin with no start
+ * or no end gives a face of the cell instead, which never wins. */
 static void list_bins(search *s, const gp_ray_cell *cell) {
     s->count = 2 * BINS;
     for (size_t b = 0; b < BINS; b++) {
@@ -187,7 +188,7 @@ static winners compare(const search *s) {
     return best;
 }
 
-/* Returns its cost in triangle tests, which is +inf if there is no candidate. */
+/* Returns the cheapest split's cost in triangle tests, or +inf if there is no candidate. */
 static float cheapest_split(const gp_ray_cell *cell, gp_ray_split *out_split) {
     search s;
     begin(&s, &cell->box);
@@ -211,8 +212,9 @@ static float cheapest_split(const gp_ray_cell *cell, gp_ray_split *out_split) {
     return least;
 }
 
-/* The share of a leaf's tests that would be left if the cell were cut into ever smaller cubes. A
- * triangle enters one cube for each face that its shadows cover, and half a cube has three. */
+/* Estimates the share of a leaf's tests that would remain if the cell were cut into ever smaller
+ * cubes. A triangle enters one cube for each cube face that its projections cover. The factor 3 is
+ * there because areas are half areas, and half a cube has three faces. */
 static double share_at_best(const gp_ray_triangle *triangles, const gp_ray_cell *cell) {
     double shadows = 0;
     for (uint64_t i = 0; i < SAMPLES; i++) {

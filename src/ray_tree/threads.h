@@ -11,12 +11,12 @@ enum {
     GP_MAX_THREADS = 64
 };
 
-/* False for a failure. */
+/* A job returns false if it fails. */
 typedef bool (*gp_job)(void *user, uint32_t index);
 
-/* Calls `job` for each index below `job_count`, on up to `thread_count` threads. The caller's is
- * always one of them, so the work is done even if no other can be started. False if a job failed,
- * and then some may not have run. */
+/* Calls `job` for each index below `job_count`, on up to `thread_count` threads. The calling thread
+ * is one of them, so the work is done even if no other can be started. Returns false if a job
+ * failed, and then some jobs may not have run. */
 bool gp_run_jobs(uint32_t thread_count, uint32_t job_count, gp_job job, void *user);
 
 #endif

@@ -37,7 +37,7 @@ static void check_mesh(gp_call *call, const gpuprim_ray_tree_desc *desc) {
     }
 }
 
-/* The rows that are left for nodes and leaves. */
+/* Checks the memory budget, and returns how many rows it leaves for nodes and leaves. */
 static uint32_t check_budget(gp_call *call, const gpuprim_ray_tree_desc *desc) {
     uint64_t count = desc->triangle_count;
     uint32_t each =

@@ -47,7 +47,6 @@ struct gpuprim_headless {
     EGLenum api;
 };
 
-/* The kind of context that is wanted. */
 typedef struct gl_kind {
     const char *name;
     EGLenum api;
@@ -120,7 +119,7 @@ static EGLContext create_context(const egl_table *egl, EGLDisplay display, const
         config_count == 0) {
         return EGL_NO_CONTEXT;
     }
-    /* A driver may give exactly the version asked for, and a host may want more than the least. */
+    /* Newest first: a driver may give just the version asked for, and a host may want more. */
     EGLContext context = EGL_NO_CONTEXT;
     for (EGLint minor = kind->most_minor; minor >= kind->least_minor && context == EGL_NO_CONTEXT;
          minor--) {
@@ -135,7 +134,7 @@ static EGLContext create_context(const egl_table *egl, EGLDisplay display, const
         /* clang-format on */
         context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes);
         if (context == EGL_NO_CONTEXT) {
-            /* Not every driver can tell of resets, so this leaves out the first pair. */
+            /* Not every driver can report resets, so retry without the first attribute. */
             context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes + 2);
         }
     }
@@ -153,7 +152,7 @@ static const char *current_renderer(void) {
     return get_string ? get_string(GL_RENDERER) : NULL;
 }
 
-/* EGL cannot take a thread from GLX, and so finds no device that works. */
+/* While a GLX context is current, EGL cannot use the thread, and so finds no device that works. */
 static bool is_held_by_glx(const egl_table *egl) {
     return egl->GetCurrentContext() == EGL_NO_CONTEXT && current_renderer();
 }
@@ -173,13 +172,13 @@ static bool contains_in_any_case(const char *text, const char *part) {
     return false;
 }
 
-/* By name, because Mesa quietly renders on the CPU for a GPU that it has no driver for. */
+/* Goes by the name, since Mesa silently renders on the CPU for a GPU that it has no driver for. */
 static bool is_software(const char *renderer) {
     return contains_in_any_case(renderer, "llvmpipe") ||
            contains_in_any_case(renderer, "softpipe") || contains_in_any_case(renderer, "software");
 }
 
-/* Only a context can tell a device's name and whether it has the version. */
+/* Makes a trial context, the only way to learn a device's name and test its GL version. */
 static bool describe_device(const egl_table *egl, EGLDisplay display, const gl_kind *kind,
                             gpuprim_headless_device *device) {
     EGLContext context = create_context(egl, display, kind, false);
@@ -245,7 +244,8 @@ static void find_devices(const egl_table *egl, bool first_only, device_list *lis
     }
 }
 
-/* An index into the list, or its count. A number too large for an index may be part of a name. */
+/* Returns the device's index, or list->count if none matches. A number too large to be an index is
+ * matched as part of a name. */
 static uint32_t choose_device(const device_list *list, const char *wanted) {
     char *end;
     unsigned long number = strtoul(wanted, &end, 10);

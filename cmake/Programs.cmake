@@ -8,6 +8,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(popt REQUIRED IMPORTED_TARGET popt)
 if(GPUPRIM_BUILD_EXAMPLES)
     pkg_check_modules(cglm REQUIRED IMPORTED_TARGET cglm)
     pkg_check_modules(glfw REQUIRED IMPORTED_TARGET glfw3)
@@ -19,11 +20,11 @@ gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
     GL_EXT_buffer_storage GL_EXT_disjoint_timer_query GL_KHR_parallel_shader_compile
     GL_KHR_shader_subgroup)
 
-# The option parser and the reader of point files.
+# The command line, and the reader of point files.
 file(GLOB input_files CONFIGURE_DEPENDS examples/input/*.c)
 add_library(gpuprim_input STATIC ${input_files})
 target_include_directories(gpuprim_input PUBLIC examples/input)
-target_link_libraries(gpuprim_input PUBLIC PkgConfig::lzf m)
+target_link_libraries(gpuprim_input PUBLIC PkgConfig::lzf PkgConfig::popt m)
 
 # Generators, loaders and CPU references. A program pulls in only the files that it calls, so the
 # benchmarks link without cmocka.

@@ -15,9 +15,10 @@ if(GPUPRIM_BUILD_TESTS)
     # These libraries' headers suit Windows too, unlike the C library's beside them.
     set(headers ${CMAKE_CURRENT_BINARY_DIR}/portable_headers)
     file(MAKE_DIRECTORY ${headers})
-    foreach(folder ${assimp_INCLUDEDIR}/assimp ${cglm_INCLUDEDIR}/cglm ${glfw_INCLUDEDIR}/GLFW)
-        get_filename_component(name ${folder} NAME)
-        file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+    foreach(path ${assimp_INCLUDEDIR}/assimp ${cglm_INCLUDEDIR}/cglm ${glfw_INCLUDEDIR}/GLFW
+            ${popt_INCLUDEDIR}/popt.h)
+        get_filename_component(name ${path} NAME)
+        file(CREATE_LINK ${path} ${headers}/${name} SYMBOLIC)
     endforeach()
 
     file(GLOB sources CONFIGURE_DEPENDS */*.c)

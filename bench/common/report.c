@@ -25,12 +25,11 @@ void report_open(report *r, int argc, char **argv, const char *purpose) {
          .max = REPORT_MAX_BATCH},
         {0}};
     const command_desc command = {
-        .name = argv[0],
         .summary = purpose,
         .epilogue = "A FILTER runs the cases whose name starts with it, or equals it if it ends in "
                     "'$'.\nData files are looked for in the folder GPUPRIM_DATA.",
         .lists = {options},
-        .operand_name = "FILTER",
+        .usage = "[OPTION...] [FILTER...]",
         .out_operands = r->filters,
         .max_operands = sizeof r->filters / sizeof *r->filters,
         .failure_status = 2};

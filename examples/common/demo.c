@@ -67,12 +67,11 @@ void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv) {
         {"--no-timing", "do not time the passes, which slows short ones", .flag = &d->no_timing},
         {0}};
     const command_desc command = {
-        .name = desc->name,
         .summary = desc->summary,
         .epilogue = "In the window: drag to orbit, right-drag to pan, scroll to zoom, Space to "
                     "pause,\nEscape to quit.",
         .lists = {desc->options, common},
-        .operand_name = "FILE",
+        .usage = desc->out_file ? "[OPTION...] [FILE]" : NULL,
         .out_operands = desc->out_file,
         .max_operands = desc->out_file ? 1 : 0,
         .failure_status = EXIT_FAILURE};

@@ -2,21 +2,30 @@
 
 #include "printf_like.h"
 
+#include <popt.h>
+
 #include <float.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    LIST_COUNT = 2,
     MAX_OPTIONS = 64,
-    HELP_COLUMN = 20,
-    OPERAND = 1,       /* from getopt_long, when its short options start with '-' */
-    FIRST_OPTION = 256 /* past all letters */
+    HELP_SIZE = 256
 };
+
+/* Static, because the program goes on using the texts and operands that popt allocated. */
+static struct {
+    poptContext context;
+    struct poptOption table[MAX_OPTIONS + 2]; /* then --help, and the end */
+    struct {
+        const option_desc *desc;
+        char help[HELP_SIZE];
+        char *value;
+    } options[MAX_OPTIONS];
+    int count;
+} parser;
 
 PRINTF_LIKE(2) static _Noreturn void refuse(const command_desc *command, const char *format, ...) {
     (void)fputs("error: ", stderr);
@@ -28,40 +37,31 @@ PRINTF_LIKE(2) static _Noreturn void refuse(const command_desc *command, const c
     exit(command->failure_status);
 }
 
-static void print_option(const option_desc *option) {
-    const char *value_name = option->number   ? "N"
-                             : option->real   ? "X"
-                             : option->vector ? "X,Y,Z"
-                             : option->text   ? "FILE"
-                                              : "";
-    int width =
-        printf("  %s %s", option->name, option->value_name ? option->value_name : value_name);
-    printf("%*s %s", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
-    if (option->number && *option->number != 0) {
-        printf(" (default %u)", *option->number);
-    } else if (option->real && *option->real != 0.0) {
-        printf(" (default %g)", *option->real);
+/* Values come from popt as text. Its own conversions know no ranges, and their errors name the
+ * value but not the option. */
+static void add_option(const command_desc *command, const option_desc *option) {
+    if (parser.count == MAX_OPTIONS) {
+        refuse(command, "this program has more than %d options", MAX_OPTIONS);
     }
-    putchar('\n');
+    const int index = parser.count++;
+    const double initial = option->number ? *option->number : option->real ? *option->real : 0;
+    char *help = parser.options[index].help;
+    (void)snprintf(help, HELP_SIZE, initial != 0 ? "%s (default %.10g)" : "%s", option->help,
+                   initial);
+    const char *kind = option->number   ? "N"
+                       : option->real   ? "X"
+                       : option->vector ? "X,Y,Z"
+                                        : "FILE";
+    parser.options[index].desc = option;
+    parser.table[index] =
+        (struct poptOption){.longName = option->name + 2,
+                            .argInfo = option->flag ? POPT_ARG_NONE : POPT_ARG_STRING,
+                            .val = index + 1,
+                            .descrip = help,
+                            .argDescrip = option->value_name ? option->value_name : kind};
 }
 
-static void print_help(const command_desc *command) {
-    printf("usage: %s [OPTIONS]", command->name);
-    if (command->max_operands > 0) {
-        printf(" [%s%s]", command->operand_name, command->max_operands > 1 ? "..." : "");
-    }
-    printf("\n\n%s\n", command->summary);
-    for (int list = 0; list < LIST_COUNT; list++) {
-        for (const option_desc *option = command->lists[list]; option && option->name; option++) {
-            (void)fputs(option == command->lists[list] ? "\n" : "", stdout);
-            print_option(option);
-        }
-    }
-    printf("\n%s\n", command->epilogue);
-}
-
-static double parse_number(const command_desc *command, const option_desc *option,
-                           const char *text) {
+static double to_number(const command_desc *command, const option_desc *option, const char *text) {
     const double type_max = option->number ? (double)UINT32_MAX : (double)FLT_MAX;
     const double max = option->max != 0.0 ? option->max : type_max;
     char *end = NULL;
@@ -74,7 +74,7 @@ static double parse_number(const command_desc *command, const option_desc *optio
     return value;
 }
 
-static void parse_vector(const command_desc *command, const option_desc *option, const char *text) {
+static void set_vector(const command_desc *command, const option_desc *option, const char *text) {
     const char *rest = text;
     for (int axis = 0; axis < 3; axis++) {
         char *end = NULL;
@@ -89,87 +89,56 @@ static void parse_vector(const command_desc *command, const option_desc *option,
     }
 }
 
-static void set_option(const command_desc *command, const option_desc *option, const char *value) {
+static void set_option(const command_desc *command, int index) {
+    const option_desc *option = parser.options[index].desc;
+    free(parser.options[index].value);
+    const char *value = parser.options[index].value = poptGetOptArg(parser.context);
     if (option->flag) {
         *option->flag = true;
     } else if (option->number) {
-        *option->number = (uint32_t)parse_number(command, option, value);
+        *option->number = (uint32_t)to_number(command, option, value);
     } else if (option->real) {
-        *option->real = parse_number(command, option, value);
+        *option->real = to_number(command, option, value);
     } else if (option->vector) {
-        parse_vector(command, option, value);
+        set_vector(command, option, value);
     } else {
         *option->text = value;
     }
 }
 
-typedef struct option_table {
-    struct option entries[MAX_OPTIONS + 1];
-    const option_desc *options[MAX_OPTIONS];
-} option_table;
-
-static option_table list_options(const command_desc *command) {
-    option_table table = {0};
-    int count = 0;
-    for (int list = 0; list < LIST_COUNT; list++) {
-        for (const option_desc *option = command->lists[list]; option && option->name; option++) {
-            if (count == MAX_OPTIONS) {
-                refuse(command, "this program has more than %d options", MAX_OPTIONS);
-            }
-            table.entries[count] =
-                (struct option){.name = option->name + strlen("--"),
-                                .has_arg = option->flag ? no_argument : required_argument,
-                                .val = FIRST_OPTION + count};
-            table.options[count++] = option;
-        }
-    }
-    return table;
-}
-
-/* `found` is what getopt_long made of `argument`. It takes abbreviations, which each new option
- * could break, so they are refused. */
-static void take_option(const command_desc *command, const option_table *table, int found,
-                        const char *argument) {
-    const int index = (found >= FIRST_OPTION ? found : optopt) - FIRST_OPTION;
-    const size_t length = strcspn(argument, "=");
-    if (index < 0 || strlen(table->options[index]->name) != length) {
-        refuse(command, "unknown option %.*s; --help lists the options", (int)length, argument);
-    }
-    const option_desc *option = table->options[index];
-    if (found < FIRST_OPTION) {
-        refuse(command, "%s %s value", option->name, option->flag ? "takes no" : "needs a");
-    }
-    set_option(command, option, optarg);
-}
-
-static void take_operand(const command_desc *command, size_t index, const char *argument) {
-    if (index == command->max_operands) {
-        refuse(command, "unexpected argument \"%s\"; --help lists the options", argument);
-    }
-    command->out_operands[index] = argument;
-}
-
 size_t options_parse(const command_desc *command, int argc, char **argv) {
-    /* Before the others, which would change the defaults that it prints. */
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            print_help(command);
-            exit(EXIT_SUCCESS);
+    for (size_t list = 0; list < sizeof command->lists / sizeof *command->lists; list++) {
+        for (const option_desc *option = command->lists[list]; option && option->name; option++) {
+            add_option(command, option);
         }
     }
-    const option_table table = list_options(command);
-    size_t operands = 0;
-    opterr = 0;
-    for (int at = optind, found; (found = getopt_long(argc, argv, "-", table.entries, NULL)) != -1;
-         at = optind) {
-        if (found == OPERAND) {
-            take_operand(command, operands++, optarg);
-        } else {
-            take_option(command, &table, found, argv[at]);
+    static int wants_help;
+    parser.table[parser.count] =
+        (struct poptOption){"help", 'h', POPT_ARG_NONE, &wants_help, .descrip = "show this text"};
+    parser.context = poptGetContext(NULL, argc, (const char **)argv, parser.table, 0);
+
+    int found = 0;
+    while ((found = poptGetNextOpt(parser.context)) > 0) {
+        set_option(command, found - 1);
+    }
+    if (found != -1) {
+        refuse(command, "%s: %s; --help lists the options", poptBadOption(parser.context, 0),
+               poptStrerror(found));
+    }
+    if (wants_help) {
+        printf("%s\n\n", command->summary);
+        poptSetOtherOptionHelp(parser.context, command->usage ? command->usage : "[OPTION...]");
+        poptPrintHelp(parser.context, stdout, 0);
+        printf("\n%s\n", command->epilogue);
+        exit(EXIT_SUCCESS);
+    }
+
+    size_t count = 0;
+    for (const char *operand; (operand = poptGetArg(parser.context));) {
+        if (count == command->max_operands) {
+            refuse(command, "unexpected argument \"%s\"; --help lists the options", operand);
         }
+        command->out_operands[count++] = operand;
     }
-    for (int i = optind; i < argc; i++) {
-        take_operand(command, operands++, argv[i]);
-    }
-    return operands;
+    return count;
 }

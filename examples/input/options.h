@@ -1,4 +1,4 @@
-/* Command lines of the demos and benchmarks: `--name VALUE`, `--name=VALUE`, flags and operands. */
+/* Command lines, read by popt. This adds the checks of the values: ranges, and vectors. */
 #ifndef GPUPRIM_INPUT_OPTIONS_H
 #define GPUPRIM_INPUT_OPTIONS_H
 
@@ -20,17 +20,16 @@ typedef struct option_desc {
 } option_desc;
 
 typedef struct command_desc {
-    const char *name;
     const char *summary, *epilogue; /* in --help, before and after the options */
     const option_desc *lists[2];    /* each null, or ending at a null name */
-    const char *operand_name;       /* in --help */
+    const char *usage;              /* in --help, if the program takes operands */
     const char **out_operands;      /* the arguments that are no options */
     size_t max_operands;
     int failure_status;
 } command_desc;
 
-/* Returns the number of operands. Exits after --help or, with `failure_status`, after one line
- * about an argument that it cannot use. Once a program. */
+/* Returns the number of operands. After --help it ends the program. After a bad argument it prints
+ * one line, and ends the program with `failure_status`. A program may call this only once. */
 size_t options_parse(const command_desc *command, int argc, char **argv);
 
 #endif

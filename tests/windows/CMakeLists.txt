@@ -31,7 +31,7 @@ gpuprim_add_glad(gpuprim_glad_host API gl:core=4.6,gles2=3.2 EXTENSIONS
 
 file(GLOB sources CONFIGURE_DEPENDS ${tests}/harness/*.c ${tests}/support/*.c
     ${PROJECT_SOURCE_DIR}/examples/input/*.c)
-list(FILTER sources EXCLUDE REGEX "/(test_[^/]*|operations[^/]*|graph_file\\.c)$")
+list(FILTER sources EXCLUDE REGEX "/(test_[^/]*|operations[^/]*|graph_file\\.c|options\\.c)$")
 add_library(gpuprim_harness STATIC ${sources} no_files.c posix.c wgl.c
     ${tests}/packaging/hosts/workload.c)
 target_include_directories(gpuprim_harness PUBLIC include ${tests} ${tests}/support

@@ -84,8 +84,8 @@ void wrong(sequence *s, const char *format, ...) {
 }
 
 static void print_replay(const options *o, uint64_t calls) {
-    printf("replay: %s --seed %" PRIu64 " --path %s --max-items %" PRIu32 " --calls %" PRIu64,
-           o->program, o->seed, o->portable ? "portable" : "tuned", o->max_items, calls);
+    printf("replay: %s --seed %" PRIu32 " --path %s --max-items %" PRIu32 " --calls %" PRIu64,
+           o->program, o->seed, o->path, o->max_items, calls);
     if (o->variants != 0) {
         printf(" --variants %" PRIu32, o->variants);
     }

@@ -2,8 +2,8 @@
 #include "gpuprim/headless.h"
 #include "host_gl.h"
 #include "operations.h"
+#include "options.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,75 +16,44 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const char usage[] =
-    "usage: test_sequences [options]\n"
-    "  --seed N               which sequence; default 1\n"
-    "  --calls N              stop after the batch that reaches N calls\n"
-    "  --seconds N            or after the one that passes N seconds; 20 if neither is given\n"
-    "  --path tuned|portable  default tuned\n"
-    "  --max-items N          the longest array, at least 1024; default 100000\n"
-    "  --variants N           at most N forms of each operation, for fewer compiles\n"
-    "  --skip NAME,NAME       give these operations no turn; a run lists the names\n"
-    "  --plant                flip one bit on the GPU, which must be reported\n";
-
-static bool parse_number(const char *text, uint64_t low, uint64_t high, uint64_t *out) {
-    char *end = NULL;
-    errno = 0;
-    *out = strtoull(text, &end, 10);
-    return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0 && *out >= low &&
-           *out <= high;
+static _Noreturn void refuse(const char *option, const char *takes, const char *value) {
+    (void)fprintf(stderr, "error: %s takes %s, not \"%s\"\n", option, takes, value);
+    exit(EXIT_USAGE);
 }
 
-static bool parse_word(const char *text, uint32_t low, uint32_t *out) {
-    uint64_t number = 0;
-    const bool valid = parse_number(text, low, UINT32_MAX, &number);
-    *out = (uint32_t)number;
-    return valid;
+static options parse_options(int argc, char **argv) {
+    options o = {.program = argv[0], .seed = 1, .max_items = DEFAULT_MAX_ITEMS};
+    const option_desc list[] = {
+        {"--seed", "which sequence", .number = &o.seed},
+        {"--calls", "stop after the batch that reaches N calls", .number = &o.calls, .min = 1},
+        {"--seconds", "stop after the batch that passes N seconds", .number = &o.seconds, .min = 1},
+        {"--path", "tuned or portable; by default tuned, if the driver has that path",
+         .text = &o.path, .value_name = "PATH"},
+        {"--max-items", "the longest array", .number = &o.max_items, .min = FEWEST_MAX_ITEMS},
+        {"--variants", "at most N forms of each operation, for fewer compiles",
+         .number = &o.variants, .min = 1},
+        {"--skip", "leave out these operations; a run lists the names", .text = &o.skipped,
+         .value_name = "NAME,NAME"},
+        {"--plant", "flip one bit on the GPU, which must be reported", .flag = &o.plant},
+        {0}};
+    const command_desc command = {
+        .summary = "Makes random batches of calls, and checks every word against a CPU model.",
+        .epilogue = "With neither --calls nor --seconds, it runs for 20 seconds.",
+        .lists = {list},
+        .failure_status = EXIT_USAGE};
+    options_parse(&command, argc, argv);
+    if (o.path && strcmp(o.path, "tuned") != 0 && strcmp(o.path, "portable") != 0) {
+        refuse("--path", "tuned or portable", o.path);
+    }
+    if (o.skipped && !can_skip(o.skipped)) {
+        refuse("--skip", "the names of some operations, with commas between", o.skipped);
+    }
+    o.seconds = o.calls == 0 && o.seconds == 0 ? DEFAULT_SECONDS : o.seconds;
+    return o;
 }
 
-static bool parse_option(const char *name, const char *value, options *o) {
-    if (strcmp(name, "--seed") == 0) {
-        return parse_number(value, 0, UINT64_MAX, &o->seed);
-    }
-    if (strcmp(name, "--calls") == 0) {
-        return parse_number(value, 1, UINT64_MAX, &o->calls);
-    }
-    if (strcmp(name, "--seconds") == 0) {
-        return parse_number(value, 1, UINT64_MAX, &o->seconds);
-    }
-    if (strcmp(name, "--max-items") == 0) {
-        return parse_word(value, FEWEST_MAX_ITEMS, &o->max_items);
-    }
-    if (strcmp(name, "--variants") == 0) {
-        return parse_word(value, 1, &o->variants);
-    }
-    if (strcmp(name, "--skip") == 0) {
-        o->skipped = value;
-        return can_skip(value);
-    }
-    if (strcmp(name, "--path") == 0) {
-        o->portable = strcmp(value, "portable") == 0;
-        return o->portable || strcmp(value, "tuned") == 0;
-    }
-    return false;
-}
-
-static bool parse_options(int argc, char **argv, options *o) {
-    *o = (options){.program = argv[0], .seed = 1, .max_items = DEFAULT_MAX_ITEMS};
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--plant") == 0) {
-            o->plant = true;
-        } else if (i + 1 < argc && parse_option(argv[i], argv[i + 1], o)) {
-            i++;
-        } else {
-            (void)fprintf(stderr, "%s: unknown option, or no valid value\n%s", argv[i], usage);
-            return false;
-        }
-    }
-    if (o->calls == 0 && o->seconds == 0) {
-        o->seconds = DEFAULT_SECONDS;
-    }
-    return true;
+static bool asks_for(const options *o, const char *path) {
+    return o->path && strcmp(o->path, path) == 0;
 }
 
 static void run(sequence *s) {
@@ -100,8 +69,9 @@ static void run(sequence *s) {
     if (o->max_items > info.limits.block_size / BYTES_AN_ITEM) {
         o->max_items = (uint32_t)(info.limits.block_size / BYTES_AN_ITEM);
     }
-    printf("%s%s, %s path, seed %" PRIu64 ", up to %" PRIu32 " items\n", info.renderer,
-           info.es ? ", OpenGL ES" : "", info.tuned ? "tuned" : "portable", o->seed, o->max_items);
+    o->path = info.tuned ? "tuned" : "portable"; /* a replay must take the same one */
+    printf("%s%s, %s path, seed %" PRIu32 ", up to %" PRIu32 " items\n", info.renderer,
+           info.es ? ", OpenGL ES" : "", o->path, o->seed, o->max_items);
     (void)fflush(stdout);
     run_batches(s);
     print_result(s);
@@ -116,16 +86,13 @@ static void run(sequence *s) {
 }
 
 int main(int argc, char **argv) {
-    sequence s = {0};
-    if (!parse_options(argc, argv, &s.options)) {
-        return EXIT_USAGE;
-    }
+    sequence s = {.options = parse_options(argc, argv)};
     s.random.state = s.options.seed;
 
     gpuprim_message message = {0};
     gpuprim_headless *headless = NULL;
     const gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
-                                       .portable = s.options.portable,
+                                       .portable = asks_for(&s.options, "portable"),
                                        .skip_state_restore = one_in(&s, 4),
                                        .out_message = &message};
     const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};

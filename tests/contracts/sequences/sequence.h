@@ -19,13 +19,13 @@
 
 typedef struct options {
     const char *program;
-    uint64_t seed;
-    uint64_t calls;   /* 0: no limit */
-    uint64_t seconds; /* likewise */
+    uint32_t seed;
+    uint32_t calls;   /* 0: no limit */
+    uint32_t seconds; /* likewise */
     uint32_t max_items;
     uint32_t variants;   /* the most that an operation may have; 0: no limit */
     const char *skipped; /* optional: operations, with commas between */
-    bool portable;
+    const char *path;    /* optional: "tuned" or "portable" */
     bool plant;
 } options;
 

@@ -37,7 +37,6 @@ static options parse_options(int argc, char **argv) {
         {"--plant", "flip a bit for each operation in this frame, from 1", .number = &o.plant},
         {0}};
     const command_desc command = {
-        .name = argv[0],
         .summary = "Repeats a frame of every family's operations, and checks each result.",
         .epilogue = "With neither limit it runs for 20 seconds, and never for fewer than 9 frames.",
         .lists = {list},

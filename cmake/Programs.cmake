@@ -30,11 +30,12 @@ target_link_libraries(gpuprim_input PUBLIC PkgConfig::lzf PkgConfig::popt m)
 # benchmarks link without cmocka.
 if(GPUPRIM_BUILD_TESTS OR GPUPRIM_BUILD_BENCH)
     pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+    pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
     file(GLOB support_files CONFIGURE_DEPENDS tests/support/*.c tests/support/*.h)
     add_library(gpuprim_support STATIC ${support_files})
     set_target_properties(gpuprim_support PROPERTIES LINKER_LANGUAGE C)
     target_include_directories(gpuprim_support PUBLIC tests tests/support
         PRIVATE . src ${GPUPRIM_GENERATED_DIR} ${cmocka_INCLUDE_DIRS})
     target_link_libraries(gpuprim_support PUBLIC gpuprim gpuprim_glad_host gpuprim_input
-        PkgConfig::assimp m)
+        PkgConfig::assimp PkgConfig::lzma m)
 endif()

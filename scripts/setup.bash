@@ -11,9 +11,10 @@ fi
 
 # Debian's and Ubuntu's names.
 demo_packages=(gcc libc6-dev cmake ninja-build pkg-config python3-glad libegl1 libegl-mesa0
-  libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev liblzf-dev libstb-dev libcglm-dev)
-test_packages=("${demo_packages[@]}" libcmocka-dev g++ git libsdl2-dev libepoxy-dev libglew-dev
-  xvfb xauth xz-utils)
+  libgl1-mesa-dri libglx-mesa0 libglfw3-dev libassimp-dev liblzf-dev libpopt-dev libstb-dev
+  libcglm-dev)
+test_packages=("${demo_packages[@]}" libcmocka-dev liblzma-dev g++ git libsdl2-dev libepoxy-dev
+  libglew-dev xvfb xauth xz-utils)
 
 needed_packages=()
 

@@ -102,6 +102,14 @@ const graph_case component_cases[] = {{"components/FLA", .file = "FLA.gr.xz"},
                                       {"components/power_law", .make = make_power_law},
                                       {0}};
 
+bool graph_load(const char *path, graph *out) {
+    const char *error = graph_read(path, out);
+    if (error) {
+        (void)fprintf(stderr, "cannot read %s: %s\n", path, error);
+    }
+    return !error;
+}
+
 graph graph_of_case(const graph_case *input, const char *path) {
     graph g = input->make ? input->make() : (graph){0};
     if (!input->make && !graph_load(path, &g)) {

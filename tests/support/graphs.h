@@ -28,8 +28,11 @@ graph graph_lattice(uint32_t nx, uint32_t ny, uint32_t nz);
  * degrees; at 3 or more they follow a power law, with the hubs at the lowest numbers. */
 graph graph_random(rng *r, uint32_t vertex_count, uint32_t edge_count, uint32_t skew);
 
-/* An undirected graph in the PACE 2016 format, compressed; needs the program xz. On failure it
- * prints why and leaves *out empty. */
+/* Reads an undirected graph in the PACE 2016 format from an .xz file. Returns null, or the cause of
+ * a failure, which leaves *out empty. */
+const char *graph_read(const char *path, graph *out);
+
+/* The same, but it prints the cause and returns false. */
 bool graph_load(const char *path, graph *out);
 
 /* The input of a benchmark case, for both benchmark programs: a file, or a generator. */

@@ -1,10 +1,8 @@
-/* assimp and xz are not built for Windows, so the files that need them are refused. Tests of
+/* assimp and liblzma are not built for Windows, so the files that need them are refused. Tests of
  * real data skip before they get here, unless GPUPRIM_DATA is set. */
 #include "graphs.h"
 
 #include <assimp/cimport.h>
-
-#include <stdio.h>
 
 const char *aiGetErrorString(void) {
     return "the Windows tests read no data files; unset GPUPRIM_DATA";
@@ -20,8 +18,8 @@ void aiReleaseImport(const struct aiScene *pScene) {
     (void)pScene;
 }
 
-bool graph_load(const char *path, graph *out) {
+const char *graph_read(const char *path, graph *out) {
+    (void)path;
     *out = (graph){0};
-    (void)fprintf(stderr, "%s: %s\n", path, aiGetErrorString());
-    return false;
+    return aiGetErrorString();
 }

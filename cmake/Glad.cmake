@@ -1,16 +1,10 @@
-# GL loaders, generated at build time by glad 2. The source archive brings the library's own ready
-# made, in loaders/: see SourceArchive.cmake.
+# GL loaders, generated at build time by glad 2. The source archive needs no glad for the library,
+# since it holds those loaders ready made, in loaders/: see SourceArchive.cmake.
 
 function(gpuprim_find_glad)
     # The program, not the Python module: the first Python on the path may be unable to import it.
     find_program(GPUPRIM_GLAD glad DOC "The glad 2 generator")
-    get_property(help GLOBAL PROPERTY gpuprim_glad_help)
-    if(GPUPRIM_GLAD AND NOT help)
-        execute_process(COMMAND ${GPUPRIM_GLAD} --help OUTPUT_VARIABLE help ERROR_QUIET)
-        set_property(GLOBAL PROPERTY gpuprim_glad_help "${help}")
-    endif()
-    # Not every release knows --version, but only version 2 has this option.
-    if(NOT help MATCHES "--merge")
+    if(NOT EXISTS "${GPUPRIM_GLAD}")
         message(FATAL_ERROR "libgpuprim needs the program glad, version 2, to generate a GL loader. "
             "Install it (apt install python3-glad, or pip install glad2), or set GPUPRIM_GLAD to "
             "its path. The source archive needs it only for the tests, examples and benchmark.")
@@ -48,7 +42,7 @@ function(gpuprim_add_glad target)
         file(MAKE_DIRECTORY ${root}/include)
         add_custom_command(OUTPUT ${files}
             COMMAND ${GPUPRIM_GLAD} --out-path=${root} ${arguments}
-            COMMENT "Generating ${target}"
+            COMMENT "Generating ${target} with glad, which must be version 2"
             VERBATIM)
     endif()
 

@@ -1,12 +1,6 @@
-# Every folder with a CMakeLists.txt is an example; the others link to the one called common.
-file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
-list(TRANSFORM lists REPLACE "/CMakeLists.txt" "" OUTPUT_VARIABLE folders)
-if(common IN_LIST folders)
-    list(REMOVE_ITEM folders common)
-    list(PREPEND folders common)
-endif()
-foreach(folder IN LISTS folders)
-    add_subdirectory(${folder})
+add_subdirectory(common)
+foreach(demo cloud hello particles paths photons)
+    add_subdirectory(${demo})
 endforeach()
 
 # The demos use nothing that only POSIX has. mingw-w64 shows that they compile for Windows, but it

@@ -1,39 +1,54 @@
+include(Entries.cmake)
+
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
 list(FILTER harness_sources EXCLUDE REGEX "/test_[^/]*$")
 add_library(gpuprim_harness OBJECT ${harness_sources})
 target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_headless
     gpuprim_glad_host PkgConfig::cmocka Threads::Threads)
 
-# gpuprim_add_test(NAME SOURCE...) adds the program test_NAME, and a ctest entry: one for each path
-# under test_main. A shared library hides its internals, so a test of those is left out there.
-function(gpuprim_add_test name main_source)
-    file(READ ${main_source} text)
-    string(REGEX MATCHALL "__wrap_[a-z_]+" wrapped "${text}")
-    if(BUILD_SHARED_LIBS AND (wrapped OR text MATCHES "#include \"(base|gl|compile|core|array)/"))
+# gpuprim_add_test(FOLDER NAME [OPTION...])
+# The program test_NAME, from tests/FOLDER/test_NAME.c, and its ctest entries.
+#
+#   PATHS PATH...      An entry NAME.PATH for each, in place of the one entry NAME.
+#   MAY_SKIP TEST...   The tests that can skip. Each gets an entry of its own.
+#   INTERNAL           It uses functions of src. A shared library hides them, so it is left out there.
+#   WRAPS FUNCTION...  The library's calls of these go to its __wrap_FUNCTION. Implies INTERNAL.
+#   LIBRARIES NAME...  What it links beside the harness.
+function(gpuprim_add_test folder name)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "INTERNAL" "" "PATHS;MAY_SKIP;WRAPS;LIBRARIES")
+    set_property(GLOBAL APPEND PROPERTY gpuprim_tests ${name})
+    if(BUILD_SHARED_LIBS AND (arg_INTERNAL OR arg_WRAPS))
         return()
     endif()
-    add_executable(test_${name} ${main_source} ${ARGN})
-    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src
-        ${GPUPRIM_GENERATED_DIR})
-    if(text MATCHES "#include \"gl/table.h")
-        gpuprim_use_glad_header(test_${name} gpuprim_glad_private)
+    set(program test_${name})
+    add_executable(${program} ${PROJECT_SOURCE_DIR}/tests/${folder}/${program}.c)
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${GPUPRIM_GENERATED_DIR})
+    if(arg_INTERNAL)
+        target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     endif()
-    target_link_libraries(test_${name} PRIVATE gpuprim_harness)
-    list(TRANSFORM wrapped REPLACE "__wrap_" "LINKER:--wrap=")
-    target_link_options(test_${name} PRIVATE ${wrapped})
-    if(text MATCHES "test_main\\(")
-        add_test(NAME ${name}.tuned COMMAND test_${name} tuned)
-        add_test(NAME ${name}.portable COMMAND test_${name} portable)
-    else()
-        add_test(NAME ${name} COMMAND test_${name})
+    target_link_libraries(${program} PRIVATE gpuprim_harness ${arg_LIBRARIES})
+    list(TRANSFORM arg_WRAPS PREPEND "LINKER:--wrap=")
+    target_link_options(${program} PRIVATE ${arg_WRAPS})
+
+    foreach(path IN LISTS arg_PATHS)
+        gpuprim_add_entries(${name}.${path} ${program} ARGS ${path} MAY_SKIP ${arg_MAY_SKIP})
+    endforeach()
+    if(NOT arg_PATHS)
+        gpuprim_add_entries(${name} ${program} MAY_SKIP ${arg_MAY_SKIP})
     endif()
 endfunction()
 
-file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
-list(FILTER test_sources EXCLUDE REGEX "/(examples|windows)/[^/]*$") # these add their own
+include(Needs.cmake)
+
+# Every other program needs no option. The folders left out here add their own programs.
+get_property(added GLOBAL PROPERTY gpuprim_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+list(FILTER test_sources EXCLUDE REGEX "^(examples|windows)/")
 foreach(source IN LISTS test_sources)
-    string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name ${source})
-    gpuprim_add_test(${name} ${source})
+    string(REGEX MATCH "(.*)/test_(.*)\\.c" source ${source})
+    if(NOT CMAKE_MATCH_2 IN_LIST added)
+        gpuprim_add_test(${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+    endif()
 endforeach()
 
 include(Snippets.cmake)

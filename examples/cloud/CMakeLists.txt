@@ -1,6 +1,6 @@
 demo_add_library(cloud_parts clusters.c normals.c points.c search.c splats.c voxels.c)
 demo_add(cloud main.c LIBRARY cloud_parts)
-demo_add_test(cloud LIBRARY cloud_parts)
+demo_add_test(cloud LIBRARIES cloud_parts MAY_SKIP groups_the_lidar_scan)
 # On OpenGL ES the voxels' keys come from other code.
 if(GPUPRIM_BUILD_TESTS)
     add_test(NAME cloud.es_voxels COMMAND test_cloud averages_each_voxel)
@@ -9,12 +9,12 @@ endif()
 
 set(small --frames 2 --width 160 --height 100)
 set(tetrahedron ${PROJECT_SOURCE_DIR}/tests/examples/files/tetrahedron.ply)
-demo_add_run(NAME cloud CASE generated ARGS ${small} --count 5000 --rebuild
+demo_add_run(NAME cloud CASE generated ARGS ${small} --count 5000 --rebuild PICTURE knot_cloud
     EXPECT "renderer: .*cloud.normals.*wrote cloud.png.*5000 points, [1-9][0-9]+ in view.*cloud.cull")
 demo_add_run(NAME cloud CASE fewer_points_than_k ARGS ${small} ${tetrahedron} --grid --out few.png
-    EXPECT "4 points, [1-4] in view")
+    PICTURE coloured_corners EXPECT "4 points, [1-4] in view")
 demo_add_run(NAME cloud CASE voxels_and_clusters ARGS ${small} ${tetrahedron} --voxel 1.4
-    --clusters 1.5 --rebuild --out groups.png
+    --clusters 1.5 --rebuild --out groups.png PICTURE one_cluster
     EXPECT "4 points in 3 voxels, [1-3] in view.2 clusters, the largest of 2 voxels")
 demo_add_run(NAME cloud CASE zero_voxel ARGS --voxel 0 FAILS EXPECT "--voxel takes a number from")
 demo_add_run(NAME cloud CASE negative_radius ARGS --clusters -1 FAILS
@@ -30,7 +30,7 @@ demo_add_run(NAME cloud CASE folder ARGS . FAILS EXPECT "Is a directory")
 # Runs the demo on a file with this text, which it must refuse. test_point_files has more causes.
 function(add_bad_file_run case extension text message)
     file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${case}.${extension} "${text}")
-    demo_add_run(NAME cloud CASE ${case} ARGS ${case}.${extension} FAILS
+    demo_add_run(NAME cloud CASE ${case} ARGS ${CMAKE_CURRENT_BINARY_DIR}/${case}.${extension} FAILS
         EXPECT "${case}.${extension}.*${message}")
 endfunction()
 
@@ -50,5 +50,5 @@ add_bad_file_run(far_mesh off "OFF\n3 1 0\n5049158.3 0 0\n5049158.4 1 0\n5049159
 
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/survey.csv
     "x,y,z\n317785.21,5049158.31,40\n317785.29,5049158.39,40\n317785.29,5049158.41,40\n")
-demo_add_run(NAME cloud CASE survey_voxels ARGS ${small} --voxel=0.1 --out survey.png -- survey.csv
-    EXPECT "3 points in 2 voxels")
+demo_add_run(NAME cloud CASE survey_voxels ARGS ${small} --voxel=0.1 --out survey.png
+    -- ${CMAKE_CURRENT_BINARY_DIR}/survey.csv PICTURE survey_voxels EXPECT "3 points in 2 voxels")

@@ -38,33 +38,34 @@ function(demo_add name)
     target_link_libraries(${name} PRIVATE ${arg_LIBRARY})
 endfunction()
 
-# demo_add_run(NAME DEMO [CASE WORD] [ARGS ARGUMENT...] EXPECT REGEX [FAILS])
-# A test that runs DEMO with no display. It must succeed and print a match or, with FAILS,
-# exit with status 1 after one line of error that matches.
+# demo_add_run(NAME DEMO CASE WORD [ARGS ARGUMENT...] EXPECT REGEX [PICTURE NAME | FAILS])
+# A test that runs DEMO with no display, in a temporary folder. DEMO must succeed, print a match,
+# and save the picture that tests/examples/check_picture.c describes under that name. With FAILS it
+# must exit with status 1, after one line of error that matches.
 function(demo_add_run)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "FAILS" "NAME;CASE;EXPECT" "ARGS")
-    if(NOT GPUPRIM_BUILD_TESTS)
-        return()
-    endif()
-    if(NOT arg_CASE)
-        get_property(earlier_tests DIRECTORY PROPERTY TESTS)
-        list(LENGTH earlier_tests arg_CASE)
-    endif()
-    add_test(NAME demo.${arg_NAME}.${arg_CASE}
-        COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:${arg_NAME}>;${arg_ARGS}"
-            "-DEXPECT=${arg_EXPECT}" -DFAILS=${arg_FAILS}
-            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckRun.cmake)
-endfunction()
-
-# demo_add_test(NAME LIBRARY TARGET)
-# The test program test_NAME, from tests/examples/test_NAME.c and a demo_add_library.
-function(demo_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "FAILS" "NAME;CASE;EXPECT;PICTURE" "ARGS")
     if(GPUPRIM_BUILD_TESTS)
-        gpuprim_add_test(${name} ${PROJECT_SOURCE_DIR}/tests/examples/test_${name}.c)
-        target_link_libraries(test_${name} PRIVATE ${arg_LIBRARY})
+        add_test(NAME demo.${arg_NAME}.${arg_CASE}
+            COMMAND ${CMAKE_COMMAND} "-DCOMMAND=$<TARGET_FILE:${arg_NAME}>;${arg_ARGS}"
+                "-DEXPECT=${arg_EXPECT}" -DFAILS=${arg_FAILS} -DPICTURE=${arg_PICTURE}
+                -DCHECK_PICTURE=$<TARGET_FILE:check_picture>
+                -P ${PROJECT_SOURCE_DIR}/tests/examples/CheckRun.cmake)
     endif()
 endfunction()
 
-demo_add_test(point_files LIBRARY gpuprim_input)
-demo_add_test(models LIBRARY gpuprim_demo)
+if(GPUPRIM_BUILD_TESTS)
+    add_executable(check_picture ${PROJECT_SOURCE_DIR}/tests/examples/check_picture.c)
+    target_include_directories(check_picture PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+    target_link_libraries(check_picture PRIVATE PkgConfig::stb m)
+endif()
+
+# demo_add_test(NAME [OPTION...])
+# The program of tests/examples/test_NAME.c, if tests are built. The options are gpuprim_add_test's.
+function(demo_add_test)
+    if(GPUPRIM_BUILD_TESTS)
+        gpuprim_add_test(examples ${ARGV})
+    endif()
+endfunction()
+
+demo_add_test(point_files LIBRARIES gpuprim_input)
+demo_add_test(models LIBRARIES gpuprim_demo)

@@ -1,6 +1,6 @@
 demo_add(paths main.c maze.c)
 
-demo_add_run(NAME paths CASE draws ARGS --frames 2 --width 160 --height 100
+demo_add_run(NAME paths CASE draws ARGS --frames 2 --width 160 --height 100 PICTURE maze
     EXPECT "wrote paths.png.*3840 cells; the farthest is [1-9][0-9]+ steps.*bfs.round")
 demo_add_run(NAME paths CASE help ARGS --help EXPECT "--exits=N.*default 4.*--headless")
 demo_add_run(NAME paths CASE unknown_option ARGS --exist 3 FAILS EXPECT "--exist: unknown option")

@@ -183,7 +183,7 @@ static void sorts_in_a_few_forms(void **state) {
 static void sorts_in_every_form(void **state) {
     test_env *env = *state;
     if (!is_thorough(env)) {
-        skip();
+        skip_because("a software renderer runs this with GPUPRIM_TEST_EFFORT=2");
     }
     const sort_out_keys *out_keys = env->parameter;
     for (uint32_t i = 6 * *out_keys; i < 6 * *out_keys + 6; i++) {

@@ -132,8 +132,7 @@ static uint32_t total_with_budget(test_env *env, const subject *s, const box *qu
 static void the_total_saturates(void **state) {
     test_env *env = *state;
     if (env->software) {
-        print_message("skipped: 2^32 results need a GPU\n");
-        skip();
+        skip_because("2^32 results need a GPU");
     }
     const uint32_t count = 66000;
     subject s = {0};

@@ -84,7 +84,7 @@ static void forget_counts(void) {
 
 static gpuprim_context *simulated_context(test_env *env, bool has_threads) {
     if (has_threads && !GLAD_GL_KHR_parallel_shader_compile) {
-        skip();
+        skip_because("the driver lacks KHR_parallel_shader_compile");
     }
     driver.has_threads = has_threads;
     driver.limit_changes = 0;

@@ -244,7 +244,7 @@ static GLuint subroutine_at(GLenum stage, GLint location) {
 
 static void subroutine_uniforms_are_restored(void **state) {
     if (host_gl_wants_es()) {
-        skip();
+        skip_because("OpenGL ES has no subroutines");
     }
     GLuint program = program_with_subroutines(), pipeline;
     glGenProgramPipelines(1, &pipeline);

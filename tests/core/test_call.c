@@ -95,7 +95,7 @@ static void copies_and_fills_follow_views_and_counts(void **state) {
 static void scratch_is_junk_in_strict_mode(void **state) {
     test_env *env = *state;
     if (!env->desc.test_junk_scratch) {
-        skip();
+        skip_because("GPUPRIM_TEST_STRICT is 0");
     }
     for (int round = 0; round < 2; round++) {
         gpuprim_view out = test_view(env, NULL, 1, 4);

@@ -10,7 +10,14 @@ static gpuprim_info info_of(const gpuprim_context *gp) {
     return info;
 }
 
+static void need_the_tuned_path(const test_env *env) {
+    if (!env->info.tuned) {
+        skip_because("the portable path uses no subgroups");
+    }
+}
+
 static void a_width_that_is_not_promised_means_the_portable_path(void **state) {
+    need_the_tuned_path(*state);
     const pose radeon = {"AMD", "AMD Radeon RX 6800 (radeonsi, navi21)",
                          .lacks = "KHR_shader_subgroup"};
     const pose arc = {"Mesa", "zink (Intel(R) Arc(tm) A770 Graphics)",
@@ -33,12 +40,10 @@ static bool is_sampled(const char *name) {
 /* The probe's answer is forged, so all later kernels are compiled for teams of the wrong width. */
 static void with_the_wrong_width_each_operation_is_right_or_faults(void **state) {
     test_env *env = *state;
-    if (!env->info.tuned) {
-        return;
-    }
+    need_the_tuned_path(env);
     const operation_options options = {.size = 20000};
     const uint32_t real = env->info.subgroup_size;
-    /* NVIDIA's own tuning does without the check. */
+    /* Kernels do not check their subgroups on NVIDIA, so a GPU poses as another vendor's. */
     gpuprim_context *gp = pose_as(
         env, (pose){env->software ? NULL : "Unknown", .lanes = real < 64 ? 2 * real : real / 2});
     assert_true(info_of(gp).tuned && info_of(gp).subgroup_size != real);

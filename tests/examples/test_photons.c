@@ -3,7 +3,7 @@
  * Inside a closed surface that emits E and reflects a share R diffusely, the radiance is
  * E / (1 - R) everywhere. E (1 + R) of it is emitted or direct light, and the photon map has to
  * supply the rest. */
-#include "harness.h"
+#include "folder.h"
 
 #include "motion.h"
 #include "renderer.h"
@@ -108,6 +108,7 @@ static void glass_and_mirror_conserve_light(void **state) {
 /* A floor 4000 wide, and 1000 above its middle a roof 1000 wide, in these units and far from the
  * origin. The roof is black, so no light is indirect. */
 static scene load_floor_and_roof(double unit) {
+    assert_int_equal(enter_folder(NULL), 0);
     FILE *file = fopen("roof.obj", "w");
     assert_non_null(file);
     for (int i = 0; i < 8; i++) {
@@ -118,6 +119,7 @@ static scene load_floor_and_roof(double unit) {
     assert_true(fputs("f 1 3 4 2\nf 5 7 8 6\n", file) >= 0);
     assert_int_equal(fclose(file), 0);
     scene s = scene_load("roof.obj", true);
+    assert_int_equal(remove_folder(NULL), 0);
     assert_int_equal(s.triangle_count, 4);
     s.surfaces[0].material = s.surfaces[1].material =
         scene_add_material(&s, (scene_material){.colour = {0.7f, 0.5f, 0.3f}});

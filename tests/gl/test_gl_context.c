@@ -384,7 +384,7 @@ static void a_failed_map_is_an_error_and_keeps_the_ticket(void **state) {
 
 static GLuint begin_dropping(void) {
     if (GLAD_GL_ES_VERSION_3_2) {
-        skip();
+        skip_because("OpenGL ES has no conditional rendering");
     }
     GLuint query;
     glGenQueries(1, &query);

@@ -65,7 +65,7 @@ static GLuint make_zeros(gpuprim_context *gp, writer who, const void *zeros, siz
 /* The second write covers all of the buffer, or either half. */
 static void check_second_write_is_kept(test_env *env, writer first, writer second) {
     if (first == HOST_CLEAR && env->info.es) {
-        return; /* it has none */
+        return; /* ES cannot clear a buffer; the callers go on to the other writers */
     }
     const size_t most = 1 << 18;
     gpuprim_context *gp = plain_context(env);

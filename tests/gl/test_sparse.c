@@ -105,7 +105,7 @@ static test_env watch(test_env *real) {
     GladGLContext *gl = &env.gp->driver->gl;
     gp_tuning *tuning = &env.gp->device.tuning;
     if (!gl->ARB_buffer_storage) {
-        skip();
+        skip_because("the driver lacks ARB_buffer_storage");
     }
     driver = (struct watched_driver){.real = *gl, .simulates = tuning->sparse_above == 0};
     if (driver.simulates) {

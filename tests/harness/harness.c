@@ -1,13 +1,15 @@
 /* Runs a program's tests on each path, and checks what each test leaves behind. */
 #include "harness.h"
 
+#include "allocate.h"
+#include "exit_status.h"
 #include "gpuprim/headless.h"
 #include "resources.h"
+#include "selection.h"
 #include "strict.h"
 
 #include <glad/gl.h>
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@ enum {
 static test_env env_of_path;
 static gpuprim_context *contexts[MAX_CONTEXTS]; /* the current test's own */
 static size_t context_count;
+static size_t finished_count; /* of the tests that neither skipped nor failed on the way */
 
 static unsigned long number_from_environment(const char *name, unsigned long otherwise) {
     const char *text = getenv(name);
@@ -36,7 +39,8 @@ static void check_strict(const char *file, int line) {
     }
 }
 
-/* The text is an array in the context, and no function of the library empties it. */
+/* The library has no function for this. The text is an array in the context, so it can be written.
+ */
 void test_forget_messages(test_env *env) {
     *(char *)gpuprim_error_message(env->gp) = '\0';
     for (size_t i = 0; i < context_count; i++) {
@@ -115,8 +119,7 @@ uint32_t test_take_faults(test_env *env) {
 const char *test_data_path(test_env *env, const char *file) {
     const char *folder = getenv("GPUPRIM_DATA");
     if (!folder || !*folder) {
-        print_message("skipped: GPUPRIM_DATA does not name a folder with %s\n", file);
-        skip();
+        skip_because("GPUPRIM_DATA does not name a folder with %s", file);
         return NULL;
     }
     size_t size = strlen(folder) + strlen(file) + 2;
@@ -133,7 +136,8 @@ void test_steady_state(test_env *env, bool on) {
 
 /* ---- Around each test ---- */
 
-/* With nothing bound, setting a binding to 0 would pass for restoring it. */
+/* Binds a buffer everywhere. Otherwise a library that left a binding at 0 would seem to have
+ * restored it. */
 static void bind_decoy(test_env *env) {
     GLuint decoy = test_view_at(env, NULL, 0, 4, DECOY_SIZE, 0).buffer;
     for (GLuint i = 0; i < 8; i++) {
@@ -182,9 +186,16 @@ static void run_checked(void **state) {
         check_no_faults(contexts[i]);
     }
     check_strict(__FILE__, __LINE__);
+    finished_count++;
 }
 
-/* Also after a test that failed or skipped, so that the next starts clean. */
+static void run_unchecked(void **state) {
+    const struct CMUnitTest *test = *state;
+    test->test_func(&(void *){test->initial_state});
+    finished_count++;
+}
+
+/* This runs after a test that failed or skipped too, so that the next one starts clean. */
 static int clean_up(void **state) {
     (void)state;
     test_env *env = &env_of_path;
@@ -229,8 +240,23 @@ static bool is_expected_driver(const test_env *env) {
     return false;
 }
 
-/* The number of failures. */
-static int run_path(bool portable, const struct CMUnitTest *tests, size_t count) {
+/* Runs each test inside `runner`, and returns the number of failures. */
+static int run_group(const char *name, const selection *s, CMUnitTestFunction runner,
+                     CMFixtureFunction teardown) {
+    struct CMUnitTest *group = allocate(s->count, sizeof *group);
+    for (size_t i = 0; i < s->count; i++) {
+        group[i] = (struct CMUnitTest){.name = s->tests[i].name,
+                                       .test_func = runner,
+                                       .teardown_func = teardown,
+                                       .initial_state = &s->tests[i]};
+    }
+    const int failures = _cmocka_run_group_tests(name, group, s->count, NULL, NULL);
+    free(group);
+    return failures;
+}
+
+/* Returns the number of failures. */
+static int run_path(bool portable, const selection *s) {
     bool strict = number_from_environment("GPUPRIM_TEST_STRICT", 1) != 0;
     unsigned long effort = number_from_environment("GPUPRIM_TEST_EFFORT", 1);
     test_env *env = &env_of_path;
@@ -256,8 +282,14 @@ static int run_path(bool portable, const struct CMUnitTest *tests, size_t count)
     const char *path = env->info.tuned ? "tuned" : "portable";
     print_message("%s path, %s limits, on %s, %s\n", path, strict ? "least" : "full",
                   env->info.renderer, env->info.gl_version);
-    int failures =
-        !is_expected_driver(env) ? 1 : _cmocka_run_group_tests(path, tests, count, NULL, NULL);
+    int failures = 0;
+    if (!is_expected_driver(env)) {
+        failures = 1;
+    } else if (s->tuned && !portable && !env->info.tuned) {
+        print_message("skipped: this driver has no tuned path\n");
+    } else {
+        failures = run_group(path, s, run_checked, clean_up);
+    }
 
     gpuprim_destroy(env->gp);
     const char *violation = strict_checkpoint();
@@ -269,30 +301,7 @@ static int run_path(bool portable, const struct CMUnitTest *tests, size_t count)
     return failures;
 }
 
-static bool has_argument(int argc, char **argv, const char *word) {
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], word) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_selected(int argc, char **argv, const char *name) {
-    bool any_pattern = false;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "tuned") != 0 && strcmp(argv[i], "portable") != 0) {
-            any_pattern = true;
-            if (strstr(name, argv[i]) || fnmatch(argv[i], name, 0) == 0) {
-                return true;
-            }
-        }
-    }
-    return !any_pattern;
-}
-
-static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
-                     bool once) {
+static int run_paths(const selection *s, bool once) {
     gpuprim_message message;
     gpuprim_headless *headless = NULL;
     const gpuprim_headless_desc desc = {
@@ -304,46 +313,45 @@ static int run_paths(int argc, char **argv, const struct CMUnitTest *tests, size
     host_gl_load(gpuprim_headless_get_proc_address, desc.es);
     strict_start();
 
-    bool tuned = has_argument(argc, argv, "tuned");
-    bool portable = has_argument(argc, argv, "portable");
     int failures = 0;
-    if (tuned || !portable) {
-        failures += run_path(false, tests, count);
+    if (s->tuned || !s->portable) {
+        failures += run_path(false, s);
     }
     bool same_again = !env_of_path.info.tuned || (once && env_of_path.software);
-    if (portable || (!tuned && !same_again)) {
-        failures += run_path(true, tests, count);
+    if (s->portable || (!s->tuned && !same_again)) {
+        failures += run_path(true, s);
     }
     gpuprim_headless_destroy(headless);
     return failures;
 }
 
-static int run_selected(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
-                        bool once) {
-    struct CMUnitTest *selected = calloc(count, sizeof *selected);
-    size_t selected_count = 0;
-    for (size_t i = 0; selected && i < count; i++) {
-        if (is_selected(argc, argv, tests[i].name)) {
-            selected[selected_count++] = (struct CMUnitTest){.name = tests[i].name,
-                                                             .test_func = run_checked,
-                                                             .teardown_func = clean_up,
-                                                             .initial_state = (void *)&tests[i]};
-        }
+/* ---- Programs ---- */
+
+typedef enum program_kind {
+    ON_EACH_PATH,
+    ONCE,
+    WITHOUT_CONTEXT
+} program_kind;
+
+static int run_program(selection s, program_kind kind) {
+    int status = EXIT_USAGE;
+    if (s.count > 0) {
+        const int failures = kind == WITHOUT_CONTEXT ? run_group("tests", &s, run_unchecked, NULL)
+                                                     : run_paths(&s, kind == ONCE);
+        status = failures != 0 ? EXIT_FAILURE : finished_count == 0 ? EXIT_SKIPPED : EXIT_SUCCESS;
     }
-    int failures = 1;
-    if (selected_count == 0) {
-        print_error("no test has such a name\n");
-    } else {
-        failures = run_paths(argc, argv, selected, selected_count, once);
-    }
-    free(selected);
-    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    free(s.tests);
+    return status;
 }
 
 int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
-    return run_selected(argc, argv, tests, count, false);
+    return run_program(select_tests(argc, argv, tests, count), ON_EACH_PATH);
 }
 
 int test_main_once(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
-    return run_selected(argc, argv, tests, count, true);
+    return run_program(select_tests(argc, argv, tests, count), ONCE);
+}
+
+int test_main_without_context(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+    return run_program(select_tests(argc, argv, tests, count), WITHOUT_CONTEXT);
 }

@@ -160,7 +160,7 @@ static void limits_are_enforced(void **state) {
 static void indirect_groups_are_counted_on_llvmpipe(void **state) {
     test_env *env = *state;
     if (!env->software) {
-        skip();
+        skip_because("the renderer is not llvmpipe");
     }
     bind_writer(env);
     strict_current_rules()->limits.group_count = 16;

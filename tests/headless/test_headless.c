@@ -36,7 +36,7 @@ static void hardware_comes_first_and_is_the_default(void **state) {
     for (uint32_t i = 1; i < total; i++) {
         assert_true(devices[i].software || !devices[i - 1].software);
     }
-    /* Which also shows that listing left the context current. */
+    /* This also shows that listing left the context current. */
     assert_string_equal((const char *)glGetString(GL_RENDERER), devices[0].name);
     assert_int_equal(devices[0].software, strstr(devices[0].name, "llvmpipe") != NULL);
     gpuprim_headless_destroy(headless);
@@ -83,7 +83,7 @@ static void the_debug_flag_reaches_gl(void **state) {
     }
 }
 
-/* Mesa can be built without it, as conda-forge's is. */
+/* Mesa can be built without OpenGL ES, as conda-forge's is. */
 static bool the_current_driver_has_es(void) {
     const int32_t client_apis = 0x308D;
     void *display = EGL(void *, GetCurrentDisplay, void)();
@@ -96,7 +96,7 @@ static void an_es_context_runs_beside_a_desktop_one(void **state) {
     gpuprim_headless *desktop = create(NULL), *es = NULL;
     if (!the_current_driver_has_es()) {
         gpuprim_headless_destroy(desktop);
-        skip();
+        skip_because("the driver has no OpenGL ES");
     }
     assert_int_equal(gpuprim_headless_create(&(gpuprim_headless_desc){.es = true}, &es),
                      GPUPRIM_OK);
@@ -193,7 +193,6 @@ static void null_arguments_are_refused_or_ignored(void **state) {
     gpuprim_headless_destroy(NULL);
 }
 
-/* EGL says whether it can ask for that. */
 static void a_context_is_told_of_resets(void **state) {
     (void)state;
     gpuprim_headless *headless = create(NULL);
@@ -203,12 +202,12 @@ static void a_context_is_told_of_resets(void **state) {
     const GLint strategy = can ? gl_integer(GL_RESET_NOTIFICATION_STRATEGY) : 0;
     gpuprim_headless_destroy(headless);
     if (!can) {
-        skip();
+        skip_because("the driver lacks EGL_EXT_create_context_robustness");
     }
     assert_int_equal(strategy, GL_LOSE_CONTEXT_ON_RESET);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hardware_comes_first_and_is_the_default),
         cmocka_unit_test(a_device_is_chosen_by_index_or_name),
@@ -221,5 +220,5 @@ int main(void) {
         cmocka_unit_test(null_arguments_are_refused_or_ignored),
         cmocka_unit_test(a_context_is_told_of_resets),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_main_without_context(argc, argv, tests, sizeof tests / sizeof *tests);
 }

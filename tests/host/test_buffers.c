@@ -82,7 +82,7 @@ static void transfers_take_any_offset_and_size(void **state) {
 static void immutable_and_persistently_mapped_buffers_work(void **state) {
     test_env *env = *state;
     if (!GLAD_GL_VERSION_4_4) {
-        skip();
+        skip_because("this needs OpenGL 4.4");
     }
     const GLbitfield persistent = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT;
     const GLbitfield flags[] = {0, GL_DYNAMIC_STORAGE_BIT, persistent};

@@ -257,7 +257,7 @@ static void a_macro_may_still_name_the_hook(void **state) {
 static void modules_serve_glsl_es_3_10(void **state) {
     test_env *env = *state;
     if (!env->info.es) {
-        skip();
+        skip_because("this needs GPUPRIM_TEST_ES=1");
     }
     structures s = structures_build(env);
     for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {

@@ -486,7 +486,7 @@ static void only_a_budget_of_the_hosts_cuts_a_query(void **state) {
     test_env *env = *state;
     assert_int_equal(GPUPRIM_DEFAULT_WORK_BUDGET, UINT32_MAX);
     if (env->loop_limit) {
-        skip();
+        skip_because("this Mesa cuts long loops short");
     }
     test_env roomy = test_env_with_limits(env, 0, 0);
     const uint32_t count = 4500000;

@@ -76,8 +76,7 @@ static void is_not_spoilt_by_an_outlier(void **state) {
 static void builds_a_large_tree(void **state) {
     test_env *env = *state;
     if (env->software && env->effort == 1) {
-        print_message("skipped: a software renderer runs this with GPUPRIM_TEST_EFFORT=2\n");
-        skip();
+        skip_because("a software renderer runs this with GPUPRIM_TEST_EFFORT=2");
     }
     test_env large = test_env_with_limits(env, 0, 65535);
     cloud c = test_cloud(env, 1001000, 3);
@@ -105,6 +104,7 @@ static void expect_scan_sums(test_env *strict, structure_desc desc) {
     test_env *env = &large;
     desc.points = (cloud){(point *)scan.positions, scan.vertex_count, 3};
     structure s = structure_build(env, &desc);
+    uint32_t compared = 0;
     for (size_t i = 0; i < sizeof scan_sums / sizeof *scan_sums; i++) {
         uint32_t k = scan_sums[i].k;
         gpuprim_query_knn_desc query = {.grid = s.grid,
@@ -125,9 +125,13 @@ static void expect_scan_sums(test_env *strict, structure_desc desc) {
             sum += sqrt(distances2[row * k + k - 1]);
         }
         assert_true(fabs(sum - scan_sums[i].sum) < 0.002);
+        compared++;
     }
     structure_destroy(env, &s);
     mesh_free(&scan);
+    if (compared == 0) {
+        skip_because("this Mesa cut a loop short for every k");
+    }
 }
 
 static void tree_gives_the_sums_of_a_scan(void **state) {

@@ -41,14 +41,30 @@ typedef struct test_env {
     const void *parameter; /* the test's initial_state, for one function that is several tests */
 } test_env;
 
-/* Runs the tests on the tuned path, then on the portable one. Arguments: `tuned` or `portable` for
- * one path, and any other word as part of a test's name, or a glob for it. Tests have no fixtures.
- */
+/* Runs the tests on the tuned path, then on the portable one. Tests have no fixtures. Arguments:
+ *
+ *     tuned, portable   only that path. `tuned` runs nothing on a driver that has no such path
+ *     WORD              only the tests that have it in their name, or that match it as a glob
+ *     -WORD             not those tests
+ *
+ * Returns main's exit status, which is EXIT_SKIPPED if every test was skipped. */
 int test_main(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
 
-/* The same for tests of code that does not depend on the path. They take the portable one too only
- * on a GPU, where its tuning and its scan of a work group can differ. */
+/* The same, for tests of code that does not depend on the path. They run once on llvmpipe. On a GPU
+ * they run on both paths, since the tuning and the scan of a work group can differ there. */
 int test_main_once(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
+/* The same, for tests that make their own GL contexts. They get no test_env, and run once. */
+int test_main_without_context(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
+/* Ends the test as skipped, with a reason as for printf. The test must be listed under MAY_SKIP in
+ * tests/Needs.cmake, which gives it a ctest entry of its own. */
+#define skip_because(...)                                                                          \
+    do {                                                                                           \
+        print_message("skipped: " __VA_ARGS__);                                                    \
+        print_message("\n");                                                                       \
+        skip();                                                                                    \
+    } while (0)
 
 /* Another context on the same GL context, destroyed after the test. */
 gpuprim_context *test_context(test_env *env, const gpuprim_context_desc *desc);

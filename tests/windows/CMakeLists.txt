@@ -2,6 +2,7 @@
 # harness and the references are those of the suite; this folder gives them WGL in place of EGL.
 
 set(tests ${PROJECT_SOURCE_DIR}/tests)
+include(${tests}/Entries.cmake)
 include(${tests}/Snippets.cmake)
 set_target_properties(gpuprim_snippets PROPERTIES EXCLUDE_FROM_ALL ON)
 
@@ -46,24 +47,18 @@ add_dependencies(gpuprim_harness gpuprim_symbols)
 
 set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/run)
 
-# add_sample(FAMILY NAME [TEST...]) runs these tests of tests/FAMILY/test_NAME.c, or else all.
+# add_sample(FAMILY NAME [TEST...] [WRAPS FUNCTION...])
+# Runs these tests of tests/FAMILY/test_NAME.c, or else all. WRAPS is as for gpuprim_add_test.
 function(add_sample family name)
-    set(source ${tests}/${family}/test_${name}.c)
-    file(READ ${source} text)
-    foreach(test IN LISTS ARGN)
-        if(NOT text MATCHES "\\(${test}\\)")
-            message(FATAL_ERROR "${source} has no test ${test}")
-        endif()
-    endforeach()
-    add_executable(test_${name} ${source})
-    add_test(NAME ${name} COMMAND test_${name} ${ARGN})
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "WRAPS")
+    add_executable(test_${name} ${tests}/${family}/test_${name}.c)
+    gpuprim_add_entry(${name} test_${name} ${arg_UNPARSED_ARGUMENTS})
     target_link_libraries(test_${name} PRIVATE gpuprim_harness)
 
-    # The linker cannot reach into a DLL, so a test that wraps functions takes its objects.
-    string(REGEX MATCHALL "__wrap_[A-Za-z_]+" wrapped "${text}")
-    if(wrapped)
-        list(TRANSFORM wrapped REPLACE "__wrap_" "LINKER:--wrap=")
-        target_link_options(test_${name} PRIVATE ${wrapped})
+    # The linker cannot reach into a DLL, so a test that wraps functions links the DLL's objects.
+    if(arg_WRAPS)
+        list(TRANSFORM arg_WRAPS PREPEND "LINKER:--wrap=")
+        target_link_options(test_${name} PRIVATE ${arg_WRAPS})
         target_sources(test_${name} PRIVATE $<TARGET_OBJECTS:gpuprim>
             $<TARGET_OBJECTS:gpuprim_glad_private>)
     else()
@@ -71,7 +66,7 @@ function(add_sample family name)
     endif()
 endfunction()
 
-# Most of a run goes into compiling kernels, so the slow programs get a few names of tests.
+# Most of a run goes into compiling kernels, so the slow programs run only a few tests.
 add_sample(windows wgl)
 add_sample(array sort is_stable_on_runs_of_equal_keys orders_zeros_and_nans names_bad_arguments)
 add_sample(array scan sums_at_every_seam names_bad_arguments)
@@ -80,6 +75,6 @@ add_sample(neighbours neighbours takes_every_small_size handles_flat_clouds_and_
 add_sample(neighbours neighbour_modules serves_a_compute_shader)
 add_sample(bvh bvh_scenes soups_agree)
 add_sample(rays ray_tree agrees_on_random_soups keeps_to_any_budget refuses_bad_meshes)
-add_sample(rays ray_threads)
+add_sample(rays ray_threads WRAPS calloc malloc realloc __imp__beginthreadex __imp_CloseHandle)
 add_sample(host dispatch)
 add_sample(host buffers)

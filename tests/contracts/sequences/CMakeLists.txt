@@ -3,8 +3,8 @@ file(GLOB sequence_sources CONFIGURE_DEPENDS *.c)
 add_executable(test_sequences ${sequence_sources})
 target_link_libraries(test_sequences PRIVATE gpuprim_support gpuprim gpuprim_headless)
 
-# Nearly all the time goes into compiling kernels, so four runs share out the operations that
-# have the most. One that is in no list is in all of them.
+# Nearly all the time goes into compiling kernels, so the operations with many kernels are divided
+# among four runs. An operation that is in none of these lists takes part in every run.
 set(array_operations reduce scan compact expand gather sort sort_network search bfs components)
 set(group_operations segmented_reduce segmented_scan segmented_sort select runs histogram scatter
     copy fill)
@@ -16,19 +16,20 @@ list(JOIN array_operations "," arrays)
 list(JOIN group_operations "," groups)
 list(JOIN neighbour_operations "," neighbours)
 list(JOIN bvh_operations "," bvhs)
+# A run with no --path takes the tuned one if the driver has it.
 set(quick --calls 3000 --max-items 10000 --variants 1)
-add_test(NAME sequences.tuned
-    COMMAND test_sequences --path tuned --seed 48 ${quick} --skip ${groups},${neighbours},${bvhs})
+add_test(NAME sequences.arrays
+    COMMAND test_sequences --seed 48 ${quick} --skip ${groups},${neighbours},${bvhs})
 add_test(NAME sequences.groups
-    COMMAND test_sequences --path tuned --seed 1 ${quick}
+    COMMAND test_sequences --seed 1 ${quick}
         --skip ${arrays},${neighbours},${bvhs},trace)
-# With one operation on segments, which takes the offsets of radius queries.
+# The neighbour queries. segmented_reduce stays in, to consume the offsets of radius queries.
 string(REPLACE "segmented_reduce," "" other_groups ${groups})
 add_test(NAME sequences.portable
     COMMAND test_sequences --path portable --seed 2 ${quick}
         --skip ${arrays},${other_groups},${bvhs})
 add_test(NAME sequences.bvh
-    COMMAND test_sequences --path tuned --seed 1 ${quick}
+    COMMAND test_sequences --seed 1 ${quick}
         --skip ${arrays},${groups},${neighbours},trace)
 
 add_test(NAME sequences.planted

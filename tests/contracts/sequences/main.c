@@ -1,4 +1,5 @@
 /* The command line and the context. sequence.h says how the test works. */
+#include "exit_status.h"
 #include "gpuprim/headless.h"
 #include "host_gl.h"
 #include "operations.h"
@@ -12,8 +13,7 @@ enum {
     DEFAULT_SECONDS = 20,
     DEFAULT_MAX_ITEMS = 100000,
     FEWEST_MAX_ITEMS = 1024,
-    BYTES_AN_ITEM = 64, /* no view spans more than this times max_items */
-    EXIT_USAGE = 2
+    BYTES_AN_ITEM = 64 /* no view spans more than this times max_items */
 };
 
 static _Noreturn void refuse(const char *option, const char *takes, const char *value) {
@@ -56,16 +56,21 @@ static bool asks_for(const options *o, const char *path) {
     return o->path && strcmp(o->path, path) == 0;
 }
 
-static void run(sequence *s) {
+/* Returns main's exit status. */
+static int run(sequence *s) {
+    options *o = &s->options;
+    gpuprim_info info;
+    gpuprim_get_info(s->gp, &info);
+    if (asks_for(o, "tuned") && !info.tuned) {
+        puts("skipped: this driver has no tuned path");
+        return EXIT_SKIPPED;
+    }
     journal_create(s);
     model_create(s);
     transfers_create(s);
     structures_create(s);
     bvhs_create(s);
 
-    options *o = &s->options;
-    gpuprim_info info;
-    require(s, gpuprim_get_info(s->gp, &info));
     if (o->max_items > info.limits.block_size / BYTES_AN_ITEM) {
         o->max_items = (uint32_t)(info.limits.block_size / BYTES_AN_ITEM);
     }
@@ -83,6 +88,7 @@ static void run(sequence *s) {
     transfers_destroy(s);
     model_destroy(s);
     journal_destroy(s);
+    return s->wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {
@@ -98,12 +104,13 @@ int main(int argc, char **argv) {
     const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};
     const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&
                          gpuprim_create(&desc, &s.gp) == GPUPRIM_OK;
+    int status = EXIT_FAILURE;
     if (created) {
-        run(&s);
+        status = run(&s);
     } else {
         (void)fprintf(stderr, "%s\n", message.text);
     }
     gpuprim_destroy(s.gp);
     gpuprim_headless_destroy(headless);
-    return created && s.wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status;
 }

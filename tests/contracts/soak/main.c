@@ -1,4 +1,5 @@
 /* The command line and the context. soak.h says how the test works. */
+#include "exit_status.h"
 #include "gpuprim/headless.h"
 #include "host_gl.h"
 #include "options.h"
@@ -21,7 +22,7 @@ typedef struct options {
     uint32_t seconds, calls; /* 0: no limit */
     uint32_t items, seed;
     uint32_t plant; /* 0: none */
-    bool portable;
+    bool tuned, portable;
 } options;
 
 static options parse_options(int argc, char **argv) {
@@ -33,6 +34,7 @@ static options parse_options(int argc, char **argv) {
         {"--items", "the length of the arrays; other sizes follow", .number = &o.items, .min = 8192,
          .max = 1 << 26},
         {"--seed", "which inputs", .number = &o.seed},
+        {"--tuned", "take the tuned path, or skip the run if there is none", .flag = &o.tuned},
         {"--portable", "take the portable path", .flag = &o.portable},
         {"--plant", "flip a bit for each operation in this frame, from 1", .number = &o.plant},
         {0}};
@@ -40,8 +42,12 @@ static options parse_options(int argc, char **argv) {
         .summary = "Repeats a frame of every family's operations, and checks each result.",
         .epilogue = "With neither limit it runs for 20 seconds, and never for fewer than 9 frames.",
         .lists = {list},
-        .failure_status = 2};
+        .failure_status = EXIT_USAGE};
     options_parse(&command, argc, argv);
+    if (o.tuned && o.portable) {
+        (void)fputs("error: a run takes --tuned or --portable, not both\n", stderr);
+        exit(EXIT_USAGE);
+    }
     o.seconds = o.seconds == 0 && o.calls == 0 ? DEFAULT_SECONDS : o.seconds;
     return o;
 }
@@ -63,9 +69,14 @@ static void repeat_frames(soak *s, const options *o) {
            (double)(s->calls - first_calls) / (now() - start));
 }
 
-static void run(soak *s, const options *o) {
+/* Returns main's exit status. */
+static int run(soak *s, const options *o) {
     gpuprim_info info;
     require(s, gpuprim_get_info(s->gp, &info));
+    if (o->tuned && !info.tuned) {
+        puts("skipped: this driver has no tuned path");
+        return EXIT_SKIPPED;
+    }
     printf("%s%s, %s path, seed %" PRIu32 ", %" PRIu32 " items\n", info.renderer,
            info.es ? ", OpenGL ES" : "", info.tuned ? "tuned" : "portable", o->seed, o->items);
     (void)fflush(stdout);
@@ -78,7 +89,8 @@ static void run(soak *s, const options *o) {
     while (s->frame < INPUTS) {
         run_frame(s, s->frame + 1 == o->plant);
     }
-    if (s->wrong == 0) { /* or later frames would be compared with wrong hashes */
+    /* Later frames are compared with these, which proves nothing unless these are right. */
+    if (s->wrong == 0) {
         repeat_frames(s, o);
     }
     frames_end(s);
@@ -86,6 +98,7 @@ static void run(soak *s, const options *o) {
         input_free(&s->inputs[i]);
     }
     report_totals(s);
+    return s->wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {
@@ -99,12 +112,13 @@ int main(int argc, char **argv) {
                                        .out_message = &message};
     const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&
                          gpuprim_create(&desc, &s.gp) == GPUPRIM_OK;
+    int status = EXIT_FAILURE;
     if (created) {
-        run(&s, &o);
+        status = run(&s, &o);
     } else {
         (void)fprintf(stderr, "%s\n", message.text);
     }
     gpuprim_destroy(s.gp);
     gpuprim_headless_destroy(headless);
-    return created && s.wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status;
 }

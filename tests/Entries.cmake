@@ -1,0 +1,19 @@
+# gpuprim_add_entry(NAME COMMAND...)
+# A ctest entry that shows as skipped if its program exits with EXIT_SKIPPED. An entry has only one
+# result, so it fails if some of its tests skip and others run: see MAY_SKIP below.
+function(gpuprim_add_entry name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+        FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+endfunction()
+
+# gpuprim_add_entries(NAME PROGRAM [ARGS ARGUMENT...] [MAY_SKIP TEST...])
+# The entry NAME, and NAME.TEST for each test that can skip. NAME runs all the other tests.
+function(gpuprim_add_entries name program)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGS;MAY_SKIP")
+    list(TRANSFORM arg_MAY_SKIP PREPEND "-" OUTPUT_VARIABLE left_out)
+    gpuprim_add_entry(${name} ${program} ${arg_ARGS} ${left_out})
+    foreach(test IN LISTS arg_MAY_SKIP)
+        gpuprim_add_entry(${name}.${test} ${program} ${arg_ARGS} ${test})
+    endforeach()
+endfunction()

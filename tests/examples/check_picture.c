@@ -98,6 +98,7 @@ static const picture pictures[] = {
         {"the back wall beside it", GREY, 55, 58, 72, 72, 60}}},
     {"sunlit_model", 64, 64, {
         {"the sky", BLUE, 0, 0, 100, 28, 95},
+        {"the sky beside the model's tip", BLUE, 32, 36, 42, 44, 85},
         {"the model", GREY, 45, 46, 60, 58, 85}}},
 };
 /* clang-format on */

@@ -63,7 +63,8 @@ typedef struct bench_input {
     void *user;
 } bench_input;
 
-/* It runs several times, and gets each output with one bench_download or bench_download_rows. */
+/* A judge runs several times. It must fetch each output with a single bench_download or
+ * bench_download_rows. */
 typedef struct bench_judge {
     bool (*is_right)(bench *b, const void *user);
     const void *user;

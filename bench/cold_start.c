@@ -76,7 +76,8 @@ static void run_frame(gpuprim_context *gp, const frame *f) {
     bench_check(gp, gpuprim_query_knn(gp, &f->query));
 }
 
-/* As a loading screen would. The note says how long it stood still. */
+/* Prepares in the background, as a loading screen would. The row's note says how long that screen
+ * stood still. */
 static double time_prepare(bench *b, const frame *f) {
     glFinish();
     const double start = wall_ms();

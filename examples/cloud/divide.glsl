@@ -11,8 +11,8 @@ ivec2 unpacked(float value) {
     return ivec2(digits << shift, max(exponent, 1) - 150 - shift);
 }
 
-// With no doubles, by long division. Only the floor of the quotient is wanted, so one that would be
-// denormal is made larger.
+// Where there are no doubles, this uses long division. The caller needs only the floor of the
+// quotient, so a quotient that would be denormal is made larger.
 float divide(float dividend, float divisor) {
     ivec2 a = unpacked(dividend);
     ivec2 b = unpacked(divisor);

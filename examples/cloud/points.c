@@ -43,7 +43,7 @@ typedef struct range {
     double middle, size, median;
 } range;
 
-/* Where the points lie along an axis, strays apart. */
+/* The range of the points along an axis, leaving out a few strays. */
 static range bulk_range(const demo_cloud *cloud, int axis) {
     const uint32_t count = cloud->count < MAX_SAMPLES ? cloud->count : MAX_SAMPLES;
     float *samples = demo_array(count, sizeof *samples);

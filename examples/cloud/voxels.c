@@ -12,7 +12,7 @@ typedef struct sample {
     float colour[3]; /* from 0 to 255 */
 } sample;
 
-/* So that the difference of two coordinates fits an int. */
+/* This limit keeps the difference of two voxel coordinates within an int. */
 #define MAX_COORDINATE 1e9f
 
 voxel_layout voxel_layout_of(const demo_cloud *cloud, float size) {

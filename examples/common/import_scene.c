@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With fewer floats across it, a model shows steps. */
+/* A model looks stepped if fewer float values than this lie between its two ends. */
 #define MIN_STEPS 4096.0
 
 typedef struct transform {
@@ -47,7 +47,8 @@ static demo_material read_material(const struct aiMaterial *source) {
     demo_material m = {.diffuse = {0.6f, 0.6f, 0.6f}, .opacity = 1.0f, .refractive_index = 1.0f};
     read_colour(source, AI_MATKEY_COLOR_DIFFUSE, m.diffuse);
     read_colour(source, AI_MATKEY_COLOR_SPECULAR, m.specular);
-    /* With a texture, the colour only scales it, and most of such a texture is black. */
+    /* A material with an emissive texture is taken for unlit. Its colour only scales the texture,
+     * and most of such a texture is black. */
     if (aiGetMaterialTextureCount(source, aiTextureType_EMISSIVE) == 0) {
         read_colour(source, AI_MATKEY_COLOR_EMISSIVE, m.emission);
     }
@@ -91,7 +92,8 @@ static transform compose(const transform *outer, const struct aiMatrix4x4 *m) {
     return t;
 }
 
-/* These turn normals, up to their length and sign, even where there is no inverse. */
+/* The matrix of cofactors transforms normals, apart from their length and sign. Unlike the inverse,
+ * it always exists. */
 static transform cofactors(const transform *t) {
     transform c = {{{0}}};
     for (int i = 0; i < 9; i++) {

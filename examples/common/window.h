@@ -12,7 +12,8 @@ typedef struct demo_window_desc {
     bool es, hidden;
 } demo_window_desc;
 
-/* Its context is current until glfwTerminate. Null if there is none, with GLFW's reason. */
+/* The window's context is current until glfwTerminate. If no window can be opened, this returns
+ * null and gives GLFW's reason. */
 GLFWwindow *demo_window_create(const demo_window_desc *desc, gpuprim_message *out_why);
 
 #endif

@@ -22,7 +22,7 @@ static bool has_position(const columns *c, const fields *f) {
     return is_number(f, at[0]) && is_number(f, at[1]) && is_number(f, at[2]);
 }
 
-/* Without the comment's mark, and a first word such as "Columns:". */
+/* The line without its comment mark, and without a first word such as "Columns:". */
 static span names_in_comment(span line) {
     line = span_skip(line, "#/% ");
     span rest = line;

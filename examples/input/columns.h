@@ -42,8 +42,8 @@ void columns_add_points(reader *r, const columns *c);
 
 /* ---- columns_unnamed.c ---- */
 
-/* With no header, the first three columns are the position. This fails if the rows give reason to
- * doubt it, and finds the colour. */
+/* In a file with no header, the first three columns are taken for the position, and this looks for
+ * a colour in the others. It fails if the rows make that position doubtful. */
 void columns_find_unnamed(reader *r, columns *c, span extension);
 
 #endif

@@ -128,7 +128,8 @@ void reader_add_points(reader *r, table *t) {
     if (!t->position.found) {
         reader_fail(r, "its %u points have no properties", t->rows);
     }
-    /* As a float a packed colour can be a NaN, whose bits would not survive. */
+    /* A packed colour is read as an integer. As a float it can be a NaN, whose bits would not
+     * survive. */
     if (t->colour.found && t->colour_form == COLOUR_PACKED && !r->is_text) {
         t->columns[t->colour.columns[0]].type.kind = 'u';
     }

@@ -38,7 +38,7 @@ point_file_status point_file_parse(const char *path, const void *bytes, size_t s
 
 void point_file_free(point_file *file);
 
-/* What a file's colours run to, given the largest of them: 1, 255 or 65,535. */
+/* The value that means full brightness in a file with this largest colour: 1, 255 or 65,535. */
 float point_file_colour_range(double largest);
 
 #endif

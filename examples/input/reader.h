@@ -69,7 +69,8 @@ PRINTF_LIKE(2) _Noreturn void reader_fail(reader *r, const char *format, ...);
 /* The array, with room for item `index`, which fits 32 bits. */
 void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t item_size);
 
-/* These fail, and name the line, unless the word is a number, or a count of 32 bits. */
+/* Each converts a word, to a number or to a count of 32 bits. If it cannot, it fails and names the
+ * line. */
 double reader_number(reader *r, unsigned long line, span word);
 uint32_t reader_count(reader *r, unsigned long line, span word);
 

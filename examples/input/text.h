@@ -16,7 +16,7 @@ int span_shown_size(span s);
 
 span span_from(span s, size_t start);
 
-/* Without any of these characters at its start. */
+/* `s` without the run of these characters at its start. */
 span span_skip(span s, const char *characters);
 
 /* Both ignore the case of `s`; `word` is in lower case. */

@@ -17,7 +17,7 @@ layout(std430, binding = 1) writeonly buffer NextGrains { Grain next_grains[]; }
 layout(std430, binding = 2) readonly buffer Contacts { uvec2 contacts[]; };
 layout(std430, binding = 3) writeonly buffer NextContacts { uvec2 next_contacts[]; };
 
-// As stiff and as damped as a step allows for a grain with about ten contacts.
+// A contact is as stiff and as damped as the time step allows, for a grain with about ten contacts.
 const float STIFFNESS = 0.2;
 const float DAMPING = 0.15;
 const float SHEAR_STIFFNESS = 0.07;

@@ -36,23 +36,23 @@ static uint32_t max_newborn(const sand *s, uint32_t steps) {
 static params params_of(const sand *s) {
     const float r = s->dish_radius;
     const float orbit_angle = (float)fmod(0.11 * s->time / r, 2.0 * GLM_PI);
-    return (params){
-        .dish_lip = {DISH_LIP_RADIUS * r, DISH_LIP_HEIGHT * r},
-        .dish_radius = r,
-        .dish_half_thickness = DISH_HALF_THICKNESS * r,
-        .container_radius = SAND_CONTAINER_RADIUS * r,
-        .container_bottom = SAND_CONTAINER_BOTTOM * r,
-        .container_top = SAND_CONTAINER_TOP * r,
-        /* So the speed of a fall, and the overlaps under a pile, are the same at every scale. */
-        .gravity = 0.01f / r,
-        .spout = {SPOUT_ORBIT * r * cosf(orbit_angle), SAND_SPOUT_HEIGHT * r,
-                  SPOUT_ORBIT * r * sinf(orbit_angle)},
-        .nozzle_spacing = NOZZLE_SPACING,
-        .time = s->time,
-        .nozzle_period = NOZZLE_PERIOD,
-        .lifetime = UINT32_MAX,
-        .capacity = s->capacity,
-        .max_contacts = MAX_CONTACTS};
+    return (params){.dish_lip = {DISH_LIP_RADIUS * r, DISH_LIP_HEIGHT * r},
+                    .dish_radius = r,
+                    .dish_half_thickness = DISH_HALF_THICKNESS * r,
+                    .container_radius = SAND_CONTAINER_RADIUS * r,
+                    .container_bottom = SAND_CONTAINER_BOTTOM * r,
+                    .container_top = SAND_CONTAINER_TOP * r,
+                    /* Gravity shrinks as the dish grows. That keeps the speed of a fall, and the
+                     * overlaps under a pile, the same at every scale. */
+                    .gravity = 0.01f / r,
+                    .spout = {SPOUT_ORBIT * r * cosf(orbit_angle), SAND_SPOUT_HEIGHT * r,
+                              SPOUT_ORBIT * r * sinf(orbit_angle)},
+                    .nozzle_spacing = NOZZLE_SPACING,
+                    .time = s->time,
+                    .nozzle_period = NOZZLE_PERIOD,
+                    .lifetime = UINT32_MAX,
+                    .capacity = s->capacity,
+                    .max_contacts = MAX_CONTACTS};
 }
 
 static void create_kernels(sand *s) {

@@ -39,7 +39,8 @@ Disc gather(vec3 position, vec3 normal) {
 #endif
 }
 
-// Where the farthest photon sets the radius it lies on the rim, and to count it would overestimate.
+// When the farthest photon sets the radius, it lies on the disc's rim. Counting it would
+// overestimate the light, so one photon is left out.
 vec3 irradiance(Disc disc) {
     float density = disc.count < K
                         ? 1.0 / (params.max_radius * params.max_radius)

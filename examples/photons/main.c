@@ -31,7 +31,7 @@ static void show(const demo *d, const renderer *r, GLuint program, float exposur
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-/* With no window to watch, a line every few seconds. */
+/* A headless run has no window to watch, so it prints a line every few seconds. */
 static void print_progress(const demo *d, double *last_time) {
     if (d->headless && demo_seconds() - *last_time >= 2) {
         *last_time = demo_seconds();
@@ -51,7 +51,7 @@ static void print_counts(const demo *d, const renderer *r) {
     }
 }
 
-/* With the digits of a float, and more for a scene that is far from the origin. */
+/* Prints as many digits as a float has, and more for a scene that is far from the origin. */
 static void print_point(const char *before, const double p[3], const scene *s) {
     const double distance = hypot(hypot(s->origin[0], s->origin[1]), s->origin[2]);
     const int digits = 7 + (int)log10(fmax(distance / s->unit, 1));
@@ -145,8 +145,8 @@ int main(int argc, char **argv) {
         if (animate && !d.paused) {
             renderer_set_time(&r, (float)(moves++ % FRAMES_PER_CYCLE) / FRAMES_PER_CYCLE);
         }
-        /* A pause stops the motion, so that the picture clears; with no motion, it stops the work.
-         */
+        /* With --animate, a pause stops only the motion, so that the picture clears. Without it, a
+         * pause stops the work. */
         const bool is_working = d.view_changed || !d.paused || animate;
         for (uint32_t i = 0; is_working && i < samples; i++) {
             renderer_add_sample(&r);

@@ -159,7 +159,7 @@ static void sums_far_more_segments_than_items(void **state) {
     check_both(env, c);
 }
 
-/* With little time, only a type and an operator that no other test has. */
+/* A run that is not thorough takes only a type and an operator that no other test has. */
 static void every_type_and_operator(void **state) {
     test_env *env = *state;
     for (gpuprim_type type = GPUPRIM_U32; type <= GPUPRIM_F32; type++) {

@@ -128,7 +128,7 @@ static void selects_at_every_seam(void **state) {
     }
 }
 
-/* So that the k-th key is settled in the first digit, in the last, or in one between. */
+/* The masks make the k-th key's first digit decide, or its last, or one between. */
 static void tells_apart_keys_that_share_most_bits(void **state) {
     test_env *env = *state;
     const uint64_t masks[] = {0x1, 0xFF, 0x1800, 0x80000001, 0x00FFF000, 0x01010101, 0xFFE00000};
@@ -165,7 +165,7 @@ static void takes_the_first_of_the_ties_across_the_kth_place(void **state) {
     }
 }
 
-/* With little time, one direction of each type. */
+/* A run that is not thorough takes one direction of each type. */
 static void orders_every_type_both_ways(void **state) {
     test_env *env = *state;
     for (uint32_t i = 0; i < 4 * 2; i++) {

@@ -133,7 +133,7 @@ static void refuses_bad_meshes(void **state) {
     REFUSE(list[1] = others[2].bvh, STATE, "meshes[1] is built over instances");
     REFUSE(list[1] = d.bvh = meshes[0].bvh, VALUE, "meshes[1] is the BVH that is being built");
 
-    /* Those calls had a good first mesh, and none may have taken it for copied. */
+    /* The refused calls had a good first mesh. None of them may have marked that mesh as copied. */
     model_validate(env, &model);
     model.meshes = (bvh_model[]){meshes[1], meshes[0]};
     model_refit(env, &model);

@@ -79,7 +79,8 @@ static void crosses_one_triangle_at_what_they_share(void **state) {
     subject_destroy(env, &s);
 }
 
-/* Without the brute force, which cannot judge such rays. */
+/* Checks only the parity of the crossings, since the brute-force reference cannot judge such
+ * rays. */
 static void assert_parity(test_env *env, const subject *s, const gpuprim_ray *rays, uint32_t count,
                           uint32_t parity) {
     const gpuprim_trace_desc desc = {.bvh = s->bvh,

@@ -255,7 +255,7 @@ static void a_build_past_the_block_size_leaves_the_old_contents(void **state) {
     model_validate(&own, &model);
     model_refit(&own, &model);
 
-    /* What earlier builds needed must not count against one that fits alone. */
+    /* A build that would fit a new BVH must succeed, whatever memory the earlier builds needed. */
     replace_items(&mesh, model_instances(&own, 100, &pair[1], 1));
     model_build(&own, &mesh);
     replace_items(&mesh, model_scatter(&own, BOX_ITEMS, 10000));

@@ -445,7 +445,8 @@ static void a_dropped_build_of_instances_is_made_good_by_the_next(void **state) 
     subject_destroy(env, &shape);
 }
 
-/* It reads back whether it has ended, and so can tell. A driver may also ignore the condition. */
+/* A blocking search reads back whether it has ended, so it notices that it was dropped. A driver
+ * may also ignore the condition and run it. */
 static void a_dropped_blocking_search_is_an_error(void **state) {
     test_env *env = *state;
     gpuprim_context *gp = context_with(env, gpuprim_headless_get_proc_address);

@@ -118,7 +118,7 @@ static bool may_overlap_last_dispatch(void) {
     return false;
 }
 
-/* With `overlapping`, the last dispatch does not count, but all before it do. */
+/* With `overlapping`, a write by the last dispatch needs no barrier. Earlier writes still do. */
 static void check_access(GLuint buffer, GLbitfield bit, const char *how, bool overlapping) {
     const buffer_record *record = record_of(buffer);
     bool excused = overlapping && record->shader_write == last_dispatch;
@@ -218,7 +218,7 @@ static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS + 1])
     bool overlapping = may_overlap_last_dispatch();
     GLint count = 0;
     glGetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
-    /* Only llvmpipe gets this one, so it need not fit other devices. */
+    /* Only kernels for llvmpipe have this block, so it does not count against the limit. */
     GLuint extra = glGetProgramResourceIndex(program, interface, "gpuprim_host_control_block");
     GLint most = MAX_BLOCKS + (extra != GL_INVALID_INDEX);
     if (count > most) {

@@ -93,7 +93,8 @@ static uint32_t check_setting(test_env *env, setting s) {
     return found;
 }
 
-/* Where the slack is wider than the triangle, most of the ray tree's hits are owed to it. */
+/* A BVH finds fewer hits than a ray tree. Where the ray tree's slack is wider than the triangle,
+ * most of its hits come from that slack. */
 static uint32_t least_found(const test_env *env, uint32_t in_ray_tree) {
     return env->parameter ? in_ray_tree / 4 : in_ray_tree;
 }

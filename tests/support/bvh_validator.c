@@ -215,7 +215,7 @@ static void check_mesh_copy(survey *s, uint32_t row, uint32_t mesh, uint32_t fir
     }
 }
 
-/* Its own box takes the place of the exact one, as that which its parent pads. */
+/* Sets `box` to the instance's stored box, since its parent pads that one and not the exact one. */
 static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6]) {
     const float *given = model_item(s->model, index);
     float own[6], transform[12], inverse[12];

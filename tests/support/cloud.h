@@ -47,8 +47,8 @@ typedef struct space {
     bool periodic[3];
 } space;
 
-/* As spatial.h spells them out: the image of a point within the bounds, and from one such point to
- * the nearest image of another. */
+/* Periodic space, as spatial.h defines it. space_wrap gives the image of a point within the bounds.
+ * space_delta gives the vector from one such point to the nearest image of another. */
 point space_wrap(const space *s, point p);
 point space_delta(const space *s, point from, point to);
 

@@ -66,7 +66,8 @@ static void hash_view(test_env *env, rng *hash, gpuprim_view view, size_t items,
     }
 }
 
-/* Its items, which name their parents. Rows that are not in use may hold anything. */
+/* Hashes only the BVH's items, which name their parents. Rows that are not in use may hold
+ * anything. */
 static void hash_bvh(const operation *op, rng *hash) {
     gpuprim_bvh_info info;
     assert_ok(op->env, gpuprim_bvh_get_info(op->gp, op->bvh, &info));

@@ -25,7 +25,7 @@ typedef struct scene {
 
 scene scene_of_mesh(const mesh *m);
 
-/* It borrows `meshes`. Without `mesh_indices`, all are of the first. */
+/* The scene borrows `meshes`. Without `mesh_indices`, every instance is of the first mesh. */
 scene scene_of_instances(const scene *meshes, const transform *transforms,
                          const uint32_t *mesh_indices, uint32_t count);
 

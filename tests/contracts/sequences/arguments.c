@@ -61,7 +61,8 @@ static array place(sequence *s, const char *field, uint32_t width, uint32_t item
     if (l.strided) {
         a.stride = l.aligned && width > 1 ? width / 4 * 4 + 4 : width + 1 + below(s, 3);
     }
-    /* To overwrite a result tests the order of two writes, but leaves the first one unchecked. */
+    /* Overwriting a result tests the order of two writes. It leaves the first result unchecked, so
+     * it is allowed only now and then. */
     const unsigned taken = CLAIMED | OPEN | (one_in(s, 8) ? 0 : UNCHECKED);
     if (!uploaded && m->claim_count > 0 && one_in(s, 2)) {
         const array other = m->claims[below(s, m->claim_count)];

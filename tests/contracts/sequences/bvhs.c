@@ -111,7 +111,8 @@ static gpuprim_view floats_from(sequence *s, const char *field, uint32_t width, 
                               memcpy(borrow_words(s, count), floats, count * sizeof *floats)));
 }
 
-/* They list the triangles backwards. Three of 16 bits take two words here. */
+/* The indices list the triangles backwards. With 16-bit indices, each triangle is padded to two
+ * words. */
 static void add_indices(sequence *s, draft *d, uint32_t stray) {
     const uint32_t max = d->contents.max;
     const bool narrow = variant(s, "index_size", 2) == 0;

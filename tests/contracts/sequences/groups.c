@@ -24,7 +24,7 @@ static void make_runs(rng *r, uint32_t *out_words, size_t count, const void *ord
     }
 }
 
-/* For segments, the call is sure to run and to write offsets. */
+/* With `for_segments`, the call is sure to run and to write offsets. */
 static boundaries find_runs(sequence *s, bool for_segments) {
     const reference_order order = choose_order(s);
     note_order(s, order);
@@ -98,7 +98,7 @@ static void make_samples(rng *r, uint32_t *out_words, size_t count, const void *
     }
 }
 
-/* For segments, the call is sure to run and to write offsets. */
+/* With `for_segments`, the call is sure to run and to write offsets. */
 static boundaries count_in_bins(sequence *s, bool for_segments) {
     const reference_bins bins = choose_bins(s);
     const array values =

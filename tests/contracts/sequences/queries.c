@@ -229,7 +229,8 @@ static uint32_t judge_radius(sequence *s, const void *evidence) {
     return GPUPRIM_NONE;
 }
 
-/* Such as the distances of a k-nearest query. NaN finds nothing, as a negative one does. */
+/* Whether these words can serve as squared radii, as the distances of a k-nearest query can. A NaN
+ * or a negative radius is fine: it finds nothing. */
 static bool are_radii2(const uint32_t *words, size_t count, const void *most) {
     for (size_t i = 0; i < count; i++) {
         if (float_of(words[i]) > *(const float *)most) {
@@ -259,7 +260,7 @@ static array choose_radii(sequence *s, questions *q) {
     return radii2;
 }
 
-/* For a graph, the call is sure to run and to have room for all its results. */
+/* With `for_graph`, the call is sure to run and to have room for all its results. */
 static neighbour_graph query_radius(sequence *s, questions q, bool for_graph) {
     const uint32_t count = q.count.value;
     const array radii2 = choose_radii(s, &q);

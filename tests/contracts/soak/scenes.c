@@ -184,7 +184,7 @@ static bool hit_ring(const input *in, const result *r) {
     return are_hits_in(&in->ring_scene, in, in->ray_count, r->out[0], NULL);
 }
 
-/* Which hit comes first is open, so this takes only the flags. */
+/* An any-hit trace may return any of a ray's hits, so only the flags are compared. */
 static void run_any_hit(soak *s, const input *in) {
     gpuprim_trace_desc desc = rays_of(s, in, in->probe_count);
     desc.bvh = s->made.mesh;

@@ -107,7 +107,7 @@ static void set_option(const command_desc *command, int index) {
 }
 
 size_t options_parse(const command_desc *command, int argc, char **argv) {
-    for (size_t list = 0; list < sizeof command->lists / sizeof *command->lists; list++) {
+    for (int list = 0; list < OPTION_LISTS; list++) {
         for (const option_desc *option = command->lists[list]; option && option->name; option++) {
             add_option(command, option);
         }

@@ -19,11 +19,15 @@ typedef struct option_desc {
     const char *value_name; /* in --help; by default N, X, X,Y,Z or FILE */
 } option_desc;
 
+enum {
+    OPTION_LISTS = 2 /* such as a demo's own, and those of all demos */
+};
+
 typedef struct command_desc {
-    const char *summary, *epilogue; /* in --help, before and after the options */
-    const option_desc *lists[2];    /* each null, or ending at a null name */
-    const char *usage;              /* in --help, if the program takes operands */
-    const char **out_operands;      /* the arguments that are no options */
+    const char *summary, *epilogue;         /* in --help, before and after the options */
+    const option_desc *lists[OPTION_LISTS]; /* each null, or ending at a null name */
+    const char *usage;                      /* in --help, if the program takes operands */
+    const char **out_operands;              /* the arguments that are no options */
     size_t max_operands;
     int failure_status;
 } command_desc;

@@ -35,7 +35,19 @@ add_custom_command(OUTPUT ${GPUPRIM_GENERATED_DIR}/symbols.stamp
     DEPENDS ${headers} ${CMAKE_CURRENT_LIST_DIR}/WriteSymbols.cmake
     COMMENT "Listing internal symbols"
     VERBATIM)
-add_custom_target(gpuprim_symbols DEPENDS ${GPUPRIM_GENERATED_DIR}/symbols.stamp)
+set(kernel_tables ${PROJECT_BINARY_DIR}/generated/gpuprim_kernels.c)
+add_custom_command(OUTPUT ${GPUPRIM_GENERATED_DIR}/kernels.stamp
+    BYPRODUCTS ${GPUPRIM_GENERATED_DIR}/gpuprim_kernels.h ${kernel_tables}
+    COMMAND ${CMAKE_COMMAND} -DHEADER=${GPUPRIM_GENERATED_DIR}/gpuprim_kernels.h
+        -DSOURCE=${kernel_tables} -DROOT=${PROJECT_SOURCE_DIR}/shaders
+        -P ${CMAKE_CURRENT_LIST_DIR}/WriteKernels.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${GPUPRIM_GENERATED_DIR}/kernels.stamp
+    DEPENDS ${shaders} ${CMAKE_CURRENT_LIST_DIR}/WriteKernels.cmake
+    COMMENT "Reading the kernels' declarations"
+    VERBATIM)
+# The generated headers that those of src include.
+add_custom_target(gpuprim_symbols
+    DEPENDS ${GPUPRIM_GENERATED_DIR}/symbols.stamp ${GPUPRIM_GENERATED_DIR}/kernels.stamp)
 
 # In a static link, glad's own names would resolve to the host's glad, whose table is another size.
 set(glad_renames
@@ -46,10 +58,12 @@ set(glad_renames
 gpuprim_add_glad(gpuprim_glad_private API gl:core=4.3,gles2=3.2 MX OBJECT EXTENSIONS
     GL_ARB_buffer_storage GL_ARB_gpu_shader_int64 GL_ARB_query_buffer_object GL_ARB_robustness
     GL_ARB_shader_ballot GL_ARB_sparse_buffer GL_EXT_disjoint_timer_query
-    GL_KHR_parallel_shader_compile GL_KHR_robustness GL_KHR_shader_subgroup GL_NVX_gpu_memory_info)
+    GL_KHR_parallel_shader_compile GL_KHR_robustness GL_KHR_shader_subgroup GL_NVX_gpu_memory_info
+    GL_NV_shader_thread_group)
 target_compile_definitions(gpuprim_glad_private PRIVATE ${glad_renames})
 
-gpuprim_add_library(gpuprim gpuprim ${sources} $<TARGET_OBJECTS:gpuprim_glad_private>)
+gpuprim_add_library(gpuprim gpuprim ${sources} ${kernel_tables}
+    $<TARGET_OBJECTS:gpuprim_glad_private>)
 gpuprim_use_glad_header(gpuprim gpuprim_glad_private)
 gpuprim_embed(gpuprim HEADER compile/shader_files.h TYPE gp_shader_file TABLE gp_shader_files
     ROOT shaders FILES ${shaders})

@@ -6,6 +6,14 @@
 #include "lib/device/chain.glsl"
 #include "lib/group/tile_scan.glsl"
 
+@in wide quads keys
+@in records
+@out out_indices, out_records, out_count, out_total
+@option ROW_COUNT, RECORD_WORDS
+@param count base          // the slot of the first survivor
+@param uint capacity       // slots for records, and the most that out_count tells
+@param uint index_capacity // slots in out_indices, which may be more
+
 // `before` is the key of the item before this one, or of item 0.
 bool survives(uint item, key_t key, key_t before);
 
@@ -77,14 +85,13 @@ uint fitting(uint count, uint slot, uint room) {
     return min(count, room - min(slot, room));
 }
 
-#if HAS_out_records
-const uint WORDS = uint(RECORD_WORDS);
+const uint WORDS = max(uint(RECORD_WORDS), 1u);
 
 uint batch[LIST_ROWS];
 
 // The invocations share out the survivors' words in order.
 void load_batch(uint start, uint count) {
-    if (start < count * WORDS) {
+    if (HAS_out_records != 0 && start < count * WORDS) {
         for (uint k = 0u; k < LIST_ROWS; k++) {
             uint word = min(start + k * THREADS + GP_THREAD, count * WORDS - 1u);
             batch[k] = records_word(survivors[word / WORDS], word % WORDS);
@@ -103,20 +110,15 @@ void write_records(uint slot, uint count) {
         load_batch(start + LIST_ROOM, count);
     }
 }
-#else
-#define load_batch(start, count)
-#endif
 
 // Needs the first batch loaded.
 void write_list(uint slot, uint count) {
-#if HAS_out_records
-    write_records(slot, fitting(count, slot, capacity));
-#endif
-#if HAS_out_indices
-    for (uint i = GP_THREAD; i < fitting(count, slot, index_capacity); i += THREADS) {
+    if (HAS_out_records != 0) {
+        write_records(slot, fitting(count, slot, capacity));
+    }
+    for (uint i = GP_THREAD; HAS_out_indices != 0 && i < fitting(count, slot, index_capacity); i += THREADS) {
         out_indices(slot + i) = survivors[i];
     }
-#endif
 }
 
 uint saturating_sum(uint a, uint b) {
@@ -130,7 +132,7 @@ uint write_survivors(uint tile) {
     EACH_ROW(places[row] = gp_bit_count(bits & 0xFu << 4u * row))
     uint count = gp_scan_rows(places);
     gp_chain_publish(tile, count);
-    uint slot = gp_count_at(0u, base_latch);
+    uint slot = base();
     for (uint first = 0u;; first += LIST_ROOM) {
         uint listed = min(count - first, LIST_ROOM);
         EACH_ROW(list_quad(tile * TILE + 4u * gp_tile_quad(row), bits >> 4u * row, places[row] - first))
@@ -150,12 +152,8 @@ uint write_survivors(uint tile) {
 }
 
 void write_counts(uint wanted) {
-#if HAS_out_count
     out_count(0u) = min(wanted, capacity);
-#endif
-#if HAS_out_total
     out_total(0u) = wanted;
-#endif
     if (wanted > capacity) {
         gp_raise(GP_FAULT_OUTPUT_FULL);
     }

@@ -1,4 +1,4 @@
-// Shows a work group the keys of the buffer `keys`, in no order, by wide reads.
+// Shows a work group the keys of the kernel's block `keys`, in no order. It must have `wide quads`.
 #include "array/key_order.glsl"
 
 // The kernel defines this.

@@ -1,6 +1,12 @@
-// Each output slot finds its source in `ends`, the inclusive scan of the counts. An invocation takes
-// a run of slots: it bisects all the items for the first, and gallops on from there for the rest.
+// Each output slot finds its source in `ends`. An invocation takes a run of slots: it bisects all the
+// items for the first slot, and gallops on from there for the others.
 #include "lib/quads.glsl"
+
+@in ends // the inclusive scan of the counts
+@out quads out_sources, out_ranks
+@out out_count, out_total
+@param count item_count // of the input; the pass's own count is the slots
+@param uint capacity
 
 const uint RUN = TILE / THREADS; // a multiple of 4
 
@@ -36,29 +42,21 @@ uint fill_quad(uint first, uint end, uint source, uint last) {
         sources[k] = source;
         ranks[k] = first + k - (source > 0u ? ends(source - 1u) : 0u);
     }
-#if HAS_out_sources
     GP_WRITE_QUAD(out_sources, out_sources_set_quad, first / 4u, sources, first + 4u <= end, end)
-#endif
-#if HAS_out_ranks
     GP_WRITE_QUAD(out_ranks, out_ranks_set_quad, first / 4u, ranks, first + 4u <= end, end)
-#endif
     return source;
 }
 
 void write_counts(uint wanted) {
-#if HAS_out_count
     out_count(0u) = min(wanted, capacity);
-#endif
-#if HAS_out_total
     out_total(0u) = wanted;
-#endif
     if (wanted > capacity && capacity > 0u) {
         gp_raise(GP_FAULT_OUTPUT_FULL);
     }
 }
 
 void main() {
-    uint items = gp_count_at(item_max, item_latch);
+    uint items = item_count();
     uint wanted = items > 0u ? ends(items - 1u) : 0u;
     if (gp_item() == 0u) {
         write_counts(wanted);

@@ -4,6 +4,13 @@
 // Those integers are in units of 2^unit_exponent, and have four words, the lowest first. They may overflow,
 // since only their difference counts, and that is small.
 
+@param float first_value, first_place // the least float that counts, and how many bins it is past `low`
+@param float scale                    // bins for each unit of value
+@param float doubt                    // the relative error of a place in floats; 0 if they are exact
+@param int unit_exponent
+@param uvec4 low_bound, high_bound
+@param float range_in_top_word        // high - low, in units of the integers' top word
+
 uvec4 wide_add(uvec4 a, uvec4 b) {
     uvec4 sum = a + b;
     bool carry = sum.x < a.x;
@@ -32,31 +39,29 @@ uvec4 scaled_value(uint bits) {
     int mantissa = int(bits & 0x7FFFFFu | min(exponent, 1u) << 23u);
     int high, low;
     imulExtended(bits >> 31u != 0u ? -mantissa : mantissa, int(bin_count), high, low);
-    ivec4 by = int(max(exponent, 1u)) - 150 - int(unit_exponent) - ivec4(0, 32, 64, 96);
+    ivec4 by = int(max(exponent, 1u)) - 150 - unit_exponent - ivec4(0, 32, 64, 96);
     return shifted(uint(low), by) | shifted(uint(high), by + 32) | shifted(uint(high >> 31), max(by + 64, 0));
 }
 
 // The top word of how far the value is past the edge: negative if it has not reached it.
 int past_edge(uvec4 value, uint edge) {
-    uvec4 at_edge = wide_add(wide_times(uvec4(low_0, low_1, low_2, low_3), bin_count - edge),
-                             wide_times(uvec4(high_0, high_1, high_2, high_3), edge));
+    uvec4 at_edge = wide_add(wide_times(low_bound, bin_count - edge), wide_times(high_bound, edge));
     return int(~wide_add(~value, at_edge).w); // ~(~a + b) is a - b
 }
 
 // It means nothing for a value outside the range.
 uint float_bin(uint bits) {
     // No term is negative, so rounding moves the place by less than `doubt` times itself.
-    precise float place = (uintBitsToFloat(bits) - uintBitsToFloat(first_value)) * uintBitsToFloat(scale) +
-                          uintBitsToFloat(first_place);
+    precise float place = (uintBitsToFloat(bits) - first_value) * scale + first_place;
     float nearest_edge = roundEven(place);
-    if (!(abs(place - nearest_edge) < place * uintBitsToFloat(doubt))) {
+    if (!(abs(place - nearest_edge) < place * doubt)) {
         return uint(max(place, 0.0));
     }
     uvec4 value = scaled_value(bits);
     uint edge = min(uint(nearest_edge), bin_count);
     if (CACHED != 0) {
         // Among a million bins, the place can be off by whole ones.
-        edge += uint(int(roundEven(float(past_edge(value, edge)) / uintBitsToFloat(range_in_top_word))));
+        edge += uint(int(roundEven(float(past_edge(value, edge)) / range_in_top_word)));
     }
     return past_edge(value, edge) < 0 ? edge - 1u : edge;
 }

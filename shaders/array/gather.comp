@@ -3,6 +3,13 @@
 // A record is PARTS words or, with QUADS, PARTS quads. A tile's parts are spread over the invocations
 // in order, so that writes coalesce and a record's reads do too.
 
+@in indices
+@in wide records
+@out wide out_records
+@option SCATTERS, QUADS, PARTS
+@param count index_end // an index must be below it, or be GP_NONE
+@param uint missing    // the word that a gather gives for any other index
+
 const uint BATCH = 4u;
 
 uvec4 read_part(uint record, uint part) {
@@ -24,7 +31,7 @@ void write_part(uint record, uint part, uvec4 words) {
 void main() {
     uint first = gp_group() * TILE;
     uint parts = min(gp_count() - first, TILE) * uint(PARTS);
-    uint index_end = gp_count_at(index_max, index_latch);
+    uint end = index_end();
     bool out_of_range = false;
     for (uint start = GP_THREAD; start < parts; start += BATCH * THREADS) {
         uint named[BATCH];
@@ -34,7 +41,7 @@ void main() {
         }
         for (uint k = 0u; k < BATCH; k++) {
             uint i = start + k * THREADS;
-            bool exists = named[k] < index_end;
+            bool exists = named[k] < end;
 #if SCATTERS
             words[k] = read_part(first + min(i, parts - 1u) / uint(PARTS), i % uint(PARTS));
 #else
@@ -44,7 +51,7 @@ void main() {
         }
         for (uint k = 0u; k < BATCH; k++) {
             uint i = start + k * THREADS;
-            if (i < parts && (SCATTERS == 0 || named[k] < index_end)) {
+            if (i < parts && (SCATTERS == 0 || named[k] < end)) {
                 write_part(SCATTERS != 0 ? named[k] : first + i / uint(PARTS), i % uint(PARTS), words[k]);
             }
         }

@@ -6,6 +6,14 @@
 #include "array/histogram.h"
 #include "lib/device/last_group.glsl"
 
+@in quads keys
+@inout counts
+@option CACHED
+@param zeroed totals              // a word for each bin, then a counter of finished groups
+@param uint bin_count
+@param uint first_rank, rank_span // the first rank that counts, and how far above it the last is
+@param uvec4 bin_slope, bin_start // for integers: a whole part, then three words after the point
+
 const uint COUNTERS = HISTOGRAM_SHARED_WORDS / (CACHED != 0 ? 2u : 1u);
 
 shared uint counters[COUNTERS];
@@ -97,12 +105,12 @@ uint carry_of(uint a, uint b, uint c, uint d) {
     return high_word + uint(low_word + c < c) + uint(low_word + c + d < d);
 }
 
-// The whole part of slope * above_first + start, which have three words after the point.
+// The whole part of bin_slope * above_first + bin_start.
 uint bin_of(uint key, uint above_first) {
-    uint carry = carry_of(above_first, slope_3, start_3, 0u);
-    carry = carry_of(above_first, slope_2, start_2, carry);
-    carry = carry_of(above_first, slope_1, start_1, carry);
-    return above_first * slope_0 + start_0 + carry;
+    uint carry = carry_of(above_first, bin_slope.w, bin_start.w, 0u);
+    carry = carry_of(above_first, bin_slope.z, bin_start.z, carry);
+    carry = carry_of(above_first, bin_slope.y, bin_start.y, carry);
+    return above_first * bin_slope.x + bin_start.x + carry;
 }
 #endif
 

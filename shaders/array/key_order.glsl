@@ -1,6 +1,8 @@
-// Maps keys to unsigned integers that ascend in the wanted order. src/array/key_order.c supplies
-// the defines KEY_WORDS and FLOAT_KEYS, and the params: key_flip, which reverses the order or moves
-// the sign, and key_mask_low and key_mask_high, the bits that are compared.
+// Maps keys to ranks: unsigned integers that ascend in the wanted order.
+
+@option KEY_WORDS, FLOAT_KEYS
+@param uint key_flip                    // reverses the order, or moves the sign
+@param uint key_mask_low, key_mask_high // the bits that are compared
 
 #if KEY_WORDS == 2
 #define key_t uvec2
@@ -63,7 +65,7 @@ uint key_digit(key_t key, uint bit) {
 }
 #endif
 
-// Every kernel that orders keys has a buffer called `keys`, GP_WIDE if they have two words.
+// Every kernel that orders keys declares a block called `keys`, which is `wide` if they can have two words.
 key_t read_key(uint item) {
 #if KEY_WORDS == 2
     return keys_pair(item);

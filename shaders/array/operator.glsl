@@ -1,9 +1,12 @@
-// The gp_value and GP_COMBINE of reduce and scan, for the defines of gp_add_operator. A value is a
-// number; with INDEXED, then the index that it came from; with SEGMENTED, then whether a segment
-// starts within it, which hides all that comes before.
+// The gp_value and GP_COMBINE of reduce and scan. The first word of a value is a number. With INDEXED,
+// the next is the index that the number came from. With SEGMENTED, the last tells whether a segment
+// starts within the value, which then hides all that comes before it.
 //
 // Numbers travel as uints between op_load and op_store. Min and max compare integers, since GLSL
 // may flush denormals and need not honour NaN.
+
+@option TYPE, OP, SATURATE // as in gp_operator
+@option INDEXED, SEGMENTED
 
 #define OP_FLOAT (TYPE == GPUPRIM_F32)
 #define OP_SIGN 0x80000000u
@@ -13,6 +16,7 @@
 #define OP_IDENTITY 0u
 #define op_load(bits) (bits)
 #define op_store(number) (number)
+#define op_is_nan(number) false // only a minimum or a maximum has to know
 
 uint op_combine(uint a, uint b) {
 #if OP_FLOAT

@@ -7,6 +7,11 @@
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 
+@in quads values
+@inout received partials // each group's result for each component
+@option COMPONENTS
+@param zeroed finished
+
 const uint WIDTH = THREADS / uint(COMPONENTS);
 const uint UNIT_ITEMS = COMPONENTS == 1 ? 4u : 1u;
 const uint BATCH = TILE / WIDTH / UNIT_ITEMS;

@@ -1,11 +1,9 @@
 // Writes one component of a reduction's result.
 #include "array/operator.glsl"
 
+@out out_total, out_indices
+
 void write_result(uint segment, uint component, gp_value result) {
-#if HAS_out_total
     out_total_word(segment, component) = op_store(op_number(result));
-#endif
-#if INDEXED
     out_indices_word(segment, component) = op_is_nan(op_number(result)) ? GP_NONE : op_index(result);
-#endif
 }

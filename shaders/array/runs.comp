@@ -8,9 +8,7 @@ bool survives(uint item, key_t key, key_t before) {
 
 void main() {
     uint runs = compact();
-#if HAS_out_indices
     if (runs < index_capacity) {
         out_indices(runs) = gp_count();
     }
-#endif
 }

@@ -1,7 +1,20 @@
 // Scans a tile in registers, and adds what comes before it: see lib/device/chain.glsl.
+
+@in quads values
+@out quads out_values
+@out out_total
+@option ROW_COUNT, ADDS_FLOATS
+@param bool inclusive_scan
+
+#if ADDS_FLOATS
+#define GP_SCAN_IN_TURN
+#endif
 #include "array/scan_tile.glsl"
 #include "lib/device/chain.glsl"
 
+#if ADDS_FLOATS
+#include "array/scan_floats.glsl"
+#else
 gp_value tile_total(uint tile) {
 #if PHASE == GP_CHAIN_LOOK_BACK || SEGMENTED
     return gp_group_reduce(tile_share(tile));
@@ -16,13 +29,7 @@ gp_value tile_total(uint tile) {
 #endif
 }
 
-void main() {
-    uint tile;
-    if (!gp_chain_start(tile)) {
-        return;
-    }
-    op_quad rows[ROWS];
-    load_tile(tile, rows);
+void write_sums(uint tile, op_quad rows[ROWS]) {
     gp_value sums[ROWS];
     for (uint row = 0u; row < ROWS; row++) {
         sums[row] = op_fold(rows[row]);
@@ -31,7 +38,17 @@ void main() {
     gp_chain_publish(tile, total);
     gp_value prefix = gp_chain_prefix(tile, total);
     for (uint row = 0u; row < ROWS; row++) {
-        store_quad(tile, row, op_scan(op_join(prefix, sums[row]), rows[row], inclusive_scan != 0u));
+        store_quad(tile, row, op_scan(op_join(prefix, sums[row]), rows[row], inclusive_scan));
     }
     finish_tile(tile, op_join(prefix, total));
+}
+#endif
+
+void main() {
+    uint tile;
+    if (gp_chain_start(tile)) {
+        op_quad rows[ROWS];
+        load_tile(tile, rows);
+        write_sums(tile, rows);
+    }
 }

@@ -1,4 +1,4 @@
-// What the two scan kernels share: a tile's way from `values` to `out_values`.
+// For scan.comp: a tile's way from `values` to `out_values`.
 //
 //   load_tile    gives this invocation's items, with the identity where there are none
 //   tile_share   gives its part of any tile's total, in few registers
@@ -66,11 +66,9 @@ void store_quad(uint tile, uint row, op_quad running) {
 }
 
 void finish_tile(uint tile, gp_value through) {
-#if HAS_out_total
     if (tile == gp_group_count() - 1u && GP_THREAD == 0u) {
         out_total(0u) = op_store(through);
     }
-#endif
 }
 
 #endif

@@ -2,6 +2,13 @@
 #include "array/key_order.glsl"
 #include "array/search_index.h"
 
+@in wide quads keys
+@in quads tree // the index of search_index.h, as words; optional
+@in queries
+@out out_indices
+@option MODE // a gpuprim_search_mode
+@param count key_count
+
 bool precedes(key_t rank, key_t target) {
     return MODE == GPUPRIM_SEARCH_UPPER_BOUND ? !rank_less(target, rank) : rank_less(rank, target);
 }
@@ -17,15 +24,15 @@ uint count_preceding(uvec4 ranks, key_t target) {
 
 #if HAS_tree
 // How many whole runs of NODE keys precede the target.
-uint descend(key_t target, uint key_count) {
+uint descend(key_t target, uint end) {
     uint runs = 0u;
-    for (uint level = gp_highest_bit(key_count | 1u) / NODE_BITS; level > 0u; level--) {
+    for (uint level = gp_highest_bit(end | 1u) / NODE_BITS; level > 0u; level--) {
         runs *= NODE;
-        uint first = (LEVEL_START(key_max, level) + runs) * uint(KEY_WORDS) / 4u;
+        uint first = (LEVEL_START(key_count_max, level) + runs) * uint(KEY_WORDS) / 4u;
         for (uint q = 0u; q < NODE * uint(KEY_WORDS) / 4u; q++) {
             runs += count_preceding(tree_quad(first + q), target);
         }
-        runs = min(runs, key_count >> (NODE_BITS * level));
+        runs = min(runs, end >> (NODE_BITS * level));
     }
     return runs;
 }
@@ -43,11 +50,11 @@ uint bisect(key_t target, uint low, uint high) {
     return low;
 }
 
-uint find_bound(key_t target, uint key_count) {
+uint find_bound(key_t target, uint end) {
 #if HAS_tree
-    uint first = descend(target, key_count) * NODE;
+    uint first = descend(target, end) * NODE;
 #if KEY_WORDS == 1
-    if (first + NODE <= key_count) {
+    if (first + NODE <= end) {
         uint bound = first;
         for (uint q = 0u; q < NODE / 4u; q++) {
             uvec4 quad = keys_quad(first / 4u + q);
@@ -58,9 +65,9 @@ uint find_bound(key_t target, uint key_count) {
         return bound;
     }
 #endif
-    return bisect(target, first, min(first + NODE - 1u, key_count));
+    return bisect(target, first, min(first + NODE - 1u, end));
 #else
-    return bisect(target, 0u, key_count);
+    return bisect(target, 0u, end);
 #endif
 }
 
@@ -74,10 +81,10 @@ void main() {
 #else
     key_t target = key_rank(queries(item));
 #endif
-    uint key_count = gp_count_at(key_max, key_latch);
-    uint bound = find_bound(target, key_count);
+    uint end = key_count();
+    uint bound = find_bound(target, end);
     if (MODE == GPUPRIM_SEARCH_EXACT &&
-        (bound == key_count || key_rank(read_key(bound)) != target)) {
+        (bound == end || key_rank(read_key(bound)) != target)) {
         bound = GP_NONE;
     }
     out_indices(item) = bound;

@@ -2,11 +2,15 @@
 #include "array/key_order.glsl"
 #include "array/search_index.h"
 
+@in wide keys
+@out wide tree
+@param uint most_keys // which places the levels
+
 void write_entry(uint level, uint entry, key_t rank) {
 #if KEY_WORDS == 2
-    tree_set_pair(LEVEL_START(key_max, level) + entry, rank);
+    tree_set_pair(LEVEL_START(most_keys, level) + entry, rank);
 #else
-    tree(LEVEL_START(key_max, level) + entry) = rank;
+    tree(LEVEL_START(most_keys, level) + entry) = rank;
 #endif
 }
 

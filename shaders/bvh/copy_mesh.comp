@@ -1,11 +1,15 @@
 // Copies a mesh's buffer into a BVH of instances, and enters it in the table.
 
+@in wide mesh
+@out wide tree
+@param uint mesh_index, table_row, first_row
+
 void main() {
     if (gp_item() < gp_count()) {
-        tree_set_quad(BASE + gp_item(), mesh_quad(gp_item()));
+        tree_set_quad(first_row + gp_item(), mesh_quad(gp_item()));
     }
     if (gp_item() == 0u) {
-        tree_word(MESH_TABLE_ROW, MESH) = BASE;
+        tree_word(table_row, mesh_index) = first_row;
         gp_sign_receipt();
     }
 }

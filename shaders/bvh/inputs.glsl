@@ -1,7 +1,14 @@
-// Reads an item of the host's, of the kind KIND, and writes it to the tree.
-
+// Reads an item of the host's, of the kind KIND, and writes it to the kernel's block `tree`.
+#include "geometry/tag.h"
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
+
+@in source  // vertices, boxes or transforms
+@in indices // optional: of vertices, or of meshes
+@option KIND, INDEX_SIZE
+@param uint source_count // an index must be below it
+@param uint first_half, halves_apart, whole_words // for 16-bit indices: see gp_halves in src/bvh/build.h
+@param uint mesh_table_row, end_row               // in the tree, for instances
 
 #define LOAD_VEC3(word, i, first)                                                                  \
     uintBitsToFloat(uvec3(word(i, first), word(i, (first) + 1u), word(i, (first) + 2u)))
@@ -30,8 +37,8 @@ uint vertex_of(uint triangle, uint corner) {
 #elif INDEX_SIZE == 4
     return indices_word(triangle, corner);
 #else
-    uint place = FIRST_HALF + triangle * HALVES_APART + corner;
-    uint word = place / 2u < WHOLE_WORDS ? indices(place / 2u) : tree_word(0u, GP_BVH_HEADER_LAST_INDEX);
+    uint place = first_half + triangle * halves_apart + corner;
+    uint word = place / 2u < whole_words ? indices(place / 2u) : tree_word(0u, GP_BVH_HEADER_LAST_INDEX);
     return word >> (place % 2u * 16u) & 0xFFFFu;
 #endif
 }
@@ -40,7 +47,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
     mat3 corners = mat3(0.0);
     if (given) {
         uvec3 at = uvec3(vertex_of(item, 0u), vertex_of(item, 1u), vertex_of(item, 2u));
-        given = in_range(max(max(at.x, at.y), at.z), SOURCE_COUNT);
+        given = in_range(max(max(at.x, at.y), at.z), source_count);
         if (given) {
             corners = mat3(LOAD_VEC3(source_word, at.x, 0u), LOAD_VEC3(source_word, at.y, 0u),
                            LOAD_VEC3(source_word, at.z, 0u));
@@ -152,7 +159,7 @@ uvec3 last_words(uint base, vec3 flattened) {
 
 // The copy of a mesh that lost its memory has no tag.
 bool is_mesh(uint base) {
-    return tree_word(base, GP_BVH_HEADER_TAG) == TAG;
+    return tree_word(base, GP_BVH_HEADER_TAG) == uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
 }
 
 // With room for the rounding of this, and of a ray on its way into the mesh's space.
@@ -165,16 +172,13 @@ gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
 }
 
 bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box box) {
-    uint mesh = 0u;
-#if HAS_indices
-    mesh = given ? indices(item) : 0u;
-#endif
+    uint mesh = given ? indices(item) : 0u;
     box = gpm_impl_EMPTY;
-    if (given && in_range(mesh, SOURCE_COUNT)) {
+    if (given && in_range(mesh, source_count)) {
         mat3 rows = mat3(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 4u),
                          LOAD_VEC3(source_word, item, 8u));
         uvec3 shift = uvec3(source_word(item, 3u), source_word(item, 7u), source_word(item, 11u));
-        uint base = min(tree_word(MESH_TABLE_ROW, mesh), END_ROW - GP_BVH_HEADER_ROWS);
+        uint base = min(tree_word(mesh_table_row, mesh), end_row - GP_BVH_HEADER_ROWS);
         gpm_impl_box own = gpm_impl_box(LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS)),
                                         LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS + 3)));
         mat3 inverse_rows;

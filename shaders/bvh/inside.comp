@@ -1,4 +1,8 @@
-// The side of each query: as a flag or, with SIGNS, as the sign of the distance that `sides` holds.
+// The side of each query: as a flag, or as the sign of the distance that `sides` holds.
+
+@inout sides
+@param bool as_signs
+@param bool one_ray // its parity decides
 
 #define gpm_impl_TRACED GP_BVH_TRIANGLES
 #include "bvh/query.glsl"
@@ -9,8 +13,8 @@ void main() {
         return;
     }
     uint query = begin_query();
-    bool inside = gpm_impl_find_side(query_corner(query, 0u), PARITY != 0u).inside;
-    if (SIGNS == 0u) {
+    bool inside = gpm_impl_find_side(query_corner(query, 0u), one_ray).inside;
+    if (!as_signs) {
         sides(query) = inside ? 1u : 0u;
     } else if (inside && sides(query) != 0u) {
         sides(query) |= 0x80000000u;

@@ -1,6 +1,8 @@
 // A build's first pass: copies the items, and makes a cluster of each (see merge.comp).
-
 #include "bvh/inputs.glsl"
+
+@inout wide tree
+@out wide out_clusters
 
 void main() {
     uint item = gp_item();

@@ -6,11 +6,17 @@
 // takes up; a level of one tile goes on to the root. Nothing races, so the tree is always the same.
 //
 // A cluster is two quads: its box, its link, and the one slot among its items' that no node has yet.
-
 #include "bvh/build.h"
 #include "bvh/node.glsl"
+#include "geometry/tag.h"
 #include "lib/group/scan.glsl"
 #include "modules/bvh/layout.h"
+
+@out wide tree, out_clusters
+@in wide clusters
+@in order // of the items along the curve, for level 0
+@param count item_count
+@param uint own_level, item_kind, node_row
 
 const uint REACH = 8u; // neighbours on each side
 
@@ -104,7 +110,7 @@ void merge_pairs(inout Cluster own, uint count, uint turn) {
         return;
     }
     Cluster second = cluster_at(other);
-    uint row = NODE_ROW + GP_BVH_NODE_ROWS * second.slot;
+    uint row = node_row + GP_BVH_NODE_ROWS * second.slot;
     write_node(row, own, second);
     own = Cluster(gpm_impl_join(own.box, second.box), row, own.slot);
 }
@@ -114,11 +120,11 @@ Cluster read_cluster(uint place, uint count) {
     if (place >= count) {
         return Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u);
     }
-    uint at = LEVEL == 0u ? order(place) : place;
+    uint at = own_level == 0u ? order(place) : place;
     vec4 start = uintBitsToFloat(clusters_quad(2u * at));
     uvec4 end = clusters_quad(2u * at + 1u);
     return Cluster(gpm_impl_box(start.xyz, vec3(start.w, uintBitsToFloat(end.xy))), end.z,
-                   LEVEL == 0u ? place : end.w);
+                   own_level == 0u ? place : end.w);
 }
 
 void write_cluster(uint place, Cluster own) {
@@ -129,20 +135,20 @@ void write_cluster(uint place, Cluster own) {
 
 void write_header(Cluster root, uint items) {
     write_node(0u, root, Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u));
-    tree_word(0u, GP_BVH_HEADER_TAG) = TAG; // again, in case the buffer lost its memory
-    tree_word(0u, GP_BVH_HEADER_KIND) = KIND;
+    tree_word(0u, GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH)); // again, in case the buffer lost its memory
+    tree_word(0u, GP_BVH_HEADER_KIND) = item_kind;
     tree_word(0u, GP_BVH_HEADER_COUNT) = items;
-    tree_word(0u, GP_BVH_HEADER_NODES) = NODE_ROW;
+    tree_word(0u, GP_BVH_HEADER_NODES) = node_row;
 }
 
 void main() {
     // Under a GPU count, the levels that the real count does not need have no clusters.
-    uint items = gp_count_at(COUNT_MAX, COUNT_LATCH);
+    uint items = item_count();
     uint places = items;
-    for (uint level = 0u; level < LEVEL; level++) {
+    for (uint level = 0u; level < own_level; level++) {
         places = places > THREADS ? gp_ceil_div(places, THREADS) * GP_BVH_KEPT : 0u;
     }
-    if (gp_group() * THREADS >= max(places, LEVEL == 0u ? 1u : 0u)) {
+    if (gp_group() * THREADS >= max(places, own_level == 0u ? 1u : 0u)) {
         return;
     }
     bool last = places <= THREADS;

@@ -1,12 +1,15 @@
 // The two walks of an overlap query: one counts, and after a scan the other writes.
 
+@param bool of_items // the items ask, and each pair is given once
+
 #define gpm_impl_WALK_BOTTOM 0u
 #include "bvh/query.glsl"
+#include "geometry/lists.glsl"
 #include "modules/bvh/walk.glsl"
 
 // An item that is never found asks with an empty box.
 gpm_impl_box box_of(uint query) {
-    if (OF_ITEMS == 0u) {
+    if (!of_items) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));
     }
     uint row = gpm_impl_item_row(gpm_impl_header(GP_BVH_HEADER_KIND), query);
@@ -18,27 +21,20 @@ void main() {
         return;
     }
     uint query = begin_query();
-#if HAS_out_indices
-    uint at = min(starts(query), CAPACITY);
-    uint end = min(starts(query + 1u), CAPACITY);
-#else
-    uint at = 0u;
-    uint end = GP_NONE;
-#endif
+    uvec2 places = places_of(query);
+    uint at = places.x, end = places.y;
     gpm_impl_box box = at < end ? box_of(query) : gpm_impl_EMPTY;
     gpm_walk walk = gpm_walk_box(box.low, box.high);
     gpm_item item;
     while (at < end && gpm_impl_walk_on(walk)) {
-        if (gpm_impl_offer(walk, item) && (OF_ITEMS == 0u || item.index > query)) {
-#if HAS_out_indices
+        if (gpm_impl_offer(walk, item) && (!of_items || item.index > query)) {
             out_indices(at) = item.index;
-#endif
             at++;
         }
         gpm_impl_end_body(walk);
     }
-#if !HAS_out_indices
-    end_query(gpm_walk_complete(walk));
-    out_counts(query) = at;
-#endif
+    if (COUNTS) {
+        end_query(gpm_walk_complete(walk));
+        out_counts(query) = at;
+    }
 }

@@ -1,11 +1,13 @@
 // What the BVH's query kernels share.
+#include "geometry/batch.glsl"
 
+#define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
 #include "modules/bvh/cursor.glsl"
 
 // The query that this invocation answers.
 uint begin_query() {
-    gpm_work_budget = WORK_BUDGET;
-    return ORDERED != 0u ? query_order(gp_item()) : gp_item();
+    gpm_work_budget = work_budget;
+    return query_at(gp_item());
 }
 
 vec3 query_corner(uint query, uint first) {

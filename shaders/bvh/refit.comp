@@ -3,9 +3,12 @@
 // Neighbouring slots hold neighbouring nodes, so most subtrees lie within one work group, which
 // finishes them in shared memory. From there their boxes climb: at each node, the first of the two
 // children to arrive leaves its box and stops, and the second goes on with both. Nobody waits.
-
 #include "bvh/inputs.glsl"
 #include "bvh/node.glsl"
+
+@inout received wide tree
+@param count given_count // the items that the host gives now; the pass covers those of the build
+@param uint node_row
 
 // The first word of a child's box in its node.
 uint box_word(uint is_second) {
@@ -46,7 +49,7 @@ shared uint last_round;           // in which any node was finished
 
 // The invocation that has the node at a row; THREADS or more if none of this group has.
 uint owner_of(uint row) {
-    return row == 0u ? GP_NONE : (row - NODE_ROW) / GP_BVH_NODE_ROWS - gp_group() * THREADS;
+    return row == 0u ? GP_NONE : (row - node_row) / GP_BVH_NODE_ROWS - gp_group() * THREADS;
 }
 
 bool is_item(uint link) {
@@ -85,7 +88,7 @@ bool finish_in_group(uint node, uvec2 links, inout gpm_impl_box first, inout gpm
 
 // Slot 0 has no node, so its invocation takes the one above the root.
 void refit_node(bool exists, uint given) {
-    uint node = exists && gp_item() > 0u ? NODE_ROW + GP_BVH_NODE_ROWS * gp_item() : 0u;
+    uint node = exists && gp_item() > 0u ? node_row + GP_BVH_NODE_ROWS * gp_item() : 0u;
     uvec4 head = exists ? tree_quad(node) : uvec4(GP_BVH_NONE);
     gpm_impl_box first = load_child(head.x, node, given);
     gpm_impl_box second = load_child(head.y, node + 1u, given);
@@ -102,14 +105,14 @@ void refit_node(bool exists, uint given) {
 }
 
 void main() {
-    if (tree_word(0u, GP_BVH_HEADER_TAG) != TAG) {
+    if (tree_word(0u, GP_BVH_HEADER_TAG) != uint(GP_TAG_OF(GPUPRIM_MODULE_BVH))) {
         return; // its memory was lost, which is a fault of its own
     }
     // Only a dropped build can leave another kind of tree than the CPU expects.
     bool expected = tree_word(0u, GP_BVH_HEADER_KIND) == uint(KIND) &&
-                    tree_word(0u, GP_BVH_HEADER_NODES) == NODE_ROW;
+                    tree_word(0u, GP_BVH_HEADER_NODES) == node_row;
     uint built = expected ? tree_word(0u, GP_BVH_HEADER_COUNT) : 0u;
-    uint given = gp_count_at(GIVEN_MAX, GIVEN_LATCH);
+    uint given = given_count();
     if (gp_item() == 0u && given != built) {
         gp_raise(GP_FAULT_COUNT_CHANGED);
     }

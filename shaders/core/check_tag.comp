@@ -1,13 +1,14 @@
-// Whether a sparse buffer still has its pages: see src/core/sparse.c. A lost structure is a fault. For
-// a lost copy, `out_count` gets the items that must be done again.
+// Finds whether a sparse buffer still has its pages: see src/core/sparse.c. A lost structure is a fault.
+
+@in tagged
+@out out_count // only for a copy: `items` if it was lost, since those must be done again, and else 0
+@param uint tag
+@param count items
 
 void main() {
     bool lost = tagged(0u) != tag;
-#if HAS_out_count
-    out_count(0u) = lost ? gp_count_at(count_max, count_latch) : 0u;
-#else
-    if (lost) {
+    out_count(0u) = lost ? items() : 0u;
+    if (lost && HAS_out_count == 0) {
         gp_raise(GP_FAULT_MEMORY_LOST);
     }
-#endif
 }

@@ -10,7 +10,7 @@
 #define GP_CONTROL_PROBE 2 // the subgroup width, from probe.comp
 #define GP_CONTROL_JUNK 3  // always junk
 #define GP_CONTROL_ZEROS 4 // three words, always 0: a dispatch of no groups
-#define GP_CONTROL_SINK 7  // written, and never read
+#define GP_CONTROL_SINK 7  // takes writes that must go somewhere, and means nothing
 
 #define GP_LATCHES 8
 #define GP_LATCH_WORDS 64

@@ -1,6 +1,9 @@
 // Latches a GPU count in the control buffer, with the indirect dispatches that follow from it:
 // invocation i writes the i-th.
 
+@in word
+@param uint max_count, latch, dispatch_count // `latch` is a place in the control buffer
+
 // A dispatch of at least `groups` work groups within the device's limit per axis.
 uvec3 fold_groups(uint groups) {
     uint rows = max(gp_ceil_div(groups, GP_GROUP_LIMIT), 1u);

@@ -1,15 +1,16 @@
-// Each item's place along a Morton curve, as a sort key.
-
+// Each item's place along a Morton curve, as a sort key: of two words for a build, or of one for queries.
 #include "geometry/morton.glsl"
+#include "geometry/order_keys.glsl"
 #include "geometry/places.glsl"
 
-#if FINE
+@in wide cube // from curve_cube.comp
+@out wide out_fine_keys
 
-// 21 bits an axis, which run like those of a float: the core has 2^14 cells on each side of its
+// 21 bits an axis, which run like those of a float: the cube has 2^14 cells on each side of its
 // centre, and so has each further doubling of the distance, 64 times over.
-uvec2 key_of(uint item, vec3 from_core) {
-    uvec3 steps = (floatBitsToUint(abs(from_core) + 1.0) - floatBitsToUint(1.0)) >> 9u;
-    uvec3 below = uvec3(ivec3(floatBitsToUint(from_core)) >> 31);
+uvec2 fine_key(vec3 from_centre) {
+    uvec3 steps = (floatBitsToUint(abs(from_centre) + 1.0) - floatBitsToUint(1.0)) >> 9u;
+    uvec3 below = uvec3(ivec3(floatBitsToUint(from_centre)) >> 31);
     uvec3 cell = (min(steps, 0xFFFFFu) ^ below) + 0x100000u;
     uvec3 lowest = cell & 1u;
     uint middle = morton(cell >> 1u);
@@ -17,25 +18,14 @@ uvec2 key_of(uint item, vec3 from_core) {
                  morton(cell >> 11u) << 1u | middle >> 29u);
 }
 
-#else
-
-// Its window leads (src/geometry/window.h). The cube is twice as wide as the core.
-uint key_of(uint item, vec3 from_core) {
-    return item / WINDOW << PLACE_BITS | morton_in_cube(from_core * 0.25 + 0.5, PLACE_BITS);
-}
-
-#endif
-
 void main() {
     uint item = gp_item();
     if (item < gp_count()) {
-        vec4 cube = uintBitsToFloat(core_quad(0u));
-        uvec3 place = place_of(item);
-        precise vec3 from_core = (uintBitsToFloat(place) - cube.xyz) / cube.w;
-#if FINE
-        out_keys_set_pair(item, is_finite(place) ? key_of(item, from_core) : uvec2(GP_NONE));
-#else
-        out_keys(item) = key_of(item, from_core);
-#endif
+        vec4 bulk = uintBitsToFloat(cube_quad(0u));
+        uvec3 position = position_of(item);
+        precise vec3 from_centre = (uintBitsToFloat(position) - bulk.xyz) / bulk.w;
+        out_fine_keys_set_pair(item, is_finite(position) ? fine_key(from_centre) : uvec2(GP_NONE));
+        // The cells of queries cover twice the cube's width, for those that lie outside the bulk.
+        write_order_key(item, item, morton_in_cube(from_centre * 0.25 + 0.5, place_bits));
     }
 }

@@ -1,13 +1,15 @@
-// The places of the items of src/geometry/curve.c.
-
+// The positions of the items of src/geometry/curve.c.
 #include "geometry/box.glsl"
 
-#define DIMENSIONS 3
-#define high_word(i, w) items_word(i, HIGH_WORD + (w))
+@in items
+@param uint high_corner // the word of an item at which its greatest corner starts
 
-// Halfway between an item's corners, as bits. An infinite side counts as the largest float. The place
+#define DIMENSIONS 3
+#define high_word(i, w) items_word(i, high_corner + (w))
+
+// Halfway between an item's corners, as bits. An infinite side counts as the largest float. The result
 // is not finite if the item has a NaN, or is inverted as an empty box is.
-uvec3 place_of(uint item) {
+uvec3 position_of(uint item) {
     float most = uintBitsToFloat(0x7F7FFFFFu);
     uvec3 low_bits = LOAD_POSITION(items_word, item);
     uvec3 high_bits = LOAD_POSITION(high_word, item);

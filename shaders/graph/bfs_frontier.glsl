@@ -4,12 +4,16 @@
 // vertices fill it from the front, and hubs from the back.
 #include "graph/bfs_state.h"
 
+@option HUB_EDGES // a vertex with more is a hub, whose edges all work groups share
+@param zeroed bfs_state
+@param count vertex_count
+
 // An invocation follows this many edges alone; a longer list is shared by its work group.
 #define OWN_EDGES 8u
 
-#define BROKEN gp_zeroed(STATE + STATE_BROKEN)
+#define BROKEN gp_zeroed(bfs_state + STATE_BROKEN)
 #define FRONTIER(turn, word)                                                                       \
-    gp_zeroed(STATE + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
+    gp_zeroed(bfs_state + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
 
 struct Frontier {
     uint depth, first, count, first_hub, hub_count, long_edges;
@@ -28,10 +32,6 @@ Frontier read_frontier(uint turn) {
     return group_frontier;
 }
 
-uint vertex_count() {
-    return gp_count_at(MAX_VERTICES, VERTEX_LATCH);
-}
-
 uint hub_place(uint hub) {
-    return MAX_VERTICES - 1u - hub;
+    return vertex_count_max - 1u - hub;
 }

@@ -3,6 +3,12 @@
 // level after level with one barrier each.
 #include "graph/bfs_frontier.glsl"
 
+@in offsets, edges
+@inout depths, parents, queue
+@option BATCH, GROUP_QUEUE // see the rows for bfs in src/core/tuning.h, and for small_levels too
+@param uint small_levels
+@param uint own_turn // which of the three frontiers this round expands
+
 // A round scans many times, and has few of llvmpipe's loop trips to spare.
 #undef GP_ROLLED
 #define GP_ROLLED(bound) (bound)
@@ -35,7 +41,7 @@ void enqueue(uint vertex, uint degree) {
         atomicAdd(found_long_edges[step_number % 3u], degree);
     }
     if (degree > uint(HUB_EDGES)) {
-        uint hub = atomicAdd(FRONTIER(TURN + 1u, HUB_COUNT), 1u);
+        uint hub = atomicAdd(FRONTIER(own_turn + 1u, HUB_COUNT), 1u);
         queue(hub_place(next.first_hub + hub)) = vertex;
         return;
     }
@@ -43,7 +49,7 @@ void enqueue(uint vertex, uint degree) {
     if (place < uint(GROUP_QUEUE)) {
         found[found_half(step_number) + place] = vertex;
     } else {
-        place = atomicAdd(FRONTIER(TURN + 1u, COUNT), 1u);
+        place = atomicAdd(FRONTIER(own_turn + 1u, COUNT), 1u);
         queue(next.first + place) = vertex;
     }
 }
@@ -57,11 +63,9 @@ bool names_vertex(uint target) {
 
 // Every edge from one level up offers itself, so the parent does not depend on who came first.
 void offer_parent(uint target, uint old_depth, uint vertex) {
-#if HAS_parents
-    if (old_depth >= next.depth) {
+    if (HAS_parents != 0 && old_depth >= next.depth) {
         atomicMin(parents(target), vertex);
     }
-#endif
 }
 
 uint degree_of(uint vertex) {
@@ -159,9 +163,9 @@ void flush() {
     uint last = step_number - 1u;
     uint count = min(found_count[last % 3u], uint(GROUP_QUEUE));
     if (GP_THREAD == 0u) {
-        found_place = next.first + atomicAdd(FRONTIER(TURN + 1u, COUNT), count);
+        found_place = next.first + atomicAdd(FRONTIER(own_turn + 1u, COUNT), count);
         if (found_long_edges[last % 3u] > 0u) {
-            atomicAdd(FRONTIER(TURN + 1u, LONG_EDGES), found_long_edges[last % 3u]);
+            atomicAdd(FRONTIER(own_turn + 1u, LONG_EDGES), found_long_edges[last % 3u]);
         }
     }
     GP_BARRIER();
@@ -184,7 +188,7 @@ void run_small_levels(Frontier frontier) {
     }
     finish_step();
     next.depth = frontier.depth;
-    while (count > 0u && is_small(count, long_edges) && step_number <= SMALL_LEVELS) {
+    while (count > 0u && is_small(count, long_edges) && step_number <= small_levels) {
         next.depth++;
         for (uint first = 0u; first < count; first += THREADS) {
             uint i = first + GP_THREAD;
@@ -228,17 +232,17 @@ void expand_hubs(Frontier frontier) {
 }
 
 void hand_over() {
-    FRONTIER(TURN + 1u, DEPTH) = next.depth;
-    FRONTIER(TURN + 1u, FIRST) = next.first;
-    FRONTIER(TURN + 1u, FIRST_HUB) = next.first_hub;
-    FRONTIER(TURN + 2u, COUNT) = 0u;
-    FRONTIER(TURN + 2u, HUB_COUNT) = 0u;
-    FRONTIER(TURN + 2u, LONG_EDGES) = 0u;
+    FRONTIER(own_turn + 1u, DEPTH) = next.depth;
+    FRONTIER(own_turn + 1u, FIRST) = next.first;
+    FRONTIER(own_turn + 1u, FIRST_HUB) = next.first_hub;
+    FRONTIER(own_turn + 2u, COUNT) = 0u;
+    FRONTIER(own_turn + 2u, HUB_COUNT) = 0u;
+    FRONTIER(own_turn + 2u, LONG_EDGES) = 0u;
 }
 
 void main() {
     clear_tally(0u);
-    Frontier frontier = read_frontier(TURN);
+    Frontier frontier = read_frontier(own_turn);
     next = Frontier(frontier.depth + 1u, frontier.first + frontier.count, 0u,
                     frontier.first_hub + frontier.hub_count, 0u, 0u);
     vertex_limit = vertex_count();

@@ -1,6 +1,11 @@
 // Queues the first frontier: the sources or, when resuming, the deepest vertices.
 #include "graph/bfs_frontier.glsl"
 
+@in offsets, sources
+@inout depths
+@out queue
+@param bool resume
+
 void enqueue(uint vertex) {
     uint degree = offsets(vertex + 1u) - offsets(vertex);
     if (degree > OWN_EDGES) {
@@ -17,7 +22,7 @@ void enqueue(uint vertex) {
 
 // The vertex that this item adds to the frontier, or GP_NONE.
 uint seed(uint item, uint depth) {
-    if (RESUME != 0u) {
+    if (resume) {
         return depths(item) == depth ? item : GP_NONE;
     }
     uint vertex = sources(item);

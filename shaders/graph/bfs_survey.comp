@@ -2,6 +2,12 @@
 // resumed one it finds the depth of the frontier, which is the greatest so far.
 #include "graph/bfs_frontier.glsl"
 
+@in offsets
+@inout depths
+@out parents
+@param bool resume
+@param count edge_count
+
 shared uint group_depth;
 
 void reject() {
@@ -12,14 +18,12 @@ void reject() {
 // Gives the vertex's depth, or 0 if it has none.
 uint survey(uint vertex) {
     uint end = offsets(vertex + 1u);
-    if (offsets(vertex) > end || end > gp_count_at(MAX_EDGES, EDGE_LATCH)) {
+    if (offsets(vertex) > end || end > edge_count()) {
         reject();
     }
-    if (RESUME == 0u) {
+    if (!resume) {
         depths(vertex) = GP_NONE;
-#if HAS_parents
         parents(vertex) = GP_NONE;
-#endif
         return 0u;
     }
     uint depth = depths(vertex);

@@ -5,6 +5,8 @@
 // every parent that a node has ever had is in its set and of a lower rank, so an old one is only a
 // longer way up, and the atomic refuses a root that is one no longer.
 
+@inout parents
+
 // No two nodes have the same rank. As ranks are scrambled, trees are shallow however the nodes are
 // numbered: Jayanti and Tarjan, "A randomized concurrent algorithm for disjoint set union" (2016).
 uint rank_of(uint node) {

@@ -1,6 +1,7 @@
 // Every other node takes its root's label.
-#include "graph/sets.glsl"
-#include "graph/sets_index.glsl"
+#include "graph/labels.glsl"
+
+@out out_count
 
 void main() {
     uint node = gp_item();
@@ -8,9 +9,7 @@ void main() {
     if (root != node) {
         labels(index_of(node)) = labels(index_of(root));
     }
-#if HAS_out_count
     if (node == 0u) {
-        out_count(0u) = gp_zeroed(SET_COUNT_AT);
+        out_count(0u) = gp_zeroed(set_count);
     }
-#endif
 }

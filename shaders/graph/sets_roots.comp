@@ -1,6 +1,5 @@
 // Labels each root with the lowest index in its set, and counts the roots.
-#include "graph/sets.glsl"
-#include "graph/sets_index.glsl"
+#include "graph/labels.glsl"
 
 // Atomics on one word take turns, and one set often has most nodes. So those in the set of the
 // group's first node make a single offer.
@@ -38,7 +37,7 @@ void main() {
     if (GP_THREAD == 0u && exists) {
         offer(root, common_lowest);
         if (group_roots != 0u) {
-            atomicAdd(gp_zeroed(SET_COUNT_AT), group_roots);
+            atomicAdd(gp_zeroed(set_count), group_roots);
         }
     }
 }

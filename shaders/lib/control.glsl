@@ -10,7 +10,7 @@
 // order that only if their block is coherent, and the group that sees the counter fences again before
 // it receives. NVIDIA needs neither: its atomics pass every cache, and one is not issued before
 // another that it depends on is back.
-#if GP_ORDERS_ATOMICS
+#if GP_QUIRK_orders_atomics
 #define GP_RECEIVED
 #define gp_fence_before_receiving()
 #else
@@ -20,12 +20,14 @@
 
 // For a word whose old values mean "not yet", and whose reader has a way on without it. A stale load
 // then costs only time. On NVIDIA, polling with atomics slows sorts and scans by up to a fifth.
-#if GP_POLLS_BY_LOADS
+#if GP_QUIRK_honours_volatile
 #define GP_POLLED coherent volatile
 #define gp_poll(word) (word)
+#define GP_POLLS_ARE_LOADS true
 #else
 #define GP_POLLED GP_RECEIVED
 #define gp_poll(word) gp_receive(word)
+#define GP_POLLS_ARE_LOADS false
 #endif
 
 layout(std430, binding = 0) buffer gp_control_block {

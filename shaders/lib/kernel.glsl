@@ -1,10 +1,24 @@
 // What every kernel of the library starts with. THREADS, TILE, the faults and the macros of a
-// gp_target (src/compile/variant.h) are defined already. The pass's buffers and params follow.
+// gp_target (src/compile/variant.h) are defined already. What the kernel declares comes next.
 #include "lib/args.h"
+#include "lib/stored_quad.glsl"
 
 layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 
 #define gp_arg(word) gp_args[(word) / 4][(word) % 4]
+
+// A param of each type, from its first word.
+#define gp_uint_param(word) gp_arg(word)
+#define gp_zeroed_param(word) gp_arg(word)
+#define gp_int_param(word) int(gp_arg(word))
+#define gp_bool_param(word) (gp_arg(word) != 0u)
+#define gp_float_param(word) uintBitsToFloat(gp_arg(word))
+#define gp_count_param(word) gp_count_at(gp_arg(word), gp_arg(word + 1))
+#define gp_uvec3_param(word) uvec3(gp_arg(word), gp_arg(word + 1), gp_arg(word + 2))
+#define gp_uvec4_param(word) uvec4(gp_uvec3_param(word), gp_arg(word + 3))
+#define gp_vec3_param(word) uintBitsToFloat(gp_uvec3_param(word))
+
+uint gp_nowhere; // takes the writes to absent outputs
 
 #define GP_NONE 0xFFFFFFFFu
 #define GP_THREAD gl_LocalInvocationIndex
@@ -14,13 +28,15 @@ layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 #include "lib/bits.glsl"
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
-#include "lib/stored_quad.glsl"
 
-// The bound of a loop over memory. llvmpipe compiles one several times faster if it cannot unroll it.
-#if GP_LOOP_LIMIT
+// llvmpipe compiles a loop several times faster if it stays a loop. GP_ROLLED is for the bound of one
+// over memory, and GP_WRITTEN_OUT is lib/unroll.glsl for every other driver.
+#if GP_QUIRK_unrolls_slowly
 #define GP_ROLLED(bound) gp_opaque(bound)
+#define GP_WRITTEN_OUT(i, s) for (uint i = 0u; i < GP_ROLLED(uint(GP_UNROLL_COUNT)); i++) { s; }
 #else
 #define GP_ROLLED(bound) (bound)
+#define GP_WRITTEN_OUT(i, s) GP_UNROLL(i, s)
 #endif
 
 uint gp_pass_count = 0u; // set by lib/entry.glsl

@@ -1,4 +1,4 @@
-// Writes quad `index` of a GP_WIDE buffer of one-word items: at once if it `is_whole`, and otherwise
+// Writes quad `index` of a block that has `quads`: at once if it `is_whole`, and otherwise
 // those of its items that are below `end`.
 #define GP_WRITE_QUAD(view, view_set_quad, index, quad, is_whole, end)                             \
     if (is_whole) {                                                                                \

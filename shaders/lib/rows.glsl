@@ -1,12 +1,8 @@
-// For kernels in which each invocation keeps ROW_COUNT rows of a tile in registers. EACH_ROW(statement)
-// runs it for each `row`: written out, except for llvmpipe, which compiles a loop much faster.
+// For kernels in which each invocation keeps ROW_COUNT rows of a tile in registers.
 #define GP_UNROLL_COUNT ROW_COUNT
 #include "lib/unroll.glsl"
 
 const uint ROWS = uint(ROW_COUNT);
 
-#if GP_LOOP_LIMIT
-#define EACH_ROW(s) for (uint row = 0u; row < GP_ROLLED(ROWS); row++) { s; }
-#else
-#define EACH_ROW(s) GP_UNROLL(row, s)
-#endif
+// Runs the statement for each `row`.
+#define EACH_ROW(s) GP_WRITTEN_OUT(row, s)

@@ -1,6 +1,6 @@
 // Neighbour queries on a gpuprim_grid. docs/modules.md is the reference.
 
-#define gpm_impl_MAY_WRAP
+#define GP_WRAPS 1
 #include "modules/neighbours/points.glsl"
 
 #include "modules/neighbours/grid_cursor.glsl"

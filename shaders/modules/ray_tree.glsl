@@ -7,10 +7,6 @@
 #include "modules/ray_triangle.glsl"
 #include "modules/stored_rows.glsl"
 
-layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
-    gpm_impl_stored_row gpm_impl_rows[];
-};
-
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_RAY_HEADER_TRIANGLES) >> 31u)
 #endif

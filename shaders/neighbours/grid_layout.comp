@@ -1,8 +1,20 @@
-// One work group chooses the cells and writes the grid's header, but for the finite count. Derived
-// bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
-
+// One work group of 256 chooses the cells and writes the grid's header, but for the finite count.
+// Derived bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
 #include "modules/neighbours/points.h"
 #include "neighbours/grid_rings.glsl"
+
+@out header
+@param count item_count
+@param bool hashed
+@param bool fits_cells                  // this kernel chooses the cells' size and number
+@param zeroed rings_at                  // GP_NONE unless the bounds are derived
+@param vec3 given_low, given_high       // the bounds otherwise
+@param vec3 per_period                  // 0 along an axis that does not wrap
+@param float given_size                 // of a cell; 0 if points_per_cell decides
+@param float points_per_cell
+@param float given_per_unit             // 1 / given_size, unless it fits the cells
+@param uvec3 given_last                 // the last cell along each axis, likewise
+@param uint table_limit, table_room, stray_room, table_quad
 
 // This many strays slow the queries about as much as a doubled load in the cells.
 const float STRAYS_PER_LOAD = 128.0;
@@ -25,7 +37,7 @@ void accumulate_rings() {
     uint own = GP_THREAD / RING_WORDS;
     uint word = GP_THREAD % RING_WORDS;
     if (own < RINGS) {
-        rings[GP_THREAD] = RINGS_AT != GP_NONE ? gp_zeroed(RINGS_AT + GP_THREAD) : 0u;
+        rings[GP_THREAD] = rings_at != GP_NONE ? gp_zeroed(rings_at + GP_THREAD) : 0u;
     }
     GP_BARRIER();
     uint most = 0u;
@@ -42,29 +54,33 @@ void accumulate_rings() {
     GP_BARRIER();
 }
 
+vec3 within_reach(uvec3 ordered) {
+    return clamp(from_ordered(ordered), -LONGEST, LONGEST);
+}
+
 Bounds bounds_up_to(uint ring) {
     uint at = ring * RING_WORDS;
     Box box = Box(uvec3(rings[at], rings[at + 1u], rings[at + 2u]),
                   uvec3(rings[at + 3u], rings[at + 4u], rings[at + 5u]));
     bool derived = box.high.x != 0u;
-    vec3 low = derived ? within_reach(~box.not_low) : uintBitsToFloat(uvec3(LOW_X, LOW_Y, LOW_Z));
-    vec3 high = derived ? within_reach(box.high) : uintBitsToFloat(uvec3(HIGH_X, HIGH_Y, HIGH_Z));
+    vec3 low = derived ? within_reach(~box.not_low) : given_low;
+    vec3 high = derived ? within_reach(box.high) : given_high;
     return Bounds(box, rings[at + RING_COUNT_WORD], low, high);
 }
 
 // The list of the strays' cells takes its room from the table.
 uint cell_limit(Bounds bounds) {
-    return min(CELL_LIMIT, CELL_ROOM - bounds.strays);
+    return min(table_limit, table_room - bounds.strays);
 }
 
 // Past 2^24 a product of floats can round down, so the limit keeps a margin there.
 float most_cells(Bounds bounds) {
     uint limit = cell_limit(bounds);
-    float room = HASHED != 0u ? LONGEST : float(limit - (limit >> 24) * 8u);
-    if (CELL_SIZE != 0u) {
+    float room = hashed ? LONGEST : float(limit - (limit >> 24) * 8u);
+    if (given_size != 0.0) {
         return room;
     }
-    return clamp(float(point_count) / uintBitsToFloat(POINTS_PER_CELL), 1.0, room);
+    return clamp(float(point_count) / points_per_cell, 1.0, room);
 }
 
 vec3 cells_across(Bounds bounds, float size) {
@@ -75,8 +91,7 @@ vec3 cells_across(Bounds bounds, float size) {
 // The smallest cell size that is allowed and makes few enough cells. The group searches its bits
 // together, a byte at a time, with an invocation for each of its values.
 float fit_cell_size(Bounds bounds) {
-    uint least = CELL_SIZE != 0u ? CELL_SIZE
-                                 : floatBitsToUint(bounds.low == bounds.high ? 1.0 : SHORTEST);
+    uint least = floatBitsToUint(given_size != 0.0 ? given_size : bounds.low == bounds.high ? 1.0 : SHORTEST);
     float most = most_cells(bounds);
     uint known = least - 1u;
     too_small = known;
@@ -97,7 +112,7 @@ float fit_cell_size(Bounds bounds) {
 // Invocation r speaks for the rings up to r.
 bool may_end_here() {
     Bounds own = bounds_up_to(GP_THREAD % RINGS);
-    return GP_THREAD < RINGS && own.strays <= min(STRAY_ROOM, point_count / 16u) &&
+    return GP_THREAD < RINGS && own.strays <= min(stray_room, point_count / 16u) &&
            (own.strays == 0u || own.box.high.x != 0u);
 }
 
@@ -108,7 +123,7 @@ float estimate_cell_size(Bounds bounds, float most) {
     float volume = logs.x + logs.y + logs.z - log2(most);
     float area = volume - min(logs.x, min(logs.y, logs.z));
     float size = exp2(max(line, max(area / 2.0, volume / 3.0)));
-    return max(size, max(uintBitsToFloat(CELL_SIZE), SHORTEST));
+    return max(size, max(given_size, SHORTEST));
 }
 
 // Weighs the strays against the cells' load, which is 1 within the tightest bounds. Nothing is left
@@ -133,7 +148,7 @@ void write_vector(int word, uvec3 value) {
 }
 
 bvec3 periodic_axes() {
-    return notEqual(uvec3(PER_PERIOD_X, PER_PERIOD_Y, PER_PERIOD_Z), uvec3(0u));
+    return notEqual(per_period, vec3(0.0));
 }
 
 // A periodic axis has only whole cells, as in count_cells of src/neighbours/grid.c.
@@ -149,20 +164,20 @@ void write_period(Bounds bounds) {
     write_vector(GP_HEADER_PERIOD, floatBitsToUint(period));
     header(GP_HEADER_PERIODIC) = uint(any(periodic_axes()));
     write_vector(GP_HEADER_PERIOD_END, floatBitsToUint(bounds.high));
-    write_vector(GP_HEADER_PER_PERIOD, uvec3(PER_PERIOD_X, PER_PERIOD_Y, PER_PERIOD_Z));
+    write_vector(GP_HEADER_PER_PERIOD, floatBitsToUint(per_period));
 }
 
 void write_header(Bounds bounds, float size) {
-    float per_unit = uintBitsToFloat(CELLS_PER_UNIT);
-    uvec3 last = uvec3(LAST_X, LAST_Y, LAST_Z);
-    uvec3 first = HASHED != 0u ? 0u - last : uvec3(0u);
-    if (FIT != 0u) {
+    float per_unit = given_per_unit;
+    uvec3 last = given_last;
+    uvec3 first = hashed ? 0u - last : uvec3(0u);
+    if (fits_cells) {
         per_unit = 1.0 / size;
         last = uvec3(cells_of_size(bounds, size)) - 1u;
     }
 
     uint buckets = 1u << gp_highest_bit(min(cell_limit(bounds), max(2u * point_count, 1u)));
-    uint cell_count = HASHED != 0u ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
+    uint cell_count = hashed ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
     write_vector(GP_HEADER_ORIGIN, floatBitsToUint(bounds.low));
     header(GP_HEADER_CELL_SIZE) = floatBitsToUint(size);
     write_vector(GP_HEADER_FIRST_CELL, first);
@@ -170,8 +185,8 @@ void write_header(Bounds bounds, float size) {
     write_vector(GP_HEADER_LAST_CELL, last);
     header(GP_HEADER_CELLS_PER_UNIT) = floatBitsToUint(per_unit);
     header(GP_HEADER_COUNT) = point_count;
-    header(GP_HEADER_TABLE_QUAD) = TABLE_QUAD;
-    header(GP_HEADER_HASHED) = HASHED;
+    header(GP_HEADER_TABLE_QUAD) = table_quad;
+    header(GP_HEADER_HASHED) = uint(hashed);
     // With more rows of cells than points, testing all the points is quicker.
     bool few_rows = float(last.y + 1u) * float(last.z + 1u) <= float(point_count);
     header(GP_HEADER_SEARCH_BOX) = uint(bounds.box.high.x != 0u && few_rows);
@@ -181,7 +196,7 @@ void write_header(Bounds bounds, float size) {
 }
 
 void main() {
-    point_count = gp_count_at(COUNT_MAX, COUNT_LATCH);
+    point_count = item_count();
     innermost = GP_NONE;
     cheapest = GP_NONE;
     accumulate_rings();
@@ -194,7 +209,7 @@ void main() {
     if (bounds.strays != 0u) {
         bounds = bounds_up_to(cheapest_ring(bounds));
     }
-    float size = FIT != 0u ? fit_cell_size(bounds) : uintBitsToFloat(CELL_SIZE);
+    float size = fits_cells ? fit_cell_size(bounds) : given_size;
     if (GP_THREAD == 0u) {
         write_header(bounds, size);
         write_period(bounds);

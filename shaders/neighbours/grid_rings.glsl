@@ -4,7 +4,3 @@
 #include "neighbours/grid_build.h"
 
 shared uint rings[RINGS * RING_WORDS];
-
-vec3 within_reach(uvec3 ordered) {
-    return clamp(from_ordered(ordered), -LONGEST, LONGEST);
-}

@@ -1,8 +1,11 @@
 // Each cell's first slot, by binary search of the sorted keys: the cost is the same however many
 // points a cell has and however long a run of empty cells is. After the starts come the
 // strays' cells, in ascending order.
-
 #include "modules/neighbours/points.h"
+
+@inout header
+@in keys, strays
+@out out_starts
 
 uint keys_below(uint cell, uint point_count) {
     uint low = 0u;

@@ -1,16 +1,20 @@
 // Records of position and index: from the input's points, or from earlier records in a new order.
 // With out_boxes, each tile also joins its box to those of its runs at some levels.
-
 #include "geometry/group_box.glsl"
+
+@in points       // either these,
+@in wide records // or these in this order
+@in order
+@out wide out_records
+@inout out_boxes // optional; zeros at first. Level l has 2^l boxes, after those of the level above.
+@option DIMENSIONS
+@param uint top_shift              // a run of level l has 2^(top_shift - l) records
+@param uint first_level, end_level // the levels whose boxes are wanted
 
 // A slot past the count repeats the last, so that no branch keeps the loads apart.
 uvec4 load_record(uint slot) {
     uint i = min(slot, gp_count() - 1u);
-#if HAS_order
-    return records_quad(order(i));
-#else
-    return uvec4(LOAD_POSITION(points_word, i), i);
-#endif
+    return HAS_order != 0 ? records_quad(order(i)) : uvec4(LOAD_POSITION(points_word, i), i);
 }
 
 Box store_record(uint slot, uvec4 record) {
@@ -31,9 +35,9 @@ void main() {
     Box box = join(store_record(slot, first), store_record(slot + THREADS, second));
 #if HAS_out_boxes
     join_boxes(box, THREADS);
-    uint level = FIRST_LEVEL + GP_THREAD / 6u;
-    if (level < END_LEVEL) {
-        uint at = (1u << level) - 1u + (slot >> (TOP_SHIFT - level));
+    uint level = first_level + GP_THREAD / 6u;
+    if (level < end_level) {
+        uint at = (1u << level) - 1u + (slot >> (top_shift - level));
         atomicMax(out_boxes_word(at, GP_THREAD % 6u), box_word(0u, GP_THREAD % 6u));
     }
 #endif

@@ -1,6 +1,7 @@
 // Splitting a subtree, for both stages of the point tree's build.
-
 #include "geometry/box.glsl"
+
+@in boxes // of the subtrees above the tiles, level by level
 
 // A key of `bits` bits that orders a box's points along its widest axis, and gives the top value
 // only to non-finite ones. It is cut from the floats' own bits, not scaled to the box, so that an
@@ -20,7 +21,6 @@ uint split_key(Box box, uvec3 position, uint bits) {
     return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
 }
 
-// `boxes` has those of the subtrees above the tiles, level by level.
 Box upper_box(uint level, uint run) {
     uint at = (1u << level) - 1u + run;
     return Box(uvec3(boxes_word(at, 0u), boxes_word(at, 1u), boxes_word(at, 2u)),

@@ -1,8 +1,14 @@
 // A work group builds the whole subtree of one tile in shared memory, with a thread for each leaf.
-
 #include "geometry/group_box.glsl"
 #include "lib/rows.glsl"
 #include "neighbours/point_tree.glsl"
+
+@in wide records
+@out wide out_records
+@out out_indices, out_children
+@inout out_finite_count
+@option ROW_COUNT // the points in a leaf
+@param uint upper_levels // above the tiles
 
 const uint LEAF_SIZE = ROWS;
 
@@ -107,8 +113,8 @@ void write_boxes() {
             join_runs(size);
         }
     }
-    uint height = LEVELS - GP_THREAD;
-    if (GP_THREAD < LEVELS && gp_group() % (1u << height) == 0u) {
+    uint height = upper_levels - GP_THREAD;
+    if (GP_THREAD < upper_levels && gp_group() % (1u << height) == 0u) {
         write_box(gp_group() * THREADS, THREADS << height, upper_box(GP_THREAD, gp_group() >> height));
     }
 }

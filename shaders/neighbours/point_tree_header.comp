@@ -1,6 +1,9 @@
 // The tree's header, with a finite count of 0 for the tiles to add to, and empty boxes to join.
-
 #include "modules/neighbours/points.h"
+
+@out header, out_boxes // the pass's count is the boxes
+@param count item_count
+@param uint table_quad, leaf_shift
 
 void main() {
     for (uint word = 0u; word < 6u && gp_item() < gp_count(); word++) {
@@ -9,8 +12,8 @@ void main() {
     if (gp_item() != 0u) {
         return;
     }
-    header(GP_HEADER_COUNT) = gp_count_at(COUNT_MAX, COUNT_LATCH);
+    header(GP_HEADER_COUNT) = item_count();
     header(GP_HEADER_FINITE_COUNT) = 0u;
-    header(GP_HEADER_TABLE_QUAD) = TABLE_QUAD;
-    header(GP_HEADER_LEAF_SHIFT) = uint(LEAF_SHIFT);
+    header(GP_HEADER_TABLE_QUAD) = table_quad;
+    header(GP_HEADER_LEAF_SHIFT) = leaf_shift;
 }

@@ -1,13 +1,17 @@
 // Keys whose sort cuts every subtree of one level into slabs: the subtree's number above its split key.
-
 #include "neighbours/point_tree.glsl"
+
+@in wide records
+@out out_keys
+@param uint run_level, run_shift // the subtrees' level, and the log2 of their size
+@param uint split_bits
 
 void main() {
     uint slot = gp_item();
     if (slot >= gp_count()) {
         return;
     }
-    uint run = slot >> RUN_SHIFT;
-    uint key = split_key(upper_box(LEVEL, run), records_quad(slot).xyz, SPLIT_BITS);
-    out_keys(slot) = run << SPLIT_BITS | key;
+    uint run = slot >> run_shift;
+    uint key = split_key(upper_box(run_level, run), records_quad(slot).xyz, split_bits);
+    out_keys(slot) = run << split_bits | key;
 }

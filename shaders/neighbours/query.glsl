@@ -1,8 +1,11 @@
 // What the query kernels share: the structure's cursor, and this invocation's query.
-
 #include "modules/neighbours/points.glsl"
-
+#include "geometry/batch.glsl"
 #include "geometry/box.glsl"
+
+@option STRUCTURE, DIMENSIONS // the second is that of the queries
+@option GP_WRAPS              // the grid is periodic
+@param bool skip_self
 
 #if STRUCTURE == GP_POINT_TREE
 #include "modules/neighbours/tree_cursor.glsl"
@@ -20,19 +23,11 @@ struct Query {
     uint skip;
 };
 
-// Invocations take the queries in the structure's order, so that neighbours read the same points.
-uint own_item() {
-    return ORDERED != 0u ? query_order(gp_item()) : gp_item();
-}
-
+// With no queries, the structure's own point in that slot asks.
 Query query_of(uint item) {
-    gpm_work_budget = WORK_BUDGET;
-#if HAS_queries
-    uvec4 record = uvec4(LOAD_POSITION(queries_word, item), item);
-#else
-    uvec4 record = gpm_impl_record(item);
-#endif
-    return Query(record.w, uintBitsToFloat(record.xyz), SKIP_SELF != 0u ? record.w : GP_NONE);
+    gpm_work_budget = work_budget;
+    uvec4 record = HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), item) : gpm_impl_record(item);
+    return Query(record.w, uintBitsToFloat(record.xyz), skip_self ? record.w : GP_NONE);
 }
 
 // A loop that the driver cut has a fault of its own.

@@ -1,8 +1,8 @@
 // Each finite point joins those within the radius that have earlier slots.
-
 #include "modules/neighbours/points.glsl"
-
 #include "graph/sets.glsl"
+
+@param float query_radius
 
 uint own_slot;
 
@@ -69,7 +69,7 @@ void main() {
         return;
     }
     vec3 position = query_of(own_slot).position;
-    gpm_impl_search search = gpm_impl_begin(position, uintBitsToFloat(RADIUS));
+    gpm_impl_search search = gpm_impl_begin(position, query_radius);
     gpm_impl_cursor cursor = gpm_impl_start(position);
     uint root = own_slot;
     while (gpm_impl_next_range(search, cursor, gpm_impl_ANY_ORDER)) {

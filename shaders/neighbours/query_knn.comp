@@ -1,21 +1,20 @@
 // The k nearest, with an invocation for each query. Far queries are left to query_knn_far.comp.
-
 #include "neighbours/query.glsl"
+#include "neighbours/knn.glsl"
 
-#include "modules/neighbours/nearest.glsl"
+@option QUADS // k and the strides are multiples of 4
 
-// Writes rank i of this round. The outputs are plain arrays of words. With QUADS, K and the strides
-// are multiples of 4, and every fourth rank writes four.
+// Writes rank i of this round. With QUADS, every fourth rank writes four.
 #if QUADS
 #define FOUR(ranked, i) uvec4(ranked(i), ranked(i + 1u), ranked(i + 2u), ranked(i + 3u))
-#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
-    if (i % 4u == 0u && uint(first) + i < K) {                                                     \
+#define WRITE(out_word, out_set_quad, stride, ranked, i) \
+    if (i % 4u == 0u && uint(first) + i < wanted_k) { \
         out_set_quad((query.number * stride + (uint(first) + i)) / 4u, FOUR(ranked, i / 4u * 4u)); \
     }
 #else
-#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
-    if (uint(first) + i < K) {                                                                     \
-        out_word(query.number * stride + (uint(first) + i)) = ranked(i);                           \
+#define WRITE(out_word, out_set_quad, stride, ranked, i) \
+    if (uint(first) + i < wanted_k) { \
+        out_word(query.number * stride + (uint(first) + i)) = ranked(i); \
     }
 #endif
 
@@ -23,24 +22,20 @@ void main() {
     if (gp_item() >= gp_count()) {
         return;
     }
-    Query query = query_of(own_item());
-    float radius = uintBitsToFloat(RADIUS);
-#if HAS_far_items
+    Query query = query_of(query_at(gp_item()));
+    float radius = query_radius;
+#if HAS_far_queries
     // A far query finds nothing here. To return instead would slow the others by 3%.
     if (is_far(query.position)) {
-        far_items(atomicAdd(gp_zeroed(LISTED_AT), 1u)) = own_item();
+        far_queries(atomicAdd(gp_zeroed(far_count), 1u)) = query_at(gp_item());
         radius = -1.0;
     }
 #endif
     gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
-    gpm_impl_EACH_ROUND(first, int(K)) {
-        gpm_impl_next_round(rounds, min(K - uint(first), uint(gpm_impl_ROOM)));
-#if HAS_out_indices
-        GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, INDEX_STRIDE, gpm_impl_RANKED_INDEX, i))
-#endif
-#if HAS_out_keys
-        GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, KEY_STRIDE, gpm_impl_RANKED_KEY, i))
-#endif
+    gpm_impl_EACH_ROUND(first, int(wanted_k)) {
+        gpm_impl_next_round(rounds, min(wanted_k - uint(first), uint(gpm_impl_ROOM)));
+        GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, index_stride, gpm_impl_RANKED_INDEX, i))
+        GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, key_stride, gpm_impl_RANKED_KEY, i))
     }
     end_query(rounds.complete);
 }

@@ -6,7 +6,7 @@
 
 #include "neighbours/far_cursor.glsl"
 
-#include "modules/neighbours/nearest.glsl"
+#include "neighbours/knn.glsl"
 
 shared uint heads[THREADS]; // each invocation's next key, or GP_NONE
 
@@ -37,23 +37,19 @@ bool has_nearest(uint key) {
 }
 
 void write_nearest(uint number, uint rank) {
-#if HAS_out_indices
-    out_indices(number * INDEX_STRIDE + rank) = gpm_impl_RANKED_INDEX(0u);
-#endif
-#if HAS_out_keys
-    out_keys(number * KEY_STRIDE + rank) = gpm_impl_RANKED_KEY(0u);
-#endif
+    out_indices(number * index_stride + rank) = gpm_impl_RANKED_INDEX(0u);
+    out_keys(number * key_stride + rank) = gpm_impl_RANKED_KEY(0u);
 }
 
 // The whole group must call it together.
 void answer(Query query, bool has_query) {
     gpm_impl_rounds rounds =
-        gpm_impl_begin_rounds(query.position, uintBitsToFloat(RADIUS), query.skip);
+        gpm_impl_begin_rounds(query.position, query_radius, query.skip);
     rounds.start.ended = rounds.start.ended || !has_query;
     uint left = 0u; // in the list
-    for (uint rank = 0u; rank < K; rank++) {
+    for (uint rank = 0u; rank < wanted_k; rank++) {
         if (left == 0u) {
-            left = min(K - rank, uint(gpm_impl_ROOM));
+            left = min(wanted_k - rank, uint(gpm_impl_ROOM));
             gpm_impl_next_round(rounds, left);
         }
         bool found = gpm_impl_RANKED_INDEX(0u) != gpm_NONE;
@@ -67,13 +63,13 @@ void answer(Query query, bool has_query) {
 }
 
 void main() {
-    uint listed = gp_zeroed(LISTED_AT);
+    uint listed = gp_zeroed(far_count);
     far_side = choose_side(listed);
     uint sharers = uint(far_side * far_side);
     far_share = int(GP_THREAD % sharers);
     uint step = THREADS / sharers;
     for (uint first = gp_group() * step; first < listed; first += gp_group_count() * step) {
         uint own = first + GP_THREAD / sharers;
-        answer(query_of(far_items(min(own, listed - 1u))), own < listed);
+        answer(query_of(far_queries(min(own, listed - 1u))), own < listed);
     }
 }

@@ -1,18 +1,12 @@
-// A key for each query: its window (src/geometry/window.h), then PLACE_BITS bits for where in the
-// structure's order it falls.
-
+// A key for each query, from the slot of the structure that it falls nearest to.
+#include "geometry/order_keys.glsl"
 #include "neighbours/query.glsl"
 
 void main() {
     if (gp_item() < gp_count()) {
-        Query query = query_of(own_item());
-#if HAS_queries
-        uint slot = gpm_impl_finite(query.position) ? gpm_impl_locate(query.position) : 0u;
+        Query query = query_of(gp_item());
+        uint slot = HAS_queries != 0 && gpm_impl_finite(query.position) ? gpm_impl_locate(query.position) : 0u;
         int slot_bits = int(gp_highest_bit(max(gpm_point_count(), 1u) - 1u)) + 1;
-        uint place = slot >> max(slot_bits - int(PLACE_BITS), 0);
-#else
-        uint place = 0u;
-#endif
-        out_keys(gp_item()) = query.number / WINDOW << PLACE_BITS | place;
+        write_order_key(gp_item(), query.number, slot >> max(slot_bits - int(place_bits), 0));
     }
 }

@@ -1,12 +1,12 @@
 // The two walks of a radius query: one counts, and after a scan the other writes.
-
+#include "geometry/lists.glsl"
 #include "neighbours/query.glsl"
-
 #include "modules/neighbours/walk.glsl"
 
-#if COUNTS
+@in radii2 // optional: a squared radius for each query, in place of the next
+@param float query_radius
 
-void use_walk(Query query, gpm_walk walk) {
+void count_results(Query query, gpm_walk walk) {
     // An infinite radius holds every point, however many, without a look at any.
     if (walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE) {
         out_counts(query.number) = gpm_point_count();
@@ -17,21 +17,15 @@ void use_walk(Query query, gpm_walk walk) {
     out_counts(query.number) = walk.count;
 }
 
-#else
-
 void write_result(uint at, uint index, float distance2) {
-#if HAS_out_indices
     out_indices(at) = index;
-#endif
-#if HAS_out_distances2
     out_distances2(at) = floatBitsToUint(distance2);
-#endif
 }
 
 // This walk can fall short of a count that took no walk; blanks then fill the query's places.
-void use_walk(Query query, gpm_walk walk) {
-    uint at = min(starts(query.number), CAPACITY);
-    uint end = min(starts(query.number + 1u), CAPACITY);
+void write_results(Query query, gpm_walk walk) {
+    uvec2 places = places_of(query.number);
+    uint at = places.x, end = places.y;
     if (at == end) {
         return;
     }
@@ -48,8 +42,6 @@ void use_walk(Query query, gpm_walk walk) {
     }
 }
 
-#endif
-
 // A squared radius is refused where a radius is. It is the bound as it stands: its root might not
 // square back to it.
 gpm_walk start_walk(Query query) {
@@ -59,15 +51,19 @@ gpm_walk start_walk(Query query) {
     walk.impl_search.bound = walk.impl_search.ended ? 0u : (bits & 0x7FFFFFFFu) + 1u;
     return walk;
 #else
-    return gpm_walk_radius(query.position, uintBitsToFloat(RADIUS));
+    return gpm_walk_radius(query.position, query_radius);
 #endif
 }
 
 void main() {
     if (gp_item() < gp_count()) {
-        Query query = query_of(own_item());
+        Query query = query_of(query_at(gp_item()));
         gpm_walk walk = start_walk(query);
         walk.impl_skip = query.skip;
-        use_walk(query, walk);
+        if (COUNTS) {
+            count_results(query, walk);
+        } else {
+            write_results(query, walk);
+        }
     }
 }

@@ -1,6 +1,9 @@
 // The points' values by slot, so that a walk reads them in a row.
-
 #include "modules/neighbours/points.glsl"
+
+@structure grid
+@in wide values
+@out wide out_values
 
 void main() {
     uint slot = gp_item();

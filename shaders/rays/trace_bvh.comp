@@ -1,11 +1,17 @@
-// Traces a buffer of rays through a BVH.
+// Traces a batch of rays through a BVH.
+#include "rays/rays.glsl"
 
+@out out_instances, out_crossings
+@option KIND // of the BVH's items
+
+#define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
+#define gpm_impl_TRACED KIND
 #include "modules/bvh/trace.glsl"
-
 #include "rays/hits.glsl"
 
 const int goal = HAS_out_crossings != 0 ? gpm_impl_ALL : ANY_HIT != 0 ? gpm_impl_ANY : gpm_impl_CLOSEST;
 
+#define REFILL_PERCENT 60
 #define Walk gpm_impl_trace
 #define start_walk gpm_impl_start
 #define enter(walk)
@@ -14,12 +20,8 @@ const int goal = HAS_out_crossings != 0 ? gpm_impl_ALL : ANY_HIT != 0 ? gpm_impl
 
 void store_result(uint ray, Walk walk) {
     store_hit(ray, walk.hit);
-#if HAS_out_instances
     out_instances(ray) = walk.hit.instance;
-#endif
-#if HAS_out_crossings
     out_crossings(ray) = walk.crossings;
-#endif
 }
 
-#include "rays/batch.glsl"
+#include "rays/loop.glsl"

@@ -48,6 +48,11 @@ typedef struct gp_key_order {
     uint32_t bit_count; /* never 0 */
 } gp_key_order;
 
+/* The order of uint keys that are 0 above those bits. */
+static inline gp_key_order gp_low_bits(uint32_t bits) {
+    return (gp_key_order){.type = GPUPRIM_U32, .bit_count = bits};
+}
+
 /* An output may be its input; otherwise the input is only read. */
 typedef struct gp_sort_args {
     gp_key_order order;
@@ -62,10 +67,5 @@ typedef struct gp_sort_args {
 
 /* Stable. Costs a histogram pass and one pass for every 8 bits; small counts take one dispatch. */
 void gp_sort(gp_call *call, const gp_sort_args *args);
-
-/* For uint keys whose length in bits grows with the count. Gives the permutation. `out_keys` may be
- * `keys`. */
-void gp_sort_short_keys(gp_call *call, gp_view keys, uint32_t bits, gp_count count,
-                        gp_view out_keys, gp_view out_order);
 
 #endif

@@ -24,52 +24,24 @@ static bool is_whole_quads(gp_view view) {
     return view.item_size == 16 || (view.item_size % 16 == 0 && view.stride == view.item_size);
 }
 
-static gp_buffer as_quads(const char *name, gp_view view, unsigned access) {
-    if (view.item_size > 16) {
-        view.items *= view.item_size / 16;
-        view.item_size = view.stride = 16;
+/* Completes the pass for those records, and runs it. */
+static void move(gp_call *call, gp_array_gather_pass pass, gp_view records, gp_count count) {
+    if (!gp_ok(call)) {
+        return;
     }
-    return (gp_buffer){name, view, access | GP_WIDE};
+    pass.count = count;
+    pass.records = records;
+    pass.QUADS = is_whole_quads(records) && is_whole_quads(pass.out_records);
+    pass.PARTS = gp_max(records.item_size, 4) / (pass.QUADS ? 16 : 4);
+    pass.tile = gp_max(PARTS_A_TILE / pass.PARTS, 1);
+    if (pass.QUADS && pass.PARTS > 1) {
+        pass.records = gp_as_items_of(records, 16);
+        pass.out_records = gp_as_items_of(pass.out_records, 16);
+    }
+    gp_run(call, &pass.pass);
 }
 
-typedef struct move {
-    bool scatters;
-    gp_count index_end;
-    gp_view indices;
-    gp_view out;
-    uint32_t missing;
-} move;
-
-static void run_move(gp_call *call, const void *args, gp_view records, gp_count count) {
-    const move *m = args;
-    const gp_view out = m->out;
-    bool quads = is_whole_quads(records) && is_whole_quads(out);
-    uint32_t parts = gp_max(out.item_size, 4) / (quads ? 16 : 4);
-    gp_pass pass = {
-        .name = m->scatters ? "scatter" : "gather",
-        .shader = "array/gather.comp",
-        .tile = gp_max(PARTS_A_TILE / parts, 1),
-        .count = count,
-        .buffers = {{"records", records, GP_READ},
-                    {"out_records", out, GP_WRITE},
-                    {"indices", m->indices, GP_READ}},
-        .defines = {{"QUADS", quads}, {"PARTS", parts}, {"SCATTERS", m->scatters}},
-        .params = {{"index_max", m->index_end.max},
-                   {"index_latch", m->index_end.latch},
-                   {"missing", m->missing}},
-    };
-    if (quads) {
-        pass.buffers[0] = as_quads("records", records, GP_READ);
-        pass.buffers[1] = as_quads("out_records", out, GP_WRITE);
-    }
-    gp_run(call, &pass);
-}
-
-gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_gather", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void gather(gp_call *call, const gpuprim_gather_desc *desc) {
     size_t size = gp_check_record_size(call, desc->record_size);
     gp_count record_count = gp_check_count(call, "record_count", desc->record_count);
     gp_count count = gp_check_count(call, "count", desc->count);
@@ -78,16 +50,20 @@ gpuprim_status gpuprim_gather(gpuprim_context *gp, const gpuprim_gather_desc *de
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
 
-    gp_read_at_random(call, records, record_count, count, run_move,
-                      &(move){false, record_count, indices, out, desc->missing});
-    return gp_end(call);
+    const gp_array_gather_pass pass =
+        GP_PASS(array_gather, .name = "gather", .indices = indices, .out_records = out,
+                .index_end = record_count, .missing = desc->missing);
+    gp_view copy = gp_copy_for_random_reads(call, records, record_count, count);
+    if (copy.buffer != 0) {
+        move(call, pass, copy, count);
+        count = gp_if_copy_lost(call, count);
+    }
+    move(call, pass, records, count);
 }
 
-gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_scatter", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+GP_OPERATION(gpuprim_gather, gpuprim_gather_desc, gather)
+
+static void scatter(gp_call *call, const gpuprim_scatter_desc *desc) {
     size_t size = gp_check_record_size(call, desc->record_size);
     uint32_t capacity = desc->capacity != 0 ? desc->capacity : desc->count.max;
     gp_count count = gp_check_count(call, "count", desc->count);
@@ -95,8 +71,10 @@ gpuprim_status gpuprim_scatter(gpuprim_context *gp, const gpuprim_scatter_desc *
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, capacity, GP_WRITE);
 
-    if (gp_ok(call)) {
-        run_move(call, &(move){true, gp_exactly(capacity), indices, out, 0}, records, count);
-    }
-    return gp_end(call);
+    move(call,
+         GP_PASS(array_gather, .name = "scatter", .SCATTERS = true, .indices = indices,
+                 .out_records = out, .index_end = gp_exactly(capacity)),
+         records, count);
 }
+
+GP_OPERATION(gpuprim_scatter, gpuprim_scatter_desc, scatter)

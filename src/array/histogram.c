@@ -36,20 +36,21 @@ static int64_t float_rank(float value) {
     return 0x7F800000 + (bits >> 31 ? -magnitude : magnitude);
 }
 
-/* Adds a bound in units of 2^unit, modulo 2^128, as four params from the lowest word up. It has
- * bits below the unit only if it is under 2^-59 of the other bound, and is then rounded up. */
-static void add_bound(gp_pass *pass, const char *const names[4], double bound, int unit) {
+/* A bound in units of 2^unit, modulo 2^128, from the lowest word up. It has bits below the unit
+ * only if it is under 2^-59 of the other bound, and is then rounded up. */
+static gp_uvec4 in_units(double bound, int unit) {
+    gp_uvec4 words;
     double rest = ceil(ldexp(bound, -unit));
     for (uint32_t i = 0; i < 4; i++) {
         double above = floor(rest * 0x1p-32);
-        gp_add_param(pass, names[i], (uint32_t)(rest - above * 0x1p32));
+        words.v[i] = (uint32_t)(rest - above * 0x1p32);
         rest = above;
     }
+    return words;
 }
 
-/* Adds the params of array/float_bins.glsl. */
-static ranks map_floats(gp_call *call, gp_pass *pass, double low, double high, uint32_t bin_count,
-                        bool include_high) {
+static ranks map_floats(gp_call *call, gp_array_float_bins_part *part, double low, double high,
+                        uint32_t bin_count, bool include_high) {
     double scale = bin_count / (high - low);
     if (low < -FLT_MAX || high > FLT_MAX || high - low > FLT_MAX || scale < FLT_MIN ||
         scale > 0x1p100) {
@@ -62,35 +63,33 @@ static ranks map_floats(gp_call *call, gp_pass *pass, double low, double high, u
     const float first = float_from(low), end = float_from(high);
     int exponent;
     const bool is_exact = low == 0 && frexp(scale, &exponent) == 0.5 && scale * high == bin_count;
-    gp_add_param(pass, "first_value", gp_float_bits(first));
-    gp_add_param(pass, "first_place", gp_float_bits((float)fmin((first - low) * scale, bin_count)));
-    gp_add_param(pass, "scale", gp_float_bits((float)scale));
-    gp_add_param(pass, "doubt", gp_float_bits(is_exact ? 0 : 0x1p-21f));
-
     const int unit = ilogb(high - low) - FLOAT_RANGE_BITS;
-    gp_add_param(pass, "unit_exponent", (uint32_t)unit);
-    gp_add_param(pass, "range_in_top_word", gp_float_bits((float)ldexp(high - low, -unit - 96)));
-    add_bound(pass, (const char *const[]){"low_0", "low_1", "low_2", "low_3"}, low, unit);
-    add_bound(pass, (const char *const[]){"high_0", "high_1", "high_2", "high_3"}, high, unit);
+    *part = (gp_array_float_bins_part){.first_value = first,
+                                       .first_place = (float)fmin((first - low) * scale, bin_count),
+                                       .scale = (float)scale,
+                                       .doubt = is_exact ? 0 : 0x1p-21f,
+                                       .unit_exponent = unit,
+                                       .range_in_top_word = (float)ldexp(high - low, -unit - 96),
+                                       .low_bound = in_units(low, unit),
+                                       .high_bound = in_units(high, unit)};
     return (ranks){float_rank(first), float_rank(end) + (include_high && end == high)};
 }
 
-/* Adds a * b / divisor as four params: the whole part, then 96 bits after the point, rounded up. A
- * bin's edge is then off by less than the least distance of any value that is not on it. */
-static void add_ratio(gp_pass *pass, const char *const names[4], uint64_t a, uint32_t b,
-                      uint64_t divisor) {
-    uint32_t words[4] = {0};
+/* a * b / divisor: the whole part, then 96 bits after the point, rounded up. The error in a bin's
+ * edge is then less than the distance from that edge to any integer that is not on it. */
+static gp_uvec4 ratio(uint64_t a, uint32_t b, uint64_t divisor) {
+    gp_uvec4 words = {{0}};
     uint64_t rest = 0;
     for (uint32_t bit = 0; bit < 128; bit++) {
         rest = 2 * rest + (bit < 32 && b << bit >> 31 ? a : 0);
-        words[bit / 32] = 2 * words[bit / 32] + (uint32_t)(rest / divisor);
+        words.v[bit / 32] = 2 * words.v[bit / 32] + (uint32_t)(rest / divisor);
         rest %= divisor;
     }
-    uint32_t carry = 1;
-    for (uint32_t i = 4; i-- > 0;) {
-        gp_add_param(pass, names[i], words[i] + carry);
-        carry &= words[i] == UINT32_MAX;
+    bool carry = true;
+    for (uint32_t i = 4; carry && i-- > 0;) {
+        carry = ++words.v[i] == 0;
     }
+    return words;
 }
 
 static bool is_in_units(double bound) {
@@ -104,8 +103,8 @@ static int64_t integer_rank(int64_t units, int64_t least) {
     return rank < INT64_C(1) << 32 ? rank : INT64_C(1) << 32;
 }
 
-static ranks map_integers(gp_call *call, gp_pass *pass, double low, double high, uint32_t bin_count,
-                          bool include_high, int64_t least) {
+static ranks map_integers(gp_call *call, gp_array_histogram_pass *pass, double low, double high,
+                          uint32_t bin_count, bool include_high, int64_t least) {
     if (!is_in_units(low) || !is_in_units(high)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "low is %.17g and high is %.17g, but for integers each must be a multiple of "
@@ -120,15 +119,14 @@ static ranks map_integers(gp_call *call, gp_pass *pass, double low, double high,
     uint64_t width = (uint64_t)(high_units - low_units);
     uint64_t lead =
         counted.first < counted.end ? (uint64_t)((counted.first + least) * UNIT - low_units) : 0;
-    add_ratio(pass, (const char *const[]){"slope_0", "slope_1", "slope_2", "slope_3"}, UNIT,
-              bin_count, width);
-    add_ratio(pass, (const char *const[]){"start_0", "start_1", "start_2", "start_3"}, lead,
-              bin_count, width);
+    pass->bin_slope = ratio(UNIT, bin_count, width);
+    pass->bin_start = ratio(lead, bin_count, width);
     return counted;
 }
 
-/* Adds the params of the kernel's bin_of. */
-static ranks map_values(gp_call *call, gp_pass *pass, const gpuprim_histogram_desc *desc) {
+/* Sets the params of the kernel's bin_of. */
+static ranks map_values(gp_call *call, gp_array_histogram_pass *pass,
+                        const gpuprim_histogram_desc *desc) {
     double low = desc->low;
     double high = low == 0 && desc->high == 0 ? desc->bin_count : desc->high;
     if (desc->bin_count == 0) {
@@ -137,7 +135,7 @@ static ranks map_values(gp_call *call, gp_pass *pass, const gpuprim_histogram_de
         gp_fail(call, GPUPRIM_ERROR_VALUE, "low is %g and high is %g, but low must be below high",
                 low, high);
     } else if (desc->type == GPUPRIM_F32) {
-        return map_floats(call, pass, low, high, desc->bin_count, desc->include_high);
+        return map_floats(call, &pass->float_bins, low, high, desc->bin_count, desc->include_high);
     } else {
         return map_integers(call, pass, low, high, desc->bin_count, desc->include_high,
                             desc->type == GPUPRIM_I32 ? INT32_MIN : 0);
@@ -145,45 +143,34 @@ static ranks map_values(gp_call *call, gp_pass *pass, const gpuprim_histogram_de
     return (ranks){0};
 }
 
-gpuprim_status gpuprim_histogram(gpuprim_context *gp, const gpuprim_histogram_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_histogram", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void histogram(gp_call *call, const gpuprim_histogram_desc *desc) {
     gp_check_scalar_type(call, desc->type);
-    if (!desc->out_counts.buffer && !desc->out_offsets.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no output: set out_counts or out_offsets");
-    }
-    gp_pass pass = {.name = "histogram", .shader = "array/histogram.comp"};
+    gp_array_histogram_pass pass =
+        GP_PASS(array_histogram, .name = "histogram", .bin_count = desc->bin_count);
     ranks counted = map_values(call, &pass, desc);
-    const unsigned output = GP_WRITE | GP_OPTIONAL;
     uint32_t bins = desc->bin_count;
     pass.count = gp_check_count(call, "count", desc->count);
-    gp_view values = gp_check_view(call, "values", desc->values, 4, pass.count.max, GP_READ);
-    gp_view counts = gp_check_view(call, "out_counts", desc->out_counts, 4, bins, output);
+    pass.keys = gp_check_view(call, "values", desc->values, 4, pass.count.max, GP_READ);
+    gp_view counts = gp_check_view(call, "out_counts", desc->out_counts, 4, bins, GP_OUTPUT);
     gp_view offsets = gp_check_view(call, "out_offsets", desc->out_offsets, 4,
-                                    gp_saturate(bins + UINT64_C(1)), output);
-    if (!gp_ok(call)) {
-        return gp_end(call);
-    }
+                                    gp_saturate(bins + UINT64_C(1)), GP_OUTPUT);
+    gp_require_an_output(call);
     counts = counts.buffer != 0 ? counts : gp_slice(offsets, 0, bins);
-    bool cached = bins > HISTOGRAM_SHARED_WORDS;
-    if (cached) {
+    pass.CACHED = bins > HISTOGRAM_SHARED_WORDS;
+    if (pass.CACHED) {
         gp_fill(call, counts, gp_exactly(bins), 0);
     }
 
     if (counted.first >= counted.end) {
         pass.count = gp_exactly(0);
     }
-    gp_add_buffer(&pass, "keys", values, GP_READ | GP_WIDE);
-    gp_add_buffer(&pass, "counts", counts, GP_READ_WRITE);
-    gp_add_define(&pass, "CACHED", cached);
-    gp_add_param(&pass, "totals", gp_zeroed(call, cached ? 0 : bins + 1));
-    gp_add_param(&pass, "bin_count", bins);
-    gp_add_param(&pass, "first_rank", (uint32_t)counted.first);
-    gp_add_param(&pass, "rank_span", (uint32_t)(counted.end - 1 - counted.first));
-    gp_shape_key_visits(call, &pass);
-    gp_run_ordered(call, &pass, (gp_key_order){.type = desc->type, .bit_count = 32});
+    pass.counts = counts;
+    pass.totals = gp_zeroed(call, pass.CACHED ? 0 : bins + 1);
+    pass.first_rank = (uint32_t)counted.first;
+    pass.rank_span = (uint32_t)(counted.end - 1 - counted.first);
+    pass.key_order = gp_key_order_part((gp_key_order){.type = desc->type, .bit_count = 32});
+    gp_shape_key_visits(call, &pass.pass);
+    gp_run(call, &pass.pass);
 
     if (offsets.buffer != 0) {
         gp_scan(call, &(gp_scan_args){.op.type = GPUPRIM_U32,
@@ -192,5 +179,6 @@ gpuprim_status gpuprim_histogram(gpuprim_context *gp, const gpuprim_histogram_de
                                       .out_values = gp_slice(offsets, 0, bins),
                                       .out_total = gp_slice(offsets, bins, 1)});
     }
-    return gp_end(call);
 }
+
+GP_OPERATION(gpuprim_histogram, gpuprim_histogram_desc, histogram)

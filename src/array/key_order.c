@@ -28,17 +28,12 @@ gp_key_order gp_check_key_order(gp_call *call, gpuprim_type type, bool descendin
     return (gp_key_order){.type = GPUPRIM_U32, .bit_count = 32};
 }
 
-void gp_add_key_order(gp_pass *pass, gp_key_order order) {
+gp_array_key_order_part gp_key_order_part(gp_key_order order) {
     uint64_t mask = UINT64_MAX >> (64 - order.bit_count) << order.first_bit;
     uint32_t sign = order.type == GPUPRIM_I32 ? 0x80000000u : 0;
-    gp_add_define(pass, "KEY_WORDS", gp_key_size(order.type) / 4);
-    gp_add_define(pass, "FLOAT_KEYS", order.type == GPUPRIM_F32);
-    gp_add_param(pass, "key_flip", order.descending ? ~sign : sign);
-    gp_add_param(pass, "key_mask_low", (uint32_t)mask);
-    gp_add_param(pass, "key_mask_high", (uint32_t)(mask >> 32));
-}
-
-void gp_run_ordered(gp_call *call, gp_pass *pass, gp_key_order order) {
-    gp_add_key_order(pass, order);
-    gp_run(call, pass);
+    return (gp_array_key_order_part){.KEY_WORDS = gp_key_size(order.type) / 4,
+                                     .FLOAT_KEYS = order.type == GPUPRIM_F32,
+                                     .key_flip = order.descending ? ~sign : sign,
+                                     .key_mask_low = (uint32_t)mask,
+                                     .key_mask_high = (uint32_t)(mask >> 32)};
 }

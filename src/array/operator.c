@@ -20,14 +20,10 @@ gp_operator gp_check_operator(gp_call *call, gpuprim_type type, gpuprim_op op) {
                          .op = op};
 }
 
-void gp_add_operator(gp_pass *pass, gp_operator op, bool indexed, bool segmented) {
-    gp_add_define(pass, "INDEXED", indexed);
-    gp_add_define(pass, "SEGMENTED", segmented);
-    gp_add_define(pass, "TYPE", op.type);
-    gp_add_define(pass, "OP", op.op);
-    gp_add_define(pass, "SATURATE", op.saturate);
-    GP_ADD_ENUMERATOR(pass, GPUPRIM_I32);
-    GP_ADD_ENUMERATOR(pass, GPUPRIM_F32);
-    GP_ADD_ENUMERATOR(pass, GPUPRIM_SUM);
-    GP_ADD_ENUMERATOR(pass, GPUPRIM_MIN);
+gp_array_operator_part gp_operator_part(gp_operator op, bool indexed, bool segmented) {
+    return (gp_array_operator_part){.TYPE = op.type,
+                                    .OP = op.op,
+                                    .SATURATE = op.saturate,
+                                    .INDEXED = indexed,
+                                    .SEGMENTED = segmented};
 }

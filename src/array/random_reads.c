@@ -6,36 +6,13 @@ enum {
     BYTES_A_READ = 128 /* copying this much costs less than one slow read loses */
 };
 
-typedef struct reading {
-    gp_view view;
-    gp_count count;
-    gp_count reads;
-    gp_reader *run;
-    const void *args;
-} reading;
-
-static void read_in_place(gp_call *call, const void *args, uint32_t items) {
-    (void)items;
-    const reading *r = args;
-    r->run(call, r->args, r->view, r->reads);
-}
-
-static void read_a_copy(gp_call *call, const void *args, uint32_t items) {
-    const reading *r = args;
-    r->run(call, r->args, gp_copy_to_sparse(call, r->view, gp_at_most(r->count, items)), r->reads);
-    r->run(call, r->args, r->view, gp_if_copy_lost(call, r->reads));
-}
-
-void gp_read_at_random(gp_call *call, gp_view view, gp_count count, gp_count reads, gp_reader *run,
-                       const void *args) {
-    if (!gp_ok(call)) {
-        return;
+gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, gp_count reads) {
+    const uint32_t slow_size = gp_device_of(call)->tuning.copied_reads_from;
+    if (!gp_ok(call) || slow_size == 0) {
+        return (gp_view){0};
     }
-    uint32_t slow_size = gp_device_of(call)->tuning.copied_reads_from;
-    uint64_t worth_copying = (uint64_t)reads.max * BYTES_A_READ / view.stride;
-    const gp_way ways[] = {
-        {slow_size != 0 ? (slow_size - 1) / view.stride : UINT32_MAX, read_in_place},
-        {gp_saturate(worth_copying), read_a_copy},
-        {UINT32_MAX, read_in_place}};
-    gp_choose(call, ways, &(reading){view, count, reads, run, args}, count.max);
+    const uint32_t least = gp_ceil_div(slow_size, view.stride);
+    const uint32_t most = gp_saturate((uint64_t)reads.max * BYTES_A_READ / view.stride);
+    const bool pays = gp_min(count.max, most) >= least && gp_is_within(call, &count.max, most);
+    return pays ? gp_copy_to_sparse(call, view, count) : (gp_view){0};
 }

@@ -18,12 +18,8 @@ static size_t partial_size(const gp_reduce_args *args) {
     return is_indexed(args) ? 8 : 4;
 }
 
-static void run_with_results(gp_call *call, gp_pass *pass, const gp_reduce_args *args,
-                             bool segmented) {
-    gp_add_buffer(pass, "out_total", args->out_total, GP_WRITE);
-    gp_add_buffer(pass, "out_indices", args->out_indices, GP_WRITE);
-    gp_add_operator(pass, args->op, is_indexed(args), segmented);
-    gp_run(call, pass);
+static gp_array_results_part results_of(const gp_reduce_args *args) {
+    return (gp_array_results_part){.out_total = args->out_total, .out_indices = args->out_indices};
 }
 
 static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
@@ -31,58 +27,33 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
     uint32_t components = components_of(args);
     gp_view partials =
         gp_scratch(call, (uint64_t)tuning->reduce_groups * components, partial_size(args));
-    gp_pass pass = {
-        .name = "reduce",
-        .shader = "array/reduce.comp",
-        .threads = tuning->reduce_threads,
-        .tile = tuning->reduce_threads / components * WORDS_IN_FLIGHT,
-        .count = args->count,
-        .max_groups = tuning->reduce_groups,
-        .buffers = {{"values", args->values, components == 1 ? GP_READ | GP_WIDE : GP_READ},
-                    {"partials", partials, GP_READ_WRITE | GP_RECEIVED}},
-        .defines = {{"COMPONENTS", components}},
-        .params = {{"finished", gp_zeroed(call, 1)}},
-    };
-    run_with_results(call, &pass, args, false);
+    GP_RUN(call, array_reduce, .name = "reduce", .threads = tuning->reduce_threads,
+           .tile = tuning->reduce_threads / components * WORDS_IN_FLIGHT, .count = args->count,
+           .max_groups = tuning->reduce_groups, .values = args->values, .partials = partials,
+           .COMPONENTS = components, .finished = gp_zeroed(call, 1), .results = results_of(args),
+           .operator= gp_operator_part(args->op, is_indexed(args), false));
 }
 
 static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t components = components_of(args);
-    uint32_t rows = is_indexed(args) ? tuning->segment_indexed_rows : tuning->segment_rows;
-    uint32_t tile = tuning->segment_threads * rows / components;
-    gp_division division = gp_divide(call, args->segments, args->count, tile, NULL);
+    uint32_t tile = tuning->segment_threads * tuning->segment_rows / components;
+    gp_division division = gp_divide(call, args->segments, args->count, tile);
     uint32_t tiles = gp_ceil_div(division.steps.max, tile);
     gp_view rims = gp_scratch(call, UINT64_C(2) * components * tiles, partial_size(args));
-    gp_pass within = {
-        .name = "reduce",
-        .shader = "array/segments/reduce.comp",
-        .threads = tuning->segment_threads,
-        .tile = tile,
-        .count = division.steps,
-        .buffers = {{"values", args->values, GP_READ}, {"rims", rims, GP_WRITE}},
-        .defines = {{"COMPONENTS", components}},
-        .params = {{"most_tiles", tiles}},
-    };
-    gp_add_division(&within, &division);
-    run_with_results(call, &within, args, false);
+    GP_RUN(call, array_segments_reduce, .name = "reduce", .threads = tuning->segment_threads,
+           .tile = tile, .count = division.steps, .values = args->values, .rim_totals = rims,
+           .COMPONENTS = components, .rims.most_tiles = tiles, .division = division.part,
+           .results = results_of(args),
+           .operator= gp_operator_part(args->op, is_indexed(args), false));
 
     uint32_t runs = gp_min(gp_ceil_div(tiles, tuning->segment_join_threads), MOST_JOINED_RUNS);
-    gp_pass across = {
-        .name = "reduce.join",
-        .shader = "array/segments/join.comp",
-        .threads = tuning->segment_join_threads,
-        .tile = 1,
-        .count = gp_exactly(components * runs),
-        .buffers = {{"rims", rims, GP_READ}},
-        .params = {{"most_tiles", tiles},
-                   {"most_runs", MOST_JOINED_RUNS},
-                   {"components", components},
-                   {"step_max", division.steps.max},
-                   {"step_latch", division.steps.latch}},
-    };
-    gp_add_division(&across, &division);
-    run_with_results(call, &across, args, true);
+    GP_RUN(call, array_segments_join, .name = "reduce.join",
+           .threads = tuning->segment_join_threads, .tile = 1,
+           .count = gp_exactly(components * runs), .rim_totals = rims,
+           .most_runs = MOST_JOINED_RUNS, .components = components, .step_count = division.steps,
+           .rims.most_tiles = tiles, .division = division.part, .results = results_of(args),
+           .operator= gp_operator_part(args->op, is_indexed(args), true));
 }
 
 void gp_reduce(gp_call *call, const gp_reduce_args *args) {
@@ -93,11 +64,7 @@ void gp_reduce(gp_call *call, const gp_reduce_args *args) {
     }
 }
 
-gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_reduce", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void reduce(gp_call *call, const gpuprim_reduce_desc *desc) {
     gp_reduce_args args = {.op = gp_check_operator(call, desc->type, desc->op)};
     if (desc->components > GPUPRIM_MAX_COMPONENTS) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "components is %u; it must be at most %d",
@@ -113,10 +80,11 @@ gpuprim_status gpuprim_reduce(gpuprim_context *gp, const gpuprim_reduce_desc *de
     args.segments = gp_check_segments(call, desc->segments);
     uint32_t results = gp_result_count(args.segments);
     args.values = gp_check_view(call, "values", desc->values, size, args.count.max, GP_READ);
-    args.out_total = gp_check_view(call, "out_total", desc->out_total, size, results,
-                                   desc->out_indices.buffer ? GP_WRITE | GP_OPTIONAL : GP_WRITE);
-    args.out_indices = gp_check_view(call, "out_indices", desc->out_indices, size, results,
-                                     GP_WRITE | GP_OPTIONAL);
+    args.out_total = gp_check_view(call, "out_total", desc->out_total, size, results, GP_OUTPUT);
+    args.out_indices =
+        gp_check_view(call, "out_indices", desc->out_indices, size, results, GP_OUTPUT);
+    gp_require_an_output(call);
     gp_reduce(call, &args);
-    return gp_end(call);
 }
+
+GP_OPERATION(gpuprim_reduce, gpuprim_reduce_desc, reduce)

@@ -1,32 +1,25 @@
 /* A compaction of the keys that start a run. */
 #include "array/steps.h"
 
-gpuprim_status gpuprim_runs(gpuprim_context *gp, const gpuprim_runs_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_runs", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void runs(gp_call *call, const gpuprim_runs_desc *desc) {
     gp_key_order order =
         gp_check_key_order(call, desc->key_type, false, desc->first_bit, desc->bit_count);
-    if (!desc->out_keys.buffer && !desc->out_offsets.buffer && !desc->out_count.buffer &&
-        !desc->out_total.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING,
-                "there is no output: set out_keys, out_offsets, out_count or out_total");
-    }
-    const unsigned output = GP_WRITE | GP_OPTIONAL;
     uint32_t size = gp_key_size(order.type);
     uint32_t capacity = desc->capacity != 0 ? desc->capacity : desc->count.max;
-    gp_compaction c = {.totals_name = "runs.totals", .order = order, .capacity = capacity};
-    gp_count count = gp_check_count(call, "count", desc->count);
-    c.keys = gp_check_view(call, "keys", desc->keys, size, count.max, GP_READ);
-    c.out_records = gp_check_view(call, "out_keys", desc->out_keys, size, capacity, output);
-    c.records = desc->out_keys.buffer ? c.keys : (gp_view){0};
-    c.out_indices = gp_check_view(call, "out_offsets", desc->out_offsets, 4,
-                                  gp_saturate(capacity + UINT64_C(1)), output);
-    c.out_count = gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
-    c.out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, output);
-
-    gp_pass pass = {.name = "runs", .shader = "array/runs.comp", .count = count};
-    gp_run_compaction(call, &pass, &c);
-    return gp_end(call);
+    gp_array_runs_pass pass =
+        GP_PASS(array_runs, .name = "runs", .count = gp_check_count(call, "count", desc->count),
+                .key_order = gp_key_order_part(order), .compact.capacity = capacity);
+    gp_array_compact_part *c = &pass.compact;
+    c->keys = gp_check_view(call, "keys", desc->keys, size, pass.count.max, GP_READ);
+    c->out_records = gp_check_view(call, "out_keys", desc->out_keys, size, capacity, GP_OUTPUT);
+    c->records = desc->out_keys.buffer ? c->keys : (gp_view){0};
+    c->out_indices = gp_check_view(call, "out_offsets", desc->out_offsets, 4,
+                                   gp_saturate(capacity + UINT64_C(1)), GP_OUTPUT);
+    c->out_count =
+        gp_check_view(call, "out_count", desc->out_count, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
+    c->out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, GP_OUTPUT);
+    gp_require_an_output(call);
+    gp_run_compaction(call, &pass.pass, c, &pass.chain, "runs.totals");
 }
+
+GP_OPERATION(gpuprim_runs, gpuprim_runs_desc, runs)

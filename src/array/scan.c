@@ -9,26 +9,19 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
     bool segmented = args->segments.offsets.buffer != 0;
     bool adds_floats = args->op.type == GPUPRIM_F32 && args->op.op == GPUPRIM_SUM;
     uint64_t mark = gp_scratch_mark(call);
-    gp_pass pass = {
-        .name = "scan",
-        .shader = adds_floats ? "array/scan_floats.comp" : "array/scan.comp",
-        .threads = tuning->scan_threads,
-        .tile = tuning->scan_threads * tuning->scan_rows * 4,
-        .count = args->count,
-        .buffers = {{"values", args->values, GP_READ | GP_WIDE},
-                    {"out_values", args->out_values, GP_WRITE | GP_WIDE},
-                    {"out_total", args->out_total, GP_WRITE}},
-        .defines = {{"ROW_COUNT", tuning->scan_rows}},
-        .params = {{"inclusive_scan", args->inclusive}},
-    };
+    gp_array_scan_pass pass = GP_PASS(
+        array_scan, .name = "scan", .threads = tuning->scan_threads,
+        .tile = tuning->scan_threads * tuning->scan_rows * 4, .count = args->count,
+        .values = args->values, .out_values = args->out_values, .out_total = args->out_total,
+        .ROW_COUNT = tuning->scan_rows, .ADDS_FLOATS = adds_floats,
+        .inclusive_scan = args->inclusive, .operator= gp_operator_part(args->op, false, segmented));
     if (segmented) {
         pass.tile -= MARGIN;
-        gp_division division = gp_divide(call, args->segments, args->count, pass.tile, NULL);
+        gp_division division = gp_divide(call, args->segments, args->count, pass.tile);
         pass.count = division.steps;
-        gp_add_division(&pass, &division);
+        pass.division = division.part;
     }
-    gp_add_operator(&pass, args->op, false, segmented);
-    gp_run_chained(call, &pass,
+    gp_run_chained(call, &pass.pass, &pass.chain,
                    (gp_chain){.totals_name = "scan.totals",
                               .value_words = segmented ? 2 : 1,
                               .in_place = gp_same_place(args->values, args->out_values),
@@ -36,11 +29,7 @@ void gp_scan(gp_call *call, const gp_scan_args *args) {
     gp_scratch_rewind(call, mark);
 }
 
-gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_scan", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void scan(gp_call *call, const gpuprim_scan_desc *desc) {
     gp_scan_args args = {.op = gp_check_operator(call, desc->type, desc->op),
                          .inclusive = desc->inclusive};
     args.count = gp_check_count(call, "count", desc->count);
@@ -50,7 +39,8 @@ gpuprim_status gpuprim_scan(gpuprim_context *gp, const gpuprim_scan_desc *desc) 
     args.out_values =
         gp_check_view(call, "out_values", desc->out_values, 4, max, GP_WRITE | GP_IN_PLACE);
     args.out_total = gp_check_view(call, "out_total", desc->out_total, 4,
-                                   gp_result_count(args.segments), GP_WRITE | GP_OPTIONAL);
+                                   gp_result_count(args.segments), GP_OUTPUT);
     gp_scan(call, &args);
-    return gp_end(call);
 }
+
+GP_OPERATION(gpuprim_scan, gpuprim_scan_desc, scan)

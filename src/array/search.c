@@ -7,93 +7,48 @@ enum {
     MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
 
-typedef struct search {
-    gp_key_order order;
-    gp_view keys;
-    gp_count key_count;
-    gp_view queries;
-    gp_count count;
-    gpuprim_search_mode mode;
-    gp_view out_indices;
-    gp_view tree; /* the index, if there is one */
-} search;
-
-/* Returns the index as words. */
-static gp_view build_tree(gp_call *call, const search *s) {
-    uint32_t max = s->key_count.max;
-    gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), s->keys.item_size);
-    gp_run_ordered(call,
-                   &(gp_pass){.name = "search.index",
-                              .shader = "array/search_index.comp",
-                              .threads = THREADS,
-                              .tile = THREADS * NODE,
-                              .count = s->key_count,
-                              .buffers = {{"keys", s->keys, GP_READ | GP_WIDE},
-                                          {"tree", tree, GP_WRITE | GP_WIDE}},
-                              .params = {{"key_max", max}}},
-                   s->order);
-    tree.items *= tree.item_size / 4;
-    tree.item_size = tree.stride = 4;
-    return tree;
+/* Gives the index as words. */
+static gp_view build_tree(gp_call *call, const gp_array_search_pass *search) {
+    const uint32_t max = search->key_count.max;
+    gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), search->keys.item_size);
+    GP_RUN(call, array_search_index, .name = "search.index", .threads = THREADS,
+           .tile = THREADS * NODE, .count = search->key_count, .keys = search->keys, .tree = tree,
+           .most_keys = max, .key_order = search->key_order);
+    return gp_as_items_of(tree, 4);
 }
 
-static void run_queries(gp_call *call, const void *args, gp_view keys, gp_count count) {
-    const search *s = args;
-    gp_pass pass = {.name = "search",
-                    .shader = "array/search.comp",
-                    .threads = THREADS,
-                    .count = count,
-                    .buffers = {{"keys", keys, GP_READ | GP_WIDE},
-                                {"tree", s->tree, GP_READ | GP_WIDE},
-                                {"queries", s->queries, GP_READ},
-                                {"out_indices", s->out_indices, GP_WRITE}},
-                    .defines = {{"MODE", s->mode}},
-                    .params = {{"key_max", s->key_count.max}, {"key_latch", s->key_count.latch}}};
-    GP_ADD_ENUMERATOR(&pass, GPUPRIM_SEARCH_UPPER_BOUND);
-    GP_ADD_ENUMERATOR(&pass, GPUPRIM_SEARCH_EXACT);
-    gp_run_ordered(call, &pass, s->order);
+static bool index_pays(gp_call *call, uint32_t queries, uint32_t *keys) {
+    const uint32_t most_keys = gp_saturate(((uint64_t)queries + 1) * MOST_KEYS_A_QUERY - 1);
+    return !gp_is_within(call, &queries, gp_device_of(call)->tuning.indexed_queries_from - 1) &&
+           gp_is_within(call, keys, most_keys);
 }
 
-static void bisect(gp_call *call, const void *args, uint32_t size) {
-    (void)size;
-    const search *s = args;
-    run_queries(call, s, s->keys, s->count);
-}
-
-static void search_through_tree(gp_call *call, const void *args, uint32_t keys) {
-    search s = *(const search *)args;
-    s.key_count = gp_at_most(s.key_count, keys);
-    s.tree = build_tree(call, &s);
-    gp_read_at_random(call, s.keys, s.key_count, s.count, run_queries, &s);
-}
-
-static void search_many(gp_call *call, const void *args, uint32_t queries) {
-    uint32_t most_keys = gp_saturate(((uint64_t)queries + 1) * MOST_KEYS_A_QUERY - 1);
-    const gp_way ways[] = {{most_keys, search_through_tree}, {UINT32_MAX, bisect}};
-    gp_choose(call, ways, args, ((const search *)args)->key_count.max);
-}
-
-gpuprim_status gpuprim_search(gpuprim_context *gp, const gpuprim_search_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_search", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
-    search s = {.order = gp_check_key_order(call, desc->key_type, desc->descending, desc->first_bit,
-                                            desc->bit_count),
-                .mode = desc->mode};
-    if ((unsigned)s.mode > GPUPRIM_SEARCH_EXACT) {
+static void search(gp_call *call, const gpuprim_search_desc *desc) {
+    const gp_key_order order = gp_check_key_order(call, desc->key_type, desc->descending,
+                                                  desc->first_bit, desc->bit_count);
+    if ((unsigned)desc->mode > GPUPRIM_SEARCH_EXACT) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "mode is %d, which is no gpuprim_search_mode",
-                (int)s.mode);
+                (int)desc->mode);
     }
-    uint32_t size = gp_key_size(s.order.type);
+    uint32_t size = gp_key_size(order.type);
+    gp_array_search_pass s = GP_PASS(array_search, .name = "search", .threads = THREADS,
+                                     .MODE = desc->mode, .key_order = gp_key_order_part(order));
     s.key_count = gp_check_count(call, "key_count", desc->key_count);
     s.count = gp_check_count(call, "count", desc->count);
     s.keys = gp_check_view(call, "keys", desc->keys, size, s.key_count.max, GP_READ);
     s.queries = gp_check_view(call, "queries", desc->queries, size, s.count.max, GP_READ);
     s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.count.max, GP_WRITE);
 
-    const gp_way ways[] = {{gp_device_of(call)->tuning.indexed_queries_from - 1, bisect},
-                           {UINT32_MAX, search_many}};
-    gp_choose(call, ways, &s, s.count.max);
-    return gp_end(call);
+    if (gp_ok(call) && index_pays(call, s.count.max, &s.key_count.max)) {
+        s.tree = build_tree(call, &s);
+        gp_array_search_pass on_copy = s;
+        on_copy.keys = gp_copy_for_random_reads(call, s.keys, s.key_count, s.count);
+        if (on_copy.keys.buffer != 0) {
+            gp_run(call, &on_copy.pass);
+            s.count = gp_if_copy_lost(call, s.count);
+        }
+    }
+    gp_run(call, &s.pass);
 }
+
+GP_OPERATION(gpuprim_search, gpuprim_search_desc, search)

@@ -16,44 +16,35 @@ gp_segments gp_check_segments(gp_call *call, gpuprim_segments segments) {
         gp_check_view(call, "segments.offsets", segments.offsets, 4, boundaries, GP_READ), count};
 }
 
-static void add_division(gp_pass *pass, const gp_division *division, unsigned cut_access) {
-    gp_add_buffer(pass, "offsets", division->segments.offsets, GP_READ);
-    gp_add_buffer(pass, "cuts", division->cuts, cut_access);
-    gp_add_param(pass, "segment_max", division->segments.count.max);
-    gp_add_param(pass, "segment_latch", division->segments.count.latch);
-    gp_add_param(pass, "item_max", division->items.max);
-    gp_add_param(pass, "item_latch", division->items.latch);
-    gp_add_param(pass, "steps_a_tile", division->tile);
-}
+gp_division gp_divide_with(gp_call *call, gp_segments segments, gp_count items, uint32_t tile,
+                           gp_pass *pass, gp_array_segments_divide_part *divide,
+                           gp_array_segments_division_part *division) {
+    const uint32_t most_steps = gp_most_steps(segments, items);
+    *division = (gp_array_segments_division_part){.offsets = segments.offsets,
+                                                  .segment_count = segments.count,
+                                                  .item_count = items,
+                                                  .steps_a_tile = tile};
+    divide->out_cuts = gp_scratch(call, gp_ceil_div(most_steps, tile) + UINT64_C(2), 4);
+    divide->out_steps = gp_scratch(call, 1, 4);
+    divide->bad_offsets = gp_zeroed(call, 1);
+    divide->finished = gp_zeroed(call, 1);
+    pass->threads = DIVIDE_THREADS;
+    pass->tile = DIVIDE_THREADS * OFFSETS_A_THREAD;
+    /* An invocation for each cut, and as many again for the searches of the sort's survey. */
+    pass->count =
+        gp_exactly(gp_max(segments.count.max, 2 * divide->out_cuts.items * OFFSETS_A_THREAD));
+    pass->max_groups = gp_device_of(call)->tuning.resident_groups;
+    gp_run(call, pass);
 
-void gp_add_division(gp_pass *pass, const gp_division *division) {
-    add_division(pass, division, GP_READ);
-}
-
-gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint32_t tile,
-                      const gp_pass *survey) {
-    gp_division division = {.segments = segments,
-                            .items = items,
-                            .steps = gp_exactly(gp_most_steps(segments, items)),
-                            .tile = tile};
-    division.cuts = gp_scratch(call, gp_ceil_div(division.steps.max, tile) + UINT64_C(2), 4);
-    gp_view steps = gp_scratch(call, 1, 4);
-
-    gp_pass pass =
-        survey ? *survey
-               : (gp_pass){.name = "segments.divide", .shader = "array/segments/divide.comp"};
-    pass.threads = DIVIDE_THREADS;
-    pass.tile = DIVIDE_THREADS * OFFSETS_A_THREAD;
-    /* An invocation for each cut, and as many again for a survey's searches. */
-    pass.count = gp_exactly(gp_max(segments.count.max, 2 * division.cuts.items * OFFSETS_A_THREAD));
-    pass.max_groups = gp_device_of(call)->tuning.resident_groups;
-    add_division(&pass, &division, GP_READ_WRITE);
-    gp_add_buffer(&pass, "out_steps", steps, GP_WRITE);
-    gp_add_param(&pass, "bad_offsets", gp_zeroed(call, 1));
-    gp_add_param(&pass, "finished", gp_zeroed(call, 1));
-    gp_run(call, &pass);
+    gp_division result = {*division, gp_exactly(most_steps)};
+    result.part.cuts = divide->out_cuts;
     if (items.latch != 0 || segments.count.latch != 0) {
-        division.steps = gp_latch_count(call, steps, division.steps.max);
+        result.steps = gp_latch_count(call, divide->out_steps, most_steps);
     }
-    return division;
+    return result;
+}
+
+gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint32_t tile) {
+    gp_array_segments_divide_pass pass = GP_PASS(array_segments_divide, .name = "segments.divide");
+    return gp_divide_with(call, segments, items, tile, &pass.pass, &pass.divide, &pass.division);
 }

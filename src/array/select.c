@@ -1,7 +1,7 @@
 /* A radix selection: Alabi, Blanchard, Gordon and Steinbach, "Fast K-selection Algorithms for
  * Graphics Processing Units" (2012). Passes find the k-th item's digits from the top, with its
  * index as the last ones, until few more than k items are in the running. Those are then sorted. */
-#include "array/steps.h"
+#include "array/sort/steps.h"
 
 #include "shaders/array/select/state.h"
 
@@ -25,119 +25,85 @@ typedef struct selection {
 
 /* Finds the limit's digits in one of its words, from just under `end_bit` until no more than
  * `open_bits` are left. */
-static void narrow(gp_call *call, const selection *s, uint32_t known[3], uint32_t word,
+static void narrow(gp_call *call, const selection *s, gp_uvec3 *known, uint32_t word,
                    uint32_t end_bit, uint32_t open_bits) {
     while (end_bit > open_bits) {
         end_bit -= gp_min(end_bit, SELECT_DIGIT_BITS);
-        uint32_t digit_bits = UINT32_MAX << end_bit & ~known[word];
-        gp_pass pass = {.name = "select.narrow",
-                        .shader = "array/select/narrow.comp",
-                        .count = s->count,
-                        .buffers = {{"keys", s->keys, GP_READ | GP_WIDE}},
-                        .params = {{"select_state", s->state},
-                                   {"histogram", gp_zeroed(call, SELECT_DIGITS)},
-                                   {"finished", gp_zeroed(call, 1)},
-                                   {"kth", s->k},
-                                   {"room", s->room},
-                                   {"known_0", known[0]},
-                                   {"known_1", known[1]},
-                                   {"known_2", known[2]},
-                                   {"digit_word", word},
-                                   {"digit_bits", digit_bits},
-                                   {"digit_shift", end_bit}}};
-        gp_shape_key_visits(call, &pass);
-        gp_run_ordered(call, &pass, s->order);
-        known[word] |= digit_bits;
+        uint32_t digit_bits = UINT32_MAX << end_bit & ~known->v[word];
+        gp_array_select_narrow_pass pass =
+            GP_PASS(array_select_narrow, .name = "select.narrow", .count = s->count,
+                    .keys = s->keys, .histogram = gp_zeroed(call, SELECT_DIGITS),
+                    .finished = gp_zeroed(call, 1), .kth = s->k, .room = s->room, .known = *known,
+                    .digit_word = word, .digit_bits = digit_bits, .digit_shift = end_bit,
+                    .places.select_state = s->state, .key_order = gp_key_order_part(s->order));
+        gp_shape_key_visits(call, &pass.pass);
+        gp_run(call, &pass.pass);
+        known->v[word] |= digit_bits;
     }
 }
 
-/* A pass returns at once if those before it have left few enough. */
+/* A pass returns at once if the passes before it have left few enough candidates. */
 static void find_limit(gp_call *call, const selection *s) {
-    uint32_t known[3] = {0};
+    gp_uvec3 known = {{0}};
     for (uint32_t word = gp_key_size(s->order.type) / 4; word > 0; word--) {
-        narrow(call, s, known, word, 32, 0);
+        narrow(call, s, &known, word, 32, 0);
     }
     /* The k-th item and its ties in so many low bits of the index are no more than the spares. */
     uint32_t open_bits = gp_ceil_log2(s->spares + 2) - 1;
-    narrow(call, s, known, 0, gp_ceil_log2(s->count.max), open_bits);
+    narrow(call, s, &known, 0, gp_ceil_log2(s->count.max), open_bits);
 }
 
 static void gather_candidates(gp_call *call, selection *s) {
     s->candidate_keys = gp_scratch(call, s->room, gp_key_size(s->order.type));
     s->candidate_indices = gp_scratch(call, s->room, 4);
     gp_view count = gp_scratch(call, 1, 4);
-    gp_pass pass = {.name = "select.candidates",
-                    .shader = "array/select/candidates.comp",
-                    .count = s->count,
-                    .params = {{"select_state", s->state}}};
-    gp_run_compaction(call, &pass,
-                      &(gp_compaction){.totals_name = "select.totals",
-                                       .keys = s->keys,
-                                       .order = s->order,
-                                       .records = s->keys,
-                                       .capacity = s->room,
-                                       .out_indices = s->candidate_indices,
-                                       .out_records = s->candidate_keys,
-                                       .out_count = count});
+    gp_array_select_candidates_pass pass =
+        GP_PASS(array_select_candidates, .name = "select.candidates", .count = s->count,
+                .compact = {.keys = s->keys,
+                            .records = s->keys,
+                            .capacity = s->room,
+                            .out_indices = s->candidate_indices,
+                            .out_records = s->candidate_keys,
+                            .out_count = count},
+                .places.select_state = s->state, .key_order = gp_key_order_part(s->order));
+    gp_run_compaction(call, &pass.pass, &pass.compact, &pass.chain, "select.totals");
     s->candidate_count = gp_latch_count(call, count, s->room);
 }
 
-static void sort_and_write(gp_call *call, const selection *s, uint32_t room, gp_view keys,
-                           gp_view indices) {
-    gp_sort(call, &(gp_sort_args){.order = s->order,
-                                  .keys = s->candidate_keys,
-                                  .values = s->candidate_indices,
-                                  .count = gp_at_most(s->candidate_count, room),
-                                  .out_keys = keys,
-                                  .out_values = indices});
-    gp_run(call,
-           &(gp_pass){.name = "select.write",
-                      .shader = "array/select/write.comp",
-                      .count = gp_exactly(gp_min(s->k, room)),
-                      .buffers = {{"keys", keys, GP_READ},
-                                  {"indices", indices, GP_READ},
-                                  {"out_keys", s->out_keys, GP_WRITE},
-                                  {"out_indices", s->out_indices, GP_WRITE},
-                                  {"out_count", s->out_count, GP_WRITE}},
-                      .defines = {{"KEY_WORDS", keys.item_size / 4}},
-                      .params = {{"item_max", s->count.max}, {"item_latch", s->count.latch}}});
-}
-
-/* Each of the two sorts takes least memory in its own way. */
-static void finish_few(gp_call *call, const void *args, uint32_t room) {
-    const selection *s = args;
-    gp_view keys = gp_scratch(call, room, s->candidate_keys.item_size);
-    sort_and_write(call, s, room, keys, gp_scratch(call, room, 4));
-}
-
-static void finish_many(gp_call *call, const void *args, uint32_t room) {
-    const selection *s = args;
-    sort_and_write(call, s, room, s->candidate_keys, s->candidate_indices);
-}
-
-gpuprim_status gpuprim_select(gpuprim_context *gp, const gpuprim_select_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_select", desc);
-    if (!call) {
-        return gp_refusal(gp);
+/* The radix sort takes least memory in place, and the sort by counting out of place. */
+static void sort_and_write(gp_call *call, const selection *s) {
+    gp_sort_args sort = {.order = s->order,
+                         .keys = s->candidate_keys,
+                         .values = s->candidate_indices,
+                         .count = s->candidate_count,
+                         .out_keys = s->candidate_keys,
+                         .out_values = s->candidate_indices};
+    if (gp_is_within(call, &sort.count.max, gp_small_sort_limit(call, s->order))) {
+        sort.out_keys = gp_scratch(call, sort.count.max, sort.keys.item_size);
+        sort.out_values = gp_scratch(call, sort.count.max, 4);
     }
+    gp_sort(call, &sort);
+    GP_RUN(call, array_select_write, .name = "select.write",
+           .count = gp_exactly(gp_min(s->k, sort.count.max)), .keys = sort.out_keys,
+           .indices = sort.out_values, .out_keys = s->out_keys, .out_indices = s->out_indices,
+           .out_count = s->out_count, .KEY_WORDS = sort.keys.item_size / 4, .item_count = s->count);
+}
+
+static void select_least(gp_call *call, const gpuprim_select_desc *desc) {
     selection s = {.order = gp_check_key_order(call, desc->key_type, desc->descending, 0, 0),
                    .k = desc->k};
     if (s.k == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "k is 0, and has no default");
     }
-    if (!desc->out_keys.buffer && !desc->out_indices.buffer && !desc->out_count.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING,
-                "there is no output: set out_keys, out_indices or out_count");
-    }
-    const unsigned output = GP_WRITE | GP_OPTIONAL;
     uint32_t size = gp_key_size(s.order.type);
     s.count = gp_check_count(call, "count", desc->count);
     s.keys = gp_check_view(call, "keys", desc->keys, size, s.count.max, GP_READ);
-    s.out_keys = gp_check_view(call, "out_keys", desc->out_keys, size, s.k, output);
-    s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.k, output);
-    s.out_count = gp_check_view(call, "out_count", desc->out_count, 4, 1, output | GP_OUT_COUNT);
+    s.out_keys = gp_check_view(call, "out_keys", desc->out_keys, size, s.k, GP_OUTPUT);
+    s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.k, GP_OUTPUT);
+    s.out_count = gp_check_view(call, "out_count", desc->out_count, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
+    gp_require_an_output(call);
     if (!gp_ok(call)) {
-        return gp_end(call);
+        return;
     }
     s.state = gp_zeroed(call, SELECT_STATE_WORDS);
     s.spares = gp_min(s.count.max / ITEMS_A_SPARE, MOST_SPARES);
@@ -146,8 +112,7 @@ gpuprim_status gpuprim_select(gpuprim_context *gp, const gpuprim_select_desc *de
         find_limit(call, &s);
     }
     gather_candidates(call, &s);
-    const gp_way ways[] = {{gp_small_sort_limit(call, s.order), finish_few},
-                           {UINT32_MAX, finish_many}};
-    gp_choose(call, ways, &s, s.room);
-    return gp_end(call);
+    sort_and_write(call, &s);
 }
+
+GP_OPERATION(gpuprim_select, gpuprim_select_desc, select_least)

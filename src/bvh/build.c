@@ -45,7 +45,7 @@ static void write_empty_header(gp_call *call, const gp_structure *base) {
     for (uint32_t i = 0; i < 12; i++) {
         words[GP_BVH_HEADER_BOUNDS + i] = gp_float_bits(i % 6 < 3 ? INFINITY : -INFINITY);
     }
-    words[GP_BVH_HEADER_TAG] = gp_structure_tag(base->module);
+    words[GP_BVH_HEADER_TAG] = GP_TAG_OF(base->module);
     gp_structure_write(call, base, words, sizeof words);
 }
 
@@ -72,23 +72,18 @@ static gp_view reserve(gp_call *call, gpuprim_bvh *bvh, const gp_shape *shape, u
     return gp_packed_view(call, base->object.storage.buffer, 0, rows, GP_BVH_ROW_SIZE);
 }
 
-/* Runs a kernel that includes bvh/inputs.glsl, adding what that file needs to the pass. */
-static void run_on_input(gp_call *call, const bvh_build *build, unsigned tree_flags,
-                         gp_pass *pass) {
+static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
     const gp_bvh_input *input = &build->input;
-    gp_add_buffer(pass, "tree", build->tree, GP_READ_WRITE | GP_WIDE | tree_flags);
-    gp_add_buffer(pass, "source", input->source, GP_READ);
-    gp_add_buffer(pass, "indices", input->indices, GP_READ);
-    gp_add_define(pass, "KIND", input->kind);
-    gp_add_define(pass, "INDEX_SIZE", input->index_size);
-    gp_add_param(pass, "SOURCE_COUNT", input->source_count);
-    gp_add_param(pass, "FIRST_HALF", input->halves.first);
-    gp_add_param(pass, "HALVES_APART", input->halves.apart);
-    gp_add_param(pass, "WHOLE_WORDS", input->indices.items);
-    gp_add_param(pass, "MESH_TABLE_ROW", (uint32_t)gp_bvh_mesh_table_row(&build->shape));
-    gp_add_param(pass, "END_ROW", build->tree.items);
-    gp_add_param(pass, "TAG", gp_structure_tag(GPUPRIM_MODULE_BVH));
-    gp_run(call, pass);
+    return (gp_bvh_inputs_part){.source = input->source,
+                                .indices = input->indices,
+                                .KIND = input->kind,
+                                .INDEX_SIZE = input->index_size,
+                                .source_count = input->source_count,
+                                .first_half = input->halves.first,
+                                .halves_apart = input->halves.apart,
+                                .whole_words = input->indices.items,
+                                .mesh_table_row = (uint32_t)gp_bvh_mesh_table_row(&build->shape),
+                                .end_row = build->tree.items};
 }
 
 /* As quads, two for each. */
@@ -102,22 +97,11 @@ static void merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_vi
     for (uint32_t level = 0; gp_ok(call); level++) {
         uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
         gp_view out_clusters = take_clusters(call, kept);
-        gp_run(call, &(gp_pass){
-                         .name = "bvh.merge",
-                         .shader = "bvh/merge.comp",
-                         .threads = GP_BVH_TILE,
-                         .count = places,
-                         .buffers = {{"tree", build->tree, GP_WRITE | GP_WIDE},
-                                     {"clusters", clusters, GP_READ | GP_WIDE},
-                                     {"order", order, GP_READ},
-                                     {"out_clusters", out_clusters, GP_WRITE | GP_WIDE}},
-                         .params = {{"LEVEL", level},
-                                    {"COUNT_MAX", items.max},
-                                    {"COUNT_LATCH", items.latch},
-                                    {"KIND", build->input.kind},
-                                    {"TAG", gp_structure_tag(GPUPRIM_MODULE_BVH)},
-                                    {"NODE_ROW", (uint32_t)gp_bvh_node_row(&build->shape)}},
-                     });
+        GP_RUN(call, bvh_merge, .name = "bvh.merge", .threads = GP_BVH_TILE, .count = places,
+               .tree = build->tree, .clusters = clusters, .order = order,
+               .out_clusters = out_clusters, .own_level = level, .item_count = items,
+               .item_kind = build->input.kind,
+               .node_row = (uint32_t)gp_bvh_node_row(&build->shape));
         if (places.max <= GP_BVH_TILE) {
             break;
         }
@@ -131,11 +115,8 @@ static void build_anew(gp_call *call, const bvh_build *build) {
     gp_view clusters = take_clusters(call, count.max);
     gp_view order = gp_scratch(call, gp_max(count.max, 1), 4);
     if (count.max > 0) {
-        run_on_input(call, build, 0,
-                     &(gp_pass){.name = "bvh.load",
-                                .shader = "bvh/load.comp",
-                                .count = count,
-                                .buffers = {{"out_clusters", clusters, GP_WRITE | GP_WIDE}}});
+        GP_RUN(call, bvh_load, .name = "bvh.load", .count = count, .tree = build->tree,
+               .out_clusters = clusters, .inputs = inputs_of(build));
         gp_view boxes = {clusters.buffer, count.max, clusters.offset, 32, 6 * sizeof(float)};
         gp_curve_order_items(call, boxes, count, order);
     }
@@ -146,24 +127,24 @@ static void build_anew(gp_call *call, const bvh_build *build) {
 static void refit(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
     if (build->shape.max > 0 || given.max > 0) {
-        run_on_input(
-            call, build, GP_RECEIVED,
-            &(gp_pass){.name = "bvh.refit",
-                       .shader = "bvh/refit.comp",
-                       .count = gp_exactly(build->shape.max),
-                       .params = {{"GIVEN_MAX", given.max},
-                                  {"GIVEN_LATCH", given.latch},
-                                  {"NODE_ROW", (uint32_t)gp_bvh_node_row(&build->shape)}}});
+        GP_RUN(call, bvh_refit, .name = "bvh.refit", .count = gp_exactly(build->shape.max),
+               .tree = build->tree, .given_count = given,
+               .node_row = (uint32_t)gp_bvh_node_row(&build->shape), .inputs = inputs_of(build));
     }
 }
 
-gpuprim_status gpuprim_bvh_build(gpuprim_context *gp, const gpuprim_bvh_build_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_bvh_build", desc);
-    if (!call) {
-        return gp_refusal(gp);
+static void commit(gp_call *call, gp_object *object) {
+    gpuprim_bvh *bvh = (gpuprim_bvh *)object;
+    const uint64_t earlier = bvh->base.built.serial;
+    gp_commit_build(call, object);
+    if (bvh->base.built.serial != earlier) {
+        gp_bvh_remember_meshes(bvh);
     }
+}
+
+static void build_bvh(gp_call *call, const gpuprim_bvh_build_desc *desc) {
     if (!gp_check_structure(call, "bvh", desc->bvh)) {
-        return gp_end(call);
+        return;
     }
     gpuprim_bvh *bvh = desc->bvh;
     bvh_build build = {.input = gp_bvh_check_input(call, desc)};
@@ -173,21 +154,19 @@ gpuprim_status gpuprim_bvh_build(gpuprim_context *gp, const gpuprim_bvh_build_de
     uint64_t rows = gp_bvh_place_meshes(call, desc, &build.shape);
     build.tree = reserve(call, bvh, &build.shape, rows);
     if (!gp_ok(call)) {
-        return gp_end(call);
+        return;
     }
 
     gp_structure_copy_in(call, &bvh->base, build.input.halves.last_half,
                          GP_BVH_HEADER_LAST_INDEX * sizeof(uint32_t));
-    const bool asked_for_receipt = gp_bvh_copy_meshes(call, desc, build.tree);
+    gp_bvh_copy_meshes(call, desc, build.tree);
     if (desc->refit) {
         refit(call, &build);
     } else {
         build_anew(call, &build);
     }
-    const uint64_t earlier = bvh->base.built.serial;
-    gpuprim_status status = gp_end_build(call, &bvh->base, build.shape);
-    if (bvh->base.built.serial != earlier) {
-        gp_bvh_remember_meshes(bvh, desc->mesh_count, asked_for_receipt);
-    }
-    return status;
+    bvh->base.listed = build.shape;
+    gp_on_success(call, commit, &bvh->base.object);
 }
+
+GP_OPERATION(gpuprim_bvh_build, gpuprim_bvh_build_desc, build_bvh)

@@ -28,11 +28,11 @@ gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *des
  * copies. */
 uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape);
 
-/* Lists the copies that the buffer may lack. Gives whether it asked for a receipt. */
-bool gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree);
+/* Lists the copies that the buffer may lack. */
+void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree);
 
 /* For a build that has been launched, and for a buffer that may have lost its contents. */
-void gp_bvh_remember_meshes(gpuprim_bvh *bvh, uint32_t mesh_count, bool asked_for_receipt);
+void gp_bvh_remember_meshes(gpuprim_bvh *bvh);
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh);
 
 static inline uint64_t gp_bvh_mesh_table_row(const gp_shape *shape) {

@@ -39,7 +39,7 @@ gp_bvh_source gp_bvh_read(gp_call *call, const gpuprim_bvh *bvh, uint32_t kinds)
     if (!gp_check_structure(call, "bvh", bvh)) {
         return source;
     }
-    source.shape = gp_shape_to_query(call, "bvh", &bvh->base);
+    source.shape = gp_shape_to_query(call, "bvh", &bvh->base, kinds);
     if (!(source.shape.traits & kinds)) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "bvh is built over %s, but this needs triangles%s",
                 gp_bvh_noun(source.shape.traits), kinds & GP_BVH_INSTANCES ? " or instances" : "");

@@ -10,12 +10,13 @@ enum {
     GP_BVH_ROW_SIZE = 16
 };
 
-/* The object's records and receipt, and the two counts, are for the copies of meshes: see meshes.c.
- */
+/* These fields, with the object's records and receipt, are for the copies of meshes in meshes.c. */
 struct gpuprim_bvh {
     gp_structure base;
     uint64_t awaited_build;
     uint64_t confirmed_build;
+    uint32_t listed_meshes; /* by the call under way, */
+    bool asks_for_receipt;  /* and whether it does */
 };
 
 /* The first row of the nodes, and the row after those of `items` items. */
@@ -26,7 +27,7 @@ uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t items);
 const char *gp_bvh_noun(uint32_t kind);
 
 typedef struct gp_bvh_source {
-    gp_shape shape; /* in prepare mode, its traits may be several kinds */
+    gp_shape shape;
     gp_view whole;
 } gp_bvh_source;
 

@@ -76,7 +76,7 @@ uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, 
     return row;
 }
 
-bool gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree) {
+void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree) {
     gpuprim_bvh *bvh = desc->bvh;
     gp_receipt *receipt = &bvh->base.object.receipt;
     if (gp_receipt_shows_run(call, receipt)) {
@@ -88,34 +88,28 @@ bool gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_vi
         const mesh_copy *copy = &copies[i];
         if (has_changed(copy) || copy->since > bvh->confirmed_build) {
             copies_any = true;
-            gp_run(call, &(gp_pass){
-                             .name = "bvh.copy_mesh",
-                             .shader = "bvh/copy_mesh.comp",
-                             .count = gp_exactly(copy->source.items),
-                             .buffers = {{"mesh", copy->source, GP_READ | GP_WIDE},
-                                         {"tree", tree, GP_WRITE | GP_WIDE}},
-                             .params = {{"MESH", i},
-                                        {"MESH_TABLE_ROW", (uint32_t)copy->wanted.table_row},
-                                        {"BASE", (uint32_t)copy->wanted.row}},
-                         });
+            GP_RUN(call, bvh_copy_mesh, .name = "bvh.copy_mesh",
+                   .count = gp_exactly(copy->source.items), .mesh = copy->source, .tree = tree,
+                   .mesh_index = i, .table_row = (uint32_t)copy->wanted.table_row,
+                   .first_row = (uint32_t)copy->wanted.row);
         }
     }
-    if (copies_any && !receipt->awaited) {
+    bvh->listed_meshes = desc->mesh_count;
+    bvh->asks_for_receipt = copies_any && !receipt->awaited;
+    if (bvh->asks_for_receipt) {
         gp_ask_for_receipt(call, receipt);
-        return true;
     }
-    return false;
 }
 
-void gp_bvh_remember_meshes(gpuprim_bvh *bvh, uint32_t mesh_count, bool asked_for_receipt) {
+void gp_bvh_remember_meshes(gpuprim_bvh *bvh) {
     const uint64_t build = bvh->base.built.serial;
     mesh_copy *copies = bvh->base.object.records.items;
-    for (uint32_t i = 0; i < mesh_count; i++) {
+    for (uint32_t i = 0; i < bvh->listed_meshes; i++) {
         copies[i].since = has_changed(&copies[i]) ? build : copies[i].since;
         copies[i].listed = copies[i].wanted;
     }
-    bvh->base.object.records.count = mesh_count;
-    bvh->awaited_build = asked_for_receipt ? build : bvh->awaited_build;
+    bvh->base.object.records.count = bvh->listed_meshes;
+    bvh->awaited_build = bvh->asks_for_receipt ? build : bvh->awaited_build;
 }
 
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh) {

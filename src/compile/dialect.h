@@ -4,7 +4,7 @@
 #define GPUPRIM_COMPILE_DIALECT_H
 
 #include "compile/source.h"
-#include "gl/driver.h"
+#include "gl/quirks.h"
 
 typedef struct gp_dialect {
     const char *version;  /* the first line */
@@ -15,7 +15,7 @@ static inline gp_dialect gp_dialect_of(const gp_capabilities *has) {
     return (gp_dialect){
         .version = has->es ? "#version 320 es\n" : "#version 430\n",
         /* Mali's compiler is reported to refuse such a block's element as a function's argument. */
-        .readonly = has->gpu == GP_GPU_MALI ? "" : "readonly",
+        .readonly = gp_quirks_of(has, false).refuses_readonly_arguments ? "" : "readonly",
     };
 }
 

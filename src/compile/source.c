@@ -121,12 +121,15 @@ static void include_file(gp_source *source, const gp_shader_file *file) {
     for (uint32_t number = 1; *line; number++) {
         const char *next = line + strcspn(line, "\n");
         next += *next == '\n';
-        if (strncmp(line, directive, strlen(directive)) == 0) {
-            const char *path = line + strlen(directive);
+        const bool includes = strncmp(line, directive, strlen(directive)) == 0;
+        if (includes || *line == '@') {
             gp_source_add(source, file->path, run_line, run, (size_t)(line - run));
-            include_file(source, claim_file(source, path, strcspn(path, "\"\n")));
             run = next;
             run_line = number + 1;
+        }
+        if (includes) {
+            const char *path = line + strlen(directive);
+            include_file(source, claim_file(source, path, strcspn(path, "\"\n")));
         }
         line = next;
     }

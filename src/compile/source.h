@@ -28,7 +28,8 @@ void gp_source_print(gp_source *source, const char *format, ...) GP_PRINTF(2, 3)
 void gp_source_add(gp_source *source, const char *file, uint32_t first_line, const char *text,
                    size_t size);
 
-/* Adds an embedded file, unless it is there already, and those that it #includes. */
+/* Adds an embedded file, unless it is there already, and those that it #includes. It leaves out a
+ * kernel's declarations, the lines that start with @. */
 void gp_source_include(gp_source *source, const char *path);
 
 /* Copies a driver's log, with each position turned into "file:line". */

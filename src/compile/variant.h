@@ -1,61 +1,44 @@
-/* A variant: the file of a kernel of the library, with the declarations that it is compiled with.
- */
+/* A variant: a kernel of the library, with the settings that it is compiled for. */
 #ifndef GPUPRIM_COMPILE_VARIANT_H
 #define GPUPRIM_COMPILE_VARIANT_H
 
 #include "compile/dialect.h"
+#include "compile/kernel.h"
 #include "shaders/lib/args.h"
-
-enum {
-    GP_MAX_DEFINES = 16
-};
 
 /* What all variants of one context are compiled for. */
 typedef struct gp_target {
     gp_dialect dialect;
+    gp_quirks quirks;
     bool tuned;           /* GP_TUNED in GLSL */
     bool khr_subgroups;   /* GP_SUBGROUP_KHR: shuffles and arithmetic too */
     uint32_t lanes;       /* GP_LANES */
     uint32_t group_limit; /* GP_GROUP_LIMIT: work groups along an axis */
     bool test_fallbacks;  /* GP_TEST_FALLBACKS */
-    bool limits_loops;    /* GP_LOOP_LIMIT: see shaders/lib/opaque.glsl */
-    bool checks_lanes;    /* GP_CHECKS_LANES */
-    bool polls_by_loads;  /* GP_POLLS_BY_LOADS */
-    bool orders_atomics;  /* GP_ORDERS_ATOMICS */
-    bool quads_in_halves; /* GP_QUADS_IN_HALVES */
 } gp_target;
 
-/* How a kernel sees one buffer. */
-typedef struct gp_block {
-    const char *name;
-    uint32_t item_words; /* 0 if the buffer is absent */
-    bool written;
-    bool polled;
-    bool received;
-    bool own;          /* the kernel declares the block itself */
-    bool packed;       /* the stride is a constant */
-    bool wide;         /* it has accessors for vectors */
-    bool vector_block; /* and a second block, which sees the binding as vectors, serves them */
-} gp_block;
+/* What the text of a variant depends on, for one of the kernel's fields. */
+typedef struct gp_setting {
+    uint32_t value;    /* an option's; or the words in a block's items, 0 if it is absent */
+    uint16_t place;    /* a block's binding, or a param's first word in gp_args */
+    bool packed;       /* the block's stride is a constant */
+    bool vector_block; /* a second block sees the binding as vectors */
+} gp_setting;
 
-static inline uint32_t gp_vector_words(const gp_block *block) {
-    return block->item_words == 2 ? 2 : 4;
-}
-
-typedef struct gp_value {
-    const char *name;
-    uint32_t value;
-} gp_value;
-
-/* Each list ends when it is full, or at a null name. */
+/* It has no padding, so the cache compares its bytes. */
 typedef struct gp_variant {
-    const char *shader;
-    uint32_t threads;
-    uint32_t tile;
-    gp_block blocks[GP_MAX_BUFFERS];
-    const gp_value *defines;
-    const gp_value *params; /* only their names count */
+    const gp_kernel *kernel;
+    uint32_t threads, tile;
+    gp_setting settings[GP_MAX_FIELDS];
 } gp_variant;
+
+/* The words in a vector access to a block with items of that many words; 0 if it has none. */
+static inline uint32_t gp_vector_words(const gp_field *block, uint32_t item_words) {
+    if (item_words == 1) {
+        return block->qualifiers & GP_QUADS ? 4 : 0;
+    }
+    return block->qualifiers & GP_WIDE && (item_words == 2 || item_words == 4) ? item_words : 0;
+}
 
 void gp_write_variant(gp_source *source, const gp_target *target, const gp_variant *variant);
 

@@ -34,6 +34,7 @@ gp_call *gp_begin(gpuprim_context *gp, const char *name) {
                       .checked = emptied(call->checked),
                       .latches = emptied(call->latches),
                       .buffers = emptied(call->buffers),
+                      .choices = emptied(call->choices),
                       .watched = emptied(call->watched)};
     if (gp->driver) {
         gp_check_gl_context(gp->driver);

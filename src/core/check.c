@@ -1,6 +1,8 @@
 /* Checks of the caller's buffers, views and counts. */
 #include "core/context.h"
 
+#include <stdio.h>
+
 typedef unsigned long long wide;
 
 /* Marks the word of a count among the checked views. */
@@ -154,6 +156,7 @@ static void check_extent(gp_call *call, const char *field, gp_view view, uint64_
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags) {
     if (!gp_ok(call) || (view.buffer == 0 && (flags & GP_OPTIONAL))) {
+        check_overlap(call, (gp_checked_view){field, {0}, flags}); /* which notes it as absent */
         return (gp_view){0};
     }
     if (view.buffer == 0 && items == 0) {
@@ -175,6 +178,22 @@ gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_
         gp_check_owner(call, field, view.buffer, flags);
     }
     return gp_ok(call) ? checked : (gp_view){0};
+}
+
+void gp_require_an_output(gp_call *call) {
+    char names[256] = "";
+    const gp_checked_view *checked = call->checked.items;
+    for (uint32_t i = 0; i < call->checked.count; i++) {
+        if ((checked[i].flags & GP_OUTPUT) == GP_OUTPUT) {
+            if (checked[i].view.buffer != 0) {
+                return;
+            }
+            const size_t used = strlen(names);
+            (void)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                           checked[i].field);
+        }
+    }
+    gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no output: set at least one of %s", names);
 }
 
 gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count) {

@@ -87,6 +87,7 @@ void gpuprim_destroy(gpuprim_context *gp) {
     free(gp->call.checked.items);
     free(gp->call.latches.items);
     free(gp->call.buffers.items);
+    free(gp->call.choices.items);
     free(gp->call.watched.items);
     free(gp);
 }
@@ -116,7 +117,7 @@ gpuprim_status gpuprim_get_info(const gpuprim_context *gp, gpuprim_info *out_inf
         .renderer = has->renderer,
         .gl_version = has->version,
         .tuned = gp->device.tuned,
-        .subgroup_size = gp->device.tuned ? gp->cache.target.lanes : 0,
+        .subgroup_size = gp->device.tuned ? gp->device.lanes : 0,
         .limits = gp->device.limits,
         .scratch_size = (size_t)(gp->scratch.size + gp->sparse_copy.size + gp_control_growth(gp)),
         .program_count = gp->cache.programs.count - gp->cache.unfinished,

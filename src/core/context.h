@@ -26,11 +26,15 @@ struct gp_call {
     gp_list latches;  /* of gp_latch */
     gp_list buffers;  /* of gp_known_buffer: those that have passed their check */
     gp_list watched;  /* of const gp_object * */
+    gp_list choices;  /* what gp_foresees has been asked, in order */
     gp_receipt *receipt;
+    gp_object *changed; /* see gp_on_success */
+    void (*commit)(gp_call *call, gp_object *changed);
     uint64_t scratch_top;
     uint64_t scratch_peak;
     uint64_t sparse_peak;
     uint32_t zeroed_words;
+    uint32_t zeroed_peak; /* of all the listings */
 };
 
 struct gpuprim_context {

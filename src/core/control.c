@@ -45,8 +45,8 @@ static void resize(gpuprim_context *gp, uint32_t pool_words) {
 }
 
 void gp_control_reserve(gp_call *call) {
-    if (call->zeroed_words > call->gp->control.pool_words) {
-        resize(call->gp, 2 * (uint32_t)gp_round_up(call->zeroed_words, LINE_WORDS));
+    if (call->zeroed_peak > call->gp->control.pool_words) {
+        resize(call->gp, 2 * (uint32_t)gp_round_up(call->zeroed_peak, LINE_WORDS));
     }
 }
 
@@ -67,6 +67,7 @@ uint64_t gp_control_growth(const gpuprim_context *gp) {
 uint32_t gp_zeroed(gp_call *call, uint32_t words) {
     uint32_t first = call->zeroed_words;
     call->zeroed_words += words;
+    call->zeroed_peak = gp_max(call->zeroed_peak, call->zeroed_words);
     return first;
 }
 

@@ -4,13 +4,9 @@
 static void copy_or_fill(gp_call *call, gp_view from, gp_view to, gp_count count, uint32_t value,
                          uint32_t step) {
     uint32_t words = gp_max(to.item_size / 4, 1);
-    gp_run(call, &(gp_pass){.name = from.buffer != 0 ? "copy" : "fill",
-                            .shader = "core/copy.comp",
-                            .tile = gp_max(2048 / words, 1),
-                            .count = count,
-                            .buffers = {{"source", from, GP_READ}, {"target", to, GP_WRITE}},
-                            .defines = {{"WORDS", words}},
-                            .params = {{"value", value}, {"rise", step}}});
+    GP_RUN(call, core_copy, .name = from.buffer != 0 ? "copy" : "fill",
+           .tile = gp_max(2048 / words, 1), .count = count, .source = from, .target = to,
+           .WORDS = words, .value = value, .rise = step);
 }
 
 void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value) {

@@ -13,13 +13,9 @@ gp_count gp_if_above(gp_count count, uint32_t floor) {
 }
 
 static void finish_latch(gp_call *call, const gp_latch *latch) {
-    gp_run(call, &(gp_pass){.name = "count",
-                            .shader = "core/count.comp",
-                            .threads = 32,
-                            .buffers = {{"word", latch->word, GP_READ}},
-                            .params = {{"max_count", latch->count.max},
-                                       {"latch", latch->count.latch},
-                                       {"dispatch_count", latch->dispatch_count}}});
+    GP_RUN(call, core_count, .name = "count", .threads = 32, .word = latch->word,
+           .max_count = latch->count.max, .latch = latch->count.latch,
+           .dispatch_count = latch->dispatch_count);
     if (gp_ok(call)) {
         gp_launch *launches = call->launches.items;
         gp_launch *kept = &launches[latch->launch];

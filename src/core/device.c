@@ -9,7 +9,9 @@ enum {
     MIN_GROUP_COUNT = 16,
     MAX_GROUP_COUNT = 65535,
     MAX_ALIGNMENT = 256,
-    EMULATED_LANES = 32
+    EMULATED_LANES = 32,
+    /* Where GL does not tell, as under Zink: too many groups cost less than too few. */
+    MANY_PROCESSORS = 132
 };
 
 /* Keeps item counts below 2^30 and word indices within a uint, whatever a driver reports. */
@@ -19,9 +21,6 @@ enum {
 #define NVIDIA_COLUMN(name, unknown, nvidia, llvmpipe) .name = (nvidia),
 #define LLVMPIPE_COLUMN(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
 #define AT_MOST(name, most) t.name = gp_min(t.name, most);
-static const gp_tuning unknown_tuning = {GP_TUNING_TABLE(UNKNOWN_COLUMN)};
-static const gp_tuning nvidia_tuning = {GP_TUNING_TABLE(NVIDIA_COLUMN)};
-static const gp_tuning llvmpipe_tuning = {GP_TUNING_TABLE(LLVMPIPE_COLUMN)};
 
 static void check_requested_limits(gp_call *call, const gpuprim_limits *asked) {
     size_t alignment = asked->block_alignment;
@@ -59,23 +58,18 @@ static gpuprim_limits choose_limits(const gp_capabilities *has, const gpuprim_li
     };
 }
 
-static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits *limits, bool khr,
-                               bool no_sparse_buffers) {
-    bool nvidia = has->gpu == GP_GPU_NVIDIA && khr && limits->shared_size >= NVIDIA_SHARED_SIZE &&
-                  has->invocations >= DESKTOP_INVOCATIONS;
-    gp_tuning t = has->gpu == GP_GPU_LLVMPIPE ? llvmpipe_tuning
-                  : nvidia                    ? nvidia_tuning
-                                              : unknown_tuning;
-    /* These were measured on NVIDIA's own driver, and mean nothing under Zink. */
-    t.polls_by_loads = t.polls_by_loads && has->nvidia_driver;
-    t.orders_atomics = t.orders_atomics && has->nvidia_driver;
-    if (nvidia && (!has->nvidia_driver || !has->sparse_buffers || no_sparse_buffers)) {
-        t.sparse_above = t.copied_reads_from = 0;
-    }
-    t.quads_in_halves = t.quads_in_halves && khr && has->zink && has->int64;
-    /* The card has the registers on every path. */
-    if (has->gpu == GP_GPU_NVIDIA) {
-        t.nearest_a_round = nvidia_tuning.nearest_a_round;
+static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits *limits, bool khr) {
+    const uint32_t processors = has->processors != 0 ? has->processors : MANY_PROCESSORS;
+    const gp_tuning nvidia = {GP_TUNING_TABLE(NVIDIA_COLUMN)};
+    gp_tuning t = {GP_TUNING_TABLE(UNKNOWN_COLUMN)};
+    if (has->gpu == GP_GPU_LLVMPIPE) {
+        t = (gp_tuning){GP_TUNING_TABLE(LLVMPIPE_COLUMN)};
+    } else if (has->gpu == GP_GPU_NVIDIA) {
+        t.nearest_a_round = nvidia.nearest_a_round; /* the card has the registers on every path */
+        if (khr && limits->shared_size >= NVIDIA_SHARED_SIZE &&
+            has->invocations >= DESKTOP_INVOCATIONS) {
+            t = nvidia;
+        }
     }
     if (has->invocations < DESKTOP_INVOCATIONS) {
         GP_TUNING_FOR_FEW_INVOCATIONS(AT_MOST)
@@ -86,27 +80,30 @@ static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits 
 static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
                       const gpuprim_context_desc *desc) {
     const gp_capabilities *has = gp_capabilities_of(gp->driver);
+    const bool khr = tuned && has->khr_subgroups;
+    const gp_quirks quirks = gp_quirks_of(has, khr);
     gp_device *device = &gp->device;
-    bool khr = tuned && has->khr_subgroups;
-    device->tuned = tuned;
-    device->tuning = choose_tuning(has, &device->limits, khr, desc->no_sparse_buffers);
+    *device = (gp_device){tuned, lanes, device->limits, choose_tuning(has, &device->limits, khr)};
+    const bool sparse_pays =
+        quirks.reads_sparse_faster && has->sparse_buffers && !desc->no_sparse_buffers;
+    /* llvmpipe keeps its copies for random reads, in ordinary memory, so that the tests reach them.
+     */
+    if (!sparse_pays && has->gpu != GP_GPU_LLVMPIPE) {
+        device->tuning.sparse_above = device->tuning.copied_reads_from = 0;
+    }
     gp->cache.target = (gp_target){.dialect = gp_dialect_of(has),
+                                   .quirks = quirks,
                                    .tuned = tuned,
                                    .khr_subgroups = khr,
                                    .lanes = lanes,
                                    .group_limit = device->limits.group_count,
-                                   .test_fallbacks = desc->test_fallbacks,
-                                   .limits_loops = has->gpu == GP_GPU_LLVMPIPE,
-                                   .checks_lanes = tuned && device->tuning.checks_lanes,
-                                   .polls_by_loads = device->tuning.polls_by_loads,
-                                   .orders_atomics = device->tuning.orders_atomics,
-                                   .quads_in_halves = device->tuning.quads_in_halves};
+                                   .test_fallbacks = desc->test_fallbacks};
 }
 
 /* The subgroup width as a kernel sees it; 0 or GPUPRIM_NONE if subgroups are of no use. */
 static uint32_t probe_subgroups(gp_call *call) {
     gp_error *error = &call->gp->error;
-    gp_run(call, &(gp_pass){.name = "probe", .shader = "core/probe.comp"});
+    GP_RUN(call, core_probe, .name = "probe");
     gp_flush(call);
     if (error->status == GPUPRIM_ERROR_COMPILE) {
         /* A driver that lists an extension and then refuses it can still take the portable path. */
@@ -121,10 +118,10 @@ static uint32_t probe_subgroups(gp_call *call) {
 /* Whether every kernel will get the subgroups that the probe gets. KHR_shader_subgroup promises one
  * width, though Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
  * largest, and Mesa's radeonsi often takes half of it. */
-static bool has_one_width(const gp_capabilities *has) {
-    return has->khr_subgroups
-               ? has->gpu != GP_GPU_INTEL
-               : has->arb_ballots && (has->gpu == GP_GPU_LLVMPIPE || has->gpu == GP_GPU_NVIDIA);
+static bool keeps_probed_width(const gp_capabilities *has) {
+    const gp_quirks quirks = gp_quirks_of(has, has->khr_subgroups);
+    return has->khr_subgroups ? !quirks.varies_khr_width
+                              : has->arb_ballots && quirks.keeps_arb_width;
 }
 
 void gp_open_device(gp_call *call, const gpuprim_context_desc *desc) {
@@ -140,7 +137,7 @@ void gp_open_device(gp_call *call, const gpuprim_context_desc *desc) {
     gp_control_shrink(call);
 
     uint32_t width = 0;
-    if (!desc->portable && has_one_width(has)) {
+    if (!desc->portable && keeps_probed_width(has)) {
         /* The probe uses no team, so any width will do. */
         take_path(gp, true, EMULATED_LANES, desc);
         width = probe_subgroups(call);

@@ -89,8 +89,16 @@ void gp_flush(gp_call *call) {
     call->launches.count = 0;
 }
 
+void gp_on_success(gp_call *call, void (*commit)(gp_call *, gp_object *), gp_object *changed) {
+    call->commit = commit;
+    call->changed = changed;
+}
+
 gpuprim_status gp_end(gp_call *call) {
     gp_flush(call);
+    if (call->commit && gp_ok(call)) {
+        call->commit(call, call->changed);
+    }
     call->gp->in_call = false;
     return call->gp->error.status;
 }

@@ -32,6 +32,9 @@ void gp_object_free(gp_call *call, gp_object *object);
  * which it is frees the object. */
 void gp_object_destroy(gpuprim_context *gp, const char *call_name, void *handle);
 
+/* Has gp_end call `commit` if the call succeeds, to update what the CPU knows of the object. */
+void gp_on_success(gp_call *call, void (*commit)(gp_call *, gp_object *), gp_object *changed);
+
 /* The object whose storage that is, or null. */
 const gp_object *gp_object_of(const gpuprim_context *gp, uint32_t buffer);
 

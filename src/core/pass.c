@@ -42,95 +42,82 @@ void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t a
     address[0] = (uint32_t)(lead / 4);
 }
 
-void gp_add_buffer(gp_pass *pass, const char *name, gp_view view, unsigned flags) {
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
-        if (!pass->buffers[i].name) {
-            pass->buffers[i] = (gp_buffer){name, view, flags};
-            return;
+static const void *member_of(const gp_pass *pass, const gp_field *field) {
+    return (const char *)pass + field->offset;
+}
+
+/* Gives the blocks that are present their bindings, and the params their words. Returns how many
+ * bindings that takes. */
+static uint32_t place_fields(const gp_pass *pass, gp_setting *setting) {
+    uint16_t bindings = 0;
+    size_t word = GP_ARG_PARAMS;
+    for (const gp_field *field = pass->kernel->fields; field->name; field++, setting++) {
+        const void *member = member_of(pass, field);
+        if (field->role == GP_ROLE_OPTION) {
+            setting->value = *(const uint32_t *)member;
+        } else if (field->role == GP_ROLE_PARAM) {
+            setting->place = (uint16_t)word;
+            word += (field->size + 3) / 4;
+        } else if (((const gp_view *)member)->buffer != 0) {
+            const gp_view *view = member;
+            setting->value = gp_max(view->item_size / 4, 1);
+            setting->place = ++bindings;
+            setting->packed = view->stride == view->item_size;
         }
     }
-    pass->surplus = name;
+    return bindings;
 }
 
-static void append(gp_pass *pass, gp_value *list, uint32_t room, gp_value value) {
-    for (uint32_t i = 0; i < room; i++) {
-        if (!list[i].name) {
-            list[i] = value;
-            return;
+/* Vector accesses need an aligned view, and a second block. The first to be declared get those. */
+static void add_vector_blocks(const gp_pass *pass, gp_setting *setting, uint32_t spare_blocks) {
+    for (const gp_field *field = pass->kernel->fields; field->name; field++, setting++) {
+        const uint32_t width = 4 * gp_vector_words(field, setting->value);
+        if (width != 0 && spare_blocks > 0) {
+            const gp_view *view = member_of(pass, field);
+            const bool whole = setting->value == 1 ? setting->packed : view->stride % width == 0;
+            setting->vector_block = whole && view->offset % width == 0;
+            spare_blocks -= setting->vector_block;
         }
     }
-    pass->surplus = value.name;
 }
 
-void gp_add_define(gp_pass *pass, const char *name, uint32_t value) {
-    append(pass, pass->defines, GP_MAX_DEFINES, (gp_value){name, value});
-}
-
-void gp_add_param(gp_pass *pass, const char *name, uint32_t value) {
-    append(pass, pass->params, GP_MAX_PARAMS, (gp_value){name, value});
-}
-
-/* A wide buffer gets a second block, of vectors, if its view is aligned and a block is to spare. */
-static void describe_buffers(const gp_pass *pass, gp_block blocks[GP_MAX_BUFFERS]) {
-    uint32_t spare_blocks = GP_MAX_BUFFERS;
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
-        spare_blocks -= pass->buffers[i].view.buffer != 0;
-    }
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS; i++) {
-        const gp_view *view = &pass->buffers[i].view;
-        const unsigned flags = pass->buffers[i].flags;
-        gp_block *block = &blocks[i];
-        block->name = pass->buffers[i].name;
-        if (view->buffer == 0) {
-            continue;
+static void fill_launch(const gp_call *call, const gp_pass *pass, const gp_setting *setting,
+                        gp_launch *launch) {
+    for (const gp_field *field = pass->kernel->fields; field->name; field++, setting++) {
+        if (field->role == GP_ROLE_PARAM) {
+            memcpy(&launch->args[setting->place], member_of(pass, field), field->size);
+        } else if (setting->place != 0) {
+            gp_bind_view(call, *(const gp_view *)member_of(pass, field),
+                         &launch->ranges[setting->place],
+                         &launch->args[GP_ARG_BLOCK(setting->place)]);
         }
-        block->written = flags & GP_WRITE;
-        block->polled = flags & GP_POLLED;
-        block->received = flags & GP_RECEIVED;
-        block->own = flags & GP_OWN_BLOCK;
-        block->wide = flags & GP_WIDE;
-        block->packed = view->stride == view->item_size;
-        block->item_words = block->own ? 1 : gp_max(view->item_size / 4, 1);
-        uint32_t width = 4 * gp_vector_words(block);
-        bool whole = view->item_size == 4 ? block->packed : view->stride % width == 0;
-        block->vector_block = block->wide && whole && view->offset % width == 0 && spare_blocks > 0;
-        spare_blocks -= block->vector_block;
     }
 }
 
 void gp_run(gp_call *call, const gp_pass *pass) {
-    if (pass->surplus) {
-        gp_fail(call, GPUPRIM_ERROR_LIMIT,
-                "pass %s has no room for %s: it takes %d buffers, %d defines and %d params",
-                pass->name, pass->surplus, GP_MAX_BUFFERS, GP_MAX_DEFINES, GP_MAX_PARAMS);
+    gp_variant variant = {.kernel = pass->kernel};
+    variant.threads = pass->threads != 0 ? pass->threads : 256;
+    variant.tile = pass->tile != 0 ? pass->tile : variant.threads;
+    const uint32_t blocks = place_fields(pass, variant.settings);
+    if (blocks > GP_MAX_BLOCKS) {
+        gp_fail(call, GPUPRIM_ERROR_LIMIT, "pass %s has %u blocks, but a kernel takes at most %d",
+                pass->name, blocks, GP_MAX_BLOCKS);
     }
     if (!gp_ok(call)) {
         return;
     }
-    gp_variant variant = {.shader = pass->shader, .defines = pass->defines, .params = pass->params};
-    variant.threads = pass->threads != 0 ? pass->threads : 256;
-    variant.tile = pass->tile != 0 ? pass->tile : variant.threads;
-    describe_buffers(pass, variant.blocks);
-    uint32_t program = gp_cache_program(&call->gp->cache, &variant);
-    uint32_t max_groups = pass->max_groups != 0 ? pass->max_groups : UINT32_MAX;
+    add_vector_blocks(pass, variant.settings, GP_MAX_BLOCKS - blocks);
+    const uint32_t program = gp_cache_program(&call->gp->cache, &variant);
+    const uint32_t max_groups = pass->max_groups != 0 ? pass->max_groups : UINT32_MAX;
     gp_launch *launch = gp_add_launch(call, pass->count, variant.tile, max_groups);
-    if (!launch) {
-        return;
-    }
-    launch->name = pass->name;
-    launch->program = program;
-    launch->args[GP_ARG_COUNT_MAX] = pass->count.max;
-    launch->args[GP_ARG_COUNT_LATCH] = pass->count.latch;
-    launch->args[GP_ARG_MAX_GROUPS] = max_groups;
-    launch->ranges[0].buffer = GP_CONTROL_BUFFER;
-    for (uint32_t i = 0; i < GP_MAX_BUFFERS && pass->buffers[i].name; i++) {
-        if (pass->buffers[i].view.buffer != 0) {
-            gp_bind_view(call, pass->buffers[i].view, &launch->ranges[i + 1],
-                         &launch->args[GP_ARG_BUFFERS + 2 * i]);
-        }
-    }
-    for (uint32_t i = 0; i < GP_MAX_PARAMS && pass->params[i].name; i++) {
-        launch->args[GP_ARG_PARAMS + i] = pass->params[i].value;
+    if (launch) {
+        launch->name = pass->name;
+        launch->program = program;
+        launch->args[GP_ARG_COUNT_MAX] = pass->count.max;
+        launch->args[GP_ARG_COUNT_LATCH] = pass->count.latch;
+        launch->args[GP_ARG_MAX_GROUPS] = max_groups;
+        launch->ranges[0].buffer = GP_CONTROL_BUFFER;
+        fill_launch(call, pass, variant.settings, launch);
     }
 }
 

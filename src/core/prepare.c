@@ -1,5 +1,5 @@
-/* Prepare mode. A call is listed as usual, along with the ways that smaller counts would take, and
- * execute.c then reserves memory for all of it but launches no work. */
+/* Prepare mode. A call is listed as usual, and then again for each way that smaller counts would
+ * take. execute.c reserves the memory that the largest listing needs, and launches no work. */
 #include "core/context.h"
 
 #include <time.h>
@@ -58,33 +58,67 @@ gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_l
     return gp_end(call);
 }
 
-static void take(gp_call *call, const gp_way *way, const void *args, uint32_t size) {
-    if (gp_ok(call)) {
-        uint64_t mark = gp_scratch_mark(call);
-        way->run(call, args, size);
-        gp_scratch_rewind(call, mark);
-    }
-}
+typedef struct choice {
+    uint64_t id;
+    bool answer;
+} choice;
 
-/* Each at its largest size, which needs the most memory. One that holds no more than the ways
- * before it is never chosen. */
-static void foresee(gp_call *call, const gp_way *first, const gp_way *end, const void *args) {
-    uint32_t covered = 0;
-    for (const gp_way *way = first; way < end; way++) {
-        if (way->up_to > covered) {
-            covered = way->up_to;
-            take(call, way, args, covered);
+bool gp_foresees(gp_call *call, uint64_t id) {
+    if (!call->gp->preparing) {
+        return false;
+    }
+    const choice *choices = call->choices.items;
+    for (uint32_t i = 0; i < call->choices.count; i++) {
+        if (choices[i].id == id) {
+            return choices[i].answer;
         }
     }
+    choice *added = gp_list_add(&call->gp->error, &call->choices, sizeof *added);
+    if (added) {
+        added->id = id;
+    }
+    return false;
 }
 
-void gp_choose(gp_call *call, const gp_way *ways, const void *args, uint32_t size) {
-    const gp_way *chosen = ways;
-    while (size > chosen->up_to) {
-        chosen++;
+bool gp_is_within(gp_call *call, uint32_t *size, uint32_t limit) {
+    if (*size > limit && limit > 0 && gp_foresees(call, (uint64_t)*size << 32 | limit)) {
+        *size = limit;
     }
-    take(call, chosen, args, size);
-    if (call->gp->preparing) {
-        foresee(call, ways, chosen, args);
+    return *size <= limit;
+}
+
+/* A prepared launch only names a program, and most listings name the same ones. */
+static void drop_repeated_programs(gp_call *call) {
+    gp_launch *launches = call->launches.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < call->launches.count; i++) {
+        uint32_t earlier = 0;
+        while (earlier < kept && launches[earlier].program != launches[i].program) {
+            earlier++;
+        }
+        if (earlier == kept) {
+            launches[kept++] = launches[i];
+        }
     }
+    call->launches.count = kept;
+}
+
+/* Goes through the combinations of answers as one counts in binary: the last "no" becomes a "yes",
+ * and the choices after it are forgotten, since the next listing may meet others there. */
+bool gp_list_again(gp_call *call) {
+    choice *choices = call->choices.items;
+    while (call->choices.count > 0 && choices[call->choices.count - 1].answer) {
+        call->choices.count--;
+    }
+    if (call->choices.count == 0 || !gp_ok(call)) {
+        return false;
+    }
+    choices[call->choices.count - 1].answer = true;
+    gp_finish_latches(call);
+    drop_repeated_programs(call);
+    gp_forget_views(call);
+    call->buffers.count = 0; /* a build may have replaced one */
+    call->scratch_top = 0;
+    call->zeroed_words = 0;
+    return true;
 }

@@ -10,13 +10,8 @@ enum {
 
 static void look_for_tag(gp_call *call, gp_view word, uint32_t tag, gp_count count,
                          gp_view out_count) {
-    gp_run(call,
-           &(gp_pass){
-               .name = "check_tag",
-               .shader = "core/check_tag.comp",
-               .threads = 1,
-               .buffers = {{"tagged", word, GP_READ}, {"out_count", out_count, GP_WRITE}},
-               .params = {{"tag", tag}, {"count_max", count.max}, {"count_latch", count.latch}}});
+    GP_RUN(call, core_check_tag, .name = "check_tag", .threads = 1, .tagged = word, .tag = tag,
+           .items = count, .out_count = out_count);
 }
 
 /* ---- The copy ---- */

@@ -13,6 +13,14 @@ gp_view gp_slice(gp_view view, uint32_t first, uint32_t items) {
     return view;
 }
 
+gp_view gp_as_items_of(gp_view view, uint32_t size) {
+    if (view.items > 0) {
+        view.items = (view.items - 1) * (view.stride / size) + view.item_size / size;
+    }
+    view.item_size = view.stride = view.buffer != 0 ? size : 0;
+    return view;
+}
+
 gp_view gp_packed_view(gp_call *call, uint32_t buffer, uint64_t offset, uint64_t items,
                        size_t item_size) {
     const gpuprim_limits *limits = &call->gp->device.limits;

@@ -54,7 +54,7 @@ void gp_structure_reserve_sparse(gp_call *call, gp_structure *structure, uint64_
         gp_storage_replace(driver, &object->storage, next, kept);
     }
     if (next.sparse) {
-        object->tag = gp_structure_tag(structure->module);
+        object->tag = GP_TAG_OF(structure->module);
         object->tag_word = tag_word;
         gp_watch(call, object);
     }
@@ -83,14 +83,11 @@ gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
                       .table_room = structure->planned.table_room};
 }
 
-gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape) {
-    gpuprim_status status = gp_end(call);
-    if (status == GPUPRIM_OK) {
-        shape.serial = ++call->gp->build_count;
-        structure->planned = shape;
-        structure->built = call->gp->preparing ? structure->built : shape;
-    }
-    return status;
+void gp_commit_build(gp_call *call, gp_object *structure) {
+    gp_structure *s = (gp_structure *)structure;
+    s->planned = s->listed;
+    s->planned.serial = ++call->gp->build_count;
+    s->built = call->gp->preparing ? s->built : s->planned;
 }
 
 static gp_shape checked(gp_call *call, const char *field, gp_shape shape) {
@@ -101,13 +98,18 @@ static gp_shape checked(gp_call *call, const char *field, gp_shape shape) {
 }
 
 /* A prepared query must be ready for the last build, the one in the buffer, and the largest. */
-gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure) {
-    gp_shape shape = structure->built;
-    if (call->gp->preparing) {
-        shape = structure->planned;
-        shape.gpu_count |= structure->built.gpu_count;
-        shape.traits |= structure->built.traits;
-        shape.most = shape.room;
+gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure,
+                           uint32_t traits) {
+    const gp_shape *built = &structure->built;
+    if (!call->gp->preparing) {
+        return checked(call, field, *built);
+    }
+    gp_shape shape = structure->planned;
+    shape.gpu_count |= built->gpu_count;
+    shape.most = shape.room;
+    if ((built->traits & traits & ~shape.traits) &&
+        (!(shape.traits & traits) || gp_foresees(call, shape.serial))) {
+        shape.traits = built->traits;
     }
     return checked(call, field, shape);
 }
@@ -119,12 +121,4 @@ gp_shape gp_shape_to_reuse(gp_call *call, const char *field, const gp_structure 
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure) {
     bool built = structure->built.valid && !call->gp->preparing;
     return checked(call, field, built ? structure->built : structure->planned);
-}
-
-gp_count gp_count_in_buffer(gp_call *call, const gp_shape *shape, uint32_t buffer,
-                            uint64_t offset) {
-    if (!shape->gpu_count) {
-        return gp_exactly(shape->max);
-    }
-    return gp_latch_count(call, gp_packed_view(call, buffer, offset, 1, 4), shape->max);
 }

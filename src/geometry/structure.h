@@ -4,9 +4,9 @@
 #define GPUPRIM_GEOMETRY_STRUCTURE_H
 
 #include "core/object.h"
+#include "shaders/geometry/tag.h"
 
-/* What the CPU knows of one build on the GPU. The buffer holds items, and then a table over them.
- */
+/* What the CPU knows of one build on the GPU. The buffer holds items, then a table over them. */
 typedef struct gp_shape {
     bool valid;
     bool gpu_count;
@@ -16,7 +16,7 @@ typedef struct gp_shape {
     uint32_t table_room;  /* entries */
     uint32_t table_limit; /* the most entries that this build can have used */
     uint64_t serial;      /* no other build or refit in the context has it; never 0 */
-    uint32_t traits;      /* the structure's own bits, for what takes a query more passes */
+    uint32_t traits;      /* one of the structure's own bits, which picks a query's kernels */
 } gp_shape;
 
 typedef struct gp_structure {
@@ -25,13 +25,8 @@ typedef struct gp_structure {
     char name[256];
     gp_shape built;   /* what the buffer holds */
     gp_shape planned; /* the last build, in prepare mode or not */
+    gp_shape listed;  /* the build of the call under way */
 } gp_structure;
-
-/* The word in a structure's header by which its module knows it. As a float it is a signalling NaN,
- * which no arithmetic gives. */
-static inline uint32_t gp_structure_tag(gpuprim_module module) {
-    return 0x7F9B1C00u + (uint32_t)module;
-}
 
 /* As gp_object_create. gp_object_destroy ends it. */
 void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name);
@@ -67,16 +62,15 @@ void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range
 /* The shape of a build of that many items, with the table as it was. */
 gp_shape gp_begin_build(const gp_structure *structure, gp_count count);
 
-/* Ends the call, and keeps the shape if it succeeded. */
-gpuprim_status gp_end_build(gp_call *call, gp_structure *structure, gp_shape shape);
+/* A build sets `listed`, and passes this to gp_on_success. */
+void gp_commit_build(gp_call *call, gp_object *structure);
 
 /* The build that a query works on, the one that another build starts from, and the one that
- * get_info describes. Each fails the call if there is none. */
-gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure);
+ * get_info describes. Each fails the call if there is none. `traits` are those that the query
+ * takes. */
+gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure,
+                           uint32_t traits);
 gp_shape gp_shape_to_reuse(gp_call *call, const char *field, const gp_structure *structure);
 gp_shape gp_shape_to_describe(gp_call *call, const char *field, const gp_structure *structure);
-
-/* The count of a build's items, which its buffer holds at that offset. */
-gp_count gp_count_in_buffer(gp_call *call, const gp_shape *shape, uint32_t buffer, uint64_t offset);
 
 #endif

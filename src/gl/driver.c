@@ -1,6 +1,7 @@
 /* Loads the GL table, and asks the driver what it has. */
 #include "gl/current.h"
 #include "gl/host_state.h"
+#include "gl/quirks.h"
 #include "gl/staging.h"
 #include "gl/table.h"
 #include "gl/timers.h"
@@ -94,18 +95,15 @@ static uint32_t timestamp_bits(const GladGLContext *gl) {
     return (uint32_t)bits;
 }
 
-static bool is_mesa(const GladGLContext *gl) {
-    return strstr(gl_string(gl, GL_VERSION), "Mesa") != NULL;
-}
-
 /* Mesa has the extension, but parses and links on the caller's thread. */
-static bool has_compiler_threads(const GladGLContext *gl) {
-    return gl->KHR_parallel_shader_compile && !is_mesa(gl) &&
+static bool has_compiler_threads(const GladGLContext *gl, const gp_capabilities *has) {
+    return gl->KHR_parallel_shader_compile &&
+           !gp_quirks_of(has, false).compiles_on_callers_thread &&
            gp_gl_uint(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR) != 0;
 }
 
-/* NVIDIA starts them only once their limit is set, even to what it is. To set it again would take a
- * fifth of a second. */
+/* NVIDIA starts its compiler threads only when their limit is set, even to the value that it has.
+ * Setting it a second time would take a fifth of a second. */
 void gp_driver_wake_compiler_threads(gp_driver *driver) {
     const GladGLContext *gl = &driver->gl;
     if (driver->has.compiler_threads && !driver->woke_compiler_threads) {
@@ -139,7 +137,7 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
     gp_capabilities has = {
         .gpu = identify(vendor, renderer),
         .nvidia_driver = strstr(vendor, "NVIDIA") != NULL,
-        .mesa = is_mesa(gl),
+        .mesa = strstr(gl_string(gl, GL_VERSION), "Mesa") != NULL,
         .zink = is_zink(renderer),
         .es = gl->ES_VERSION_3_2,
         .int64 = gl->ARB_gpu_shader_int64,
@@ -147,7 +145,6 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
         .arb_ballots = gl->ARB_shader_ballot && gl->ARB_gpu_shader_int64,
         .query_buffer = gl_4_4 || gl->ARB_query_buffer_object,
         .timestamp_bits = timestamp_bits(gl),
-        .compiler_threads = has_compiler_threads(gl),
         .sparse_buffers =
             gl->ARB_buffer_storage && gl->ARB_sparse_buffer && gl->NVX_gpu_memory_info,
         .block_size = (uint64_t)block_size,
@@ -155,9 +152,11 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
         .shared_size = gp_gl_uint(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
         .invocations =
             gp_min(gp_gl_uint(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS), widest_group(gl)),
+        .processors = gl->NV_shader_thread_group ? gp_gl_uint(gl, GL_SM_COUNT_NV) : 0,
         .storage_bindings = gp_gl_uint(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS),
         .debug_group_depth = gp_gl_uint(gl, GL_MAX_DEBUG_GROUP_STACK_DEPTH),
     };
+    has.compiler_threads = has_compiler_threads(gl, &has);
     (void)snprintf(has.renderer, sizeof has.renderer, "%s", renderer);
     (void)snprintf(has.version, sizeof has.version, "%s", gl_string(gl, GL_VERSION));
     return has;

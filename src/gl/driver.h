@@ -41,6 +41,7 @@ typedef struct gp_capabilities {
     uint32_t block_alignment;
     uint32_t shared_size;
     uint32_t invocations; /* of a work group, along x */
+    uint32_t processors;  /* that run work groups; 0 if the driver does not tell */
     uint32_t storage_bindings;
     uint32_t debug_group_depth;
     uint32_t timestamp_bits; /* they wrap at this many; 0 if there are none */

@@ -16,6 +16,7 @@ struct gp_driver {
     GladGLContext gl;
     gp_error *error;
     gp_capabilities has;
+    bool woke_compiler_threads;
 
     /* current.c */
     GLuint mark;
@@ -40,7 +41,6 @@ struct gp_driver {
     /* launch.c */
     gp_storage params_ring;
     uint32_t params_cursor;
-    bool woke_compiler_threads;
 };
 
 static inline GLuint gp_gl_uint(const GladGLContext *gl, GLenum name) {

@@ -1,6 +1,7 @@
 #include "gl/timers.h"
 
 #include "gl/current.h"
+#include "gl/quirks.h"
 #include "gl/table.h"
 
 #include <stdio.h>
@@ -14,7 +15,7 @@ typedef struct gp_timer {
 /* llvmpipe runs a dispatch at once but a query only at the next flush, so there the clock is read
  * directly. */
 static bool reads_the_clock(const gp_driver *driver) {
-    return driver->has.gpu == GP_GPU_LLVMPIPE;
+    return gp_quirks_of(&driver->has, false).stamps_time_late;
 }
 
 static void take_stamp(const gp_driver *driver, gp_timer *timer, size_t which) {

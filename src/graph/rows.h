@@ -12,9 +12,4 @@ typedef struct gp_rows {
 gp_rows gp_check_rows(gp_call *call, gpuprim_view offsets, gpuprim_count vertex_count,
                       gpuprim_view edges, gpuprim_count edge_count);
 
-/* A view of no items may be absent, and the kernels would not compile without it. */
-static inline gp_view gp_or_else(gp_view view, gp_view stand_in) {
-    return view.items > 0 ? view : stand_in;
-}
-
 #endif

@@ -6,12 +6,12 @@
 #include "core/call.h"
 
 typedef struct gp_sets {
-    gp_view parents; /* the kernels' buffer of that name, for reading and writing */
+    gp_view parents;
     gp_view labels;
 } gp_sets;
 
-/* A set for each node, in scratch for `room` of them. The labels become GPUPRIM_NONE. */
-gp_sets gp_start_sets(gp_call *call, gp_view out_labels, gp_count count, uint32_t room);
+/* Makes a set for each node, in scratch. The labels become GPUPRIM_NONE. */
+gp_sets gp_start_sets(gp_call *call, gp_view out_labels, gp_count count);
 
 /* Labels each of the first `count` nodes with the lowest index in its set, and counts those sets. A
  * node's index is its item of `indices` or, if that is absent, its number. */

@@ -41,7 +41,7 @@ static void complete_uses(gp_call *call, const gpuprim_kernel_desc *desc, const 
         r->used = module ? gp_has_prefix(desc->source, module->prefix) : r->used;
         doubtful |= r->kind == GP_STORAGE_BLOCK && !r->used && !module;
     }
-    if (doubtful && gp_capabilities_of(call->gp->driver)->mesa) {
+    if (doubtful && call->gp->cache.target.quirks.overlooks_used_blocks) {
         gp_list probed = gp_probe_uses(call, text);
         for (uint32_t i = 0; i < resources.count; i++) {
             const gp_resource *twin = find(probed, &all[i]);

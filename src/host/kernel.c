@@ -50,7 +50,7 @@ static gp_list compile(gp_call *call, const gpuprim_kernel_desc *desc, uint32_t 
 }
 
 static bool may_have_loops_cut(const gp_call *call, const gpuprim_kernel_desc *desc) {
-    return call->gp->cache.target.limits_loops &&
+    return call->gp->cache.target.quirks.cuts_long_loops &&
            (desc->module_count > 0 || gp_has_word(desc->source, "for") ||
             gp_has_word(desc->source, "while"));
 }

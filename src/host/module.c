@@ -92,8 +92,7 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
     gp_source_print(source, "#define %s_impl_LONGEST %u\n", desc->prefix,
                     gp_device_of(call)->tuning.nearest_a_round);
-    gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix,
-                    gp_structure_tag(desc->module));
+    gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix, GP_TAG_OF(desc->module));
     if (desc->accept) {
         gp_source_print(source, "#define %s_ACCEPT %s\n", desc->prefix, desc->accept);
     }

@@ -27,11 +27,10 @@ _Static_assert(STARTS_AT(origin, GP_HEADER_ORIGIN) && STARTS_AT(cell_size, GP_HE
 typedef struct cell_plan {
     bool has_bounds;
     bool fixed; /* nothing is left for the GPU to choose */
-    float low[3];
-    float high[3];
-    float per_period[3]; /* 0 along an axis that does not wrap */
-    bool periodic;       /* some axis does */
-    uint32_t last[3];
+    gp_vec3 low, high;
+    gp_vec3 per_period; /* 0 along an axis that does not wrap */
+    bool periodic;      /* some axis does */
+    gp_uvec3 last;
     double cells; /* if dense and fixed */
     float cell_size;
     float points_per_cell;
@@ -89,14 +88,14 @@ static void check_bounds(gp_call *call, const gpuprim_grid_build_desc *desc, cel
                     "] is %g: they must be in order and within 1e30",
                     axis, (double)low, axis, (double)high);
         }
-        plan->low[axis] = low;
-        plan->high[axis] = high;
+        plan->low.v[axis] = low;
+        plan->high.v[axis] = high;
         plan->has_bounds |= low != 0 || high != 0;
     }
 }
 
 static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, cell_plan *plan) {
-    float period = plan->high[axis] - plan->low[axis];
+    float period = plan->high.v[axis] - plan->low.v[axis];
     if (set->kind == GP_HASHED_GRID) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "periodic[%" PRIu32 "] is set, but a hashed grid has no bounds to wrap at", axis);
@@ -112,7 +111,7 @@ static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, 
                 "periodic[%" PRIu32 "] is set, but its bounds make a period of %g, below 1e-30",
                 axis, (double)period);
     } else {
-        plan->per_period[axis] = 1 / period;
+        plan->per_period.v[axis] = 1 / period;
         plan->periodic = true;
     }
 }
@@ -122,17 +121,17 @@ static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, 
 static void count_cells(gp_call *call, cell_plan *plan) {
     plan->cells = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        double exact = ((double)plan->high[axis] - plan->low[axis]) / plan->cell_size;
+        double exact = ((double)plan->high.v[axis] - plan->low.v[axis]) / plan->cell_size;
         double rounding = fmin(exact * 1e-6, 0.01);
-        double cells =
-            fmax(plan->per_period[axis] != 0 ? floor(exact + rounding) : ceil(exact - rounding), 1);
+        double cells = fmax(
+            plan->per_period.v[axis] != 0 ? floor(exact + rounding) : ceil(exact - rounding), 1);
         if (cells > MOST_CELLS_AN_AXIS) {
             gp_fail(call, GPUPRIM_ERROR_LIMIT,
                     "bounds and cell_size make %.0f cells along axis %" PRIu32 "; the most is %u",
                     cells, axis, MOST_CELLS_AN_AXIS);
             return;
         }
-        plan->last[axis] = (uint32_t)cells - 1;
+        plan->last.v[axis] = (uint32_t)cells - 1;
         plan->cells *= cells;
     }
     if (plan->cells > MOST_CELLS) {
@@ -160,7 +159,7 @@ static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) 
     if (set->kind == GP_HASHED_GRID) {
         plan.fixed = true;
         for (uint32_t axis = 0; axis < set->dimensions; axis++) {
-            plan.last[axis] = MOST_CELLS_AN_AXIS;
+            plan.last.v[axis] = MOST_CELLS_AN_AXIS;
         }
     } else if (plan.has_bounds) {
         plan.fixed = true;
@@ -236,53 +235,32 @@ static uint32_t stray_room(const gp_point_build *build) {
 /* Gives the zeroed words that will hold the rings. */
 static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
     uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
-    gp_run(call, &(gp_pass){
-                     .name = "grid.bounds",
-                     .shader = "neighbours/grid_bounds.comp",
-                     .count = build->count,
-                     .max_groups = gp_device_of(call)->tuning.resident_groups,
-                     .buffers = {{"points", build->points, GP_READ}},
-                     .defines = {{"DIMENSIONS", build->set->dimensions}},
-                     .params = {{"RINGS_AT", rings_at}},
-                 });
+    GP_RUN(call, neighbours_grid_bounds, .name = "grid.bounds", .count = build->count,
+           .max_groups = gp_device_of(call)->tuning.resident_groups, .points = build->points,
+           .DIMENSIONS = build->set->dimensions, .rings_at = rings_at);
     return rings_at;
 }
 
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
-    bool derive_bounds = (build->shape.traits & GP_DERIVED_BOUNDS) && build->count.max > 0;
+    bool derive_bounds = build->shape.traits == GP_DERIVED_BOUNDS && build->count.max > 0;
     uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
-    float per_unit = plan->fixed ? 1 / plan->cell_size : 0;
-    gp_run(call, &(gp_pass){
-                     .name = "grid.layout",
-                     .shader = "neighbours/grid_layout.comp",
-                     .threads = 256, /* one for each value of a byte */
-                     .count = gp_exactly(1),
-                     .buffers = {{"header", build->header, GP_WRITE}},
-                     .params = {{"COUNT_MAX", build->count.max},
-                                {"COUNT_LATCH", build->count.latch},
-                                {"HASHED", build->set->kind == GP_HASHED_GRID},
-                                {"FIT", !plan->fixed},
-                                {"RINGS_AT", rings_at},
-                                {"LOW_X", gp_float_bits(plan->low[0])},
-                                {"LOW_Y", gp_float_bits(plan->low[1])},
-                                {"LOW_Z", gp_float_bits(plan->low[2])},
-                                {"HIGH_X", gp_float_bits(plan->high[0])},
-                                {"HIGH_Y", gp_float_bits(plan->high[1])},
-                                {"HIGH_Z", gp_float_bits(plan->high[2])},
-                                {"PER_PERIOD_X", gp_float_bits(plan->per_period[0])},
-                                {"PER_PERIOD_Y", gp_float_bits(plan->per_period[1])},
-                                {"PER_PERIOD_Z", gp_float_bits(plan->per_period[2])},
-                                {"LAST_X", plan->last[0]},
-                                {"LAST_Y", plan->last[1]},
-                                {"LAST_Z", plan->last[2]},
-                                {"CELL_SIZE", gp_float_bits(plan->cell_size)},
-                                {"CELLS_PER_UNIT", gp_float_bits(per_unit)},
-                                {"POINTS_PER_CELL", gp_float_bits(plan->points_per_cell)},
-                                {"CELL_LIMIT", build->shape.table_limit},
-                                {"CELL_ROOM", build->shape.table_room},
-                                {"STRAY_ROOM", stray_room(build)},
-                                {"TABLE_QUAD", (uint32_t)(build->table.offset / 16)}},
-                 });
+    GP_RUN(call, neighbours_grid_layout, .name = "grid.layout", .header = build->header,
+           .item_count = build->count, .hashed = build->set->kind == GP_HASHED_GRID,
+           .fits_cells = !plan->fixed, .rings_at = rings_at, .given_low = plan->low,
+           .given_high = plan->high, .per_period = plan->per_period, .given_last = plan->last,
+           .given_size = plan->cell_size, .given_per_unit = plan->fixed ? 1 / plan->cell_size : 0,
+           .points_per_cell = plan->points_per_cell, .table_limit = build->shape.table_limit,
+           .table_room = build->shape.table_room, .stray_room = stray_room(build),
+           .table_quad = (uint32_t)(build->table.offset / 16));
+}
+
+/* The sort takes a pass for each byte of the largest key. */
+static gp_key_order order_of_keys(gp_call *call, uint32_t largest) {
+    uint32_t bits = 8;
+    while (bits < 32 && !gp_is_within(call, &largest, (1u << bits) - 1)) {
+        bits += 8;
+    }
+    return gp_low_bits(bits);
 }
 
 static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys,
@@ -290,48 +268,30 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
     uint32_t limit = build->shape.table_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
-    gp_pass pass = {
-        .name = "grid.keys",
-        .shader = "neighbours/grid_keys.comp",
-        .count = build->count,
-        .buffers = {{"gpm", build->whole, GP_READ | GP_OWN_BLOCK},
-                    {"points", build->points, GP_READ},
-                    {"out_keys", keys, GP_WRITE},
-                    {"out_records", records, GP_WRITE | GP_WIDE},
-                    {"out_strays", out_strays, GP_WRITE}},
-        .defines = {{"DIMENSIONS", build->set->dimensions}},
-        .params = {{"CELL_LIMIT", limit}, {"LISTED_AT", gp_zeroed(call, 1)}},
-    };
-    if (build->shape.traits == GP_PERIODIC) {
-        gp_add_define(&pass, "gpm_impl_MAY_WRAP", 1);
-    }
-    gp_run(call, &pass);
-    gp_sort_short_keys(call, keys, gp_ceil_log2(limit + 1), build->count, out_keys, build->indices);
+    GP_RUN(call, neighbours_grid_keys, .name = "grid.keys", .count = build->count,
+           .grid = build->whole, .points = build->points, .out_keys = keys, .out_records = records,
+           .out_strays = out_strays, .DIMENSIONS = build->set->dimensions,
+           .GP_WRAPS = build->shape.traits == GP_PERIODIC, .table_limit = limit,
+           .strays_listed = gp_zeroed(call, 1));
+    gp_sort(call, &(gp_sort_args){.order = order_of_keys(call, limit),
+                                  .keys = keys,
+                                  .count = build->count,
+                                  .out_keys = out_keys,
+                                  .out_values = build->indices});
     gp_point_build_gather(call, build,
-                          &(gp_point_gather){.records = records,
-                                             .order = build->indices,
-                                             .out_records = build->records});
+                          GP_PASS(neighbours_point_set_gather, .records = records,
+                                  .order = build->indices, .out_records = build->records));
 }
 
 static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys, gp_view strays) {
-    gp_run(call, &(gp_pass){
-                     .name = "grid.starts",
-                     .shader = "neighbours/grid_starts.comp",
-                     .count = gp_exactly(gp_max(build->shape.table_limit + 1, strays.items)),
-                     .buffers = {{"header", build->header, GP_READ_WRITE},
-                                 {"keys", keys, GP_READ},
-                                 {"strays", strays, GP_READ},
-                                 {"out_starts", build->table, GP_WRITE}},
-                 });
+    GP_RUN(call, neighbours_grid_starts, .name = "grid.starts",
+           .count = gp_exactly(gp_max(build->shape.table_limit + 1, strays.items)),
+           .header = build->header, .keys = keys, .strays = strays, .out_starts = build->table);
 }
 
-gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_desc *desc) {
-    gp_call *call = gp_begin_with(gp, "gpuprim_grid_build", desc);
-    if (!call) {
-        return gp_refusal(gp);
-    }
+static void build_grid(gp_call *call, const gpuprim_grid_build_desc *desc) {
     if (!gp_check_structure(call, "grid", desc->grid)) {
-        return gp_end(call);
+        return;
     }
     gp_point_build build =
         gp_point_build_begin(call, "grid", &desc->grid->set, desc->points, desc->count);
@@ -342,7 +302,7 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
     }
     gp_point_build_reserve(call, &build, (uint64_t)build.shape.table_room + 1, 4);
     if (!gp_ok(call)) {
-        return gp_end(call);
+        return;
     }
     if (plan.periodic) {
         build.shape.traits = GP_PERIODIC;
@@ -359,8 +319,10 @@ gpuprim_status gpuprim_grid_build(gpuprim_context *gp, const gpuprim_grid_build_
         gp_skip_barrier(call);
     }
     find_starts(call, &build, keys, strays);
-    return gp_end_build(call, &build.set->base, build.shape);
+    gp_point_build_end(call, &build);
 }
+
+GP_OPERATION(gpuprim_grid_build, gpuprim_grid_build_desc, build_grid)
 
 gpuprim_status gpuprim_grid_get_info(gpuprim_context *gp, const gpuprim_grid *grid,
                                      gpuprim_grid_info *out_info) {

@@ -64,7 +64,7 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     }
     gp_structure_reserve(call, base, size);
     if (!base->planned.valid) {
-        const uint32_t empty[GP_HEADER_WORDS] = {[GP_HEADER_TAG] = gp_structure_tag(base->module)};
+        const uint32_t empty[GP_HEADER_WORDS] = {[GP_HEADER_TAG] = GP_TAG_OF(base->module)};
         gp_structure_write(call, base, empty, sizeof empty);
     }
     uint32_t buffer = base->object.storage.buffer;
@@ -77,31 +77,25 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
 }
 
 void gp_point_build_gather(gp_call *call, const gp_point_build *build,
-                           const gp_point_gather *args) {
-    bool tree = build->set->kind == GP_POINT_TREE;
-    gp_view points = args->order.buffer ? (gp_view){0} : build->points;
-    gp_run(call, &(gp_pass){
-                     .name = tree ? "point_tree.gather" : "grid.gather",
-                     .shader = "neighbours/point_set_gather.comp",
-                     .threads = GATHER_TILE / 2,
-                     .tile = GATHER_TILE,
-                     .count = build->count,
-                     .buffers = {{"points", points, GP_READ},
-                                 {"records", args->records, GP_READ | GP_WIDE},
-                                 {"order", args->order, GP_READ},
-                                 {"out_records", args->out_records, GP_WRITE | GP_WIDE},
-                                 {"out_boxes", args->out_boxes, GP_READ_WRITE}},
-                     .defines = {{"DIMENSIONS", points.item_size / 4}},
-                     .params = {{"TOP_SHIFT", args->top_shift},
-                                {"FIRST_LEVEL", args->first_level},
-                                {"END_LEVEL", args->end_level}},
-                 });
+                           gp_neighbours_point_set_gather_pass pass) {
+    pass.name = build->set->kind == GP_POINT_TREE ? "point_tree.gather" : "grid.gather";
+    pass.threads = GATHER_TILE / 2;
+    pass.tile = GATHER_TILE;
+    pass.count = build->count;
+    pass.points = pass.order.buffer ? (gp_view){0} : build->points;
+    pass.DIMENSIONS = pass.points.item_size / 4;
+    gp_run(call, &pass.pass);
+}
+
+void gp_point_build_end(gp_call *call, const gp_point_build *build) {
+    build->set->base.listed = build->shape;
+    gp_on_success(call, gp_commit_build, &build->set->base.object);
 }
 
 gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *handle) {
     gp_point_source source = {.set = handle};
     if (gp_check_structure(call, field, handle)) {
-        source.shape = gp_shape_to_query(call, field, &source.set->base);
+        source.shape = gp_shape_to_query(call, field, &source.set->base, UINT32_MAX);
         source.whole = gp_structure_claim(call, field, &source.set->base, GP_READ);
     }
     return source;

@@ -11,8 +11,7 @@ enum {
     GP_RECORD_SIZE = 16
 };
 
-/* The traits of a gp_shape. Each has query kernels of its own. A build has one of them, but a query
- * in prepare mode can see two: the last build's, and that of the one in the buffer. */
+/* The traits of a gp_shape. A build has one of them, and each has query kernels of its own. */
 enum {
     GP_PLAIN = 1,
     GP_DERIVED_BOUNDS = 2, /* such a grid has a box, and may have strays */
@@ -59,18 +58,12 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
 void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table_items,
                             size_t table_item_size);
 
-/* Writes `records` in `order` or, if both are absent, records of the build's points. With
- * `out_boxes`, which must be zeros, also the boxes of some levels. Level l has 2^l runs of
- * 2^(top_shift - l) records, and its boxes follow those of the level above. */
-typedef struct gp_point_gather {
-    gp_view records;
-    gp_view order;
-    gp_view out_records;
-    gp_view out_boxes;
-    uint32_t top_shift, first_level, end_level;
-} gp_point_gather;
+/* Runs the pass over the build's points. It has set what the kernel declares, but for `points`. */
+void gp_point_build_gather(gp_call *call, const gp_point_build *build,
+                           gp_neighbours_point_set_gather_pass pass);
 
-void gp_point_build_gather(gp_call *call, const gp_point_build *build, const gp_point_gather *args);
+/* Has the structure keep the build's shape if the call succeeds. */
+void gp_point_build_end(gp_call *call, const gp_point_build *build);
 
 /* ---- Readers ---- */
 

@@ -1,13 +1,13 @@
 #include "neighbours/query.h"
 
-#include "array/array.h"
-
 #include <math.h>
 
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
-/* The sort orders bundles of queries, not single ones: up to this many, 16 bits tell them apart. */
-#define MOST_QUERIES_FOR_16_BITS (UINT32_C(1) << 21)
+enum {
+    MOST_QUERIES_FOR_16_BITS = 1 << 21, /* keys need tell only bundles of queries apart */
+    PERIODIC_THREADS = 64
+};
 
 static gp_point_source check_source(gp_call *call, const gp_query_args *args) {
     if (args->grid && args->tree) {
@@ -23,101 +23,45 @@ static gp_point_source check_source(gp_call *call, const gp_query_args *args) {
 }
 
 gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
-    gp_query query = {
-        .source = check_source(call, args),
-        .skip_self = args->skip_self,
-        .work_budget = args->work_budget ? args->work_budget : GPUPRIM_DEFAULT_WORK_BUDGET,
-    };
-    if (!query.source.set || !gp_ok(call)) {
+    gp_query query = {.source = check_source(call, args)};
+    const gp_point_source *source = &query.source;
+    if (!source->set || !gp_ok(call)) {
         return query;
     }
     if (!args->queries_are_points) {
-        size_t size = query.source.set->dimensions * sizeof(float);
-        query.count = gp_check_count(call, "count", args->count);
-        query.positions =
-            gp_check_view(call, "queries", args->queries, size, query.count.max, GP_READ);
+        query.batch =
+            gp_check_batch(call, source->whole, "queries", args->queries,
+                           source->set->dimensions * sizeof(float), args->count, args->work_budget);
     } else if (args->queries.buffer || args->count.max || args->count.buffer) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "queries_are_points takes no queries and no count");
     } else {
-        query.count = gp_count_in_buffer(call, &query.source.shape, query.source.whole.buffer,
-                                         GP_HEADER_COUNT * sizeof(uint32_t));
+        query.batch = gp_batch_of_items(call, source->whole, &source->shape, GP_HEADER_COUNT,
+                                        args->work_budget);
     }
+    query.part = (gp_neighbours_query_part){.STRUCTURE = source->set->kind,
+                                            .DIMENSIONS = query.batch.part.queries.item_size / 4,
+                                            .GP_WRAPS = source->shape.traits == GP_PERIODIC,
+                                            .skip_self = args->skip_self};
+    query.batch.threads = query.part.GP_WRAPS ? PERIODIC_THREADS : query.batch.threads;
     return query;
 }
 
-void gp_query_check_radius(gp_call *call, float radius) {
-    if (!(radius >= 0)) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "radius is %g, not 0 or more", (double)radius);
-    }
-}
-
 float gp_query_check_max_radius(gp_call *call, float max_radius) {
-    if (!(max_radius >= 0)) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "max_radius is %g, not 0 or more", (double)max_radius);
-    }
-    return max_radius == 0 ? INFINITY : max_radius;
+    return gp_check_distance(call, "max_radius", max_radius) == 0 ? INFINITY : max_radius;
 }
 
-/* The points are in the structure's order already, and a stable sort by window keeps it. */
-static uint32_t key_bits(const gp_query *query) {
-    if (!query->positions.buffer) {
-        return 8;
-    }
-    return query->count.max <= MOST_QUERIES_FOR_16_BITS ? 16 : 24;
-}
-
-void gp_query_order(gp_call *call, gp_query *query, uint64_t output_size) {
-    uint32_t most = query->source.shape.most;
-    if (!query->positions.buffer && most > query->count.max) {
-        output_size = (output_size / gp_max(query->count.max, 1) + 1) * most;
-        query->count.max = most;
-    }
-    uint32_t max = query->count.max;
-    gp_windows windows = gp_choose_windows(call, max, output_size + gp_span(query->positions));
-    bool worth_it = max >= gp_device_of(call)->tuning.ordered_queries_from &&
-                    (query->positions.buffer || windows.bits > 0);
-    query->order = gp_scratch(call, worth_it ? max : 1, 4);
-    if (!worth_it) {
+/* The structure's own points are in its order already. They need only a stable sort by window. */
+void gp_query_order(gp_call *call, gp_query *query) {
+    gp_batch *batch = &query->batch;
+    const bool are_points = batch->part.queries.buffer == 0;
+    if (!gp_is_worth_ordering(call, batch) || (are_points && gp_window_bits(call, batch) == 0)) {
         return;
     }
-    uint64_t mark = gp_scratch_mark(call);
-    uint32_t bits = key_bits(query);
-    gp_view keys = gp_scratch(call, max, 4);
-    gp_query_run(call, query,
-                 &(gp_pass){
-                     .name = "query.order",
-                     .shader = "neighbours/query_order.comp",
-                     .buffers = {{"out_keys", keys, GP_WRITE}},
-                     .params = {{"PLACE_BITS", bits - windows.bits}, {"WINDOW", windows.items}},
-                 });
-    gp_sort_short_keys(call, keys, bits, query->count, gp_scratch(call, max, 4), query->order);
-    gp_scratch_rewind(call, mark);
-    query->ordered = true;
-}
-
-void gp_query_run(gp_call *call, const gp_query *query, gp_pass *pass) {
-    if (query->count.max == 0) {
-        return;
-    }
-    pass->count = query->count;
-    gp_add_buffer(pass, "gpm", query->source.whole, GP_READ | GP_OWN_BLOCK);
-    gp_add_buffer(pass, "queries", query->positions, GP_READ);
-    gp_add_buffer(pass, "query_order", query->order, GP_READ);
-    gp_add_define(pass, "STRUCTURE", query->source.set->kind);
-    gp_add_define(pass, "DIMENSIONS", query->positions.item_size / 4);
-    gp_add_param(pass, "ORDERED", query->ordered);
-    gp_add_param(pass, "SKIP_SELF", query->skip_self);
-    gp_add_param(pass, "WORK_BUDGET", query->work_budget);
-    const uint32_t traits = query->source.shape.traits;
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const uint32_t threads = pass->threads;
-    if (traits & ~(uint32_t)GP_PERIODIC) {
-        pass->threads = threads ? threads : tuning->query_threads;
-        gp_run(call, pass);
-    }
-    if (traits & GP_PERIODIC) {
-        pass->threads = threads ? threads : tuning->periodic_query_threads;
-        gp_add_define(pass, "gpm_impl_MAY_WRAP", 1);
-        gp_run(call, pass);
-    }
+    const uint32_t bits = are_points                                                        ? 8
+                          : gp_is_within(call, &batch->count.max, MOST_QUERIES_FOR_16_BITS) ? 16
+                                                                                            : 24;
+    const gp_geometry_order_keys_part keys = gp_take_order_keys(call, batch, bits);
+    GP_RUN_BATCH(call, batch, neighbours_query_order, .name = "query.order", .query = query->part,
+                 .order_keys = keys);
+    gp_sort_batch(call, batch, keys, batch->count);
 }

@@ -198,7 +198,7 @@ void *gp_ray_pack(const gp_ray_kd *kd, const gp_ray_triangle *triangles, uint32_
         p.words[GP_RAY_HEADER_ROOT].bits = link_to(place_of(&p, &top, 0));
         memcpy(&p.words[GP_RAY_HEADER_MAX], kd->cell.max, sizeof kd->cell.max);
         p.words[GP_RAY_HEADER_TRIANGLES].bits = count;
-        p.words[GP_RAY_HEADER_TAG].bits = gp_structure_tag(GPUPRIM_MODULE_RAY_TREE);
+        p.words[GP_RAY_HEADER_TAG].bits = GP_TAG_OF(GPUPRIM_MODULE_RAY_TREE);
         write_part(&p, &top);
         (void)gp_run_jobs(thread_count, p.subtree_count, write_subtree, &p);
     }

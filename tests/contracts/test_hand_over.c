@@ -34,7 +34,7 @@ static void GLAD_API_PTR weaken(GLuint shader, GLsizei count, const GLchar *cons
                                 const GLint *lengths) {
     assert_true(count == 1 && !lengths);
     const char *body = strstr(texts[0], "// kernel: ");
-    assert_non_null(strstr(texts[0], "#define GP_ORDERS_ATOMICS 0"));
+    assert_non_null(strstr(texts[0], "#define GP_QUIRK_orders_atomics 0"));
     for (uint32_t i = 0; i < sizeof coherent_blocks / sizeof *coherent_blocks; i++) {
         bool has_both = strstr(body, coherent_blocks[i][0]) && strstr(body, coherent_blocks[i][1]);
         declared |= (uint32_t)has_both << i;

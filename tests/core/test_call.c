@@ -122,8 +122,10 @@ static void a_call_that_fails_late_has_run_nothing(void **state) {
 static void a_compile_error_names_the_file_and_the_line(void **state) {
     test_env *env = *state;
     gp_call *call = begin(env);
-    /* Without its buffers, params and defines. */
-    gp_run(call, &(gp_pass){.name = "broken", .shader = "core/count.comp"});
+    /* Without the fields that it declares. */
+    static const gp_field none[] = {{0}};
+    static const gp_kernel broken = {"core/count.comp", none}, absent = {"core/absent.comp", none};
+    gp_run(call, &(gp_pass){&broken, .name = "broken"});
     assert_ends_with(env, call, GPUPRIM_ERROR_COMPILE, "core/count.comp:");
 
     const char *at = strstr(gpuprim_error_message(env->gp), "core/count.comp:");
@@ -139,26 +141,38 @@ static void a_compile_error_names_the_file_and_the_line(void **state) {
     assert_int_equal(line, first_use);
 
     call = begin(env);
-    gp_run(call, &(gp_pass){.name = "absent", .shader = "core/absent.comp"});
+    gp_run(call, &(gp_pass){&absent, .name = "absent"});
     assert_ends_with(env, call, GPUPRIM_ERROR_COMPILE, "core/absent.comp");
 }
 
-static void a_pass_with_too_much_in_a_list_fails_the_call(void **state) {
+static void a_pass_with_too_many_blocks_fails_the_call(void **state) {
     test_env *env = *state;
-    const uint32_t rooms[] = {GP_MAX_BUFFERS, GP_MAX_DEFINES, GP_MAX_PARAMS};
-    for (size_t list = 0; list < 3; list++) {
-        gp_pass pass = {.name = "crowded", .shader = "core/copy.comp"};
-        for (uint32_t i = 0; i <= rooms[list]; i++) {
-            const char *name = i < rooms[list] ? "fits" : "surplus";
-            if (list == 0) {
-                gp_add_buffer(&pass, name, (gp_view){0}, GP_READ);
-            } else {
-                (list == 1 ? gp_add_define : gp_add_param)(&pass, name, i);
-            }
-        }
+    gp_call *call = begin(env);
+    const gp_view v = gp_scratch(call, 1, 4);
+    GP_RUN(call, array_runs, .name = "crowded", .chain = {.chain_totals = v, .chain_prefixes = v},
+           .compact = {.keys = v,
+                       .records = v,
+                       .out_indices = v,
+                       .out_records = v,
+                       .out_count = v,
+                       .out_total = v});
+    assert_ends_with(env, call, GPUPRIM_ERROR_LIMIT, "pass crowded has 8 blocks");
+}
+
+static void a_call_with_no_output_names_those_that_it_could_have(void **state) {
+    test_env *env = *state;
+    const gpuprim_view given = test_view(env, NULL, 1, 4), absent = {0};
+    for (int has_one = 0; has_one < 2; has_one++) {
         gp_call *call = begin(env);
-        gp_run(call, &pass);
-        assert_ends_with(env, call, GPUPRIM_ERROR_LIMIT, "pass crowded has no room for surplus");
+        gp_check_view(call, "optional", absent, 4, 1, GP_READ | GP_OPTIONAL);
+        gp_check_view(call, "out_a", absent, 4, 1, GP_OUTPUT);
+        gp_check_view(call, "out_b", has_one ? given : absent, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
+        gp_require_an_output(call);
+        if (has_one) {
+            assert_ok(env, gp_end(call));
+        } else {
+            assert_ends_with(env, call, GPUPRIM_ERROR_MISSING, "at least one of out_a, out_b");
+        }
     }
 }
 
@@ -191,44 +205,56 @@ static void the_pool_of_zeroed_words_grows_and_is_renewed(void **state) {
 
 /* ---- Ways by size ---- */
 
-/* Each way that ran, as a million times its number plus its size. */
-static uint32_t taken[4], taken_count;
-
-static void take_first(gp_call *call, const void *args, uint32_t size) {
-    assert_int_equal(gp_scratch(call, size, 4).offset, 0);
-    assert_ptr_equal(args, taken);
-    taken[taken_count++] = 1000000 + size;
-}
-
-static void take_second(gp_call *call, const void *args, uint32_t size) {
-    take_first(call, args, size);
-    taken[taken_count - 1] += 1000000;
+/* Gives the way that it took as a million times its number, plus the size that the way saw. */
+static uint32_t choose(gp_call *call, uint32_t size) {
+    const uint32_t way = gp_is_within(call, &size, 0)     ? 1
+                         : gp_is_within(call, &size, 10)  ? 2
+                         : gp_is_within(call, &size, 100) ? 3
+                                                          : 4;
+    return 1000000 * way + size;
 }
 
 static void only_prepare_mode_takes_the_ways_for_smaller_sizes(void **state) {
     test_env *env = *state;
-    /* The third holds no size that the second does not. */
-    const gp_way ways[] = {
-        {10, take_first}, {100, take_second}, {50, take_first}, {UINT32_MAX, take_first}};
     const struct {
         bool preparing;
         uint32_t size, expected[4];
     } cases[] = {{false, 0, {1000000}},
-                 {false, 10, {1000010}},
-                 {false, 11, {2000011}},
-                 {false, 101, {1000101}},
-                 {true, 7, {1000007}},
-                 {true, 40, {2000040, 1000010}},
-                 {true, 500, {1000500, 1000010, 2000100}}};
+                 {false, 10, {2000010}},
+                 {false, 11, {3000011}},
+                 {false, 101, {4000101}},
+                 {true, 7, {2000007}},
+                 {true, 40, {3000040, 2000010}},
+                 {true, 500, {4000500, 3000100, 2000010}}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        memset(taken, 0, sizeof taken);
-        taken_count = 0;
+        uint32_t taken[4] = {0}, listings = 0;
         assert_ok(env, gpuprim_set_prepare_mode(env->gp, cases[i].preparing));
         gp_call *call = begin(env);
-        gp_choose(call, ways, taken, cases[i].size);
+        do {
+            assert_in_range(listings, 0, 3);
+            assert_int_equal(gp_scratch(call, 1, 4).offset, 0);
+            assert_int_equal(gp_zeroed(call, 1), 0);
+            taken[listings] = choose(call, cases[i].size);
+            /* The same question again gets the same answer, and adds no listing. */
+            assert_int_equal(choose(call, cases[i].size), taken[listings++]);
+        } while (gp_list_again(call));
         assert_ok(env, gp_end(call));
         assert_memory_equal(taken, cases[i].expected, sizeof taken);
     }
+}
+
+static void prepare_mode_lists_each_combination_of_choices_once(void **state) {
+    test_env *env = *state;
+    uint32_t listed[8] = {0};
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
+    gp_call *call = begin(env);
+    do {
+        const bool first = gp_foresees(call, 1), second = gp_foresees(call, 2);
+        const bool only_after_the_first = first && gp_foresees(call, 3);
+        listed[first + 2 * second + 4 * only_after_the_first]++;
+    } while (gp_list_again(call));
+    assert_ok(env, gp_end(call));
+    assert_memory_equal(listed, ((uint32_t[8]){1, 1, 1, 1, 0, 1, 0, 1}), sizeof listed);
 }
 
 int main(int argc, char **argv) {
@@ -237,9 +263,11 @@ int main(int argc, char **argv) {
         cmocka_unit_test(copies_and_fills_follow_views_and_counts),
         cmocka_unit_test(scratch_is_junk_in_strict_mode),
         cmocka_unit_test(a_call_that_fails_late_has_run_nothing),
-        cmocka_unit_test(a_pass_with_too_much_in_a_list_fails_the_call),
+        cmocka_unit_test(a_pass_with_too_many_blocks_fails_the_call),
+        cmocka_unit_test(a_call_with_no_output_names_those_that_it_could_have),
         cmocka_unit_test(the_pool_of_zeroed_words_grows_and_is_renewed),
         cmocka_unit_test(only_prepare_mode_takes_the_ways_for_smaller_sizes),
+        cmocka_unit_test(prepare_mode_lists_each_combination_of_choices_once),
         cmocka_unit_test(a_compile_error_names_the_file_and_the_line),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

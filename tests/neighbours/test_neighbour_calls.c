@@ -107,7 +107,7 @@ static void refuses_bad_queries(void **state) {
     REFUSED(VALUE, "k is 257", d.k = 257);
     REFUSED(VALUE, "max_radius", d.max_radius = -1);
     REFUSED(VALUE, "max_radius", d.max_radius = NAN);
-    REFUSED(MISSING, "absent", d.out_indices.buffer = 0);
+    REFUSED(MISSING, "no output", d.out_indices.buffer = 0);
     REFUSED(GPUPRIM_ERROR_RANGE, "out_indices", d.k = 7);
     REFUSED(GPUPRIM_ERROR_OVERLAP, "queries", d.out_indices = queries);
     REFUSED(GPUPRIM_ERROR_OVERLAP, "grid", d.out_indices = info.sorted_points);
@@ -122,7 +122,7 @@ static void refuses_bad_queries(void **state) {
     REFUSED(VALUE, "radius and radii2 are both set", d.radius = 1, d.radii2 = queries);
     REFUSED(GPUPRIM_ERROR_OVERLAP, "radii2", d.radii2 = out);
     REFUSED(MISSING, "capacity", d.capacity = 0);
-    REFUSED(MISSING, "absent", d.out_indices.buffer = 0);
+    REFUSED(MISSING, "no output", d.out_indices.buffer = 0);
     REFUSED(GPUPRIM_ERROR_RANGE, "out_indices", d.capacity = 65);
     REFUSED(GPUPRIM_ERROR_RANGE, "out_offsets", d.out_offsets = out, d.out_offsets.offset += 216);
 #undef REFUSED
@@ -132,7 +132,7 @@ static void refuses_bad_queries(void **state) {
 #define REFUSED(...) assert_refused(gpuprim_query_knn_grid, sphere, __VA_ARGS__)
     REFUSED(MISSING, "grid is null", d.grid = NULL);
     REFUSED(MISSING, "k is 0", d.k = 0);
-    REFUSED(MISSING, "absent", d.out_counts.buffer = 0);
+    REFUSED(MISSING, "no output", d.out_counts.buffer = 0);
     REFUSED(MISSING, "values", d.out_sums = out, d.out_counts.buffer = 0);
 #undef REFUSED
 
@@ -140,7 +140,7 @@ static void refuses_bad_queries(void **state) {
 #define REFUSED(...) assert_refused(gpuprim_grid_export, bins, __VA_ARGS__)
     REFUSED(MISSING, "grid is null", d.grid = NULL);
     REFUSED(MISSING, "slots_per_cell", d.slots_per_cell = 0);
-    REFUSED(MISSING, "absent", d.out_indices.buffer = 0);
+    REFUSED(MISSING, "no output", d.out_indices.buffer = 0);
     REFUSED(GPUPRIM_ERROR_RANGE, "out_indices", d.slots_per_cell = 100);
     REFUSED(GPUPRIM_ERROR_LIMIT, "out_indices", d.slots_per_cell = 0x40000001);
 #undef REFUSED

@@ -319,7 +319,7 @@ static void traces_many_rays(void **state) {
 }
 
 static bool was_traced_out_of_order(test_env *env, uint32_t count) {
-    const uint32_t *order = test_read_last_bound(env, "gp_ray_order_uint_block", count);
+    const uint32_t *order = test_read_last_bound(env, "gp_query_order_uint_block", count);
     bool *seen = test_array(env, count, sizeof *seen);
     uint32_t moved = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -399,6 +399,38 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
                         false);
         tracer_destroy(&own, t);
         mesh_free(&m);
+    }
+}
+
+/* A far triangle stretches the tree's bounds, but must not hide that the rays are scattered. */
+static void parallel_rays_are_reordered_unless_short_whatever_the_bounds(void **state) {
+    test_env *env = *state;
+    const uint32_t count = env->software ? 17000 : 600000;
+    mesh m = test_torus(env, 100, 50);
+    gpuprim_ray *rays = test_array(env, count, sizeof *rays);
+    rays_in_box(&m, &env->rng, rays, count);
+    for (int has_outlier = 0; has_outlier <= 1; has_outlier++) {
+        m.positions[0] = has_outlier ? 1e5f : m.positions[0];
+        for (int is_long = 0; is_long <= 1; is_long++) {
+            for (uint32_t i = 0; i < count; i++) {
+                memcpy(rays[i].direction, (float[]){0.6f, 0.64f, 0.48f}, sizeof rays[i].direction);
+                rays[i].t_max = is_long ? 10 : 0.05f;
+            }
+            test_env own = test_roomy_env(env);
+            own.parameter = "bvh";
+            const tracer t = test_tracer(&own, &m);
+            const gpuprim_trace_desc desc = {.bvh = t.bvh,
+                                             .rays = test_view(env, rays, count, sizeof *rays),
+                                             .count.max = count,
+                                             .out_hits =
+                                                 test_view(env, NULL, count, sizeof(gpuprim_hit))};
+            assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
+            assert_int_equal(was_traced_out_of_order(env, count), is_long);
+            glUseProgram(0);
+            test_check_hits(&m, rays, test_read(env, desc.out_hits, count, sizeof(gpuprim_hit)),
+                            100, false);
+            tracer_destroy(&own, t);
+        }
     }
 }
 
@@ -491,6 +523,7 @@ int main(int argc, char **argv) {
         on_both_structures(traces_many_rays),
         on_both_structures(reordering_changes_no_hit),
         cmocka_unit_test(random_rays_are_reordered_only_for_long_walks),
+        cmocka_unit_test(parallel_rays_are_reordered_unless_short_whatever_the_bounds),
         on_both_structures(reaches_a_steady_state),
         on_both_structures(refuses_bad_arguments),
     };

@@ -341,7 +341,7 @@ static bool check_header(survey *s) {
     float boxes[12];
     read_floats(header + GP_BVH_HEADER_BOUNDS, 12, boxes);
     require(s,
-            header[GP_BVH_HEADER_TAG] == gp_structure_tag(GPUPRIM_MODULE_BVH) &&
+            header[GP_BVH_HEADER_TAG] == GP_TAG_OF(GPUPRIM_MODULE_BVH) &&
                 header[GP_BVH_HEADER_KIND] == kinds[s->model->kind] &&
                 header[GP_BVH_HEADER_COUNT] == count,
             0, "the header has the wrong tag, kind or count");

@@ -8,6 +8,10 @@
 #define NVIDIA(name, unknown, nvidia, llvmpipe) .name = (nvidia),
 #define LLVMPIPE(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
 
+enum {
+    processors = 132
+};
+
 static const gp_tuning columns[] = {
     {GP_TUNING_TABLE(UNKNOWN)}, {GP_TUNING_TABLE(NVIDIA)}, {GP_TUNING_TABLE(LLVMPIPE)}};
 
@@ -35,10 +39,9 @@ size_list seam_sizes(void) {
                                   256,
                                   t->reduce_threads * 16,
                                   t->scan_threads * t->scan_rows * 4,
-                                  4 * t->compact_threads * t->compact_rows,
                                   t->sort_small_tile,
                                   t->sort_small_words,
-                                  t->sort_light_threads * t->sort_light_rows * 4,
+                                  256 * t->sort_light_rows * 4,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
                                   1u << t->network_tile_bits,
                                   1u << (t->network_tile_bits - 1)};
@@ -53,7 +56,7 @@ size_list large_sort_seam_sizes(void) {
     size_list list = {0};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
         const gp_tuning *t = &columns[i];
-        add_with_neighbours(&list, 2 * t->sort_large_threads * t->sort_large_rows);
+        add_with_neighbours(&list, 2 * 256 * t->sort_large_rows);
         add_with_neighbours(&list, 2 * t->sort_large_pair_threads * t->sort_large_rows);
     }
     return list;

@@ -2,6 +2,9 @@
 #include "array/segments/division.glsl"
 #include "lib/device/last_group.glsl"
 
+@out out_cuts, out_steps // the later passes' `cuts`, and their count
+@param zeroed bad_offsets, finished
+
 const uint BATCH = TILE / THREADS;
 const uint PROBES = 7u; // reads in flight in a search
 
@@ -46,11 +49,11 @@ bool own_offsets_are_good(uint checker, uint items) {
 }
 
 void divide() {
-    uint items = gp_count_at(item_max, item_latch);
+    uint items = item_count();
     uint steps = items + segment_count() + 1u;
     uint cut_count = gp_ceil_div(steps, steps_a_tile) + 1u;
     for (uint cut = gp_item(); cut < cut_count; cut += gp_group_count() * THREADS) {
-        cut_of(cut) = find_boundary(cut * steps_a_tile, 1u);
+        out_cuts(cut + 1u) = find_boundary(cut * steps_a_tile, 1u);
     }
     // The first groups search, so the checks start from the last.
     uint checker = gp_group_count() - 1u - gp_group();
@@ -64,7 +67,7 @@ void divide() {
     }
     // Later passes read the verdict in scratch, since on NVIDIA reads of a zeroed word take turns.
     if (gp_finishes_last_of(checkers, finished) && GP_THREAD == 0u) {
-        verdict = gp_receive(gp_zeroed(bad_offsets));
+        out_cuts(0u) = gp_receive(gp_zeroed(bad_offsets));
         out_steps(0u) = steps;
     }
 }

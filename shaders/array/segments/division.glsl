@@ -6,21 +6,20 @@
 // Parallel Sparse Matrix-Vector Multiplication" (2016). `cuts` has a verdict on the offsets, and
 // then for each tile the first boundary in it or after it.
 
-#define verdict cuts(0u)
-#define cut_of(tile) cuts((tile) + 1u)
+@in offsets, cuts
+@param count segment_count, item_count
+@param uint steps_a_tile
 
-uint segment_count() {
-    return gp_count_at(segment_max, segment_latch);
-}
+#define cut_of(tile) cuts((tile) + 1u)
 
 // The tile's first boundary, and one past its last.
 uvec2 boundaries_of(uint tile) {
     return uvec2(cut_of(tile), cut_of(tile + 1u));
 }
 
-// If so, the cuts are junk, and a kernel does nothing.
+// With bad offsets the cuts are junk, and a kernel does nothing.
 bool offsets_are_bad() {
-    return verdict != 0u;
+    return cuts(0u) != 0u;
 }
 
 struct span {

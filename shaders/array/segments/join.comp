@@ -6,6 +6,10 @@
 #include "array/segments/rims.glsl"
 #include "lib/group/scan.glsl"
 
+@in rim_totals
+@param count step_count
+@param uint components, most_runs
+
 uint component;
 
 gp_value read_rim(uint tile, uint side, bool starts) {
@@ -47,7 +51,7 @@ void join_tiles(uint first, uint end, bool starts_run, inout gp_value open) {
 
 void main() {
     component = gp_group() % components;
-    uint tiles = gp_ceil_div(gp_count_at(step_max, step_latch), steps_a_tile);
+    uint tiles = gp_ceil_div(step_count(), steps_a_tile);
     uint run = gp_ceil_div(tiles, most_runs * THREADS) * THREADS;
     uint first = gp_group() / components * run;
     uint end = min(first + run, tiles);

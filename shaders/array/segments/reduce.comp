@@ -1,5 +1,5 @@
 // Totals each segment that lies wholly in a tile of division.glsl. What comes before the tile's first
-// boundary and after its last is left in `rims`, for join.comp.
+// boundary and after its last is left in `rim_totals`, for join.comp.
 //
 // The items go to shared memory, under a pyramid in which each entry is the total of RUN entries
 // below it. An invocation then totals any range from a few entries of each level. That takes less
@@ -8,6 +8,10 @@
 #include "array/segments/division.glsl"
 #include "array/segments/rims.glsl"
 #include "lib/group/scan.glsl"
+
+@in values
+@out rim_totals
+@option COMPONENTS
 
 const uint N = uint(COMPONENTS);
 const uint ROWS = (TILE * N + THREADS - 1u) / THREADS;
@@ -84,7 +88,7 @@ uvec2 whole_runs(uvec2 range) {
 }
 
 // Adds the range's entries that are outside its whole runs to `sum`. `read` is an expression of i.
-// To meet the last entry again changes only a sum.
+// Reads past the end repeat the last entry. A minimum or maximum is unharmed, but a sum must mask them.
 #define ADD_LOOSE(read, join)                                                                      \
     uint skipped = whole.y - whole.x;                                                              \
     for (uint next = range.x; next + skipped < range.y; next += BATCH) {                           \

@@ -48,7 +48,7 @@ void load_tile(uint tile, out op_quad rows[ROWS]) {
     base = (max(own.first_item, 1u) - 1u) & ~3u;
     in_segments = clamp(uvec2(offsets(0u), offsets(segment_count())), own.first_item, own.end_item);
     uvec4 bits[ROWS];
-    load_quads(base, gp_count_at(item_max, item_latch), bits);
+    load_quads(base, item_count(), bits);
     mark_starts();
     EACH_ROW(rows[row] = items_of(row, bits[row]))
 }
@@ -62,21 +62,18 @@ gp_value tile_share(uint tile) {
                    share_of(first, other.end_item));
 }
 
-#if HAS_out_total
-// The running number at each place. Each item of a quad has a plane, so that lanes use all banks.
-shared uint running_numbers[PLACES];
+// The running number at each place, for the segments' totals. Each item of a quad has a plane, so that
+// lanes use all banks.
+shared uint running_numbers[HAS_out_total != 0 ? PLACES : 1u];
 
 #define running_at(quad, k) running_numbers[(k) * (PLACES / 4u) + (quad)]
-#endif
 
 void store_quad(uint tile, uint row, op_quad running) {
     uvec4 bits = op_store4(running);
-#if HAS_out_total
-    for (uint k = 0u; k < 4u; k++) {
+    for (uint k = 0u; HAS_out_total != 0 && k < 4u; k++) {
         running_at(gp_tile_quad(row), k) = bits[k];
     }
-#endif
-    uint restarts = inclusive_scan != 0u ? 0u : starts_of(row);
+    uint restarts = inclusive_scan ? 0u : starts_of(row);
     bits = identity_where(bvec4(uvec4(1u, 2u, 4u, 8u) & restarts), bits);
     uint quad = base / 4u + gp_tile_quad(row);
     bvec4 wanted = items_within(row, in_segments);
@@ -93,10 +90,10 @@ void store_quad(uint tile, uint row, op_quad running) {
 
 // A segment's total is the running number on one side of its end, to the bit.
 void finish_tile(uint tile, gp_value through) {
-#if HAS_out_total
+#if HAS_out_total // without it, the barrier and the shared memory are spared
     GP_BARRIER();
     for (uint s = max(own.first_boundary, 1u) + GP_THREAD; s < own.end_boundary; s += THREADS) {
-        uint place = offsets(s) - base - inclusive_scan;
+        uint place = offsets(s) - base - uint(inclusive_scan);
         bool empty = offsets(s) == offsets(s - 1u);
         out_total(s - 1u) = empty ? op_store(OP_IDENTITY) : running_at(place / 4u, place % 4u);
     }

@@ -5,13 +5,19 @@
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 
+@in wide quads keys
+@param zeroed histogram, finished
+@param uint kth, room // the search ends when `room` candidates hold the first `kth` items
+@param uvec3 known    // the bits of the limit that earlier passes found
+@param uint digit_word, digit_bits, digit_shift // where this pass's digit is in a place
+
 shared uint digit_counts[SELECT_DIGITS];
 
 uvec3 limit;
 
 void visit_key(key_t key, uint index) {
     uvec3 place = place_of(key, index);
-    uvec3 differs = (place ^ limit) & uvec3(known_0, known_1, known_2);
+    uvec3 differs = (place ^ limit) & known;
     if ((differs.x | differs.y | differs.z) == 0u) {
         uint word = digit_word == 0u ? place.x : digit_word == 1u ? place.y : place.z;
         atomicAdd(digit_counts[(word & digit_bits) >> digit_shift], 1u);

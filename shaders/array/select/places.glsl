@@ -3,6 +3,8 @@
 #include "array/key_order.glsl"
 #include "array/select/state.h"
 
+@param zeroed select_state
+
 #define state(word) gp_zeroed(select_state + (word))
 
 uvec3 place_of(key_t key, uint index) {

@@ -3,9 +3,14 @@
 // tile into that tile's state. Long segments are counted that way on both paths, a piece a group.
 #include "array/each_key.glsl"
 #include "array/sort/radix.h"
-#if SEGMENTED
 #include "array/sort/pieces.glsl"
-#endif
+
+@in wide quads keys
+@out tile_state
+@option PASSES, PER_TILE, SEGMENTED // PASSES digits are counted, from first_bit up
+@param uint first_bit
+@param zeroed histogram
+@param uint scatter_tile // the keys in a tile of the passes that follow
 
 const uint BINS = uint(PASSES) * DIGITS;
 

@@ -9,6 +9,13 @@
 // rest are the array's bits from `low_bit` up.
 #include "array/key_order.glsl"
 
+@inout keys, values
+@option BALANCED, LOG2_TILE
+@param count item_count // the pass's own count is rounded up to whole sets of indices
+@param uint idle_count  // with no more keys than this, the steps have nothing to do
+@param uint low_bit, column_bits, top_bits, sweeps
+@param bool starts_merge
+
 const uint TILE_BITS = uint(LOG2_TILE);
 const uint OWN_BITS = 3u;
 const uint OWN = 1u << OWN_BITS;
@@ -38,7 +45,7 @@ uint pivot_for(uint width, bool mirror_first) {
 uint array_index(uint local) {
     uint width = TILE_BITS - column_bits;
     uint row = spread(gp_group(), local >> column_bits, low_bit - column_bits, width,
-                      pivot_for(width, starts_merge != 0u));
+                      pivot_for(width, starts_merge));
     return row << column_bits | (local & ((1u << column_bits) - 1u));
 }
 
@@ -144,7 +151,7 @@ void run_window(uint end, bool mirror_first) {
 // A pass makes `sweeps` runs down the tile's bits. Bitonic merges start a bit higher each time, and
 // the last at `top_bits`; balanced periods all start there.
 void main() {
-    key_count = gp_count_at(key_max, key_latch);
+    key_count = item_count();
     if (key_count <= idle_count || array_index(0u) >= key_count) {
         return;
     }
@@ -152,7 +159,7 @@ void main() {
     for (uint sweep = 0u; sweep < sweeps; sweep++) {
         uint top = BALANCED != 0 ? top_bits : top_bits + 1u + sweep - sweeps;
         for (uint end = top; end > column_bits; end = max(end, OWN_BITS) - OWN_BITS) {
-            run_window(end, end == top && starts_merge != 0u);
+            run_window(end, end == top && starts_merge);
         }
     }
     store_tile();

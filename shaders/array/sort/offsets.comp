@@ -3,6 +3,11 @@
 // 8 digits, a sector of each tile's state, and splits the tiles into runs.
 #include "array/sort/radix.h"
 
+@inout tile_counts
+@param count key_count
+@param zeroed histogram
+@param uint scatter_tile // the keys in a tile
+
 const uint COLUMNS = 8u;
 const uint RUNS = THREADS / COLUMNS;
 const uint BATCH = 8u;
@@ -17,12 +22,12 @@ void load_counts(uint start, uint end, uint digit, out uint counts[BATCH]) {
 }
 
 void main() {
-    if (gp_count_at(key_max, key_latch) == 0u) {
+    if (key_count() == 0u) {
         return;
     }
     uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
     uint run = GP_THREAD / COLUMNS;
-    uint tiles = gp_ceil_div(gp_count_at(key_max, key_latch), scatter_tile);
+    uint tiles = gp_ceil_div(key_count(), scatter_tile);
     uint first = min(run * gp_ceil_div(tiles, RUNS), tiles);
     uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
 

@@ -7,10 +7,10 @@ shared bool all_one_digit;
 // Needs a barrier after it. A poll that is a load costs less than a branch around it.
 void survey_input() {
     digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
-    uint failed = GP_POLLS_BY_LOADS != 0 ? guess_failed : 0u;
+    uint failed = GP_POLLS_ARE_LOADS ? guess_failed : 0u;
     if (GP_THREAD == digit_of(read_key(0u))) {
         all_one_digit = digit_total == gp_count();
-        misordered = (GP_POLLS_BY_LOADS != 0 ? failed : gp_poll(guess_failed)) != 0u;
+        misordered = (GP_POLLS_ARE_LOADS ? failed : gp_poll(guess_failed)) != 0u;
     }
 }
 

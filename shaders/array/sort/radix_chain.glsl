@@ -2,6 +2,9 @@
 // looks back over `tile_state`; on the portable one, offsets.comp has left the answer there.
 #include "array/sort/radix_pass.glsl"
 
+@inout polled tile_state // a word for each digit of each tile
+@option SPINS, READS_AHEAD
+
 uint digit_total; // in the whole input; the kernel sets it
 
 // How many keys of the whole input have a lower digit. The whole group must call it together.

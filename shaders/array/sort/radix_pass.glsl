@@ -1,7 +1,13 @@
 // A tile's part in one pass of the radix sort: orders it by one digit, and writes each digit's run of
 // keys to its place in the output.
-#include "array/sort/outputs.glsl"
+#include "array/sort/items.glsl"
 #include "array/sort/radix_tile.glsl"
+
+@option ROW_COUNT
+@option SELF_CHECKING // there are no values, and keys tie only if they are the same bits
+@param uint digit_bit, pass_index
+@param zeroed histogram, sort_state // this digit's counts in the whole input; and see radix.h
+@param bool float_keys
 
 // For each digit, what to add to a key's place in the tile to get its place in the output.
 shared uint digit_shifts[DIGITS];
@@ -20,7 +26,7 @@ uint tile_values[ROWS];
 
 // Floats share the integers' kernel, which is slow to compile.
 #if KEY_WORDS == 1 && !SELF_CHECKING
-#define has_float_keys (float_keys != 0u)
+#define has_float_keys float_keys
 #else
 #define has_float_keys false
 #define float_rank(key) (key)
@@ -54,11 +60,7 @@ void find_digits() {
 }
 
 void load_values() {
-#if HAS_values
-    EACH_ROW(tile_values[row] = values(first_key + real_source_of(row)))
-#else
-    EACH_ROW(tile_values[row] = first_key + real_source_of(row))
-#endif
+    EACH_ROW(tile_values[row] = read_value(first_key + real_source_of(row)))
 }
 
 #if SELF_CHECKING

@@ -2,6 +2,8 @@
 #include "array/sort/radix_pass.glsl"
 #include "array/sort/pieces.glsl"
 
+@in tile_state // from offsets.comp
+
 uint next_target; // of this invocation's digit
 
 void publish_counts(uint tile, uint digit_count) {}

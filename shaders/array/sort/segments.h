@@ -8,6 +8,7 @@
 // segments but a long one are sorted together, by their digits.
 
 #define SORT_TINY_LENGTH 64u
+#define SORT_TINY_ROWS 4 // keys for each invocation that counts
 
 // The zeroed words at `survey`: whether any segment is long, then whether each batch has a short
 // one.

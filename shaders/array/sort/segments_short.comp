@@ -1,10 +1,14 @@
 // Sorts a batch that has short segments, in shared memory: see segments.h. Its keys are ordered
 // together, by their digits and last by segment. Only then do the keys and values move, once. If the
 // last segment does not fit beside the others, it takes a turn of its own.
-#include "array/key_order.glsl"
 #include "array/segments/division.glsl"
+#include "array/sort/items.glsl"
 #include "array/sort/radix_tile.glsl"
 #include "array/sort/segments.h"
+
+@option ROW_COUNT
+@param zeroed survey
+@param uint tiles_a_batch, first_bit, key_passes
 
 const uint ROOM = ROWS * THREADS;
 
@@ -94,14 +98,12 @@ void order_by_digits() {
     GP_BARRIER();
 
 void move_items() {
-#if HAS_out_keys
-    for (uint w = 0u; w < uint(KEY_WORDS); w++) {
+    for (uint w = 0u; HAS_out_keys != 0 && w < uint(KEY_WORDS); w++) {
         MOVE_WORDS(keys_word(item, w), out_keys_word(item, w))
     }
-#endif
 #if HAS_values
     MOVE_WORDS(values(item), out_values(item))
-#elif HAS_out_values
+#else
     EACH_OWN_ROW(if (source_of(row) < tile_size) {
         out_values(first_key + source_of(row)) = first_key + (tags[row] & 0xFFFFu);
     })

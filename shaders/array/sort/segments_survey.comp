@@ -2,6 +2,9 @@
 #include "array/segments/divide.glsl"
 #include "array/sort/segments.h"
 
+@param zeroed survey, piece_ends
+@param uint steps_a_batch, piece_size
+
 void note_segment(uint segment, uint begin, uint end) {
     if (end - begin > SORT_TINY_LENGTH && end - begin <= piece_size) {
         gp_zeroed(survey + SORT_SURVEY_BATCH((begin + segment) / steps_a_batch)) = 1u;
@@ -13,8 +16,8 @@ void find_long_segment(uint piece) {
     uint begin = offsets(max(after, 1u) - 1u);
     uint end = offsets(min(after, segment_count()));
     if (end - begin > piece_size) {
-        gp_zeroed(pieces + 2u * piece) = begin;
-        gp_zeroed(pieces + 2u * piece + 1u) = end;
+        gp_zeroed(piece_ends + 2u * piece) = begin;
+        gp_zeroed(piece_ends + 2u * piece + 1u) = end;
         gp_zeroed(survey + SORT_SURVEY_ANY_LONG) = 1u;
     }
 }
@@ -22,7 +25,7 @@ void find_long_segment(uint piece) {
 void main() {
     // From the other end, so that no invocation also searches for a cut.
     uint threads = gp_group_count() * THREADS;
-    uint piece_count = gp_ceil_div(gp_count_at(item_max, item_latch), piece_size);
+    uint piece_count = gp_ceil_div(item_count(), piece_size);
     for (uint piece = threads - 1u - gp_item(); piece < piece_count; piece += threads) {
         find_long_segment(piece);
     }

@@ -1,9 +1,14 @@
 // Sorts the tiny segments that start in a tile of the division: a key's place is the number of keys
 // of its segment that come before it. It also tells the later passes how many keys they have.
 #include "array/segments/division.glsl"
-#include "array/sort/outputs.glsl"
+#include "array/sort/items.glsl"
 #include "array/sort/segments.h"
+#define ROW_COUNT SORT_TINY_ROWS
 #include "lib/rows.glsl"
+
+@out out_long_count // the count of the passes over long segments: 0 if there are none
+@param zeroed survey
+@param uint tiles_a_batch
 
 const uint ROOM = ROWS * THREADS;
 const uint BLOCK = 4u;
@@ -60,11 +65,7 @@ void sort_segments(uint first_segment, uint end_segment, uint first, uint size) 
     key_t own_keys[ROWS];
     uint own_values[ROWS];
     EACH_OWN(own_keys[row] = read_key(first + min(i, size - 1u)))
-#if HAS_values
-    EACH_OWN(own_values[row] = values(first + min(i, size - 1u)))
-#else
-    EACH_OWN(own_values[row] = first + i)
-#endif
+    EACH_OWN(own_values[row] = read_value(first + min(i, size - 1u)))
     mark_starts(first_segment, end_segment);
     EACH_OWN(ranks[i] = key_rank(own_keys[row]); held_values[i] = own_values[row])
     GP_BARRIER();
@@ -81,7 +82,7 @@ void main() {
     bool good = !offsets_are_bad();
     if (gp_item() == 0u) {
         bool any_long = good && gp_zeroed(survey + SORT_SURVEY_ANY_LONG) != 0u;
-        out_long_count(0u) = any_long ? gp_count_at(item_max, item_latch) : 0u;
+        out_long_count(0u) = any_long ? item_count() : 0u;
     }
     if (good && !by_digits && segments.x < segments.y) {
         uint first = offsets(segments.x);

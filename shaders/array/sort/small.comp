@@ -4,9 +4,15 @@
 //
 // A group finds the places of one tile, whose size is a power of two that divides THREADS. It orders
 // the tile, then counts how many of the other keys fall into each gap between the tile's.
-#include "array/key_order.glsl"
+#include "array/sort/items.glsl"
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
+
+@inout received sorted   // only in place: three planes of MOST_KEYS words, where sorted items wait
+@option MOST_KEYS
+@param uint most_keys    // a larger count is left to the radix sort
+@param zeroed finished   // GP_NONE if a second dispatch writes the waiting items out
+@param bool only_unparks // this is that dispatch
 
 const uint BATCH = 4u;
 
@@ -28,11 +34,7 @@ void load_batch(uint start) {
 // Padding ranks highest and comes last, so it is never counted.
 void load_tile(uint own) {
     own_key = read_key(min(own, gp_count() - 1u));
-#if HAS_values
-    own_value = values(min(own, gp_count() - 1u));
-#else
-    own_value = own;
-#endif
+    own_value = read_value(min(own, gp_count() - 1u));
     if (GP_THREAD < TILE) {
         tile_ranks[GP_THREAD] = own < gp_count() ? key_rank(own_key) : key_t(GP_NONE);
         tile_places[GP_THREAD] = 0u;
@@ -105,20 +107,12 @@ uint find_place() {
 }
 
 void write_item(uint place, key_t key, uint value) {
-#if HAS_out_keys && KEY_WORDS == 2
-    out_keys_word(place, 0u) = key.x;
-    out_keys_word(place, 1u) = key.y;
-#elif HAS_out_keys
-    out_keys(place) = key;
-#endif
-#if HAS_out_values
-    out_values(place) = value;
-#endif
+    write_key(place, key);
+    write_value(place, value);
 }
 
 // In place, the items wait in `sorted` until every group has read the input. Then the last group
 // writes them out or, if they are too many for one, a second dispatch.
-#if HAS_sorted
 void park_item(uint place) {
     uvec2 key = uvec2(own_key);
     gp_send(sorted(place), key.x);
@@ -149,7 +143,6 @@ void write_parked_rows(uint first) {
         }
     }
 }
-#endif
 
 void main() {
     if (gp_count() == 0u || gp_count() > most_keys) {
@@ -157,15 +150,13 @@ void main() {
     }
     uint own = gp_group() * TILE + GP_THREAD % TILE;
     bool has_item = GP_THREAD < TILE && own < gp_count();
-#if HAS_sorted
-    if (only_unparks != 0u) {
+    if (HAS_sorted != 0 && only_unparks) {
         if (has_item) {
             uvec3 item = parked_item(own);
             write_item(own, key_t(item), item.z);
         }
         return;
     }
-#endif
     load_batch(0u);
     load_tile(own);
     order_tile();

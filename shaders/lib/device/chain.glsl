@@ -6,7 +6,12 @@
 #include "lib/device/chain.h"
 #include "lib/group/scan.glsl"
 
-// Of any tile. The whole group calls it together, and it must act as a barrier.
+@inout received wide chain_totals // see two_passes.glsl
+@in chain_prefixes                // the same words, in the second pass
+@option PHASE, SPINS
+@param zeroed chain_state
+
+// The total of any tile. The whole group calls it together, and it must act as a barrier.
 gp_value tile_total(uint tile);
 
 #if PHASE == GP_CHAIN_LOOK_BACK

@@ -1,19 +1,17 @@
 // Which tile a work group takes, where tiles wait for lower ones. Numbering them as the groups start
-// means that every lower tile is under way. Where groups are known to start in order, TICKETS is 0.
+// means that every lower tile is under way. The portable path never waits, so it needs no tickets.
+// gp_claim_tile takes a word from gp_zeroed. The whole group must call it together, once.
 
-#if TICKETS
+#if GP_TUNED && !GP_QUIRK_starts_groups_in_order
 shared uint gp_ticket;
-#endif
 
-// `counter` is a word from gp_zeroed. The whole group must call it together, once.
 uint gp_claim_tile(uint counter) {
-#if TICKETS
     if (GP_THREAD == 0u) {
         gp_ticket = atomicAdd(gp_zeroed(counter), 1u);
     }
     GP_BARRIER();
     return gp_ticket;
-#else
-    return gp_group();
-#endif
 }
+#else
+#define gp_claim_tile(counter) gp_group()
+#endif

@@ -72,7 +72,7 @@ gp_value gp_prefix_part(uint tile, uint part) {
     gp_value prefix = GP_IDENTITY;
 #if PHASE == GP_CHAIN_PREFIXES
     GP_EACH_WORD(w) {
-        gp_word(prefix, w) = chain_totals_word(gp_stored(tile, w), part);
+        gp_word(prefix, w) = chain_prefixes_word(gp_stored(tile, w), part);
     }
 #endif
     return prefix;

@@ -4,11 +4,7 @@
 #include "modules/bvh/layout.h"
 #include "modules/stored_rows.glsl"
 
-layout(std430, binding = gpm_BINDING) restrict GP_READONLY buffer gpm_impl_block {
-    gpm_impl_stored_row gpm_impl_rows[];
-};
-
-// Masked, since the buffer may be the wrong one.
+// A header word, masked so that it stays small even if a host bound the wrong buffer.
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_BVH_HEADER_COUNT) >> 31u)
 #endif

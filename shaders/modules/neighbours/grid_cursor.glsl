@@ -20,7 +20,7 @@ struct gpm_impl_cursor {
     int x;       // the cells that the row has left
     int last_x;
     bool scanning; // the last range is all the points
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
     vec3 position; // the search's
     uint image;
     int sure_steps; // up to this far from home, every point of a row belongs
@@ -47,7 +47,7 @@ gpm_impl_cursor gpm_impl_start_at(vec3 place) {
     return cursor;
 }
 
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
 
 // How many steps from home stay within half a period of the query. The last cell may be two cells wide.
 float gpm_impl_sure_along(float period, float from_home) {
@@ -196,7 +196,7 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
             if ((cursor.row.x | cursor.row.y) == 0) {
                 gpm_impl_next_shell(search, cursor, order);
                 if (search.ended) {
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
                     gpm_impl_next_image(search, cursor);
                     continue;
 #else
@@ -220,7 +220,7 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
 // that are nearer to another image.
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
     if (cursor.outer > cursor.sure_steps || cursor.scanning) {
 #else
     if (gpm_impl_HASHED || cursor.scanning) {
@@ -231,7 +231,7 @@ bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
         ivec3 off_range = cell ^ ivec3(x, gpm_impl_row_cell(cursor));
         bool in_range = (off_range.x | off_range.y | off_range.z) == 0;
         belongs = cursor.scanning ? beyond_shells : in_range;
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
         if (gpm_impl_is_periodic()) {
             belongs = belongs && gpm_impl_nearest_image(point - cursor.position) == cursor.image;
         }

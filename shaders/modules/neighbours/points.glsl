@@ -6,20 +6,19 @@
 #include "modules/neighbours/points.h"
 #include "modules/stored_rows.glsl"
 
-layout(std430, binding = gpm_BINDING) GP_READONLY buffer gpm_impl_block {
-    gpm_impl_stored_row gpm_impl_rows[];
-};
-
-// Masked, since the buffer may be the wrong one.
+// A header word, masked so that it stays small even if a host bound the wrong buffer.
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_HEADER_OPAQUE_ZERO) & 1u)
 #endif
 #include "lib/bits.glsl"
 #include "lib/opaque.glsl"
 
-// Only code that defines gpm_impl_MAY_WRAP has any trace of periodic grids: small changes to these
+// Only code that sets GP_WRAPS has any trace of periodic grids: small changes to these
 // files, even ones that should fold away, can slow NVIDIA's kernels by several percent.
-#ifdef gpm_impl_MAY_WRAP
+#ifndef GP_WRAPS
+#define GP_WRAPS 0
+#endif
+#if GP_WRAPS
 #include "modules/neighbours/period.glsl"
 #else
 #define gpm_impl_wrap(position) (position)
@@ -76,7 +75,7 @@ uint gpm_impl_key(vec3 delta) {
 
 struct gpm_impl_search {
     vec3 position; // wrapped
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
     vec3 shift; // from there to the image that is being searched from
 #endif
     uint bound; // only keys below it are wanted; it never grows
@@ -92,7 +91,7 @@ gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
     bool possible = reaches && gpm_impl_finite(position) && gpm_point_count() != 0u;
     uint bound = possible ? floatBitsToUint(radius * radius) + 1u : 0u;
     int work = int(min(gpm_work_budget, 0x7FFFFFFFu));
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
     return gpm_impl_search(gpm_impl_wrap(position), vec3(0.0), bound, 0u, 0u, work, !possible);
 #else
     return gpm_impl_search(position, bound, 0u, 0u, work, !possible);
@@ -100,7 +99,7 @@ gpm_impl_search gpm_impl_begin(vec3 position, float radius) {
 }
 
 // The shift comes last, so that two points get exactly opposite differences from each other.
-#ifdef gpm_impl_MAY_WRAP
+#if GP_WRAPS
 vec3 gpm_impl_delta(gpm_impl_search search, vec3 point) {
     precise vec3 delta = (point - search.position) - search.shift;
     return delta;

@@ -2,7 +2,7 @@
  * Rudolph and Saks, "The Periodic Balanced Sorting Network" (1989). Both are sweeps of steps down
  * the bits of the index. A bitonic merge opens with a mirror step; a balanced period is nothing
  * else. shaders/array/sort/network.comp says how one pass covers many steps. */
-#include "array/steps.h"
+#include "array/sort/steps.h"
 
 enum {
     KEYS_A_THREAD = 8,
@@ -31,25 +31,14 @@ static void run_steps(gp_call *call, const network *net, steps s) {
     uint32_t width = s.end_bit - s.low_bit;
     uint32_t column_bits = s.low_bit == 0 ? 0 : net->tile_bits - width;
     uint32_t span = 1u << gp_max(s.end_bit, net->tile_bits);
-    gp_run_ordered(
-        call,
-        &(gp_pass){
-            .name = net->balanced ? "sort.balanced" : "sort.bitonic",
-            .shader = "array/sort/network.comp",
-            .threads = (1u << net->tile_bits) / KEYS_A_THREAD,
-            .tile = 1u << net->tile_bits,
-            .count = gp_exactly((uint32_t)gp_round_up(net->count.max, span)),
-            .buffers = {{"keys", net->keys, GP_READ_WRITE}, {"values", net->values, GP_READ_WRITE}},
-            .defines = {{"BALANCED", net->balanced}, {"LOG2_TILE", net->tile_bits}},
-            .params = {{"key_max", net->count.max},
-                       {"key_latch", net->count.latch},
-                       {"idle_count", s.idle_count},
-                       {"low_bit", s.low_bit},
-                       {"column_bits", column_bits},
-                       {"top_bits", column_bits + width},
-                       {"starts_merge", s.starts_merge},
-                       {"sweeps", s.sweeps}}},
-        net->order);
+    GP_RUN(call, array_sort_network, .name = net->balanced ? "sort.balanced" : "sort.bitonic",
+           .threads = (1u << net->tile_bits) / KEYS_A_THREAD, .tile = 1u << net->tile_bits,
+           .count = gp_exactly((uint32_t)gp_round_up(net->count.max, span)), .keys = net->keys,
+           .values = net->values, .BALANCED = net->balanced, .LOG2_TILE = net->tile_bits,
+           .item_count = net->count, .idle_count = s.idle_count, .low_bit = s.low_bit,
+           .column_bits = column_bits, .top_bits = column_bits + width,
+           .starts_merge = s.starts_merge, .sweeps = s.sweeps,
+           .key_order = gp_key_order_part(net->order));
 }
 
 /* One sweep from just under `end_bit`, which is past the tile's bits, down to bit 0. */

@@ -4,7 +4,7 @@
  * do long segments, which would each need a histogram of their own. */
 #include "shaders/array/sort/radix.h"
 
-#include "array/steps.h"
+#include "array/sort/steps.h"
 
 /* Where the keys, or the values, are between passes. */
 typedef struct route {
@@ -19,7 +19,7 @@ typedef struct plan {
     gp_radix_shape shape;
     uint32_t passes;
     bool segmented;
-    uint32_t pieces; /* zeroed words, with segments */
+    uint32_t piece_ends; /* zeroed words, with segments */
     gp_view tile_state;
     uint32_t histogram; /* zeroed words: DIGITS for each pass */
     uint32_t state;     /* zeroed words */
@@ -60,81 +60,60 @@ static uint32_t digit_bit(const plan *p, uint32_t pass) {
     return p->order.first_bit + DIGIT_BITS * gp_min(pass, (p->order.bit_count - 1) / DIGIT_BITS);
 }
 
-static gp_pass histogram_pass(const plan *p, gp_view keys, uint32_t pass, bool per_tile) {
-    return (gp_pass){
-        .name = "sort.histogram",
-        .shader = "array/sort/histogram.comp",
-        .tile = tile_of(p->shape),
-        .count = p->count,
-        .buffers = {{"keys", keys, GP_READ | GP_WIDE}, {"tile_state", p->tile_state, GP_WRITE}},
-        .defines = {{"PASSES", per_tile ? 1 : p->passes},
-                    {"PER_TILE", per_tile},
-                    {"SEGMENTED", p->segmented}},
-        .params = {{"first_bit", digit_bit(p, pass)},
-                   {"histogram", p->histogram},
-                   {"pieces", p->pieces},
-                   {"scatter_tile", tile_of(p->shape)}}};
-}
-
 static void count_all_digits(gp_call *call, const plan *p, gp_view keys) {
-    gp_pass count = histogram_pass(p, keys, 0, false);
-    gp_shape_key_visits(call, &count);
+    gp_array_sort_histogram_pass count =
+        GP_PASS(array_sort_histogram, .name = "sort.histogram", .count = p->count, .keys = keys,
+                .tile_state = p->tile_state, .PASSES = p->passes, .first_bit = p->order.first_bit,
+                .histogram = p->histogram, .scatter_tile = tile_of(p->shape),
+                .key_order = gp_key_order_part(p->order));
+    gp_shape_key_visits(call, &count.pass);
     count.max_groups = gp_device_of(call)->tuning.sort_histogram_groups;
-    gp_run_ordered(call, &count, p->order);
+    gp_run(call, &count.pass);
 }
 
 static void count_and_scan_tiles(gp_call *call, const plan *p, gp_view keys, uint32_t pass) {
     const uint32_t digits_a_group = 8;
-    gp_pass count = histogram_pass(p, keys, pass, true);
-    gp_run_ordered(call, &count, p->order);
-    gp_run(call, &(gp_pass){.name = "sort.offsets",
-                            .shader = "array/sort/offsets.comp",
-                            .threads = gp_device_of(call)->tuning.sort_offset_threads,
-                            .tile = digits_a_group,
-                            .count = gp_exactly(DIGITS),
-                            .buffers = {{"tile_counts", p->tile_state, GP_READ_WRITE}},
-                            .params = {{"key_max", p->count.max},
-                                       {"key_latch", p->count.latch},
-                                       {"histogram", p->histogram + DIGITS * pass},
-                                       {"scatter_tile", tile_of(p->shape)}}});
+    GP_RUN(call, array_sort_histogram, .name = "sort.histogram", .tile = tile_of(p->shape),
+           .count = p->count, .keys = keys, .tile_state = p->tile_state, .PASSES = 1,
+           .PER_TILE = true, .SEGMENTED = p->segmented, .first_bit = digit_bit(p, pass),
+           .pieces.piece_ends = p->piece_ends, .key_order = gp_key_order_part(p->order));
+    GP_RUN(call, array_sort_offsets, .name = "sort.offsets",
+           .threads = gp_device_of(call)->tuning.sort_offset_threads, .tile = digits_a_group,
+           .count = gp_exactly(DIGITS), .tile_counts = p->tile_state, .key_count = p->count,
+           .histogram = p->histogram + DIGITS * pass, .scatter_tile = tile_of(p->shape));
 }
 
 static void scatter(gp_call *call, const plan *p, route *keys, route *values, uint32_t pass) {
-    const gp_device *device = gp_device_of(call);
-    gp_view out_keys = target_of(keys, p, pass);
-    gp_view out_values = target_of(values, p, pass);
-    unsigned wide = gp_key_access(p->order);
-    gp_pass move = {
-        .name = "sort.scatter",
-        .shader = p->segmented ? "array/sort/radix_pieces.comp" : "array/sort/radix.comp",
-        .threads = p->shape.threads,
-        .tile = tile_of(p->shape),
-        .count = p->count,
-        .buffers = {{"keys", keys->from, GP_READ | wide},
-                    {"values", values->from, GP_READ},
-                    {"out_keys", out_keys, GP_WRITE | wide},
-                    {"out_values", out_values, GP_WRITE}},
-        .defines = {{"ROW_COUNT", p->shape.rows},
-                    {"SELF_CHECKING", is_whole_integer(p->order) && !out_values.buffer}},
-        .params = {{"digit_bit", digit_bit(p, pass)},
-                   {"histogram", p->histogram + DIGITS * pass},
-                   {"sort_state", p->state},
-                   {"pass_index", pass},
-                   {"float_keys", p->order.type == GPUPRIM_F32}}};
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const gp_array_sort_items_part items = {.keys = keys->from,
+                                            .values = values->from,
+                                            .out_keys = target_of(keys, p, pass),
+                                            .out_values = target_of(values, p, pass)};
+    const gp_array_sort_radix_pass_part digit = {.ROW_COUNT = p->shape.rows,
+                                                 .SELF_CHECKING = is_whole_integer(p->order) &&
+                                                                  !items.out_values.buffer,
+                                                 .digit_bit = digit_bit(p, pass),
+                                                 .histogram = p->histogram + DIGITS * pass,
+                                                 .sort_state = p->state,
+                                                 .pass_index = pass,
+                                                 .float_keys = p->order.type == GPUPRIM_F32};
+    gp_array_key_order_part order = gp_key_order_part(p->order);
+    order.FLOAT_KEYS = false; /* the param above lets floats share the integers' kernel */
     if (p->segmented) {
-        gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ);
-        gp_add_param(&move, "pieces", p->pieces);
+        GP_RUN(call, array_sort_radix_pieces, .name = "sort.scatter", .threads = p->shape.threads,
+               .tile = tile_of(p->shape), .count = p->count, .tile_state = p->tile_state,
+               .pieces.piece_ends = p->piece_ends, .items = items, .radix_pass = digit,
+               .key_order = order);
     } else {
-        gp_add_buffer(&move, "tile_state", p->tile_state, GP_READ_WRITE | GP_POLLED);
-        gp_add_define(&move, "TICKETS", device->tuned && device->tuning.tile_tickets);
-        gp_add_define(&move, "SPINS", device->tuning.look_back_spins);
-        gp_add_define(&move, "READS_AHEAD", device->tuning.sort_reads_ahead);
+        GP_RUN(call, array_sort_radix, .name = "sort.scatter", .threads = p->shape.threads,
+               .tile = tile_of(p->shape), .count = p->count,
+               .radix_chain.tile_state = p->tile_state,
+               .radix_chain.SPINS = tuning->look_back_spins,
+               .radix_chain.READS_AHEAD = tuning->sort_reads_ahead, .items = items,
+               .radix_pass = digit, .key_order = order);
     }
-    gp_key_order as_integers = p->order;
-    as_integers.type = p->order.type == GPUPRIM_F32 ? GPUPRIM_U32 : p->order.type;
-    gp_run_ordered(call, &move, as_integers);
-    keys->from = out_keys;
-    values->from = out_values;
+    keys->from = items.out_keys;
+    values->from = items.out_values;
 }
 
 static void copy_back(gp_call *call, const route *r, gp_view out, gp_count count) {
@@ -173,7 +152,7 @@ gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *arg
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool wide = args->order.type == GPUPRIM_U64;
     bool one_word = !wide && !args->out_values.buffer && args->out_keys.stride == 4;
-    return (gp_radix_shape){one_word ? tuning->sort_large_threads : tuning->sort_large_pair_threads,
+    return (gp_radix_shape){one_word ? DIGITS : tuning->sort_large_pair_threads,
                             wide ? tuning->sort_large_wide_rows : tuning->sort_large_rows};
 }
 
@@ -182,11 +161,11 @@ void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_radix_shape shape
     run_plan(call, &p, args);
 }
 
-void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t pieces) {
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t piece_ends) {
     plan p = {.shape = gp_large_radix_shape(call, args),
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
               .segmented = true,
-              .pieces = pieces};
+              .piece_ends = piece_ends};
     /* A copy back from scratch would overwrite the other segments. */
     if (gp_sorts_in_place(args)) {
         p.passes += p.passes % 2;

@@ -1,5 +1,5 @@
 /* Sorts few keys by counting: each key's place is the number of keys that come before it. */
-#include "array/steps.h"
+#include "array/sort/steps.h"
 
 uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order) {
     return gp_device_of(call)->tuning.sort_small_words / (gp_key_size(order.type) / 4);
@@ -14,23 +14,12 @@ typedef enum step {
 static void run(gp_call *call, const gp_sort_args *args, gp_view parked, step wanted) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool both = wanted == SORT_AND_UNPARK;
-    gp_run_ordered(
-        call,
-        &(gp_pass){.name = "sort.small",
-                   .shader = "array/sort/small.comp",
-                   .threads = tuning->sort_small_threads,
-                   .tile = tuning->sort_small_tile,
-                   .count = args->count,
-                   .buffers = {{"keys", args->keys, GP_READ | gp_key_access(args->order)},
-                               {"values", args->values, GP_READ},
-                               {"out_keys", args->out_keys, GP_WRITE},
-                               {"out_values", args->out_values, GP_WRITE},
-                               {"sorted", parked, GP_READ_WRITE | GP_RECEIVED}},
-                   .defines = {{"MOST_KEYS", gp_small_sort_limit(call, args->order)}},
-                   .params = {{"finished", both ? gp_zeroed(call, 1) : GPUPRIM_NONE},
-                              {"only_unparks", wanted == UNPARK},
-                              {"most_keys", args->count.max}}},
-        args->order);
+    GP_RUN(call, array_sort_small, .name = "sort.small", .threads = tuning->sort_small_threads,
+           .tile = tuning->sort_small_tile, .count = args->count, .sorted = parked,
+           .MOST_KEYS = gp_small_sort_limit(call, args->order),
+           .finished = both ? gp_zeroed(call, 1) : GPUPRIM_NONE, .only_unparks = wanted == UNPARK,
+           .most_keys = args->count.max, .items = gp_items_part(args),
+           .key_order = gp_key_order_part(args->order));
 }
 
 static gp_view take_parking(gp_call *call, const gp_sort_args *args) {

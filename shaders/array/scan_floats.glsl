@@ -1,14 +1,10 @@
-// Float sums, in the two passes of lib/device/chain.glsl, with an order of additions that never
-// lets the sums of non-negative items fall, and lets a 0 change nothing.
+// scan.comp's sums of floats, in the two passes of lib/device/chain.glsl, with an order of additions
+// with two properties: the sums of non-negative items never fall, and an item of 0 changes nothing.
 //
 // Items are grouped at several levels: quads, lanes, rows, work groups, tiles. At each level a
 // group's offset is the last sum of the group before it, to the bit, and an item's sum takes the
 // offsets one at a time, the innermost first: tile + (team + (lane + own)). Rounding is monotonic,
 // so each level keeps both properties. Adding the offsets up beforehand would lose them.
-#define GP_SCAN_IN_TURN
-
-#include "array/scan_tile.glsl"
-#include "lib/device/chain.glsl"
 
 op_quad offset_by(gp_value offset, op_quad sums) {
     return op_quad(op_join(offset, sums.x), op_join(offset, sums.y), op_join(offset, sums.z),
@@ -22,7 +18,7 @@ op_quad offset_by_all(op_quad offsets, op_quad sums) {
 // Turns a row's items into their sums since the start of `run`, and moves that past them.
 void scan_row(inout op_quad items, inout gp_value run) {
     gp_value through = op_fold(items);
-    op_quad sums = op_scan(GP_IDENTITY, items, inclusive_scan != 0u);
+    op_quad sums = op_scan(GP_IDENTITY, items, inclusive_scan);
 #if GP_SUBGROUP_KHR
     for (uint i = 0u; i < GP_LANE_BITS; i++) {
         uint half_size = 1u << i;
@@ -53,13 +49,7 @@ gp_value tile_total(uint tile) {
     return scan_tile(rows);
 }
 
-void main() {
-    uint tile;
-    if (!gp_chain_start(tile)) {
-        return;
-    }
-    op_quad rows[ROWS];
-    load_tile(tile, rows);
+void write_sums(uint tile, op_quad rows[ROWS]) {
     op_quad prefix = op_quad(gp_prefix_part(tile, 0u), gp_prefix_part(tile, 1u),
                              gp_prefix_part(tile, 2u), gp_prefix_part(tile, 3u));
     gp_value total = scan_tile(rows);

@@ -1,4 +1,4 @@
-// Traces a buffer of rays, through whatever structure defined these:
+// Traces a batch of rays, through whatever structure defined these:
 //
 //   Walk                                                      a ray on its way
 //   Walk start_walk(vec3 origin, vec3 direction, float t_min, float t_max)
@@ -6,6 +6,7 @@
 //   bool take_step(inout Walk walk)                           false after the last
 //   bool walks_again(inout Walk walk)                         whether to enter once more
 //   void store_result(uint ray, Walk walk)
+//   REFILL_PERCENT                                            see few_lanes
 //
 // Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
 // each team has a share of the rays, and hands out new ones whenever most of its lanes are idle
@@ -13,12 +14,6 @@
 
 #include "lib/team/team.glsl"
 #include "rays/rays.glsl"
-
-bool reordered;
-
-uint ray_at(uint place) {
-    return reordered ? ray_order(place) : place;
-}
 
 Walk load_ray(uint ray) {
     vec4 origin = read_ray(ray, 0u);
@@ -34,7 +29,6 @@ const uint lanes = uint(GP_LANES);
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
 
 void main() {
-    reordered = gp_count_at(0u, order_latch) != 0u;
     // The work group has a run of rays, which its teams take a slice at a time, in turn: rays that
     // are neighbours tend to cost the same. `next` and `end` count the team's own rays.
     uint slices = gp_ceil_div(gp_count(), gp_group_count() * THREADS);
@@ -59,7 +53,7 @@ void main() {
         uint offered = first + turn / lanes * THREADS + turn % lanes;
         next += gp_mask_count(idle);
         if (ray == GP_NONE && turn < end && offered < gp_count()) {
-            ray = ray_at(offered);
+            ray = query_at(offered);
             walk = load_ray(ray);
         }
         if (!walking && ray != GP_NONE) {
@@ -79,9 +73,8 @@ void main() {
 #else
 
 void main() {
-    reordered = gp_count_at(0u, order_latch) != 0u;
     if (gp_item() < gp_count()) {
-        uint ray = ray_at(gp_item());
+        uint ray = query_at(gp_item());
         Walk walk = load_ray(ray);
         do {
             enter(walk);

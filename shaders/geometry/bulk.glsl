@@ -1,88 +1,76 @@
-// The bulk of a set of points: a box around most of a sample of them. Unlike their bounds, it costs no
-// pass over them all, and a few far points cannot stretch it. It needs 192 threads or more.
+// Where the bulk of a set of points lies, from a sample of them. Unlike their bounds, that costs no pass
+// over them all, and a few far points cannot stretch it. The kernel first defines SAMPLES, at most THREADS.
 #include "geometry/box.glsl"
 
-// The kernel defines this: an item's position, as bits. One that is not finite is left out.
+// The kernel defines this too: an item's position, as bits. One that is not finite is left out.
 uvec3 position_of(uint item);
 
-const uint SAMPLES = 64u;
+const uint TRIMMED = 8u; // samples beyond each side of the middle, if all are finite
 
-// All are ordered integers, an axis at a time.
-shared uint samples[3u * SAMPLES]; // GP_NONE, which ranks last, if the point is not finite
-shared uint middle[6];             // low and high, with an eighth of the samples beyond each
-shared uint bulk[6];               // the Box of the samples that are near the middle
-shared uint finite_samples;
+shared uvec3 samples[SAMPLES]; // ordered integers; zeros if not finite
+shared uint sample_boxes[12];  // two of type Box: the middle, and the samples near it
 
-// The golden ratio spreads the samples evenly, and falls in step with no lattice.
-uint load_sample(uint number, uint count, uint axis) {
-    uint i, fraction;
-    umulExtended((number + 1u) * 0x9E3779B9u, count, i, fraction);
-    uvec3 bits = position_of(i);
-    uvec3 ordered = is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
-    return axis == 0u ? ordered.x : axis == 1u ? ordered.y : ordered.z;
-}
-
-void offer_to_middle(uint axis) {
-    uint own = samples[GP_THREAD];
-    uint below = 0u;
-    uint finite = finite_samples;
-    for (uint i = 0u; i < SAMPLES; i++) {
-        below += uint(samples[axis * SAMPLES + i] < own);
-    }
-    if (below <= finite / 8u) {
-        atomicMax(middle[axis], own);
-    }
-    if (below < finite - finite / 8u) {
-        atomicMax(middle[3u + axis], own);
-    }
-}
-
-// A sample is near if it lies within half the middle's width of the middle.
-void offer_to_bulk(uint axis) {
-    uint own = samples[GP_THREAD];
-    vec3 x = 0.5 * from_ordered(uvec3(middle[axis], middle[3u + axis], own)); // so that none overflows
-    if (own != GP_NONE && max(x[0] - x[2], x[2] - x[1]) <= 0.5 * (x[1] - x[0])) {
-        atomicMax(bulk[axis], ~own);
-        atomicMax(bulk[3u + axis], own);
-    }
-}
-
-// The whole group must call it together, for a count above 0. Every group finds the same box, which is
-// the origin if no sample is finite.
-void find_bulk(uint count, out vec3 low, out vec3 high) {
-    uint axis = GP_THREAD / SAMPLES;
-    if (GP_THREAD < 6u) {
-        middle[GP_THREAD] = 0u;
-        bulk[GP_THREAD] = 0u;
-        finite_samples = SAMPLES;
-    }
-    if (axis < 3u) {
-        samples[GP_THREAD] = load_sample(GP_THREAD % SAMPLES, count, axis);
+// Joins the invocation's sample to one of those boxes, along the axes that are wanted.
+void offer_sample(uint box, uvec3 own, bvec3 wanted) {
+    for (uint axis = 0u; axis < 3u; axis++) {
+        if (own.x != 0u && wanted[axis]) {
+            atomicMax(sample_boxes[6u * box + axis], ~own[axis]);
+            atomicMax(sample_boxes[6u * box + 3u + axis], own[axis]);
+        }
     }
     GP_BARRIER();
-    if (axis == 0u && samples[GP_THREAD] == GP_NONE) {
-        atomicAdd(finite_samples, ~0u);
-    }
-    GP_BARRIER();
-    if (axis < 3u) {
-        offer_to_middle(axis);
-    }
-    GP_BARRIER();
-    if (axis < 3u) {
-        offer_to_bulk(axis);
-    }
-    GP_BARRIER();
-    bool found = bulk[3] != 0u;
-    low = found ? from_ordered(~uvec3(bulk[0], bulk[1], bulk[2])) : vec3(0.0);
-    high = found ? from_ordered(uvec3(bulk[3], bulk[4], bulk[5])) : vec3(0.0);
 }
 
-// The same as a cube: its centre, and half its width.
-vec4 find_bulk_cube(uint count) {
-    vec3 low, high;
-    find_bulk(count, low, high);
-    vec3 halves = high * 0.5 - low * 0.5;
+// Half of a box's corners, so that no difference overflows. An empty box gives the origin.
+mat2x3 halved_corners(uint box) {
+    uint at = 6u * box;
+    uvec3 not_low = uvec3(sample_boxes[at], sample_boxes[at + 1u], sample_boxes[at + 2u]);
+    uvec3 high = uvec3(sample_boxes[at + 3u], sample_boxes[at + 4u], sample_boxes[at + 5u]);
+    return high.x != 0u ? mat2x3(from_ordered(~not_low), from_ordered(high)) * 0.5 : mat2x3(0.0);
+}
+
+// The box that leaves out the outermost samples along each axis, with its corners halved. The whole group
+// must call it together, for a count above 0. Every group finds the same box.
+mat2x3 find_middle(uint count) {
+    if (GP_THREAD < 12u) {
+        sample_boxes[GP_THREAD] = 0u;
+    }
+    uvec3 own = uvec3(0u);
+    if (GP_THREAD < SAMPLES) {
+        // The golden ratio spreads the samples evenly, and falls in step with no lattice.
+        uint item, fraction;
+        umulExtended(GP_THREAD * 0x9E3779B9u, count, item, fraction);
+        own = box_around(position_of(item)).high;
+        samples[GP_THREAD] = own;
+    }
+    GP_BARRIER();
+    uvec3 below = uvec3(0u), above = uvec3(0u);
+    uint finite = 0u;
+    for (uint i = 0u; GP_THREAD < SAMPLES && i < GP_ROLLED(SAMPLES); i++) {
+        uvec3 other = samples[i];
+        below += uvec3(lessThanEqual(other, own));
+        above += uvec3(greaterThanEqual(other, own));
+        finite += uint(other.x != 0u);
+    }
+    below -= SAMPLES - finite; // the zeros
+    offer_sample(0u, own, greaterThan(min(below, above), uvec3(finite * TRIMMED / SAMPLES)));
+    return halved_corners(0u);
+}
+
+// The same, widened to the samples that lie within half the middle's width of it. For an even cloud,
+// that is close to its bounds.
+mat2x3 find_bulk(uint count) {
+    mat2x3 middle = find_middle(count);
+    uvec3 own = GP_THREAD < SAMPLES ? samples[GP_THREAD % SAMPLES] : uvec3(0u);
+    vec3 at = 0.5 * from_ordered(own);
+    offer_sample(1u, own, lessThanEqual(max(middle[0] - at, at - middle[1]), 0.5 * (middle[1] - middle[0])));
+    return halved_corners(1u);
+}
+
+// The centre and half the width of a cube around such a box.
+vec4 cube_around(mat2x3 halved) {
+    vec3 halves = halved[1] - halved[0];
     float half_width = max(max(halves.x, halves.y), halves.z);
-    // A bulk that is one point says nothing of the other points: guess that they are near 1 in size.
-    return vec4(low * 0.5 + high * 0.5, half_width > 0.0 ? clamp(half_width, 1e-37, 1e37) : 1e-9);
+    // A box that is one point says nothing of the other points: guess that they are near 1 in size.
+    return vec4(halved[0] + halved[1], half_width > 0.0 ? clamp(half_width, 1e-37, 1e37) : 1e-9);
 }

@@ -1,4 +1,5 @@
-// One work group finds the cube around the bulk of the items, which curve_keys.comp divides.
+// One work group finds the cube around the middle of the items, which curve_keys.comp divides.
+#define SAMPLES THREADS
 #include "geometry/bulk.glsl"
 #include "geometry/places.glsl"
 
@@ -7,7 +8,7 @@
 
 void main() {
     if (item_count() > 0u) {
-        vec4 cube = find_bulk_cube(item_count());
+        vec4 cube = cube_around(find_middle(item_count()));
         if (GP_THREAD == 0u) {
             out_cube_set_quad(0u, floatBitsToUint(cube));
         }

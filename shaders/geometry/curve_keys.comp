@@ -21,11 +21,11 @@ uvec2 fine_key(vec3 from_centre) {
 void main() {
     uint item = gp_item();
     if (item < gp_count()) {
-        vec4 bulk = uintBitsToFloat(cube_quad(0u));
+        vec4 middle_cube = uintBitsToFloat(cube_quad(0u));
         uvec3 position = position_of(item);
-        precise vec3 from_centre = (uintBitsToFloat(position) - bulk.xyz) / bulk.w;
+        precise vec3 from_centre = (uintBitsToFloat(position) - middle_cube.xyz) / middle_cube.w;
         out_fine_keys_set_pair(item, is_finite(position) ? fine_key(from_centre) : uvec2(GP_NONE));
-        // The cells of queries cover twice the cube's width, for those that lie outside the bulk.
+        // The cells of queries cover twice the cube's width, for those that lie outside it.
         write_order_key(item, item, morton_in_cube(from_centre * 0.25 + 0.5, place_bits));
     }
 }

@@ -3,7 +3,7 @@
 // Zink accesses a vector one component at a time, each with a bounds check of its own, so there a
 // quad is two components of 64 bits.
 #if GP_QUIRK_splits_vectors
-# extension GL_ARB_gpu_shader_int64 : require
+#extension GL_ARB_gpu_shader_int64 : require
 #define gp_stored_quad u64vec2
 
 uvec4 gp_from_stored(u64vec2 halves) {

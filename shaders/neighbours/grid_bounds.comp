@@ -1,6 +1,7 @@
 // Finds the box and the number of the finite points in each ring. Ring 0 is a little larger than the
 // bulk of the points, and each further ring reaches twice as far beyond that. grid_layout.comp chooses
 // how many of the rings the cells cover.
+#define SAMPLES 64u
 #include "geometry/bulk.glsl"
 #include "neighbours/grid_rings.glsl"
 
@@ -58,9 +59,8 @@ void main() {
     if (has_word) {
         rings[GP_THREAD] = 0u;
     }
-    vec3 low, high;
-    find_bulk(gp_count(), low, high);
-    sort_into_rings(clamp(low, -LONGEST, LONGEST), clamp(high, -LONGEST, LONGEST));
+    mat2x3 bulk = find_bulk(gp_count()) * 2.0;
+    sort_into_rings(clamp(bulk[0], -LONGEST, LONGEST), clamp(bulk[1], -LONGEST, LONGEST));
     GP_BARRIER();
     if (has_word && rings[GP_THREAD] != 0u) {
         if (GP_THREAD % RING_WORDS == RING_COUNT_WORD) {

@@ -1,4 +1,5 @@
 // One work group samples the rays, and decides whether sorting them by where they start will pay.
+#define SAMPLES 64u
 #include "geometry/bulk.glsl"
 #include "lib/group/scan.glsl"
 #include "modules/bvh/layout.h"
@@ -11,7 +12,12 @@
 @param uint bvh_rows // 0 for a ray tree
 
 const uint LONG_WALK = 85u; // boxes. A torus of a million triangles has 60.
-const float NEAR = 0.125;   // of the cube's width: a step between two starts, or a ray's length
+
+// In widths of the cube. On an H100, the sort pays for rays through hair from a length of about 0.06.
+// Through the bunny it does not yet at 0.15.
+const float SCATTERED = 0.125; // between the starts of one ray and the next
+const float LONG_RAY = 0.25;
+const float LONG_RAY_OF_LONG_WALKS = 0.0625;
 
 uvec3 position_of(uint ray) {
     return floatBitsToUint(path_of(ray).xyz);
@@ -59,31 +65,39 @@ float estimate_walk() {
     return boxes;
 }
 
-// Sorting pays if a ray starts far from the next one in the buffer, but heads the same way as those
-// that start near it, as shadow rays do. Rays in random directions part at once, sorted or not, so
-// they repay a sort only where walks are long, as in hair. Short rays cost less than the sort does.
-bool votes_to_sort(uint ray, float width) {
+bool is_majority(bool vote) {
+    return gp_group_reduce(uint(vote)) > THREADS / 2u;
+}
+
+// A sort pays only for rays that start far from the next one in the buffer, and cost more to trace than
+// to sort. They must also head the same way as those that start near them, as shadow rays do. Rays in
+// random directions part at once, sorted or not, so they gain only where walks are long, as in hair.
+bool sort_pays(uint ray, float width) {
     vec4 path = path_of(ray) / width;
+    bool scattered = distance(path.xyz, path_of(ray + 1u).xyz / width) > SCATTERED;
     vec3 heading = normalize(read_ray(ray, 1u).xyz);
-    bool walks_far = gp_group_reduce(uint(min(estimate_walk(), 1e4))) > LONG_WALK * THREADS;
-    bool scattered = distance(path.xyz, path_of(ray + 1u).xyz / width) > NEAR;
     starts[GP_THREAD] = path.xyz;
     headings[GP_THREAD] = heading;
-    GP_BARRIER();
+    if (!is_majority(scattered && path.w > LONG_RAY_OF_LONG_WALKS)) {
+        return false;
+    }
+    if (gp_group_reduce(uint(min(estimate_walk(), 1e4))) > LONG_WALK * THREADS) {
+        return true;
+    }
     bool aligned = dot(heading, headings[nearest_sample(path.xyz)]) > 0.8;
-    return scattered && path.w > NEAR && (aligned || walks_far);
+    return is_majority(scattered && aligned && path.w > LONG_RAY);
 }
 
 void main() {
     uint count = ray_count();
-    uint votes = 0u;
+    bool sorts = false;
     vec4 cube = vec4(1.0);
     if (count >= fewest_rays) {
-        cube = find_bulk_cube(count);
-        votes = gp_group_reduce(uint(votes_to_sort(GP_THREAD * 2654435761u % (count - 1u), 2.0 * cube.w)));
+        cube = cube_around(find_bulk(count));
+        sorts = sort_pays(GP_THREAD * 2654435761u % (count - 1u), 2.0 * cube.w);
     }
     if (GP_THREAD == 0u) {
-        out_count(0u) = votes > THREADS / 2u ? count : 0u;
+        out_count(0u) = sorts ? count : 0u;
         out_cube_set_quad(0u, floatBitsToUint(cube));
     }
 }

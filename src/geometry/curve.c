@@ -11,7 +11,7 @@ static void write_keys(gp_call *call, gp_view items, gp_geometry_curve_keys_pass
     keys.name = "curve.keys";
     keys.cube = gp_scratch(call, 1, 16);
     keys.places = (gp_geometry_places_part){.items = items, .high_corner = items.item_size / 4 - 3};
-    GP_RUN(call, geometry_curve_cube, .name = "curve.cube", .out_cube = keys.cube,
+    GP_RUN(call, geometry_curve_cube, .name = "curve.cube", .threads = 128, .out_cube = keys.cube,
            .item_count = keys.count, .places = keys.places);
     gp_run(call, &keys.pass);
 }

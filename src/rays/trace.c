@@ -54,8 +54,8 @@ static void order_rays(gp_call *call, const scene *s, gp_batch *batch, gp_rays_r
         return;
     }
     const gp_view word = gp_scratch(call, 1, 4), cube = gp_scratch(call, 1, 16);
-    GP_RUN(call, rays_survey, .name = "trace.survey", .out_count = word, .out_cube = cube,
-           .ray_count = batch->count, .fewest_rays = tuning->ordered_rays_from,
+    GP_RUN(call, rays_survey, .name = "trace.survey", .threads = 128, .out_count = word,
+           .out_cube = cube, .ray_count = batch->count, .fewest_rays = tuning->ordered_rays_from,
            .bvh_rows = s->bvh_kind != 0 ? s->whole.items : 0, .batch = batch->part, .rays = rays,
            .start = s->bounds);
     const gp_count count = gp_latch_count(call, word, batch->count.max);

@@ -384,7 +384,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
         gpuprim_ray *rays = test_array(env, count, sizeof *rays);
         rays_in_box(&m, &env->rng, rays, count);
         for (uint32_t i = 0; i < count; i++) {
-            rays[i].t_max = 0.1f;
+            rays[i].t_max = 0.3f;
         }
         const tracer t = test_tracer(&own, &m);
         const gpuprim_trace_desc desc = {.bvh = t.bvh,

@@ -47,10 +47,9 @@ static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
            .results = results_of(args),
            .operator= gp_operator_part(args->op, is_indexed(args), false));
 
-    uint32_t runs = gp_min(gp_ceil_div(tiles, tuning->segment_join_threads), MOST_JOINED_RUNS);
-    GP_RUN(call, array_segments_join, .name = "reduce.join",
-           .threads = tuning->segment_join_threads, .tile = 1,
-           .count = gp_exactly(components * runs), .rim_totals = rims,
+    uint32_t runs = gp_min(gp_ceil_div(tiles, tuning->reduce_threads), MOST_JOINED_RUNS);
+    GP_RUN(call, array_segments_join, .name = "reduce.join", .threads = tuning->reduce_threads,
+           .tile = 1, .count = gp_exactly(components * runs), .rim_totals = rims,
            .most_runs = MOST_JOINED_RUNS, .components = components, .step_count = division.steps,
            .rims.most_tiles = tiles, .division = division.part, .results = results_of(args),
            .operator= gp_operator_part(args->op, is_indexed(args), true));

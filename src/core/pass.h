@@ -4,7 +4,7 @@
  *
  *     @in ends                    GP_RUN(call, array_expand, .name = "expand", .count = slots,
  *     @out quads out_ranks               .ends = ends, .out_ranks = ranks,
- *     @param count items                 .items = count);
+ *     @param count item_count            .item_count = count);
  *
  * A file that the kernel includes may declare more. Those fields are a struct of their own, the
  * file's part: array/key_order.glsl has a gp_array_key_order_part, called `key_order` in the pass.
@@ -76,7 +76,8 @@ typedef struct gp_pass {
 
 #include "gpuprim_kernels.h"
 
-/* The gp_FILE_pass of a kernel, whose path under shaders/ is FILE with slashes for underscores. */
+/* The gp_FILE_pass of a kernel, where FILE is its path under shaders/, with underscores for
+ * slashes. */
 #define GP_PASS(file, ...)                                                                         \
     ((gp_##file##_pass){.kernel = &gpuprim_impl_##file##_kernel, __VA_ARGS__})
 

@@ -7,8 +7,7 @@
 
 /* X(name, on an unknown GPU, on NVIDIA, on llvmpipe). The first column must fit 32 KiB of shared
  * memory; it also serves when the limits or the path rule out a GPU's own column. `processors` is
- * the card's number of them. llvmpipe's sizes are small, so that the tests reach every algorithm.
- */
+ * the card's number of them. llvmpipe's sizes are small, so that tests reach every algorithm. */
 #define GP_TUNING_TABLE(X)                                                                         \
     /* Work groups of 256 that fill the GPU, for kernels that stride over their input. */          \
     X(resident_groups, 512, 8 * processors, 16)                                                    \
@@ -28,10 +27,9 @@
     /* Scans and compactions: a tile's threads, and the quads of items for each, at most 8. */     \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
-    /* A reduction of segments: a tile's threads, their words, and the threads that join tiles. */ \
+    /* A reduction of segments: a tile's threads, and the words for each. */                       \
     X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
-    X(segment_join_threads, 256, 512, 256)                                                         \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
     X(histogram_threads, 256, 1024, 256)                                                           \
     X(histogram_groups, 256, 2 * processors, 16)                                                   \
@@ -43,8 +41,6 @@
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_tile, 64, 64, 16)                                                                 \
     X(sort_small_words, 4096, 16384, 512)                                                          \
-    /* In place, a second dispatch writes the result out if it has more words than this. */        \
-    X(sort_small_unparked, 16384, 16384, 600)                                                      \
     /* Radix sort, by size: the most keys, a tile's threads if not 256, and the keys for each. */  \
     X(sort_light_limit, 0, 2500 * processors, 1 << 15)                                             \
     X(sort_light_rows, 4, 5, 4)                                                                    \

@@ -67,9 +67,9 @@ uint32_t gp_window_bits(const gp_call *call, const gp_batch *batch) {
 gp_geometry_order_keys_part gp_take_order_keys(gp_call *call, const gp_batch *batch,
                                                uint32_t bits) {
     const uint32_t window_bits = gp_window_bits(call, batch);
+    const uint32_t window_size = gp_ceil_div(batch->count.max, 1u << window_bits);
     return (gp_geometry_order_keys_part){.out_keys = gp_scratch(call, batch->count.max, 4),
-                                         .window_size =
-                                             gp_ceil_div(batch->count.max, 1u << window_bits),
+                                         .window_size = window_size,
                                          .key_bits = bits,
                                          .place_bits = bits - window_bits};
 }
@@ -127,7 +127,8 @@ gp_lists gp_check_lists(gp_call *call, gp_batch *batch, const gp_list_args *args
 
 void gp_run_lists(gp_call *call, const gp_batch *batch, gp_lists lists, gp_pass *pass,
                   gp_geometry_lists_part *part) {
-    const gp_view counts = gp_scratch(call, gp_max(batch->count.max, 1), 4); /* not at `starts` */
+    /* Never empty, or it would lie where the starts do, and the scan would be another variant. */
+    const gp_view counts = gp_scratch(call, gp_max(batch->count.max, 1), 4);
     pass->name = lists.count_name;
     *part = (gp_geometry_lists_part){.out_counts = counts};
     gp_run_batch(call, batch, pass);

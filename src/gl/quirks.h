@@ -1,5 +1,5 @@
 /* Where drivers differ from the specifications, or from each other, in a way that changes what the
- * library does. Each row names the one place that acts on it. A kernel sees GP_QUIRK_name. */
+ * library does. Each row names the file that explains it. A kernel sees GP_QUIRK_name. */
 #ifndef GPUPRIM_GL_QUIRKS_H
 #define GPUPRIM_GL_QUIRKS_H
 

@@ -7,8 +7,8 @@
 
 enum {
     TINY_THREADS = 128,
-    TINY_TILE =
-        TINY_THREADS * SORT_TINY_ROWS - SORT_TINY_LENGTH, /* steps; a segment may overrun it */
+    /* In steps. It leaves room for a tiny segment that starts at its end. */
+    TINY_TILE = TINY_THREADS * SORT_TINY_ROWS - SORT_TINY_LENGTH,
     BATCH_PERCENT = 80 /* how much of a radix tile a batch fills on average */
 };
 

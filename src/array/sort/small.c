@@ -39,9 +39,10 @@ void gp_unpark(gp_call *call, const gp_sort_args *args, gp_view parked) {
     }
 }
 
+/* In place, the last group to finish writes the result out, unless that is too much for one. */
 void gp_sort_small(gp_call *call, const gp_sort_args *args) {
     uint32_t item_words = gp_key_size(args->order.type) / 4 + (args->out_values.buffer != 0);
-    if (args->count.max * item_words > gp_device_of(call)->tuning.sort_small_unparked) {
+    if (args->count.max * item_words > gp_device_of(call)->tuning.sort_small_words) {
         gp_unpark(call, args, gp_sort_and_park(call, args));
     } else {
         run(call, args, take_parking(call, args), SORT_AND_UNPARK);

@@ -1,9 +1,9 @@
-/* What a primitive is written against. array/expand.c is a short example.
+/* The interface that primitives are written against. array/expand.c is a short example.
  *
  * A primitive checks its arguments, takes scratch and lists its passes. Nothing runs until gp_end,
- * which waits for the kernels, reserves the scratch and runs the passes with barriers between. So a
- * call that fails anywhere has written nothing. The first error sticks, and the later steps then do
- * nothing: code needs to test gp_ok only before it computes with values that failed their check. */
+ * which waits for the kernels to compile, reserves the scratch and runs the passes with barriers
+ * between them. So a call that fails anywhere has written nothing. After an error, later steps do
+ * nothing: test gp_ok only before computing with a value whose check may have failed. */
 #ifndef GPUPRIM_CORE_CALL_H
 #define GPUPRIM_CORE_CALL_H
 
@@ -15,8 +15,8 @@ typedef struct gp_call gp_call;
 
 /* ---- The call ---- */
 
-/* Defines a public function. `list` takes the call and the descriptor, and lists the passes. In
- * prepare mode it may be called several times: see gp_is_within. */
+/* Defines a public function. `list` takes the call and the descriptor, and lists the passes.
+ * Prepare mode may call `list` several times: see gp_is_within. */
 #define GP_OPERATION(name, desc_type, list)                                                        \
     gpuprim_status name(gpuprim_context *gp, const desc_type *desc) {                              \
         gp_call *call = gp_begin_with(gp, #name, desc);                                            \
@@ -29,8 +29,8 @@ typedef struct gp_call gp_call;
         return gp_end(call);                                                                       \
     }
 
-/* Starts a call, which must reach gp_end. `name` opens each of its messages. Gives null if `gp` is
- * null, if its GL context is not current, or if a call is under way: gp_refusal has the status. */
+/* Starts a call, which gp_end must end. `name` starts its error messages. Returns null if `gp` is
+ * null, its GL context is not current, or a call is under way; gp_refusal then gives the status. */
 gp_call *gp_begin(gpuprim_context *gp, const char *name);
 gpuprim_status gp_refusal(const gpuprim_context *gp);
 
@@ -51,10 +51,10 @@ typedef struct gp_receipt {
     bool awaited;
 } gp_receipt;
 
-/* The receipt must not be awaited yet, and a kernel of the call must use gp_sign_receipt. */
+/* The receipt must not be `awaited` already. A kernel of the call must use gp_sign_receipt. */
 void gp_ask_for_receipt(gp_call *call, gp_receipt *receipt);
 
-/* True, once, if the receipt has just arrived and its call ran. */
+/* True if the receipt has just arrived and shows that its call ran. It is true only once. */
 bool gp_receipt_shows_run(gp_call *call, gp_receipt *receipt);
 
 bool gp_ok(const gp_call *call);
@@ -81,53 +81,55 @@ enum {
     GP_WRITE = 2,
     GP_READ_WRITE = GP_READ | GP_WRITE,
     GP_OPTIONAL = 4,   /* may be absent */
-    GP_IN_PLACE = 8,   /* may be exactly another view that has this flag too */
-    GP_OUT_COUNT = 16, /* may be the word of a count that gp_check_count took */
-    GP_REBUILT = 32,   /* may write a structure's buffer, which is otherwise only to be read */
+    GP_IN_PLACE = 8,   /* may coincide with another view that also has this flag */
+    GP_OUT_COUNT = 16, /* may coincide with the word of a count given to gp_check_count */
+    GP_REBUILT = 32,   /* may write a structure's buffer, which is otherwise read-only */
     GP_OUTPUT = GP_WRITE | GP_OPTIONAL
 };
 
-/* The size of a buffer of the caller's that may be read now, or 0 after failing the call. */
+/* Checks that the caller's buffer may be read now. Returns its size, or 0 on failure. */
 uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer);
 
-/* Checks a view of the caller's, also for overlap with those checked before. A view of no items
- * may be absent even without GP_OPTIONAL. */
+/* Checks one of the caller's views, including for overlap with the views checked before it. A view
+ * of no items may be absent even without GP_OPTIONAL. */
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags);
 
-/* Fails the call if every GP_OUTPUT so far was absent. The message lists them. */
+/* Fails the call if all the views checked as GP_OUTPUT were absent. The message lists them. */
 void gp_require_an_output(gp_call *call);
 
-/* Checks a count of the caller's. One on the GPU is latched: see gp_latch_count. */
+/* Checks one of the caller's counts. A count on the GPU is latched: see gp_latch_count. */
 gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
 
-/* Lists a pass that clamps the word to `max`, raising the fault if it must, keeps the result and
- * writes the indirect dispatches of later passes. The last 8 latched counts stay valid. */
+/* Lists a pass that reads a count from `word`, clamps it to `max`, and keeps it in a latch. The
+ * pass raises a fault if it had to clamp, and writes the indirect dispatches of later passes.
+ * Latches are reused, so only the last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
 /* ---- Memory ---- */
 
-/* Packed items at a byte offset. Fails the call with GPUPRIM_ERROR_LIMIT if larger than a block. */
+/* A view of packed items at a byte offset. Fails with GPUPRIM_ERROR_LIMIT if it exceeds a block. */
 gp_view gp_packed_view(gp_call *call, uint32_t buffer, uint64_t offset, uint64_t items,
                        size_t item_size);
 
-/* Packed, 256-aligned, full of junk, and valid until gp_end or a rewind. Fails the call with
- * GPUPRIM_ERROR_LIMIT if it is larger than a block. */
+/* Takes temporary memory, which is packed, 256-aligned, uninitialised, and valid until gp_end or a
+ * rewind. Fails the call with GPUPRIM_ERROR_LIMIT if it is larger than a storage block. */
 gp_view gp_scratch(gp_call *call, uint64_t items, size_t item_size);
 
 /* Scratch is a stack: a rewind lets later passes reuse what was taken since the mark. */
 uint64_t gp_scratch_mark(const gp_call *call);
 void gp_scratch_rewind(gp_call *call, uint64_t mark);
 
-/* Lists a packed copy of the view into memory that is fast to read at random, but can be lost. A
- * call has one such copy at a time. After the passes that read it, list them again on the view
- * itself, with the count from gp_if_copy_lost. That is `count` if the copy was lost, and else 0. */
+/* Lists a packed copy of the view into sparse memory, which is fast to read at random but can be
+ * lost. A call has one such copy at a time. To recover from a loss, list the passes that read the
+ * copy a second time, on the original view and with the count from gp_if_copy_lost. That count is
+ * `count` if the copy was lost, and otherwise 0. */
 gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count);
 gp_count gp_if_copy_lost(gp_call *call, gp_count count);
 
-/* Words of the control buffer that are zero until this call's passes write them, at no extra
- * dispatch. Meant for tile state and counters, up to some thousands. Returns the index of the first
- * for gp_zeroed(i) in GLSL. */
+/* Takes words of the control buffer that start as zeros, with no dispatch to clear them. They suit
+ * tile state and counters, up to some thousands of words. Returns the index of the first word,
+ * which a kernel takes as a `zeroed` param and uses in gp_zeroed(i). */
 uint32_t gp_zeroed(gp_call *call, uint32_t words);
 
 /* ---- Passes ---- */
@@ -135,14 +137,14 @@ uint32_t gp_zeroed(gp_call *call, uint32_t words);
 /* `pass` is the head of a struct from GP_PASS. */
 void gp_run(gp_call *call, const gp_pass *pass);
 
-/* Lets the next pass run beside the last one, which saves most of a dispatch's cost. Neither may
- * touch a word that the other writes. The tests allow it only to the pairs that they list. */
+/* Lets the next pass overlap the previous one, which saves most of a dispatch's cost. Neither may
+ * touch a word that the other writes. The tests keep a list of the pairs that may overlap. */
 void gp_skip_barrier(gp_call *call);
 
 /* Sets every word of the first `count` items to `value`. */
 void gp_fill(gp_call *call, gp_view view, gp_count count, uint32_t value);
 
-/* The same with value + i * step for item i. */
+/* Like gp_fill, but item i gets value + i * step. */
 void gp_fill_rising(gp_call *call, gp_view view, gp_count count, uint32_t value, uint32_t step);
 
 /* Copies the first `count` items between views of one item size. */
@@ -150,13 +152,14 @@ void gp_copy(gp_call *call, gp_view from, gp_view to, gp_count count);
 
 /* ---- Choices that prepare mode must foresee ---- */
 
-/* Whether *size is at most the limit. Use it for each `if` by which a count chooses kernels. When
- * preparing for a larger size, the core lists the call again, and this then lowers *size to the
- * limit and says yes. So the smaller counts of later calls find their kernels and memory ready. */
+/* Whether *size is at most `limit`. Use it in every `if` where a count decides which kernels run.
+ * In prepare mode, if *size is larger, the call is listed once more, and this time the function
+ * lowers *size to `limit` and returns true. That way, later calls with smaller counts find their
+ * kernels and memory ready. */
 bool gp_is_within(gp_call *call, uint32_t *size, uint32_t limit);
 
-/* The same for a choice that no size makes. It is false, but a prepared call is also listed with it
- * true. Within one listing, choices with the same `id` get the same answer. */
+/* The same for a choice that does not depend on a size. Returns false, but prepare mode lists the
+ * call again with the answer true. Within a listing, one `id` always gets one answer. */
 bool gp_foresees(gp_call *call, uint64_t id);
 
 #endif

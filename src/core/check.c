@@ -5,7 +5,7 @@
 
 typedef unsigned long long wide;
 
-/* Marks the word of a count among the checked views. */
+/* A flag for a checked view that is the word of a GPU count. */
 enum {
     IS_COUNT = 1 << 16
 };
@@ -63,7 +63,8 @@ static uint32_t gcd(uint32_t a, uint32_t b) {
     return a;
 }
 
-/* Exact. The pattern of two strided views repeats, so one period of `a` within `b` settles it. */
+/* An exact test, so interleaved views do not count as overlapping. The pattern of two strided views
+ * repeats, so it is enough to test the items of `a` for one period, starting where `b` does. */
 static bool views_overlap(gp_view a, gp_view b) {
     if (a.buffer != b.buffer || a.items == 0 || b.items == 0) {
         return false;
@@ -156,7 +157,7 @@ static void check_extent(gp_call *call, const char *field, gp_view view, uint64_
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags) {
     if (!gp_ok(call) || (view.buffer == 0 && (flags & GP_OPTIONAL))) {
-        check_overlap(call, (gp_checked_view){field, {0}, flags}); /* which notes it as absent */
+        check_overlap(call, (gp_checked_view){field, {0}, flags}); /* for gp_require_an_output */
         return (gp_view){0};
     }
     if (view.buffer == 0 && items == 0) {

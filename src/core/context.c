@@ -1,4 +1,4 @@
-/* A context's lifetime, and the end of its objects'. */
+/* Creating and destroying a context, and destroying its objects. */
 #include "core/context.h"
 
 #include "gl/staging.h"
@@ -20,7 +20,7 @@ uint32_t gpuprim_version(void) {
     return GPUPRIM_VERSION;
 }
 
-/* Of a descriptor from other headers only out_message is read, which every version has there. */
+/* Another version's descriptor may differ, so this reads only out_message, which never moves. */
 static gpuprim_status refuse_version(const gpuprim_context_desc *desc, uint32_t version) {
     gpuprim_message message;
     (void)snprintf(message.text, sizeof message.text,
@@ -98,7 +98,7 @@ void gp_object_destroy(gpuprim_context *gp, const char *call_name, void *handle)
         return;
     }
     gp_object_mark_destroyed(object);
-    gp_call *call = gp_begin(object->owner, call_name); /* which frees it */
+    gp_call *call = gp_begin(object->owner, call_name); /* this frees the marked object */
     if (call) {
         (void)gp_end(call);
     }

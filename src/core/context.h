@@ -1,4 +1,4 @@
-/* The context and the call under way. Primitives do without this file: see call.h. */
+/* The structs of the context and its current call. Primitives need only call.h, not this file. */
 #ifndef GPUPRIM_CORE_CONTEXT_H
 #define GPUPRIM_CORE_CONTEXT_H
 
@@ -34,7 +34,7 @@ struct gp_call {
     uint64_t scratch_peak;
     uint64_t sparse_peak;
     uint32_t zeroed_words;
-    uint32_t zeroed_peak; /* of all the listings */
+    uint32_t zeroed_peak; /* the largest zeroed_words of all the listings */
 };
 
 struct gpuprim_context {
@@ -55,7 +55,7 @@ struct gpuprim_context {
     gpuprim_ticket fault_ticket;
     uint32_t known_faults;
 
-    uint64_t build_count; /* of all its structures */
+    uint64_t build_count; /* builds of all structures so far: the source of their serials */
     gp_list objects;      /* of gp_object * */
     bool has_destroyed_objects;
     gp_list module_texts; /* of char *: what gpuprim_glsl gave out */
@@ -67,11 +67,11 @@ bool gp_refuse_inner_call(gpuprim_context *gp, const char *name);
 /* device.c: opens the driver, and chooses the limits, the path and the tuning. */
 void gp_open_device(gp_call *call, const gpuprim_context_desc *desc);
 
-/* object.c: the first is for the start of a call, and the second for the end of the context. */
+/* object.c: the first runs when a call starts, and the second when the context is destroyed. */
 void gp_free_destroyed_objects(gpuprim_context *gp);
 void gp_free_all_objects(gpuprim_context *gp, bool is_current);
 
-/* object.c: gp_object_create outside a call, and the mark that has the next call free an object. */
+/* object.c: gp_object_create without a call; and marking an object for the next call to free. */
 void *gp_object_add(gpuprim_context *gp, size_t size);
 void gp_object_mark_destroyed(gp_object *object);
 
@@ -81,7 +81,7 @@ bool gp_is_private(const gpuprim_context *gp, uint32_t buffer);
 /* owner.c: fails the call if the host may not use the buffer in the ways that `flags` name. */
 void gp_check_owner(gp_call *call, const char *field, uint32_t buffer, unsigned flags);
 
-/* check.c: makes the next checks forget the views so far. */
+/* check.c: forgets the views checked so far, so that later views may overlap them. */
 void gp_forget_views(gp_call *call);
 
 /* pass.c: a new launch with its groups set for `count`, or null after failing the call. */
@@ -90,20 +90,19 @@ gp_launch *gp_add_launch(gp_call *call, gp_count count, uint32_t tile, uint32_t 
 /* pass.c: binds the view, and gives its first word and its stride in words within the binding. */
 void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t address[2]);
 
-/* count.c: fills the places that gp_latch_count kept among the launches. */
+/* count.c: makes the passes that latch counts, in the launches that gp_latch_count reserved. */
 void gp_finish_latches(gp_call *call);
 
-/* sparse.c: lists a pass for each object that gp_watch took. */
+/* sparse.c: lists a pass that checks the tag of each object given to gp_watch. */
 void gp_check_watched(gp_call *call);
 
-/* sparse.c: faults have reached the CPU. After a loss of memory, nothing more is made sparse. */
+/* sparse.c: records faults read from the GPU. After a loss of memory, no new buffer is sparse. */
 void gp_note_faults(gpuprim_context *gp, uint32_t faults);
 
-/* receipt.c: follows the launches of a call, which may have asked for a receipt. */
+/* receipt.c: after a call's launches, starts the download of its receipt, if it asked for one. */
 void gp_receipt_request(gp_call *call);
 
-/* execute.c: finishes the kernels of the passes listed so far, reserves their memory, and runs
- * them. */
+/* execute.c: waits for the listed passes to compile, reserves their memory, and runs them. */
 void gp_flush(gp_call *call);
 
 #endif

@@ -1,5 +1,6 @@
-/* Each call takes the next words of the pool. When it runs out, the zeros behind it are copied over
- * it. Unlike a kernel, a copy cannot be dropped by conditional rendering. */
+/* Each call takes its zeroed words from the next unused part of a pool. When the pool runs out, it
+ * is cleared by a buffer copy from the zeros that follow it. A kernel would not do, because
+ * conditional rendering can drop a dispatch, but not a copy. */
 #include "core/control.h"
 
 #include "core/context.h"
@@ -9,8 +10,8 @@
 
 enum {
     HEADER_WORDS = GP_CONTROL_HEADER_WORDS,
-    LEAST_POOL_WORDS = 1 << 18, /* so that a copy serves many calls */
-    LINE_WORDS = 32             /* calls share no cache line */
+    LEAST_POOL_WORDS = 1 << 18, /* so that one clearing serves many calls */
+    LINE_WORDS = 32             /* a cache line, so that no two calls share one */
 };
 
 static gp_range words_of(uint32_t buffer, uint32_t first, uint32_t count) {

@@ -7,8 +7,8 @@
 #include "gl/memory.h"
 #include "shaders/core/control.h"
 
-/* In a range, stands for the buffer until gp_control_settle. Size 0 then means all that kernels
- * use. */
+/* Stands for the control buffer in a gp_range, until gp_control_settle puts in the real name. A
+ * size of 0 in such a range means the header and the whole pool. */
 #define GP_CONTROL_BUFFER 0xFFFFFFFEu
 
 typedef struct gp_control {
@@ -20,13 +20,13 @@ typedef struct gp_control {
 
 /* ---- Its memory ---- */
 
-/* Each may replace the buffer, and keeps the faults. The first makes room for the call's zeroed
- * words; the second gives the pool its least size. */
+/* gp_control_reserve makes room for the call's zeroed words, and gp_control_shrink gives the pool
+ * its minimum size. Both may replace the buffer, but they keep the faults. */
 void gp_control_reserve(gp_call *call);
 void gp_control_shrink(gp_call *call);
 void gp_control_free(gpuprim_context *gp);
 
-/* Bytes beyond the least size. */
+/* How many bytes the buffer has beyond its minimum size. */
 uint64_t gp_control_growth(const gpuprim_context *gp);
 
 /* ---- Latches ---- */
@@ -35,17 +35,17 @@ uint64_t gp_control_growth(const gpuprim_context *gp);
 typedef struct gp_latch {
     gp_view word;
     gp_count count;
-    uint32_t launch; /* the index that is kept for that pass */
+    uint32_t launch; /* the index of the launch that is reserved for that pass */
     uint32_t dispatch_count;
     struct {
         uint32_t tile, max_groups;
     } dispatches[GP_MAX_DISPATCHES];
 } gp_latch;
 
-/* Takes the oldest of the buffer's latches again once all are in use. */
+/* Takes a latch for the count. Once all the latches are in use, the oldest is reused. */
 gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_t launch);
 
-/* Where the count's latch will have written this dispatch. Absent if it has no room left. */
+/* The range where the latching pass will write this dispatch. Absent if the latch is full. */
 gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups);
 
 /* The count as a uniform block. */
@@ -54,8 +54,8 @@ gp_range gp_control_count_block(gp_count count);
 /* ---- Running a call ---- */
 
 typedef struct gp_turn {
-    uint32_t number;       /* even, and another for each call that runs */
-    uint32_t first_zeroed; /* in the pool */
+    uint32_t number;       /* even, and different for each call that runs */
+    uint32_t first_zeroed; /* where the call's zeroed words start in the pool */
 } gp_turn;
 
 gp_turn gp_control_take_turn(gp_call *call);
@@ -65,11 +65,11 @@ gp_range gp_control_settle(const gpuprim_context *gp, gp_range range);
 
 gp_range gp_control_words(const gpuprim_context *gp, uint32_t first, uint32_t count);
 
-/* Sets the first `size` bytes of a buffer to one of the constant words. */
+/* Fills the first `size` bytes of a buffer with one of the control buffer's constant words. */
 void gp_control_spread(const gpuprim_context *gp, uint32_t word, uint32_t buffer, uint64_t size);
 void gp_control_clear(const gpuprim_context *gp, uint32_t word);
 
-/* These two block, and give 0 after failing the call. */
+/* These two wait for the GPU. They return 0 if the call has failed. */
 uint32_t gp_control_read(gp_call *call, uint32_t word);
 bool gp_control_wants_more(gp_call *call);
 

@@ -1,5 +1,5 @@
-/* The pass that latches a GPU count. It also writes the indirect dispatches of the passes after it,
- * so it is made last, once those are known, in a place that was kept for it. */
+/* The pass that latches a GPU count. It also writes the indirect dispatches of later passes, which
+ * are known only when the call ends. So it is made then, in a launch that was reserved for it. */
 #include "core/context.h"
 
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {

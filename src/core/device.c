@@ -1,4 +1,4 @@
-/* What the library makes of a driver: the limits in force, the path, and the tuning. */
+/* Chooses the limits, the path (tuned or portable) and the tuning for a driver. */
 #include "core/context.h"
 
 #include "gl/staging.h"
@@ -10,7 +10,7 @@ enum {
     MAX_GROUP_COUNT = 65535,
     MAX_ALIGNMENT = 256,
     EMULATED_LANES = 32,
-    /* Where GL does not tell, as under Zink: too many groups cost less than too few. */
+    /* Assumed if GL gives no number, as under Zink: too many groups cost less than too few. */
     MANY_PROCESSORS = 132
 };
 
@@ -86,8 +86,7 @@ static void take_path(gpuprim_context *gp, bool tuned, uint32_t lanes,
     *device = (gp_device){tuned, lanes, device->limits, choose_tuning(has, &device->limits, khr)};
     const bool sparse_pays =
         quirks.reads_sparse_faster && has->sparse_buffers && !desc->no_sparse_buffers;
-    /* llvmpipe keeps its copies for random reads, in ordinary memory, so that the tests reach them.
-     */
+    /* llvmpipe still copies before random reads, to ordinary memory, so that tests cover it. */
     if (!sparse_pays && has->gpu != GP_GPU_LLVMPIPE) {
         device->tuning.sparse_above = device->tuning.copied_reads_from = 0;
     }
@@ -106,7 +105,7 @@ static uint32_t probe_subgroups(gp_call *call) {
     GP_RUN(call, core_probe, .name = "probe");
     gp_flush(call);
     if (error->status == GPUPRIM_ERROR_COMPILE) {
-        /* A driver that lists an extension and then refuses it can still take the portable path. */
+        /* If a driver lists an extension but cannot compile it, the portable path still works. */
         error->status = GPUPRIM_OK;
         error->message[0] = '\0';
     }
@@ -115,9 +114,9 @@ static uint32_t probe_subgroups(gp_call *call) {
     return width;
 }
 
-/* Whether every kernel will get the subgroups that the probe gets. KHR_shader_subgroup promises one
- * width, though Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
- * largest, and Mesa's radeonsi often takes half of it. */
+/* Whether every kernel will get the same subgroup width as the probe. KHR_shader_subgroup promises
+ * one width, but Intel's compilers choose one for each shader. ARB_shader_ballot promises only a
+ * maximum width, and Mesa's radeonsi often uses half of it. */
 static bool keeps_probed_width(const gp_capabilities *has) {
     const gp_quirks quirks = gp_quirks_of(has, has->khr_subgroups);
     return has->khr_subgroups ? !quirks.varies_khr_width

@@ -5,8 +5,8 @@
 
 typedef gp_storage allocator(gp_driver *driver, uint64_t size, const char *label);
 
-/* The old buffer goes first, so that the two need not fit together. Regrowth takes one part in
- * `slack_share` more, so that a count that creeps up does not allocate every frame. */
+/* Frees the old buffer first, so that both need not fit at once. A buffer that grows again gets
+ * size / slack_share extra, so that a slowly rising count does not allocate every frame. */
 static void grow(gp_call *call, gp_storage *storage, uint64_t size, uint32_t slack_share,
                  allocator *allocate, const char *label) {
     if (size > storage->size && gp_ok(call)) {
@@ -23,7 +23,7 @@ static void reserve_memory(gp_call *call) {
     gp_control_reserve(call);
 }
 
-/* Reserving can change these buffers' names, so until then a range has a stand-in. */
+/* Reserving memory can replace these buffers, so until now a range has a stand-in name. */
 static void settle(const gpuprim_context *gp, gp_range *range) {
     if (range->buffer == GP_SCRATCH_BUFFER) {
         range->buffer = gp->scratch.buffer;
@@ -104,7 +104,7 @@ gpuprim_status gp_end(gp_call *call) {
 }
 
 gpuprim_status gp_end_and_wait(gp_call *call, bool *out_more) {
-    /* Now, while a failure has written nothing. */
+    /* Reserve the download's buffer first, so that running out of memory writes nothing. */
     gp_staging_reserve(call->gp->driver, sizeof(uint32_t));
     gp_flush(call);
     *out_more = gp_ok(call) && !call->gp->preparing && gp_control_wants_more(call);

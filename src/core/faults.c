@@ -1,4 +1,4 @@
-/* Faults: what only the GPU can see. */
+/* Faults: the errors that only the GPU can detect. */
 #include "core/context.h"
 
 #include "gl/staging.h"

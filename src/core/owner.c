@@ -1,5 +1,5 @@
-/* Which buffers are the library's. GL reuses names, so one that the host has deleted may since have
- * become one of them. */
+/* Keeps the host from passing in the library's own buffers. That can happen by accident: GL reuses
+ * names, so a name that the host has deleted may now belong to one of the library's buffers. */
 #include "core/context.h"
 
 bool gp_is_private(const gpuprim_context *gp, uint32_t buffer) {

@@ -1,7 +1,7 @@
 /* Turns a gp_pass into a launch: its program, bindings, arguments and groups. */
 #include "core/context.h"
 
-/* As in shaders/core/count.comp. */
+/* Spreads the groups over three axes, each within `limit`, as shaders/core/count.comp does. */
 static void fold_groups(uint32_t groups, uint32_t limit, uint32_t axes[3]) {
     uint32_t rows = gp_ceil_div(groups, limit);
     axes[2] = gp_ceil_div(rows, limit);
@@ -32,7 +32,7 @@ gp_launch *gp_add_launch(gp_call *call, gp_count count, uint32_t tile, uint32_t 
 void gp_bind_view(const gp_call *call, gp_view view, gp_range *range, uint32_t address[2]) {
     address[1] = view.stride / 4;
     if (view.items == 0) {
-        /* GL has no empty range, and the kernel touches no item. */
+        /* GL cannot bind an empty range. Any buffer will do, since the kernel touches no item. */
         *range = (gp_range){.buffer = GP_CONTROL_BUFFER, .size = 16};
         return;
     }
@@ -46,8 +46,8 @@ static const void *member_of(const gp_pass *pass, const gp_field *field) {
     return (const char *)pass + field->offset;
 }
 
-/* Gives the blocks that are present their bindings, and the params their words. Returns how many
- * bindings that takes. */
+/* Assigns a binding to each block that is present, and argument words to each param. Also records
+ * the options. Returns the number of bindings used. */
 static uint32_t place_fields(const gp_pass *pass, gp_setting *setting) {
     uint16_t bindings = 0;
     size_t word = GP_ARG_PARAMS;
@@ -68,7 +68,8 @@ static uint32_t place_fields(const gp_pass *pass, gp_setting *setting) {
     return bindings;
 }
 
-/* Vector accesses need an aligned view, and a second block. The first to be declared get those. */
+/* Vector accesses need an aligned view and a second GLSL block on the same binding. A kernel has
+ * only so many blocks, so the spare ones go to the fields that are declared first. */
 static void add_vector_blocks(const gp_pass *pass, gp_setting *setting, uint32_t spare_blocks) {
     for (const gp_field *field = pass->kernel->fields; field->name; field++, setting++) {
         const uint32_t width = 4 * gp_vector_words(field, setting->value);

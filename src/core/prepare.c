@@ -1,5 +1,5 @@
-/* Prepare mode. A call is listed as usual, and then again for each way that smaller counts would
- * take. execute.c reserves the memory that the largest listing needs, and launches no work. */
+/* Prepare mode. A call is listed as usual, and then again for each branch that a smaller count
+ * would take. execute.c reserves memory for the largest listing, and launches no work. */
 #include "core/context.h"
 
 #include <time.h>
@@ -31,8 +31,8 @@ gpuprim_status gpuprim_set_background_prepare_mode(gpuprim_context *gp, bool ena
     return set_mode(gp, name, enabled, true);
 }
 
-/* Even with threads, NVIDIA leaves the last stage of a compile to the caller. So a poll takes no
- * further kernel after this long. */
+/* Even with compiler threads, NVIDIA runs the last stage of a compile on the calling thread. So a
+ * poll stops finishing kernels once it has run for this long. */
 #define POLL_CLOCKS (CLOCKS_PER_SEC / 200)
 
 gpuprim_status gpuprim_prepare_poll(gpuprim_context *gp, uint32_t *out_kernels_left) {
@@ -87,7 +87,7 @@ bool gp_is_within(gp_call *call, uint32_t *size, uint32_t limit) {
     return *size <= limit;
 }
 
-/* A prepared launch only names a program, and most listings name the same ones. */
+/* In prepare mode only a launch's program matters, and most listings repeat the same programs. */
 static void drop_repeated_programs(gp_call *call) {
     gp_launch *launches = call->launches.items;
     uint32_t kept = 0;
@@ -103,8 +103,8 @@ static void drop_repeated_programs(gp_call *call) {
     call->launches.count = kept;
 }
 
-/* Goes through the combinations of answers as one counts in binary: the last "no" becomes a "yes",
- * and the choices after it are forgotten, since the next listing may meet others there. */
+/* Steps through all combinations of answers like a binary counter: the last "no" becomes a "yes".
+ * The choices after it are forgotten, since the next listing may meet different ones. */
 bool gp_list_again(gp_call *call) {
     choice *choices = call->choices.items;
     while (call->choices.count > 0 && choices[call->choices.count - 1].answer) {
@@ -117,7 +117,7 @@ bool gp_list_again(gp_call *call) {
     gp_finish_latches(call);
     drop_repeated_programs(call);
     gp_forget_views(call);
-    call->buffers.count = 0; /* a build may have replaced one */
+    call->buffers.count = 0; /* a build may have replaced one of the checked buffers */
     call->scratch_top = 0;
     call->zeroed_words = 0;
     return true;

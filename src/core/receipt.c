@@ -1,6 +1,5 @@
-/* A receipt is a download of the word in which a kernel notes its call's turn. Its ticket stays in
- * flight until the next is asked for, so that it keeps its staging buffer and never allocates
- * again. */
+/* A receipt is a download of the word where a kernel writes its call's turn number. The ticket is
+ * held until the next receipt is requested, so that its staging buffer is allocated only once. */
 #include "core/context.h"
 
 #include "gl/staging.h"
@@ -32,7 +31,7 @@ void gp_receipt_request(gp_call *call) {
     gp_range word = gp_control_words(gp, GP_CONTROL_MORE, 1);
     receipt->ticket = gp_download_request(gp->driver, word.buffer, word.offset, word.size);
     if (gp->error.status == GPUPRIM_ERROR_MEMORY) {
-        gp->error.status = GPUPRIM_OK; /* the call has run, and merely goes unconfirmed */
+        gp->error.status = GPUPRIM_OK; /* the call has run; it only lacks a receipt */
     }
     receipt->turn = gp->control.turn;
     receipt->awaited = receipt->ticket != 0 && !gp->preparing;

@@ -1,6 +1,6 @@
-/* Memory that can be lost. NVIDIA's driver has been seen to take all the pages of a sparse buffer
- * away, with no error; writes then vanish, and reads give zeros. So each sparse buffer holds a tag,
- * and a call looks for that after its other passes, which finds a loss at any time before. */
+/* Memory that can be lost. NVIDIA's driver has been seen to take away all the pages of a sparse
+ * buffer, with no error; writes then vanish, and reads give zeros. So each sparse buffer holds a
+ * tag. A call checks the tag after its other passes, and so notices a loss at any earlier time. */
 #include "core/context.h"
 
 enum {

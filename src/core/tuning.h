@@ -1,33 +1,33 @@
-/* Every size that depends on the GPU rather than on the algorithm. Kernels receive them as options,
- * so C and GLSL cannot disagree. How a driver behaves is in another table, gl/quirks.h. */
+/* Every size that depends on the GPU rather than on the algorithm. Kernels get them from C, so C
+ * and GLSL cannot disagree. Differences in how drivers behave are in gl/quirks.h. */
 #ifndef GPUPRIM_CORE_TUNING_H
 #define GPUPRIM_CORE_TUNING_H
 
 #include <stdint.h>
 
 /* X(name, on an unknown GPU, on NVIDIA, on llvmpipe). The first column must fit 32 KiB of shared
- * memory; it also serves when the limits or the path rule out a GPU's own column. `processors` is
- * the card's number of them. llvmpipe's sizes are small, so that tests reach every algorithm. */
+ * memory; it is also used when the limits or the path rule out a GPU's own column. `processors` is
+ * how many the card has. llvmpipe's sizes are small, so that tests reach every algorithm. */
 #define GP_TUNING_TABLE(X)                                                                         \
     /* Work groups of 256 that fill the GPU, for kernels that stride over their input. */          \
     X(resident_groups, 512, 8 * processors, 16)                                                    \
-    /* With a GPU count, launching this many groups for nothing beats an indirect dispatch. */     \
+    /* Under a GPU count, up to this many idle groups cost less than an indirect dispatch. */      \
     X(direct_groups, 256, 4096, 4)                                                                 \
-    /* A BVH or a ray tree of more bytes is a sparse buffer; none is if 0. See gl/sparse.c. */     \
+    /* A BVH or ray tree of more bytes gets a sparse buffer (gl/sparse.c). 0 means never. */       \
     X(sparse_above, 0, 1 << 27, 0)                                                                 \
-    /* An array of this many bytes is copied to one before many random reads; none is if 0. */     \
+    /* From this many bytes, an array read at random may get a sparse copy. 0 means never. */      \
     X(copied_reads_from, 0, 160 << 20, 1 << 17)                                                    \
     /* Bytes that can be reached at random without a steep cost: see geometry/batch.c. */          \
     X(window_size, 1 << 28, 1 << 28, 1 << 17)                                                      \
                                                                                                    \
-    /* How often a look-back reads a silent tile's state before it totals that tile itself. */     \
+    /* How many times a look-back polls an unfinished tile before totalling that tile itself. */   \
     X(look_back_spins, 1024, 4096, 64)                                                             \
     X(reduce_threads, 256, 512, 64)                                                                \
     X(reduce_groups, 512, 2 * processors, 16)                                                      \
-    /* Scans and compactions: a tile's threads, and the quads of items for each, at most 8. */     \
+    /* Scans and compactions: threads in a tile, and quads for each thread (at most 8). */         \
     X(scan_threads, 256, 512, 128)                                                                 \
     X(scan_rows, 4, 4, 2)                                                                          \
-    /* A reduction of segments: a tile's threads, and the words for each. */                       \
+    /* Reducing segments: threads in a tile, and words for each thread. */                         \
     X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
@@ -37,11 +37,11 @@
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
                                                                                                    \
-    /* Sorting by counting: threads (up to the tile squared), the tile, and the most key words. */ \
+    /* Sorting by counting: threads (at most tile squared), keys in a tile, most key words. */     \
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_tile, 64, 64, 16)                                                                 \
     X(sort_small_words, 4096, 16384, 512)                                                          \
-    /* Radix sort, by size: the most keys, a tile's threads if not 256, and the keys for each. */  \
+    /* Radix sort, by size class: most keys, threads in a tile (else 256), keys per thread. */     \
     X(sort_light_limit, 0, 2500 * processors, 1 << 15)                                             \
     X(sort_light_rows, 4, 5, 4)                                                                    \
     X(sort_medium_limit, 1 << 18, 8192 * processors, 1 << 21)                                      \
@@ -52,7 +52,7 @@
     X(sort_large_wide_rows, 12, 20, 8) /* for keys of two words */                                 \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
-    /* Tiles whose state a radix tile reads at once. */                                            \
+    /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \
     X(sort_reads_ahead, 4, 6, 2)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \
     X(network_tile_bits, 12, 13, 10)                                                               \
@@ -64,17 +64,17 @@
     X(far_query_groups, 512, 4 * processors, 0) /* 0: no limit, as llvmpipe cuts long loops */     \
     X(point_tree_tile, 2048, 2048, 1024)                                                           \
     X(rays_per_thread, 8, 8, 2)                                                                    \
-    /* Rays may be sorted first, from this many and a tree of this many bytes. */                  \
+    /* Rays may be sorted first if there are this many, and the tree has this many bytes. */       \
     X(ordered_rays_from, 1 << 18, 1 << 19, 1 << 14)                                                \
     X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
                                                                                                    \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \
     X(bfs_batch, 4, 4, 2)                /* edges that an invocation has in flight */              \
-    X(bfs_groups, 64, processors, 4)     /* that share a large frontier */                         \
+    X(bfs_groups, 64, processors, 4)     /* groups that share a large frontier */                  \
     X(bfs_group_queue, 1024, 2048, 2048) /* the largest frontier that one group runs alone */      \
-    X(bfs_small_levels, 512, 4096, 32)   /* and for how many levels in one dispatch */
+    X(bfs_small_levels, 512, 4096, 32)   /* the most levels that it runs in one dispatch */
 
-/* X(name, its most) where a work group may have only 256 invocations, as on some phones. */
+/* X(name, maximum) for devices that allow only 256 invocations in a group, like some phones. */
 #define GP_TUNING_FOR_FEW_INVOCATIONS(X)                                                           \
     X(sort_small_threads, 256)                                                                     \
     X(sort_offset_threads, 256)                                                                    \

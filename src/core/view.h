@@ -25,8 +25,8 @@ static inline bool gp_same_place(gp_view a, gp_view b) {
 /* `items` items of `view`, from `first` on. */
 gp_view gp_slice(gp_view view, uint32_t first, uint32_t items);
 
-/* All the bytes that the view spans, as packed items of `size`, which must divide the view's item
- * size and stride. A kernel then gets the stride as a param, and not as a new variant. */
+/* Reinterprets all the bytes that the view spans as packed items of `size`, which must divide its
+ * item size and stride. A kernel can then take the stride as a param, which costs no variant. */
 gp_view gp_as_items_of(gp_view view, uint32_t size);
 
 typedef struct gp_count {
@@ -38,7 +38,7 @@ static inline gp_count gp_exactly(uint32_t n) {
     return (gp_count){.max = n};
 }
 
-/* A GPU count that the library's kernels see as 0 unless it is above `floor`, at most 65,535. */
+/* The same GPU count, but kernels see it as 0 unless it is above `floor` (at most 65,535). */
 gp_count gp_if_above(gp_count count, uint32_t floor);
 
 #endif

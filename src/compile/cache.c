@@ -7,11 +7,11 @@
 
 typedef struct entry {
     gp_variant variant;
-    gp_compilation compilation; /* of a finished one, only the program is left */
+    gp_compilation compilation; /* once it is finished, only its program is valid */
     bool finished;
 } entry;
 
-/* A driver with threads gets the text at once, so it compiles a call's kernels side by side. */
+/* A driver with compiler threads starts at once, so that a call's kernels compile in parallel. */
 static uint32_t add_program(gp_cache *cache, const gp_variant *variant) {
     gp_source source = {.error = cache->error};
     gp_write_variant(&source, &cache->target, variant);

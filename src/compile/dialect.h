@@ -14,7 +14,7 @@ typedef struct gp_dialect {
 static inline gp_dialect gp_dialect_of(const gp_capabilities *has) {
     return (gp_dialect){
         .version = has->es ? "#version 320 es\n" : "#version 430\n",
-        /* Mali's compiler is reported to refuse such a block's element as a function's argument. */
+        /* Mali is reported to refuse an element of a readonly block as a function's argument. */
         .readonly = gp_quirks_of(has, false).refuses_readonly_arguments ? "" : "readonly",
     };
 }

@@ -32,7 +32,7 @@ typedef struct gp_field {
 
 typedef struct gp_kernel {
     const char *path;       /* under shaders/ */
-    const gp_field *fields; /* up to a null name */
+    const gp_field *fields; /* ends with a null name */
 } gp_kernel;
 
 #endif

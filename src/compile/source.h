@@ -5,10 +5,10 @@
 
 #include "base/list.h"
 
-/* Start with {.error = error}.
+/* Initialise it with {.error = error}.
  *
- * While `prefix` is set, the text that is added is meant for a host's shader, where every name must
- * start with it. A module's gpm_NAME becomes PREFIX_NAME, and the library's gp_NAME or GP_NAME
+ * While `prefix` is set, added text is meant for a host's shader, where every name must start with
+ * that prefix. So a module's gpm_NAME becomes PREFIX_NAME, and the library's own gp_NAME or GP_NAME
  * becomes PREFIX_impl_NAME. */
 typedef struct gp_source {
     gp_error *error;
@@ -24,12 +24,12 @@ typedef struct gp_source {
 /* Adds generated lines. */
 void gp_source_print(gp_source *source, const char *format, ...) GP_PRINTF(2, 3);
 
-/* Adds whole lines of a file, the first of them its line `first_line`. */
+/* Adds whole lines of a file. `first_line` is the number of the first of them in that file. */
 void gp_source_add(gp_source *source, const char *file, uint32_t first_line, const char *text,
                    size_t size);
 
-/* Adds an embedded file, unless it is there already, and those that it #includes. It leaves out a
- * kernel's declarations, the lines that start with @. */
+/* Adds an embedded file and the files that it #includes, skipping any that were added before.
+ * Leaves out a kernel's declarations, which are the lines that start with @. */
 void gp_source_include(gp_source *source, const char *path);
 
 /* Copies a driver's log, with each position turned into "file:line". */

@@ -92,8 +92,8 @@ static void write_vector_accessors(gp_source *source, const gp_field *block,
     }
 }
 
-/* Reads give 0, and the compiler drops the writes. An atomic compiles only on a word of a buffer.
- */
+/* Reads of an absent @in give 0, and the compiler drops writes to an absent @out. An absent @inout
+ * becomes a spare word of the control buffer, since atomics compile only on buffer words. */
 static void write_absent_block(gp_source *source, const gp_field *block) {
     static const char *const words[] = {[GP_ROLE_IN] = "0u",
                                         [GP_ROLE_OUT] = "gp_nowhere",
@@ -146,7 +146,7 @@ static void write_field(gp_source *source, const gp_field *field, const gp_setti
     }
 }
 
-/* An expression that reads from every block of the kernel. */
+/* Defines an expression that reads every block of the kernel, for GP_KEEP_BINDINGS. */
 static void write_use_of_blocks(gp_source *source, const gp_variant *variant) {
     gp_source_print(source, "#define GP_READ_EVERY_BLOCK 0u");
     const gp_setting *setting = variant->settings;

@@ -19,20 +19,20 @@ typedef struct gp_target {
 
 /* What the text of a variant depends on, for one of the kernel's fields. */
 typedef struct gp_setting {
-    uint32_t value;    /* an option's; or the words in a block's items, 0 if it is absent */
+    uint32_t value;    /* an option's value, or the words in a block's item (0 if absent) */
     uint16_t place;    /* a block's binding, or a param's first word in gp_args */
-    bool packed;       /* the block's stride is a constant */
+    bool packed;       /* the block's stride is its item size, and so a constant */
     bool vector_block; /* a second block sees the binding as vectors */
 } gp_setting;
 
-/* It has no padding, so the cache compares its bytes. */
+/* The cache compares variants byte by byte, so this struct must have no padding. */
 typedef struct gp_variant {
     const gp_kernel *kernel;
     uint32_t threads, tile;
     gp_setting settings[GP_MAX_FIELDS];
 } gp_variant;
 
-/* The words in a vector access to a block with items of that many words; 0 if it has none. */
+/* How many words one vector access to the block moves, or 0 if the block has no such access. */
 static inline uint32_t gp_vector_words(const gp_field *block, uint32_t item_words) {
     if (item_words == 1) {
         return block->qualifiers & GP_QUADS ? 4 : 0;

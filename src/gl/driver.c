@@ -15,12 +15,12 @@ static const char *gl_string(const GladGLContext *gl, GLenum name) {
     return text ? text : "";
 }
 
-/* For a function that it lacks, wglGetProcAddress may also give -1, 1, 2 or 3. */
+/* For a missing function, wglGetProcAddress may return -1, 1, 2 or 3 instead of null. */
 static bool finds(gpuprim_get_proc_address get_proc_address, const char *name) {
     return (uintptr_t)get_proc_address(name) + 1 > 4;
 }
 
-/* Gives the version as glad does: 0 if no context is current. */
+/* Returns the GL version in glad's encoding, or 0 if no context is current. */
 static int load_table(GladGLContext *gl, gpuprim_get_proc_address get_proc_address) {
     gl->GetString = (PFNGLGETSTRINGPROC)get_proc_address("glGetString");
     if (!strstr(gl_string(gl, GL_VERSION), "OpenGL ES")) {
@@ -86,7 +86,7 @@ static bool has_khr_subgroups(const GladGLContext *gl) {
            (gp_gl_uint(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
 }
 
-/* A driver may have the functions, and timestamps of no bits. */
+/* A driver may have the timer functions and still report 0 bits, which means no timestamps. */
 static uint32_t timestamp_bits(const GladGLContext *gl) {
     GLint bits = 0;
     if (gl->VERSION_4_3 || gl->EXT_disjoint_timer_query) {
@@ -116,8 +116,8 @@ static bool is_zink(const char *renderer) {
     return strncmp(renderer, "zink", strlen("zink")) == 0;
 }
 
-/* Zink's vendor is Mesa, and its renderer names the Vulkan device. Mesa's driver over Direct3D
- * names the card too, but has not been tried. */
+/* Under Zink the vendor is Mesa, so the maker comes from the renderer, which names the Vulkan
+ * device. Mesa's driver over Direct3D names the card there too, but has not been tried. */
 static gp_gpu identify(const char *vendor, const char *renderer) {
     const char *maker = is_zink(renderer) ? renderer : vendor;
     return strstr(renderer, "llvmpipe")                                 ? GP_GPU_LLVMPIPE

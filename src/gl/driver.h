@@ -1,5 +1,5 @@
-/* The library's hold on one GL context. The layers above see no GL type: a buffer or a program is
- * its name, as a uint32_t. */
+/* The library's connection to one GL context. The layers above see no GL types: they refer to a
+ * buffer or a program by its GL name, as a uint32_t. */
 #ifndef GPUPRIM_GL_DRIVER_H
 #define GPUPRIM_GL_DRIVER_H
 
@@ -7,7 +7,7 @@
 
 typedef struct gp_driver gp_driver;
 
-/* The least that the kernels need. OpenGL 4.3 promises that much, and OpenGL ES half of it. */
+/* The minimum that the kernels need. OpenGL 4.3 guarantees this much, OpenGL ES only half. */
 enum {
     GP_MIN_INVOCATIONS = 256,
     GP_MIN_SHARED_SIZE = 32768
@@ -36,28 +36,28 @@ typedef struct gp_capabilities {
     bool arb_ballots;   /* ARB_shader_ballot */
     bool query_buffer;
     bool compiler_threads; /* glCompileShader and glLinkProgram return at once */
-    bool sparse_buffers;   /* and a way to ask how much memory is free */
+    bool sparse_buffers;   /* sparse buffers, and a way to ask how much memory is free */
     uint64_t block_size;
     uint32_t block_alignment;
     uint32_t shared_size;
     uint32_t invocations; /* of a work group, along x */
-    uint32_t processors;  /* that run work groups; 0 if the driver does not tell */
+    uint32_t processors;  /* units that run work groups; 0 if the driver does not say */
     uint32_t storage_bindings;
     uint32_t debug_group_depth;
-    uint32_t timestamp_bits; /* they wrap at this many; 0 if there are none */
+    uint32_t timestamp_bits; /* timestamps wrap at this width; 0 if there are none */
 } gp_capabilities;
 
-/* For the current GL context; null after reporting. Later errors go to the same record. */
+/* Opens the current GL context, or reports why not and returns null. Later errors go to `error`. */
 gp_driver *gp_driver_open(gp_error *error, gpuprim_get_proc_address get_proc_address);
 
-/* Unless the GL context is current, its objects are left in it. */
+/* Deletes the driver's GL objects only if the GL context is current. */
 void gp_driver_close(gp_driver *driver, bool is_current);
 
 const gp_capabilities *gp_capabilities_of(const gp_driver *driver);
 
 void gp_driver_wake_compiler_threads(gp_driver *driver);
 
-/* Lets launches leave the program, and the storage and indirect bindings, as they set them. */
+/* With `skips`, launches do not restore the host's program, storage or indirect bindings. */
 void gp_driver_skip_restore(gp_driver *driver, bool skips);
 
 /* Whether the buffer is one that this layer keeps for itself. */

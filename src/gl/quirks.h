@@ -5,9 +5,10 @@
 
 #include "gl/driver.h"
 
-/* X(name, when it holds). `khr` tells that the kernels use KHR_shader_subgroup. */
+/* X(name, when it holds). `khr` is true if the kernels use KHR_shader_subgroup. `known` is true on
+ * the GPUs that the library has been run on. */
 #define GP_QUIRK_TABLE(X)                                                                          \
-    /* Faults to work around. */                                                                   \
+    /* Driver defects to work around. */                                                           \
     X(cuts_long_loops, has->gpu == GP_GPU_LLVMPIPE)            /* lib/opaque.glsl */               \
     X(unrolls_slowly, has->gpu == GP_GPU_LLVMPIPE)             /* lib/kernel.glsl */               \
     X(stamps_time_late, has->gpu == GP_GPU_LLVMPIPE)           /* gl/timers.c */                   \

@@ -12,8 +12,8 @@ typedef struct gp_timer {
     char name[sizeof((gpuprim_timing){0}.name)];
 } gp_timer;
 
-/* llvmpipe runs a dispatch at once but a query only at the next flush, so there the clock is read
- * directly. */
+/* llvmpipe runs a dispatch at once, but a timestamp query only at the next flush. So on llvmpipe,
+ * timers read the GL clock directly instead of using queries. */
 static bool reads_the_clock(const gp_driver *driver) {
     return gp_quirks_of(&driver->has, false).stamps_time_late;
 }
@@ -47,7 +47,7 @@ static void add_time(gp_driver *driver, gp_timer *timer) {
     }
 }
 
-/* Unsigned, since on OpenGL ES NVIDIA answers nothing through the signed functions. */
+/* Uses the unsigned getter, since on OpenGL ES NVIDIA returns nothing through the signed ones. */
 static bool finished(const GladGLContext *gl, const gp_timer *timer) {
     GLuint available = GL_FALSE;
     gl->GetQueryObjectuiv(timer->queries[1], GL_QUERY_RESULT_AVAILABLE, &available);

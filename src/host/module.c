@@ -99,7 +99,7 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
     gp_include_under(source, desc->prefix, gp_module_of(desc->module)->path);
 }
 
-/* The context's copy of the text, which takes it over from the source if it is new. */
+/* Returns the context's copy of the source's text. A new text is moved from the source. */
 static const char *keep_text(gpuprim_context *gp, gp_source *source) {
     char **texts = gp->module_texts.items;
     for (uint32_t i = 0; i < gp->module_texts.count; i++) {

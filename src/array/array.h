@@ -12,7 +12,7 @@ typedef struct gp_operator {
     bool saturate; /* u32 sums stop at 0xFFFFFFFF */
 } gp_operator;
 
-/* Absent if the offsets are. */
+/* There are no segments if `offsets` is absent. */
 typedef struct gp_segments {
     gp_view offsets;
     gp_count count;
@@ -23,7 +23,7 @@ typedef struct gp_reduce_args {
     gp_view values; /* items have as many components as their size says */
     gp_count count;
     gp_segments segments;
-    gp_view out_total;   /* optional with out_indices */
+    gp_view out_total;   /* optional if out_indices is present */
     gp_view out_indices; /* optional */
 } gp_reduce_args;
 
@@ -35,7 +35,7 @@ typedef struct gp_scan_args {
     gp_view values;
     gp_count count;
     gp_segments segments;
-    gp_view out_values; /* one pass if it is not `values`, else two */
+    gp_view out_values; /* may be `values`, but then the scan cannot use look-back */
     gp_view out_total;  /* optional */
 } gp_scan_args;
 
@@ -48,20 +48,20 @@ typedef struct gp_key_order {
     uint32_t bit_count; /* never 0 */
 } gp_key_order;
 
-/* The order of uint keys that are 0 above those bits. */
+/* The ascending order of uint keys that use only their lowest `bits` bits. */
 static inline gp_key_order gp_low_bits(uint32_t bits) {
     return (gp_key_order){.type = GPUPRIM_U32, .bit_count = bits};
 }
 
-/* An output may be its input; otherwise the input is only read. */
+/* An output may be the same view as its input. Otherwise the input is only read. */
 typedef struct gp_sort_args {
     gp_key_order order;
     gp_view keys;
-    gp_view values; /* absent with out_values present: each key's value is its index */
+    gp_view values; /* if absent, out_values gets each key's index in the input */
     gp_count count;
     gp_segments segments;
     bool radix_only;    /* even where counting would be faster */
-    gp_view out_keys;   /* optional with out_values */
+    gp_view out_keys;   /* optional if out_values is present */
     gp_view out_values; /* optional */
 } gp_sort_args;
 

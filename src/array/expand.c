@@ -1,5 +1,5 @@
-/* A scan, then a search from each output: Horn, "Stream Reduction Operations for GPGPU
- * Applications" (2005). */
+/* Scans the counts, then finds each output slot's source by searching the sums: Horn, "Stream
+ * Reduction Operations for GPGPU Applications" (2005). */
 #include "array/steps.h"
 
 enum {

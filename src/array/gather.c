@@ -24,7 +24,7 @@ static bool is_whole_quads(gp_view view) {
     return view.item_size == 16 || (view.item_size % 16 == 0 && view.stride == view.item_size);
 }
 
-/* Completes the pass for those records, and runs it. */
+/* Fills in the fields of the pass that depend on the records, and runs it. */
 static void move(gp_call *call, gp_array_gather_pass pass, gp_view records, gp_count count) {
     if (!gp_ok(call)) {
         return;

@@ -1,4 +1,4 @@
-/* The histogram: which values count, and the line that maps them to bins. */
+/* The histogram. The CPU works out which values count, and the linear map from values to bins. */
 #include "array/steps.h"
 
 #include "shaders/array/histogram.h"
@@ -8,8 +8,8 @@
 
 enum {
     KEYS_A_GROUP = 4096,    /* at least */
-    FLOAT_RANGE_BITS = 112, /* of 128: the rest hold a distance of many bins, and its sign */
-    UNIT = 1 << 16          /* the bounds of integer bins are whole numbers of its inverse */
+    FLOAT_RANGE_BITS = 112, /* of 128 bits; the others hold a signed distance of many bins */
+    UNIT = 1 << 16          /* for integers, the bounds must be multiples of 1 / UNIT */
 };
 
 void gp_shape_key_visits(const gp_call *call, gp_pass *pass) {
@@ -19,7 +19,7 @@ void gp_shape_key_visits(const gp_call *call, gp_pass *pass) {
     pass->max_groups = tuning->histogram_groups;
 }
 
-/* The values that count, as ranks of array/key_order.glsl: none unless first < end. */
+/* The values that are counted, as ranks (array/key_order.glsl). Empty unless first < end. */
 typedef struct ranks {
     int64_t first, end;
 } ranks;
@@ -36,8 +36,8 @@ static int64_t float_rank(float value) {
     return 0x7F800000 + (bits >> 31 ? -magnitude : magnitude);
 }
 
-/* A bound in units of 2^unit, modulo 2^128, from the lowest word up. It has bits below the unit
- * only if it is under 2^-59 of the other bound, and is then rounded up. */
+/* A bound as a 128-bit integer in units of 2^unit, modulo 2^128, lowest word first. It needs
+ * rounding, which is upwards, only if it is smaller than 2^-59 times the other bound. */
 static gp_uvec4 in_units(double bound, int unit) {
     gp_uvec4 words;
     double rest = ceil(ldexp(bound, -unit));
@@ -75,8 +75,8 @@ static ranks map_floats(gp_call *call, gp_array_float_bins_part *part, double lo
     return (ranks){float_rank(first), float_rank(end) + (include_high && end == high)};
 }
 
-/* a * b / divisor: the whole part, then 96 bits after the point, rounded up. The error in a bin's
- * edge is then less than the distance from that edge to any integer that is not on it. */
+/* a * b / divisor in fixed point: the whole part, then 96 bits after the point, rounded up. The
+ * error is too small to move a bin's edge past any integer, so every value finds its exact bin. */
 static gp_uvec4 ratio(uint64_t a, uint32_t b, uint64_t divisor) {
     gp_uvec4 words = {{0}};
     uint64_t rest = 0;
@@ -96,7 +96,7 @@ static bool is_in_units(double bound) {
     return bound >= -0x1p32 && bound <= 0x1p32 && (double)(int64_t)(bound * UNIT) == bound * UNIT;
 }
 
-/* The rank of the least integer that is not below the bound, among those from `least` on. */
+/* The rank of the least integer at or above the bound `units` / UNIT. `least` has rank 0. */
 static int64_t integer_rank(int64_t units, int64_t least) {
     int64_t above = units - least * UNIT;
     int64_t rank = above > 0 ? (above + UNIT - 1) / UNIT : 0;

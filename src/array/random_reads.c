@@ -1,9 +1,9 @@
-/* Where a sparse buffer is faster to read at random than the host's (see gl/sparse.c), a large
- * array is worth copying to one first. */
+/* On some drivers a sparse buffer is faster to read at random than the host's buffer (see
+ * gl/sparse.c). There it can pay to copy a large array to a sparse buffer first. */
 #include "array/steps.h"
 
 enum {
-    BYTES_A_READ = 128 /* copying this much costs less than one slow read loses */
+    BYTES_A_READ = 128 /* copying this many bytes costs less than one slow read wastes */
 };
 
 gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, gp_count reads) {

@@ -1,7 +1,7 @@
 #include "array/steps.h"
 
 enum {
-    MARGIN = 8 /* places of a tile that array/segments/scan_tile.glsl keeps from the items */
+    MARGIN = 8 /* places in a tile that array/segments/scan_tile.glsl needs as padding */
 };
 
 void gp_scan(gp_call *call, const gp_scan_args *args) {

@@ -7,7 +7,7 @@ enum {
     MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
 
-/* Gives the index as words. */
+/* Builds the index, and returns it as a view of single words. */
 static gp_view build_tree(gp_call *call, const gp_array_search_pass *search) {
     const uint32_t max = search->key_count.max;
     gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), search->keys.item_size);

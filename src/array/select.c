@@ -1,13 +1,14 @@
 /* A radix selection: Alabi, Blanchard, Gordon and Steinbach, "Fast K-selection Algorithms for
- * Graphics Processing Units" (2012). Passes find the k-th item's digits from the top, with its
- * index as the last ones, until few more than k items are in the running. Those are then sorted. */
+ * Graphics Processing Units" (2012). Each pass finds one digit of the k-th item, from the top. The
+ * item's index serves as its lowest digits, to break ties. The digits so far set a limit, and once
+ * few more than k items are within that limit, these candidates are gathered and sorted. */
 #include "array/sort/steps.h"
 
 #include "shaders/array/select/state.h"
 
 enum {
-    ITEMS_A_SPARE = 128, /* the candidates may be more than k by one in this many items, */
-    MOST_SPARES = 3072   /* up to what is still quick to sort */
+    ITEMS_A_SPARE = 128, /* one candidate beyond k is allowed for every so many items, */
+    MOST_SPARES = 3072   /* but no more than are quick to sort */
 };
 
 typedef struct selection {
@@ -23,8 +24,8 @@ typedef struct selection {
     gp_view out_keys, out_indices, out_count;
 } selection;
 
-/* Finds the limit's digits in one of its words, from just under `end_bit` until no more than
- * `open_bits` are left. */
+/* Lists the passes that find the digits in one word of the limit: word 0 is the index, and the
+ * key's words follow. They start just below `end_bit`, and stop when at most `open_bits` remain. */
 static void narrow(gp_call *call, const selection *s, gp_uvec3 *known, uint32_t word,
                    uint32_t end_bit, uint32_t open_bits) {
     while (end_bit > open_bits) {
@@ -48,7 +49,7 @@ static void find_limit(gp_call *call, const selection *s) {
     for (uint32_t word = gp_key_size(s->order.type) / 4; word > 0; word--) {
         narrow(call, s, &known, word, 32, 0);
     }
-    /* The k-th item and its ties in so many low bits of the index are no more than the spares. */
+    /* These low bits of the index can stay unknown: they let in at most `spares` extra items. */
     uint32_t open_bits = gp_ceil_log2(s->spares + 2) - 1;
     narrow(call, s, &known, 0, gp_ceil_log2(s->count.max), open_bits);
 }

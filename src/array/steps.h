@@ -18,18 +18,18 @@ gp_array_key_order_part gp_key_order_part(gp_key_order order);
 /* gather.c: gives the size, or 4 after failing the call. */
 size_t gp_check_record_size(gp_call *call, size_t record_size);
 
-/* chain.c: runs a kernel built on lib/device/chain.glsl in one pass or two, and fills that part. */
+/* chain.c: runs a kernel built on lib/device/chain.glsl, in one pass or two. It fills in `part`. */
 typedef struct gp_chain {
-    const char *totals_name; /* of the first pass of two */
+    const char *totals_name; /* the name of the first pass, if there are two */
     uint32_t value_words;
-    bool in_place; /* which rules out look-back, since that may read a tile that is not its own */
+    bool in_place; /* rules out look-back, which may read another tile's input */
     bool in_turn;  /* the kernel defines GP_SCAN_IN_TURN */
 } gp_chain;
 
 void gp_run_chained(gp_call *call, gp_pass *pass, gp_lib_device_chain_part *part, gp_chain chain);
 
-/* compact.c: runs a kernel built on array/compact.glsl. The caller has set the views, the base and
- * the capacity of that part. */
+/* compact.c: runs a kernel built on array/compact.glsl. The caller must have set the views, the
+ * base and the capacity in `compact`. */
 void gp_run_compaction(gp_call *call, gp_pass *pass, gp_array_compact_part *compact,
                        gp_lib_device_chain_part *chain, const char *totals_name);
 
@@ -39,12 +39,12 @@ void gp_shape_key_visits(const gp_call *call, gp_pass *pass);
 /* segments.c */
 gp_segments gp_check_segments(gp_call *call, gpuprim_segments segments);
 
-/* How many results a call gives: one a segment, or one. */
+/* How many results a call gives: one for each segment, or just one if there are no segments. */
 static inline uint32_t gp_result_count(gp_segments segments) {
     return segments.offsets.buffer != 0 ? segments.count.max : 1;
 }
 
-/* Tiles of items and boundaries, in scratch: see array/segments/division.glsl. */
+/* How items and boundaries are split into tiles: see array/segments/division.glsl. */
 typedef struct gp_division {
     gp_array_segments_division_part part;
     gp_count steps;
@@ -54,15 +54,16 @@ static inline uint32_t gp_most_steps(gp_segments segments, gp_count items) {
     return items.max + segments.count.max + 1;
 }
 
-/* `tile` is in steps. The second form runs the caller's kernel, which is built on
- * array/segments/divide.glsl and does more in the same pass. It fills that kernel's two parts. */
+/* Lists the pass that makes a division, in scratch. `tile` is in steps. gp_divide_with runs the
+ * caller's kernel instead, which is built on array/segments/divide.glsl and does extra work in the
+ * same pass; `divide` and `division` point to that kernel's parts, and are filled in. */
 gp_division gp_divide(gp_call *call, gp_segments segments, gp_count items, uint32_t tile);
 gp_division gp_divide_with(gp_call *call, gp_segments segments, gp_count items, uint32_t tile,
                            gp_pass *pass, gp_array_segments_divide_part *divide,
                            gp_array_segments_division_part *division);
 
-/* random_reads.c: lists a copy of the view's items, if `reads` reads at random gain more than it
- * costs. Otherwise the result is absent. gp_copy_to_sparse tells how to use the copy. */
+/* random_reads.c: lists a sparse copy of the view and returns it, if that saves time over `reads`
+ * random reads. Otherwise returns an absent view. gp_copy_to_sparse tells how to use the copy. */
 gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, gp_count reads);
 
 #endif

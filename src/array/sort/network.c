@@ -1,12 +1,13 @@
 /* Two sorting networks: Batcher, "Sorting Networks and Their Applications" (1968), and Dowd, Perl,
- * Rudolph and Saks, "The Periodic Balanced Sorting Network" (1989). Both are sweeps of steps down
- * the bits of the index. A bitonic merge opens with a mirror step; a balanced period is nothing
- * else. shaders/array/sort/network.comp says how one pass covers many steps. */
+ * Rudolph and Saks, "The Periodic Balanced Sorting Network" (1989). Both consist of sweeps, which
+ * take one step for each bit of the index, from high to low. In a bitonic merge only the first step
+ * is a mirror step; in a balanced period all are. shaders/array/sort/network.comp defines the
+ * steps, and explains how one pass covers many of them. */
 #include "array/sort/steps.h"
 
 enum {
     KEYS_A_THREAD = 8,
-    FEWEST_COLUMN_BITS = 4 /* runs of 64 bytes */
+    FEWEST_COLUMN_BITS = 4 /* so that a tile reads at least 64 bytes in a row */
 };
 
 typedef struct network {
@@ -41,7 +42,7 @@ static void run_steps(gp_call *call, const network *net, steps s) {
            .key_order = gp_key_order_part(net->order));
 }
 
-/* One sweep from just under `end_bit`, which is past the tile's bits, down to bit 0. */
+/* One sweep, from just below `end_bit` down to bit 0. `end_bit` must exceed the tile's bits. */
 static void run_sweep(gp_call *call, const network *net, uint32_t end_bit, uint32_t idle_count) {
     uint32_t widest = net->tile_bits - FEWEST_COLUMN_BITS;
     steps s = {.low_bit = end_bit, .starts_merge = true, .sweeps = 1, .idle_count = idle_count};

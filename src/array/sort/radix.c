@@ -1,7 +1,7 @@
 /* A least-significant-digit radix sort. The tuned path follows Adinets and Merrill, "Onesweep: A
  * Faster Least Significant Digit Radix Sort for GPUs" (2022): one histogram of all digits, then one
- * look-back pass for each. The portable path counts and scans before each digit instead, and so
- * do long segments, which would each need a histogram of their own. */
+ * look-back pass for each digit. The portable path counts and scans before each digit instead. So
+ * does the sort of long segments, since Onesweep would need a histogram for every segment. */
 #include "shaders/array/sort/radix.h"
 
 #include "array/sort/steps.h"
@@ -25,8 +25,8 @@ typedef struct plan {
     uint32_t state;     /* zeroed words */
 } plan;
 
-/* Alternates between the output and one copy in scratch, so that the last pass lands in the output.
- * In place, an odd number of passes cannot, and ends in scratch. */
+/* Alternates between the output and one copy in scratch, so that the last pass writes the output.
+ * An in-place sort with an odd number of passes ends in scratch instead, and is copied back. */
 static route plan_route(gp_call *call, const plan *p, gp_view in, gp_view out, uint32_t size) {
     route r = {.from = in, .last = out};
     uint32_t last = (p->passes - 1) % 2;
@@ -46,7 +46,7 @@ static gp_view target_of(const route *r, const plan *p, uint32_t pass) {
     return pass + 1 == p->passes ? r->last : r->to[pass % 2];
 }
 
-/* Whether keys that tie are the same bits. */
+/* Whether keys are single words that compare equal only if all their bits are equal. */
 static bool is_whole_integer(gp_key_order order) {
     return (order.type == GPUPRIM_U32 || order.type == GPUPRIM_I32) && order.bit_count == 32;
 }
@@ -55,7 +55,7 @@ static uint32_t tile_of(gp_radix_shape s) {
     return s.threads * s.rows;
 }
 
-/* A pass past the last digit sorts by that one again, which only moves the keys. */
+/* An extra pass after the last digit sorts by that digit again, which only copies the keys. */
 static uint32_t digit_bit(const plan *p, uint32_t pass) {
     return p->order.first_bit + DIGIT_BITS * gp_min(pass, (p->order.bit_count - 1) / DIGIT_BITS);
 }
@@ -98,7 +98,7 @@ static void scatter(gp_call *call, const plan *p, route *keys, route *values, ui
                                                  .pass_index = pass,
                                                  .float_keys = p->order.type == GPUPRIM_F32};
     gp_array_key_order_part order = gp_key_order_part(p->order);
-    order.FLOAT_KEYS = false; /* the param above lets floats share the integers' kernel */
+    order.FLOAT_KEYS = false; /* with digit.float_keys, floats share the integers' variant */
     if (p->segmented) {
         GP_RUN(call, array_sort_radix_pieces, .name = "sort.scatter", .threads = p->shape.threads,
                .tile = tile_of(p->shape), .count = p->count, .tile_state = p->tile_state,
@@ -146,8 +146,8 @@ static void run_plan(gp_call *call, plan *p, const gp_sort_args *args) {
     copy_back(call, &values, args->out_values, p->count);
 }
 
-/* Writes that are spread over more memory want a longer tile. Two-word keys fill the registers
- * sooner. */
+/* Items of several words spread their writes over more memory, so they need a longer tile. Keys of
+ * two words use up the registers sooner, so each thread takes fewer of them. */
 gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool wide = args->order.type == GPUPRIM_U64;
@@ -166,7 +166,7 @@ void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t piec
               .passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
               .segmented = true,
               .piece_ends = piece_ends};
-    /* A copy back from scratch would overwrite the other segments. */
+    /* Make the passes even, since a copy back from scratch would overwrite the other segments. */
     if (gp_sorts_in_place(args)) {
         p.passes += p.passes % 2;
     }

@@ -1,5 +1,5 @@
-/* Sorts segments, each kind in its own way: see shaders/array/sort/segments.h. Only the GPU knows
- * which kinds there are, so the passes for all of them run. */
+/* Sorts tiny, short and long segments, each by its own method. Only the GPU knows which kinds
+ * occur, so the passes for all three run. See shaders/array/sort/segments.h. */
 #include "shaders/array/sort/segments.h"
 
 #include "array/sort/steps.h"
@@ -7,7 +7,7 @@
 
 enum {
     TINY_THREADS = 128,
-    /* In steps. It leaves room for a tiny segment that starts at its end. */
+    /* In steps. The slack leaves room for a tiny segment that starts at the very end of a tile. */
     TINY_TILE = TINY_THREADS * SORT_TINY_ROWS - SORT_TINY_LENGTH,
     BATCH_PERCENT = 80 /* how much of a radix tile a batch fills on average */
 };
@@ -42,7 +42,7 @@ void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
     if (args->count.max > room) {
         gp_sort_args long_ones = *args;
         long_ones.count = gp_latch_count(call, long_count, args->count.max);
-        gp_scratch_rewind(call, mark); /* so that all this takes no more than a plain sort */
+        gp_scratch_rewind(call, mark); /* to need no more scratch than a plain sort */
         gp_sort_radix_pieces(call, &long_ones, piece_ends);
     }
     gp_scratch_rewind(call, mark);

@@ -39,7 +39,8 @@ void gp_unpark(gp_call *call, const gp_sort_args *args, gp_view parked) {
     }
 }
 
-/* In place, the last group to finish writes the result out, unless that is too much for one. */
+/* An in-place sort parks its result in scratch until every group has read the input. The last group
+ * to finish then writes it out, unless it is large enough to need a second dispatch. */
 void gp_sort_small(gp_call *call, const gp_sort_args *args) {
     uint32_t item_words = gp_key_size(args->order.type) / 4 + (args->out_values.buffer != 0);
     if (args->count.max * item_words > gp_device_of(call)->tuning.sort_small_words) {

@@ -2,8 +2,8 @@
 #include "array/sort/steps.h"
 #include "shaders/array/sort/radix.h"
 
-/* Only the GPU knows whether its count is small, so the passes for both cases run. One set has
- * nothing to do, so they can share scratch, and run side by side. */
+/* With a GPU count, the CPU cannot know whether the keys are few, so it lists both the small sort
+ * and the radix sort. Only one of them does any work, so they can share scratch and overlap. */
 static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_radix_shape shape) {
     if (sort.count.latch == 0 || sort.radix_only) {
         gp_sort_radix(call, &sort, shape);

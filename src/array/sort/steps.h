@@ -16,7 +16,7 @@ static inline gp_array_sort_items_part gp_items_part(const gp_sort_args *args) {
                                       .out_values = args->out_values};
 }
 
-/* network.c: `periods` 0 is the bitonic network. */
+/* network.c: runs `periods` periods of the balanced network, or the bitonic one if that is 0. */
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods);
 
@@ -24,13 +24,13 @@ void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view va
 uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order);
 void gp_sort_small(gp_call *call, const gp_sort_args *args);
 
-/* The same in two passes. The first gives the scratch where the sorted items wait for the second.
- * A sort that is not in place needs no second pass, and gives an absent view. */
+/* The same in two passes. gp_sort_and_park returns the scratch where the sorted items wait for
+ * gp_unpark. A sort that is not in place needs no second pass, so the view is then absent. */
 gp_view gp_sort_and_park(gp_call *call, const gp_sort_args *args);
 void gp_unpark(gp_call *call, const gp_sort_args *args, gp_view parked);
 
-/* radix.c: the threads of a tile, and the keys for each. Smaller tiles fill the GPU with fewer
- * keys. Once it is full, larger ones are faster. */
+/* radix.c: the threads in a tile, and the keys for each thread. Small tiles keep the whole GPU busy
+ * with fewer keys, but once there are enough keys, large tiles are faster. */
 typedef struct gp_radix_shape {
     uint32_t threads;
     uint32_t rows;
@@ -38,7 +38,7 @@ typedef struct gp_radix_shape {
 
 void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_radix_shape shape);
 
-/* Segments take this shape too: with smaller tiles, they would need more scratch than a sort. */
+/* Sorts of segments use this shape too: smaller tiles would need more scratch than a plain sort. */
 gp_radix_shape gp_large_radix_shape(const gp_call *call, const gp_sort_args *args);
 
 /* Sorts the long segments, whose ends are in the zeroed words from `piece_ends` on. */

@@ -1,12 +1,12 @@
 /* Breadth-first search with hierarchical frontier queues, after Luo, Wong and Hwu, "An effective
  * GPU implementation of breadth-first search" (DAC 2010).
  *
- * Their barrier between work groups spins, which OpenGL does not promise to end. Here the boundary
- * between two dispatches is that barrier. Every round launches the same few groups, which read the
- * frontier's size themselves: that costs less than an indirect dispatch and a pass to prepare it.
+ * The paper's barrier between work groups spins, and in OpenGL such a spin may never end. Here each
+ * round is a dispatch instead. Every round launches the same few groups, which read the frontier's
+ * size themselves: that costs less than an indirect dispatch and a pass to prepare it.
  *
- * A round ends on a whole level, so the frontier is always the set of the deepest vertices. A call
- * can therefore rebuild it from the depths, and nothing has to outlive the call. */
+ * A round ends on a whole level, so the frontier is always the set of the deepest vertices. A
+ * resumed search can therefore rebuild it from the depths, and no state has to outlive a call. */
 #include "graph/rows.h"
 #include "shaders/graph/bfs_state.h"
 
@@ -14,11 +14,11 @@ enum {
     SWEEP_TILE = 1024,
     HUB_EDGES_PER_THREAD = 4,
 
-    /* A round gets more groups before an invocation's share of the vertices and edges passes this:
-     * Mesa 22.3 cuts longer loops short. */
+    /* If an invocation's share of the vertices and edges would exceed this, a round gets more
+     * groups, because Mesa 22.3 cuts longer loops short. */
     MAX_WORK_PER_THREAD = 1024,
 
-    /* The blocking form asks whether the search has ended after each batch of rounds. */
+    /* gpuprim_bfs waits after each batch of rounds, to learn whether the search has ended. */
     FIRST_BATCH = 16,
     LARGEST_BATCH = 256
 };
@@ -33,7 +33,7 @@ static search check_search(gp_call *call, const gpuprim_bfs_desc *desc) {
     search s = {.graph = gp_check_rows(call, desc->offsets, desc->vertex_count, desc->edges,
                                        desc->edge_count)};
     const uint32_t vertices = s.graph.vertex_count.max;
-    s.sources = gp_scratch(call, 0, 4); /* present even when resuming, for the same variant */
+    s.sources = gp_scratch(call, 0, 4); /* never absent, so resuming needs no other variant */
     if (!desc->resume) {
         s.source_count = gp_check_count(call, "source_count", desc->source_count);
         if (s.source_count.max == 0) {

@@ -1,5 +1,5 @@
-/* Disjoint sets of nodes, for components and clusters. Between these two steps a kernel of the
- * caller's joins them, with shaders/graph/sets.glsl. */
+/* Disjoint sets of nodes, for components and clusters. Between gp_start_sets and gp_label_sets, the
+ * caller runs a kernel that joins sets with shaders/graph/sets.glsl. */
 #ifndef GPUPRIM_GRAPH_SETS_H
 #define GPUPRIM_GRAPH_SETS_H
 

@@ -1,5 +1,5 @@
 /* A build copies the items, sorts them along a curve, and merges neighbours level by level: see
- * shaders/bvh/merge.comp. A refit copies them again, and climbs the tree that is there. */
+ * shaders/bvh/merge.comp. A refit copies the items again, and updates the existing tree's boxes. */
 #include "bvh/build.h"
 
 #include "geometry/curve.h"
@@ -14,7 +14,7 @@ typedef struct bvh_build {
     gp_view tree;
 } bvh_build;
 
-/* Items of another kind start a layout of their own. */
+/* If the kind of items changes, the room kept from earlier builds is dropped. */
 static gp_shape shape_of_build(const gpuprim_bvh *bvh, const gp_bvh_input *input) {
     gp_shape shape = gp_begin_build(&bvh->base, input->count);
     shape.traits = input->kind;
@@ -86,7 +86,7 @@ static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
                                 .end_row = build->tree.items};
 }
 
-/* As quads, two for each. */
+/* Scratch for `count` clusters, of two quads each. */
 static gp_view take_clusters(gp_call *call, uint32_t count) {
     return gp_scratch(call, UINT64_C(2) * gp_max(count, 1), 16);
 }
@@ -123,7 +123,7 @@ static void build_anew(gp_call *call, const bvh_build *build) {
     merge(call, build, clusters, order);
 }
 
-/* It runs over the items of the build, however many the host gives now. */
+/* The pass covers the items of the last build, however many the host gives now. */
 static void refit(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
     if (build->shape.max > 0 || given.max > 0) {

@@ -4,11 +4,11 @@
 
 #include "bvh/bvh.h"
 
-/* 16-bit indices, which need not start or end on a word. Sizes are in halves of words. */
+/* Where 16-bit indices lie, in halves of words. They need not start or end on a word boundary. */
 typedef struct gp_halves {
     uint32_t first;
     uint32_t apart;     /* from one triangle to the next */
-    gp_range last_half; /* set if the buffer ends inside the last word, which is then not bound */
+    gp_range last_half; /* the last index, if the buffer ends mid-word so it cannot be bound */
 } gp_halves;
 
 typedef struct gp_bvh_input {
@@ -24,14 +24,14 @@ typedef struct gp_bvh_input {
 /* input.c: checks all of the descriptor but `bvh`, `refit` and the meshes themselves. */
 gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *desc);
 
-/* meshes.c: the meshes of a build of instances. This checks them, and gives the row after their
- * copies. */
+/* meshes.c: checks the meshes of a build of instances, and chooses where their copies go. Returns
+ * the row after the last copy. */
 uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape);
 
-/* Lists the copies that the buffer may lack. */
+/* Lists a pass to copy each mesh that the buffer may not hold yet. */
 void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree);
 
-/* For a build that has been launched, and for a buffer that may have lost its contents. */
+/* Call the first once a build is launched, and the second if the buffer may have lost its data. */
 void gp_bvh_remember_meshes(gpuprim_bvh *bvh);
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh);
 

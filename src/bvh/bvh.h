@@ -10,20 +10,20 @@ enum {
     GP_BVH_ROW_SIZE = 16
 };
 
-/* These fields, with the object's records and receipt, are for the copies of meshes in meshes.c. */
+/* meshes.c tracks the copies of meshes in these fields, and in the object's records and receipt. */
 struct gpuprim_bvh {
     gp_structure base;
     uint64_t awaited_build;
     uint64_t confirmed_build;
-    uint32_t listed_meshes; /* by the call under way, */
-    bool asks_for_receipt;  /* and whether it does */
+    uint32_t listed_meshes; /* how many the current call has listed */
+    bool asks_for_receipt;  /* whether the current call asks for one */
 };
 
 /* The first row of the nodes, and the row after those of `items` items. */
 uint64_t gp_bvh_node_row(const gp_shape *shape);
 uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t items);
 
-/* "triangles", say. */
+/* The name of a kind of items for messages, such as "triangles". */
 const char *gp_bvh_noun(uint32_t kind);
 
 typedef struct gp_bvh_source {

@@ -23,7 +23,7 @@ static uint32_t check_kind(gp_call *call, const gpuprim_bvh_build_desc *desc) {
     return instances ? GP_BVH_INSTANCES : boxes ? GP_BVH_BOXES : GP_BVH_TRIANGLES;
 }
 
-/* As the whole words that they lie in. */
+/* Checks 16-bit indices, and makes a view of the whole words that they lie in. */
 static void check_short_indices(gp_call *call, gpuprim_view view, gp_bvh_input *input) {
     const uint64_t item_size = 3 * sizeof(uint16_t);
     uint64_t stride = view.stride ? view.stride : item_size;

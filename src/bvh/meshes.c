@@ -1,8 +1,8 @@
-/* The copies of meshes that a BVH of instances holds. Each has room for the largest build of its
- * mesh so far, so it stays in place while the meshes before it do not grow.
+/* A BVH of instances holds a copy of each mesh. A copy has room for the largest build of its mesh
+ * so far, so it moves only when a mesh before it grows.
  *
- * A build may be dropped, as under conditional rendering. So every build makes a copy again until a
- * receipt shows that one of them ran. Builds are named by the serials of their shapes. */
+ * The GPU may drop a build, as under conditional rendering. So each build repeats a copy until a
+ * receipt shows that a build with that copy has run. Builds are named by their serials. */
 #include "bvh/build.h"
 
 #include <inttypes.h>
@@ -15,9 +15,9 @@ typedef struct mesh_place {
 } mesh_place;
 
 typedef struct mesh_copy {
-    mesh_place listed; /* by every build from `since` on */
+    mesh_place listed; /* as listed by every build from `since` on */
     uint64_t since;
-    mesh_place wanted; /* by the call under way */
+    mesh_place wanted; /* what the current call needs */
     gp_view source;
 } mesh_copy;
 
@@ -43,7 +43,7 @@ static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, ui
     return shape;
 }
 
-/* Fails the call if the rows that the meshes need at least would not fit a block. */
+/* Fails the call if `least_rows`, a lower bound on the copies' rows, would not fit a block. */
 static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) {
     const uint64_t limit = gp_device_of(call)->limits.block_size;
     if (least_rows * GP_BVH_ROW_SIZE > limit) {

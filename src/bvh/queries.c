@@ -1,4 +1,4 @@
-/* Closest points, sides and overlaps: an invocation for each query, in the order of a curve. */
+/* Closest-point, inside and overlap queries: one invocation each, sorted along a Morton curve. */
 #include "bvh/bvh.h"
 #include "geometry/curve.h"
 
@@ -58,7 +58,7 @@ static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *des
     }
     gp_batch batch =
         gp_batch_of_items(call, bvh.whole, &bvh.shape, GP_BVH_HEADER_COUNT, desc->work_budget);
-    /* The curve takes each item as a point: its first corner. */
+    /* For sorting along the curve, each item counts as a point: its first corner. */
     batch.part.queries = (gp_view){.buffer = bvh.whole.buffer,
                                    .items = bvh.shape.max,
                                    .offset = (uint64_t)GP_BVH_HEADER_ROWS * GP_BVH_ROW_SIZE,

@@ -6,7 +6,7 @@ static uint64_t span_of(gp_view view) {
     return (uint64_t)view.items * view.stride;
 }
 
-/* The order is present even if it is not used, so that a batch of any size has the same variant. */
+/* query_order is empty rather than absent, so that sorted and unsorted batches share a variant. */
 static gp_batch begin_batch(gp_call *call, gp_view structure, gp_count count,
                             uint32_t work_budget) {
     return (gp_batch){
@@ -51,9 +51,10 @@ float gp_check_distance(gp_call *call, const char *field, float distance) {
     return distance;
 }
 
-/* Queries in a spatial order reach their own inputs and outputs at random. That is many times
- * slower once those span more memory than the GPU can translate addresses for. So a key starts with
- * the number of the query's window: a run of queries that spans little enough. */
+/* Once sorted in space, queries access their own inputs and outputs at random. That is many times
+ * slower if those span more memory than the GPU can translate addresses for. So the batch is cut
+ * into windows, runs of queries that span little enough memory. A key's top bits are the number of
+ * its window, so the sort reorders queries only within a window. */
 uint32_t gp_window_bits(const gp_call *call, const gp_batch *batch) {
     const uint64_t room = gp_device_of(call)->tuning.window_size;
     const uint64_t span = batch->span * batch->count.max / gp_max(batch->max, 1);
@@ -74,7 +75,7 @@ gp_geometry_order_keys_part gp_take_order_keys(gp_call *call, const gp_batch *ba
                                          .place_bits = bits - window_bits};
 }
 
-/* The sorted keys are not needed, but writing them lets the sort share the variants of a grid's. */
+/* The sorted keys are not needed, but with them this sort shares the variants of a grid's build. */
 void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys,
                    gp_count count) {
     batch->part.query_order = gp_scratch(call, count.max, 4);
@@ -127,7 +128,8 @@ gp_lists gp_check_lists(gp_call *call, gp_batch *batch, const gp_list_args *args
 
 void gp_run_lists(gp_call *call, const gp_batch *batch, gp_lists lists, gp_pass *pass,
                   gp_geometry_lists_part *part) {
-    /* Never empty, or it would lie where the starts do, and the scan would be another variant. */
+    /* Never empty: it would then share an offset with `starts`, and make the scan in-place, which
+     * is another variant to compile. */
     const gp_view counts = gp_scratch(call, gp_max(batch->count.max, 1), 4);
     pass->name = lists.count_name;
     *part = (gp_geometry_lists_part){.out_counts = counts};

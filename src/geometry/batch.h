@@ -7,19 +7,19 @@
 
 typedef struct gp_batch {
     gp_geometry_batch_part part;
-    gp_count count; /* in prepare mode, its max may be that of a larger build than `max` */
-    uint32_t max;   /* the queries that the caller's views must fit */
+    gp_count count; /* in prepare mode count.max may exceed `max`, to cover a larger build */
+    uint32_t max;   /* how many queries the caller's views must have room for */
     uint32_t threads;
     uint64_t span; /* the bytes of the queries and their outputs */
 } gp_batch;
 
 /* ---- Checks ---- */
 
-/* `structure` is from gp_structure_claim. A work budget of 0 is the default. */
+/* `structure` comes from gp_structure_claim. A work budget of 0 means the default. */
 gp_batch gp_check_batch(gp_call *call, gp_view structure, const char *field, gpuprim_view queries,
                         size_t query_size, gpuprim_count count, uint32_t work_budget);
 
-/* The structure's own items as the queries. Its buffer has their count at that word. */
+/* A batch whose queries are the structure's own items, with their count at `count_word`. */
 gp_batch gp_batch_of_items(gp_call *call, gp_view structure, const gp_shape *shape,
                            uint32_t count_word, uint32_t work_budget);
 
@@ -27,16 +27,16 @@ gp_batch gp_batch_of_items(gp_call *call, gp_view structure, const gp_shape *sha
 gp_view gp_check_each(gp_call *call, gp_batch *batch, const char *field, gpuprim_view view,
                       size_t item_size, unsigned flags);
 
-/* Checks a distance that may be infinite, and gives it. */
+/* Checks that a distance is 0 or more, possibly infinite, and returns it. */
 float gp_check_distance(gp_call *call, const char *field, float distance);
 
 /* ---- The order ---- */
 
-/* Invocations that run together are fastest on queries that lie together. To order a batch, take
- * keys of that many bits, run a kernel that writes them with geometry/order_keys.glsl, and sort. */
+/* Neighbouring invocations run fastest on queries that are close in space. To order a batch, take
+ * keys with this function, write them with geometry/order_keys.glsl, and call gp_sort_batch. */
 gp_geometry_order_keys_part gp_take_order_keys(gp_call *call, const gp_batch *batch, uint32_t bits);
 
-/* `count` is the batch's, or a GPU count that is 0 if the batch's own order will do. */
+/* `count` is the batch's count, or a GPU count that is 0 when the queries should stay unsorted. */
 void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys,
                    gp_count count);
 
@@ -73,8 +73,8 @@ typedef struct gp_lists {
 
 gp_lists gp_check_lists(gp_call *call, gp_batch *batch, const gp_list_args *args);
 
-/* Runs a kernel built on geometry/lists.glsl twice, and fills that part. The first run counts each
- * query's results. After a scan has placed them, the second writes them. */
+/* Runs a kernel built on geometry/lists.glsl twice, filling in `part` each time. The first run
+ * counts each query's results, a scan turns the counts into offsets, and the second run writes. */
 void gp_run_lists(gp_call *call, const gp_batch *batch, gp_lists lists, gp_pass *pass,
                   gp_geometry_lists_part *part);
 

@@ -6,7 +6,7 @@ enum {
     QUERY_KEY_BITS = 24
 };
 
-/* The pass has its count and its output. */
+/* The caller has set the count and the output of `keys`. */
 static void write_keys(gp_call *call, gp_view items, gp_geometry_curve_keys_pass keys) {
     keys.name = "curve.keys";
     keys.cube = gp_scratch(call, 1, 16);

@@ -24,7 +24,7 @@ bool gp_check_structure(gp_call *call, const char *field, const void *handle) {
 }
 
 const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer) {
-    return (const gp_structure *)gp_object_of(gp, buffer); /* no kernel has storage */
+    return (const gp_structure *)gp_object_of(gp, buffer); /* only structures have storage */
 }
 
 gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
@@ -97,7 +97,8 @@ static gp_shape checked(gp_call *call, const char *field, gp_shape shape) {
     return shape;
 }
 
-/* A prepared query must be ready for the last build, the one in the buffer, and the largest. */
+/* A query in prepare mode must get ready for three builds: the last one listed, the one that is in
+ * the buffer, and the largest so far. */
 gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure,
                            uint32_t traits) {
     const gp_shape *built = &structure->built;

@@ -11,12 +11,12 @@ typedef struct gp_shape {
     bool valid;
     bool gpu_count;
     uint32_t max;         /* the build's count.max, which the caller's views must fit */
-    uint32_t room;        /* the largest max so far, which places the parts */
-    uint32_t most;        /* the items that a query's scratch must fit */
-    uint32_t table_room;  /* entries */
+    uint32_t room;        /* the largest max so far, which fixes the buffer's layout */
+    uint32_t most;        /* how many items a query's scratch must have room for */
+    uint32_t table_room;  /* how many entries the table has room for */
     uint32_t table_limit; /* the most entries that this build can have used */
-    uint64_t serial;      /* no other build or refit in the context has it; never 0 */
-    uint32_t traits;      /* one of the structure's own bits, which picks a query's kernels */
+    uint64_t serial;      /* unique among the context's builds and refits; never 0 */
+    uint32_t traits;      /* one bit, defined by the structure, that picks a query's kernels */
 } gp_shape;
 
 typedef struct gp_structure {
@@ -28,28 +28,28 @@ typedef struct gp_structure {
     gp_shape listed;  /* the build of the call under way */
 } gp_structure;
 
-/* As gp_object_create. gp_object_destroy ends it. */
+/* Like gp_object_create. Free the structure with gp_object_destroy. */
 void *gp_structure_create(gp_call *call, size_t size, gpuprim_module module, const char *name);
 
-/* Fails the call unless the handle is a structure of its context. Gives gp_ok. */
+/* Fails the call if the handle is null or belongs to another context. Returns gp_ok. */
 bool gp_check_structure(gp_call *call, const char *field, const void *handle);
 
-/* The structure whose buffer that is, or null. */
+/* The structure that owns this buffer, or null. */
 const gp_structure *gp_structure_of(const gpuprim_context *gp, uint32_t buffer);
 
 /* ---- The buffer ---- */
 
-/* All of it as quads: a checked view, so that the caller's own cannot overlap it unnoticed. */
+/* The whole buffer as quads. The view is checked, to catch overlaps with the caller's views. */
 gp_view gp_structure_claim(gp_call *call, const char *field, const gp_structure *structure,
                            unsigned access);
 
-/* These act at once, in prepare mode too. Growth changes the buffer's name, and new bytes are junk.
- * A write is only for a new buffer. */
+/* The next four functions act at once, even in prepare mode. Growing the buffer changes its name,
+ * and the added bytes are junk. gp_structure_write is only for a new buffer. */
 void gp_structure_reserve(gp_call *call, gp_structure *structure, uint64_t size);
 
-/* The same for a structure that is read at random, and has its tag at that word. A huge one gets a
- * sparse buffer, and leaves it again once the context has seen memory lost. Its kernels must do
- * nothing without the tag. */
+/* Reserves for a structure that is read at random. A huge one gets a sparse buffer, and moves back
+ * to an ordinary one once the context has seen memory lost. The structure keeps its tag at
+ * `tag_word`, and its kernels must do nothing if the tag is missing. */
 void gp_structure_reserve_sparse(gp_call *call, gp_structure *structure, uint64_t size,
                                  uint32_t tag_word);
 void gp_structure_write(gp_call *call, const gp_structure *structure, const void *data,
@@ -59,15 +59,15 @@ void gp_structure_copy_in(gp_call *call, const gp_structure *structure, gp_range
 
 /* ---- Builds on the GPU ---- */
 
-/* The shape of a build of that many items, with the table as it was. */
+/* The shape of a new build of `count` items. The table keeps the room that it had. */
 gp_shape gp_begin_build(const gp_structure *structure, gp_count count);
 
-/* A build sets `listed`, and passes this to gp_on_success. */
+/* A build sets the structure's `listed`, and then passes this function to gp_on_success. */
 void gp_commit_build(gp_call *call, gp_object *structure);
 
-/* The build that a query works on, the one that another build starts from, and the one that
- * get_info describes. Each fails the call if there is none. `traits` are those that the query
- * takes. */
+/* The shape of the build that a query works on, that another build starts from, and that get_info
+ * describes. Each fails the call if the structure has not been built. `traits` has a bit for each
+ * kind of build that the query accepts. */
 gp_shape gp_shape_to_query(gp_call *call, const char *field, const gp_structure *structure,
                            uint32_t traits);
 gp_shape gp_shape_to_reuse(gp_call *call, const char *field, const gp_structure *structure);

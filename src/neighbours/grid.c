@@ -15,21 +15,21 @@ _Static_assert(STARTS_AT(origin, GP_HEADER_ORIGIN) && STARTS_AT(cell_size, GP_HE
                    STARTS_AT(cells_per_unit, GP_HEADER_CELLS_PER_UNIT),
                "hosts read the header as a gpuprim_grid_layout");
 
-/* Points that derived bounds may leave out. A query from afar may have to test them all. */
+/* How many points (strays) derived bounds may leave out. A far query may have to test them all. */
 #define MOST_STRAYS 2048u
 
 #define DEFAULT_POINTS_PER_CELL 4.0f
 
-/* No block could hold more. */
+/* No storage block could hold more cells than this. */
 #define MOST_CELLS 0x40000000u
 
-/* The cells as far as the descriptor fixes them. */
+/* What the descriptor says about the cells. The GPU chooses the rest. */
 typedef struct cell_plan {
     bool has_bounds;
     bool fixed; /* nothing is left for the GPU to choose */
     gp_vec3 low, high;
     gp_vec3 per_period; /* 0 along an axis that does not wrap */
-    bool periodic;      /* some axis does */
+    bool periodic;      /* some axis wraps */
     gp_uvec3 last;
     double cells; /* if dense and fixed */
     float cell_size;
@@ -116,8 +116,8 @@ static void check_period(gp_call *call, const gp_point_set *set, uint32_t axis, 
     }
 }
 
-/* Bounds that are a whole number of cells but for rounding get no extra sliver of a cell. A
- * periodic axis never does, since a sliver there would lie in the midst of the points. */
+/* If the bounds are a whole number of cells up to rounding error, no sliver of a cell is added. A
+ * periodic axis always rounds down, since there a sliver would lie in the midst of the points. */
 static void count_cells(gp_call *call, cell_plan *plan) {
     plan->cells = 1;
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -168,7 +168,8 @@ static cell_plan plan_cells(gp_call *call, const gpuprim_grid_build_desc *desc) 
     return plan;
 }
 
-/* The room changes only along with the room for points, which keeps the buffer's name. */
+/* The room for cells grows only when the room for points does, so that a rebuild with no more
+ * points keeps the buffer's name. */
 static void make_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *plan,
                       gp_shape *shape) {
     const gp_shape *before = &grid->set.base.planned;
@@ -187,7 +188,7 @@ static void make_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *
     }
 }
 
-/* If the points would fit a block, and it is the cells that do not, this names what set them. */
+/* If the points fit a block but the cells do not, fails with a message that names the cause. */
 static void check_room(gp_call *call, const gpuprim_grid *grid, const cell_plan *plan,
                        const gp_shape *shape) {
     const uint64_t limit = gp_device_of(call)->limits.block_size;
@@ -232,7 +233,7 @@ static uint32_t stray_room(const gp_point_build *build) {
     return gp_min(MOST_STRAYS, build->shape.table_room / 2);
 }
 
-/* Gives the zeroed words that will hold the rings. */
+/* Returns the zeroed words that will hold the rings of neighbours/grid_bounds.comp. */
 static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
     uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
     GP_RUN(call, neighbours_grid_bounds, .name = "grid.bounds", .count = build->count,

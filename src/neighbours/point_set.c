@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-/* Records that a work group gathers; no run with a box is shorter. */
+/* The records that one work group gathers. A run of records that gets a box is never shorter. */
 enum {
     GATHER_TILE = 512
 };
 
-/* A search loads up to three records past a range. */
+/* A search may load up to three records past the end of a range. */
 enum {
     SPARE_RECORDS = 3
 };

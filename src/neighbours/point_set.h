@@ -58,7 +58,7 @@ gp_point_build gp_point_build_begin(gp_call *call, const char *field, gp_point_s
 void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table_items,
                             size_t table_item_size);
 
-/* Runs the pass over the build's points. It has set what the kernel declares, but for `points`. */
+/* Runs the pass over the build's points. The caller sets all but `points` and DIMENSIONS. */
 void gp_point_build_gather(gp_call *call, const gp_point_build *build,
                            gp_neighbours_point_set_gather_pass pass);
 
@@ -76,11 +76,11 @@ typedef struct gp_point_source {
 /* Checks that the handle is a grid or tree that is built, and claims its buffer for reading. */
 gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *handle);
 
-/* The index in each slot, and how many slots hold finite points. */
+/* The input index of the point in each slot, and how many slots hold finite points. */
 gp_view gp_point_source_indices(gp_call *call, const gp_point_source *source);
 gp_count gp_point_source_finite_count(gp_call *call, const gp_point_source *source);
 
-/* The parts that both structures show to the host; also the shape that they belong to. */
+/* Fills in the info that grids and trees share, and returns the shape that it describes. */
 gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *handle,
                                gpuprim_point_tree_info *out_info);
 

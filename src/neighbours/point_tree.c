@@ -8,7 +8,7 @@
 enum {
     LEAF_SHIFT = 4,
     MOST_LEVELS_A_SORT = 3, /* more would cut slabs so thin that queries slow down */
-    SPLIT_BITS = 20,        /* that a key has at least, where they fit beside its run */
+    SPLIT_BITS = 20,        /* the fewest key bits for a position, if they fit beside its run */
     BOX_SIZE = 24
 };
 
@@ -47,13 +47,13 @@ static void sort_runs(gp_call *call, const gp_point_build *build,
                                   .out_values = build->indices});
 }
 
-/* Each axis should have a turn, or tiles would be columns. */
+/* Each axis needs a sort of its own, if there are enough levels, or tiles would be columns. */
 static uint32_t sorts_for(uint32_t levels) {
     return gp_max(gp_min(levels, 3), gp_ceil_div(levels, MOST_LEVELS_A_SORT));
 }
 
-/* Splits the levels above the tiles. The records pass to and fro between the tree's own and
- * `out_records`, where they end. */
+/* Splits the levels above the tiles. The records alternate between the tree's own buffer and
+ * `out_records`, and end in `out_records`. */
 static void sort_into_tiles(gp_call *call, const gp_point_build *build, uint32_t levels,
                             gp_view out_records, gp_view out_boxes) {
     gp_view keys = gp_scratch(call, build->count.max, 4);

@@ -5,7 +5,7 @@
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
-    MOST_QUERIES_FOR_16_BITS = 1 << 21, /* keys need tell only bundles of queries apart */
+    MOST_QUERIES_FOR_16_BITS = 1 << 21, /* a key need only tell groups of queries apart */
     PERIODIC_THREADS = 64
 };
 
@@ -50,7 +50,7 @@ float gp_query_check_max_radius(gp_call *call, float max_radius) {
     return gp_check_distance(call, "max_radius", max_radius) == 0 ? INFINITY : max_radius;
 }
 
-/* The structure's own points are in its order already. They need only a stable sort by window. */
+/* If the queries are the structure's points, they are in order, and are only sorted by window. */
 void gp_query_order(gp_call *call, gp_query *query) {
     gp_batch *batch = &query->batch;
     const bool are_points = batch->part.queries.buffer == 0;

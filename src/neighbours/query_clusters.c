@@ -1,5 +1,5 @@
-/* Clusters are the components of a graph that is never written: each point joins the sets of the
- * points that it finds. The sets are of slots, which keeps neighbours near in memory. */
+/* Clusters are the components of a graph that is never stored: each point joins its set with those
+ * of its neighbours. The sets hold slots, not indices, which keeps neighbours close in memory. */
 #include "graph/sets.h"
 #include "neighbours/query.h"
 

@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 
-/* Near values of k share a kernel: these are the sizes at which its list or its rounds change. */
+/* Rounds k up, so that similar values share a variant. The steps are the sizes at which the
+ * kernel's list or its number of rounds changes. */
 static uint32_t room_for(uint32_t k) {
     static const uint32_t rooms[] = {4, 8, 12, 16, 24, 32, 48, GPUPRIM_MAX_K};
     const uint32_t *room = rooms;
@@ -50,7 +51,7 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
         call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part, .knn = knn,
         .QUADS = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
     if (may_be_far) {
-        /* The number of threads decides among ties, so it is the same on every GPU. */
+        /* The group size affects which of tied points wins, so it is the same on every GPU. */
         GP_RUN_BATCH(call, batch, neighbours_query_knn_far, .name = "query.knn_far", .threads = 256,
                      .max_groups = tuning->far_query_groups, .query = query.part, .knn = knn);
     }

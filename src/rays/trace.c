@@ -1,10 +1,10 @@
-/* Traces a batch of rays, in a better order than their own where that pays. */
+/* Traces a batch of rays, sorting them first where that pays. */
 #include "bvh/bvh.h"
 #include "geometry/batch.h"
 #include "shaders/modules/ray_tree.h"
 
 enum {
-    KEY_BITS = 16 /* a third pass of the sort costs as much as the finer order gains */
+    KEY_BITS = 16 /* a third sort pass would cost as much as the finer order gains */
 };
 
 /* A BVH or a ray tree. */
@@ -35,7 +35,7 @@ static scene check_scene(gp_call *call, const gpuprim_trace_desc *desc) {
     return (scene){0};
 }
 
-/* Where their stride allows, the kernels read the rays as quads, and not as the batch's queries. */
+/* If the rays' stride is a multiple of 16, kernels read them as quads instead of as `queries`. */
 static gp_rays_rays_part take_as_quads(gp_batch *batch) {
     const gp_view rays = batch->part.queries;
     if (rays.stride % 16 != 0) {
@@ -46,7 +46,7 @@ static gp_rays_rays_part take_as_quads(gp_batch *batch) {
                                .quads_per_ray = rays.stride / 16};
 }
 
-/* Only the GPU knows whether a sort will pay, so the sort follows a count that may be 0. */
+/* Only the GPU can tell whether sorting will pay. If it will not, the sort's GPU count is 0. */
 static void order_rays(gp_call *call, const scene *s, gp_batch *batch, gp_rays_rays_part rays) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     if (batch->count.max < tuning->ordered_rays_from ||
@@ -92,7 +92,7 @@ static void trace(gp_call *call, const gpuprim_trace_desc *desc) {
     const gp_rays_rays_part rays = take_as_quads(&batch);
     order_rays(call, &s, &batch, rays);
     if (s.bvh_kind == GP_BVH_INSTANCES && device->tuned) {
-        /* One team a group: in larger ones, NVIDIA saves registers by fetching a node in pieces. */
+        /* One team per group: in larger ones, NVIDIA fetches a node in pieces to save registers. */
         batch.threads = gp_max(device->lanes, 32);
     }
     const char *name = desc->any_hit ? "trace.any" : "trace.closest";

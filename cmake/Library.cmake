@@ -1,6 +1,6 @@
 # The targets gpuprim::gpuprim and gpuprim::headless.
 
-# A program is built again for each minor version.
+# The soname has the minor version too, because a program must be rebuilt for each minor version.
 set(soversion ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 function(gpuprim_add_library target export_name)
@@ -14,7 +14,7 @@ function(gpuprim_add_library target export_name)
         C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
-# Lets `target` include a generated loader's header without naming the loader in what is exported.
+# Lets `target` include a glad loader's header, without making the exported package depend on it.
 function(gpuprim_use_glad_header target glad)
     target_include_directories(${target} SYSTEM PRIVATE
         $<TARGET_PROPERTY:${glad},INTERFACE_INCLUDE_DIRECTORIES>)
@@ -45,11 +45,11 @@ add_custom_command(OUTPUT ${GPUPRIM_GENERATED_DIR}/kernels.stamp
     DEPENDS ${shaders} ${CMAKE_CURRENT_LIST_DIR}/WriteKernels.cmake
     COMMENT "Reading the kernels' declarations"
     VERBATIM)
-# The generated headers that those of src include.
+# A target for the generated headers, which the headers in src include.
 add_custom_target(gpuprim_symbols
     DEPENDS ${GPUPRIM_GENERATED_DIR}/symbols.stamp ${GPUPRIM_GENERATED_DIR}/kernels.stamp)
 
-# In a static link, glad's own names would resolve to the host's glad, whose table is another size.
+# Rename glad's functions, or a static link could pick the host's glad, whose table is another size.
 set(glad_renames
     gladLoadGLContext=gpuprim_impl_glad_load
     gladLoadGLContextUserPtr=gpuprim_impl_glad_load_user
@@ -70,7 +70,8 @@ gpuprim_embed(gpuprim HEADER compile/shader_files.h TYPE gp_shader_file TABLE gp
 add_dependencies(gpuprim gpuprim_symbols)
 target_compile_definitions(gpuprim PRIVATE ${glad_renames})
 target_include_directories(gpuprim PRIVATE . src ${GPUPRIM_GENERATED_DIR})
-# Plain names, unlike Threads::Threads, leave the package and the pkg-config file nothing to find.
+# Link by plain name: with Threads::Threads, the installed package and the pkg-config file would
+# have a dependency to find.
 if(UNIX)
     target_link_libraries(gpuprim PRIVATE m pthread)
 endif()

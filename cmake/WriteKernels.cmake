@@ -1,6 +1,6 @@
-# Script: reads the lines that start with @ in the shaders under ROOT, which src/core/pass.h explains.
-# It writes HEADER, with a struct for each file that has such lines, and SOURCE, with the table that
-# tells the library what each kernel's struct holds.
+# A script that reads the @ declarations (see src/core/pass.h) in the shaders under ROOT. It writes
+# HEADER, with a struct for each kernel and for each included file that declares anything, and
+# SOURCE, with the tables that tell the library what each kernel's struct holds.
 cmake_minimum_required(VERSION 3.21)
 
 set(block_roles in out inout structure)
@@ -16,8 +16,9 @@ set(c_uvec3 gp_uvec3)
 set(c_uvec4 gp_uvec4)
 set(c_vec3 gp_vec3)
 
-# Adds one line's names to `members`, `rows` and `words`. A row has placeholders for the struct of
-# the kernel, and for the member of it that holds this file's part.
+# Adds one line's names to `members` (of the C struct), `rows` (of the gp_field table) and `words`
+# (a sum of the params' sizes). In a row, <STRUCT> stands for the kernel's struct, and <PART> for
+# the member that holds this file's part. Both are replaced once the kernel is known.
 macro(read_declaration line)
     string(REGEX MATCHALL "[A-Za-z0-9_]+" names "${line}")
     list(POP_FRONT names role)
@@ -83,7 +84,7 @@ foreach(path IN LISTS paths)
     set(words "${words_of_${path}}")
     string(REPLACE "<PART>" "" rows "${rows_of_${path}}")
 
-    # Every file that the kernel reaches through its includes, once.
+    # Add the part of every file that the kernel includes, directly or not, once each.
     set(waiting ${includes_of_${path}})
     set(seen "")
     while(waiting)
@@ -110,6 +111,6 @@ foreach(path IN LISTS paths)
         "0${words} <= GP_MAX_PARAM_WORDS,\n    \"${path} declares too much\");\n\n")
 endforeach()
 
-# This leaves an unchanged file alone, so that nothing is compiled again.
+# file(CONFIGURE) does not touch a file whose content is unchanged, which avoids needless rebuilds.
 file(CONFIGURE OUTPUT ${HEADER} CONTENT "${header}" @ONLY)
 file(CONFIGURE OUTPUT ${SOURCE} CONTENT "${source}" @ONLY)

@@ -1,7 +1,7 @@
 // Finds whether a sparse buffer still has its pages: see src/core/sparse.c. A lost structure is a fault.
 
-@in tagged
-@out out_count // only for a copy: `items` if it was lost, since those must be done again, and else 0
+@in tagged     // the word that holds `tag` unless the pages were lost
+@out out_count // only for a sparse copy: how many items to do again, which is `items` or 0
 @param uint tag
 @param count items
 

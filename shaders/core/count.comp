@@ -1,7 +1,7 @@
 // Latches a GPU count in the control buffer, with the indirect dispatches that follow from it:
 // invocation i writes the i-th.
 
-@in word
+@in word                                     // the count, before it is clamped to max_count
 @param uint max_count, latch, dispatch_count // `latch` is a place in the control buffer
 
 // A dispatch of at least `groups` work groups within the device's limit per axis.

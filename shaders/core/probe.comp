@@ -1,5 +1,5 @@
-// Reports the subgroup width, and whether subgroups are what lib/team/team.glsl takes them for: full,
-// and made of consecutive invocations.
+// Reports the subgroup width, or GP_NONE if subgroups are not as lib/team/team.glsl assumes: full, and
+// made of consecutive invocations.
 
 void main() {
 #if GP_SUBGROUP_KHR

@@ -1,7 +1,7 @@
-// Use these in place of the built-ins. In GLSL ES, theirs is a lowp result, and an expression such as
-// `1u << findMSB(x)` is then worked out in 16 bits or fewer.
+// Use these in place of findLSB, findMSB and bitCount. In GLSL ES those return lowp, so an expression
+// such as `1u << findMSB(x)` is worked out in 16 bits or fewer.
 
-// GP_NONE if no bit is set, as for the next.
+// This and gp_highest_bit return GP_NONE if no bit is set.
 uint gp_lowest_bit(uint word) {
     int bit = findLSB(word);
     return uint(bit);

@@ -1,4 +1,4 @@
-// The real main() of every kernel of the library. The kernel's own has been renamed.
+// The real main() of every kernel of the library. A macro renames the kernel's own to gp_kernel_main.
 
 #define GP_CHECKS_LANES (GP_TUNED != 0 && GP_QUIRK_has_one_width == 0)
 

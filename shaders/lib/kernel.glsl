@@ -29,8 +29,8 @@ uint gp_nowhere; // takes the writes to absent outputs
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
 
-// llvmpipe compiles a loop several times faster if it stays a loop. GP_ROLLED is for the bound of one
-// over memory, and GP_WRITTEN_OUT is lib/unroll.glsl for every other driver.
+// llvmpipe compiles a loop several times faster if it cannot unroll it. So there GP_ROLLED hides the
+// bound of a loop over memory, and GP_WRITTEN_OUT, which is GP_UNROLL on other drivers, is a plain loop.
 #if GP_QUIRK_unrolls_slowly
 #define GP_ROLLED(bound) gp_opaque(bound)
 #define GP_WRITTEN_OUT(i, s) for (uint i = 0u; i < GP_ROLLED(uint(GP_UNROLL_COUNT)); i++) { s; }
@@ -50,7 +50,7 @@ uint gp_ceil_div(uint a, uint b) {
     return a / b + (a % b != 0u ? 1u : 0u);
 }
 
-// This work group's number, however the dispatch was folded.
+// This work group's number. A large dispatch is folded into y and z, and this undoes that.
 uint gp_group() {
     return (gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x +
            gl_WorkGroupID.x;

@@ -5,8 +5,8 @@ uint gp_opaque(uint number) {
     return number + GP_OPAQUE_ZERO;
 }
 
-// llvmpipe before Mesa 25 gives all loops of a shader 65,535 trips between them, and after that ends
-// each loop after one. So a loop of two trips shows whether an earlier one may have been cut.
+// llvmpipe before Mesa 25 allows a shader 65,535 loop iterations in all, and from then on ends every
+// loop after its first. So a loop of two iterations shows whether an earlier loop may have been cut.
 bool gp_loops_are_whole() {
     uint sum = 0u;
     for (uint i = 0u; i < gp_opaque(2u); i++) {

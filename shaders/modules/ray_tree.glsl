@@ -7,6 +7,7 @@
 #include "modules/ray_triangle.glsl"
 #include "modules/stored_rows.glsl"
 
+// For lib/opaque.glsl: the count's top bit, which is 0. It is at most 1 if a host bound the wrong buffer.
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_RAY_HEADER_TRIANGLES) >> 31u)
 #endif

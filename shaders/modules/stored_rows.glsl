@@ -1,4 +1,5 @@
-// A structure's buffer, as rows of four words. A host's shader does not have lib/stored_quad.glsl.
+// Declares a structure's buffer, as rows of four words. The library's kernels get gp_stored_quad from
+// lib/stored_quad.glsl. A host's shader lacks that file, and gets plain vectors.
 #ifndef gp_stored_quad
 #define gp_stored_quad uvec4
 #define gp_from_stored(quad) (quad)

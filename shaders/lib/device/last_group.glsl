@@ -3,7 +3,7 @@
 
 shared bool gp_is_last;
 
-// `counter` is a word from gp_zeroed, for this many groups. The whole group must call it together.
+// Returns true in the last of `groups` groups to call it, each as a whole. `counter` is from gp_zeroed.
 bool gp_finishes_last_of(uint groups, uint counter) {
     memoryBarrierBuffer();
     barrier();

@@ -1,8 +1,8 @@
 // chain.glsl in one pass.
 #include "lib/device/tile_order.glsl"
 
-// Each of a tile's state words holds a status and half a word of a value, so the value is whole
-// whenever they all agree, and no fence is needed.
+// Each of a tile's state words holds a status and 16 bits of the value. The value is complete whenever
+// all the statuses agree, so no fence is needed.
 const uint STATUS_MISSING = 0u;
 const uint STATUS_OWN_TOTAL = 1u;
 const uint STATUS_INCLUSIVE = 2u;
@@ -19,7 +19,7 @@ void gp_post(uint tile, uint status, gp_value value) {
     }
 }
 
-// Gives the status. No two share a bit, so words that disagree give STATUS_MISSING.
+// Returns the tile's status. No two statuses share a bit, so words that disagree give STATUS_MISSING.
 uint gp_read_post(uint tile, out gp_value value) {
     uint in_all = GP_NONE;
     GP_EACH_WORD(w) {
@@ -61,7 +61,7 @@ void gp_chain_publish(uint tile, gp_value total) {
     gp_post(tile, tile == 0u ? STATUS_INCLUSIVE : STATUS_OWN_TOTAL, total);
 }
 
-// GL promises no progress between work groups, so the group totals a silent tile itself.
+// GL promises no progress between work groups, so if a tile stays silent, this group totals it instead.
 gp_value gp_chain_prefix(uint tile, gp_value total) {
     uint next = tile;
     gp_value prefix = GP_IDENTITY;

@@ -1,5 +1,5 @@
-// Which tile a work group takes, where tiles wait for lower ones. Numbering them as the groups start
-// means that every lower tile is under way. The portable path never waits, so it needs no tickets.
+// Assigns tiles to work groups, for kernels in which a tile waits for lower ones. Groups draw tickets as
+// they start, so every lower tile is already under way. The portable path never waits, and needs none.
 // gp_claim_tile takes a word from gp_zeroed. The whole group must call it together, once.
 
 #if GP_TUNED && !GP_QUIRK_starts_groups_in_order

@@ -1,11 +1,13 @@
 // chain.glsl in two passes, or in one for a single tile. `chain_totals` has an item for each word of
-// each tile's total, which then becomes its prefix. With GP_SCAN_IN_TURN a prefix stays in four
-// parts, the innermost first, since combining them beforehand would round differently.
+// each tile's total, which the first pass's last group replaces with the tile's prefix. With
+// GP_SCAN_IN_TURN a prefix stays in four parts, the innermost first, since combining them beforehand
+// would round differently.
 #include "lib/device/last_group.glsl"
 
 #define gp_stored(tile, w) ((tile) * uint(GP_VALUE_WORDS) + (w))
 
 #if PHASE == GP_CHAIN_TOTALS
+// Replaces each tile's total with its prefix. Only the last group to finish runs this.
 void gp_scan_totals() {
     const uint BATCH = 8u;
     uint tiles = gp_group_count();
@@ -51,7 +53,7 @@ void gp_scan_totals() {
 bool gp_chain_start(out uint tile) {
     tile = gp_group();
 #if PHASE == GP_CHAIN_TOTALS
-    // Backwards, so that the second pass starts on what is still in the cache.
+    // This pass takes the tiles backwards, so that the second starts on what is still in the cache.
     tile = gp_group_count() - 1u - tile;
     gp_value total = tile_total(tile);
     if (GP_THREAD == 0u) {

@@ -1,5 +1,5 @@
-// A scan of gp_values across the work group. The order of the operator's applications is fixed.
-// GP_SCAN_IN_TURN asks for gp_group_offsets on every path.
+// A scan of gp_values across the work group. The order of the operator's applications is fixed. A kernel
+// that defines GP_SCAN_IN_TURN gets the shared-memory version, with gp_group_offsets, on every GPU.
 #include "lib/team/team.glsl"
 #include "lib/value.glsl"
 
@@ -7,7 +7,7 @@
 
 shared gp_value gp_team_totals[GP_TEAMS];
 
-// Inclusive, across a team.
+// An inclusive scan across a team.
 gp_value gp_team_scan(gp_value value) {
     for (uint i = 0u; i < GP_LANE_BITS; i++) {
         uint step = 1u << i;
@@ -56,7 +56,7 @@ gp_value gp_group_scan(gp_value value, out gp_value total) {
 
 shared gp_value gp_runs[GP_RUNS * (GP_RUN + 1u)];
 
-// What comes before this invocation in its run, and before its run: each combined strictly in turn.
+// Combines, strictly from left to right, the values before this one in its run, and the runs before that.
 void gp_group_offsets(gp_value value, out gp_value in_run, out gp_value before, out gp_value total) {
     uint run = GP_THREAD / GP_RUN;
     gp_runs[GP_THREAD + run] = value;
@@ -99,7 +99,7 @@ gp_value gp_group_reduce(gp_value value) {
 }
 
 #if GP_TUNED
-// Across a team, from its last lane down to its first.
+// Combines a team's values, with its last lane as the earliest and its first as the latest.
 gp_value gp_team_reduce_down(gp_value value) {
 #if GP_SUBGROUP_KHR
     for (uint i = 0u; i < GP_LANE_BITS; i++) {

@@ -1,4 +1,4 @@
-// A tile as ROWS quads of items an invocation, and a scan across it. With shuffles, a team's lanes
+// A scan across a tile in which each invocation holds ROWS quads of items. With shuffles, a team's lanes
 // take neighbouring quads, so that accesses coalesce; without, each invocation takes a run of its own.
 #include "lib/group/scan.glsl"
 #include "lib/rows.glsl"

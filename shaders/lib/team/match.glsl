@@ -19,7 +19,7 @@ void gp_match(uint digits[ROWS], out gp_mask peers[ROWS]) {
 
 #else
 
-// Here the whole group must call it together.
+// On the portable path, the whole group must call gp_match together.
 shared uint gp_digits[THREADS];
 
 gp_mask gp_match_row(uint digit) {

@@ -4,7 +4,7 @@
 
 #define GP_TEAMS ((THREADS + uint(GP_LANES) - 1u) / uint(GP_LANES))
 
-// Loops that count to this are unrolled, unlike those that double a step.
+// log2(GP_LANES). Compilers unroll a loop that counts to this, but not one that doubles a step.
 const uint GP_LANE_BITS = GP_LANES == 8 ? 3u : GP_LANES == 16 ? 4u : GP_LANES == 32 ? 5u : 6u;
 
 uint gp_lane() {
@@ -37,7 +37,7 @@ uint gp_mask_first(gp_mask mask) {
     return gp_lowest_bit(mask);
 }
 
-// The highest, of a mask that is not empty.
+// The highest lane in the mask, which must not be empty.
 uint gp_mask_last(gp_mask mask) {
     return gp_highest_bit(mask);
 }
@@ -82,7 +82,7 @@ gp_mask gp_ballot(bool vote) {
     return gp_mask(subgroupBallot(vote));
 }
 
-// The lane must be the same for the whole team. A shuffle, since subgroupBroadcast wants a constant.
+// `lane` must be the same for the whole team. This is a shuffle, since subgroupBroadcast needs a constant.
 uint gp_broadcast(uint value, uint lane) {
     return subgroupShuffle(value, lane);
 }

@@ -4,7 +4,7 @@
 #include "modules/bvh/layout.h"
 #include "modules/stored_rows.glsl"
 
-// A header word, masked so that it stays small even if a host bound the wrong buffer.
+// For lib/opaque.glsl: the count's top bit, which is 0. It is at most 1 if a host bound the wrong buffer.
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_BVH_HEADER_COUNT) >> 31u)
 #endif

@@ -6,7 +6,7 @@
 #include "modules/neighbours/points.h"
 #include "modules/stored_rows.glsl"
 
-// A header word, masked so that it stays small even if a host bound the wrong buffer.
+// For lib/opaque.glsl: a header word that is 0. The mask keeps it small if a host bound the wrong buffer.
 #ifndef GP_OPAQUE_ZERO
 #define GP_OPAQUE_ZERO (gpm_impl_header(GP_HEADER_OPAQUE_ZERO) & 1u)
 #endif

@@ -1,20 +1,20 @@
-// A compaction of the items that the kernel's survives() picks by their keys.
+// Compaction: keeps, in order, the items for whose keys the kernel's survives() returns true.
 //
-// A tile lists its survivors in shared memory while it learns where they go (lib/device/chain.glsl).
-// Then all its invocations write them out side by side, however few they are.
+// A tile lists its survivors in shared memory while it learns their first slot (lib/device/chain.glsl).
+// Then all its invocations share the writing, so the writes coalesce however few items survive.
 #include "array/key_order.glsl"
 #include "lib/device/chain.glsl"
 #include "lib/group/tile_scan.glsl"
 
 @in wide quads keys
-@in records
-@out out_indices, out_records, out_count, out_total
-@option ROW_COUNT, RECORD_WORDS
-@param count base          // the slot of the first survivor
-@param uint capacity       // slots for records, and the most that out_count tells
-@param uint index_capacity // slots in out_indices, which may be more
+@in records                                         // optional: what to copy to out_records for each survivor
+@out out_indices, out_records, out_count, out_total // out_total also counts survivors that do not fit
+@option ROW_COUNT, RECORD_WORDS                     // quads for each invocation, and words in a record
+@param count base                                   // the slot of the first survivor
+@param uint capacity                                // slots in out_records, and the limit of out_count
+@param uint index_capacity                          // slots in out_indices, which may exceed `capacity`
 
-// `before` is the key of the item before this one, or of item 0.
+// The kernel defines this. `before` is the previous item's key; item 0 gets its own.
 bool survives(uint item, key_t key, key_t before);
 
 // A longer list would let fewer groups run at once, so a full tile takes several turns.
@@ -23,7 +23,7 @@ const uint LIST_ROOM = LIST_ROWS * THREADS;
 
 shared uint survivors[LIST_ROOM];
 
-// A bit for each item of a quad.
+// Returns a bit for each item of the quad, set if the item survives.
 uint test_quad(uint quad, bool is_whole) {
     uint first = 4u * quad;
     uint last = gp_count() - 1u;
@@ -44,7 +44,7 @@ uint test_quad(uint quad, bool is_whole) {
     return bits;
 }
 
-// Four bits for each of the invocation's rows, which are at most 8.
+// Returns test_quad's four bits for each of the invocation's rows. A word has room for 8 rows.
 uint test_tile(uint tile) {
     uint first = tile * (TILE / 4u);
     uint bits = 0u;
@@ -56,7 +56,7 @@ uint test_tile(uint tile) {
     return bits;
 }
 
-// A look-back seldom asks, so there the code is kept small.
+// Counts a tile's survivors. Look-back seldom calls this, so its version is a loop, for less code.
 uint tile_total(uint tile) {
 #if PHASE == GP_CHAIN_LOOK_BACK
     uint share = 0u;
@@ -69,7 +69,7 @@ uint tile_total(uint tile) {
 #endif
 }
 
-// Places before the list's start have wrapped, and so lie past its end too.
+// Lists a quad's survivors. A place from an earlier turn has wrapped below 0, so one test rejects it too.
 void list_quad(uint first, uint bits, uint place) {
     for (uint k = 0u; k < 4u; k++) {
         uint bit = bits >> k & 1u;
@@ -89,7 +89,7 @@ const uint WORDS = max(uint(RECORD_WORDS), 1u);
 
 uint batch[LIST_ROWS];
 
-// The invocations share out the survivors' words in order.
+// Loads the listed records' words from `start` on. Neighbouring invocations take neighbouring words.
 void load_batch(uint start, uint count) {
     if (HAS_out_records != 0 && start < count * WORDS) {
         for (uint k = 0u; k < LIST_ROWS; k++) {
@@ -111,7 +111,7 @@ void write_records(uint slot, uint count) {
     }
 }
 
-// Needs the first batch loaded.
+// Writes out the listed survivors. The caller has already called load_batch(0u, count).
 void write_list(uint slot, uint count) {
     if (HAS_out_records != 0) {
         write_records(slot, fitting(count, slot, capacity));
@@ -125,7 +125,7 @@ uint saturating_sum(uint a, uint b) {
     return a + min(b, ~a);
 }
 
-// Gives the slot after the tile's last. The first records are on their way while the tile looks back.
+// Returns the slot after the tile's last. The first records are loaded early, to overlap the look-back.
 uint write_survivors(uint tile) {
     uint bits = test_tile(tile);
     uint places[ROWS];
@@ -159,7 +159,7 @@ void write_counts(uint wanted) {
     }
 }
 
-// One invocation gets the number of slots that the survivors need, and the others GP_NONE.
+// Returns the number of slots that are needed to one invocation of the pass, and GP_NONE to the others.
 uint compact() {
     uint tile;
     if (!gp_chain_start(tile)) {

@@ -1,14 +1,15 @@
-// Shows a work group the keys of the kernel's block `keys`, in no order. It must have `wide quads`.
+// Has a work group call visit_key on keys of the block `keys`, in no particular order. The kernel
+// declares that block with `quads`, and also with `wide` if a key can have two words.
 #include "array/key_order.glsl"
 
 // The kernel defines this.
 void visit_key(key_t key, uint index);
 
-const uint UNIT_KEYS = KEY_WORDS == 1 ? 4u : 1u; // that one read brings
+const uint UNIT_KEYS = KEY_WORDS == 1 ? 4u : 1u; // the keys that one read loads
 
-// `first` is a multiple of UNIT_KEYS, or else `end`.
+// `first` must be a multiple of UNIT_KEYS, or be equal to `end`.
 void visit_aligned_keys(uint first, uint end) {
-    const uint BATCH = THREADS > 512u ? 2u : 4u; // for two such groups to fit a processor's registers
+    const uint BATCH = THREADS > 512u ? 2u : 4u; // two large groups must fit a processor's registers
     uint end_unit = end / UNIT_KEYS;
     for (uint start = first / UNIT_KEYS + GP_THREAD; start < end_unit; start += BATCH * THREADS) {
         uvec4 batch[BATCH];
@@ -43,7 +44,7 @@ void visit_keys(uint first, uint end) {
     visit_aligned_keys(aligned, end);
 }
 
-// The group's share of all the pass's keys, in whole cache lines.
+// Visits this group's share of all the pass's keys. Shares are whole cache lines.
 void visit_own_share() {
     uint share = gp_ceil_div(gp_count(), gp_group_count() * 32u) * 32u;
     uint first = min(gp_group() * share, gp_count());

@@ -1,16 +1,16 @@
-// Each output slot finds its source in `ends`. An invocation takes a run of slots: it bisects all the
-// items for the first slot, and gallops on from there for the others.
+// Expands item i into counts[i] output slots. An invocation takes a run of slots. It finds the first
+// slot's item by bisecting `ends`, and gallops on from there for the others.
 #include "lib/quads.glsl"
 
-@in ends // the inclusive scan of the counts
-@out quads out_sources, out_ranks
-@out out_count, out_total
-@param count item_count // of the input; the pass's own count is the slots
+@in ends                          // the inclusive scan of the counts
+@out quads out_sources, out_ranks // each slot's item, and its number among that item's slots
+@out out_count, out_total         // the slots that fit `capacity`, and those needed
+@param count item_count           // the input items; the pass's own count is the slots
 @param uint capacity
 
 const uint RUN = TILE / THREADS; // a multiple of 4
 
-// The first item whose outputs end after the slot. It must be from `low` to `high`.
+// Returns the first item whose outputs end after the slot, which must be one of `low` to `high`.
 uint bisect(uint slot, uint low, uint high) {
     while (low < high) {
         uint middle = (low + high) / 2u;
@@ -23,7 +23,7 @@ uint bisect(uint slot, uint low, uint high) {
     return low;
 }
 
-// The same, in steps that follow the distance from `low`.
+// Like bisect, but doubles its step from `low` first, so it is quick if the item is near.
 uint gallop(uint slot, uint low, uint last) {
     uint high = low;
     for (uint step = 1u; high < last && ends(high) <= slot; step *= 2u) {

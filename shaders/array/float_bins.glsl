@@ -1,14 +1,14 @@
-// The bin of a float, exactly. Floats tell it unless the value is very near an edge between bins, and
-// then integers decide: edge k has been reached if value * bins >= (bins - k) * low + k * high.
+// Finds a float's bin exactly. Float arithmetic is enough unless the value is very near an edge between
+// bins. Then integers decide: edge k has been reached if value * bins >= (bins - k) * low + k * high.
 //
-// Those integers are in units of 2^unit_exponent, and have four words, the lowest first. They may overflow,
-// since only their difference counts, and that is small.
+// The integers count units of 2^unit_exponent, in four words, the lowest first. The two sides may
+// overflow harmlessly, since only their difference matters, and that is small.
 
-@param float first_value, first_place // the least float that counts, and how many bins it is past `low`
+@param float first_value, first_place // the least float in range, and its distance from `low` in bins
 @param float scale                    // bins for each unit of value
-@param float doubt                    // the relative error of a place in floats; 0 if they are exact
+@param float doubt                    // the relative error of a place in floats; 0 if there is none
 @param int unit_exponent
-@param uvec4 low_bound, high_bound
+@param uvec4 low_bound, high_bound    // `low` and `high` as such integers
 @param float range_in_top_word        // high - low, in units of the integers' top word
 
 uvec4 wide_add(uvec4 a, uvec4 b) {
@@ -43,13 +43,13 @@ uvec4 scaled_value(uint bits) {
     return shifted(uint(low), by) | shifted(uint(high), by + 32) | shifted(uint(high >> 31), max(by + 64, 0));
 }
 
-// The top word of how far the value is past the edge: negative if it has not reached it.
+// Returns the top word of the value's distance past the edge, which is negative below the edge.
 int past_edge(uvec4 value, uint edge) {
     uvec4 at_edge = wide_add(wide_times(low_bound, bin_count - edge), wide_times(high_bound, edge));
     return int(~wide_add(~value, at_edge).w); // ~(~a + b) is a - b
 }
 
-// It means nothing for a value outside the range.
+// Returns the value's bin. For a value outside the range, the result is junk.
 uint float_bin(uint bits) {
     // No term is negative, so rounding moves the place by less than `doubt` times itself.
     precise float place = (uintBitsToFloat(bits) - first_value) * scale + first_place;
@@ -60,7 +60,7 @@ uint float_bin(uint bits) {
     uvec4 value = scaled_value(bits);
     uint edge = min(uint(nearest_edge), bin_count);
     if (CACHED != 0) {
-        // Among a million bins, the place can be off by whole ones.
+        // With as many as a million bins, the float estimate can be off by whole bins.
         edge += uint(int(roundEven(float(past_edge(value, edge)) / range_in_top_word)));
     }
     return past_edge(value, edge) < 0 ? edge - 1u : edge;

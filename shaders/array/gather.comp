@@ -8,7 +8,7 @@
 @out wide out_records
 @option SCATTERS, QUADS, PARTS
 @param count index_end // an index must be below it, or be GP_NONE
-@param uint missing    // the word that a gather gives for any other index
+@param uint missing    // what a gather writes to each word where the index names no record
 
 const uint BATCH = 4u;
 

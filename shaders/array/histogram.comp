@@ -1,7 +1,7 @@
-// A work group counts in shared memory, and adds its counts to zeroed words, which the last group
-// writes out. If the bins do not fit, it is CACHED, and the output starts as zeros: the first bins that
-// come claim the counters, and the others go straight to the output. A bin that many values share
-// comes early, so they do not queue for a word.
+// A histogram. Each work group counts in shared memory and adds its counts to `totals`, which the last
+// group copies to `counts`. With CACHED, the bins do not fit shared memory, and `counts` starts as zeros.
+// The first bins that a group meets claim its counters, and the others are added straight to `counts`. A
+// popular bin is likely to be met early, so its values do not queue for one word of global memory.
 #include "array/each_key.glsl"
 #include "array/histogram.h"
 #include "lib/device/last_group.glsl"
@@ -11,8 +11,8 @@
 @option CACHED
 @param zeroed totals              // a word for each bin, then a counter of finished groups
 @param uint bin_count
-@param uint first_rank, rank_span // the first rank that counts, and how far above it the last is
-@param uvec4 bin_slope, bin_start // for integers: a whole part, then three words after the point
+@param uint first_rank, rank_span // keys count if their rank is at most rank_span above first_rank
+@param uvec4 bin_slope, bin_start // for integer keys: a whole part, then three words after the point
 
 const uint COUNTERS = HISTOGRAM_SHARED_WORDS / (CACHED != 0 ? 2u : 1u);
 
@@ -21,6 +21,7 @@ shared uint counters[COUNTERS];
 #if CACHED
 shared uint counter_bins[COUNTERS];
 
+// Returns whether the counter belongs to the bin, and takes it for the bin if it is free.
 bool claim(uint counter, uint bin) {
     uint owner = counter_bins[counter];
     if (owner == GP_NONE) {
@@ -29,7 +30,7 @@ bool claim(uint counter, uint bin) {
     return owner == bin || owner == GP_NONE;
 }
 
-// A bin has two chances, so that two busy ones seldom shut each other out.
+// A bin may use either of two counters, so that two popular bins seldom shut each other out.
 void add(uint bin, uint amount) {
     uint hash = bin * 0x9E3779B1u;
     uint first = (hash >> 21) % COUNTERS;
@@ -42,7 +43,7 @@ void add(uint bin, uint amount) {
     }
 }
 
-// An invocation adds a streak of values in one bin at once.
+// An invocation saves up consecutive values of one bin, and adds them with one atomic.
 uint streak_bin = GP_NONE;
 uint streak = 0u;
 

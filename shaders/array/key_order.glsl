@@ -1,7 +1,7 @@
 // Maps keys to ranks: unsigned integers that ascend in the wanted order.
 
 @option KEY_WORDS, FLOAT_KEYS
-@param uint key_flip                    // reverses the order, or moves the sign
+@param uint key_flip                    // XORed in, to reverse the order or to put negative integers first
 @param uint key_mask_low, key_mask_high // the bits that are compared
 
 #if KEY_WORDS == 2

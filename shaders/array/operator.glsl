@@ -1,6 +1,6 @@
-// The gp_value and GP_COMBINE of reduce and scan. The first word of a value is a number. With INDEXED,
-// the next is the index that the number came from. With SEGMENTED, the last tells whether a segment
-// starts within the value, which then hides all that comes before it.
+// Defines gp_value and GP_COMBINE for reduce and scan. A value's first word is a number. With INDEXED,
+// the next is the index of the item that the number came from. With SEGMENTED, the last is nonzero if a
+// segment starts among the value's items, and then combining discards everything before the value.
 //
 // Numbers travel as uints between op_load and op_store. Min and max compare integers, since GLSL
 // may flush denormals and need not honour NaN.
@@ -16,7 +16,7 @@
 #define OP_IDENTITY 0u
 #define op_load(bits) (bits)
 #define op_store(number) (number)
-#define op_is_nan(number) false // only a minimum or a maximum has to know
+#define op_is_nan(number) false // a sum needs no special case for NaN
 
 uint op_combine(uint a, uint b) {
 #if OP_FLOAT
@@ -34,7 +34,7 @@ uint op_combine(uint a, uint b) {
 #define OP_IDENTITY (OP == GPUPRIM_MIN ? 0xFFFFFFFFu : 0u)
 
 #if OP_FLOAT
-// Ordered as integers, floats have NaNs at both ends. A turn brings them all to the identity's end.
+// Ordered as integers, NaNs lie at both ends. Adding OP_TURN wraps them all round to the identity's end.
 #define OP_TURN (OP == GPUPRIM_MIN ? 0u - 0x007FFFFFu : 0x007FFFFFu)
 #define OP_INFINITY op_load(OP == GPUPRIM_MIN ? 0x7F800000u : 0xFF800000u)
 
@@ -90,7 +90,7 @@ gp_value op_join(gp_value a, gp_value b) {
     return op_value(number, index, starts);
 }
 
-// A cheaper op_join, for an `a` that holds some item and no later one than `b` does.
+// A cheaper op_join. `a` must hold at least one item, and its index must not be above that of `b`.
 gp_value op_follow(gp_value a, gp_value b) {
 #if INDEXED && !SEGMENTED
     uint number = op_combine(op_number(a), op_number(b));
@@ -120,7 +120,7 @@ gp_value op_fold(op_quad q) {
     return op_join(op_join(op_join(q.x, q.y), q.z), q.w);
 }
 
-// The running values after each item, or before each.
+// Returns the running values after each item if `inclusive`, and otherwise before each.
 op_quad op_scan(gp_value before, op_quad q, bool inclusive) {
     gp_value x = op_join(before, q.x);
     gp_value y = op_join(x, q.y);

@@ -1,8 +1,8 @@
-// Each work group strides over the input and leaves a partial result; the last to finish combines
-// them. The order of operations depends on the count alone, so float sums repeat.
+// Each work group strides over the input and leaves a partial result; the last to finish combines them.
+// The order of operations depends on the count alone, so float sums are reproducible.
 //
-// An invocation keeps to one component, so a group reads whole items side by side, WIDTH at a time.
-// With a single component it reads quads of items instead.
+// Each invocation totals one component, and a group reads WIDTH whole items at a time, one a column. If
+// items have a single component, each invocation reads a quad of items instead.
 #include "array/results.glsl"
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
@@ -10,7 +10,7 @@
 @in quads values
 @inout received partials // each group's result for each component
 @option COMPONENTS
-@param zeroed finished
+@param zeroed finished   // counts the groups that have finished
 
 const uint WIDTH = THREADS / uint(COMPONENTS);
 const uint UNIT_ITEMS = COMPONENTS == 1 ? 4u : 1u;
@@ -53,7 +53,7 @@ gp_value reduce_own_units() {
 #else
 shared gp_value column_sums[THREADS];
 
-// Column 0 gets the results.
+// Combines the columns' sums for each component. Only the invocations of column 0 get the results.
 gp_value reduce_columns(gp_value sum) {
     for (uint width = GP_ROLLED(WIDTH); width > 1u; width -= width / 2u) {
         column_sums[GP_THREAD] = sum;

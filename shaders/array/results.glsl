@@ -1,7 +1,7 @@
 // Writes one component of a reduction's result.
 #include "array/operator.glsl"
 
-@out out_total, out_indices
+@out out_total, out_indices // for each segment: the result, and the item that a min or max came from
 
 void write_result(uint segment, uint component, gp_value result) {
     out_total_word(segment, component) = op_store(op_number(result));

@@ -1,5 +1,5 @@
-// Keeps each key that does not tie with the one before it. The survivors' indices are the runs'
-// offsets; one more index than `capacity` is written, which ends the last run that fits.
+// Keeps each key that does not tie with the one before it, so the survivors' indices are the runs'
+// offsets. out_indices has room for `capacity` + 1 of them, so that the last run that fits has an end.
 #include "array/compact.glsl"
 
 bool survives(uint item, key_t key, key_t before) {

@@ -1,9 +1,9 @@
-// Scans a tile in registers, and adds what comes before it: see lib/device/chain.glsl.
+// A prefix scan. A group scans a tile in registers, and lib/device/chain.glsl supplies the tile's prefix.
 
 @in quads values
 @out quads out_values
-@out out_total
-@option ROW_COUNT, ADDS_FLOATS
+@out out_total                 // one total, or one for each segment
+@option ROW_COUNT, ADDS_FLOATS // quads for each invocation, and whether this is a sum of floats
 @param bool inclusive_scan
 
 #if ADDS_FLOATS

@@ -1,5 +1,5 @@
-// scan.comp's sums of floats, in the two passes of lib/device/chain.glsl, with an order of additions
-// with two properties: the sums of non-negative items never fall, and an item of 0 changes nothing.
+// Float sums for scan.comp, in the two passes of lib/device/chain.glsl. The order of the additions
+// ensures two properties: the sums of non-negative items never fall, and an item of 0 changes nothing.
 //
 // Items are grouped at several levels: quads, lanes, rows, work groups, tiles. At each level a
 // group's offset is the last sum of the group before it, to the bit, and an item's sum takes the
@@ -15,7 +15,7 @@ op_quad offset_by_all(op_quad offsets, op_quad sums) {
     return offset_by(offsets.w, offset_by(offsets.z, offset_by(offsets.y, offset_by(offsets.x, sums))));
 }
 
-// Turns a row's items into their sums since the start of `run`, and moves that past them.
+// Turns a row's items into their sums since the start of `run`, and advances `run` past the row.
 void scan_row(inout op_quad items, inout gp_value run) {
     gp_value through = op_fold(items);
     op_quad sums = op_scan(GP_IDENTITY, items, inclusive_scan);
@@ -33,7 +33,7 @@ void scan_row(inout op_quad items, inout gp_value run) {
     run = op_join(run, through);
 }
 
-// Turns the items into their sums within the tile, and gives its total.
+// Turns the items into their sums within the tile, and returns the tile's total.
 gp_value scan_tile(inout op_quad rows[ROWS]) {
     gp_value run = GP_IDENTITY;
     EACH_ROW(scan_row(rows[row], run))

@@ -1,14 +1,14 @@
-// For scan.comp: a tile's way from `values` to `out_values`.
+// How scan.comp loads a tile from `values`, and stores it to `out_values`.
 //
 //   load_tile    gives this invocation's items, with the identity where there are none
-//   tile_share   gives its part of any tile's total, in few registers
-//   store_quad   takes their running values, a row at a time
-//   finish_tile  takes the running value at the tile's end
+//   tile_share   gives this invocation's part of any tile's total, using few registers
+//   store_quad   stores the items' running values, a row at a time
+//   finish_tile  writes out_total, given the running value at the tile's end
 #include "array/operator.glsl"
 #include "lib/group/tile_scan.glsl"
 #include "lib/quads.glsl"
 
-// The array has `whole` full quads, then `rest`, and then padding.
+// Loads a quad as if the array were `whole` full quads, then the quad `rest`, then endless padding.
 uvec4 load_near_end(uint quad, uint whole, uvec4 rest, uvec4 padding) {
     uvec4 bits = quad == whole ? rest : padding;
     if (quad < whole) {
@@ -27,7 +27,7 @@ void load_short_tile(uint first, uint end, out uvec4 bits[ROWS]) {
     EACH_ROW(bits[row] = load_near_end(first / 4u + gp_tile_quad(row), whole, rest, padding))
 }
 
-// The items from `first`, a multiple of 4, on; from `end` on, the identity.
+// Loads the items from `first`, which is a multiple of 4. Those from `end` on read as the identity.
 void load_quads(uint first, uint end, out uvec4 bits[ROWS]) {
     if (end - first >= 4u * ROWS * THREADS) {
         EACH_ROW(bits[row] = values_quad(first / 4u + gp_tile_quad(row)))

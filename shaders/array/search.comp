@@ -1,4 +1,4 @@
-// A query an invocation: down the index, if there is one, then through the keys that remain.
+// Searches sorted keys, with an invocation for each query. The index, if present, narrows the range first.
 #include "array/key_order.glsl"
 #include "array/search_index.h"
 

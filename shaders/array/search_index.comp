@@ -4,7 +4,7 @@
 
 @in wide keys
 @out wide tree
-@param uint most_keys // which places the levels
+@param uint most_keys // the largest possible count, which fixes where the levels start
 
 void write_entry(uint level, uint entry, key_t rank) {
 #if KEY_WORDS == 2

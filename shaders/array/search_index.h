@@ -7,8 +7,8 @@
 #define NODE (1u << NODE_BITS)
 #define TOP_LEVEL 9u
 
-// The levels above take under a quarter as many entries as this one, and four nodes each for their
-// ends. A multiple of NODE.
+// A level's first entry, a multiple of NODE. The levels above it together need under a quarter as
+// many entries as it has, and four nodes each for their ends.
 #define LEVEL_START(keys, level)                                                                   \
     (((keys) >> (NODE_BITS * (level) + 2u) & ~(NODE - 1u)) + 4u * NODE * (TOP_LEVEL - (level)))
 

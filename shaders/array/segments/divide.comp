@@ -1,4 +1,4 @@
-// A division, and nothing more.
+// Runs divide.glsl alone, for callers that need nothing else from the pass.
 #include "array/segments/divide.glsl"
 
 void note_segment(uint segment, uint begin, uint end) {}

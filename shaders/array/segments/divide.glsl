@@ -2,13 +2,13 @@
 #include "array/segments/division.glsl"
 #include "lib/device/last_group.glsl"
 
-@out out_cuts, out_steps // the later passes' `cuts`, and their count
-@param zeroed bad_offsets, finished
+@out out_cuts, out_steps            // the later passes' `cuts`, and their count of steps
+@param zeroed bad_offsets, finished // a flag, and a counter of the groups that have checked their offsets
 
 const uint BATCH = TILE / THREADS;
 const uint PROBES = 7u; // reads in flight in a search
 
-// The kernel defines this. It sees each segment whose own offsets are good, and some empty ones more.
+// The kernel defines this. It sees each segment whose offsets are valid, and some extra empty ones.
 void note_segment(uint segment, uint begin, uint end);
 
 // The first boundary s for which offsets(s) + weight * s reaches the target, or one past the last.
@@ -55,7 +55,7 @@ void divide() {
     for (uint cut = gp_item(); cut < cut_count; cut += gp_group_count() * THREADS) {
         out_cuts(cut + 1u) = find_boundary(cut * steps_a_tile, 1u);
     }
-    // The first groups search, so the checks start from the last.
+    // The first groups are busy with the searches above, so the checks are dealt out from the last group.
     uint checker = gp_group_count() - 1u - gp_group();
     uint checkers = min(segment_count() / TILE + 1u, gp_group_count());
     if (checker >= checkers) {
@@ -65,7 +65,7 @@ void divide() {
         gp_send(gp_zeroed(bad_offsets), 1u);
         gp_raise(GP_FAULT_INDEX_RANGE);
     }
-    // Later passes read the verdict in scratch, since on NVIDIA reads of a zeroed word take turns.
+    // Later passes read a copy of the flag in scratch, since NVIDIA serialises reads of a zeroed word.
     if (gp_finishes_last_of(checkers, finished) && GP_THREAD == 0u) {
         out_cuts(0u) = gp_receive(gp_zeroed(bad_offsets));
         out_steps(0u) = steps;

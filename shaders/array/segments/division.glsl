@@ -1,10 +1,10 @@
-// How a call with segments shares out its work, as divide.comp found it.
+// How a call with segments is divided into tiles of equal work. divide.glsl computes the division.
 //
-// Each offset is a boundary: boundary s ends segment s - 1 and starts segment s. Items and
-// boundaries, merged in order, are the steps of one path, and a tile is TILE steps of it. So no tile
-// has more than TILE of either, whatever the segments' lengths: Merrill and Garland, "Merge-based
-// Parallel Sparse Matrix-Vector Multiplication" (2016). `cuts` has a verdict on the offsets, and
-// then for each tile the first boundary in it or after it.
+// Each offset is a boundary: boundary s ends segment s - 1 and starts segment s. Items and boundaries,
+// merged in order, are the steps of one path, and a tile is TILE steps of it. So no tile has more than
+// TILE of either, whatever the segments' lengths: Merrill and Garland, "Merge-based Parallel Sparse
+// Matrix-Vector Multiplication" (2016). Word 0 of `cuts` is nonzero if the offsets are bad. Then comes,
+// for each tile, the first boundary in it or after it.
 
 @in offsets, cuts
 @param count segment_count, item_count
@@ -27,7 +27,7 @@ struct span {
     uint first_item, end_item;
 };
 
-// For a pass whose count is the steps, and whose TILE is the division's. Empty if the offsets are bad.
+// A tile's boundaries and items; none if the offsets are bad. The pass must count steps, TILE to a tile.
 span span_of(uint tile) {
     uvec2 boundaries = boundaries_of(tile);
     uvec2 steps = uvec2(tile * TILE, min(tile * TILE + TILE, gp_count()));

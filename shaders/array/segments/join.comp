@@ -1,6 +1,6 @@
-// Finishes the segments that reach into earlier tiles, by a scan of the tiles' rims. A work group
-// takes one component of a run of tiles. Runs are few, so each can total what comes before it itself,
-// in an order that repeats.
+// Finishes the segments that span tiles, by a scan of the tiles' rims (see rims.glsl). A work group
+// takes one component of a run of tiles. There are few runs, so each group can afford to total what
+// comes before its run by itself, and the order of operations is reproducible.
 #include "array/results.glsl"
 #include "array/segments/division.glsl"
 #include "array/segments/rims.glsl"
@@ -8,7 +8,7 @@
 
 @in rim_totals
 @param count step_count
-@param uint components, most_runs
+@param uint components, most_runs // words in an item, and the most runs that the tiles are split into
 
 uint component;
 
@@ -27,8 +27,8 @@ gp_value total_before(uint tile) {
     return gp_group_reduce(sum);
 }
 
-// `open` is the total so far of the open segment, before the tiles from `first` and then after them.
-// At a run's start it is found here, so that its reads are in flight with the others.
+// Joins THREADS tiles from `first`, and advances `open`, the total so far of the open segment, past
+// them. At a run's start, `open` is computed here and not in main, so that its reads overlap the others.
 void join_tiles(uint first, uint end, bool starts_run, inout gp_value open) {
     uint tile = min(first + GP_THREAD, end - 1u);
     uvec2 boundaries = boundaries_of(tile);

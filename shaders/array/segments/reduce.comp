@@ -48,13 +48,13 @@ gp_value item(uint i, uint component) {
     return op_value(numbers[padded(i * N + component)], own.first_item + i, 0u);
 }
 
-// With one component a run has no spare word within it, which saves working out each address.
+// item(first + k). With one component, no spare word falls within a run, so the address is simpler.
 gp_value item_of_run(uint first, uint k, uint component) {
     return N == 1u ? op_value(numbers[padded(first) + k], own.first_item + first + k, 0u)
                    : item(first + k, component);
 }
 
-// `start` is where the level begins, in entries.
+// Entry i of the pyramid's level that begins at entry `start`.
 #define entry(start, i, component) pyramid[padded(((start) + (i)) * N + (component))]
 
 uint level_size(uint level) {
@@ -100,6 +100,7 @@ uvec2 whole_runs(uvec2 range) {
         }                                                                                          \
     }
 
+// Totals a range of the tile's items: at each level, the entries that the level above does not cover.
 gp_value total_of(uvec2 range, uint component) {
     uvec2 whole = whole_runs(range);
     gp_value sum = INDEXED != 0 && range.x < range.y ? item(range.x, component) : GP_IDENTITY;
@@ -114,8 +115,8 @@ gp_value total_of(uvec2 range, uint component) {
     return sum;
 }
 
-// The boundaries cut the tile into one more part than there are of them. This gives a part's ends,
-// before they are kept within the tile.
+// A tile's n boundaries cut it into n + 1 parts. Returns the offsets of the segment that a part belongs
+// to, which may reach outside the tile.
 uvec2 read_part(uint part) {
     uint s = min(own.first_boundary + part, segment_count() + 1u);
     return uvec2(offsets(max(s, 1u) - 1u), offsets(min(s, segment_count())));
@@ -125,11 +126,13 @@ bool is_last(uint part) {
     return own.first_boundary + part == own.end_boundary;
 }
 
-// Counted from the tile's first item.
+// Clips read_part's offsets to the tile, and counts them from the tile's first item.
 uvec2 range_of(uint part, uvec2 ends) {
-    return uvec2(part == 0u ? own.first_item : ends.x, is_last(part) ? own.end_item : ends.y) - own.first_item;
+    return uvec2(part == 0u ? own.first_item : ends.x, is_last(part) ? own.end_item : ends.y) -
+           own.first_item;
 }
 
+// A part between two boundaries is a whole segment. The first and last parts are the tile's rims.
 void write_part(uint part, uint component, gp_value total) {
     if (part > 0u && !is_last(part)) {
         write_result(own.first_boundary + part - 1u, component, total);
@@ -140,6 +143,7 @@ void write_part(uint part, uint component, gp_value total) {
     }
 }
 
+// For a tile with no boundary, which is all one part.
 void total_whole_tile() {
     uint first = own.first_item + GP_THREAD;
     gp_value sum = op_item(values(first), first, 0u);
@@ -174,7 +178,7 @@ void total_few_parts() {
     }
 }
 
-// Each part's offsets are read a turn ahead.
+// The last loop reads each part's offsets one iteration early, to hide the latency.
 void main() {
     own = span_of(gp_group());
 #if COMPONENTS == 1

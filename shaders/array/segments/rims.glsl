@@ -1,7 +1,7 @@
-// What reduce.comp leaves for join.comp: for each component and tile, the total of the items before
-// the tile's first boundary, and of those after its last. With no boundary, the second has them all.
+// What reduce.comp leaves for join.comp. For each component and tile, OPENING totals the items before the
+// first boundary, and CLOSING those after the last. In a tile with no boundary, CLOSING has them all.
 
-@param uint most_tiles
+@param uint most_tiles // the tiles that `rim_totals` has room for
 
 const uint OPENING = 0u;
 const uint CLOSING = 1u;

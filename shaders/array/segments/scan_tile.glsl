@@ -1,12 +1,13 @@
-// array/scan_tile.glsl for a tile of division.glsl. Its places start at a whole quad of the array, at
-// least one before its items and ending at least one after, so a boundary has a place on each side.
+// The functions of array/scan_tile.glsl, for a tile of division.glsl. The group's places start on a quad
+// of the array, and reach at least one beyond the tile's items at each end, so that every boundary has a
+// place on each side.
 #include "array/segments/division.glsl"
 
 const uint PLACES = 4u * ROWS * THREADS;
 
 span own;
 uint base;         // the item at place 0
-uvec2 in_segments; // the first of the tile's items that is in one, and one past the last
+uvec2 in_segments; // the range of the tile's items that belong to some segment
 
 shared uint start_bits[PLACES / 32u];
 
@@ -27,7 +28,7 @@ uint starts_of(uint row) {
     return start_bits[gp_tile_quad(row) / 8u] >> gp_tile_quad(row) % 8u * 4u;
 }
 
-// Which of them are from `range.x` up to `range.y`.
+// Which items of that quad are at least `range.x` and below `range.y`.
 bvec4 items_within(uint row, uvec2 range) {
     uint first = base + 4u * gp_tile_quad(row) - range.x;
     return lessThan(uvec4(0u, 1u, 2u, 3u) + first, uvec4(range.y - range.x));
@@ -62,8 +63,8 @@ gp_value tile_share(uint tile) {
                    share_of(first, other.end_item));
 }
 
-// The running number at each place, for the segments' totals. Each item of a quad has a plane, so that
-// lanes use all banks.
+// The running number at each place, for the segments' totals. Item k of every quad is stored in plane k,
+// so that neighbouring lanes use different banks.
 shared uint running_numbers[HAS_out_total != 0 ? PLACES : 1u];
 
 #define running_at(quad, k) running_numbers[(k) * (PLACES / 4u) + (quad)]
@@ -88,9 +89,9 @@ void store_quad(uint tile, uint row, op_quad running) {
     }
 }
 
-// A segment's total is the running number on one side of its end, to the bit.
+// Copies each segment's total from the running number at its end, so that the two agree to the bit.
 void finish_tile(uint tile, gp_value through) {
-#if HAS_out_total // without it, the barrier and the shared memory are spared
+#if HAS_out_total // otherwise the barrier and the shared memory are not needed
     GP_BARRIER();
     for (uint s = max(own.first_boundary, 1u) + GP_THREAD; s < own.end_boundary; s += THREADS) {
         uint place = offsets(s) - base - uint(inclusive_scan);

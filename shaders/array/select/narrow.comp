@@ -1,15 +1,15 @@
-// Finds the limit's next digit. It counts that digit among the items that share the known bits, and
-// the last group to finish picks the one that the k-th item has.
+// Finds the next digit of the limit (see places.glsl). The groups make a histogram of that digit over
+// the items that match the limit's known bits, and the last to finish picks the k-th item's digit.
 #include "array/select/places.glsl"
 #include "array/each_key.glsl"
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 
 @in wide quads keys
-@param zeroed histogram, finished
-@param uint kth, room // the search ends when `room` candidates hold the first `kth` items
-@param uvec3 known    // the bits of the limit that earlier passes found
-@param uint digit_word, digit_bits, digit_shift // where this pass's digit is in a place
+@param zeroed histogram, finished // SELECT_DIGITS counts, and a counter of finished groups
+@param uint kth, room // the search ends once at most `room` candidates include the first `kth` items
+@param uvec3 known    // a mask of the limit's bits that earlier passes found
+@param uint digit_word, digit_bits, digit_shift // this digit's word of a place, its mask and its shift
 
 shared uint digit_counts[SELECT_DIGITS];
 
@@ -38,6 +38,7 @@ void count_digits() {
     }
 }
 
+// Scans the histogram to find the digit that the k-th item has, and adds that digit to the limit.
 void pick_digit() {
     const uint RUN = SELECT_DIGITS / THREADS;
     uint first = GP_THREAD * RUN;

@@ -1,5 +1,5 @@
-// An item's place is a number of three words that orders it as the stable sort does: its index, then
-// its key's rank, the lowest word first. The candidates are the items whose place is at most a limit.
+// An item's place is a number of three words that orders items as the stable sort does. The lowest word is
+// its index, and the others are its key's rank. Candidates are the items with a place up to the limit.
 #include "array/key_order.glsl"
 #include "array/select/state.h"
 
@@ -15,7 +15,7 @@ uvec3 place_of(key_t key, uint index) {
 #endif
 }
 
-// Its bits that are not known yet are ones.
+// Returns the limit, with ones in the bits that are not known yet.
 uvec3 read_limit() {
     uint top = KEY_WORDS == 2 ? state(SELECT_LIMIT + 2u) : 0u;
     return ~uvec3(state(SELECT_LIMIT), state(SELECT_LIMIT + 1u), top);

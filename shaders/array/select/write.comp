@@ -1,4 +1,4 @@
-// Hands over the first k of the sorted candidates.
+// Copies the first k of the sorted candidates to the outputs.
 
 @in keys, indices
 @out out_keys, out_indices, out_count

@@ -1,16 +1,16 @@
-// Counts digits. On the tuned path, one pass counts every digit of every key into zeroed words, and
-// resets the tiles' look-back state. On the portable one, PER_TILE, a group counts one digit of one
-// tile into that tile's state. Long segments are counted that way on both paths, a piece a group.
+// Counts digits for the radix sort. On the tuned path, one dispatch counts every digit of every key into
+// `histogram`, and clears the look-back state. With PER_TILE, for the portable path, a group counts one
+// digit of one tile into `tile_state`. Long segments (SEGMENTED) use PER_TILE on both paths, by pieces.
 #include "array/each_key.glsl"
 #include "array/sort/radix.h"
 #include "array/sort/pieces.glsl"
 
 @in wide quads keys
-@out tile_state
+@out tile_state                     // DIGITS words for each tile
 @option PASSES, PER_TILE, SEGMENTED // PASSES digits are counted, from first_bit up
 @param uint first_bit
 @param zeroed histogram
-@param uint scatter_tile // the keys in a tile of the passes that follow
+@param uint scatter_tile            // the keys in a tile of the passes that follow
 
 const uint BINS = uint(PASSES) * DIGITS;
 

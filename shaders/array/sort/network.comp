@@ -1,20 +1,22 @@
 // Runs many steps of a sorting network on one tile. Every comparator puts the smaller key at the
 // lower index, so keys past the count can be taken as infinite, and never move.
 //
-// A step at bit b pairs index i with i ^ 2^b or, as a mirror step, with i ^ (2^(b+1) - 1). A run of
-// steps at neighbouring bits thus stays within a set of indices that `spread` gives. That serves
+// A step at bit b pairs index i with i ^ 2^b or, as a mirror step, with i ^ (2^(b+1) - 1). So a run of
+// steps at neighbouring bits stays within a small set of indices, which `spread` lists. `spread` is used
 // twice: to pick the tile's keys from the array, and to pick an invocation's 8 from the tile.
 //
-// The tile's lowest `column_bits` bits are the array's own, for coalescing, and take no steps. The
-// rest are the array's bits from `low_bit` up.
+// The lowest `column_bits` bits of an index in the tile are those of the index in the array, so that
+// accesses coalesce, and no step is at those bits. The others are the array's bits from `low_bit` up.
 #include "array/key_order.glsl"
 
 @inout keys, values
-@option BALANCED, LOG2_TILE
-@param count item_count // the pass's own count is rounded up to whole sets of indices
-@param uint idle_count  // with no more keys than this, the steps have nothing to do
-@param uint low_bit, column_bits, top_bits, sweeps
-@param bool starts_merge
+@option BALANCED, LOG2_TILE // BALANCED picks the periodic balanced network, in place of the bitonic
+@param count item_count     // the pass's own count is rounded up to whole sets of indices
+@param uint idle_count      // with no more keys than this, the steps have nothing to do
+@param uint low_bit, column_bits
+@param uint top_bits        // the last sweep starts just under this bit of the tile
+@param uint sweeps          // runs of steps down the tile's bits
+@param bool starts_merge    // each sweep starts with a mirror step
 
 const uint TILE_BITS = uint(LOG2_TILE);
 const uint OWN_BITS = 3u;
@@ -29,8 +31,8 @@ uint key_count;
 uint own_keys[OWN];
 uint own_values[OWN];
 
-// Inserts `member` into `set` at bit `low`. Where it has the `pivot` bit, the bits below are
-// inverted, which brings the partners of mirror steps into the same set.
+// Returns the index of a member of a set, by inserting `member` into `set` at bit `low`. If `member` has
+// the `pivot` bit, the bits below are inverted, which puts the partners of mirror steps in one set.
 uint spread(uint set, uint member, uint low, uint width, uint pivot) {
     uint below = (1u << low) - 1u;
     uint inverted = (member & pivot) != 0u ? below : 0u;
@@ -42,6 +44,7 @@ uint pivot_for(uint width, bool mirror_first) {
     return BALANCED != 0 ? 1u : mirror_first ? 1u << (width - 1u) : 0u;
 }
 
+// Maps an index in this group's tile to its index in the array.
 uint array_index(uint local) {
     uint width = TILE_BITS - column_bits;
     uint row = spread(gp_group(), local >> column_bits, low_bit - column_bits, width,
@@ -49,13 +52,13 @@ uint array_index(uint local) {
     return row << column_bits | (local & ((1u << column_bits) - 1u));
 }
 
-// Spreads an invocation's keys over the banks, whichever bits tell them apart.
+// Maps an index in the tile to shared memory, avoiding bank conflicts whichever bits the steps are at.
 uint swizzle(uint local) {
     return local ^ (local >> OWN_BITS & 31u);
 }
 
-// Unlike key_rank this can be undone. It orders the two zeros, and NaNs among themselves, which an
-// unstable sort may; the subtraction wraps negative NaNs round to the top.
+// Like key_rank, but decode can undo it. So the two zeros do not tie, and nor do NaNs, which is allowed
+// in an unstable sort. The subtraction wraps negative NaNs round to the top.
 uint encode(uint key) {
 #if FLOAT_KEYS
     key = (key >= 0x80000000u ? ~key : key | 0x80000000u) - 0x007FFFFFu;
@@ -118,7 +121,7 @@ void step_in_registers(uint bit, uint partner_mask) {
     }
 }
 
-// The steps at up to OWN_BITS bits of the tile, from just under `end` downwards.
+// Runs, in registers, the steps at up to OWN_BITS bits of the tile, from bit `end` - 1 downwards.
 void run_window(uint end, bool mirror_first) {
     uint low = max(end, OWN_BITS) - OWN_BITS;
     uint slots[OWN];
@@ -148,8 +151,8 @@ void run_window(uint end, bool mirror_first) {
     GP_BARRIER();
 }
 
-// A pass makes `sweeps` runs down the tile's bits. Bitonic merges start a bit higher each time, and
-// the last at `top_bits`; balanced periods all start there.
+// A pass makes `sweeps` sweeps of steps down the tile's bits. Each bitonic sweep starts a bit higher
+// than the one before, and the last just under `top_bits`. Every balanced sweep starts there.
 void main() {
     key_count = item_count();
     if (key_count <= idle_count || array_index(0u) >= key_count) {

@@ -1,6 +1,6 @@
-// The stand-in for look-back, on the portable path and for long segments: turns each tile's digit
-// counts into the counts of all earlier tiles, and leaves the totals in the histogram. A group takes
-// 8 digits, a sector of each tile's state, and splits the tiles into runs.
+// Replaces look-back on the portable path and for long segments. It turns each tile's digit counts into
+// the counts of all earlier tiles, and leaves the totals in `histogram`. A group takes 8 digits, which
+// are a 32-byte sector of each tile's counts, and splits the tiles into runs among its invocations.
 #include "array/sort/radix.h"
 
 @inout tile_counts

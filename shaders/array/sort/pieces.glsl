@@ -1,15 +1,15 @@
 // How the radix sort shares out the long segments.
 //
-// Piece p belongs to the segment that holds item p * TILE, and two words of `piece_ends` get
-// that segment's ends if it is long. A segment's pieces take a tile of it each, in order, and the last
-// takes the rest, which is less than two. So there are as many pieces as a plain sort has tiles, and
-// offsets.comp scans their counts in the same way. Only differences within a segment are used, so it
-// does not matter what the other pieces' state holds.
+// Piece p belongs to the segment that holds item p * TILE. If that segment is long, two words of
+// `piece_ends` hold its begin and end. Each of a segment's pieces takes the next TILE keys, and the last
+// takes the rest, which is under two tiles. So there are as many pieces as a plain sort has tiles, and
+// offsets.comp can scan their counts unchanged. Only differences within a segment are used, so the
+// counts of the pieces outside long segments may be junk.
 
 @param zeroed piece_ends
 
 struct piece {
-    uint first_key, end_key; // the same, if there is nothing to do
+    uint first_key, end_key; // equal if the piece has no keys
     uint segment_begin;
     uint first_piece, end_piece; // of the segment
 };

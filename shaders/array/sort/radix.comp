@@ -1,10 +1,11 @@
-// One pass of the radix sort, a tile a work group.
+// One pass of the radix sort, with a work group for each tile.
 #include "array/sort/radix_chain.glsl"
 #include "lib/device/tile_order.glsl"
 
 shared bool all_one_digit;
 
-// Needs a barrier after it. A poll that is a load costs less than a branch around it.
+// Sets digit_total, all_one_digit and `misordered`; a barrier must follow. Where a poll is a plain load,
+// every invocation makes it, since that costs less than a branch around it.
 void survey_input() {
     digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
     uint failed = GP_POLLS_ARE_LOADS ? guess_failed : 0u;

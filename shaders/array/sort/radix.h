@@ -3,7 +3,7 @@
 #define DIGIT_BITS 8u
 #define DIGITS (1u << DIGIT_BITS)
 
-// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that some tile's
-// guess was wrong, after which the others do not try.
+// The zeroed words at `sort_state`: a ticket counter for each pass, then a flag that is set when a
+// tile's guess (see radix_tile.glsl) was wrong. Later tiles then do not guess.
 #define SORT_STATE_GUESS_FAILED 8u
 #define SORT_STATE_WORDS 9u

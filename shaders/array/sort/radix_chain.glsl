@@ -1,11 +1,11 @@
-// Tells a radix tile where its keys of each digit go. Invocation d speaks for digit d. The tuned path
-// looks back over `tile_state`; on the portable one, offsets.comp has left the answer there.
+// Tells a radix tile where its keys of each digit go. Invocation d handles digit d. The tuned path looks
+// back over `tile_state`; on the portable one, offsets.comp has left the answer there.
 #include "array/sort/radix_pass.glsl"
 
-@inout polled tile_state // a word for each digit of each tile
-@option SPINS, READS_AHEAD
+@inout polled tile_state   // a word for each digit of each tile
+@option SPINS, READS_AHEAD // look-back's tries before it gives up, and the tiles that each try reads
 
-uint digit_total; // in the whole input; the kernel sets it
+uint digit_total; // how many keys of the whole input have this digit; the kernel sets it
 
 // How many keys of the whole input have a lower digit. The whole group must call it together.
 uint keys_below_digit() {
@@ -16,8 +16,8 @@ uint keys_below_digit() {
 
 #if GP_TUNED
 
-// A state word is a count under a 2-bit status. A pass leaves every word inclusive. Odd passes flip
-// that bit, which makes the words "not yet" again, so the state is cleared once a sort.
+// A state word is a count under a 2-bit status. A pass leaves every word INCLUSIVE. Odd passes invert that
+// bit's meaning, so the previous pass's words read as "not yet", and one clearing serves a whole sort.
 const uint COUNT_BITS = 0x3FFFFFFFu;
 const uint OWN_COUNT = 0x40000000u;
 const uint INCLUSIVE = 0x80000000u;
@@ -25,7 +25,7 @@ const uint INCLUSIVE = 0x80000000u;
 
 shared uint silent_end; // one past the highest tile that some digit gave up on
 
-uint prefix; // keys of this digit that the look-back has passed, and at its end those of lower ones
+uint prefix; // this digit's keys in the tiles passed so far; finally also all keys of lower digits
 
 void post(uint tile, uint word) {
     if (GP_THREAD < DIGITS) {
@@ -44,15 +44,15 @@ void publish_counts(uint tile, uint digit_count) {
     }
 }
 
-// Only the next pass reads this, so it need not be sent.
+// For a pass that only copies. No group reads the word until the next pass, so it needs no gp_send.
 void publish_nothing(uint tile) {
     if (GP_THREAD < DIGITS) {
         state_of(tile) = INCLUSIVE ^ PASS_FLIP;
     }
 }
 
-// Adds up posted tiles below `next`, READS_AHEAD at a time, until one is inclusive, which it reports,
-// or SPINS turns are over. Masks stand in for branches, which would take longer than the reads.
+// Adds the posted counts of the tiles below `next` to `prefix`. Returns true on reaching an inclusive
+// one, or false after SPINS tries. It uses masks, since branches would take longer than the reads.
 bool walk_back(inout uint next) {
     uint seen = 0u;
     for (uint spins = 0u; spins < uint(SPINS) && seen < INCLUSIVE; spins++) {
@@ -89,7 +89,7 @@ uint recount(uint tile) {
     return GP_THREAD < DIGITS ? digit_shifts[GP_THREAD] : 0u;
 }
 
-// GL promises no progress between work groups, so the group counts a silent tile itself.
+// GL promises no progress between work groups, so if a tile stays silent, this group counts its digits.
 void find_shifts(uint tile, uint digit_count, uint digit_start) {
     uint next = tile;
     bool done = GP_THREAD >= DIGITS || tile == 0u;

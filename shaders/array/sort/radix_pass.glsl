@@ -3,28 +3,28 @@
 #include "array/sort/items.glsl"
 #include "array/sort/radix_tile.glsl"
 
-@option ROW_COUNT
-@option SELF_CHECKING // there are no values, and keys tie only if they are the same bits
-@param uint digit_bit, pass_index
-@param zeroed histogram, sort_state // this digit's counts in the whole input; and see radix.h
+@option ROW_COUNT                   // keys for each invocation
+@option SELF_CHECKING               // set if there are no values, and only identical keys tie
+@param uint digit_bit, pass_index   // the digit's lowest bit, and the pass's number within the sort
+@param zeroed histogram, sort_state // the whole input's digit counts for this pass, and radix.h's words
 @param bool float_keys
 
 // For each digit, what to add to a key's place in the tile to get its place in the output.
 shared uint digit_shifts[DIGITS];
 
-// The kernel defines these two, in which invocation d speaks for digit d. The second fills
-// digit_shifts, and acts as a barrier.
+// The kernel defines these two, in which invocation d handles digit d. find_shifts fills digit_shifts,
+// and acts as a barrier.
 void publish_counts(uint tile, uint digit_count);
 void find_shifts(uint tile, uint digit_count, uint digit_start);
 
 #define guess_failed gp_zeroed(sort_state + SORT_STATE_GUESS_FAILED)
 
-shared bool has_one_digit; // and is full
+shared bool has_one_digit; // the tile is full, and all its keys have the same digit
 
 key_t tile_keys[ROWS];
 uint tile_values[ROWS];
 
-// Floats share the integers' kernel, which is slow to compile.
+// This kernel is slow to compile, so float keys are a param of the integers' variant, not a variant.
 #if KEY_WORDS == 1 && !SELF_CHECKING
 #define has_float_keys float_keys
 #else
@@ -36,7 +36,7 @@ uint digit_of(key_t key) {
     return key_digit(has_float_keys ? float_rank(key) : key, digit_bit);
 }
 
-// Needs a barrier after it.
+// Loads the tile's keys, and clears its counters. A barrier must follow.
 void open_tile(uint first, uint end) {
     first_key = first;
     tile_size = min(end - first, TILE);
@@ -47,7 +47,7 @@ void open_tile(uint first, uint end) {
     }
 }
 
-// Padding has the last digit.
+// Fills `digits`. Padding gets the highest digit.
 void find_digits() {
     if (has_float_keys) {
         EACH_ROW(digits[row] = key_digit(float_rank(tile_keys[row]), digit_bit))
@@ -64,9 +64,9 @@ void load_values() {
 }
 
 #if SELF_CHECKING
-// Bare keys that tie only when they are the same bits show by themselves whether a pass was stable.
-// The earlier passes left the lower bits in order, so the first has only the padding to check. That
-// can tie with a real key on the digits so far.
+// Orders the keys, and returns false if a guess broke stability. The keys themselves show that: earlier
+// passes sorted their lower bits, so they must now ascend on all the digits so far. The padding is checked
+// separately, since it can tie with a real key on those digits. The first pass needs only that check.
 bool order_tile(bool guess) {
     uint last_key = ~key_flip;
     if (tile_size < TILE) {
@@ -80,7 +80,7 @@ bool order_tile(bool guess) {
     for (uint place = tile_size + GP_THREAD; place < TILE; place += THREADS) {
         wrong |= stage[place] ^ last_key;
     }
-    // To flip all the bits, or the highest, is to negate or add.
+    // A multiply-add does key_flip's work: flipping all bits is a negation, and the highest an addition.
     uint shift = 24u - digit_bit;
     return words_ascend(((key_flip & 1u) != 0u ? GP_NONE : 1u) << shift, key_flip << shift, wrong);
 }
@@ -88,9 +88,10 @@ bool order_tile(bool guess) {
 #define order_tile order_sources
 #endif
 
-// Row r of `ordered` is at this place plus r steps.
+// Row r of `ordered` holds the key at place own_place + r * place_step of the ordered tile.
 uint own_place, place_step;
 
+// Fills `ordered` for a tile with only one digit, whose keys are in order already.
 void keep_order() {
     own_place = source_of(0u);
     place_step = uint(GP_LANES);
@@ -101,7 +102,7 @@ void keep_order() {
 #endif
 }
 
-// Fills `ordered`. Invocation d gets the count of digit d, and its first place.
+// Fills `ordered`. Returns to invocation d the count of digit d, and the place of its first key.
 uvec2 rank_tile(uint tile) {
     own_place = GP_THREAD;
     place_step = THREADS;
@@ -144,7 +145,7 @@ void write_tile(uint tile, uvec2 digit) {
 
 #else
 
-// Each word of the keys and values goes to `stage` as it came, and is fetched by its source.
+// Keys and values pass through `stage` a word at a time: stored in input order, and fetched in the new.
 #define STAGE(word) EACH_ROW(stage[source_of(row)] = (word))
 #define fetched(row) stage[ordered[row] & 0xFFFFu]
 
@@ -179,7 +180,7 @@ void write_tile(uint tile, uvec2 digit) {
 
 #endif
 
-// Needs the tile open and `misordered` set, both before a barrier.
+// The caller must first call open_tile and set `misordered`, and then pass a barrier.
 void scatter_keys(uint tile) {
     uvec2 digit = rank_tile(tile);
     if (tile_size < TILE) {

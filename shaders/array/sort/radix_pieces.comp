@@ -2,9 +2,9 @@
 #include "array/sort/radix_pass.glsl"
 #include "array/sort/pieces.glsl"
 
-@in tile_state // from offsets.comp
+@in tile_state // each piece's digit counts, as scanned by offsets.comp
 
-uint next_target; // of this invocation's digit
+uint next_target; // where the next key with this invocation's digit goes
 
 void publish_counts(uint tile, uint digit_count) {}
 
@@ -16,7 +16,7 @@ void find_shifts(uint tile, uint digit_count, uint digit_start) {
     GP_BARRIER();
 }
 
-// How many keys with this invocation's digit all the pieces before one have.
+// How many keys with this invocation's digit are in the pieces before piece p.
 uint keys_before(uint p) {
     uint digit = GP_THREAD % DIGITS;
     return p * TILE < gp_count() ? tile_state(p * DIGITS + digit) : gp_zeroed(histogram + digit);

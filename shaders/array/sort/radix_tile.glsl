@@ -2,10 +2,10 @@
 // more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
 // is padded with the last digit, which stability keeps behind the real keys.
 //
-// A key's place comes from a counter for its team and digit. The exact way to share a counter among
-// the lanes of a row is gp_match. The fast way is a guess: an atomicAdd each, which is stable only if
-// the hardware serves the lanes in order. GPUs do, though nothing promises it, so the kernels check
-// the result, and go again the exact way if it is wrong.
+// A key's place comes from a counter for its team and digit, which several lanes of a row may need at
+// once. The exact way ranks those lanes with gp_match. The fast way, the "guess", is an atomicAdd by
+// each lane, which is stable only if the hardware serves lanes in order. GPUs do, though nothing
+// promises it, so the kernels check the result, and repeat the work the exact way if it is wrong.
 #include "array/sort/radix.h"
 #include "lib/group/scan.glsl"
 #include "lib/rows.glsl"
@@ -17,8 +17,8 @@ const uint STAGED = ROWS * THREADS;
 const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
 const uint COUNTERS = TEAM_PAIRS * DIGITS;
 
-// First the counters, then one word of each key or value in its new place. A spare word at the end
-// lets the last key look at its neighbour like the others.
+// Holds the counters at first, and later one word of each key or value. A spare word at the end lets the
+// last key be compared with a next one, like the others.
 shared uint stage[STAGED > COUNTERS ? STAGED + 1u : COUNTERS + uint(GP_LANES)];
 shared bool misordered; // a guess has failed, so no more are made
 
@@ -39,7 +39,7 @@ uint real_source_of(uint row) {
     return min(source_of(row), tile_size - 1u);
 }
 
-// An invocation's row of the ordered tile is the key at this place.
+// Where this invocation's key of a row is in the tile, after the ordering.
 uint place_of(uint row) {
     return row * THREADS + GP_THREAD;
 }
@@ -71,7 +71,7 @@ void clear_counters() {
     }
 }
 
-// These two give the word of counters as the key found it.
+// These two count a key, and return its word of counters as it was before that key.
 uint count_by_guess(uint digit) {
     // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
     // one address, which costs more than the atomic.
@@ -98,7 +98,8 @@ uint count_exactly(uint digit, gp_mask peers) {
     return before + (below << own_shift());
 }
 
-// Atomics on one word queue up, so a team whose first row is crowded does better with ballots.
+// Whether most of the team's first row has lane 0's digit. Atomics on one word queue up, so such a team
+// does better with ballots.
 bool is_crowded() {
 #if GP_TUNED
     return gp_mask_count(gp_ballot(digits[0] == gp_broadcast(digits[0], 0u))) > uint(GP_LANES) / 2u;
@@ -107,7 +108,7 @@ bool is_crowded() {
 #endif
 }
 
-// Invocation d gets the number of keys with digit d.
+// Returns to invocation d the number of keys with digit d. Leaves each key's old counters in `places`.
 uint count_digits(bool guess) {
     if (guess && !is_crowded()) {
         EACH_OWN_ROW(places[row] = count_by_guess(digits[row]))
@@ -132,7 +133,7 @@ uint first_place(uint digit_count) {
     return gp_group_scan(digit_count, total);
 }
 
-// Sets `places`.
+// Turns `places` into each key's place in the ordered tile. Invocation d passes digit d's first place.
 void place_keys(uint digit_start) {
     if (GP_THREAD < DIGITS) {
         uint next = digit_start * 0x10001u; // in both halves
@@ -153,8 +154,8 @@ void place_keys(uint digit_start) {
 
 uint ordered[ROWS];
 
-// Moves a word of each of the invocation's keys to the key's place in `stage`, and then gives the
-// invocation its rows of those, in `ordered`. `last` is a word that none comes after.
+// Moves a word of each of the invocation's keys to the key's place in `stage`, and then reads the
+// invocation's rows of the result into `ordered`. `last` must be a word that sorts after all others.
 #define ORDER_WORDS(word_of_row, last)                                                             \
     EACH_ROW(stage[places[row]] = (word_of_row))                                                   \
     if (GP_THREAD == 0u) {                                                                         \
@@ -163,8 +164,8 @@ uint ordered[ROWS];
     GP_BARRIER();                                                                                  \
     EACH_ROW(ordered[row] = stage[place_of(row)])
 
-// Whether the ordered words ascend, once multiplied and offset, and nothing else is `wrong`. It acts
-// as a barrier.
+// Returns whether the ordered words ascend, each taken as word * factor + offset, and every invocation's
+// `wrong` is 0. It acts as a barrier.
 bool words_ascend(uint factor, uint offset, uint wrong) {
     EACH_ROW(uint next = stage[place_of(row) + 1u] * factor + offset;
              wrong |= max(ordered[row] * factor + offset, next) ^ next)
@@ -175,17 +176,17 @@ bool words_ascend(uint factor, uint offset, uint wrong) {
     return !misordered;
 }
 
-// A key's digit in the high half, and in the low where it came from.
+// A word with the key's digit in its high half, and its place before the ordering in its low half.
 uint sourced_digit(uint row) {
     return (digits[row] << 16) + source_of(row);
 }
 
-// Orders those. Gives whether `places` keeps the keys of each digit in their order, if it was a guess.
+// Orders the sourced_digit words. Returns false if `places` came from a guess that was not stable.
 bool order_sources(bool guess) {
     ORDER_WORDS(sourced_digit(row), GP_NONE)
     return words_ascend(1u, 0u, 0u) || !guess;
 }
 
-// Put this before going again the exact way. It changes nothing, but without it AMD's LLVM works out
-// the exact way's bits of every row before the loop, and spills them.
+// Use this before repeating the work the exact way. It changes no value, but without it AMD's LLVM
+// hoists the exact way's digit bits for every row out of the loop, and spills them.
 #define RENEW_DIGITS() EACH_ROW(digits[row] ^= GP_OPAQUE_ZERO)

@@ -1,11 +1,11 @@
-// A bit for each place of some neighbouring segments, set where one starts and at the end of the
-// last. The kernel first defines ROOM, the most places.
+// A bitmap over the keys of some neighbouring segments. A bit is set where each segment starts, and
+// where the last one ends. The kernel first defines ROOM, the most keys that the segments can have.
 
 const uint START_WORDS = ROOM / 32u + 1u;
 
 shared uint start_bits[START_WORDS];
 
-// Acts as a barrier.
+// Fills the bitmap for those segments. It acts as a barrier.
 void mark_starts(uint first_segment, uint end_segment) {
     for (uint i = GP_THREAD; i < START_WORDS; i += THREADS) {
         start_bits[i] = i == 0u ? 1u : 0u;

@@ -4,11 +4,11 @@
 //   short   up to a radix tile, and sorted in shared memory by its digits;
 //   long    sorted by the radix sort's passes.
 //
-// A batch is a few neighbouring tiles of the division. If a short segment starts in one, all its
-// segments but a long one are sorted together, by their digits.
+// A batch is a few neighbouring tiles of the division. If a short segment starts in a batch, all of
+// the batch's segments that are not long are sorted together, by their digits.
 
 #define SORT_TINY_LENGTH 64u
-#define SORT_TINY_ROWS 4 // keys for each invocation that counts
+#define SORT_TINY_ROWS 4 // keys for each invocation of segments_tiny.comp
 
 // The zeroed words at `survey`: whether any segment is long, then whether each batch has a short
 // one.

@@ -1,14 +1,14 @@
-// Sorts a batch that has short segments, in shared memory: see segments.h. Its keys are ordered
-// together, by their digits and last by segment. Only then do the keys and values move, once. If the
-// last segment does not fit beside the others, it takes a turn of its own.
+// Sorts a batch that has short segments, in shared memory: see segments.h. Tags for all its keys are
+// ordered by each digit of the key, and last by segment. Only then do the keys and values move, once. If
+// the last segment does not fit beside the others, it is sorted afterwards, on its own.
 #include "array/segments/division.glsl"
 #include "array/sort/items.glsl"
 #include "array/sort/radix_tile.glsl"
 #include "array/sort/segments.h"
 
 @option ROW_COUNT
-@param zeroed survey
-@param uint tiles_a_batch, first_bit, key_passes
+@param zeroed survey                             // see segments.h
+@param uint tiles_a_batch, first_bit, key_passes // key_passes digits are sorted, from first_bit up
 
 const uint ROOM = ROWS * THREADS;
 
@@ -20,7 +20,7 @@ shared uint starts_before[START_WORDS];
 // where in the batch it came from.
 uint tags[ROWS];
 
-const uint PADDING_DIGITS = 0xFFFFu; // the highest, so that it stays last
+const uint PADDING_DIGITS = 0xFFFFu; // the highest digits, so that padding stays last
 
 // Fills starts_before, and gives the number of segments that are not empty.
 uint number_segments() {
@@ -46,7 +46,7 @@ void stage_tag(uint row, uint two_digits) {
     stage[source_of(row)] = (source_of(row) < tile_size ? two_digits : PADDING_DIGITS) << 16 | source_of(row);
 }
 
-// Gives the tags the digit of this pass and the next.
+// Loads the digits for this pass and the next into the tags.
 void fetch_digits(uint pass) {
     tile_size += GP_OPAQUE_ZERO; // or AMD's LLVM keeps every row's address through all passes, and spills
     if (pass < key_passes) {
@@ -89,7 +89,7 @@ void order_by_digits() {
     }
 }
 
-// All of a word's column is read before any of it is written, so the output may be the input.
+// Moves one word of every item. All reads come before any write, so the output may be the input.
 #define MOVE_WORDS(from, to)                                                                       \
     EACH_OWN_ROW(uint item = first_key + real_source_of(row); stage[source_of(row)] = from)        \
     GP_BARRIER();                                                                                  \

@@ -3,7 +3,7 @@
 #include "array/sort/segments.h"
 
 @param zeroed survey, piece_ends
-@param uint steps_a_batch, piece_size
+@param uint steps_a_batch, piece_size // piece_size is a radix tile, so also the longest short segment
 
 void note_segment(uint segment, uint begin, uint end) {
     if (end - begin > SORT_TINY_LENGTH && end - begin <= piece_size) {
@@ -11,6 +11,7 @@ void note_segment(uint segment, uint begin, uint end) {
     }
 }
 
+// Finds the segment that holds item piece * piece_size, and records its ends if it is long.
 void find_long_segment(uint piece) {
     uint after = find_boundary(piece * piece_size + 1u, 0u);
     uint begin = offsets(max(after, 1u) - 1u);
@@ -23,7 +24,7 @@ void find_long_segment(uint piece) {
 }
 
 void main() {
-    // From the other end, so that no invocation also searches for a cut.
+    // Pieces are dealt out from the last invocation, since the first ones search for cuts in divide().
     uint threads = gp_group_count() * THREADS;
     uint piece_count = gp_ceil_div(item_count(), piece_size);
     for (uint piece = threads - 1u - gp_item(); piece < piece_count; piece += threads) {

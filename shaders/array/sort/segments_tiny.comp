@@ -6,8 +6,8 @@
 #define ROW_COUNT SORT_TINY_ROWS
 #include "lib/rows.glsl"
 
-@out out_long_count // the count of the passes over long segments: 0 if there are none
-@param zeroed survey
+@out out_long_count  // the count of the passes over long segments: 0 if there are none
+@param zeroed survey // see segments.h
 @param uint tiles_a_batch
 
 const uint ROOM = ROWS * THREADS;
@@ -33,13 +33,13 @@ uvec2 segment_around(uint place) {
     return uvec2(32u * low + gp_highest_bit(before), 32u * high + gp_lowest_bit(after));
 }
 
-// Ties count if they come earlier. To test that for each key would double the work, so whole blocks
-// of earlier keys are compared with the next rank up, and the key's own block is put right after.
+// A tie counts only if it comes earlier. Testing that for each key would double the work. So blocks before
+// the key's own are compared with the next rank up, and the last loop adds the ties in its own block.
 uint count_place(uint source) {
     uvec2 segment = segment_around(source);
     uint own_block = source - (source - segment.x) % BLOCK;
     key_t rank = ranks[source];
-    uint place = rank == key_t(GP_NONE) ? own_block : segment.x; // its next rank wraps to 0
+    uint place = rank == key_t(GP_NONE) ? own_block : segment.x; // the highest rank has no next_rank
     uint block = segment.x;
     for (; block + BLOCK <= segment.y; block += BLOCK) {
         key_t bound = block < own_block ? next_rank(rank) : rank;

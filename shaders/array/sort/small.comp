@@ -8,11 +8,11 @@
 #include "lib/group/scan.glsl"
 #include "lib/device/last_group.glsl"
 
-@inout received sorted   // only in place: three planes of MOST_KEYS words, where sorted items wait
-@option MOST_KEYS
+@inout received sorted   // only for a sort in place: three planes where sorted items wait
+@option MOST_KEYS        // the words in a plane of `sorted`
 @param uint most_keys    // a larger count is left to the radix sort
-@param zeroed finished   // GP_NONE if a second dispatch writes the waiting items out
-@param bool only_unparks // this is that dispatch
+@param zeroed finished   // counts finished groups; GP_NONE if a second dispatch empties `sorted`
+@param bool only_unparks // set in that second dispatch, which only copies `sorted` to the outputs
 
 const uint BATCH = 4u;
 
@@ -47,7 +47,7 @@ uint precedes(key_t rank, key_t other, bool wins_ties) {
     return uint(rank_less(rank, other)) | (uint(rank == other) & uint(wins_ties));
 }
 
-// Each run of TILE invocations compares the tile with a share of itself.
+// Orders the tile by counting. Each run of TILE invocations compares all its keys with a share of them.
 void order_tile() {
     const uint SHARE = TILE * TILE / THREADS;
     uint own = GP_THREAD % TILE;
@@ -65,7 +65,7 @@ void order_tile() {
     GP_BARRIER();
 }
 
-// TILE for a key that comes after the whole tile.
+// Returns the gap that another tile's key falls into, or TILE if it comes after this whole tile.
 uint find_gap(key_t rank, bool from_later_tile) {
     uint gap = 0u;
     for (int bit = int(gp_highest_bit(TILE)) - 1; bit >= 0; bit--) {
@@ -111,8 +111,8 @@ void write_item(uint place, key_t key, uint value) {
     write_value(place, value);
 }
 
-// In place, the items wait in `sorted` until every group has read the input. Then the last group
-// writes them out or, if they are too many for one, a second dispatch.
+// In a sort in place, the items wait in `sorted` until every group has read the input. Then the last
+// group writes them out or, if they are too many for one group, a second dispatch does.
 void park_item(uint place) {
     uvec2 key = uvec2(own_key);
     gp_send(sorted(place), key.x);
@@ -130,8 +130,8 @@ uvec3 parked_item(uint place) {
                  HAS_out_values != 0 ? gp_receive(sorted(uint(MOST_KEYS) + place)) : 0u);
 }
 
-// All the atomics are in flight at once. They go on past the count: a branch, or one word for all,
-// would make them take turns.
+// gp_receive is an atomic, and a batch of them should be in flight at once. So the reads go on past the
+// count: a branch around them, or clamping them to one word, would serialise them.
 void write_parked_rows(uint first) {
     uvec3 items[BATCH];
     for (uint row = 0u; row < BATCH; row++) {

@@ -1,4 +1,4 @@
-// The closest point to each query. Its side is left to inside.comp.
+// Finds the closest point of the mesh to each query. inside.comp gives the distance its sign afterwards.
 #include "bvh/query.glsl"
 #include "modules/bvh/closest.glsl"
 

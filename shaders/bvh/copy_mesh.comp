@@ -1,8 +1,8 @@
-// Copies a mesh's buffer into a BVH of instances, and enters it in the table.
+// Copies a mesh's buffer into a BVH of instances, and records its first row in the table of meshes.
 
 @in wide mesh
 @out wide tree
-@param uint mesh_index, table_row, first_row
+@param uint mesh_index, table_row, first_row // the table and the copy start at these rows of `tree`
 
 void main() {
     if (gp_item() < gp_count()) {

@@ -1,14 +1,14 @@
-// Reads an item of the host's, of the kind KIND, and writes it to the kernel's block `tree`.
+// Copies the host's triangles, boxes or instances into the kernel's block `tree`.
 #include "geometry/tag.h"
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/layout.h"
 
-@in source  // vertices, boxes or transforms
-@in indices // optional: of vertices, or of meshes
-@option KIND, INDEX_SIZE
-@param uint source_count // an index must be below it
+@in source               // vertices, boxes or transforms
+@in indices              // optional: of vertices, or of meshes
+@option KIND, INDEX_SIZE // GP_BVH_TRIANGLES or another kind, and the bytes in a vertex index
+@param uint source_count // the vertices or meshes that an index may name
 @param uint first_half, halves_apart, whole_words // for 16-bit indices: see gp_halves in src/bvh/build.h
-@param uint mesh_table_row, end_row               // in the tree, for instances
+@param uint mesh_table_row, end_row // for instances: where the table of meshes starts, and `tree` ends
 
 #define LOAD_VEC3(word, i, first)                                                                  \
     uintBitsToFloat(uvec3(word(i, first), word(i, (first) + 1u), word(i, (first) + 2u)))
@@ -17,7 +17,7 @@ void store_row(uint row, vec3 floats, uint last) {
     tree_set_quad(row, uvec4(floatBitsToUint(floats), last));
 }
 
-// An index of the host's must be below `end`.
+// Checks one of the host's indices, and raises a fault if it is not below `end`.
 bool in_range(uint index, uint end) {
     if (index >= end) {
         gp_raise(GP_FAULT_INDEX_RANGE);
@@ -25,8 +25,8 @@ bool in_range(uint index, uint end) {
     return index < end;
 }
 
-// Each copy_item gives the item's box, and whether it can be found. One that is not `given` is not
-// even read.
+// Each kind has a copy_item, which stores the item at `row`, sets `box`, and returns whether queries may
+// find the item. An item that is not `given` is not read from the host's buffers, and cannot be found.
 
 #if KIND == 1 << GP_BVH_TRIANGLES_BIT
 
@@ -67,7 +67,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
 #else
 
 bool store_box(uint item, bool given, uint row, uint parent, gpm_impl_box box) {
-    // A host's box may be infinite, but an instance's is so only if its transform is unusable.
+    // A host's box may be infinite, but an instance's box is infinite only if its transform is unusable.
     bool valid = given && gpm_impl_is_box(box, gpm_impl_infinity - (uint(KIND) == GP_BVH_BOXES ? 0u : 1u));
     box = valid ? box : gpm_impl_EMPTY;
     store_row(row, box.low, parent);
@@ -89,8 +89,8 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
 
 #elif KIND == 1 << GP_BVH_INSTANCES_BIT
 
-// False if the determinant is lost in its own rounding. The rows are scaled first, so that it neither
-// overflows nor vanishes.
+// Returns false if the determinant is no larger than its rounding error, or a matrix is not finite. The
+// rows are scaled first, so that the determinant neither overflows nor underflows.
 bool invert(mat3 rows, out mat3 inverse_rows) {
     vec3 scales =
         vec3(gpm_impl_scale_of(rows[0]), gpm_impl_scale_of(rows[1]), gpm_impl_scale_of(rows[2]));
@@ -136,9 +136,10 @@ vec3 unflatten(inout mat3 rows, bool regular, vec3 reach) {
     direction = mix(direction / largest, sign(direction) * sign(largest), is_largest);
     vec3 normal = direction * cofactors;
     normal = normalize(normal * gpm_impl_scale_of(normal));
-    vec3 heights = abs(m * normal); // that a step along each of the mesh's axes gains above the plane
+    vec3 heights = abs(m * normal); // how far a step along each of the mesh's axes leaves the plane
     bool is_thin = gpm_impl_largest(heights) <= 1e-6 * second_scale &&
-                   dot(heights, reach) <= 1e-6 * gpm_impl_largest(reach * mat3(abs(m[0]), abs(m[1]), abs(m[2])));
+                   dot(heights, reach) <=
+                       1e-6 * gpm_impl_largest(reach * mat3(abs(m[0]), abs(m[1]), abs(m[2])));
     if (regular && !is_thin) {
         return vec3(0.0);
     }
@@ -157,12 +158,12 @@ uvec3 last_words(uint base, vec3 flattened) {
     return flattened.z == 1.0 ? uvec3(base | 3u, floatBitsToUint(flattened.xy)) : uvec3(base, 0u, 0u);
 }
 
-// The copy of a mesh that lost its memory has no tag.
+// Whether the mesh's copy has its tag. It has none if the mesh's sparse buffer lost its memory.
 bool is_mesh(uint base) {
     return tree_word(base, GP_BVH_HEADER_TAG) == uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
 }
 
-// With room for the rounding of this, and of a ray on its way into the mesh's space.
+// Bounds the transformed box, with a margin for rounding here and in moving a ray into the mesh's space.
 gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
     mat3 sizes = mat3(abs(rows[0]), abs(rows[1]), abs(rows[2]));
     vec3 centre = (box.low * 0.5 + box.high * 0.5) * rows + shift;
@@ -206,7 +207,7 @@ uint item_row(uint item) {
     return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(uint(KIND)) * item;
 }
 
-// Gives the box that the item has in its parent.
+// Copies an item, and returns the box that its parent holds for it: padded, or empty if it is invalid.
 gpm_impl_box load_item(uint item, bool given, uint parent) {
     gpm_impl_box box;
     bool valid = copy_item(item, given, item_row(item), parent, box);

@@ -1,8 +1,8 @@
-// The side of each query: as a flag, or as the sign of the distance that `sides` holds.
+// Finds whether each query is inside the mesh.
 
-@inout sides
-@param bool as_signs
-@param bool one_ray // its parity decides
+@inout sides         // gets 1 for inside, and 0 for outside
+@param bool as_signs // `sides` holds distances instead, and those inside are negated
+@param bool one_ray  // the parity of one ray's crossings decides, in place of up to six rays
 
 #define gpm_impl_TRACED GP_BVH_TRIANGLES
 #include "bvh/query.glsl"

@@ -1,11 +1,12 @@
 // One level of a build: PLOC (Meister and Bittner 2018, "Parallel locally-ordered clustering for
 // bounding volume hierarchy construction") within a tile of clusters that are in the curve's order.
 //
-// In each round, every cluster picks the neighbour with which it makes the smallest box, and those
-// that pick each other become a node. The tile stops at GP_BVH_KEPT clusters, which the next level
-// takes up; a level of one tile goes on to the root. Nothing races, so the tree is always the same.
+// In each round, every cluster picks the neighbour with which it makes the smallest box, and those that
+// pick each other become a node. The tile stops at GP_BVH_KEPT clusters, which go to the next level. A
+// level with only one tile merges up to the root. Nothing races, so the tree is always the same.
 //
-// A cluster is two quads: its box, its link, and the one slot among its items' that no node has yet.
+// A cluster is two quads: its box, its link, and a free node slot. Each item brings one slot. A merge
+// uses the second cluster's slot for the new node, and the merged cluster keeps the first's.
 #include "bvh/build.h"
 #include "bvh/node.glsl"
 #include "geometry/tag.h"
@@ -14,14 +15,14 @@
 
 @out wide tree, out_clusters
 @in wide clusters
-@in order // of the items along the curve, for level 0
+@in order // the items' indices in the curve's order; only level 0 reads it
 @param count item_count
-@param uint own_level, item_kind, node_row
+@param uint own_level, item_kind, node_row // node_row is the row of `tree` at which the nodes start
 
 const uint REACH = 8u; // neighbours on each side
 
-// Areas that agree in their leading bits tie, and ties pair off evenly, which saves rounds. From this
-// round on they lose another bit each time, so no input takes more than some 60.
+// Areas are compared by their leading bits only, since tied clusters pair off evenly, which saves rounds.
+// From this round on, each round drops one more bit, so that no input takes more than about 60 rounds.
 const uint PATIENCE = 36u;
 
 struct Cluster {
@@ -30,15 +31,15 @@ struct Cluster {
     uint slot;
 };
 
-shared uvec2 names[THREADS];
-shared uint picks[THREADS];
+shared uvec2 names[THREADS]; // each cluster's link and slot
+shared uint picks[THREADS];  // the place of the neighbour that each cluster picked
 
 Cluster cluster_at(uint place) {
     uvec2 name = names[place];
     return Cluster(box_at(place), name.x, name.y);
 }
 
-// Closes up the clusters, which keep their order, and gives this invocation the one at its place.
+// Compacts the clusters in order, gives each invocation the one at its place, and returns their number.
 uint line_up(inout Cluster own) {
     uint count;
     uint place = gp_group_scan(own.link != GP_BVH_NONE ? 1u : 0u, count);
@@ -51,8 +52,8 @@ uint line_up(inout Cluster own) {
     return count;
 }
 
-// Both clusters of a pair give it the same cost, and no cycle of pairs ties, so the cheapest pair of
-// all is picked from both sides. The last 5 bits say where the other is.
+// The cost of merging with `other`: the joint area, over 5 bits that say where `other` is. Both clusters
+// give a pair the same cost, and no cycle of pairs ties, so the cheapest pair is picked from both sides.
 uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_mask) {
     gpm_impl_box both = gpm_impl_join(own, box_at(other));
     precise vec3 size = clamp(both.high - both.low, 0.0, 1e19);
@@ -61,6 +62,7 @@ uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_ma
     return (floatBitsToUint(area) & area_mask) | (apart - 1u) << 2u | odd << 1u | (before ? 0u : 1u);
 }
 
+// Returns the place of the cheapest neighbour within REACH.
 uint pick(gpm_impl_box own, uint count, uint turn) {
     uint area_mask = 0x7FFFFFFFu & ~0u << min(16u + max(turn, PATIENCE) - PATIENCE, 31u);
     uint least = GP_NONE;
@@ -74,7 +76,8 @@ uint pick(gpm_impl_box own, uint count, uint turn) {
     return (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
 }
 
-// Along the axis that parts the children most, the one that a ray comes to first.
+// A node's marks (see modules/bvh/layout.h): a ray first visits the child that it meets first along the
+// axis on which the children are farthest apart.
 uint marks_of(gpm_impl_box first, gpm_impl_box second) {
     precise vec3 apart = (second.low - first.low) + (second.high - first.high);
     uvec3 bits = floatBitsToUint(apart);
@@ -84,7 +87,7 @@ uint marks_of(gpm_impl_box first, gpm_impl_box second) {
     return most >= gpm_impl_infinity ? 0u : along >> 31u != 0u ? down ^ 0xFFu : down;
 }
 
-// The fourth word of the node is left to whoever makes its parent.
+// Writes a node, and its children's parent words. Its own parent word is written with its parent.
 void write_node(uint row, Cluster first, Cluster second) {
     tree_word(row, 0u) = first.link;
     tree_word(row, 1u) = second.link;
@@ -135,7 +138,8 @@ void write_cluster(uint place, Cluster own) {
 
 void write_header(Cluster root, uint items) {
     write_node(0u, root, Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u));
-    tree_word(0u, GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH)); // again, in case the buffer lost its memory
+    // The tag is written again, in case a sparse buffer lost its memory.
+    tree_word(0u, GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
     tree_word(0u, GP_BVH_HEADER_KIND) = item_kind;
     tree_word(0u, GP_BVH_HEADER_COUNT) = items;
     tree_word(0u, GP_BVH_HEADER_NODES) = node_row;

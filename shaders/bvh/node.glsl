@@ -1,4 +1,4 @@
-// Boxes on their way into nodes, for a build and a refit.
+// What a build and a refit share: boxes in shared memory, and their layout in a node.
 
 #include "modules/bvh/boxes.glsl"
 
@@ -16,7 +16,7 @@ gpm_impl_box box_at(uint place) {
     return gpm_impl_box(start.xyz, vec3(start.w, box_ends[place]));
 }
 
-// Those of a node's children.
+// Stores the boxes of a node's two children.
 void store_boxes(uint row, gpm_impl_box first, gpm_impl_box second) {
     tree_set_quad(row + 1u, floatBitsToUint(vec4(first.low, first.high.x)));
     tree_set_quad(row + 2u, floatBitsToUint(vec4(first.high.yz, second.low.xy)));

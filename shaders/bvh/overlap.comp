@@ -1,13 +1,14 @@
 // The two walks of an overlap query: one counts, and after a scan the other writes.
 
-@param bool of_items // the items ask, and each pair is given once
+@param bool of_items // the BVH's own items are the queries, and each pair is reported once
 
+// No walks nest here, so the walk may use the whole stack.
 #define gpm_impl_WALK_BOTTOM 0u
 #include "bvh/query.glsl"
 #include "geometry/lists.glsl"
 #include "modules/bvh/walk.glsl"
 
-// An item that is never found asks with an empty box.
+// The query's box. An invalid item, which no query can find, gets an empty box and finds nothing.
 gpm_impl_box box_of(uint query) {
     if (!of_items) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));

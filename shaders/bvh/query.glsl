@@ -4,7 +4,7 @@
 #define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
 #include "modules/bvh/cursor.glsl"
 
-// The query that this invocation answers.
+// Sets the work budget, and returns the query that this invocation answers.
 uint begin_query() {
     gpm_work_budget = work_budget;
     return query_at(gp_item());
@@ -15,7 +15,7 @@ vec3 query_corner(uint query, uint first) {
                                  queries_word(query, first + 2u)));
 }
 
-// A loop that the driver cut has a fault of its own.
+// Raises a fault if the query ran out of budget. A cut loop or a lost buffer has a fault of its own.
 void end_query(bool complete) {
     if (!complete && gpm_impl_is_sound(gpm_impl_ANY_KIND)) {
         gp_raise(GP_FAULT_WORK_BUDGET);

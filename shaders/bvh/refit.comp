@@ -8,7 +8,7 @@
 
 @inout received wide tree
 @param count given_count // the items that the host gives now; the pass covers those of the build
-@param uint node_row
+@param uint node_row     // the row of `tree` at which the nodes start
 
 // The first word of a child's box in its node.
 uint box_word(uint is_second) {
@@ -24,6 +24,8 @@ void send_box(uint node, uint first, gpm_impl_box box) {
 
 #define received_word(node, word) gp_receive(tree_word(node, word))
 
+// Carries a child's box towards the root, until it is the first of two to arrive at a node. `parent` is
+// the node's row, plus 1 for a second child.
 void climb(uint parent, gpm_impl_box box) {
     while (true) {
         uint node = parent & ~1u;
@@ -44,10 +46,10 @@ void climb(uint parent, gpm_impl_box box) {
     }
 }
 
-shared uint finished_in[THREADS]; // the round, or GP_NONE
-shared uint last_round;           // in which any node was finished
+shared uint finished_in[THREADS]; // the round in which each node was finished, or GP_NONE
+shared uint last_round;           // the last round in which any node was finished
 
-// The invocation that has the node at a row; THREADS or more if none of this group has.
+// The invocation that owns the node at a row, or THREADS or more if it is not in this group.
 uint owner_of(uint row) {
     return row == 0u ? GP_NONE : (row - node_row) / GP_BVH_NODE_ROWS - gp_group() * THREADS;
 }
@@ -65,7 +67,7 @@ gpm_impl_box load_child(uint link, uint parent, uint given) {
     return is_item(link) ? load_item(item, item < given, parent) : gpm_impl_EMPTY;
 }
 
-// Whether the subtree of the invocation's node lies within the group. If so, it has its boxes.
+// Returns whether the node's whole subtree is in this group. If so, `first` and `second` get its boxes.
 bool finish_in_group(uint node, uvec2 links, inout gpm_impl_box first, inout gpm_impl_box second) {
     bool finished = false;
     finished_in[GP_THREAD] = GP_NONE;
@@ -86,7 +88,7 @@ bool finish_in_group(uint node, uvec2 links, inout gpm_impl_box first, inout gpm
     return finished;
 }
 
-// Slot 0 has no node, so its invocation takes the one above the root.
+// Slot 0 has no node, so its invocation takes the node in row 0, above the root.
 void refit_node(bool exists, uint given) {
     uint node = exists && gp_item() > 0u ? node_row + GP_BVH_NODE_ROWS * gp_item() : 0u;
     uvec4 head = exists ? tree_quad(node) : uvec4(GP_BVH_NONE);
@@ -106,9 +108,9 @@ void refit_node(bool exists, uint given) {
 
 void main() {
     if (tree_word(0u, GP_BVH_HEADER_TAG) != uint(GP_TAG_OF(GPUPRIM_MODULE_BVH))) {
-        return; // its memory was lost, which is a fault of its own
+        return; // the buffer lost its memory, which core/check_tag.comp reports
     }
-    // Only a dropped build can leave another kind of tree than the CPU expects.
+    // The tree can differ from what the CPU expects only if conditional rendering dropped a build.
     bool expected = tree_word(0u, GP_BVH_HEADER_KIND) == uint(KIND) &&
                     tree_word(0u, GP_BVH_HEADER_NODES) == node_row;
     uint built = expected ? tree_word(0u, GP_BVH_HEADER_COUNT) : 0u;

@@ -9,7 +9,7 @@ bool is_finite(uvec3 bits) {
     return max(magnitude.x, max(magnitude.y, magnitude.z)) < 0x7F800000u;
 }
 
-// Float bits as integers of the same order, which atomics can take.
+// Maps float bits to "ordered" integers, which compare as the floats do, so atomicMax works on them.
 uvec3 to_ordered(uvec3 bits) {
     return bits ^ (uvec3(ivec3(bits) >> 31) | 0x80000000u);
 }
@@ -18,7 +18,7 @@ vec3 from_ordered(uvec3 ordered) {
     return uintBitsToFloat(ordered ^ (uvec3(ivec3(~ordered) >> 31) | 0x80000000u));
 }
 
-// Ordered integers, with the low corner inverted: zeros are the empty box, and max() joins two.
+// A box in ordered integers. The low corner is inverted, so zeros are the empty box and max() joins two.
 struct Box {
     uvec3 not_low;
     uvec3 high;

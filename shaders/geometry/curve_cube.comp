@@ -1,9 +1,9 @@
-// One work group finds the cube around the middle of the items, which curve_keys.comp divides.
+// One work group finds a cube around most of the items. curve_keys.comp divides it into cells.
 #define SAMPLES THREADS
 #include "geometry/bulk.glsl"
 #include "geometry/places.glsl"
 
-@out wide out_cube
+@out wide out_cube // its centre, and half its width
 @param count item_count
 
 void main() {

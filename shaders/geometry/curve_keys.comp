@@ -1,13 +1,13 @@
-// Each item's place along a Morton curve, as a sort key: of two words for a build, or of one for queries.
+// Writes each item's place along a Morton curve, as a sort key.
 #include "geometry/morton.glsl"
 #include "geometry/order_keys.glsl"
 #include "geometry/places.glsl"
 
-@in wide cube // from curve_cube.comp
-@out wide out_fine_keys
+@in wide cube           // from curve_cube.comp
+@out wide out_fine_keys // a build's keys, of two words; queries get order_keys.glsl's instead
 
-// 21 bits an axis, which run like those of a float: the cube has 2^14 cells on each side of its
-// centre, and so has each further doubling of the distance, 64 times over.
+// A key with 21 bits an axis, spaced like floats: the cube has 2^14 cells on each side of its centre,
+// and each doubling of the distance has as many again, for 64 such ranges in all.
 uvec2 fine_key(vec3 from_centre) {
     uvec3 steps = (floatBitsToUint(abs(from_centre) + 1.0) - floatBitsToUint(1.0)) >> 9u;
     uvec3 below = uvec3(ivec3(floatBitsToUint(from_centre)) >> 31);
@@ -25,7 +25,7 @@ void main() {
         uvec3 position = position_of(item);
         precise vec3 from_centre = (uintBitsToFloat(position) - middle_cube.xyz) / middle_cube.w;
         out_fine_keys_set_pair(item, is_finite(position) ? fine_key(from_centre) : uvec2(GP_NONE));
-        // The cells of queries cover twice the cube's width, for those that lie outside it.
+        // The cells for queries cover twice the cube's width, since some queries lie outside the cube.
         write_order_key(item, item, morton_in_cube(from_centre * 0.25 + 0.5, place_bits));
     }
 }

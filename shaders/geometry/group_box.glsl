@@ -1,4 +1,4 @@
-// The box of a whole work group.
+// Joins the boxes of a work group's invocations, in shared memory.
 
 #include "geometry/box.glsl"
 

@@ -1,10 +1,10 @@
-// Closes the starts of the queries' lists with their total, and writes the offsets and the counts.
+// Runs between the two runs of lists.glsl. Appends the total to `starts`, and writes offsets and counts.
 
-@inout starts
-@in total
+@inout starts           // the exclusive scan of the lists' lengths, with room for one more
+@in total               // the sum of the lengths, which saturates at GP_NONE
 @out out_offsets, out_count, out_total
 @param uint capacity
-@param bool has_results
+@param bool has_results // the lists will be written, and not only counted
 
 void write_totals(uint wanted) {
     starts(gp_count()) = wanted;

@@ -1,9 +1,9 @@
 // For a kernel that gives each query a list. It runs once to count the results, and once to write them.
 
-@out out_counts // only in the first run
-@in starts      // only in the second, like the rest: where each query's list begins
-@out out_indices, out_distances2
-@param uint capacity
+@out out_counts                  // first run: the length of each query's list
+@in starts                       // second run: where each query's list begins
+@out out_indices, out_distances2 // second run: the lists, end to end
+@param uint capacity             // second run: the results that the outputs have room for
 
 const bool COUNTS = HAS_out_counts != 0;
 

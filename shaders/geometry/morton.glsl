@@ -8,7 +8,7 @@ uint morton(uvec3 cell) {
     return bits.x << 2 | bits.y << 1 | bits.z;
 }
 
-// Its leading `bits`, up to 30, for a point of the unit cube. Any other point, NaN too, is safe.
+// The leading `bits`, up to 30, of the code of a point in the unit cube. Other points, even NaN, are safe.
 uint morton_in_cube(vec3 unit, uint bits) {
     return morton(uvec3(clamp(unit, 0.0, 0.9999) * 1024.0)) >> (30u - bits);
 }

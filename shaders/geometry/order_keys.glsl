@@ -1,10 +1,10 @@
-// Writes the keys that order a batch of queries.
+// Writes the sort keys that order a batch of queries: a query's window, above its place in space.
 
 @out out_keys
-@param uint window_size          // queries
-@param uint key_bits, place_bits // a key's window comes above its place
+@param uint window_size          // the queries in a window: see src/geometry/batch.c
+@param uint key_bits, place_bits // the bits in a whole key, which only C reads, and in a place
 
-// `place` has place_bits bits, and is close for queries that are close.
+// Writes key i. `place` has place_bits bits, and should be close for queries that are close in space.
 void write_order_key(uint i, uint query, uint place) {
     out_keys(i) = query / window_size << place_bits | place;
 }

@@ -1,8 +1,8 @@
-// The positions of the items of src/geometry/curve.c.
+// The position of each point or box that src/geometry/curve.c orders.
 #include "geometry/box.glsl"
 
 @in items
-@param uint high_corner // the word of an item at which its greatest corner starts
+@param uint high_corner // the word of an item at which its high corner starts; 0 for a point
 
 #define DIMENSIONS 3
 #define high_word(i, w) items_word(i, high_corner + (w))

@@ -1,4 +1,4 @@
-// A key for each ray, from where it starts, so that neighbouring lanes read the same nodes.
+// Writes a sort key from where each ray starts, so that neighbouring lanes will read the same nodes.
 #include "geometry/morton.glsl"
 #include "geometry/order_keys.glsl"
 #include "rays/start.glsl"

@@ -1,4 +1,4 @@
-// Traces a batch of rays, through whatever structure defined these:
+// The main() that traces a batch of rays. The kernel first defines these for its structure:
 //
 //   Walk                                                      a ray on its way
 //   Walk start_walk(vec3 origin, vec3 direction, float t_min, float t_max)
@@ -25,7 +25,7 @@ Walk load_ray(uint ray) {
 
 const uint lanes = uint(GP_LANES);
 
-// With no more lanes than this at work, the others get new rays.
+// Once no more than this many lanes are still walking, the others get new rays.
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
 
 void main() {

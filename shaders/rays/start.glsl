@@ -1,5 +1,5 @@
-// Where rays start their walks, for ordering them. Any value is safe here, NaN too: it changes only the
-// order.
+// Finds where rays start their walks, in order to sort them. Any result is safe, even NaN, since it
+// affects only the order.
 #include "rays/rays.glsl"
 
 @param uint low_word, high_word // where the structure's buffer has the corners of its bounds

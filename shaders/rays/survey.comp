@@ -5,16 +5,16 @@
 #include "modules/bvh/layout.h"
 #include "rays/start.glsl"
 
-@out out_count     // the rays to sort: all, or none
-@out wide out_cube // around the bulk of their starts
+@out out_count          // how many rays to sort: all, or none
+@out wide out_cube      // the centre and half the width of a cube around most of the starts
 @param count ray_count
-@param uint fewest_rays
-@param uint bvh_rows // 0 for a ray tree
+@param uint fewest_rays // fewer rays than this are never sorted
+@param uint bvh_rows    // the rows in the BVH's buffer; 0 for a ray tree
 
-const uint LONG_WALK = 85u; // boxes. A torus of a million triangles has 60.
+const uint LONG_WALK = 85u; // boxes that a line meets. In a torus of a million triangles it meets 60.
 
-// In widths of the cube. On an H100, the sort pays for rays through hair from a length of about 0.06.
-// Through the bunny it does not yet at 0.15.
+// These lengths are in widths of the cube. On an H100, the sort pays for rays through hair from a length
+// of about 0.06. For rays through the bunny, it does not pay yet at 0.15.
 const float SCATTERED = 0.125; // between the starts of one ray and the next
 const float LONG_RAY = 0.25;
 const float LONG_RAY_OF_LONG_WALKS = 0.0625;

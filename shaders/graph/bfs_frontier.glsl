@@ -1,11 +1,11 @@
 // The frontier of a breadth-first search: the vertices of one depth, not yet expanded.
 //
-// A vertex enters `queue` at most once, so one word a vertex holds every frontier. Ordinary
+// A vertex enters `queue` at most once, so a word for each vertex is room for all frontiers. Ordinary
 // vertices fill it from the front, and hubs from the back.
 #include "graph/bfs_state.h"
 
-@option HUB_EDGES // a vertex with more is a hub, whose edges all work groups share
-@param zeroed bfs_state
+@option HUB_EDGES       // a vertex with more edges is a hub, whose edges all work groups share
+@param zeroed bfs_state // see bfs_state.h
 @param count vertex_count
 
 // An invocation follows this many edges alone; a longer list is shared by its work group.
@@ -21,7 +21,7 @@ struct Frontier {
 
 shared Frontier group_frontier;
 
-// For the whole group. One invocation reads: volatile reads of one word take turns.
+// The whole group calls this together. Only one invocation reads, since volatile reads of a word queue up.
 Frontier read_frontier(uint turn) {
     if (GP_THREAD == 0u) {
         group_frontier = Frontier(FRONTIER(turn, DEPTH), FRONTIER(turn, FIRST),

@@ -1,8 +1,8 @@
-// Tells how far the search has come.
+// Reports the greatest depth so far, and whether the search has ended.
 #include "graph/bfs_frontier.glsl"
 
 @out out_max_depth, out_done
-@param uint own_turn // which of the three frontiers is the last
+@param uint own_turn // which of the three frontiers the last round filled
 
 void main() {
     Frontier frontier = read_frontier(own_turn);

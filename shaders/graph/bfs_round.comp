@@ -5,11 +5,12 @@
 
 @in offsets, edges
 @inout depths, parents, queue
-@option BATCH, GROUP_QUEUE // see the rows for bfs in src/core/tuning.h, and for small_levels too
-@param uint small_levels
-@param uint own_turn // which of the three frontiers this round expands
+@option BATCH            // edges that an invocation has in flight
+@option GROUP_QUEUE      // the largest frontier that one group expands alone
+@param uint small_levels // the most levels that group 0 runs alone in one round
+@param uint own_turn     // which of the three frontiers this round expands
 
-// A round scans many times, and has few of llvmpipe's loop trips to spare.
+// A round scans many times, and rolled loops would use up llvmpipe's iterations: see lib/opaque.glsl.
 #undef GP_ROLLED
 #define GP_ROLLED(bound) (bound)
 #include "lib/group/scan.glsl"
@@ -28,7 +29,7 @@ shared uint list_vertex[THREADS];
 
 uint vertex_limit;
 uint step_number;
-Frontier next; // only its depth and places: the counts grow in the zeroed words and the tallies
+Frontier next; // the frontier being filled. Its counts are not kept here, but in bfs_state and the tallies
 
 // ---- Finding vertices ----
 
@@ -61,7 +62,7 @@ bool names_vertex(uint target) {
     return target < vertex_limit;
 }
 
-// Every edge from one level up offers itself, so the parent does not depend on who came first.
+// Every edge from the level above offers its vertex, and the lowest wins, whichever came first.
 void offer_parent(uint target, uint old_depth, uint vertex) {
     if (HAS_parents != 0 && old_depth >= next.depth) {
         atomicMin(parents(target), vertex);
@@ -72,9 +73,9 @@ uint degree_of(uint vertex) {
     return offsets(vertex + 1u) - offsets(vertex);
 }
 
-// A level lasts as long as its chain of dependent memory accesses, so each kind of access is
-// issued for a batch of edges before any result is needed. Unwanted reads are pointed
-// somewhere harmless, since a branch around each would keep them apart.
+// A level lasts as long as its chain of dependent memory accesses, so each kind of access is issued for
+// a batch of edges before any result is needed. Unwanted reads are pointed somewhere harmless, since a
+// branch around each would serialise them.
 void follow_batch(uint vertex, uint first_edge, uint edge_count) {
     uint targets[BATCH], old_depths[BATCH], degrees[BATCH];
     for (uint i = 0u; i < uint(BATCH); i++) {
@@ -98,7 +99,7 @@ void follow_batch(uint vertex, uint first_edge, uint edge_count) {
 }
 
 // Where degrees are high, most edges lead to vertices found long ago, and a plain read spares the
-// atomic. A stale one is only ever too deep.
+// atomic. A stale depth is only ever too large, which costs just that atomic.
 void follow_shared_edge(uint vertex, uint edge) {
     uint target = edges(edge);
     if (names_vertex(target) && depths(target) >= next.depth) {
@@ -127,7 +128,7 @@ void share_edges(uint vertex, uint first_edge, uint edge_count) {
     GP_BARRIER();
 }
 
-// For the whole group; an invocation with no vertex passes GP_NONE.
+// Follows a vertex's edges. The whole group calls this together, with GP_NONE where there is no vertex.
 void expand(uint vertex, bool any_long_list) {
     uint first_edge = 0u, degree = 0u;
     if (vertex != GP_NONE) {
@@ -176,11 +177,12 @@ void flush() {
 
 // ---- Levels ----
 
-// No hub can be among so few long edges.
+// Whether one group can expand the frontier alone. The limit on long edges also rules out any hub.
 bool is_small(uint count, uint long_edges) {
     return count <= uint(GROUP_QUEUE) && long_edges <= uint(HUB_EDGES);
 }
 
+// Expands level after level in shared memory, for as long as the frontier stays small.
 void run_small_levels(Frontier frontier) {
     uint count = frontier.count, long_edges = frontier.long_edges;
     for (uint i = GP_THREAD; i < count; i += THREADS) {
@@ -201,7 +203,7 @@ void run_small_levels(Frontier frontier) {
     flush();
 }
 
-// Tiles shrink until every group has one: the memory system of one core is soon saturated.
+// Tiles shrink until every group has one, since a few groups would saturate their cores' memory paths.
 void expand_ordinary_vertices(Frontier frontier) {
     uint groups = gp_group_count();
     uint tile = min(gp_ceil_div(frontier.count, groups), THREADS);
@@ -231,6 +233,7 @@ void expand_hubs(Frontier frontier) {
     }
 }
 
+// Completes the next round's frontier, and clears the one that the next round will fill.
 void hand_over() {
     FRONTIER(own_turn + 1u, DEPTH) = next.depth;
     FRONTIER(own_turn + 1u, FIRST) = next.first;

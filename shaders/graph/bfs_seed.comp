@@ -4,7 +4,7 @@
 @in offsets, sources
 @inout depths
 @out queue
-@param bool resume
+@param bool resume // the pass's items are then all the vertices, and not the sources
 
 void enqueue(uint vertex) {
     uint degree = offsets(vertex + 1u) - offsets(vertex);

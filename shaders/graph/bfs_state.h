@@ -8,9 +8,9 @@
 
 // The words of a frontier.
 #define DEPTH 0u
-#define FIRST 1u // the place in the queue of its ordinary vertices
+#define FIRST 1u // where its ordinary vertices start in the queue
 #define COUNT 2u
-#define FIRST_HUB 3u // counted from the back
+#define FIRST_HUB 3u // where its hubs start, counted from the queue's back
 #define HUB_COUNT 4u
 #define LONG_EDGES 5u // the sum of its degrees above OWN_EDGES
 #define FRONTIER_WORDS 6u

@@ -1,13 +1,13 @@
-// Joins the ends of every edge, with an invocation for each.
+// Joins the sets of the two ends of every edge, with an invocation for each edge.
 #include "graph/sets.glsl"
 
 @in offsets, edges
-@param zeroed bad_offsets
+@param zeroed bad_offsets // the flag that components_survey.comp sets
 @param count vertex_count
 
 shared bool broken;
 
-// The last vertex whose edges start no later than this one.
+// The vertex that the edge leaves: the last whose edges start no later than this edge.
 uint owner_of(uint edge, uint vertices) {
     uint low = 0u;
     for (uint size = vertices; size > 1u; size -= size / 2u) {
@@ -17,7 +17,7 @@ uint owner_of(uint edge, uint vertices) {
 }
 
 void main() {
-    // One invocation reads: volatile reads of one word take turns.
+    // Only one invocation reads the flag, since volatile reads of one word queue up.
     if (GP_THREAD == 0u) {
         broken = gp_zeroed(bad_offsets) != 0u;
     }

@@ -1,9 +1,9 @@
 // Disjoint sets as trees in `parents`, where a root is its own parent. Any number of invocations
 // may join and search them at once.
 //
-// Only an atomic makes a root a child. All else is plain loads and stores, which may be stale:
-// every parent that a node has ever had is in its set and of a lower rank, so an old one is only a
-// longer way up, and the atomic refuses a root that is one no longer.
+// Only an atomic turns a root into a child. All other accesses are plain, and may be stale. That is
+// safe: every parent that a node has ever had is in its set and has a lower rank, so a stale parent is
+// only a longer way up, and the atomic fails on a node that is no longer a root.
 
 @inout parents
 
@@ -14,7 +14,7 @@ uint rank_of(uint node) {
     return (bits ^ (bits >> 15)) * 0x2C1B3C6Du;
 }
 
-// Each node on the way gets its grandparent.
+// Returns the node's root, and shortens the path by pointing each node on it at its grandparent.
 uint find_root(uint node) {
     uint parent = parents(node);
     while (parent != node) {
@@ -28,7 +28,7 @@ uint find_root(uint node) {
     return node;
 }
 
-// Gives a node of the union, near its root. The nearer `a` is to its own, the quicker.
+// Joins two sets, and returns a node near the new root. It is quickest if `a` is near its own root.
 uint join_sets(uint a, uint b) {
     while (a != b) {
         b = find_root(b);

@@ -1,7 +1,7 @@
-// Every other node takes its root's label.
+// Copies each root's label, from sets_roots.comp, to the other nodes of its set.
 #include "graph/labels.glsl"
 
-@out out_count
+@out out_count // the number of sets
 
 void main() {
     uint node = gp_item();

@@ -1,13 +1,13 @@
 // Labels each root with the lowest index in its set, and counts the roots.
 #include "graph/labels.glsl"
 
-// Atomics on one word take turns, and one set often has most nodes. So those in the set of the
-// group's first node make a single offer.
+// Atomics on one word queue up, and one set often has most of the nodes. So the nodes that share a set
+// with the group's first node find their lowest index in shared memory, and offer it once.
 shared uint common_root;
 shared uint common_lowest;
 shared uint group_roots;
 
-// A stale label is too high, which costs only the atomic.
+// Lowers the root's label to `index`. A stale read is too high, which costs only a needless atomic.
 void offer(uint root, uint index) {
     uint place = index_of(root);
     if (index < labels(place)) {

@@ -1,23 +1,23 @@
-// A grid's cursor for queries from far outside. Border cells reach outwards without end, which
-// leaves the usual cursor little to clip. This one searches the box, whose cells do end, and then
-// the strays' cells for the strays alone.
+// A grid's cursor for queries from far outside. Border cells reach outwards without end, so the usual
+// cursor can rule few of them out. This one clips the cells to the box of grid_box.glsl, and searches
+// those. Then it searches the strays' cells, for the strays alone.
 //
 // A far query's ball meets the box in a wide, shallow cap of up to thousands of rows. So a square of
-// invocations shares it: each takes every `far_side`th row in y and in z. On each axis it goes from
-// the home cell upwards until the cells are too far, and then downwards.
+// invocations shares the query: each takes every `far_side`th row in y and in z. On each axis the cursor
+// goes up from the home cell until the cells are too far, and then downwards.
 
 #include "neighbours/grid_box.glsl"
 
-// Set before the search.
-int far_side;
-int far_share; // below far_side squared
+// The kernel sets these before the search.
+int far_side;  // the side of the square of invocations
+int far_share; // this invocation's number in the square
 
 struct gpm_impl_cursor {
     ivec3 home;
-    ivec3 at;       // the cell to try next; in x, the end of a run that is nearer to home
-    ivec3 heading;  // 1, and then -1; z ends at 0
-    ivec2 row;      // of the current run, which has the cells from x to last_x left
-    int range_x;    // the first cell of the current range
+    ivec3 at;      // the cell to try next; in x, the end of a run that is nearer to home
+    ivec3 heading; // on each axis 1, and later -1. A z of 0 means that only the strays are left
+    ivec2 row;     // y and z of the current run, of which the cells from x to last_x are left
+    int range_x;   // the first cell of the current range
     int x;
     int last_x;
     uint next_stray;
@@ -34,9 +34,9 @@ gpm_impl_cursor gpm_impl_start(vec3 position) {
     return gpm_impl_cursor(home, first_cells(home, 1), ivec3(1), ivec2(0), 0, 1, 0, uint(far_share));
 }
 
-// From the query to the nearest that a point of the box can be in a cell. From afar, rounding makes
-// many points tie, and a reach with any slack would take them all in. So cells are judged by the key
-// of this, which is rounded as the points' keys are.
+// The vector from the query to the nearest place in a cell that is also in the box. From afar, rounding
+// makes many points tie, and a test with any slack would admit them all. So cells are judged by this
+// vector's key, which is rounded just as the points' keys are.
 vec3 gap_to_cell(vec3 position, ivec3 home, ivec3 cell) {
     vec3 origin = uintBitsToFloat(gpm_impl_header3(GP_HEADER_ORIGIN));
     vec3 low = origin + vec3(cell) * gpm_cell_size() * 0.999999;
@@ -59,7 +59,7 @@ int spent_axis(gpm_impl_search search, gpm_impl_cursor cursor) {
                                                                                 : -1;
 }
 
-// Turns on that axis or, if it has turned already, steps along the next. Lower axes start again.
+// Reverses along that axis or, if it is reversed already, steps along the next. Lower axes start again.
 void leave_axis(inout gpm_impl_cursor cursor, int axis) {
     ivec3 is_axis = ivec3(equal(ivec3(0, 1, 2), ivec3(axis)));
     ivec3 is_lower = ivec3(lessThan(ivec3(0, 1, 2), ivec3(axis)));
@@ -76,7 +76,7 @@ void leave_axis(inout gpm_impl_cursor cursor, int axis) {
     cursor.heading.z = heading.z < 0 ? 0 : cursor.heading.z;
 }
 
-// Runs grow away from home, so that an empty row takes few steps.
+// Starts the next run of cells along x. Runs get longer away from home, so an empty row takes few steps.
 void open_run(inout gpm_impl_cursor cursor) {
     int from = cursor.at.x;
     cursor.at.x += cursor.heading.x * max(3 * abs(from - cursor.home.x), 1);
@@ -86,7 +86,7 @@ void open_run(inout gpm_impl_cursor cursor) {
     cursor.row = cursor.at.yz;
 }
 
-// In a hashed grid, a run may pass the table's end.
+// Takes the run's next range of cells. In a hashed grid a run may wrap round the table, and need several.
 void take_cells(inout gpm_impl_search search, inout gpm_impl_cursor cursor) {
     uint cell = gpm_impl_cell_number(ivec3(cursor.x, cursor.row));
     uint cells = min(uint(cursor.last_x + 1 - cursor.x), gpm_cell_count() - cell);
@@ -126,7 +126,7 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
-// A range holds both strays and others, and a bucket the points of other cells too.
+// Whether to test the point now. A range mixes strays with other points, and a bucket mixes cells.
 bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
     if (cursor.heading.z == 0) {
         return is_stray(point);

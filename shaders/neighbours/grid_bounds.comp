@@ -7,13 +7,13 @@
 
 @in points
 @option DIMENSIONS
-@param zeroed rings_at
+@param zeroed rings_at // the result: see grid_build.h
 
 uvec3 position_of(uint item) {
     return LOAD_POSITION(points_word, item);
 }
 
-// 0 below 1, and otherwise one more than the exponent.
+// The ring of a point that is so many margins beyond the bulk: 0 below 1, else the exponent plus 1.
 uint ring_at(vec3 beyond) {
     int bits = floatBitsToInt(max(beyond.x, max(beyond.y, beyond.z)));
     return uint(clamp((bits >> 23) - 126, 0, int(RINGS) - 1));
@@ -32,8 +32,9 @@ void add_to_ring(uint ring, Box box, uint points) {
     }
 }
 
+// Adds this invocation's share of the points to the group's rings. The bulk is from `low` to `high`.
 void sort_into_rings(vec3 low, vec3 high) {
-    // An even cloud seldom reaches a twelfth beyond its samples. A flat one gets some thickness.
+    // The margin is a twelfth of the bulk, which a uniform cloud seldom passes. A flat bulk is thickened.
     vec3 extent = high - low;
     float least = max(max(extent.x, max(extent.y, extent.z)) / 16.0, SHORTEST);
     vec3 per_margin = 12.0 / max(extent, least);

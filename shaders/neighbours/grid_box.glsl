@@ -1,5 +1,5 @@
-// Derived bounds come with a box that holds all the grid's points but a few strays, whose cells are
-// listed.
+// A grid whose bounds are derived from its points has a box that holds all but a few of them. Those few
+// are its "strays", and their cells are listed after the cell starts.
 
 #include "geometry/box.glsl"
 #include "modules/neighbours/grid_cells.glsl"
@@ -12,7 +12,7 @@ uvec3 box_high_bits() {
     return gpm_impl_header3(GP_HEADER_BOX_HIGH);
 }
 
-// Compares integers, as the build did: floats may be flushed to zero.
+// Compares ordered integers, as the build did, since a float comparison may flush denormals to zero.
 bool is_stray(vec3 point) {
     uvec3 at = to_ordered(floatBitsToUint(point));
     return at != clamp(at, to_ordered(box_low_bits()), to_ordered(box_high_bits()));
@@ -22,7 +22,7 @@ uint stray_count() {
     return gpm_impl_header(GP_HEADER_STRAY_COUNT);
 }
 
-// In ascending order, so a cell with several strays repeats.
+// The cell of stray i. The list ascends, and a cell with several strays appears several times.
 uint stray_cell(uint i) {
     return gpm_cell_start(gpm_cell_count() + 1u + i);
 }

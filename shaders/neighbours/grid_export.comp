@@ -1,12 +1,12 @@
-// Bins of a fixed size, with one invocation for each place in a bin. The overflow is zero before.
+// Copies a grid's cells to bins of a fixed size, with an invocation for each place in a bin.
 #include "modules/neighbours/points.glsl"
 #include "modules/neighbours/grid_cells.glsl"
 
 @structure grid
-@out out_loads, out_indices
-@inout out_overflow
+@out out_loads, out_indices // for each cell: how many points its bin holds, and their indices
+@inout out_overflow         // counts the points that do not fit; the caller zeroes it
 @param uint slots_per_cell
-@param uint places // invocations for each cell: its slots, or 1 if there are no out_indices
+@param uint places          // invocations for each cell: its slots, or 1 if there are no out_indices
 
 shared uint group_overflow;
 

@@ -1,16 +1,16 @@
-// Each point's sort key: its cell or, if it is not finite, a number past every cell. Also its
-// record, wrapped, since one wide load gathers much faster than three narrow ones. The strays'
+// Writes each point's sort key, which is its cell. It also packs the point, wrapped if the grid is
+// periodic, into a record, since one wide load gathers much faster than three narrow ones. The strays'
 // cells are listed too, in any order.
 #include "modules/neighbours/points.glsl"
 #include "neighbours/grid_box.glsl"
 
-@structure grid // its header is written already
+@structure grid             // its header is written already
 @in points
 @out out_keys, out_strays
 @out wide out_records
 @option DIMENSIONS, GP_WRAPS
-@param uint table_limit
-@param zeroed strays_listed
+@param uint table_limit     // a number past every cell: the key of a point that is not finite
+@param zeroed strays_listed // counts the entries of out_strays
 
 void main() {
     uint i = gp_item();

@@ -5,16 +5,17 @@
 
 @out header
 @param count item_count
-@param bool hashed
-@param bool fits_cells                  // this kernel chooses the cells' size and number
-@param zeroed rings_at                  // GP_NONE unless the bounds are derived
-@param vec3 given_low, given_high       // the bounds otherwise
-@param vec3 per_period                  // 0 along an axis that does not wrap
-@param float given_size                 // of a cell; 0 if points_per_cell decides
+@param bool hashed                  // cells share the table's buckets by a hash
+@param bool fits_cells              // this kernel chooses the cells' size and number
+@param zeroed rings_at              // GP_NONE unless the bounds are derived
+@param vec3 given_low, given_high   // the bounds, if they are not derived
+@param vec3 per_period              // 1 / period, or 0 along an axis that does not wrap
+@param float given_size             // a cell's size, or 0 if points_per_cell decides
 @param float points_per_cell
-@param float given_per_unit             // 1 / given_size, unless it fits the cells
-@param uvec3 given_last                 // the last cell along each axis, likewise
-@param uint table_limit, table_room, stray_room, table_quad
+@param float given_per_unit         // 1 / given_size; unused with fits_cells
+@param uvec3 given_last             // the last cell along each axis; unused with fits_cells
+@param uint table_limit, table_room // the most cells, and the table's room for cells and strays
+@param uint stray_room, table_quad  // the most strays, and the table's first quad in the buffer
 
 // This many strays slow the queries about as much as a doubled load in the cells.
 const float STRAYS_PER_LOAD = 128.0;
@@ -28,11 +29,11 @@ struct Bounds {
 
 uint point_count;
 
-shared uint innermost; // ring that leaves few enough strays
-shared uint cheapest;  // a cost's bits, with the ring in the lowest
-shared uint too_small; // a cell size's bits
+shared uint innermost; // the first ring that leaves few enough strays beyond it
+shared uint cheapest;  // the least cost as float bits, with its ring in the lowest bits
+shared uint too_small; // the largest cell size known to be too small, as float bits
 
-// Afterwards a ring has the box of all rings up to it, and the count of those beyond.
+// Loads the rings, and gives each the box of all rings up to it, and the count of the points beyond it.
 void accumulate_rings() {
     uint own = GP_THREAD / RING_WORDS;
     uint word = GP_THREAD % RING_WORDS;
@@ -88,8 +89,8 @@ vec3 cells_across(Bounds bounds, float size) {
     return cells;
 }
 
-// The smallest cell size that is allowed and makes few enough cells. The group searches its bits
-// together, a byte at a time, with an invocation for each of its values.
+// Returns the smallest allowed cell size that makes few enough cells. The group finds the float's bits a
+// byte at a time, with an invocation trying each value of the byte.
 float fit_cell_size(Bounds bounds) {
     uint least = floatBitsToUint(given_size != 0.0 ? given_size : bounds.low == bounds.high ? 1.0 : SHORTEST);
     float most = most_cells(bounds);
@@ -109,14 +110,14 @@ float fit_cell_size(Bounds bounds) {
     return uintBitsToFloat(known + 1u);
 }
 
-// Invocation r speaks for the rings up to r.
+// Tells invocation r whether the bounds may end at ring r, leaving the points beyond it as strays.
 bool may_end_here() {
     Bounds own = bounds_up_to(GP_THREAD % RINGS);
     return GP_THREAD < RINGS && own.strays <= min(stray_room, point_count / 16u) &&
            (own.strays == 0u || own.box.high.x != 0u);
 }
 
-// As fit_cell_size, but as if a side that is longer than a cell could hold a fraction of one.
+// A quick estimate of fit_cell_size, which lets a side that is longer than a cell hold a fraction of one.
 float estimate_cell_size(Bounds bounds, float most) {
     vec3 logs = log2(max(bounds.high - bounds.low, SHORTEST));
     float line = max(logs.x, max(logs.y, logs.z)) - log2(most);
@@ -126,8 +127,8 @@ float estimate_cell_size(Bounds bounds, float most) {
     return max(size, max(given_size, SHORTEST));
 }
 
-// Weighs the strays against the cells' load, which is 1 within the tightest bounds. Nothing is left
-// out for a gain of a few percent.
+// Picks the last ring by weighing the strays against the cells' load, which is 1 for the tightest
+// bounds. The factor of 1.05 keeps points from being left out for a gain of only a few percent.
 uint cheapest_ring(Bounds tightest) {
     if (may_end_here()) {
         float most = most_cells(tightest);

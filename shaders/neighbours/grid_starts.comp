@@ -1,10 +1,10 @@
-// Each cell's first slot, by binary search of the sorted keys: the cost is the same however many
-// points a cell has and however long a run of empty cells is. After the starts come the
-// strays' cells, in ascending order.
+// Finds each cell's first slot by binary search of the sorted keys, so the cost is the same however many
+// points a cell has and however long a run of empty cells is. After the starts come the strays' cells,
+// in ascending order.
 #include "modules/neighbours/points.h"
 
 @inout header
-@in keys, strays
+@in keys, strays // the points' cells, sorted, and the strays' cells, in any order
 @out out_starts
 
 uint keys_below(uint cell, uint point_count) {
@@ -21,7 +21,7 @@ uint keys_below(uint cell, uint point_count) {
     return low;
 }
 
-// There are few enough to sort by counting.
+// A stray's place in the sorted list. There are few enough strays to sort them by counting.
 uint rank_of_stray(uint stray, uint stray_count) {
     uint cell = strays(stray);
     uint rank = 0u;

@@ -1,17 +1,17 @@
-// Records of position and index: from the input's points, or from earlier records in a new order.
-// With out_boxes, each tile also joins its box to those of its runs at some levels.
+// Writes records of a position and an index: from the input's points, or from earlier records in a new
+// order. With out_boxes, each tile also extends the boxes of the tree's runs (subtrees) that contain it.
 #include "geometry/group_box.glsl"
 
-@in points       // either these,
-@in wide records // or these in this order
-@in order
+@in points            // the input, if there is no `order`
+@in wide records      // the input, if there is an `order`
+@in order             // optional: the record that each slot takes
 @out wide out_records
-@inout out_boxes // optional; zeros at first. Level l has 2^l boxes, after those of the level above.
+@inout out_boxes      // optional; zeros at first. Level l has 2^l boxes, after those of level l - 1.
 @option DIMENSIONS
-@param uint top_shift              // a run of level l has 2^(top_shift - l) records
+@param uint top_shift // a run of level l has 2^(top_shift - l) records
 @param uint first_level, end_level // the levels whose boxes are wanted
 
-// A slot past the count repeats the last, so that no branch keeps the loads apart.
+// Slots past the count repeat the last record, since a branch would serialise the loads.
 uvec4 load_record(uint slot) {
     uint i = min(slot, gp_count() - 1u);
     return HAS_order != 0 ? records_quad(order(i)) : uvec4(LOAD_POSITION(points_word, i), i);

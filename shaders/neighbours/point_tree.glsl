@@ -1,7 +1,7 @@
 // Splitting a subtree, for both stages of the point tree's build.
 #include "geometry/box.glsl"
 
-@in boxes // of the subtrees above the tiles, level by level
+@in boxes // a Box for each subtree above the tiles, level by level from the root
 
 // A key of `bits` bits that orders a box's points along its widest axis, and gives the top value
 // only to non-finite ones. It is cut from the floats' own bits, not scaled to the box, so that an

@@ -5,15 +5,15 @@
 
 @in wide records
 @out wide out_records
-@out out_indices, out_children
+@out out_indices, out_children // each slot's index, and the boxes of each node's two children
 @inout out_finite_count
-@option ROW_COUNT // the points in a leaf
-@param uint upper_levels // above the tiles
+@option ROW_COUNT              // the points in a leaf
+@param uint upper_levels       // the tree's levels above the tiles
 
 const uint LEAF_SIZE = ROWS;
 
-// A split key, above the place of its record within the tile. A spare word after each leaf spreads
-// the leaves over the banks.
+// An entry is a split key, above the place of its record within the tile. A spare word after each leaf
+// spreads the leaves over the banks.
 shared uint entries[TILE + THREADS];
 #define padded(i) ((i) + (i) / LEAF_SIZE)
 #define own_entry(row) entries[GP_THREAD * (LEAF_SIZE + 1u) + (row)]
@@ -24,17 +24,17 @@ shared uint finite_in_tile;
 uint tile_first;
 uint tile_size;
 
-uint held[ROWS]; // entries
+uint held[ROWS]; // the entries that this invocation is working on
 uvec3 positions[ROWS];
 
-// Places past the count act as NaN, and stay behind the real ones because they break ties.
+// Places past the count read as NaN. They stay behind real NaNs, since an entry's place breaks ties.
 uvec4 record_of(uint entry) {
     uint place = entry % TILE;
     uvec4 record = records_quad(tile_first + min(place, max(tile_size, 1u) - 1u));
     return uvec4(place < tile_size ? record.x : GP_NONE, record.yzw);
 }
 
-// Gives its box.
+// Loads this invocation's leaf into `held` and `positions`, and returns the leaf's box.
 Box load_leaf() {
     EACH_ROW(held[row] = own_entry(row) % TILE; positions[row] = record_of(held[row]).xyz)
     Box box = EMPTY_BOX;
@@ -75,8 +75,8 @@ void merge_steps(uint shift, uint descending) {
     GP_BARRIER();
 }
 
-// A bitonic sort of each run, but for its last steps: the first step of the last merge already puts
-// the lower half of a run before the upper. To repeat a step changes nothing.
+// Puts the lower half of each run before the upper. This is a bitonic sort that stops early, since the
+// first step of the last merge already parts the halves. Steps come in fours, and a repeat is harmless.
 void halve_runs(uint run_size) {
     for (uint size = 2u * LEAF_SIZE; size <= run_size; size *= 2u) {
         uint shift = gp_highest_bit(size);
@@ -103,7 +103,7 @@ void write_box(uint first, uint size, Box box) {
     }
 }
 
-// Those of the tile's subtrees, and of the larger ones that start with it.
+// Writes the boxes of the tile's subtrees, and of the larger subtrees that start at this tile.
 void write_boxes() {
     for (uint size = 1u; size <= THREADS; size *= 2u) {
         if ((GP_THREAD & (size - 1u)) == 0u) {

@@ -1,9 +1,9 @@
-// The tree's header, with a finite count of 0 for the tiles to add to, and empty boxes to join.
+// Writes the tree's header, and zeroes the finite count and the upper boxes, which later passes add to.
 #include "modules/neighbours/points.h"
 
-@out header, out_boxes // the pass's count is the boxes
+@out header, out_boxes             // the pass's own count is the number of boxes
 @param count item_count
-@param uint table_quad, leaf_shift
+@param uint table_quad, leaf_shift // header words: see modules/neighbours/points.h
 
 void main() {
     for (uint word = 0u; word < 6u && gp_item() < gp_count(); word++) {

@@ -1,10 +1,10 @@
-// Keys whose sort cuts every subtree of one level into slabs: the subtree's number above its split key.
+// Writes sort keys that cut every subtree of one level into slabs along its widest axis.
 #include "neighbours/point_tree.glsl"
 
 @in wide records
 @out out_keys
 @param uint run_level, run_shift // the subtrees' level, and the log2 of their size
-@param uint split_bits
+@param uint split_bits           // a key is the subtree's number, above a split key of this many bits
 
 void main() {
     uint slot = gp_item();

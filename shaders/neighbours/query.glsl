@@ -3,9 +3,9 @@
 #include "geometry/batch.glsl"
 #include "geometry/box.glsl"
 
-@option STRUCTURE, DIMENSIONS // the second is that of the queries
+@option STRUCTURE, DIMENSIONS // GP_POINT_TREE or a kind of grid, and the floats in an item of `queries`
 @option GP_WRAPS              // the grid is periodic
-@param bool skip_self
+@param bool skip_self         // query i ignores the point with index i
 
 #if STRUCTURE == GP_POINT_TREE
 #include "modules/neighbours/tree_cursor.glsl"
@@ -23,14 +23,14 @@ struct Query {
     uint skip;
 };
 
-// With no queries, the structure's own point in that slot asks.
+// Loads a query, and sets the work budget. If `queries` is absent, the query is the point in slot `item`.
 Query query_of(uint item) {
     gpm_work_budget = work_budget;
     uvec4 record = HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), item) : gpm_impl_record(item);
     return Query(record.w, uintBitsToFloat(record.xyz), skip_self ? record.w : GP_NONE);
 }
 
-// A loop that the driver cut has a fault of its own.
+// Raises a fault if the query ran out of budget. A loop that the driver cut has a fault of its own.
 void end_query(bool complete) {
     if (!complete && gpm_impl_is_sound()) {
         gp_raise(GP_FAULT_WORK_BUDGET);

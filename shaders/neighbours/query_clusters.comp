@@ -1,4 +1,4 @@
-// Each finite point joins those within the radius that have earlier slots.
+// Each finite point joins its set to those of the points within the radius that have earlier slots.
 #include "modules/neighbours/points.glsl"
 #include "graph/sets.glsl"
 
@@ -8,9 +8,9 @@ uint own_slot;
 
 #if STRUCTURE == GP_POINT_TREE
 
-// A knot is a subtree whose box is no longer than the radius, from corner to corner. Its points
-// join each other on their own turns, so to join one of them is to join all.
-uint knot_size = 0u; // in leaves, of the largest that the cursor is in; 0 if there is none
+// A knot is a subtree whose box has a diagonal no longer than the radius. Its points' own invocations
+// join them all to each other, so joining one of them is enough.
+uint knot_size = 0u; // the leaves in the largest knot that the cursor is in; 0 if there is none
 
 // Gives whether the subtree is a knot that lies wholly within the radius.
 bool enter_subtree(gpm_impl_search search, uint first, uint size) {
@@ -38,6 +38,7 @@ bool enter_subtree(gpm_impl_search search, uint first, uint size) {
 
 #include "neighbours/query.glsl"
 
+// Skips the rest of the current knot, once one of its points has been joined.
 void leave_knot(inout gpm_impl_cursor cursor) {
 #if STRUCTURE == GP_POINT_TREE
     uint within = cursor.pending & (max(knot_size, 1u) - 1u);
@@ -46,7 +47,8 @@ void leave_knot(inout gpm_impl_cursor cursor) {
 #endif
 }
 
-// Gives whether it met a point. It does no harm to meet one twice, so none is asked if it belongs.
+// Joins the range's points within the radius, and returns whether there were any. Joining a point twice
+// is harmless, so gpm_impl_belongs is not needed.
 bool join_range(gpm_impl_search search, inout uint root) {
     bool met = false;
     for (uint slot = search.slot; slot < min(search.end, own_slot); slot++) {
@@ -63,7 +65,7 @@ void main() {
     if (own_slot == 0u || own_slot >= gp_count()) {
         return;
     }
-    // An equal point has the same neighbours.
+    // A point equal to the one before it has the same neighbours, so joining that one is enough.
     if (gpm_impl_record(own_slot - 1u).xyz == gpm_impl_record(own_slot).xyz) {
         join_sets(own_slot, own_slot - 1u);
         return;

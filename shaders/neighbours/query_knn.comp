@@ -7,14 +7,14 @@
 // Writes rank i of this round. With QUADS, every fourth rank writes four.
 #if QUADS
 #define FOUR(ranked, i) uvec4(ranked(i), ranked(i + 1u), ranked(i + 2u), ranked(i + 3u))
-#define WRITE(out_word, out_set_quad, stride, ranked, i) \
-    if (i % 4u == 0u && uint(first) + i < wanted_k) { \
+#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
+    if (i % 4u == 0u && uint(first) + i < wanted_k) {                                              \
         out_set_quad((query.number * stride + (uint(first) + i)) / 4u, FOUR(ranked, i / 4u * 4u)); \
     }
 #else
-#define WRITE(out_word, out_set_quad, stride, ranked, i) \
-    if (uint(first) + i < wanted_k) { \
-        out_word(query.number * stride + (uint(first) + i)) = ranked(i); \
+#define WRITE(out_word, out_set_quad, stride, ranked, i)                                           \
+    if (uint(first) + i < wanted_k) {                                                              \
+        out_word(query.number * stride + (uint(first) + i)) = ranked(i);                           \
     }
 #endif
 
@@ -25,7 +25,8 @@ void main() {
     Query query = query_of(query_at(gp_item()));
     float radius = query_radius;
 #if HAS_far_queries
-    // A far query finds nothing here. To return instead would slow the others by 3%.
+    // A far query is listed, and a negative radius then makes its search find nothing. Returning early
+    // instead would slow the other queries by 3%.
     if (is_far(query.position)) {
         far_queries(atomicAdd(gp_zeroed(far_count), 1u)) = query_at(gp_item());
         radius = -1.0;

@@ -1,6 +1,7 @@
-// The k nearest for the queries that query_knn.comp listed as far. While they are few, several
-// invocations share each. Each finds the nearest of its own rows in order, and they merge these.
+// The k nearest for the queries that query_knn.comp listed as far. If there are few, several invocations
+// share each query. Each finds the nearest points in its own rows of cells, and they merge their lists.
 
+// This keeps query.glsl from including the grid's usual cursor.
 #define OWN_CURSOR
 #include "neighbours/query.glsl"
 
@@ -23,7 +24,7 @@ int choose_side(uint listed) {
     return int(side);
 }
 
-// Whether this invocation has the query's next nearest. Among equals, the first does.
+// Whether this invocation holds the query's next nearest point. On a tie, the lowest invocation does.
 bool has_nearest(uint key) {
     GP_BARRIER();
     heads[GP_THREAD] = key;
@@ -46,7 +47,7 @@ void answer(Query query, bool has_query) {
     gpm_impl_rounds rounds =
         gpm_impl_begin_rounds(query.position, query_radius, query.skip);
     rounds.start.ended = rounds.start.ended || !has_query;
-    uint left = 0u; // in the list
+    uint left = 0u; // the entries of this invocation's list that are not written yet
     for (uint rank = 0u; rank < wanted_k; rank++) {
         if (left == 0u) {
             left = min(wanted_k - rank, uint(gpm_impl_ROOM));

@@ -2,9 +2,9 @@
 #include "neighbours/query.glsl"
 #include "modules/neighbours/walk.glsl"
 
-@in wide sorted_values // by slot
-@out out_radii2, out_counts
-@out wide out_sums
+@in wide sorted_values      // four floats for each slot, from query_values.comp
+@out out_radii2, out_counts // each query's squared radius, and how many points lie within it
+@out wide out_sums          // the sum of those points' values
 @param uint wanted_k
 @param float query_radius
 

@@ -3,11 +3,11 @@
 #include "neighbours/query.glsl"
 #include "modules/neighbours/walk.glsl"
 
-@in radii2 // optional: a squared radius for each query, in place of the next
+@in radii2 // optional: a squared radius for each query, in place of query_radius
 @param float query_radius
 
 void count_results(Query query, gpm_walk walk) {
-    // An infinite radius holds every point, however many, without a look at any.
+    // An infinite radius holds every point, so the count needs no walk.
     if (walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE) {
         out_counts(query.number) = gpm_point_count();
         return;
@@ -22,7 +22,7 @@ void write_result(uint at, uint index, float distance2) {
     out_distances2(at) = floatBitsToUint(distance2);
 }
 
-// This walk can fall short of a count that took no walk; blanks then fill the query's places.
+// If the count took no walk, this one may run out of budget. Blanks then fill the query's other places.
 void write_results(Query query, gpm_walk walk) {
     uvec2 places = places_of(query.number);
     uint at = places.x, end = places.y;
@@ -42,8 +42,8 @@ void write_results(Query query, gpm_walk walk) {
     }
 }
 
-// A squared radius is refused where a radius is. It is the bound as it stands: its root might not
-// square back to it.
+// gpm_walk_radius only checks a squared radius, which is valid whenever a radius would be. The bound is
+// then set from it directly, since its square root might not square back to it.
 gpm_walk start_walk(Query query) {
 #if HAS_radii2
     uint bits = radii2(query.number);

@@ -1,4 +1,4 @@
-// The points' values by slot, so that a walk reads them in a row.
+// Copies the points' values into slot order, so that a walk reads neighbouring words.
 #include "modules/neighbours/points.glsl"
 
 @structure grid

@@ -3,10 +3,10 @@ foreach(demo cloud hello particles paths photons)
     add_subdirectory(${demo})
 endforeach()
 
-# The demos use nothing that only POSIX has. mingw-w64 shows that they compile for Windows, but it
-# declares some of POSIX itself; the host's compiler, as strict C11, declares none.
+# The demos must not depend on POSIX. A mingw-w64 build shows that they compile for Windows, but
+# mingw-w64 declares parts of POSIX. So they are also compiled as strict C11, which declares none.
 if(GPUPRIM_BUILD_TESTS)
-    # These libraries' headers suit Windows too, unlike the C library's beside them.
+    # Only these libraries' headers are exposed: the C library's, beside them, do not suit Windows.
     set(headers ${CMAKE_CURRENT_BINARY_DIR}/portable_headers)
     file(MAKE_DIRECTORY ${headers})
     foreach(path ${assimp_INCLUDEDIR}/assimp ${cglm_INCLUDEDIR}/cglm ${glfw_INCLUDEDIR}/GLFW

@@ -1,7 +1,7 @@
 demo_add_library(cloud_parts clusters.c normals.c points.c search.c splats.c voxels.c)
 demo_add(cloud main.c LIBRARY cloud_parts)
 demo_add_test(cloud LIBRARIES cloud_parts MAY_SKIP groups_the_lidar_scan)
-# On OpenGL ES the voxels' keys come from other code.
+# OpenGL ES has no doubles, so divide.glsl takes another route there, which needs its own test.
 if(GPUPRIM_BUILD_TESTS)
     add_test(NAME cloud.es_voxels COMMAND test_cloud averages_each_voxel)
     set_tests_properties(cloud.es_voxels PROPERTIES ENVIRONMENT GPUPRIM_TEST_ES=1)

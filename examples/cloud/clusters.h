@@ -18,18 +18,18 @@ typedef struct clusters {
     search search;
 
     /* Buffers. */
-    uint32_t labels; /* a uint a splat: the first splat of its cluster */
-    uint32_t sizes;  /* a uint a label */
+    uint32_t labels; /* one uint per splat: the index of its cluster's first splat */
+    uint32_t sizes;  /* one uint per label: the number of splats that have it */
     uint32_t tally;
 
     gpuprim_kernel *paint;
 } clusters;
 
-/* `positions` has one for each splat, in the units of `radius`. Those that near are joined. */
+/* `positions` has one point per splat. Splats within `radius` of each other are joined. */
 clusters clusters_create(const splats *s, gpuprim_view positions, float radius, bool use_grid);
 void clusters_destroy(clusters *c);
 
-/* Builds, joins, counts and paints, with no wait for the GPU. */
+/* Finds the clusters, counts them and colours their splats. It does not wait for the GPU. */
 void clusters_update(const clusters *c);
 
 #endif

@@ -1,5 +1,5 @@
-// A division in floats may be off by 2.5 units in the last place. This one rounds as C's does, so
-// that a point on a voxel's face is in the same voxel on every GPU. The divisor is positive.
+// GLSL's float division may be off by 2.5 units in the last place. divide() rounds as C does, so a
+// point on a voxel's face is in the same voxel on every GPU. The divisor is positive.
 #ifdef GL_ES
 
 // A float's magnitude as x * 2^y, with 24 bits in x.
@@ -23,7 +23,7 @@ float divide(float dividend, float divisor) {
         digits = 2 * digits + digit;
         a.x = 2 * (a.x - digit * b.x);
     }
-    // A quotient of floats never lies halfway between two.
+    // Rounding needs no rule for ties: a quotient of floats is never halfway between two floats.
     int exponent = a.y - b.y;
     float magnitude = exponent < -150 ? 0.0 : ldexp(float((digits + 1) / 2), max(exponent, -99) - 23);
     return floatBitsToInt(dividend) < 0 ? -magnitude : magnitude;

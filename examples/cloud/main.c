@@ -11,11 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the units of points_pose. */
+/* In posed units, where points_pose has scaled the cloud to about [-1, 1]. */
 #define MAX_SPLAT_RADIUS 0.012f
 #define MAX_VOXEL_SPLAT_RADIUS 0.25f
 
-/* Of a voxel or a cluster's radius: floats can hold the square. */
+/* Limits of --voxel and --clusters, chosen so that a float can hold the length's square. */
 #define MIN_LENGTH 1e-18
 #define MAX_LENGTH 1e18
 
@@ -28,7 +28,7 @@ typedef struct settings {
 /* The splats, and the stages that make them. A stage that was not asked for is all zeros. */
 typedef struct stages {
     splats splats;
-    uint32_t positions; /* a buffer of the file's own, for clusters with no voxels */
+    uint32_t positions; /* a buffer of the file's positions, for --clusters without --voxel */
     voxels voxels;
     clusters clusters;
     normals normals;
@@ -67,8 +67,8 @@ static void update(const stages *s) {
     normals_update(&s->normals);
 }
 
-/* A grid is slow where points crowd into a few cells, and there a query can outrun the
- * driver's patience. A fault tells; the tree has no such trouble. */
+/* A grid is slow where points crowd into a few cells, and the driver may then cut a query's loop
+ * short. A fault reports that, and the demo switches to the point tree, which copes with crowds. */
 static void first_update(stages *s, const settings *set) {
     gpuprim_context *gp = s->splats.gp;
     create_searches(s, set, set->use_grid);

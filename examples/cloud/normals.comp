@@ -8,20 +8,20 @@ layout(std430, binding = 1) readonly buffer Neighbours { uint neighbours[]; };
 
 GPUPRIM_PARAMS {
     uint k;
-    float max_radius; // a stray point would be a huge disc
+    float max_radius; // without a limit, an isolated point would become a huge disc
     float radius_scale;
 } params;
 
 const uint NONE = 0xFFFFFFFFu;
 
-// The direction in which a covariance is least. That is the dominant eigenvector of its adjugate,
-// which squaring brings out.
+// Returns the direction of least variance. That is the dominant eigenvector of the covariance's
+// adjugate, and squaring the adjugate repeatedly makes its columns converge to it.
 vec3 flattest_direction(mat3 covariance) {
     float trace = covariance[0].x + covariance[1].y + covariance[2].z;
     if (!(trace > 1e-30)) {
         return vec3(0.0, 1.0, 0.0);
     }
-    // Points in a line leave two directions open; this settles it for the one more upright.
+    // Points on a line fit many planes. A small bias picks the one whose normal is most upright.
     mat3 c = covariance / trace + 2e-4 * mat3(1.0, 0.0, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 1.0);
     mat3 m = mat3(cross(c[1], c[2]), cross(c[2], c[0]), cross(c[0], c[1]));
     for (int i = 0; i < 5; i++) {
@@ -49,6 +49,6 @@ void main() {
     }
     count = max(count, 1.0);
     splats[i].normal = flattest_direction(products - outerProduct(sum, sum) / count);
-    // On a surface, n points share a disc of radius `reach`.
+    // The neighbours share a disc of radius `reach`, so their spacing goes as reach / sqrt(count).
     splats[i].radius = params.radius_scale * min(3.0 * reach / sqrt(count), params.max_radius);
 }

@@ -5,7 +5,7 @@
 #include "search.h"
 #include "splats.h"
 
-/* As the parameters of normals.comp. */
+/* Must match the parameters of normals.comp. */
 typedef struct normals_settings {
     uint32_t k;
     float max_radius;
@@ -16,14 +16,14 @@ typedef struct normals {
     const splats *splats;
     normals_settings settings;
     search search;
-    uint32_t neighbours; /* a buffer of k indices a point */
+    uint32_t neighbours; /* a buffer of k indices per point */
     gpuprim_kernel *fit;
 } normals;
 
 normals normals_create(const splats *s, normals_settings settings, bool use_grid);
 void normals_destroy(normals *n);
 
-/* Builds, searches and fits, with no wait for the GPU. */
+/* Finds each splat's neighbours and fits a plane to them. It does not wait for the GPU. */
 void normals_update(const normals *n);
 
 #endif

@@ -6,8 +6,8 @@ layout(local_size_x = 256) in;
 layout(std430, binding = 0) readonly buffer Labels { uint labels[]; };
 layout(std430, binding = 1) writeonly buffer Splats { Splat splats[]; };
 
-// Steps of the plastic number's inverse and its square, in 2^-32: labels that are close, as those
-// of neighbouring clusters often are, get colours that are far apart.
+// The plastic number's inverse and its square, in units of 2^-32. Multiplying by these gives very
+// different colours to labels that are close, as those of neighbouring clusters often are.
 const uvec2 STEPS = uvec2(0xC13FA9A9u, 0x91E10DA6u);
 
 void main() {

@@ -17,7 +17,7 @@ demo_cloud points_generate(uint32_t count) {
     demo_cloud cloud = {.positions = demo_array(count, sizeof *cloud.positions), .count = count};
     for (uint32_t i = 0; i < count; i++) {
         float *p = cloud.positions[i];
-        /* Steps of the plastic number's inverse and its square cover a square with no gaps. */
+        /* Multiples of the plastic number's inverse, and of its square, fill a square evenly. */
         const float u = (float)fmod(i * 0.7548776662466927, 1.0);
         const float v = (float)fmod(i * 0.5698402909980532, 1.0);
         if (i < count / 5 * 3) {
@@ -76,7 +76,7 @@ static void colour_by_height(float height, uint8_t out[4]) {
 posed_points points_pose(const demo_cloud *cloud, int up) {
     const range ranges[3] = {bulk_range(cloud, 0), bulk_range(cloud, 1), bulk_range(cloud, 2)};
     if (up < 0) {
-        /* Models mostly have y up, and surveys, which are wide and low, z. */
+        /* Models mostly have y up. Surveys have z up, and are recognised by being thin along z. */
         up = is_thin(ranges, 2) ? 2 : 1;
     }
     const double largest = fmax(ranges[0].size, fmax(ranges[1].size, ranges[2].size));

@@ -1,17 +1,17 @@
-/* The cloud on the CPU: generating one, and posing any for the camera. */
+/* The cloud on the CPU: generating one, and posing a cloud (centring, scaling and turning it). */
 #ifndef GPUPRIM_EXAMPLES_POINTS_H
 #define GPUPRIM_EXAMPLES_POINTS_H
 
 #include "model.h"
 #include "splats.h"
 
-/* A knot over rippled ground, for demo_cloud_free. */
+/* Generates a knot over rippled ground. Free it with demo_cloud_free. */
 demo_cloud points_generate(uint32_t count);
 
 typedef struct posed_points {
-    splat *splats; /* for free(); with no normals or radii yet */
+    splat *splats; /* the caller frees these; they have no normals or radii yet */
     vec3 median;
-    float scale;  /* from the file's units */
+    float scale;  /* multiplies a length in the file's units to give a posed length */
     bool is_flat; /* like a scan of a street, which is best seen from above */
 } posed_points;
 

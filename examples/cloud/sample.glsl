@@ -1,4 +1,4 @@
-// As in voxels.c.
+// Must match `sample` in voxels.c.
 struct Sample {
     float position[3];
     float posed[3];

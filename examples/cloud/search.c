@@ -18,7 +18,7 @@ void search_destroy(gpuprim_context *gp, search s) {
 void search_build(gpuprim_context *gp, search s, gpuprim_view points, gpuprim_count count,
                   float radius) {
     if (s.grid) {
-        /* A surface leaves most cells empty, so the mean over the bounds is set low. */
+        /* points_per_cell is a mean over all cells. A surface leaves most empty, so it is low. */
         const gpuprim_grid_build_desc build = {.grid = s.grid,
                                                .points = points,
                                                .count = count,

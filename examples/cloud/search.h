@@ -12,7 +12,7 @@ typedef struct search {
 search search_create(gpuprim_context *gp, bool use_grid);
 void search_destroy(gpuprim_context *gp, search s);
 
-/* `radius` is that of the queries to come, or 0 for the k nearest. */
+/* `radius` is the radius that later queries will use, or 0 if they ask for the k nearest. */
 void search_build(gpuprim_context *gp, search s, gpuprim_view points, gpuprim_count count,
                   float radius);
 

@@ -1,4 +1,4 @@
-// As in splats.h.
+// Must match `splat` in splats.h.
 struct Splat {
     vec3 position;
     float radius;

@@ -7,7 +7,7 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 albedo;
 
 flat out vec3 colour;
-flat out vec2 slope; // of the disc's depth across the sprite
+flat out vec2 slope; // how the disc's depth changes across the sprite
 
 const float MIN_PIXELS = 2.0;
 

@@ -7,7 +7,7 @@
 
 splats splats_create(gpuprim_context *gp, const splat *records, uint32_t count) {
     const size_t words_size = count * sizeof(uint32_t);
-    const uint32_t command[5] = {0, 1}; /* no indices yet, of one instance */
+    const uint32_t command[5] = {0, 1}; /* a draw command for 0 indices and 1 instance */
     splats s = {.gp = gp,
                 .count.max = count,
                 .records = demo_buffer(gp, "splats", count * sizeof(splat), records),
@@ -51,7 +51,7 @@ void splats_cull_and_sort(const splats *s, const demo_view *view) {
                                       .params_size = sizeof view->view_projection,
                                       .count = s->count});
 
-    /* The number of survivors lands in the draw command, and the sort reads it there. */
+    /* The compaction writes its count into the draw command, and the sort reads it from there. */
     const gpuprim_compact_desc keep_visible = {.flags.buffer = s->visible,
                                                .records.buffer = s->depths,
                                                .record_size = sizeof(float),

@@ -6,7 +6,7 @@
 
 #include <gpuprim/gpuprim.h>
 
-/* As in splat.glsl. */
+/* Must match Splat in splat.glsl. */
 typedef struct splat {
     float position[3];
     float radius;
@@ -19,10 +19,10 @@ typedef struct splats {
     gpuprim_count count;
 
     /* Buffers. */
-    uint32_t records;         /* a splat a point */
-    uint32_t visible, depths; /* a word a point */
+    uint32_t records;         /* one splat per point */
+    uint32_t visible, depths; /* one word per point */
     uint32_t order, keys;     /* the visible points' indices and depths, farthest first */
-    uint32_t command;         /* for glDrawElementsIndirect; its first word counts the visible */
+    uint32_t command;         /* for glDrawElementsIndirect; starts with the visible count */
 
     gpuprim_kernel *cull;
     uint32_t program, vertex_array;
@@ -34,7 +34,7 @@ void splats_destroy(splats *s);
 /* Fills `order` and `command` for a view, with no wait for the GPU. */
 void splats_cull_and_sort(const splats *s, const demo_view *view);
 
-/* Blends them over the framebuffer, which is `height` pixels high. */
+/* Blends the visible splats over the framebuffer, which is `height` pixels high. */
 void splats_draw(const splats *s, const demo_view *view, uint32_t height);
 
 #endif

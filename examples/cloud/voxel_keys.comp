@@ -15,7 +15,7 @@ GPUPRIM_PARAMS {
     uvec3 shifts;
 } params;
 
-// GLSL leaves a shift by 32 or more undefined.
+// Returns value << shift in 64 bits. It avoids shifts by 32 or more, which GLSL leaves undefined.
 uvec2 shifted(uint value, uint shift) {
     uint by = shift % 32u;
     return shift < 32u ? uvec2(value << by, value >> 1u >> (31u - by)) : uvec2(0u, value << by);

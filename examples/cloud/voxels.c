@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* What is averaged. As in sample.glsl. */
+/* The attributes of a point that are averaged over its voxel. Must match Sample in sample.glsl. */
 typedef struct sample {
     float position[3]; /* in the file's coordinates */
     float posed[3];

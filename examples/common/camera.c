@@ -1,6 +1,6 @@
 #include "camera.h"
 
-/* Short of the pole, where "up" has no meaning. */
+/* Just under pi / 2, since a camera that looks straight up or down has no defined "up". */
 #define MAX_PITCH 1.55f
 
 demo_view demo_camera_view(const demo_camera *camera, float aspect) {

@@ -12,7 +12,7 @@ void demo_fail(const char *format, ...) {
     (void)vfprintf(stderr, format, arguments);
     va_end(arguments);
     (void)fputc('\n', stderr);
-    /* Not exit(): a driver's exit handlers need not cope with a context that is still at work. */
+    /* exit() would run the driver's exit handlers, which may not cope with a busy context. */
     _Exit(EXIT_FAILURE);
 }
 

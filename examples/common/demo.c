@@ -16,7 +16,7 @@ enum {
     MAX_SIDE = 16384 /* the largest renderbuffer that OpenGL 4.3 promises */
 };
 
-/* Windows' older C library has no timespec_get, and its clock() is not processor time. */
+/* Windows' older C library has no timespec_get, but its clock() does measure elapsed time. */
 double demo_seconds(void) {
 #ifdef _WIN32
     return (double)clock() / CLOCKS_PER_SEC;
@@ -29,7 +29,7 @@ double demo_seconds(void) {
 
 /* ---- The command line ---- */
 
-/* Finds out now, not after a long run, and leaves no empty file behind. */
+/* Checks the output path now, so that a long run is not wasted. It leaves no empty file behind. */
 static void check_writable(const char *path) {
     const char *extension = strrchr(path, '.');
     if (!extension || (strcmp(extension, ".png") != 0 && strcmp(extension, ".PNG") != 0)) {
@@ -184,7 +184,7 @@ static void save_picture(const demo *d, const char *path) {
     const size_t count = (size_t)d->width * d->height;
     uint8_t *pixels = demo_array(count, 4);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, d->framebuffer);
-    /* OpenGL ES reads only RGBA, and the alpha is what blending left. */
+    /* OpenGL ES reads only RGBA. The alpha is a leftover of blending, so it is dropped. */
     glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     for (size_t i = 0; i < count; i++) {
         memmove(pixels + 3 * i, pixels + 4 * i, 3);
@@ -310,7 +310,7 @@ bool demo_next_frame(demo *d) {
     return true;
 }
 
-/* Whether anything went wrong. */
+/* Prints whatever went wrong during the run, and returns true if anything did. */
 static bool report_trouble(const demo *d) {
     uint32_t faults = 0;
     demo_check(d->gp, gpuprim_faults_read(d->gp, &faults));

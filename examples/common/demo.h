@@ -10,7 +10,7 @@
  *     ... destroy what was made from d.gp ...
  *     return demo_close(&d);
  *
- * Whatever fails ends the program through demo_fail. */
+ * Any failure ends the program through demo_fail. */
 #ifndef GPUPRIM_EXAMPLES_DEMO_H
 #define GPUPRIM_EXAMPLES_DEMO_H
 
@@ -25,20 +25,20 @@
 
 typedef struct demo_desc {
     const char *name;
-    const char *summary;        /* opens --help */
-    const option_desc *options; /* optional: the demo's own, up to one with a null name */
-    const char **out_file;      /* optional: takes the one argument that is no option */
-    uint32_t frames;            /* of a headless run with no --frames; default 1 */
-    uint32_t width, height;     /* with no --width and --height; default 960 by 600 */
+    const char *summary;        /* the first text that --help prints */
+    const option_desc *options; /* optional: the demo's own; a null name ends the list */
+    const char **out_file;      /* optional: receives the one argument that is not an option */
+    uint32_t frames;            /* length of a headless run without --frames; default 1 */
+    uint32_t width, height;     /* the size without --width and --height; default 960 by 600 */
 } demo_desc;
 
 typedef struct demo {
-    /* From demo_parse on. A demo may change them before demo_open. */
+    /* Set by demo_parse. A demo may change them before demo_open. */
     uint32_t width, height;   /* in pixels; they follow the window */
     uint32_t frames;          /* 0 if --frames was not given */
-    uint32_t headless_frames; /* what a headless run then takes; may change until the first frame */
+    uint32_t headless_frames; /* a headless run's default; may change until the first frame */
 
-    /* From demo_open on. */
+    /* Set by demo_open. */
     gpuprim_context *gp;
     bool headless;
     bool software;           /* the renderer is a CPU */
@@ -46,7 +46,7 @@ typedef struct demo {
     uint32_t frame;          /* the current one, from 0; after the loop, how many there were */
     bool view_changed;       /* this is the first frame, or the camera moved, or the size changed */
     bool paused;             /* Space toggles it */
-    uint32_t handled_faults; /* those that the demo has dealt with, which are no failure */
+    uint32_t handled_faults; /* faults that the demo has dealt with; they do not fail the run */
     GLuint framebuffer;      /* RGBA8 with depth; bound, with its viewport, for every frame */
 
     /* Private. */
@@ -59,14 +59,14 @@ typedef struct demo {
     demo_report report;
 } demo;
 
-/* Handles --help. The demo's own options keep their values unless they are given. */
+/* Reads the command line and handles --help. Options that are not given keep their values. */
 void demo_parse(demo *d, const demo_desc *desc, int argc, char **argv);
 
 /* Makes the GL context, in a window if one is wanted and can be had, and prints the renderer. An
  * empty vertex array is left bound, for shaders that fetch their own vertices. */
 void demo_open(demo *d);
 
-/* Blocks. Prints the time of each pass so far, for work that is done once, before the frames. */
+/* Waits for the GPU and prints each pass's time so far. Call it after any one-off setup work. */
 void demo_print_setup(demo *d);
 
 /* Shows the frame that was just drawn and starts the next. After the last it saves the picture and
@@ -76,7 +76,7 @@ bool demo_next_frame(demo *d);
 /* Prints the time per pass and any faults, frees everything, and returns main's exit status. */
 int demo_close(demo *d);
 
-/* By the clock, from some fixed time. */
+/* Returns the wall-clock time in seconds, from an arbitrary start. */
 double demo_seconds(void);
 
 #endif

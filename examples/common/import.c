@@ -17,7 +17,7 @@ static _Noreturn void refuse(const char *path, const char *why) {
     demo_fail("cannot read %s: %.*s", path, length, why);
 }
 
-/* assimp ignores that a glTF file requires these, and makes other geometry of it. */
+/* Refuses a glTF file that requires these extensions. assimp would load it with wrong geometry. */
 static void check_gltf_extensions(const char *path, whole_file file) {
     static const char *const unread[] = {"KHR_mesh_quantization", "EXT_meshopt_compression",
                                          "KHR_meshopt_compression", "EXT_mesh_gpu_instancing"};
@@ -38,7 +38,7 @@ static void check_gltf_extensions(const char *path, whole_file file) {
     }
 }
 
-/* assimp also finds no reader when the right one rejects the file's start. */
+/* assimp also says "No suitable reader" when it knows the format but rejects the file's start. */
 static const char *why_not_imported(const char *path) {
     const char *why = aiGetErrorString();
     const char *extension = strrchr(path, '.');
@@ -61,8 +61,8 @@ static bool needs_tidying(const char *path, span bytes) {
     return is_obj || (span_is(extension, "stl") && !span_has(bytes, '\0'));
 }
 
-/* assimp only parses. Its later steps refuse a cloud, and crash on cameras, bones and textures that
- * they dislike, none of which the demos use. */
+/* assimp is used only to parse. Its post-processing refuses point clouds, and crashes on some
+ * cameras, bones and textures, none of which the demos use. */
 static demo_model import_with_assimp(const char *path, whole_file file, const char *why_no_points) {
     check_gltf_extensions(path, file);
     const span bytes = {file.bytes, file.size};

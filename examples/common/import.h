@@ -1,4 +1,4 @@
-/* The one place where the demos read a file. Whatever fails ends the program. */
+/* The one place where the demos read a file. Any failure ends the program. */
 #ifndef GPUPRIM_EXAMPLES_IMPORT_H
 #define GPUPRIM_EXAMPLES_IMPORT_H
 
@@ -10,13 +10,13 @@
 
 struct aiScene;
 
-/* Any file, in the form of a point file: each part is where its nodes put it. */
+/* A file of any format, held as a point_file, with the transforms of its nodes applied. */
 typedef struct demo_model {
     point_file points;
     demo_material *materials;
     uint32_t material_count;
-    uint32_t *point_materials; /* null if all have the first */
-    bool repeats_points;       /* for each face or line that has them */
+    uint32_t *point_materials; /* null if every point has the first material */
+    bool repeats_points;       /* a point may recur for each face or line that uses it */
     bool is_faceted;           /* each face is shaded flat */
 } demo_model;
 
@@ -25,8 +25,8 @@ void demo_model_free(demo_model *model);
 
 /* ---- import_text.c ---- */
 
-/* An OBJ or text STL file in the one form that assimp reads right, with `origin` subtracted from
- * its vertices. */
+/* An OBJ or text STL file rewritten in the one form that assimp reads correctly, with `origin`
+ * subtracted from its vertices. */
 typedef struct demo_tidy_text {
     char *bytes; /* for free() */
     size_t size;
@@ -37,12 +37,12 @@ demo_tidy_text demo_tidy(const char *path, span text);
 
 /* ---- import_files.c ---- */
 
-/* One call of assimp, on a file that is in memory. Null if it fails. */
+/* Imports a file that is in memory with assimp. Returns null on failure. */
 const struct aiScene *demo_import_bytes(const char *path, span bytes, unsigned steps);
 
 /* ---- import_scene.c ---- */
 
-/* Adds `origin` to the positions. */
+/* Converts an assimp scene to a model, and adds `origin` to the positions. */
 demo_model demo_import_scene(const char *path, const struct aiScene *scene, const double origin[3]);
 
 /* ---- import_faces.c ---- */

@@ -1,5 +1,5 @@
-/* assimp triangulates only scenes that it imported, so the faces pass through its own dump format.
- */
+/* Triangulates polygons with assimp. It triangulates only scenes that it has imported, so the faces
+ * are exported in its own dump format and imported again. */
 #include "check.h"
 #include "import.h"
 
@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-/* Each corner is a vertex of its own, so that a triangle tells which face it is from. */
+/* Each corner gets its own vertex, so that a triangle's indices show which face it came from. */
 static const struct aiScene *triangulate_corners(const char *path, const point_file *file,
                                                  float (*positions)[3]) {
     const uint32_t corner_count = file->face_ends[file->face_count - 1];
@@ -67,8 +67,8 @@ void demo_triangulate(const char *path, point_file *file, float (*positions)[3])
         while (from < from_end && from->mIndices[0] < file->face_ends[face]) {
             from++;
         }
-        /* assimp leaves a hole in a face that is twisted or crosses itself, which then gets a fan.
-         */
+        /* assimp leaves a hole in a face that is twisted or crosses itself. Such a face is split
+         * into a fan of triangles instead. */
         const uint32_t needed = file->face_ends[face] - first - 2;
         const bool is_whole = (size_t)(from - made) == needed;
         for (uint32_t i = 0; i < needed; i++) {

@@ -1,5 +1,5 @@
-/* Files as assimp asks for them: with no byte order mark, which would cost an OBJ or MTL file its
- * first line, and from beside the model if they are not where it says. */
+/* Serves the files that assimp opens. A byte order mark is removed, since it would make assimp skip
+ * an OBJ or MTL file's first line. A missing file is also looked for beside the model. */
 #include "check.h"
 #include "import.h"
 #include "text.h"
@@ -17,11 +17,11 @@ typedef struct model_files {
     const char *path;
     span contents;
     bool found_companion;
-    char missing[FILENAME_MAX]; /* the first other file that assimp wanted in vain */
+    char missing[FILENAME_MAX]; /* the first companion file that could not be found */
 } model_files;
 
 typedef struct stream {
-    struct aiFile file; /* first, so that a pointer to it is one to the whole */
+    struct aiFile file; /* comes first, so that an aiFile pointer can be cast to a stream */
     span contents;
     size_t place;
     char *owned;
@@ -46,7 +46,7 @@ static size_t size_file(struct aiFile *file) {
     return ((stream *)file)->contents.size;
 }
 
-/* An offset backwards wraps around. */
+/* A backward offset arrives as a huge size_t, so the addition wraps round to the right place. */
 static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
     stream *s = (stream *)file;
     offset += origin == aiOrigin_CUR ? s->place : origin == aiOrigin_END ? s->contents.size : 0;
@@ -78,7 +78,7 @@ static void decode_escapes(char *text) {
     }
 }
 
-/* A model often names its material file by a folder that only its author had. */
+/* Reads a file that the model refers to. Its path often has a folder that only the author had. */
 static whole_file read_companion(model_files *files, const char *name) {
     int length = (int)strlen(name);
     while (length > 0 && isspace((unsigned char)name[length - 1])) {

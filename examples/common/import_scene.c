@@ -1,4 +1,4 @@
-/* A scene of assimp's as a demo_model. Transforms are in doubles, so a far node loses no detail. */
+/* Converts an assimp scene to a demo_model. Transforms use doubles, so far nodes keep detail. */
 #include "check.h"
 #include "import.h"
 
@@ -47,8 +47,8 @@ static demo_material read_material(const struct aiMaterial *source) {
     demo_material m = {.diffuse = {0.6f, 0.6f, 0.6f}, .opacity = 1.0f, .refractive_index = 1.0f};
     read_colour(source, AI_MATKEY_COLOR_DIFFUSE, m.diffuse);
     read_colour(source, AI_MATKEY_COLOR_SPECULAR, m.specular);
-    /* A material with an emissive texture is taken for unlit. Its colour only scales the texture,
-     * and most of such a texture is black. */
+    /* A material with an emissive texture is treated as emitting nothing. Its emissive colour only
+     * scales the texture, and most of such a texture is black. */
     if (aiGetMaterialTextureCount(source, aiTextureType_EMISSIVE) == 0) {
         read_colour(source, AI_MATKEY_COLOR_EMISSIVE, m.emission);
     }

@@ -1,6 +1,6 @@
-/* assimp rounds to floats as it parses. It also skips, with no word, each OBJ line that is indented
- * and each vertex that is not written as it expects, which shifts all later indices. So the
- * vertices are read here first, and written again. */
+/* assimp rounds to floats as it parses. It also silently skips each OBJ line that is indented and
+ * each vertex that is not written as it expects, which shifts all later indices. So the vertices
+ * are read here first, and written again. */
 #include "check.h"
 #include "import.h"
 #include "origin.h"
@@ -25,7 +25,7 @@ static bool is_vertex(span keyword) {
     return span_is(keyword, "v") || span_is(keyword, "vertex");
 }
 
-/* A position, and then a weight, or a colour with or without alpha. */
+/* Reads a position, which may be followed by a weight, or by a colour with or without alpha. */
 static vertex read_vertex(const char *path, cursor *input, span words) {
     double numbers[6] = {0};
     size_t count = 0;
@@ -99,7 +99,7 @@ static size_t write_vertex(char *out, span keyword, vertex v, const survey *s) {
     return (size_t)size;
 }
 
-/* Any other line, from its keyword on. Only a face loses its comment, since a name may hold a #. */
+/* Copies a non-vertex line from its keyword on. Only faces lose comments: a name may hold a #. */
 static size_t write_line(char *out, span keyword, span rest) {
     const char *comment = span_is(keyword, "f") ? memchr(rest.at, '#', rest.size) : NULL;
     const size_t size = (size_t)((comment ? comment : rest.at + rest.size) - keyword.at);

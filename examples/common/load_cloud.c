@@ -1,4 +1,4 @@
-/* A file as a demo_cloud. */
+/* Loads a file as a demo_cloud. */
 #include "check.h"
 #include "import.h"
 #include "model.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Scanners mark a beam that found nothing with NaN, so such points are no error. */
+/* Skips points that are not finite, with no error: scanners write NaN for a beam that missed. */
 static void add_point(demo_cloud *cloud, const float position[3], const uint8_t *colour) {
     if (isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2])) {
         memmove(cloud->positions[cloud->count], position, sizeof *cloud->positions);
@@ -42,7 +42,7 @@ static int compare_points(const void *a, const void *b) {
     return order != 0 ? order : (p > q) - (p < q);
 }
 
-/* Meshes repeat a vertex for each face or seam. The first stays, and so does the order. */
+/* Meshes repeat a vertex for each face or seam. This keeps the first copy of each, in order. */
 static void drop_repeats(demo_cloud *cloud) {
     const uint32_t count = cloud->count;
     float **sorted = demo_array(count, sizeof *sorted);

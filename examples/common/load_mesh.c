@@ -1,4 +1,4 @@
-/* A file as a demo_mesh. Corners that share a position and a normal become one vertex, so the
+/* Loads a file as a demo_mesh. Corners that share a position and a normal become one vertex, so the
  * result does not depend on how the file shares them. */
 #include "check.h"
 #include "import.h"
@@ -13,7 +13,7 @@
 #define CREASE_COSINE 0.6428f
 
 enum {
-    MAX_SMOOTHED = 1024 /* corners at one position, since each looks at all the others */
+    MAX_SMOOTHED = 1024 /* the most corners that are smoothed together; the cost is quadratic */
 };
 
 typedef struct corner {
@@ -21,7 +21,7 @@ typedef struct corner {
     uint32_t index; /* three for each triangle */
 } corner;
 
-/* Zeros, and false, if it has no direction. */
+/* Writes zeros and returns false if the length of `v` is zero or not finite. */
 static bool normalize(const double v[3], float out[3]) {
     const double length = sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
     const bool is_usable = length > 0 && length < INFINITY;
@@ -43,7 +43,7 @@ static void find_face_normal(const corner c[3], float out[3]) {
         out);
 }
 
-/* The mean normal of the faces around a position that meet this face in no crease. */
+/* Averages the normals of the faces around a position, except those at a crease with `own`. */
 static void smooth(const corner *around, size_t count, float (*face_normals)[3], const float own[3],
                    float out[3]) {
     double sum[3] = {0};
@@ -57,7 +57,7 @@ static void smooth(const corner *around, size_t count, float (*face_normals)[3],
     normalize(sum, out);
 }
 
-/* The vertices of one position. */
+/* Adds one vertex for each distinct normal among the corners that share a position. */
 static void add_vertices(demo_mesh *mesh, const demo_model *model, float (*face_normals)[3],
                          const corner *around, size_t count) {
     const point_file *file = &model->points;

@@ -1,6 +1,6 @@
 /* Point clouds and meshes, from point files and all that assimp reads. A file that is missing,
- * empty or broken ends the program through demo_fail. Node transforms are applied. Positions are
- * the file's less `origin`, which is zero unless they lie too far from there for floats. */
+ * empty or broken ends the program through demo_fail. Node transforms are applied. Positions have
+ * `origin` subtracted. It is zero unless the file lies so far out that floats lose detail. */
 #ifndef GPUPRIM_EXAMPLES_MODEL_H
 #define GPUPRIM_EXAMPLES_MODEL_H
 
@@ -17,8 +17,8 @@ typedef struct demo_cloud {
     double origin[3];
 } demo_cloud;
 
-/* A cloud's points, or a mesh's vertices, each once. The origin is a multiple of `grain`, unless
- * that is 0. */
+/* Loads a cloud's points, or a mesh's vertices without repeats. If `grain` is not 0, the origin is
+ * a multiple of it. */
 demo_cloud demo_cloud_load(const char *path, double grain);
 void demo_cloud_free(demo_cloud *cloud);
 
@@ -41,7 +41,7 @@ typedef struct demo_mesh {
     uint32_t triangle_count; /* at least 1 */
     demo_material *materials;
     uint32_t material_count; /* at least 1 */
-    demo_box bounds;         /* not a single point */
+    demo_box bounds;         /* has some extent along at least one axis */
     double origin[3];
 } demo_mesh;
 
@@ -49,7 +49,7 @@ typedef struct demo_mesh {
 demo_mesh demo_mesh_load(const char *path);
 void demo_mesh_free(demo_mesh *mesh);
 
-/* Of `count` packed points, which must be at least one. */
+/* Returns the bounding box of `count` packed points. `count` must be at least 1. */
 demo_box demo_bounds(const float *points, uint32_t count);
 
 /* An order for qsort, in which equal finite positions are neighbours. */

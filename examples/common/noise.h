@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* In [0, bound). */
+/* Returns a number in [0, bound). */
 static inline uint32_t demo_random_below(uint64_t *state, uint32_t bound) {
     *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (uint32_t)((*state >> 32) * bound >> 32);

@@ -1,4 +1,4 @@
-/* A GL context with nothing to see. The build takes offscreen_headless.c where it has
+/* A GL context with no visible window. The build takes offscreen_headless.c where it has
  * gpuprim::headless, and offscreen_window.c elsewhere. */
 #ifndef GPUPRIM_EXAMPLES_OFFSCREEN_H
 #define GPUPRIM_EXAMPLES_OFFSCREEN_H
@@ -10,7 +10,7 @@ typedef struct demo_offscreen {
     gpuprim_get_proc_address get_proc_address;
 } demo_offscreen;
 
-/* Makes it current, or ends the program. `device` may be null. */
+/* Creates a context and makes it current, or ends the program. `device` may be null. */
 demo_offscreen demo_offscreen_create(const char *device, bool es);
 void demo_offscreen_destroy(demo_offscreen offscreen);
 

@@ -9,7 +9,8 @@ enum {
     MAX_SAMPLES = 4096
 };
 
-/* In sizes of the bulk of the points. Nearer than this, floats resolve 100,000 steps across it. */
+/* Points count as far away when their distance from zero is over this many times the size of their
+ * bulk. Nearer than that, floats resolve 100,000 steps across the bulk. */
 #define FAR_AWAY 64.0
 
 static int compare_doubles(const void *a, const void *b) {
@@ -18,7 +19,8 @@ static int compare_doubles(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* Quartiles are not moved by strays. Nor by exact zeros, which some scanners write for a miss. */
+/* The bulk of the points is measured by its quartiles, which stray points do not move. Points at
+ * exactly (0, 0, 0) are left out, because some scanners write that for a miss. */
 demo_origin demo_find_origin(const point_file *file, double grain) {
     double *samples = demo_array(MAX_SAMPLES, sizeof *samples);
     demo_origin median = {{0}};

@@ -1,4 +1,4 @@
-/* Apart from shaders.c, so that code which only computes links no GL loader. */
+/* This is separate from shaders.c, so that code which only computes need not link a GL loader. */
 #include "check.h"
 #include "shaders.h"
 

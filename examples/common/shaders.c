@@ -44,7 +44,7 @@ static const char *find_file(const char *name) {
     demo_fail("no shader file called %s was built into this program", name);
 }
 
-/* Each file goes in once, which also bounds the recursion. */
+/* Each file is included at most once, which also bounds the recursion. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void append_file(source *s, const char *name, const char *preamble) {
     const char *text = find_file(name);

@@ -1,4 +1,4 @@
-/* What stands before the first row of text columns, and which separator they have. */
+/* Finds the header, the first row and the separator of a file of text columns. */
 #include "columns.h"
 
 #include <ctype.h>
@@ -8,7 +8,8 @@ enum {
     MAX_TITLE_LINES = 200
 };
 
-/* A comma may be a decimal mark between the earlier ones, and blanks may pad any of them. */
+/* Separators are tried in this order. The comma comes late because it may be a decimal mark between
+ * the earlier ones, and the blank comes last because it may pad any of them. */
 static const char separators[] = ";|\t, ";
 
 static const columns with_no_header = {.table.position = {{0, 1, 2}, true}};
@@ -50,16 +51,16 @@ static void try_header(columns *c, span line, unsigned long number) {
     }
 }
 
-/* A title or a comment may well mention x, y and z. It can be ignored if they are the first three
- * columns in any case. */
+/* A line that mentions x, y and z may be a title or a comment rather than a header. It is safe to
+ * ignore if the position would be in the first three columns either way. */
 static bool can_ignore_header(const columns *c, const fields *row) {
     const size_t *at = c->table.position.columns;
     return !c->header_line || row->filled == 3 ||
            (c->header_is_comment && at[0] == 0 && at[1] == 1 && at[2] == 2);
 }
 
-/* Whether some separator gives numbers where the position belongs. A tab counts as a blank unless
- * that fits a header, since it may be there for alignment. */
+/* Whether some separator splits the line so that the position's columns hold numbers. Tabs may be
+ * there only for alignment, so they count as blanks unless splitting at them fits the header. */
 static bool try_first_row(reader *r, columns *c, span line, unsigned long number) {
     for (const char *separator = separators; *separator != '\0'; separator++) {
         fields f;
@@ -95,7 +96,7 @@ static bool starts_as_number(span s) {
     return span_leading_digits(s) > 0;
 }
 
-/* The number of its line, or 0. */
+/* Returns the line number of the first row, or 0 if there is none. */
 static unsigned long find_first_row(reader *r, columns *c) {
     cursor input = r->input;
     span line;
@@ -109,7 +110,7 @@ static unsigned long find_first_row(reader *r, columns *c) {
     return 0;
 }
 
-/* No line is a row. If one nearly is, this fails with what is wrong with its numbers. */
+/* Called when no line is a row. If a line nearly is one, this fails and names its bad number. */
 static void blame_numbers(reader *r, const columns *c) {
     const size_t *at = c->table.position.columns;
     cursor input = r->input;
@@ -129,8 +130,8 @@ static void blame_numbers(reader *r, const columns *c) {
     }
 }
 
-/* Under a header, only a line of units or a rule may come before the rows, and those have no
- * digits. With no header, a title may have a date or a number, but is not made of them. */
+/* Under a header, only a line of units or of dashes may precede the rows, and neither has digits.
+ * With no header, a title may contain a date or a number, but does not consist of numbers. */
 static bool looks_like_row(const columns *c, const fields *f) {
     size_t with_digits = 0;
     size_t as_numbers = 0;
@@ -147,8 +148,8 @@ static bool looks_like_row(const columns *c, const fields *f) {
     return as_numbers == f->filled && (f->filled >= 3 || (is_number(f, 0) && is_number(f, 1)));
 }
 
-/* Leaves the input at the first row, or at the count before it. What only looks like a row is no
- * title: it is left to fail as one. */
+/* Leaves the input at the first row, or at the count before it. A malformed row is not skipped as a
+ * title, so that reading it reports the error. */
 static void skip_titles(reader *r, const columns *c, unsigned long first_row) {
     cursor input = r->input;
     fields f;

@@ -1,4 +1,4 @@
-/* Text with a point a line. Titles, a header that names the columns, and a count may come first. */
+/* Reads text with one point per line. Titles, a header of column names and a count may lead. */
 #ifndef GPUPRIM_INPUT_COLUMNS_H
 #define GPUPRIM_INPUT_COLUMNS_H
 
@@ -7,7 +7,7 @@
 typedef struct fields {
     span at[MAX_COLUMNS];
     size_t count;
-    size_t filled; /* without the empty ones at the end */
+    size_t filled; /* the count without any empty fields at the end */
 } fields;
 
 typedef struct columns {
@@ -20,7 +20,7 @@ typedef struct columns {
 
 typedef struct row_cursor {
     cursor input;
-    uint32_t promised, left; /* by the last count, as each scan in a PTS file has */
+    uint32_t promised, left; /* rows in the latest count line; a PTS file has one per scan */
     bool is_counted, has_started;
 } row_cursor;
 
@@ -28,16 +28,16 @@ typedef struct row_cursor {
 
 bool line_is_comment(span line);
 
-/* With ' ' for a separator, tabs and blanks may both align the columns, and a comment may follow.
- */
+/* Splits a line into fields. If `separator` is ' ', both tabs and blanks may align the columns, and
+ * a comment may end the line. */
 void line_split(span line, char separator, fields *out);
 
 bool columns_fit(const columns *c, const fields *f);
 
-/* False after the last row. */
+/* Splits the next row into *out. Returns false when there are no more rows. */
 bool columns_next_row(reader *r, const columns *c, row_cursor *rows, fields *out);
 
-/* The rows from the reader's input on, as points. */
+/* Adds a point for each remaining row of the reader's input. */
 void columns_add_points(reader *r, const columns *c);
 
 /* ---- columns_unnamed.c ---- */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 bool line_is_comment(span line) {
-    /* What spreadsheets write in a cell that has no value. */
+    /* Spreadsheets write these in a cell with no value. They start with #, but are not comments. */
     static const char *const errors[] = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"};
     const span word = next_word(&line);
     for (size_t i = 0; i < sizeof errors / sizeof *errors; i++) {
@@ -120,8 +120,9 @@ static void note_marks(reader *r, marks *m, unsigned long line, span field) {
                      span_leading_digits(span_from(number, digits + 1)) != 3;
 }
 
-/* Where a dot groups digits, commas do not separate fields and semicolons mostly do. Elsewhere,
- * three digits behind the dot of every number are an everyday format. */
+/* Fails if the mark may group digits. A dot is suspect only beside semicolons, which such locales
+ * mostly use, or beside numbers with no mark unless commas separate the fields. Otherwise, three
+ * decimals in every number is an everyday format. */
 static void check_marks(reader *r, const marks *m, char separator) {
     const bool may_group = m->mark == ',' || separator == ';' || (m->has_bare && separator != ',');
     if (m->mark && !m->is_decimal && may_group) {

@@ -1,4 +1,4 @@
-/* Columns that no header names. What their numbers leave in doubt is refused. */
+/* Guesses the meaning of columns that no header names. A file that is ambiguous is refused. */
 #include "columns.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@ enum {
 typedef struct survey {
     double min[MAX_SURVEYED], max[MAX_SURVEYED];
     bool is_whole[MAX_SURVEYED];
-    bool is_normal[MAX_SURVEYED]; /* with the next two, it has a length of 1 or 0 */
+    bool is_normal[MAX_SURVEYED]; /* this column and the next two have length 1 or 0 */
     bool may_be_split;            /* each row has a coordinate like the "1" of "1 234.5" */
     bool starts_with_indices;     /* the first row is "0,1,2", as a data frame names its columns */
 } survey;
@@ -69,8 +69,8 @@ static bool could_be_colour(const survey *s, size_t first) {
     return (is_whole || is_share) && !s->is_normal[first];
 }
 
-/* The colour follows the position directly, or after an intensity or a normal. 0 if there is none.
- */
+/* Returns the colour's first column, or 0 if there is none. The colour follows the position
+ * directly, or after an intensity or a normal. */
 static size_t find_colour(reader *r, const survey *s, span extension) {
     const size_t first = span_is(extension, "xyzrgb") || could_be_colour(s, 3) ? 3 : 0;
     if (s->is_normal[3] && could_be_colour(s, 6)) {

@@ -7,10 +7,10 @@
 /* The first spherical harmonic, 1 / (2 sqrt(pi)). */
 #define HARMONIC_0 0.28209479177387814
 
-/* Colours that run to 1 may overshoot, but no picture that runs to 255 is this dark. */
+/* Colours on a scale of 0 to 1 may reach this. No picture on a scale of 0 to 255 is this dark. */
 #define MAX_OVERSHOOT 16.0
 
-/* In each list, the first that a table has wins. */
+/* If a table has several of the spellings in a list, the earliest is used. */
 typedef const char *const names[3];
 static names position_names[] = {{"x", "y", "z"},
                                  {"pos_x", "pos_y", "pos_z"},
@@ -86,7 +86,7 @@ static float colour_channel(const table *t, const double *row, int channel) {
         }
         return (float)(bits >> (16 - 8 * channel) & 0xFF);
     }
-    /* Some writers call their bytes `char`. */
+    /* Some writers declare their unsigned bytes as `char`, so negative ones are wrapped. */
     return (float)(type.size == 1 && value < 0 ? value + 256 : value);
 }
 
@@ -144,7 +144,7 @@ float point_file_colour_range(double largest) {
     return largest < MAX_OVERSHOOT ? 1 : largest <= UINT8_MAX + 1 ? UINT8_MAX : UINT16_MAX;
 }
 
-/* Types do not tell: files keep bytes in ints and floats, and 16 bits in either. */
+/* The range comes from the values, since an int or float column may hold 8-bit or 16-bit ones. */
 static float colour_range(const reader *r) {
     float max = r->colour_form == COLOUR_ANY ? 0 : UINT8_MAX;
     for (size_t i = 0; i < 3 * (size_t)r->file->count; i++) {

@@ -37,8 +37,8 @@ PRINTF_LIKE(2) static _Noreturn void refuse(const command_desc *command, const c
     exit(command->failure_status);
 }
 
-/* Values come from popt as text. Its own conversions know no ranges, and their errors name the
- * value but not the option. */
+/* Values are taken from popt as text. Its own conversions check no ranges, and their errors name
+ * the value but not the option. */
 static void add_option(const command_desc *command, const option_desc *option) {
     if (parser.count == MAX_OPTIONS) {
         refuse(command, "this program has more than %d options", MAX_OPTIONS);

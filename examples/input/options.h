@@ -15,7 +15,7 @@ typedef struct option_desc {
     double *real;   /* within the range of floats */
     double *vector; /* three such numbers, given as X,Y,Z */
     const char **text;
-    double min, max;        /* of a number or a real; a max of 0 means none */
+    double min, max;        /* limits of `number` or `real`; a max of 0 means none */
     const char *value_name; /* in --help; by default N, X, X,Y,Z or FILE */
 } option_desc;
 
@@ -27,7 +27,7 @@ typedef struct command_desc {
     const char *summary, *epilogue;         /* in --help, before and after the options */
     const option_desc *lists[OPTION_LISTS]; /* each null, or ending at a null name */
     const char *usage;                      /* in --help, if the program takes operands */
-    const char **out_operands;              /* the arguments that are no options */
+    const char **out_operands;              /* receives the arguments that are not options */
     size_t max_operands;
     int failure_status;
 } command_desc;

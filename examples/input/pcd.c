@@ -29,7 +29,7 @@ static bool is_usable(const column *c) {
                                                     : is_whole && (size == 1 || size == 2));
 }
 
-/* Gives the word after DATA. */
+/* Reads the header, and returns the word after DATA, which names the encoding. */
 static span read_header(reader *r, table *t) {
     for (span words; cursor_next_line(&r->input, &words);) {
         const span keyword = next_word(&words);
@@ -60,8 +60,8 @@ static uint64_t column_size(const column *c) {
     return (uint64_t)c->type.size * c->length;
 }
 
-/* A compressed file has two sizes, and then LZF data that holds one whole field after another.
- * This leaves the input at the rows of a binary file. */
+/* A compressed file has two sizes, and then LZF data that holds one whole field after another. This
+ * unpacks the data into rows, as in a binary file, and points the input at them. */
 static void unpack(reader *r, table *t) {
     const column word = {.type = {'u', sizeof(uint32_t)}, .length = 1};
     double sizes[MAX_COLUMNS];
@@ -125,7 +125,7 @@ void read_pcd(reader *r) {
         unpack(r, &t);
     }
     reader_add_points(r, &t);
-    /* Binary files are padded. */
+    /* Binary rows may be followed by padding, so extra data after them is not an error. */
     if ((r->is_text || t.rows == 0) && cursor_next_line(&r->input, &(span){0})) {
         reader_fail(r, "it has more than the %u rows that POINTS in its header counts", t.rows);
     }

@@ -37,7 +37,7 @@ static void add_property(reader *r, table *t, unsigned long line, span words) {
     t->columns[t->column_count++] = c;
 }
 
-/* The first word of the next line that is no comment; the others are left in *out_words. */
+/* Returns the first word of the next line that is not a comment, and the rest in *out_words. */
 static span next_keyword(reader *r, cursor *header, span *out_words) {
     while (cursor_next_line(header, out_words)) {
         const span keyword = next_word(out_words);
@@ -48,7 +48,7 @@ static span next_keyword(reader *r, cursor *header, span *out_words) {
     reader_fail(r, "it ends in the middle of its header");
 }
 
-/* False, with the cursor at the first row, at the end of the header. */
+/* Reads the next element's declaration. After the last, returns false with `header` at the rows. */
 static bool next_element(reader *r, cursor *header, table *t) {
     span words;
     const span keyword = next_keyword(r, header, &words);
@@ -83,7 +83,7 @@ static void read_format(reader *r) {
         !(r->is_text || r->is_big_endian || span_is(format, "binary_little_endian"))) {
         reader_fail(r, "line %lu is not one of PLY's three formats", r->input.line);
     }
-    /* Old versions of Blender sign the header with no "comment". */
+    /* Old versions of Blender write a "Created by" line without the keyword "comment". */
     cursor ahead = r->input;
     if (span_is(next_keyword(r, &ahead, &words), "created")) {
         r->input = ahead;
@@ -152,7 +152,7 @@ static void read_other_rows(reader *r, table *t) {
     }
 }
 
-/* Written or copied as text on Windows, each byte 10 gains a 13, and all that follows shifts. */
+/* Detects a binary file that Windows treated as text, which puts a byte 13 before each byte 10. */
 static bool was_saved_as_text(span body, span surplus) {
     size_t line_feeds = 0;
     for (const char *c = body.at - 1; c < body.at + body.size; c++) {

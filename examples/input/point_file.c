@@ -52,7 +52,7 @@ static point_file_status read_any(reader *r, span extension) {
     return POINT_FILE_READ;
 }
 
-/* Apart from its caller, whose changed variables a jump to the same function would not keep. */
+/* setjmp has its own function, as longjmp may lose changes to the locals of the one that set it. */
 static point_file_status try_to_read(reader *r, const char *path) {
     if (setjmp(r->on_failure) != 0) {
         return POINT_FILE_BROKEN;

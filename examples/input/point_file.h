@@ -17,14 +17,14 @@ typedef struct point_file {
     uint32_t *corners;
     uint32_t *face_ends; /* in `corners` */
     uint32_t face_count;
-    float face_colour[3]; /* of its first material, or white */
+    float face_colour[3]; /* the colour of the file's first material, or white */
 
     char message[256]; /* why it was not read */
 } point_file;
 
 typedef enum point_file_status {
     POINT_FILE_READ,
-    POINT_FILE_FOREIGN, /* no point file; it may be a mesh */
+    POINT_FILE_FOREIGN, /* not a point file; it may be a mesh */
     POINT_FILE_BROKEN
 } point_file_status;
 

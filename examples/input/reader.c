@@ -1,4 +1,4 @@
-/* Failing, growing, and the rows of PLY and PCD, as text or binary. */
+/* Error handling, growing arrays, and reading the text or binary rows of PLY and PCD. */
 #include "reader.h"
 
 #include <math.h>
@@ -74,7 +74,7 @@ static double decode(const char *bytes, number_type type, bool is_big_endian) {
 typedef struct place {
     const table *table;
     uint32_t row;
-    span line; /* what is left of it, in a text file */
+    span line; /* the unread part of the row, in a text file */
 } place;
 
 static _Noreturn void fail_at_end(reader *r, const place *p) {

@@ -12,15 +12,15 @@ enum {
     MAX_COLUMNS = 512
 };
 
-/* Columns become a point's fields in threes. */
+/* The three columns that hold a position, a normal or a colour. */
 typedef struct triple {
     size_t columns[3];
     bool found;
 } triple;
 
 typedef enum colour_form {
-    COLOUR_WHOLE,    /* to 255 or 65,535 */
-    COLOUR_ANY,      /* the same, or to 1 */
+    COLOUR_WHOLE,    /* full brightness is 255 or 65,535 */
+    COLOUR_ANY,      /* full brightness is 1, 255 or 65,535 */
     COLOUR_HARMONIC, /* the constant term of a Gaussian splat's spherical harmonics */
     COLOUR_PACKED    /* 0xRRGGBB, in the bits of one 32-bit column */
 } colour_form;
@@ -32,7 +32,7 @@ typedef struct reader {
     float (*colours)[3];         /* as the file gives them */
     colour_form colour_form;
     char *unpacked; /* the rows of a compressed file */
-    double *list;   /* of the last row */
+    double *list;   /* the numbers of the last row's kept list */
     size_t list_size, corner_count;
     size_t point_room, normal_room, colour_room, list_room, corner_room, face_room;
     jmp_buf on_failure;
@@ -46,8 +46,8 @@ typedef struct number_type {
 typedef struct column {
     span name;
     number_type type;
-    number_type length_type; /* of a list whose length comes first */
-    uint32_t length;         /* otherwise */
+    number_type length_type; /* set if the column is a list that starts with its length */
+    uint32_t length;         /* the column's fixed length, if it is not such a list */
     bool is_kept;            /* its numbers go to the reader's list */
 } column;
 
@@ -66,7 +66,7 @@ typedef struct table {
 /* Leaves the cause in the file's message, and jumps to `on_failure`. */
 PRINTF_LIKE(2) _Noreturn void reader_fail(reader *r, const char *format, ...);
 
-/* The array, with room for item `index`, which fits 32 bits. */
+/* Returns the array, grown if need be to hold item `index`. Fails unless `index` fits 32 bits. */
 void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t item_size);
 
 /* Each converts a word, to a number or to a count of 32 bits. If it cannot, it fails and names the
@@ -74,7 +74,7 @@ void *reader_grow(reader *r, void *array, size_t *room, size_t index, size_t ite
 double reader_number(reader *r, unsigned long line, span word);
 uint32_t reader_count(reader *r, unsigned long line, span word);
 
-/* Reads the next row, which is number `index`: the first number of each column. */
+/* Reads the next row, which is number `index`. out_row gets the first number of each column. */
 void reader_row(reader *r, const table *t, uint32_t index, double out_row[MAX_COLUMNS]);
 
 /* ---- fields.c ---- */
@@ -84,18 +84,18 @@ void table_find_fields(table *t);
 
 void reader_add_point(reader *r, const table *t, const double *row);
 
-/* All rows of a table, as points. */
+/* Reads all rows of a table, and adds a point for each. */
 void reader_add_points(reader *r, table *t);
 
 /* Finds the colours' range, and scales them to bytes. */
 void reader_finish_colours(reader *r);
 
-/* ---- A file each ---- */
+/* ---- The formats, each in its own file ---- */
 
 void read_ply(reader *r);
 void read_pcd(reader *r);
 
-/* False, with a message, if no line is a row of numbers. */
+/* Returns false, and leaves a message, if no line is a row of numbers. */
 bool read_columns(reader *r, span extension);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct span {
     size_t size;
 } span;
 
-/* The two arguments of "%.*s": what is printable of its start, and short enough for a message. */
+/* Expands to the two arguments of "%.*s": a printable start of `s`, short enough for a message. */
 #define SPAN_SHOWN(s) span_shown_size(s), (s).at
 int span_shown_size(span s);
 
@@ -31,7 +31,7 @@ span span_extension(const char *path);
 size_t span_leading_digits(span s);
 bool span_has_digit(span s);
 
-/* Takes a decimal point or comma, and the ways in which C libraries print NaN. */
+/* Parses a number. It accepts a decimal point or comma, and each C library's spelling of NaN. */
 bool span_number(span s, double *out);
 
 /* For a word that span_number refuses: what is wrong with it, and what to do. */
@@ -39,7 +39,7 @@ const char *span_number_advice(span s);
 
 typedef struct cursor {
     span rest;
-    unsigned long line; /* the number of the last one taken */
+    unsigned long line; /* the number of the line that was last returned */
 } cursor;
 
 /* Starts after a UTF-8 byte order mark. */
@@ -48,7 +48,7 @@ cursor cursor_start(span text);
 /* Skips blank lines. A line ends in LF, CRLF or CR. */
 bool cursor_next_line(cursor *c, span *out_line);
 
-/* Takes what stands before the next blank; empty at the end of the line. */
+/* Removes the next word from *line and returns it. At the end of the line it is empty. */
 span next_word(span *line);
 
 /* Splits at each separator outside quotes or, if that is ' ', at each run of blanks. Fields lose

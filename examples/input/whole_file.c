@@ -9,7 +9,7 @@ enum {
     FIRST_ROOM = 1 << 16
 };
 
-/* In growing steps: a pipe has no size, and on Windows ftell stops at 2 GiB. */
+/* Reads in growing steps, since a pipe has no size, and on Windows ftell stops at 2 GiB. */
 static const char *read_all(FILE *stream, whole_file *file) {
     for (size_t room = FIRST_ROOM;; room *= 2) {
         char *grown = room > file->size ? realloc(file->bytes, room) : NULL;
@@ -22,7 +22,7 @@ static const char *read_all(FILE *stream, whole_file *file) {
             file->bytes[file->size] = '\0';
             return ferror(stream) ? strerror(errno) : NULL;
         }
-        /* A device that never ends stays at the start. */
+        /* Refuse an endless device such as /dev/zero, whose position does not advance. */
         if (ftell(stream) >= 0 && ftell(stream) < FIRST_ROOM && room == FIRST_ROOM) {
             return "it is no file";
         }

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 typedef struct whole_file {
-    char *bytes; /* for free(), with a null after the last; null after an error */
+    char *bytes; /* null-terminated, and freed by the caller; null after an error */
     size_t size;
     const char *error; /* null, or the cause */
 } whole_file;

@@ -9,11 +9,11 @@ layout(std430, binding = 1) buffer Vertices { Vertex vertices[]; };
 
 GPUPRIM_PARAMS {
     float turn;
-    float twist, sway; // at the height below
+    float twist, sway; // their values at y = height
     float height;
 } params;
 
-// Above the floor, so that grains are dragged under the stirrer and not pressed through the dish.
+// The stirrer floats this high, so that it drags grains and does not press them through the dish.
 const float CLEARANCE = 0.8;
 
 void main() {

@@ -1,8 +1,8 @@
 // The second half of a step, when the obstacle moves: a grain moves by its new velocity, and finds
 // its closest point through the BVH's module. The stirrer has already taken its own step.
 //
-// A centre never crosses the surface, which need not be closed: in one step the two together move
-// less than the gap between them.
+// A grain's centre never crosses the surface, even an open one: in one step, the grain and the
+// surface together move less than the gap between them.
 #include "params.glsl"
 #include "stirrer.glsl"
 
@@ -10,11 +10,12 @@ layout(local_size_x = 64) in;
 
 layout(std430, binding = 1) buffer Grains { Grain grains[]; };
 
-const float SURFACE_SPEED = 0.1; // above that of any vertex: see stirrer.c
-const float SKIN = 0.25;         // a centre that is closer is put back here
-const int MAX_PUSHES = 4;        // in a corner, one wall pushes it towards another
+const float SURFACE_SPEED = 0.1; // no vertex moves this fast: see stirrer.c
+const float SKIN = 0.25;         // a centre nearer the surface is pushed back to this distance
+const int MAX_PUSHES = 4;        // in a corner, one wall pushes a grain towards another
 
-// A grain with no near triangle is at least MAX_RADIUS away, which is room for any speed.
+// Returns the most that a grain can move in this step without crossing the surface. A grain with no
+// near triangle is at least MAX_RADIUS from it, which leaves room for any speed.
 float speed_limit(Grain g) {
     if (g.near_triangle == GPUPRIM_NONE) {
         return MAX_SPEED;
@@ -24,7 +25,7 @@ float speed_limit(Grain g) {
     return clamp(gap - SURFACE_SPEED, 0.0, MAX_SPEED);
 }
 
-// The spring of a contact is soft, and the weight of a pile can press a grain through it.
+// Pushes a grain back directly. A contact's spring is too soft to hold the weight of a pile.
 void push_out(inout Grain g, obstacle_closest near) {
     vec3 normal = (g.position - near.point) / max(near.distance, 1e-6);
     vec3 relative = g.velocity - stirrer_point(near.triangle, near.weights).velocity;
@@ -53,7 +54,7 @@ void main() {
     g.near_triangle = near.found ? near.triangle : GPUPRIM_NONE;
     g.near_weights = near.weights;
 
-    // Caught in a gap that closes, it is crushed: put below the container, to be retired.
+    // A grain caught in a closing gap is put below the container, where retire.comp removes it.
     if (near.found && near.distance < SURFACE_SPEED) {
         g.position.y = params.container_bottom - params.dish_radius;
         g.near_triangle = GPUPRIM_NONE;

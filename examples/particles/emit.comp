@@ -1,4 +1,4 @@
-// Appends the newborn grains, each where it would be had it left its nozzle when it fell due.
+// Appends this frame's new grains. Each starts as far down as it has fallen since it was due.
 #include "params.glsl"
 
 layout(local_size_x = 64) in;
@@ -24,7 +24,7 @@ void main() {
     uint nozzle = nozzles[i];
     float age = float(nozzle_clock(nozzle) + params.steps - (ranks[i] + 1u) * params.nozzle_period);
 
-    // Fast enough to clear the nozzle before the next grain.
+    // A grain starts fast enough to clear the nozzle before the next one appears.
     vec3 velocity = vec3(0.0, -2.2 * MAX_RADIUS / float(params.nozzle_period), 0.0);
     velocity.xz = 0.004 * (vec2(scatter(2u * serial), scatter(2u * serial + 1u)) - 0.5);
     vec3 gain = vec3(0.0, -params.gravity * age, 0.0);

@@ -12,8 +12,8 @@ layout(local_size_x = 128) in;
 layout(std430, binding = 0) readonly buffer Grains { Grain grains[]; }; // by the grid's slots
 layout(std430, binding = 1) writeonly buffer NextGrains { Grain next_grains[]; };
 
-// Contact c of slot s is at c * capacity + s: three halves for how far its tangential spring is
-// stretched, then 16 bits that name the partner. Without this memory a pile would creep flat.
+// Contact c of slot s is at c * capacity + s. It holds the stretch of its tangential spring, as
+// three half floats, and a 16-bit tag for the partner. Without the springs a pile would creep flat.
 layout(std430, binding = 2) readonly buffer Contacts { uvec2 contacts[]; };
 layout(std430, binding = 3) writeonly buffer NextContacts { uvec2 next_contacts[]; };
 
@@ -24,7 +24,7 @@ const float SHEAR_STIFFNESS = 0.07;
 const float SHEAR_DAMPING = 0.02;
 const float FRICTION = 0.4;
 
-const float STRETCH_SCALE = 64.0; // keeps small stretches out of the halves' denormals
+const float STRETCH_SCALE = 64.0; // keeps small stretches from being denormal as half floats
 const uint MAX_NEAR = 16u;
 
 const uint GRAIN_TAGS = 0x7FFFu, FLOOR_TAG = 0x8000u, WALL_TAG = 0x8001u, OBSTACLE_TAG = 0x8002u;
@@ -37,7 +37,8 @@ uint next_contact_count;
 
 // ---- One contact ----
 
-// Contacts are mostly met in the same order as in the last step, so the search starts there.
+// Returns a contact's stretch from the last step, or zero if the contact is new. Contacts mostly
+// recur in the same order, so the search starts at the index that this one is about to get.
 vec3 recall_stretch(uint tag) {
     uint c = next_contact_count;
     for (uint tries = 0u; tries < self.contact_count; tries++, c++) {
@@ -59,7 +60,7 @@ void remember_stretch(uint tag, vec3 stretch) {
     }
 }
 
-// The normal points at this grain, and the velocity is relative to the partner.
+// Adds one contact's force. `normal` points at this grain; `velocity` is relative to the partner.
 void touch(uint tag, vec3 normal, float overlap, vec3 velocity) {
     float parting = dot(velocity, normal);
     float push = max(STIFFNESS * overlap - DAMPING * parting, 0.0);
@@ -78,8 +79,8 @@ void touch(uint tag, vec3 normal, float overlap, vec3 velocity) {
 
 // ---- What a grain can touch ----
 
-// Few candidates are near, and each invocation meets its own at other times. Listing them first
-// lets the invocations run the costly part together.
+// Few candidates are near, and invocations find theirs in different iterations of the walk. Listing
+// the near ones first lets all invocations run the costly contact code together.
 void touch_grains() {
     uint near[MAX_NEAR];
     uint near_count = 0u;
@@ -129,7 +130,7 @@ void touch_obstacle() {
 #endif
         float gap = length(apart);
         if (gap < radius && gap > 0.0) {
-            // A face met at a graze may be noticed late, and must not fire the grain away.
+            // A grazed face may be noticed late. Capping the overlap stops a violent bounce.
             touch(OBSTACLE_TAG, apart / gap, min(radius - gap, 0.5 * radius), velocity);
         }
     }

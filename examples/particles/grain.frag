@@ -1,4 +1,4 @@
-// A sphere with a smooth outline. Blending that needs the grains in order, farthest first.
+// Draws a sphere with a soft outline. The outline is blended, so grains are drawn farthest first.
 #include "light.glsl"
 
 flat in vec4 sphere;

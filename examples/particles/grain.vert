@@ -28,7 +28,7 @@ void main() {
     pixels = max(sphere.w * projection[1].y * viewport_height / gl_Position.w, 1.0);
     gl_PointSize = pixels + 1.0; // with room for the soft edge
 
-    // Against the solids, a sprite counts as lying near the front of its sphere.
+    // For the depth test against the solids, the sprite is placed near the front of its sphere.
     vec4 front = projection * (centre + vec4(0.0, 0.0, 0.6 * sphere.w, 0.0));
     gl_Position.z = front.z / front.w * gl_Position.w;
 }

@@ -13,7 +13,7 @@ float sunlight(vec3 position) {
     return 0.25 * sum;
 }
 
-// A colour for the screen. `open` is the share of the sky in sight.
+// Returns a lit colour, ready for the screen. `open` is the share of the sky that the point sees.
 vec3 shade(vec3 position, vec3 normal, vec3 albedo, float gloss, float sun, float open) {
     vec3 to_eye = normalize(eye - position);
     vec3 sky = mix(vec3(0.2, 0.15, 0.12), vec3(0.34, 0.4, 0.52), 0.5 + 0.5 * normal.y);

@@ -109,8 +109,8 @@ int main(int argc, char **argv) {
             printf("frame %u of %u\n", d.frame + 1, d.frames ? d.frames : d.headless_frames);
             (void)fflush(stdout);
         }
-        /* The timing waits for the first frame, which compiles everything: a GPU lowers its clock
-         * while it waits for a compiler. */
+        /* The benchmark runs after the first frame has compiled everything, because a GPU lowers
+         * its clock while it waits for a compiler. */
         if (wants_benchmark && d.frame == 0) {
             benchmark(&s, steps, !d.no_timing);
         }

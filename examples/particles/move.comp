@@ -8,13 +8,13 @@ layout(local_size_x = 64) in;
 layout(std430, binding = 1) buffer Grains { Grain grains[]; };
 
 const float LOOK_AHEAD = 2.0; // the obstacle is noticed this far off
-const float SKIN = 0.04;      // the closest that a centre comes to it
+const float SKIN = 0.04;      // the closest that a grain's centre comes to the obstacle
 
 vec3 position;
 uint near_triangle;
 float near_distance;
 
-// Rays only propose triangles. The grain keeps whichever is nearest, and so follows the surface.
+// Casts a ray, and makes the triangle that it hits the grain's near triangle if it is nearer.
 obstacle_hit look(vec3 direction) {
     obstacle_hit hit = obstacle_closest_hit(position, direction, 0.0, LOOK_AHEAD);
     if (hit.found && hit.triangle != near_triangle) {
@@ -39,8 +39,8 @@ void follow_surface() {
     }
 }
 
-// A centre never crosses the obstacle, however thin that is and however hard the grain is pushed.
-// Gives the velocity afterwards.
+// Moves the grain, and returns its new velocity. The grain bounces rather than let its centre cross
+// the obstacle, however thin the obstacle is and however hard the grain is pushed.
 vec3 advance(vec3 velocity) {
     float speed = length(velocity);
     vec3 direction = speed > 1e-12 ? velocity / speed : vec3(0.0);

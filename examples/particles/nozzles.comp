@@ -1,4 +1,4 @@
-// How many grains each nozzle of the spout owes for this frame.
+// Counts the grains that each nozzle of the spout must emit in this frame.
 #include "params.glsl"
 
 layout(local_size_x = 64) in;

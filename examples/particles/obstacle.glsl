@@ -2,7 +2,7 @@
 
 const float FAR = 1e9;
 
-// From the nearest point of a triangle to a position.
+// Returns the vector from a triangle's nearest point to `position`.
 vec3 apart_from(uint triangle, vec3 position, out bool is_over_face) {
     mat3 corners = obstacle_corners(triangle);
     vec3 normal = obstacle_normal(triangle);

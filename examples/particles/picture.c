@@ -5,7 +5,7 @@ enum {
     COLOUR_BANDS = 9 /* in a full dish */
 };
 
-/* As in uniforms.glsl. */
+/* Must match the block in uniforms.glsl. */
 typedef struct uniforms {
     mat4 view, projection, world_to_shadow;
     vec3 to_sun;
@@ -43,7 +43,7 @@ static solid create_solid(gpuprim_context *gp, const demo_mesh *m) {
     return s;
 }
 
-/* It is drawn from the buffers that the simulation moves, and owns none. */
+/* The stirrer is drawn straight from the simulation's buffers, so this solid owns none. */
 static solid borrow_solid(const stirrer *from) {
     const size_t stride = sizeof(stirrer_vertex);
     const gpuprim_view positions = {from->vertices, offsetof(stirrer_vertex, position), stride};

@@ -24,13 +24,13 @@ typedef struct picture {
     programs for_sun, for_eye;
     GLuint backdrop, grain_array, shadow_map, shadow_framebuffer, uniforms;
     gpuprim_kernel *depths_kernel;
-    uint32_t depths, order; /* buffers with a word a grain */
+    uint32_t depths, order; /* buffers with one word per grain */
 } picture;
 
 picture picture_create(const scene *world, const sand *s);
 void picture_destroy(picture *p);
 
-/* Into the demo's framebuffer. */
+/* Draws one frame into the demo's framebuffer. */
 void picture_draw(const picture *p, const sand *s, const demo *d);
 
 #endif

@@ -1,4 +1,4 @@
-// Flags the grains that stay.
+// Flags the grains to keep: those that are inside the container and not too old.
 #include "params.glsl"
 
 layout(local_size_x = 256) in;

@@ -8,9 +8,9 @@
 #include <math.h>
 
 enum {
-    MAX_CONTACTS = 10, /* that a grain remembers */
+    MAX_CONTACTS = 10, /* the most contacts that a grain remembers between steps */
     CONTACT_SIZE = 8,
-    NOZZLE_PERIOD = 14 /* steps from one grain to the next */
+    NOZZLE_PERIOD = 14 /* steps between two grains from one nozzle */
 };
 
 /* In dish radii. */
@@ -20,7 +20,7 @@ enum {
 /* Nozzle i lies this many times sqrt(i) from the spout's centre. */
 #define NOZZLE_SPACING 0.72f
 
-/* As the block in params.glsl. */
+/* Must match the block in params.glsl. */
 typedef struct params {
     float dish_lip[2], dish_radius, dish_half_thickness;
     float container_radius, container_bottom, container_top, gravity;
@@ -144,7 +144,7 @@ static void swap(uint32_t pair[2]) {
 }
 
 /* Leaves the grains in grains[1], in the grid's order: neighbours in space are then neighbours in
- * memory, and a slot of the grid is an index into them. */
+ * memory, and a grid slot is an index into grains[1]. Returns the grid's buffer. */
 static uint32_t bin_and_reorder(const sand *s) {
     gpuprim_context *gp = s->gp;
     const float r = s->dish_radius;
@@ -267,7 +267,8 @@ static void advance(sand *s, uint32_t steps, bool pouring) {
 }
 
 void sand_advance(sand *s, uint32_t steps, bool pouring) {
-    /* The newborn start as far down as they would have fallen, which must be above a stirrer. */
+    /* New grains start as far down as they would have fallen during one advance(). A long frame is
+     * split up, so that they still start above a stirrer. */
     const uint32_t most = s->obstacle ? steps : sand_default_steps(s);
     for (uint32_t done = 0; done < steps; done += most) {
         advance(s, steps - done < most ? steps - done : most, pouring);

@@ -14,13 +14,13 @@ enum {
     SAND_MAX_STEPS = 200 /* in a frame */
 };
 
-/* In dish radii: the spout's height, and the container. A grain that leaves it is retired. */
+/* In dish radii: the spout's height, and the container. Grains outside it are removed. */
 #define SAND_SPOUT_HEIGHT 1.75f
 #define SAND_CONTAINER_RADIUS 1.7f
 #define SAND_CONTAINER_BOTTOM (-0.5f)
 #define SAND_CONTAINER_TOP 2.0f
 
-/* This and the next are as in grain.glsl. */
+/* These two structs must match those in grain.glsl. */
 typedef struct grain {
     float position[3];
     uint32_t history;
@@ -59,7 +59,7 @@ typedef struct sand {
     uint32_t counters, flags, nozzle_counts, newborn_nozzles, newborn_ranks;
 
     gpuprim_grid *grid;
-    gpuprim_ray_tree *obstacle; /* null if it moves, and is the next field */
+    gpuprim_ray_tree *obstacle; /* null if the obstacle moves; `stirrer` is then used */
     stirrer stirrer;
     gpuprim_kernel *kernels[SAND_KERNELS];
 } sand;
@@ -72,11 +72,12 @@ gpuprim_count sand_alive(const sand *s);
 /* Bins the grains, reorders them by cell, and moves them and any stirrer. */
 void sand_step(sand *s);
 
-/* That many steps; then the grains that have left the container are retired. While `pouring`, the
- * spout emits what fell due, and the oldest grains make room once `capacity` have been poured. */
+/* Runs `steps` steps, then removes the grains that have left the container. While `pouring`, the
+ * spout emits the grains that are due, and the oldest make room once `capacity` have been
+ * poured. */
 void sand_advance(sand *s, uint32_t steps, bool pouring);
 
-/* Steps in a frame at which the sand seems to fall at its natural speed. */
+/* Returns the steps per frame at which the sand seems to fall at its natural speed. */
 uint32_t sand_default_steps(const sand *s);
 
 /* How long the spout takes to pour `capacity` grains. */

@@ -12,7 +12,7 @@ enum {
 
 typedef void surface_function(uint32_t row, float around, vec3 out_position, vec3 out_normal);
 
-/* Rows of vertices, each a closed ring. */
+/* Builds a mesh from `rows` closed rings of `columns` vertices each. */
 static demo_mesh tessellate(surface_function *surface, uint32_t rows, uint32_t columns) {
     demo_mesh m = {.vertex_count = rows * columns};
     m.positions = demo_array(m.vertex_count, sizeof *m.positions);

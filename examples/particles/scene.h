@@ -17,10 +17,10 @@
 typedef struct scene {
     float dish_radius;
     demo_mesh obstacle; /* stands in the dish */
-    demo_mesh dish;     /* for drawing: grains meet the exact shape */
+    demo_mesh dish;     /* only for drawing; grains collide with the exact shape */
 } scene;
 
-/* Takes over `obstacle`, and moves and scales it to fit; null gives a knot. */
+/* Takes ownership of `obstacle`, and moves and scales it to fit. If it is null, a knot is used. */
 scene scene_create(uint32_t grain_count, const demo_mesh *obstacle);
 void scene_free(scene *s);
 

@@ -15,11 +15,11 @@
 #define TWIST_RATE 0.04
 #define SWAY_RATE 0.085
 
-/* At the top: in radians, and in dish radii. */
+/* The greatest twist (in radians) and sway (in dish radii), which the obstacle's top reaches. */
 #define TWIST 0.7
 #define SWAY 0.3
 
-/* As the block in bend.comp. */
+/* Must match the block in bend.comp. */
 typedef struct pose {
     float turn, twist, sway, height;
 } pose;
@@ -81,7 +81,7 @@ void stirrer_destroy(stirrer *s) {
     }
 }
 
-/* Neighbours on the surface stay neighbours, so the first tree's shape stays good. */
+/* A refit is enough: neighbouring triangles stay neighbours, so the first tree stays efficient. */
 void stirrer_move(stirrer *s, uint32_t time) {
     bend_and_fit(s, time, true);
 }

@@ -6,10 +6,11 @@
 
 #include <gpuprim/gpuprim.h>
 
-/* Radians in as many steps as the dish's radius is long, so speeds are the same at every scale. */
+/* The angle of one step is this many radians divided by the dish's radius. That keeps the surface's
+ * speed the same at every scale. */
 #define STIRRER_TURN_RATE 0.055
 
-/* As in vertex.glsl. The fourth floats are padding. */
+/* Must match Vertex in vertex.glsl. The fourth float of each field is padding. */
 typedef struct stirrer_vertex {
     float position[4];
     float normal[4];
@@ -21,19 +22,19 @@ typedef struct stirrer {
     float dish_radius;
     uint32_t vertex_count, triangle_count;
     uint32_t at_rest, vertices; /* buffers of stirrer_vertex */
-    uint32_t triangles;         /* a buffer of three indices each */
+    uint32_t triangles;         /* a buffer of three indices per triangle */
     uint32_t bvh_buffer;
     gpuprim_bvh *bvh;
     gpuprim_kernel *bend;
 } stirrer;
 
-/* Of the scene's obstacle, at time 0. */
+/* Makes a stirrer from the scene's obstacle, posed at time 0. */
 stirrer stirrer_create(gpuprim_context *gp, const scene *world);
 
-/* A zeroed one is ignored. */
+/* Does nothing if the stirrer is all zeros. */
 void stirrer_destroy(stirrer *s);
 
-/* Call it for each step in turn. */
+/* Poses the stirrer at step `time`. Skip no step: velocities come from the previous pose. */
 void stirrer_move(stirrer *s, uint32_t time);
 
 #endif

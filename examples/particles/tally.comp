@@ -1,4 +1,4 @@
-// Counts the newborn in, once emit.comp no longer needs the old totals.
+// Adds the new grains to the totals. This is its own pass, since emit.comp reads the old totals.
 #include "grain.glsl"
 
 layout(local_size_x = 1) in;

@@ -1,4 +1,4 @@
-// As in picture.c. In the pass that draws the shadows, the eye is the sun.
+// Must match `uniforms` in picture.c. In the pass that draws the shadows, the eye is the sun.
 layout(std140, binding = 0) uniform Uniforms {
     mat4 view;
     mat4 projection;

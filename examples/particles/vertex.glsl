@@ -1,4 +1,4 @@
-// As in stirrer.h.
+// Must match stirrer_vertex in stirrer.h.
 struct Vertex {
     vec3 position;
     vec3 normal;

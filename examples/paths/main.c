@@ -16,7 +16,7 @@ typedef struct paths {
     maze maze;
     uint32_t exit_count, route_count;
     gpuprim_bfs_desc search;
-    uint32_t doors, routes; /* buffers with a word a cell */
+    uint32_t doors, routes; /* buffers with one word per cell */
     gpuprim_kernel *clear, *trace;
     GLuint program;
 } paths;

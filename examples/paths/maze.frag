@@ -22,7 +22,7 @@ vec3 distance_colour(float t) {
     return mix(stops[stop], stops[stop + 1], 4.0 * t - float(stop));
 }
 
-// From a point of a cell to the lines that join its centre to some of its sides.
+// Returns the distance from `p`, in a cell, to the lines that join the cell's centre to `sides`.
 float distance_to_arms(vec2 p, uint sides) {
     const vec2 arms[4] = vec2[](vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0));
     float nearest = 2.0;

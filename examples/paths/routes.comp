@@ -3,7 +3,7 @@
 layout(local_size_x = 64) in;
 
 layout(std430, binding = 0) readonly buffer Parents { uint parents[]; };
-layout(std430, binding = 1) buffer Routes { uint routes[]; }; // as the doors; bit 4 marks a start
+layout(std430, binding = 1) buffer Routes { uint routes[]; }; // door bits; bit 4 marks a start
 
 GPUPRIM_PARAMS { uint columns, rows; } params;
 

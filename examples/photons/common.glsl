@@ -12,7 +12,7 @@ GPUPRIM_PARAMS {
     vec3 up;
     uint height;
     float light_power;
-    float photon_flux; // of a photon whose power is 1
+    float photon_flux; // the flux of a photon whose power is 1
     float max_radius;
     uint light_count;
     vec3 to_sun;
@@ -94,7 +94,7 @@ float random() {
     return float(scramble(random_state) >> 8u) / 16777216.0;
 }
 
-// A direction about `normal`, as likely as its cosine: through a ball that rests on the surface.
+// Returns a cosine-weighted direction: that of a random point on a ball resting on the surface.
 vec3 random_diffuse(vec3 normal) {
     float z = 2.0 * random() - 1.0;
     float angle = 2.0 * PI * random();

@@ -5,8 +5,8 @@
 layout(std430, binding = 5) readonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) buffer Image { vec4 image[]; };
 
-// Over the samples, a pixel's numbers fill the unit cube more evenly than random ones would, so soft
-// shadows clear sooner. Each one steps by three irrational fractions from a random start.
+// Over successive samples, a pixel's numbers fill the unit cube more evenly than random ones would,
+// so soft shadows converge sooner. Each axis steps by an irrational fraction from a random start.
 vec3 even_random(uint pixel) {
     uvec3 start = uvec3(scramble(3u * pixel), scramble(3u * pixel + 1u), scramble(3u * pixel + 2u));
     uvec3 bits = start + params.samples * uvec3(3518319155u, 2882110345u, 2360945575u);

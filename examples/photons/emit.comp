@@ -9,8 +9,8 @@ Photon from_lamps() {
     return make_photon(light.position, random_diffuse(light.normal), params.lamp_photon * light.tint);
 }
 
-// Sunlight enters the scene's box by the three faces towards the sun, each as likely as it looks
-// large from there.
+// Sunlight enters the scene's box through the three faces that face the sun. A face is chosen in
+// proportion to its area as seen from the sun.
 Photon from_sun() {
     vec3 faces = abs(params.to_sun) * params.half_size.yzx * params.half_size.zxy;
     float choice = random() * (faces.x + faces.y + faces.z);

@@ -13,7 +13,7 @@ layout(std430, binding = 6) buffer Image { vec4 image[]; };
 struct Disc {
     vec3 power;
     uint count;
-    float radius2; // to the farthest photon
+    float radius2; // the squared distance to the farthest photon
 };
 
 vec3 power_from_above(uvec4 load, vec3 normal) {

@@ -17,16 +17,16 @@ typedef struct face {
     uint32_t neighbours[3]; /* NO_TRIANGLE unless exactly two triangles share the side */
     bool disagrees[3];      /* that neighbour is wound the other way */
     bool is_waiting;        /* it is glass, and in no piece yet */
-    bool is_odd;            /* it is wound against the first of its piece */
+    bool is_odd;            /* it is wound opposite to its piece's first triangle */
 } face;
 
-/* Triangles that edges join. */
+/* A set of glass triangles that are connected by shared edges. */
 typedef struct piece {
     const uint32_t *triangles;
     uint32_t count;
     bool is_closed;
     bool mostly_odd;
-    double volume; /* up to a factor, if all were wound as most are */
+    double volume; /* six times the signed volume, if all were wound like the majority */
     demo_box box;
     bool turns;
 } piece;
@@ -38,7 +38,7 @@ static int compare_edges(const void *a, const void *b) {
     return order != 0 ? order : demo_compare_positions(p->ends[1], q->ends[1]);
 }
 
-/* One with a side of no length, as at a ball's pole, would make its neighbours seem open. */
+/* Skips triangles with a side of no length, as at a ball's pole: they make a piece seem open. */
 static bool is_glass_triangle(const scene *s, uint32_t triangle) {
     vec3 *c = s->corners[triangle];
     return s->materials[s->surfaces[triangle].material].kind == SCENE_GLASS &&
@@ -124,7 +124,7 @@ static bool holds(const piece *outer, const piece *inner) {
     return is_inside;
 }
 
-/* An inside-out piece that no other holds turns, with all that it holds. */
+/* Marks for flipping each outermost piece that is inside out, and every piece within it. */
 static void choose_turns(piece *pieces, uint32_t count) {
     for (piece *p = pieces; p < pieces + count; p++) {
         bool leads = p->volume < 0;

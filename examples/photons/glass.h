@@ -5,8 +5,8 @@
 #include "scene.h"
 
 /* Turns each closed piece of glass so that all its triangles face outwards. A piece within
- * another's bounds may be a hollow, so it stays wound like that one, or against it, as in the file.
- * An open sheet, such as a pond's surface, has only its winding to tell its outside, and is left
+ * another's bounds may be a hollow, so it keeps the file's winding relative to that outer piece. An
+ * open sheet, such as a pond's surface, has only its winding to tell its outside, and is left
  * alone. */
 void glass_face_outwards(scene *s);
 

@@ -1,4 +1,4 @@
-// As in scene.h.
+// Must match scene_instance in scene.h.
 struct Instance {
     vec3 centre;
     float radius;

@@ -1,4 +1,4 @@
-/* An animated scene on the GPU: a BVH for each mesh, built once, and one of the instances. */
+/* An animated scene on the GPU: a BVH for each mesh, built once, and a BVH over the instances. */
 #ifndef GPUPRIM_EXAMPLES_PHOTONS_INSTANCES_H
 #define GPUPRIM_EXAMPLES_PHOTONS_INSTANCES_H
 
@@ -9,7 +9,7 @@
 typedef struct instances {
     gpuprim_context *gp;
     uint32_t count, mesh_count;
-    uint32_t records, transforms; /* buffers: a scene_instance each, and twelve floats each */
+    uint32_t records, transforms; /* buffers: a scene_instance, and 12 floats, per instance */
     gpuprim_bvh *meshes[SCENE_MAX_MESHES];
     gpuprim_bvh *bvh;
     gpuprim_kernel *pose;
@@ -17,10 +17,10 @@ typedef struct instances {
 
 instances instances_create(gpuprim_context *gp, const scene *s);
 
-/* A zeroed one is ignored. */
+/* Does nothing if `all` is all zeros. */
 void instances_destroy(instances *all);
 
-/* Moves them to where they are at `time`, in cycles, and builds their BVH. Returns its buffer. */
+/* Moves the instances to `time`, in cycles, and builds their BVH. Returns the BVH's buffer. */
 uint32_t instances_pose(const instances *all, float time);
 
 #endif

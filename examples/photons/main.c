@@ -58,7 +58,8 @@ static void print_point(const char *before, const double p[3], const scene *s) {
     printf("%s%.*g,%.*g,%.*g", before, digits, p[0], digits, p[1], digits, p[2]);
 }
 
-/* Prints what it chose, as a start for the user's next try. `sun` starts with NaN if left out. */
+/* Places the camera and the sun, and prints the choices, so that the user can adjust them in the
+ * next run. sun[0] is NaN if no direction was given. */
 static demo_camera place_outdoors(scene *s, viewpoint view, const double sun[3]) {
     const double *towards = is_given(sun) ? sun : (const double[]){0.3, 1, 0.25};
     scene_add_sun(s, towards);

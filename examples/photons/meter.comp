@@ -1,8 +1,8 @@
-// Sets the gain from the surfaces in the picture. Under a sun the lights' power is no guide: an
-// arcade may get a hundredth of what its roof does. It runs as one work group.
+// Sets the exposure gain from the surfaces in the picture, as one work group. Under a sun the
+// lights' power is no guide, since an arcade may get a hundredth of the light that its roof does.
 #include "common.glsl"
 
-const uint SPOTS = 64u;         // across the picture, and up it: a row for each invocation
+const uint SPOTS = 64u;         // SPOTS by SPOTS pixels are measured, one row per invocation
 const float MIDDLE_GREY = 0.3;
 
 layout(std430, binding = 2) writeonly buffer Gain { float gain; };
@@ -11,7 +11,8 @@ layout(std430, binding = 6) readonly buffer Image { vec4 image[]; };
 
 shared vec2 rows[SPOTS];
 
-// The sum of the square roots, so that a sunny patch does not decide alone, and how many there are.
+// Returns the sum of the square roots of a row's brightnesses, and how many were summed. Square
+// roots keep one sunny patch from deciding the exposure.
 vec2 measure_row(uint row) {
     vec2 sum = vec2(0.0);
     for (uint column = 0u; column < SPOTS; column++) {

@@ -11,7 +11,7 @@ static void add_ring(scene *s, const vec3 centre, float radius) {
         {.colour = {0.95f, 0.8f, 0.45f}, .kind = SCENE_MIRROR},
         {.colour = {0.05f, 0.6f, 0.55f}}};
     const uint32_t mesh = scene_begin_mesh(s);
-    scene_add_knot(s, scene_add_material(s, materials[0])); /* any that is no lamp */
+    scene_add_knot(s, scene_add_material(s, materials[0])); /* instances override it */
     for (uint32_t i = 0; i < RING_KNOTS; i++) {
         scene_instance knot = {.centre = {centre[0], centre[1], centre[2]},
                                .radius = radius,
@@ -29,7 +29,8 @@ static void add_ring(scene *s, const vec3 centre, float radius) {
     }
 }
 
-/* In view, and wider from outside the scene, so that it clears a solid model. */
+/* Returns a radius that keeps the ring in view. It is wider if the eye is outside the scene, so
+ * that the ring clears a solid model. */
 static float ring_radius(const scene *s, const demo_camera *camera) {
     demo_box box = scene_bounds(s);
     demo_view view = demo_camera_view(camera, 1);

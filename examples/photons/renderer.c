@@ -10,7 +10,7 @@
 
 enum {
     MAX_BOUNCES = 16,
-    /* A photon survives a diffuse bounce at most 65 times in 100, so it lands under 3 times. */
+    /* At most 65% of photons survive a diffuse bounce, so on average each lands under 3 times. */
     LANDINGS_PER_PHOTON = 3,
     SPARE_LANDINGS = 1024,
     PHOTON_SIZE = 32, /* a position, then a load */
@@ -19,13 +19,13 @@ enum {
     PIXEL_SIZE = 16
 };
 
-/* Between 0 and 1. The lower, the sooner blur gives way to noise. */
+/* Between 0 and 1. A lower value shrinks the search radius faster, trading blur for noise. */
 #define RADIUS_ALPHA 0.65f
 
 /* The sun's photons start this far outside the scene's box, which may be flat. */
 #define SUN_MARGIN 1e-3f
 
-/* As in bounce.comp. */
+/* Must match Outcome in bounce.comp. */
 typedef struct outcome {
     char landed[PHOTON_SIZE];
     char onward[PHOTON_SIZE];
@@ -34,7 +34,7 @@ typedef struct outcome {
     uint32_t padding[2];
 } outcome;
 
-/* As in scene.glsl. */
+/* Must match Light in scene.glsl. */
 typedef struct light {
     float power_so_far; /* of this triangle and those before it */
     uint32_t triangle;
@@ -42,7 +42,7 @@ typedef struct light {
 
 /* ---- Setting up ---- */
 
-/* Returns their flux. */
+/* Uploads the list of triangles that emit light, and returns their total flux. */
 static double upload_lamps(renderer *r, const scene *s) {
     light *lights = demo_array(s->triangle_count, sizeof *lights);
     uint32_t count = 0;
@@ -75,8 +75,9 @@ static double place_sun(renderer_params *p, const scene *s) {
     return (double)(outline * glm_vec3_hadd(p->sunlight) / 3);
 }
 
-/* By the square roots of the fluxes: a lamp in a closed room is not starved by the sun on its roof,
- * and the weaker photon's power still fits a half float. */
+/* Shares the photons between the lamps and the sun by the square roots of their fluxes. So the sun
+ * on a roof does not starve a lamp in the room below, and a weak photon's power fits a half
+ * float. */
 static void share_photons(renderer_params *p, uint32_t photons, double lamps, double sun) {
     const double flux = (lamps + sun) / photons;
     p->photon_flux = (float)flux;
@@ -101,7 +102,7 @@ static void upload_lights(renderer *r, const scene *s) {
     }
     const float mean_irradiance = (float)((lamps + sun) / area);
     r->gain = demo_buffer(r->gp, "gain", sizeof(float), &(float){1.35f / mean_irradiance});
-    /* Holds 3 k photons where they are spread evenly. */
+    /* A disc of this radius would hold 3 * k photons if they were spread evenly. */
     r->first_radius = (float)sqrt(3 * r->desc.k * area / (GLM_PI * r->desc.photons));
 }
 
@@ -195,7 +196,7 @@ void renderer_destroy(renderer *r) {
     instances_destroy(&r->instances);
 }
 
-/* Each picture draws the same random numbers, so what noise there is does not flicker. */
+/* Each picture then repeats the same random numbers, so its noise does not flicker. */
 static void forget_samples(renderer *r) {
     r->params.samples = 0;
     r->params.max_radius = r->first_radius;
@@ -275,7 +276,7 @@ static void trace_photons(renderer *r) {
     run_in_scene(r, r->emit, (gpuprim_count){.max = r->desc.photons}, r->flying, 0);
     for (r->params.bounce = 0; r->params.bounce < MAX_BOUNCES; r->params.bounce++) {
         run_in_scene(r, r->bounce, flying, r->flying, r->outcomes);
-        /* Shadow rays stand in for the photons that come straight from a light. */
+        /* Photons straight from a light are not stored: direct.comp finds that light by rays. */
         if (r->params.bounce > 0) {
             demo_check(r->gp, gpuprim_compact(r->gp, &store));
         }

@@ -15,14 +15,14 @@ typedef struct renderer_desc {
     bool exact;       /* gather the exact k nearest, not by kNN-grid */
 } renderer_desc;
 
-/* The buffer of counts, as in common.glsl. */
+/* The buffer of counts. Must match the block in common.glsl. */
 typedef struct renderer_counts {
     uint32_t flying;
     uint32_t stored;
     uint32_t incomplete; /* queries that the driver cut short, over all samples */
 } renderer_counts;
 
-/* The parameter block of every kernel, as in common.glsl. */
+/* The parameters of every kernel. Must match the block in common.glsl. */
 typedef struct renderer_params {
     float eye[3];
     uint32_t samples; /* in the picture so far */
@@ -39,15 +39,15 @@ typedef struct renderer_params {
     float to_sun[3];
     uint32_t sun_photons; /* the rest start at the lamps: the triangles that emit */
     float sunlight[3];
-    float lamp_photon;   /* the power of one, in units of photon_flux */
-    float sun_photon[4]; /* the same, by channel */
+    float lamp_photon;   /* the power of a lamp's photon, in units of photon_flux */
+    float sun_photon[4]; /* the same for the sun's photons, in each colour channel */
     float half_size[4];  /* of a box about the origin that holds the scene */
 } renderer_params;
 
 typedef struct renderer {
-    uint32_t image;  /* a buffer of a vec4 a pixel: summed radiance, and the samples in w */
+    uint32_t image;  /* a buffer of one vec4 per pixel: summed radiance, and samples in w */
     uint32_t counts; /* a buffer of one renderer_counts */
-    uint32_t gain;   /* a buffer of one float: radiance times this suits a screen */
+    uint32_t gain;   /* a buffer of one float, which scales radiance for the screen */
 
     /* Private. */
     gpuprim_context *gp;
@@ -55,7 +55,7 @@ typedef struct renderer {
     renderer_params params;
     float first_radius;
     uint32_t map_capacity;
-    gpuprim_ray_tree *tree; /* or, if the scene has any: */
+    gpuprim_ray_tree *tree; /* null if the scene has instances */
     instances instances;
     gpuprim_grid *grid;
     gpuprim_kernel *emit, *bounce, *look, *direct, *estimate;

@@ -132,10 +132,10 @@ float scene_power(const scene *s, uint32_t triangle) {
 
 /* ---- Shapes ---- */
 
-/* A quad's corners, as steps along its two sides. */
+/* The corners of a quad's two triangles, as steps along the quad's two sides. */
 static const int quad_steps[2][3][2] = {{{0, 0}, {1, 0}, {1, 1}}, {{0, 0}, {1, 1}, {0, 1}}};
 
-/* It faces along u x v. */
+/* The quad's front faces along the cross product of u and v. */
 static void add_quad(scene *s, const vec3 corner, const vec3 u, const vec3 v, uint32_t material) {
     for (int half = 0; half < 2; half++) {
         vec3 corners[3];
@@ -148,7 +148,7 @@ static void add_quad(scene *s, const vec3 corner, const vec3 u, const vec3 v, ui
     }
 }
 
-/* Through a grid point of one of a cube's six faces. */
+/* Gives the direction from a cube's centre through grid point (u, v) of one of its six faces. */
 static void ball_direction(int face, int u, int v, vec3 out) {
     const float side = face < 3 ? 1.0f : -1.0f;
     out[face % 3] = side;
@@ -189,7 +189,7 @@ void scene_add_knot(scene *s, uint32_t material) {
     }
 }
 
-/* From -1 to 1 on each axis, and open towards +z. */
+/* Adds the Cornell box, which spans -1 to 1 on each axis and is open towards +z. */
 static void add_room(scene *s) {
     const uint32_t white = scene_add_material(s, (scene_material){.colour = {0.75f, 0.74f, 0.72f}});
     const uint32_t red = scene_add_material(s, (scene_material){.colour = {0.72f, 0.07f, 0.06f}});
@@ -293,7 +293,7 @@ scene scene_load(const char *path, bool in_place) {
         scene_free(&s);
         add_room(&s);
         const uint32_t first = s.mesh_starts[scene_begin_mesh(&s)];
-        /* A hair above the floor, or a flat base would lie in it. */
+        /* Lift the mesh just off the floor, or a flat base would coincide with it. */
         const float lift = -0.999f - add_mesh(&s, &mesh, 1.35);
         for (uint32_t i = 3 * first; i < 3 * s.triangle_count; i++) {
             s.corners[i / 3][i % 3][1] += lift;

@@ -139,7 +139,7 @@ struct LightSample {
     vec3 tint; // radiance over probability density, in units of params.light_power
 };
 
-// A point on the lights, as likely as it is bright, from three random numbers.
+// Picks a point on the lamps from three random numbers, in proportion to its brightness.
 LightSample sample_light(vec3 dice) {
     float share = dice.z * params.light_power;
     uint first = 0u;

@@ -21,7 +21,7 @@ enum {
 
 #define SCENE_OWN_MATERIALS UINT32_MAX
 
-/* This and the next are laid out as in scene.glsl. */
+/* These two structs must match their layouts in scene.glsl. */
 typedef struct scene_material {
     float colour[3];
     uint32_t kind;
@@ -34,14 +34,14 @@ typedef struct scene_surface {
     uint32_t material;
 } scene_surface;
 
-/* As in instance.glsl. A scaled mesh that spins, while its origin runs round a level circle. Turns
- * are counter-clockwise from above, or from the axis' tip, and start at +x. */
+/* A scaled mesh that spins, while its origin runs round a level circle. Must match instance.glsl.
+ * Turns are counter-clockwise from above, or from the axis' tip, and start at +x. */
 typedef struct scene_instance {
     float centre[3];
     float radius;
     float axis[3]; /* of the spin; unit length */
     float scale;
-    float phase;       /* of both, in turns */
+    float phase;       /* the starting angle of both the lap and the spin, in turns */
     float laps, spins; /* in a cycle; whole numbers, so that each cycle joins the next */
     float wave;        /* how far it rises and falls on its way */
     uint32_t mesh;
@@ -59,7 +59,7 @@ typedef struct scene {
     uint32_t material_count;
     vec3 to_sun;            /* unit length */
     vec3 sunlight;          /* irradiance, facing the sun; zeros with no sun */
-    double origin[3], unit; /* the scene's, in the file's coordinates */
+    double origin[3], unit; /* the scene's origin and unit length, in file coordinates */
     bool in_place;          /* as scene_load was told */
 
     /* A mesh is a run of triangles that can move as one. Mesh 0 stands still and has the lamps. */
@@ -72,8 +72,8 @@ typedef struct scene {
 /* A Cornell box with a glass ball and a mirror ball. */
 scene scene_built_in(void);
 
-/* Any mesh of model.h. Unless it is to stay `in_place`, one that emits no light is stood in
- * the empty Cornell box. */
+/* Loads any mesh that model.h reads. A mesh that emits no light is put in the empty Cornell box,
+ * unless `in_place` is set. */
 scene scene_load(const char *path, bool in_place);
 
 void scene_free(scene *s);
@@ -83,7 +83,7 @@ uint32_t scene_add_material(scene *s, scene_material material);
 /* A negative radius turns the ball's faces inwards. */
 void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material);
 
-/* Within [-1, 1]. */
+/* Adds a knot that fits in [-1, 1] on each axis. */
 void scene_add_knot(scene *s, uint32_t material);
 
 /* The triangles added from now on are a new mesh. Returns its index. */
@@ -92,10 +92,10 @@ uint32_t scene_mesh_end(const scene *s, uint32_t mesh);
 
 void scene_add_instance(scene *s, scene_instance instance);
 
-/* A white surface that faces it has a radiance of about 1. Fails if the direction is zero. */
+/* A white surface facing this sun has a radiance of about 1. Fails if `towards` is zero. */
 void scene_add_sun(scene *s, const double towards[3]);
 
-/* Of mesh 0, which holds the Cornell box's other meshes. */
+/* Returns the bounds of mesh 0. In the Cornell box, these also enclose the other meshes. */
 demo_box scene_bounds(const scene *s);
 
 /* How far from the origin anything ever gets, along an axis. */
@@ -105,7 +105,7 @@ void scene_to_file(const scene *s, const vec3 point, double out_point[3]);
 
 float scene_area(const scene *s, uint32_t triangle);
 
-/* With each instance counted. */
+/* Returns the area of all surfaces, counting a mesh once for each of its instances. */
 double scene_total_area(const scene *s);
 
 /* Area times the mean of the emitted radiance's channels: the flux over pi. */

@@ -4,7 +4,7 @@
 
 #define FIELD_OF_VIEW glm_rad(60)
 
-/* In the scene's units. From farther off it is smaller than a pixel. */
+/* In the scene's units. From farther off, the scene is smaller than a pixel. */
 #define MAX_EYE_DISTANCE 1e4
 
 /* How far one can go along an axis, forwards or backwards; +inf if nothing is in the way. */
@@ -22,7 +22,7 @@ static float room_along(const scene *s, vec3 from, int axis, float sign) {
     return nearest;
 }
 
-/* Low in the middle of a courtyard there is sky above, and something on each of the other sides. */
+/* Detects a courtyard: from a low point in the middle, only the ray straight up hits nothing. */
 static bool find_courtyard(const scene *s, const demo_box *box, vec3 out_eye, vec3 out_look) {
     vec3 middle = {0, glm_lerp(box->min[1], box->max[1], 0.2f), 0};
     for (int side = 0; side < 6; side++) {
@@ -53,7 +53,7 @@ void viewpoint_complete(viewpoint *v, const scene *s) {
     }
     if (!has_look) {
         scene_to_file(s, look, v->look);
-        /* An eye at that very point looks along -z. */
+        /* If the given eye is exactly at the default target, look along -z. */
         if (v->eye[0] == v->look[0] && v->eye[1] == v->look[1] && v->eye[2] == v->look[2]) {
             v->look[2] -= s->unit / 2;
         }
@@ -78,7 +78,7 @@ demo_camera viewpoint_camera(const viewpoint *v, const scene *s) {
         demo_fail("--eye is too far from the scene, which is %g wide around %g,%g,%g", 2 * s->unit,
                   s->origin[0], s->origin[1], s->origin[2]);
     }
-    /* The eye is worked out from the target, so a far target would cost it its precision. */
+    /* The camera derives the eye from the target, so a far target would make the eye imprecise. */
     const double distance = fmin(length_of(back), length_of(eye) + 2);
     demo_camera camera = {.distance = (float)distance,
                           .yaw = (float)atan2(back[0], back[2]),

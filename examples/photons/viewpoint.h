@@ -5,13 +5,13 @@
 #include "camera.h"
 #include "scene.h"
 
-/* In the file's coordinates. A point that starts with NaN was left out. */
+/* In the file's coordinates. A point whose x is NaN was not given. */
 typedef struct viewpoint {
     double eye[3];
     double look[3];
 } viewpoint;
 
-/* As a float, since mingw-w64's isnan warns about a double. */
+/* The cast to float is there because mingw-w64's isnan warns about a double. */
 static inline bool is_given(const double vector[3]) {
     return !isnan((float)vector[0]);
 }

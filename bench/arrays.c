@@ -151,7 +151,7 @@ static bool is_right(bench *b, const void *user) {
     return array_verify(c, j->input, result, total);
 }
 
-/* A compaction's flags only move, and a search's keys stay in order. */
+/* Chooses how to vary the input. Flags are not scaled, and a search's keys are not reordered. */
 static bench_input varied_input(const job *j) {
     const array_case *c = j->c;
     if (c->operation == ARRAY_COMPACT) {

@@ -1,12 +1,11 @@
-/* What a family of benchmark cases is written against.
+/* The interface for writing benchmark cases. A case looks like this:
  *
  *     if (bench_wants(b, "scan/24")) {
  *         ... make the input ...
  *         bench_measure(b, "scan/24", &(bench_job){.run = run_scan, .user = &desc,
  *                                                  .input = {values, 4, GPUPRIM_U32},
  *                                                  .judge = {are_sums, &expected}});
- *     }
- */
+ *     } */
 #ifndef GPUPRIM_BENCH_BENCH_H
 #define GPUPRIM_BENCH_BENCH_H
 
@@ -14,7 +13,7 @@
 #include "gpuprim/array.h"
 
 enum {
-    CHECKED_QUERIES = 1000 /* the sample that verifies a geometric query */
+    CHECKED_QUERIES = 1000 /* how many results of a geometric query are checked */
 };
 
 typedef struct bench_owned_buffer {
@@ -27,15 +26,15 @@ typedef struct bench {
     gpuprim_context *gp;
     gpuprim_context *portable; /* for cases whose name starts with "portable/" */
 
-    /* The rest is the runner's. */
+    /* The remaining fields are private to the runner. */
     report report;
     uint32_t queries[2];
     void *arrays[64];
     uint32_t array_count;
     bench_owned_buffer buffers[64];
     uint32_t buffer_count;
-    uint32_t downloads; /* by the judge that is running */
-    uint32_t blanked;   /* if not 0, its download of this number gives zeros */
+    uint32_t downloads; /* how many downloads the running judge has made */
+    uint32_t blanked;   /* if not 0, the judge's download with this number gives zeros */
     char note[64];
 } bench;
 
@@ -49,22 +48,22 @@ gpuprim_context *bench_context(bench *b, const char *name);
 typedef struct bench_in_place {
     size_t user_size;
     size_t items;
-    void (*take_buffers)(bench *b, void *copy); /* new ones, for what the call overwrites */
+    void (*take_buffers)(bench *b, void *copy); /* gives `copy` its own buffers to overwrite */
     gpuprim_status (*restore)(gpuprim_context *gp, void *user); /* not timed */
 } bench_in_place;
 
-/* How the runner makes another input from one of a case's buffers. That input must be valid too,
- * and have another answer. */
+/* Tells the runner how to derive a second input from one of a case's buffers. That input must be
+ * valid too, and have a different answer. */
 typedef struct bench_input {
     uint32_t buffer;
-    size_t stride;     /* if not 0, the first third of the items of this size go last */
+    size_t stride;     /* item size; if not 0, the first third of the items move to the end */
     gpuprim_type type; /* if not 0, floats are doubled, or other words halved */
-    gpuprim_status (*rebuild)(gpuprim_context *gp, void *user); /* optional: a structure from it */
+    gpuprim_status (*rebuild)(gpuprim_context *gp, void *user); /* optional: rebuilds from it */
     void *user;
 } bench_input;
 
-/* A judge runs several times. It must fetch each output with a single bench_download or
- * bench_download_rows. */
+/* A judge checks a case's outputs, and runs several times. It must fetch each output with a single
+ * bench_download or bench_download_rows, so that the runner can replace each in turn with zeros. */
 typedef struct bench_judge {
     bool (*is_right)(bench *b, const void *user);
     const void *user;
@@ -91,7 +90,7 @@ void bench_measure(bench *b, const char *name, const bench_job *job);
  * place of any one of them. */
 void bench_report(bench *b, const char *name, double ms, bench_judge judge);
 
-/* In place of bench_report, for a case that the device cannot run. */
+/* Call this instead of bench_report for a case that the device cannot run. */
 void bench_skip(bench *b, const char *name, const char *why);
 
 /* Whether a storage block holds that many bytes. If not, it skips the case. */
@@ -106,7 +105,7 @@ void *bench_array(bench *b, size_t items, size_t item_size);
 uint32_t bench_buffer(bench *b, const void *data, size_t size); /* null data: an output */
 void *bench_download(bench *b, uint32_t buffer, size_t size);
 
-/* `count` rows that start `pitch` bytes apart, packed. */
+/* Downloads `count` rows that start `pitch` bytes apart, and returns them packed. */
 void *bench_download_rows(bench *b, uint32_t buffer, size_t row_size, size_t pitch, size_t count);
 
 /* The path of a file under GPUPRIM_DATA, or null after saying that the case is skipped. */

@@ -18,7 +18,7 @@ typedef struct subject {
     gpuprim_context *gp;
     gpuprim_bvh_build_desc build;
     scene scene;
-    const mesh *target; /* whose box the rays and the queries fill */
+    const mesh *target; /* the rays and queries fill this mesh's box */
 } subject;
 
 struct bvh_case {
@@ -46,7 +46,7 @@ static gpuprim_status run_overlap(gpuprim_context *gp, void *desc) {
     return gpuprim_query_overlap(gp, desc);
 }
 
-/* Makes the BVH that `desc` lacks, and builds it; or skips the case if it is too large. */
+/* Creates desc->bvh and builds it. If it is too large, skips the case and returns false. */
 static bool build(bench *b, const char *name, gpuprim_bvh_build_desc *desc) {
     gpuprim_context *gp = bench_context(b, name);
     bench_check(gp, gpuprim_bvh_create(gp, &(gpuprim_bvh_desc){.name = name}, &desc->bvh));
@@ -68,7 +68,7 @@ static trace_job trace_job_of(const subject *s) {
     return (trace_job){s->c->name, {.bvh = s->build.bvh}, &s->scene, s->target, s->c->rays, 0};
 }
 
-/* A refit's vertices keep their order, which its tree was built for. */
+/* A refit's vertices are scaled but not reordered, since its tree was built for that order. */
 static bench_input varied_input(const gpuprim_bvh_build_desc *desc) {
     if (desc->transforms.buffer) {
         return (bench_input){desc->transforms.buffer, sizeof(transform), .type = GPUPRIM_F32};
@@ -121,7 +121,7 @@ static point_queries make_queries(bench *b, const subject *s, size_t answer_size
     return q;
 }
 
-/* Spread over all the queries, the last among them. */
+/* Returns the index of a query to check. Samples are evenly spaced and include the last query. */
 static size_t sampled(uint32_t sample, uint32_t count) {
     return (size_t)sample * (count - 1) / (CHECKED_QUERIES - 1);
 }
@@ -174,7 +174,7 @@ static void time_inside(bench *b, subject *s) {
         &(bench_job){.run = run_inside, .user = &desc, .input = q.input, .judge = {are_sides, &q}});
 }
 
-/* Rows of the mesh on a plane, two widths apart, each turned and scaled by 0.5 to 1.5. */
+/* Places instances in rows on a plane, two widths apart, each turned and scaled by 0.5 to 1.5. */
 static void run_on_instances(bench *b, const subject *of_mesh) {
     const box *own = &of_mesh->scene.bounds;
     const float spacing = 2 * (own->high[0] - own->low[0]);

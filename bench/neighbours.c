@@ -100,7 +100,7 @@ static const neighbour_case cases[] = {
     CASE("portable/tree_knn/clustered/k8", KNN, .shape = CLUSTERED, .k = 8),
 };
 
-/* One case's data. Only one of the two builds has a structure. */
+/* One case's data. It has either a grid or a point tree, never both. */
 typedef struct scene {
     bench *b;
     gpuprim_context *gp;
@@ -114,7 +114,7 @@ typedef struct scene {
     gpuprim_count query_count;
 } scene;
 
-/* The points, and as many again from the same distribution if the case needs other queries. */
+/* Makes the points, and as many queries from the same distribution if the case needs its own. */
 static bool make_clouds(scene *s) {
     const neighbour_case *c = s->c;
     const shape shape = c->shape;
@@ -180,7 +180,7 @@ static gpuprim_view upload(const scene *s, cloud c) {
     return view;
 }
 
-/* Of a sphere that holds k uniform points. */
+/* Returns the radius of a sphere that holds k uniform points on average. */
 static float radius_for(const scene *s) {
     return cbrtf((float)s->c->k / (float)s->points.count / 4.18879f);
 }
@@ -268,7 +268,7 @@ typedef struct answer {
     uint32_t cluster_count;
 } answer;
 
-/* The other input moves the queries if they have a buffer, and otherwise the points. */
+/* The judge's second input varies the queries if they have a buffer, and otherwise the points. */
 static void measure(scene *s, gpuprim_status (*run)(gpuprim_context *, void *), void *user,
                     bench_judge judge) {
     const gpuprim_view varied = s->c->other_queries ? s->query_view : s->grid_build.points;
@@ -406,7 +406,7 @@ static void (*const measures[])(scene *s) = {[BUILD] = measure_build,
                                              [KNN_GRID] = measure_knn_grid,
                                              [CLUSTERS] = measure_clusters};
 
-/* The results, or the structure at 32 bytes a point. */
+/* The size of the case's largest buffer: the results, or the structure at 32 bytes per point. */
 static size_t largest_block(const neighbour_case *c) {
     return (size_t)(c->count ? c->count : MILLION) * (c->k > 8 ? c->k : 8) * 4;
 }

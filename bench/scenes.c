@@ -129,7 +129,7 @@ static bool sample_agrees(bench *b, const void *user) {
 }
 
 void bench_trace(bench *b, const trace_job *job) {
-    /* All the rays just fill a block of 128 MiB, so an offset costs one of them. */
+    /* RAY_COUNT rays exactly fill a block of 128 MiB, so an offset leaves room for one fewer. */
     batch rays = make_batch(b, job, job->offset ? RAY_COUNT - 1 : RAY_COUNT);
     const bench_input input = {rays.desc.rays.buffer, .stride = sizeof(gpuprim_ray)};
     bench_measure(

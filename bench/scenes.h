@@ -21,7 +21,7 @@ typedef enum ray_kind {
     SHORT /* parallel, and too short to repay being ordered */
 } ray_kind;
 
-/* Whether the case is selected and has its mesh, which the caller then frees. */
+/* Returns true if the case is selected and its mesh is available. The caller frees the mesh. */
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out);
 
 /* The mesh, standing on a triangle 10,000 times its size. Lasts until the case is reported. */
@@ -29,8 +29,8 @@ mesh bench_with_ground(bench *b, const mesh *m);
 
 typedef struct trace_job {
     const char *name;
-    gpuprim_trace_desc desc; /* with only its structure */
-    const scene *scene;      /* what that holds */
+    gpuprim_trace_desc desc; /* only the ray tree or BVH is filled in */
+    const scene *scene;      /* the geometry in that structure */
     const mesh *target;      /* what the rays are made for */
     ray_kind kind;
     size_t offset; /* of the rays and the hits in their buffers */

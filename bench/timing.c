@@ -10,9 +10,9 @@ typedef struct timing {
     const bench *b;
     gpuprim_context *gp;
     bench_job job;
-    void *users[REPORT_MAX_BATCH]; /* by call of a batch */
+    void *users[REPORT_MAX_BATCH]; /* the `user` for each call of a batch */
     uint32_t max_calls;
-    double least_cpu_ms; /* that the call itself took */
+    double least_cpu_ms; /* the least CPU time that a call took */
 } timing;
 
 static void make_users(bench *b, timing *t) {

@@ -1,4 +1,4 @@
-/* Decides whether a case is verified, and makes sure that its judge can tell. */
+/* Decides whether a case is verified, and makes sure that its judge can reject a wrong answer. */
 #include "runner.h"
 
 #include <string.h>

@@ -16,7 +16,7 @@ inline void check(cudaError_t error) {
     }
 }
 
-// With `copies`, an array for each call of a batch, all aligned alike.
+// An array on the GPU. With `copies`, each call of a batch has its own copy, all aligned alike.
 struct device_array {
     char *memory = nullptr;
     uint32_t *words;
@@ -54,11 +54,11 @@ inline std::vector<uint32_t> download(const uint32_t *words, size_t bytes) {
     return host;
 }
 
-// The median time of `job.run(call)`. Before each batch comes an untimed `job.restore(call)` for
-// each of its calls. A job has `storage` and `storage_size` for CUB, which with no storage only
-// says how much it needs. The storage is allocated before the timing, as libgpuprim's scratch is.
-// The result that is left comes from one more call, after `job.clear_outputs()` and with junk in
-// the storage.
+// Returns the median time of `job.run(call)`. Before each batch, `job.restore(call)` runs untimed
+// for each of its calls. A job has `storage` and `storage_size` for CUB, which only reports the
+// size it needs if the storage is null. The storage is allocated before the timing, as libgpuprim's
+// scratch is. The result to be checked comes from one more call, made after `job.clear_outputs()`
+// and with junk in the storage.
 template <typename Job> double time_job(Job &job, uint32_t max_calls) {
     struct timing {
         Job &job;

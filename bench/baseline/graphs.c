@@ -11,14 +11,14 @@
 typedef struct serial_job {
     void (*run)(const struct serial_job *job);
     graph graph;
-    uint32_t *spare, *results; /* a uint a vertex each */
+    uint32_t *spare, *results; /* each has one uint per vertex */
 } serial_job;
 
 static void search(const serial_job *job) {
     graph_search(&job->graph, (const uint32_t[]){0}, 1, job->spare, job->results);
 }
 
-/* Depths are right if no edge skips a level and every other vertex reached has a parent. */
+/* Depths are right if no edge skips a level and each reached vertex but the source has a parent. */
 static bool are_depths(const serial_job *job) {
     const graph *g = &job->graph;
     const uint32_t *depths = job->results;
@@ -64,7 +64,7 @@ static double time_calls(void *user, uint32_t calls) {
     return wall_ms() - start;
 }
 
-/* From an output of zeros, which must not pass, one more call must give a right one. */
+/* Checks that an output of zeros is rejected, then runs the job once more and checks its output. */
 static bool verify(const serial_job *job, bool (*is_right)(const serial_job *)) {
     memset(job->results, 0, job->graph.vertex_count * sizeof *job->results);
     const bool rejects_zeros = !is_right(job);

@@ -89,7 +89,7 @@ struct job {
     bool verify(const group_input &input) const {
         std::vector<uint32_t> out_first = download(result_first, first.size);
         std::vector<uint32_t> out_second = download(result_second, second.size);
-        if (c.operation == GROUP_RUNS) { // CUB gives lengths
+        if (c.operation == GROUP_RUNS) { // CUB gives run lengths, not offsets
             out_second.insert(out_second.begin(), 0);
             std::partial_sum(out_second.begin(), out_second.end(), out_second.begin());
         }

@@ -89,7 +89,7 @@ uint32_t array_capacity(const array_case *c) {
     return c->max != 0 ? c->max : c->count;
 }
 
-/* By counting, 8 bits at a time: the merge sort of the tests is too slow for 2^26 keys. */
+/* A radix sort, 8 bits at a time, since the tests' merge sort is too slow for 2^26 keys. */
 static void sort_words(uint32_t *words, uint32_t count) {
     uint32_t *other = allocate_or_exit(count, 4);
     for (uint32_t shift = 0; shift < 32; shift += 8) {
@@ -146,8 +146,8 @@ array_data array_input(const array_case *c) {
     return data;
 }
 
-/* The values are input indices. Strictly ascending pairs of key and index, each a true pair of the
- * input, can only be the stable order. */
+/* The values are input indices. If each pair of key and index comes from the input, and the pairs
+ * strictly ascend, the result can only be the stable order. */
 static bool is_sorted_pairs(const array_case *c, array_data input, array_data result) {
     size_t words = reference_key_size(c->order.type) / 4;
     for (uint32_t i = 0; i < c->count; i++) {
@@ -161,7 +161,7 @@ static bool is_sorted_pairs(const array_case *c, array_data input, array_data re
     return true;
 }
 
-/* In order, and the same keys as the input. */
+/* Whether the result is in order and has the same keys as the input. */
 static bool is_sorted_keys(const array_case *c, array_data input, array_data result) {
     for (uint32_t i = 1; i < c->count; i++) {
         if (reference_compare(c->order, result.first, i - 1, result.first, i) > 0) {
@@ -186,7 +186,7 @@ static bool are_lower_bounds(const array_case *c, array_data input, const uint32
     return true;
 }
 
-/* The order of the additions is open, so each sum need only be near the exact one. */
+/* The order of the additions is unspecified, so each sum need only be near the exact one. */
 static bool are_float_sums(const array_case *c, array_data input, const uint32_t *sums) {
     double exact = 0;
     for (uint32_t i = 0; i < c->count; i++) {

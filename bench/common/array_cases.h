@@ -33,7 +33,7 @@ typedef struct array_case {
     bool pairs;
     gpuprim_sort_algorithm algorithm;
     bool in_place;   /* a sort always is */
-    uint32_t offset; /* bytes, of `first`'s view */
+    uint32_t offset; /* the byte offset of the view of `first` */
     uint32_t stride;
     bool ours_only; /* CUB and Thrust have no counterpart */
 } array_case;
@@ -41,7 +41,7 @@ typedef struct array_case {
 /* Writes the index-th case; false past the last. */
 bool array_case_at(size_t index, array_case *out);
 
-/* How many items its arrays have room for. */
+/* How many items the case's arrays have room for. */
 uint32_t array_capacity(const array_case *c);
 
 /* `first` is the values, records, counts or keys; `second` the flags, indices, queries or the

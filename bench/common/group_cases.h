@@ -1,4 +1,4 @@
-/* The cases of data in groups, their inputs and their checks, for both programs. */
+/* The cases for segments, runs and bins, with their inputs and checks. Both programs use them. */
 #ifndef GPUPRIM_BENCH_GROUP_CASES_H
 #define GPUPRIM_BENCH_GROUP_CASES_H
 
@@ -54,7 +54,7 @@ bool group_case_at(size_t index, group_case *out);
 typedef struct group_input {
     uint32_t *values;
     uint32_t *indices; /* a sort's values, or a scatter's slots; otherwise null */
-    uint32_t *offsets; /* with no division, of one segment */
+    uint32_t *offsets; /* describes a single segment if the case has no division */
     uint32_t segment_count;
     size_t value_words;
     size_t result_words; /* the room that `first` and `second` each need */

@@ -1,5 +1,4 @@
-/* Checks the results of group_cases.c. No float there is negative, so floats order as their bits.
- */
+/* Checks group_cases.c's results. Its floats are never negative, so they order as their bits. */
 #include "common/group_cases.h"
 #include "common/report.h"
 #include "random.h"
@@ -22,7 +21,7 @@ static double as_double(uint32_t bits) {
     return (double)value;
 }
 
-/* The order of the additions is open, so a sum need only be near the exact one. */
+/* The order of the additions is unspecified, so a sum need only be near the exact one. */
 static bool is_near(uint32_t sum, double exact) {
     return fabs(as_double(sum) - exact) <= 1e-5 * exact;
 }
@@ -48,7 +47,7 @@ static bool is_stable_order(const segment *s) {
     return are_ascending_pairs(s, s->begin, s->end);
 }
 
-/* In order, and with the same sum of 64-bit hashes as the input. */
+/* Whether the keys are in order, and have the same sum of 64-bit hashes as the input's. */
 static bool are_sorted_keys(const segment *s) {
     uint64_t balance = 0;
     for (uint32_t i = s->begin; i < s->end; i++) {
@@ -103,7 +102,7 @@ static bool is_run(const segment *s) {
            s->result.second[s->index] == s->begin && s->result.second[s->index + 1] == s->end;
 }
 
-/* The bins are a power of two, so no rounding moves a float to another. */
+/* The number of bins is a power of two, so rounding cannot move a float to another bin. */
 static bool are_bin_counts(const segment *s) {
     uint32_t *counts = allocate_or_exit(s->c->slots, 4);
     for (uint32_t i = s->begin; i < s->end; i++) {
@@ -115,7 +114,7 @@ static bool are_bin_counts(const segment *s) {
     return same;
 }
 
-/* In order, and no other item comes before the last of them. */
+/* Whether the k results are in order, and no other item sorts before the last of them. */
 static bool are_first_k(const segment *s) {
     uint32_t k = s->c->slots;
     uint64_t last = pair(s->result.first[k - 1], s->result.second[k - 1]);

@@ -11,7 +11,7 @@ enum {
     SLOW_MS = 100,
     SLOW_RUNS = 11,
     BATCH_MS = 20, /* enough to make the timer's cost and the first launch's latency vanish */
-    COPIED_ITEMS = 1 << 26 /* over all copies of an input */
+    COPIED_ITEMS = 1 << 26 /* the most items in all copies of an input together */
 };
 
 void report_open(report *r, int argc, char **argv, const char *purpose) {

@@ -38,7 +38,7 @@ double report_warm_ms(void);
 
 #define REPORT_MAX_BATCH 20
 
-/* How many calls a batch may have if each needs its own copy of `items` items, as in place. */
+/* How many calls a batch may have if each works in place on its own copy of `items` items. */
 uint32_t report_copies(const report *r, size_t items);
 
 typedef struct report_timer {
@@ -48,7 +48,7 @@ typedef struct report_timer {
     double warm_ms;
 } report_timer;
 
-/* The time of one call: the median over batches, after `warm_ms` of the same. */
+/* Returns the time of one call: the median over batches, after `warm_ms` of untimed batches. */
 double report_median(report_timer timer);
 
 /* The path of a file under GPUPRIM_DATA, until the next call; or null after saying why not. */

@@ -120,9 +120,9 @@ static void note_marks(reader *r, marks *m, unsigned long line, span field) {
                      span_leading_digits(span_from(number, digits + 1)) != 3;
 }
 
-/* Fails if the mark may group digits. A dot is suspect only beside semicolons, which such locales
- * mostly use, or beside numbers with no mark unless commas separate the fields. Otherwise, three
- * decimals in every number is an everyday format. */
+/* Fails if the mark might group digits. Three digits after every dot is an everyday format, so a
+ * dot is suspect in only two cases. One is a file with semicolons, the usual separator where dots
+ * group digits. The other has some numbers with no mark, and a separator that is not a comma. */
 static void check_marks(reader *r, const marks *m, char separator) {
     const bool may_group = m->mark == ',' || separator == ';' || (m->has_bare && separator != ',');
     if (m->mark && !m->is_decimal && may_group) {

@@ -25,7 +25,7 @@ float speed_limit(Grain g) {
     return clamp(gap - SURFACE_SPEED, 0.0, MAX_SPEED);
 }
 
-// Pushes a grain back directly. A contact's spring is too soft to hold the weight of a pile.
+// Pushes a grain back directly, since a pile's weight can overcome a contact's soft spring.
 void push_out(inout Grain g, obstacle_closest near) {
     vec3 normal = (g.position - near.point) / max(near.distance, 1e-6);
     vec3 relative = g.velocity - stirrer_point(near.triangle, near.weights).velocity;

@@ -72,9 +72,8 @@ gpuprim_count sand_alive(const sand *s);
 /* Bins the grains, reorders them by cell, and moves them and any stirrer. */
 void sand_step(sand *s);
 
-/* Runs `steps` steps, then removes the grains that have left the container. While `pouring`, the
- * spout emits the grains that are due, and the oldest make room once `capacity` have been
- * poured. */
+/* Runs `steps` steps, then removes grains that have left the container. While `pouring`, the spout
+ * emits the grains that are due, and the oldest make room once `capacity` have been poured. */
 void sand_advance(sand *s, uint32_t steps, bool pouring);
 
 /* Returns the steps per frame at which the sand seems to fall at its natural speed. */

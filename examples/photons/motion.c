@@ -11,7 +11,7 @@ static void add_ring(scene *s, const vec3 centre, float radius) {
         {.colour = {0.95f, 0.8f, 0.45f}, .kind = SCENE_MIRROR},
         {.colour = {0.05f, 0.6f, 0.55f}}};
     const uint32_t mesh = scene_begin_mesh(s);
-    scene_add_knot(s, scene_add_material(s, materials[0])); /* instances override it */
+    scene_add_knot(s, scene_add_material(s, materials[0])); /* any non-emitting one will do */
     for (uint32_t i = 0; i < RING_KNOTS; i++) {
         scene_instance knot = {.centre = {centre[0], centre[1], centre[2]},
                                .radius = radius,

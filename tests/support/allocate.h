@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Zeros, with an item to spare. Ends the program if there is no memory. */
+/* Returns zeroed memory with one spare item. Ends the program if there is no memory. */
 static inline void *allocate(size_t items, size_t item_size) {
     void *memory = calloc(items + 1, item_size);
     if (!memory) {

@@ -17,10 +17,10 @@ typedef enum layout {
 
 gpuprim_view view_in(test_env *env, layout how, const void *data, size_t items, size_t item_size);
 
-/* On the GPU, under a max of count + spare, unless `spare` is 0. */
+/* Returns a GPU count whose max is count + spare, or a CPU count if `spare` is 0. */
 gpuprim_count count_with_spare(test_env *env, uint32_t count, uint32_t spare);
 
-/* What an output holds where nothing was written. */
+/* Returns items full of guard bytes, which is what an output holds where nothing was written. */
 uint32_t *untouched_items(test_env *env, size_t items, size_t item_size);
 
 uint32_t *copy_of_items(test_env *env, const void *data, size_t items, size_t item_size);
@@ -32,14 +32,14 @@ uint32_t *operands_in_pattern(test_env *env, key_pattern pattern, gpuprim_type t
 
 division divide(test_env *env, division_pattern pattern, uint32_t first, uint32_t end);
 
-/* The segments that an operation treats: one of all items if `d` is no division. */
+/* Returns `d`, or one segment of all the items if `d` has no offsets. */
 division division_or_whole(test_env *env, division d, uint32_t item_count);
 
-/* All zeros if `d` is no division. The spare segments' offsets are junk. */
+/* Uploads `d`, with junk offsets for `spare` more segments. Returns zeros if `d` has no offsets. */
 gpuprim_segments segments_in(test_env *env, layout how, division d, uint32_t spare);
 
-/* For outputs that the contract leaves open: expects the first items of a view, which may be
- * absent, to be as they are. */
+/* For outputs that the contract leaves unspecified: copies the view's first items to `expected`, so
+ * that a later comparison accepts them. Does nothing if the view is absent. */
 void allow_what_was_written(test_env *env, gpuprim_view view, uint32_t *expected, uint32_t items,
                             size_t size);
 
@@ -54,7 +54,7 @@ size_t scratch_size_of(test_env *env);
 /* Whether there is time for many kernel variants: on a GPU, or with more than the usual effort. */
 bool is_thorough(const test_env *env);
 
-/* Compares a view that may be absent. */
+/* Like assert_view_equal, but does nothing if the view is absent. */
 #define assert_output_equal(env, view, ...)                                                        \
     ((view).buffer ? assert_view_equal(env, view, __VA_ARGS__) : (void)0)
 

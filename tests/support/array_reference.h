@@ -41,7 +41,7 @@ size_t reference_key_size(gpuprim_type type);
 int reference_compare(reference_order order, const uint32_t *a, size_t i, const uint32_t *b,
                       size_t j);
 
-/* The stable permutation. */
+/* Writes the permutation that sorts the keys stably. */
 void reference_sort(reference_order order, const uint32_t *keys, uint32_t count,
                     uint32_t *out_indices);
 
@@ -51,7 +51,7 @@ uint32_t reference_search(reference_order order, gpuprim_search_mode mode, const
 typedef enum key_pattern {
     KEYS_RANDOM,
     KEYS_FEW,    /* 16 random values */
-    KEYS_EQUAL,  /* one */
+    KEYS_EQUAL,  /* a single value */
     KEYS_SORTED, /* ascending as unsigned integers */
     KEYS_REVERSED,
     KEYS_SPECIAL, /* zeros, infinities, NaNs, denormals and the integer extremes */

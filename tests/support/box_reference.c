@@ -26,7 +26,7 @@ box box_of_triangle(const mesh *m, uint32_t triangle) {
     return b;
 }
 
-/* An axis takes one branch, which is seldom taken, where && would take two at random. */
+/* Adding the comparisons gives one predictable branch per axis; && would give two random ones. */
 static inline bool touch(const box *a, const box *b) {
     for (int axis = 0; axis < 3; axis++) {
         if ((a->low[axis] <= b->high[axis]) + (b->low[axis] <= a->high[axis]) != 2) {

@@ -13,7 +13,7 @@ typedef struct box {
 
 #define EMPTY_BOX ((box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
-/* Also if it has a NaN. */
+/* A box that has a NaN counts as empty too. */
 bool box_is_empty(const box *b);
 
 bool box_holds(const box *b, const float point[3]);
@@ -25,12 +25,12 @@ box box_of_triangle(const mesh *m, uint32_t triangle);
 /* The items of a BVH, as an overlap query sees them. One that is never found has empty boxes. */
 typedef struct box_set {
     const box *inner; /* a query that touches this must find the item */
-    const box *outer; /* and one that does not touch this must not; the same, but for instances */
+    const box *outer; /* one that misses this must not; equals `inner` except for instances */
     uint32_t count;
 } box_set;
 
-/* Why `found` is not, in some order, the items from `first` on that touch the query; or null. The
- * query has an inner and an outer box as an item does. */
+/* Returns null if `found` lists, in any order, the items from `first` on that touch the query, and
+ * otherwise what is wrong. The query has an inner and an outer box, as an item does. */
 const char *box_check_overlaps(const box_set *items, uint32_t first, const box *inner,
                                const box *outer, const uint32_t *found, uint32_t found_count);
 

@@ -9,11 +9,12 @@
 /* Triangles or boxes in the unit cube, each touching a few others. */
 bvh_model model_scatter(test_env *env, item_kind kind, uint32_t count);
 
-/* The meshes in turn, likewise; sheared, and every other one mirrored. They must outlast it. */
+/* Instances of each mesh in turn, scattered in the same way. They are sheared, and every other one
+ * is mirrored. The meshes must outlast the model. */
 bvh_model model_instances(test_env *env, uint32_t count, const bvh_model *meshes,
                           uint32_t mesh_count);
 
-/* One of those two. Only instances use the meshes. */
+/* Calls model_scatter or model_instances, to suit `kind`. Only instances use the meshes. */
 bvh_model model_of_kind(test_env *env, item_kind kind, uint32_t count, const bvh_model *meshes,
                         uint32_t mesh_count);
 
@@ -31,11 +32,11 @@ uint32_t *model_download(test_env *env, const bvh_model *model, gpuprim_bvh_info
 /* Fails the test unless the BVH's buffer and info are right for the model. */
 bvh_report model_validate(test_env *env, const bvh_model *model);
 
-/* Each makes the call, and validates. */
+/* These build or refit the BVH, and then validate it. */
 bvh_report model_build(test_env *env, bvh_model *model);
 bvh_report model_refit(test_env *env, bvh_model *model);
 
-/* Small scatters of triangles, each of another size, and built. */
+/* Returns `count` small models of scattered triangles, of different sizes and already built. */
 bvh_model *model_build_meshes(test_env *env, uint32_t count);
 
 void models_destroy(test_env *env, const bvh_model *models, uint32_t count);

@@ -28,7 +28,7 @@ static void include(double box[6], size_t axis, double value) {
     box[3 + axis] = fmax(box[3 + axis], value);
 }
 
-/* Whether the transform keeps two directions or more. */
+/* Whether the transform has a rank of at least 2. */
 static bool keeps_a_plane(const float m[12]) {
     bool keeps = false;
     for (size_t i = 0; i < 3; i++) {
@@ -79,7 +79,7 @@ static void *zeros(size_t count, size_t size) {
     return memory;
 }
 
-/* The caller frees them. */
+/* Returns the bounds of each mesh, six doubles each. The caller frees them. */
 static double *mesh_boxes_of(const bvh_model *model) {
     double *boxes = zeros(model->mesh_count, sizeof(double[6]));
     for (size_t i = 0; i < model->mesh_count; i++) {
@@ -224,7 +224,7 @@ static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6
     read_floats(row_at(s, row + 2), 12, transform);
     read_floats(row_at(s, row + 5), 12, inverse);
     require(s, are_equal(transform, given, 12), row, "an item is not the input's");
-    const bool flat = row_at(s, row + 5)[3] % 4 != 0; /* its rays are the test of such an inverse */
+    const bool flat = row_at(s, row + 5)[3] % 4 != 0; /* then only ray tests check the inverse */
     require(s, flat || is_inverse(inverse, given), row, "an instance's inverse is wrong");
 
     /* The mesh's padding is turned too, and may be large beside a box near the origin. */
@@ -274,7 +274,7 @@ static void visit_item(survey *s, uint32_t row, const child *c) {
 
 /* ---- Nodes ---- */
 
-/* The order is open, unless a ray leaves one box behind on every axis before it meets the other. */
+/* Either child may come first, unless the later one lies before the earlier on every axis. */
 static bool are_in_order(uint32_t marks, const float boxes[12]) {
     bool right = true;
     for (uint32_t octant = 0; octant < 8 && boxes[0] <= boxes[3] && boxes[6] <= boxes[9];

@@ -17,7 +17,7 @@ static corners seen_from(vector query, const mesh *m, uint32_t triangle) {
     return c;
 }
 
-/* What docs/bvh.md allows. */
+/* The error that docs/bvh.md allows. */
 static double slack_of(const corners *c) {
     const double size = fmax(length(minus(c->at[1], c->at[0])), length(minus(c->at[2], c->at[0])));
     return 1e-6 * (length(c->at[0]) + size) + 1e-19;

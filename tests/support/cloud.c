@@ -106,7 +106,7 @@ bool point_is_finite(point p) {
     return isfinite(p.at[0]) && isfinite(p.at[1]) && isfinite(p.at[2]);
 }
 
-/* A compiler may fuse a product and a sum only within one expression. */
+/* The product has its own statement, so that the compiler may not fuse it with the sum. */
 float point_distance2(point a, point b) {
     float sum = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {

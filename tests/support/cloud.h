@@ -41,7 +41,7 @@ bool point_is_finite(point p);
 /* Rounded as the library rounds it. */
 float point_distance2(point a, point b);
 
-/* The axes along which space repeats, as a grid's build takes them. Zeros: none does. */
+/* The axes along which space repeats, as a grid's build takes them. All zeros: not periodic. */
 typedef struct space {
     float low[3], high[3];
     bool periodic[3];

@@ -1,4 +1,4 @@
-/* Ways to divide items into segments, and to get that wrong. */
+/* Ways to divide items into segments, and ways to make their offsets invalid. */
 #ifndef GPUPRIM_TESTS_DIVISIONS_H
 #define GPUPRIM_TESTS_DIVISIONS_H
 
@@ -36,7 +36,7 @@ typedef enum division_pattern {
 /* DIVIDE_LIKE_TILES takes this many items to give each of its lengths once. */
 #define LIKE_TILES_ITEMS 530000u
 
-/* Of the items from `first` up to `end`. The caller frees the offsets. */
+/* Divides the items from `first` up to `end`. The caller frees the offsets. */
 division make_division(rng *r, division_pattern pattern, uint32_t first, uint32_t end);
 
 typedef enum division_flaw {
@@ -45,7 +45,7 @@ typedef enum division_flaw {
     FLAW_ALL_PAST_COUNT, /* though none decreases */
     FLAW_FIRST_HIGH,
     FLAW_LAST_LOW,
-    FLAW_STEP_BACK, /* one offset is one below the last */
+    FLAW_STEP_BACK, /* one offset is 1 less than the offset before it */
     FLAW_DIP,       /* one is 0, so that segments overlap */
     FLAW_SPIKE,     /* one is huge */
     FLAW_REVERSED,

@@ -42,7 +42,7 @@ typedef struct graph_case {
     graph (*make)(void);
 } graph_case;
 
-/* Of the search, and of components. Each ends at a null name. */
+/* The cases for breadth-first search and for components. A null name ends each list. */
 extern const graph_case graph_cases[];
 extern const graph_case component_cases[];
 
@@ -52,7 +52,7 @@ graph graph_of_case(const graph_case *input, const char *path);
 void graph_free(graph *g);
 
 /* The textbook search. Skips sources and edges that name no vertex, and returns the greatest depth.
- * `queue` is room for a uint a vertex. */
+ * `queue` is room for one uint per vertex. */
 uint32_t graph_search(const graph *g, const uint32_t *sources, uint32_t source_count,
                       uint32_t *queue, uint32_t *out_depths);
 
@@ -63,8 +63,8 @@ void graph_parents(const graph *g, const uint32_t *depths, uint32_t *out_parents
  * Skips edges that name no vertex. */
 uint32_t graph_components(const graph *g, uint32_t *out_labels);
 
-/* Its steps. Until the last, a label is a lower member of the set, itself, or GPUPRIM_NONE for an
- * item that is in none. */
+/* The steps of graph_components. Until labels_finish, an item's label is a lower member of its set,
+ * the item itself, or GPUPRIM_NONE if it is in no set. */
 void labels_join(uint32_t *labels, uint32_t a, uint32_t b);
 uint32_t labels_finish(uint32_t *labels, uint32_t count);
 

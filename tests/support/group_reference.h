@@ -23,7 +23,7 @@ void reference_segmented_scan(gpuprim_type type, gpuprim_op op, bool inclusive,
 void reference_segmented_sort(reference_order order, const uint32_t *keys, const uint32_t *offsets,
                               uint32_t segment_count, uint32_t *out_indices);
 
-/* Returns the number of runs, and writes one offset more: count + 1 at most. */
+/* Returns the number of runs, and writes one more offset than that: count + 1 at most. */
 uint32_t reference_runs(reference_order order, const uint32_t *keys, uint32_t count,
                         uint32_t *out_offsets);
 

@@ -1,4 +1,4 @@
-/* What every GPU test program is written against.
+/* The interface for writing GPU test programs. A program looks like this:
  *
  *     static void sorts_three_keys(void **state) {
  *         test_env *env = *state;
@@ -32,7 +32,7 @@
 
 typedef struct test_env {
     gpuprim_context *gp;       /* lives through all tests of one path */
-    gpuprim_context_desc desc; /* what made it: change a copy for a context of the test's own */
+    gpuprim_context_desc desc; /* gp's descriptor; change a copy to make another context */
     gpuprim_info info;
     bool software;   /* llvmpipe */
     bool loop_limit; /* a Mesa that cuts long loops short */
@@ -89,10 +89,10 @@ gpuprim_count test_gpu_count(test_env *env, uint32_t value, uint32_t max);
 void *test_read(test_env *env, gpuprim_view view, size_t items, size_t item_size);
 uint32_t test_read_word(test_env *env, gpuprim_view view);
 
-/* The same test, on a context that has the device's whole block size and restores no state. */
+/* A copy of `env` whose context has the device's whole block size and restores no state. */
 test_env test_roomy_env(test_env *env);
 
-/* The words that the last pass of such a context had in the storage block of that name. */
+/* Reads the named storage block as the last pass of a test_roomy_env context left it bound. */
 const uint32_t *test_read_last_bound(test_env *env, const char *block, size_t count);
 
 /* Fails the test, with the driver's log, if the shader does not compile. */

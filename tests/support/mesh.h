@@ -10,7 +10,7 @@
 typedef struct mesh {
     float *positions; /* x, y and z of each vertex */
     uint32_t vertex_count;
-    uint32_t *indices; /* three a triangle; a point cloud has none */
+    uint32_t *indices; /* three per triangle; a point cloud has none */
     uint32_t triangle_count;
 } mesh;
 

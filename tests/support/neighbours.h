@@ -31,7 +31,7 @@ typedef struct structure {
     uint32_t max;
 } structure;
 
-/* The same test on a context of its own; a block size of 0 is the device's. */
+/* A copy of `env` with a context of its own. A block size of 0 means the device's. */
 test_env test_env_with_limits(test_env *env, size_t block_size, uint32_t group_count);
 
 /* Zeroed points that last for the test. */
@@ -45,7 +45,7 @@ structure structure_build(test_env *env, const structure_desc *desc);
 void structure_destroy(test_env *env, structure *s);
 
 typedef struct search {
-    cloud queries; /* without points: the structure's own */
+    cloud queries; /* if it has no points, the structure's own points are the queries */
     placement place;
     uint32_t k;
     float radius;        /* as the descriptor takes it */
@@ -56,12 +56,12 @@ typedef struct search {
 } search;
 
 /* Each runs the query, and fails the test on a wrong answer, a fault, or a write past the count.
- * They give the squared distances, the total, and the mean count. */
+ * They return the squared distances, the total and the mean count respectively. */
 const float *expect_knn(test_env *env, const structure *s, const search *q);
 uint32_t expect_radius(test_env *env, const structure *s, const search *q);
 double expect_knn_grid(test_env *env, const structure *s, const search *q);
 
-/* Takes the search's radius, budget and place. Gives the labels. */
+/* Does the same for clusters, with the search's radius, budget and place. Returns the labels. */
 const uint32_t *expect_clusters(test_env *env, const structure *s, const search *q);
 
 /* Fails the test unless the slots hold each point once, with its own bits, the finite ones first.

@@ -22,7 +22,7 @@ typedef struct operation_field {
     size_t items; /* of a view */
 } operation_field;
 
-/* Gives a number the low bits of `bits`, and a bool their truth. */
+/* Sets a number field to the low bits of `bits`, or a bool field to whether `bits` is not 0. */
 void field_set_number(const operation_field *field, uint64_t bits);
 
 typedef struct operation_options {
@@ -40,8 +40,8 @@ typedef struct operation {
     gpuprim_status (*call)(gpuprim_context *gp, const void *desc);
     void *desc;
     size_t desc_size;
-    bool blocks, creates; /* so steady state does not apply */
-    bool fixed_count;     /* a smaller one is an error */
+    bool blocks, creates; /* either exempts it from the steady-state checks */
+    bool fixed_count;     /* a smaller count is an error */
     operation_field fields[24];
     size_t field_count;
 

@@ -26,7 +26,7 @@ static void describe_items(operation *op, gpuprim_bvh_build_desc *d, item_kind k
     COUNT(count, n);
 }
 
-/* Its views are packed, and are no fields of the operation. */
+/* Builds a BVH for the operation to use. The build's views are not listed among its fields. */
 static gpuprim_bvh *built_bvh(operation *op, item_kind kind, uint32_t n) {
     if (kind == INSTANCE_ITEMS) {
         op->mesh = built_bvh(op, TRIANGLE_ITEMS, 20);
@@ -40,7 +40,7 @@ static gpuprim_bvh *built_bvh(operation *op, item_kind kind, uint32_t n) {
     return desc.bvh;
 }
 
-/* With fewer items than other operations have, so that the largest fits the least block. */
+/* Uses a quarter of the items, so that the largest BVH fits OpenGL's smallest block limit. */
 CALLER(bvh_build)
 static void bvh_build(operation *op, uint32_t n, uint32_t kind) {
     DESCRIBE(bvh_build, gpuprim_bvh_build_desc);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* The block has a name, so that Mesa needs no probe, whose failure to compile is no error. */
+/* The block has an instance name, so that Mesa needs no probe. A probe may fail to compile with no
+ * error, which would mislead the tests that inject failures. */
 static const char kernel_source[] =
     "layout(local_size_x = 32) in;\n"
     "layout(std430, binding = 0) buffer block { uint words[]; } target;\n"

@@ -35,7 +35,7 @@ static void build_structure(operation *op, uint32_t n, uint32_t structure) {
     }
 }
 
-/* Rebuilds, larger, so that there is something to lose. */
+/* Rebuilds a smaller structure, so that a failed build has earlier contents to lose. */
 CALLER(grid_build)
 static void grid_build(operation *op, uint32_t n, uint32_t structure) {
     DESCRIBE(grid_build, gpuprim_grid_build_desc);

@@ -26,7 +26,7 @@ static void ray_tree_create(operation *op, uint32_t n, uint32_t triangles) {
 CALLER(trace)
 static void trace(operation *op, uint32_t n, uint32_t any_hit) {
     DESCRIBE(trace, gpuprim_trace_desc);
-    /* Very many rays are ordered first, if the tree is large too. */
+    /* The library reorders rays only if they are very many and the tree is large too. */
     gpuprim_ray_tree_desc soup = triangle_soup(op, n < 1 << 18 ? 20 : 20000);
     assert_ok(op->env, gpuprim_ray_tree_create(op->gp, &soup, &op->ray_tree));
     d->tree = op->ray_tree;

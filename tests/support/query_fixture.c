@@ -250,7 +250,7 @@ static const uint32_t *check_sides(test_env *env, const subject *s, const float 
     const uint32_t *flags = test_read(env, desc.out_flags, count, sizeof *flags);
     for (size_t i = 0; i < count; i++) {
         const float *p = points + 3 * i;
-        /* Beyond the bounds, which are a little larger than these, no ray is cast. */
+        /* The library casts no ray from outside its bounds, which slightly exceed these. */
         const bool beyond = parity && !box_holds(&s->scene.bounds, p);
         const scene_side side = parity ? scene_side_of(&s->scene, p, (float[]){1, 0, 0})
                                        : scene_side_by_six_rays(&s->scene, p);

@@ -21,7 +21,7 @@ void subject_set_instances(test_env *env, subject *s, const subject *meshes, uin
                            const transform *transforms, uint32_t count, bool refit);
 void subject_destroy(test_env *env, subject *s);
 
-/* The same test, on another context that always takes the slow routes. */
+/* A copy of `env` with another context, which always takes the fallback routes. */
 test_env test_with_fallbacks(test_env *env);
 
 /* Triangles in the unit cube, with sizes over a factor of 100. */
@@ -33,7 +33,7 @@ mesh test_cube(test_env *env, uint32_t squares);
 /* Winds a triangle of a soup the other way. */
 void test_flip(const mesh *soup, uint32_t triangle);
 
-/* Half of each are near an item, at that item's scale, and half anywhere among the items. */
+/* Each makes queries: half near an item, at that item's scale, and half anywhere among them. */
 float *subject_points(test_env *env, const subject *s, uint32_t count);
 gpuprim_ray *subject_rays(test_env *env, const subject *s, uint32_t count);
 box *subject_boxes(test_env *env, const subject *s, uint32_t count);
@@ -48,10 +48,10 @@ typedef struct traced {
 /* Closest hits, any hits and crossings. */
 traced check_rays(test_env *env, const subject *s, const gpuprim_ray *rays, uint32_t count);
 
-/* By parity too. The mesh need not be closed. Gives the flags of the default rule. */
+/* Checks the default rule and parity, even on an open mesh. Returns the default rule's flags. */
 const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count);
 
-/* With every output, and so check_inside too. */
+/* Asks for every output, and so runs check_inside too. */
 const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
                                  uint32_t count, float max_distance);
 
@@ -64,8 +64,8 @@ typedef struct overlaps {
 /* Counts, and then fills. Without `boxes`, the queries are the `count` items. */
 overlaps check_overlaps(test_env *env, const subject *s, const box *boxes, uint32_t count);
 
-/* `count` of each query that the subject's kind of items has, and its pairs unless it has many
- * items. Gives the number of rays that hit. */
+/* Checks `count` queries of each type that suits the subject, and the overlaps among its own items
+ * unless they are many. Returns the number of rays that hit. */
 uint32_t check_every_query(test_env *env, const subject *s, uint32_t count);
 
 #endif

@@ -22,7 +22,7 @@ gpuprim_hit *test_trace(test_env *env, const gpuprim_ray_tree *tree, const gpupr
 /* A build from copies of the mesh's vertices and indices. */
 gpuprim_bvh_build_desc test_mesh_build_desc(test_env *env, gpuprim_bvh *bvh, const mesh *m);
 
-/* Two entries for a list of tests, in which test_tracer makes a ray tree and a BVH. */
+/* Lists a test twice: test_tracer makes a ray tree in one entry, and a BVH in the other. */
 #define on_both_structures(test)                                                                   \
     {.name = #test "_in_a_ray_tree", .test_func = test}, {                                         \
         .name = #test "_in_a_bvh", .test_func = test, .initial_state = "bvh"                       \
@@ -39,7 +39,7 @@ void tracer_destroy(test_env *env, tracer t);
 gpuprim_hit *tracer_trace(test_env *env, tracer t, const gpuprim_ray *rays, uint32_t count,
                           bool any_hit);
 
-/* Fails the test unless the brute force agrees with every hit. Returns how many are no miss. */
+/* Fails the test unless the brute force agrees with every hit. Returns how many rays hit. */
 uint32_t test_check_hits(const mesh *m, const gpuprim_ray *rays, const gpuprim_hit *hits,
                          uint32_t count, bool any_hit);
 

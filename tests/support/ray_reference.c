@@ -76,7 +76,7 @@ typedef struct sighting {
     vector corner; /* from the ray's origin */
     vector edges[2];
     double facing;
-    double slack; /* that the manual allows between a hit's point on the ray and on the triangle */
+    double slack; /* the gap allowed between a hit's points on the ray and on the triangle */
 } sighting;
 
 static sighting sight(const mesh *m, const exact_ray *ray, uint32_t triangle) {

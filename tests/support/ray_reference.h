@@ -21,8 +21,9 @@ void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t cou
 /* A pinhole camera's side * side rays, row by row, with the mesh filling the picture. */
 void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side);
 
-/* Why `hit` is no right answer, or null if it is one. It must lie on its triangle and on the ray,
- * to within the documented slack, and no other may be hit sooner or, after a miss, at all. */
+/* Returns null if `hit` is right, and otherwise why not. It must lie on its triangle and on the
+ * ray, within the documented slack. No other triangle may be hit sooner or, after a miss, at
+ * all. */
 const char *ray_check_hit(const mesh *m, const gpuprim_ray *ray, const gpuprim_hit *hit,
                           bool any_hit);
 
@@ -42,7 +43,7 @@ double ray_slack(const exact_ray *ray, double reach);
 /* The half of ray_check_hit that looks at no other triangle. */
 const char *ray_check_point(const mesh *m, const exact_ray *ray, const gpuprim_hit *hit);
 
-/* Rounding decides a crossing within the slack of an edge or of the ray's limits. */
+/* A range, since rounding decides a crossing within the slack of an edge or of the ray's limits. */
 typedef struct crossing_range {
     uint32_t least, most;
     int32_t winding; /* of the certain ones: 1 for each that leaves through a front, else -1 */

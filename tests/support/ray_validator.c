@@ -44,7 +44,7 @@ static const uint32_t *at(const validator *v, uint32_t link) {
     return v->words + (link & ~3u);
 }
 
-/* Of a node's plane 0, or of its children's planes 1 and 2. */
+/* Returns the axis of a node's own plane (0), or of one of its children's planes (1 and 2). */
 static int axis_of(const uint32_t *node, int plane) {
     uint32_t mask = node[3] >> (4 * plane);
     return mask & 1 ? 0 : mask & 2 ? 1 : 2;
@@ -66,7 +66,7 @@ static box join(validator *v, box lower, box upper, const uint32_t *node, int pl
     return lower;
 }
 
-/* From the leaves up, since some nodes are reached only by ropes. */
+/* Finds a node's cell from the leaves up, since some nodes are reached only by ropes. */
 static box cell_of(validator *v, uint32_t link, int depth) {
     box cell = {0};
     size_t size = link % 4 == NODE ? 8 : link % 4 == EMPTY_LEAF ? 12 : 16;
@@ -162,7 +162,7 @@ static void cross(const double a[3], const double b[3], double out[3]) {
     }
 }
 
-/* False for one that the tree need not hold. */
+/* Returns false for a triangle that the tree need not hold. */
 static bool read_triangle(const mesh *m, uint32_t index, triangle *out) {
     const double units[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     double edges[3][3];

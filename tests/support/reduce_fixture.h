@@ -24,8 +24,8 @@ typedef struct reduce_case {
     layout layout;
 } reduce_case;
 
-/* Returns the indices that the GPU was found to agree with. If the segments are not sound, it
- * wants their fault, and the input and the spare segments' outputs left alone. */
+/* Checks the GPU's result, and returns the indices. If the segments are invalid, it expects their
+ * fault, and that the input and the spare segments' outputs are untouched. */
 const uint32_t *check_reduction(test_env *env, reduce_case c);
 
 #endif

@@ -102,7 +102,7 @@ void scene_point_on(const scene *s, uint32_t item, rng *random, float out[3]) {
     narrow(add_scaled(i->shift, 1, times(i->rows, widen(out))), out);
 }
 
-/* The part of the ray's limits in which it is between two planes. */
+/* Narrows `limits` to the range of t in which the ray is between two planes. */
 static inline void clip(double low, double high, double direction, double limits[2]) {
     const double enter = (direction < 0 ? high : low) / (direction + 0.0);
     const double leave = (direction < 0 ? low : high) / (direction + 0.0);

@@ -35,7 +35,7 @@ void scene_free(scene *s);
  * an instance that is never found. */
 box scene_instance_box(const scene *s, uint32_t instance, double margin);
 
-/* A random point of a triangle, or of an instance, that is not one of those never found. */
+/* Gives a random point on a triangle or an instance. The item must be one that can be found. */
 void scene_point_on(const scene *s, uint32_t item, rng *random, float out[3]);
 
 crossing_range scene_crossings(const scene *s, const gpuprim_ray *ray);
@@ -56,12 +56,12 @@ scene_side scene_side_by_six_rays(const scene *s, const float point[3]);
 /* By the parity of one ray's crossings. Any direction will do for a closed surface. */
 scene_side scene_side_of(const scene *s, const float point[3], const float direction[3]);
 
-/* Why `hit` is not the nearest point of a mesh's scene within `max_distance`, or null if it is.
- * `point` is optional. */
+/* Returns null if `hit` is the nearest point of a mesh's scene within `max_distance`, and otherwise
+ * why not. `point` is optional. */
 const char *scene_check_closest(const scene *s, const float query[3], float max_distance,
                                 const gpuprim_hit *hit, const float point[3]);
 
-/* The half of that which looks at no other triangle. */
+/* The half of scene_check_closest that looks at no other triangle. */
 const char *scene_check_nearest_on_triangle(const scene *s, const float position[3],
                                             const gpuprim_hit *hit, const float point[3]);
 

@@ -1,4 +1,4 @@
-/* Item counts that sit on the kernels' seams. */
+/* Item counts on the kernels' seams: where a tile ends, or where the algorithm changes. */
 #ifndef GPUPRIM_TESTS_SIZES_H
 #define GPUPRIM_TESTS_SIZES_H
 

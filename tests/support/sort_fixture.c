@@ -7,7 +7,7 @@ typedef struct sort_arrays {
     uint32_t *keys, *values, *out_keys, *out_indices;
 } sort_arrays;
 
-/* Odd, so that each index has a value of its own, and its inverse modulo 2^32. */
+/* The factor is odd, so that indices get distinct values. The second is its inverse mod 2^32. */
 static const uint32_t value_factor = 0x9E3779B1u, inverse_factor = 0x0E8B2F51u;
 
 static bool sorts_keys_in_place(sort_case c) {

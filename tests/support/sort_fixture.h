@@ -30,8 +30,8 @@ typedef struct sort_case {
     layout layout;
 } sort_case;
 
-/* Returns the permutation that the GPU was found to agree with. If the segments are not sound, it
- * wants their fault, no item lost by a sort in place, and the spare items left alone. */
+/* Checks the GPU's result, and returns the permutation. If the segments are invalid, it expects
+ * their fault, that an in-place sort loses no item, and that the spare items are untouched. */
 const uint32_t *check_stable_sort(test_env *env, sort_case c);
 
 /* Past every GPU's limit for medium radix tiles. */

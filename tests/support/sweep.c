@@ -39,8 +39,8 @@ float sweep_distance2(const sweep *s, point a, point b) {
     return wrapped_distance2(s, space_wrap(&s->space, a), space_wrap(&s->space, b));
 }
 
-/* Hands out the entries by their distance in x. Those from `left` up to `right` are done. If x is
- * periodic, these may pass the ends, and go on in the next image. */
+/* Yields the entries in order of their distance in x. Those from `left` up to `right` are done. If
+ * x is periodic, `left` and `right` may pass the array's ends, into the next periodic image. */
 typedef struct front {
     const sweep *s;
     sweep_query query;

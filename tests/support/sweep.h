@@ -44,7 +44,7 @@ typedef struct sweep_sphere {
 
 sweep_sphere sweep_within(const sweep *s, sweep_query query, const float *values);
 
-/* Their indices, in no particular order. */
+/* Lists the indices of the points within the radius, in no particular order. */
 void sweep_list(const sweep *s, sweep_query query, uint32_t *out_indices);
 
 /* The labels of gpuprim_query_clusters, one for each point; gives the number of clusters. */

@@ -22,7 +22,7 @@ enum {
 static test_env env_of_path;
 static gpuprim_context *contexts[MAX_CONTEXTS]; /* the current test's own */
 static size_t context_count;
-static size_t finished_count; /* of the tests that neither skipped nor failed on the way */
+static size_t finished_count; /* tests that ran to their end, with no skip or failure */
 
 static unsigned long number_from_environment(const char *name, unsigned long otherwise) {
     const char *text = getenv(name);
@@ -39,8 +39,7 @@ static void check_strict(const char *file, int line) {
     }
 }
 
-/* The library has no function for this. The text is an array in the context, so it can be written.
- */
+/* The library cannot clear its message, but the text is a writable array in the context. */
 void test_forget_messages(test_env *env) {
     *(char *)gpuprim_error_message(env->gp) = '\0';
     for (size_t i = 0; i < context_count; i++) {

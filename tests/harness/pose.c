@@ -53,7 +53,7 @@ static void GLAD_API_PTR posed_indexed_integer(GLenum name, GLuint index, GLint 
     *value = posed_value(name) ? *posed_value(name) : *value;
 }
 
-/* The first thing that a context reads is its probe's answer. */
+/* Fakes the subgroup probe's answer, which is the first buffer that a new context maps. */
 static void *GLAD_API_PTR posed_map(GLenum target, GLintptr offset, GLsizeiptr size,
                                     GLbitfield access) {
     static uint32_t answer;
@@ -122,6 +122,6 @@ gpuprim_context_desc pose_begin(const test_env *env, pose p) {
 gpuprim_context *pose_as(test_env *env, pose p) {
     const gpuprim_context_desc desc = pose_begin(env, p);
     gpuprim_context *gp = test_context(env, &desc);
-    current.lanes = 0; /* if there was no probe */
+    current.lanes = 0; /* in case no probe consumed the fake answer */
     return gp;
 }

@@ -1,21 +1,21 @@
-/* A GL table, on top of strict mode's, under which the device passes for another. */
+/* A GL table, layered on strict mode's, that makes the device pose as a different one. */
 #ifndef GPUPRIM_TESTS_POSE_H
 #define GPUPRIM_TESTS_POSE_H
 
 #include "harness.h"
 
-/* What is left at zero stays true. */
+/* A field that is left at zero keeps the real device's value. */
 typedef struct pose {
     const char *vendor;
     const char *renderer; /* by default, the posed vendor */
     const char *version;
-    const char *gains[5]; /* extensions */
-    const char *lacks;    /* every extension with this in its name */
+    const char *gains[5]; /* extensions to add */
+    const char *lacks;    /* hides every extension with this in its name */
     struct {
         uint32_t name;
         int32_t value;
     } integers[3];
-    uint32_t lanes;     /* the answer of the probe of subgroups */
+    uint32_t lanes;     /* the answer to give to the subgroup probe */
     bool compiles_none; /* kernels are saved and replaced by an empty one: only for prepare mode */
 } pose;
 

@@ -18,10 +18,10 @@ typedef struct recorder_hook {
 
 void recorder_violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A violation in steady state. */
+/* Reports `what` as a violation if the test has declared steady state. */
 void recorder_unsteady(const char *what);
 
-/* recorder_state.c: bindings are put back. */
+/* recorder_state.c: checks that bindings are restored. */
 extern const recorder_hook recorder_state_hooks[];
 void recorder_check_state(void);
 void recorder_unbind(GLuint buffer);
@@ -39,7 +39,7 @@ bool recorder_library_bound(GLenum target, GLuint index);
 /* recorder_memory.c: barriers, limits and waits. */
 extern const recorder_hook recorder_memory_hooks[];
 void recorder_check_memory(void);
-bool recorder_reset_buffer(GLuint buffer, bool library_owns); /* whether the library owned it */
+bool recorder_reset_buffer(GLuint buffer, bool library_owns); /* true if the library owned it */
 void recorder_saw_fence(GLsync fence);
 void recorder_forget_fence(GLsync fence);
 

@@ -50,7 +50,7 @@ static uint64_t dispatch_count;
 static void *item_at(table *t, size_t index, size_t item_size) {
     if (index >= t->count) {
         size_t count = 2 * index + 16;
-        char *items = reallocarray(t->items, count, item_size); /* which no test makes fail */
+        char *items = reallocarray(t->items, count, item_size); /* tests never make this fail */
         if (!items) {
             abort();
         }
@@ -272,7 +272,7 @@ static void GLAD_API_PTR wrap_DispatchCompute(GLuint x, GLuint y, GLuint z) {
     glDispatchCompute(x, y, z);
 }
 
-/* Prepare mode launches each program with counts from the start of the control buffer. */
+/* Recognises prepare mode's launches, whose group counts are at the control buffer's start. */
 static bool is_rehearsal(GLuint buffer, GLintptr offset) {
     char label[32] = "";
     glGetObjectLabel(GL_BUFFER, buffer, sizeof label, NULL, label);

@@ -101,7 +101,7 @@ static void GLAD_API_PTR wrap_DeleteVertexArrays(GLsizei count, const GLuint *ar
     glDeleteVertexArrays(count, arrays);
 }
 
-/* A fence cannot be used twice, so steady state may make them. */
+/* A fence cannot be reused, so making one is allowed in steady state. */
 static GLsync GLAD_API_PTR wrap_FenceSync(GLenum condition, GLbitfield flags) {
     GLsync fence = glFenceSync(condition, flags);
     recorder_saw_fence(fence);
@@ -151,7 +151,7 @@ static void GLAD_API_PTR wrap_CompileShader(GLuint shader) {
     }
 }
 
-/* Named by its hash (FNV-1a), so that all test programs can share one folder. */
+/* The file is named by the text's FNV-1a hash, so that all test programs can share one folder. */
 void strict_save_source(GLuint shader) {
     const char *folder = getenv("GPUPRIM_TEST_SHADER_DIR");
     if (!folder || !*folder) {
@@ -159,7 +159,7 @@ void strict_save_source(GLuint shader) {
     }
     GLint size = 0;
     glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
-    char *source = reallocarray(NULL, (size_t)size + 1, 1); /* which no test makes fail */
+    char *source = reallocarray(NULL, (size_t)size + 1, 1); /* tests never make this fail */
     if (!source) {
         abort();
     }

@@ -71,7 +71,7 @@ static const GLubyte *GLAD_API_PTR wrap_GetString(GLenum name) {
     return renamed ? (const GLubyte *)alias : glGetString(name);
 }
 
-/* OpenGL ES has its timers in an extension. */
+/* Also matches the name with the suffix EXT, since OpenGL ES has its timers in an extension. */
 static bool is_named(const char *name, const char *core_name) {
     size_t length = strlen(core_name);
     return strncmp(name, core_name, length) == 0 &&

@@ -24,15 +24,15 @@ typedef struct strict_rules {
 
 strict_rules *strict_current_rules(void);
 
-/* Call this between calls of the library. Checks what the last ones left behind, then takes it that
- * the host's shaders have written all of the host's buffers. Returns the first violation since the
- * last checkpoint, or null. */
+/* Call this between calls of the library. It checks what the last calls left behind, then assumes
+ * that the host's shaders have written all of the host's buffers. Returns the first violation since
+ * the last checkpoint, or null. */
 const char *strict_checkpoint(void);
 
 /* GL objects that the library has made and not deleted. */
 uint32_t strict_live_objects(void);
 
-/* Dispatches since strict_start, but for prepare mode's empty ones. */
+/* The number of dispatches since strict_start, not counting prepare mode's empty ones. */
 uint64_t strict_dispatch_count(void);
 
 /* Writes the shader's text to the folder GPUPRIM_TEST_SHADER_DIR, if that is set. The table does so
@@ -48,7 +48,7 @@ typedef enum strict_failure {
 /* Lets `successes` more steps of that kind work, and makes the next one fail. */
 void strict_inject(strict_failure kind, uint32_t successes);
 
-/* Whether the failure has happened. Calls it off if not. */
+/* Returns whether the injected failure has happened, and cancels it if not. */
 bool strict_end_injection(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Each check of strict mode and of the harness can fail. The tests play a careless library. */
+/* Shows that each check of strict mode and the harness can fail, by playing a careless library. */
 #include "harness.h"
 
 #include "harness/resources.h"
@@ -206,7 +206,7 @@ static void state_left_changed_is_seen(void **state) {
     LIBRARY(PushDebugGroup)(GL_DEBUG_SOURCE_THIRD_PARTY, 0, -1, "left open");
     assert_violation("debug groups");
 
-    /* The host's own change in between does not hide it. */
+    /* A change by the host in between does not hide the violation. */
     LIBRARY(BindBuffer)(GL_ARRAY_BUFFER, buffer);
     glBindBuffer(GL_ARRAY_BUFFER, 0);
     LIBRARY(BindBuffer)(GL_ARRAY_BUFFER, 0);
@@ -240,7 +240,7 @@ static void steady_state_forbids_waits(void **state) {
     read_back();
     assert_violation("a wait for a buffer's contents");
 
-    /* Behind a fence that has been seen to pass, reading is no wait. */
+    /* Once the library has seen a fence pass, a read does not count as a wait. */
     for (GLuint64 timeout = 0; timeout < 2; timeout++) {
         barrier(GL_ALL_BARRIER_BITS);
         copy();

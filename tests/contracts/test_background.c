@@ -114,7 +114,7 @@ static void prepare_in_background(const operation *op) {
     assert_int_equal(strict_dispatch_count(), dispatches);
 }
 
-/* With its GPU count, it takes several kernels on every device. */
+/* Begins a sort with a GPU count, which takes several kernels on every device. */
 static operation *begin_sort(test_env *env, gpuprim_context *gp) {
     for (size_t index = 0; index < operation_count(); index++) {
         if (strstr(operation_name(index), "sort_pairs")) {

@@ -82,7 +82,7 @@ static void check_count_field(const operation *op, const operation_field *f) {
     refuse_count(op, f, GPUPRIM_ERROR_RANGE, (gpuprim_count){good.max, good.buffer, 4096});
     refuse_count(op, f, GPUPRIM_ERROR_RANGE, (gpuprim_count){good.max, good.buffer, SIZE_MAX - 3});
 
-    /* The dispatcher's bindings have counts of their own. */
+    /* A host's kernel is exempt, since the dispatcher's bindings have counts of their own. */
     const uint32_t too_many[] = {good.max + 100, 0x40000000u + good.max, 0xFFFFFFFFu};
     for (size_t i = 0; i < 3 && !op->kernel; i++) {
         gpuprim_count count = {.max = too_many[i]};
@@ -153,8 +153,8 @@ static void spoil(const operation_field *f, uint64_t number) {
     }
 }
 
-/* Whether such a call is valid is for each family's tests to say. Here it must succeed in silence,
- * or blame its arguments under its own name; and not crash or break a limit. */
+/* Each family's tests say whether such a call is valid. Here it must either succeed with no
+ * message, or name itself and blame its arguments. It must never crash or break a limit. */
 static void run_spoiled(const operation *op, const void *good_desc, const char *what) {
     test_forget_messages(op->env);
     gpuprim_status status = operation_run(op);

@@ -1,5 +1,5 @@
-/* Every operation, when the driver or the C library fails it at each step in turn; and in steady
- * state, when it may ask nothing of either. The linker sends the library's allocations here. */
+/* Runs every operation with the driver or the C library failing at each step in turn, and in steady
+ * state, where it may need nothing of either. The linker sends the library's allocations here. */
 #include "harness/strict.h"
 #include "operations.h"
 
@@ -176,7 +176,7 @@ static void preparing_for_many_items_covers_fewer(void **state) {
             assert_ok(env, gpuprim_set_prepare_mode(gp, true));
             assert_ok(env, operation_run(op));
 
-            /* Still in prepare mode, which would do whatever a real call needed. */
+            /* Prepare mode is enough: it allocates and compiles whatever a real call would. */
             for (gpuprim_count *count = f->address; count->max > 0;) {
                 count->max = count->max * 2 / 3;
                 run_steadily(op);

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-/* The library receives with atomicOr(word, 0u). */
+/* The library reads a handed-over word with atomicOr(word, 0u), so that call is weakened. */
 static const char weak_atomics[] =
     "bool unfenced = false;\n"
     "void fence() { memoryBarrierBuffer(); unfenced = false; }\n"
@@ -51,7 +51,7 @@ static gpuprim_proc weak_driver(const char *name) {
 static test_env on_weak_gpu(test_env *env) {
     test_env weak = *env;
     weak.desc.get_proc_address = weak_driver;
-    weak.desc.portable = true; /* no driver is trusted there */
+    weak.desc.portable = true; /* this path trusts no driver to order atomics */
     weak.gp = test_context(env, &weak.desc);
     declared = 0;
     return weak;

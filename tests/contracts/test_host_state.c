@@ -25,7 +25,7 @@ static const GLenum generic_targets[][2] = {
 };
 #define GENERIC_TARGETS (sizeof generic_targets / sizeof *generic_targets)
 
-/* OpenGL ES lacks the last. */
+/* OpenGL ES lacks the last of the generic targets. */
 static size_t target_count(void) {
     return GENERIC_TARGETS - host_gl_wants_es();
 }
@@ -58,7 +58,7 @@ static snapshot take_snapshot(void) {
     return s;
 }
 
-/* All guard bytes, so the harness sees any write to it. */
+/* A buffer that consists of guard bytes, so that the harness sees any write to it. */
 static GLuint bystander(test_env *env) {
     return test_view_at(env, NULL, 0, 4, 1024, 0).buffer;
 }
@@ -107,7 +107,7 @@ static void run_kernel(test_env *env, gpuprim_context *gp) {
     gpuprim_kernel_destroy(gp, kernel);
 }
 
-/* Goes down each route by which the library reaches GL, from a new context on. */
+/* Exercises each route by which the library reaches GL, starting with a new context. */
 static void use_the_library(test_env *env) {
     gpuprim_context *gp = test_context(env, &env->desc);
     assert_ok(env, gpuprim_set_timing(gp, true));

@@ -1,5 +1,5 @@
-/* The kernels of GPUs that are not here. The GL table poses as one, and every operation is prepared
- * on it. scripts/check-shaders then validates the text that the library wrote. */
+/* Generates the kernels that other GPUs would get. The GL table poses as each, and every operation
+ * is prepared on it. scripts/check-shaders then validates the text that the library wrote. */
 #include "harness/pose.h"
 #include "operations.h"
 
@@ -42,7 +42,7 @@ static uint64_t digest_on(test_env *env, gpuprim_context *gp, size_t index, uint
     return digest;
 }
 
-/* The sorts and the search are what takes more invocations elsewhere. */
+/* Only the sorts and the graph search are compared, since they use larger groups elsewhere. */
 static void the_least_device_gives_the_same_results(void **state) {
     test_env *env = *state;
     gpuprim_context *gp = with_large_blocks(env, least_device);

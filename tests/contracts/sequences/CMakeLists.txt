@@ -1,4 +1,4 @@
-# Not under the harness: its GL table would stand between the library and the driver.
+# This does not use the harness, whose GL table would stand between the library and the driver.
 file(GLOB sequence_sources CONFIGURE_DEPENDS *.c)
 add_executable(test_sequences ${sequence_sources})
 target_link_libraries(test_sequences PRIVATE gpuprim_support gpuprim gpuprim_headless)

@@ -8,7 +8,7 @@ enum {
     PLACES_TRIED = 4
 };
 
-/* What the library compiles a kernel for. */
+/* The properties of a view that decide which kernel variant the library compiles. */
 typedef struct layout {
     bool strided;
     bool aligned; /* every item, or every four of a packed array, to 16 bytes */
@@ -53,7 +53,8 @@ static array interleaved_with(array a, array other) {
     return a;
 }
 
-/* The buffer is not yet created if it is a new one. An upload also overwrites the gaps. */
+/* Finds room for an array. If that takes a new buffer, the buffer exists only in the model so far.
+ * An uploaded array needs its gaps free too, since the upload overwrites them. */
 static array place(sequence *s, const char *field, uint32_t width, uint32_t items, layout l,
                    bool uploaded) {
     const model *m = s->model;

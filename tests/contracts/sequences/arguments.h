@@ -18,7 +18,7 @@ content any_words(void);
 /* Words below *bound, which must not be 0. */
 content words_below(const uint32_t *bound);
 
-/* Each word below their number at most once; the others are GPUPRIM_NONE. */
+/* n words, in which each value below n occurs at most once and the rest are GPUPRIM_NONE. */
 content permutation_with_holes(void);
 
 /* Whole numbers as floats, so small that every sum of them is exact. */
@@ -31,21 +31,21 @@ uint32_t most_items(const sequence *s, uint32_t width);
 array input_up_to(sequence *s, const char *field, uint32_t width, uint32_t most, content c);
 array input_of(sequence *s, const char *field, uint32_t width, uint32_t items, content c);
 
-/* This very result, which must not be claimed. */
+/* Uses this particular result as an input. It must not be claimed already. */
 array input_again(sequence *s, const char *field, array a);
 
-/* Exactly these words. */
+/* An input that holds exactly these words. */
 array input_from(sequence *s, const char *field, uint32_t width, uint32_t items,
                  const uint32_t *words);
 
-/* In a new buffer, over old data, or between the items of another argument. */
+/* Places an output in a new buffer, over old data, or between the items of another argument. */
 array output(sequence *s, const char *field, uint32_t width, uint32_t items);
 
 /* Whether the palette has this optional field. */
 bool uses(const sequence *s, const char *field);
 array optional_output(sequence *s, const char *field, uint32_t width, uint32_t items);
 
-/* The same for a count or a total. */
+/* Like output and optional_output, for a one-word count or total. */
 array output_word(sequence *s, const char *field);
 array optional_word(sequence *s, const char *field);
 
@@ -55,10 +55,11 @@ typedef struct counted {
     array word;     /* absent for a count on the CPU */
 } counted;
 
-/* On the CPU or the GPU, where an earlier call may have written it. Predicts its own fault. */
+/* Makes a count on the CPU or the GPU; an earlier call may have written a GPU count. It also
+ * predicts any fault that the count will raise. */
 counted count_up_to(sequence *s, const char *field, uint32_t max);
 
-/* One that comes to `value`. */
+/* Makes a count whose value is `value`. */
 counted count_of(sequence *s, const char *field, uint32_t value, uint32_t max);
 
 /* An optional out_count, which may be the word of `count`. */

@@ -1,4 +1,4 @@
-/* What moves records: compact, expand, gather, scatter, copy and fill. */
+/* The operations that move records: compact, expand, gather, scatter, copy and fill. */
 #include "array_reference.h"
 #include "operations.h"
 
@@ -19,7 +19,7 @@ static void make_flags(rng *r, uint32_t *out_words, size_t count, const void *de
     }
 }
 
-/* Most results have no zero, and would make a plain copy of it. */
+/* Flags need a zero. Most results have none, and would make the compaction a plain copy. */
 static bool has_a_zero(const uint32_t *words, size_t count, const void *detail) {
     (void)detail;
     for (size_t i = 0; i < count; i++) {
@@ -92,7 +92,7 @@ static bool are_few_in_all(const uint32_t *words, size_t count, const void *most
     return total <= *(const uint32_t *)most;
 }
 
-/* About one output an item, in short runs or in a few long ones. */
+/* Averages about one output per item, in short runs or in a few long ones. */
 static void make_counts(rng *r, uint32_t *out_words, size_t count, const void *most) {
     const uint32_t longest = 2u << 3 * rng_below(r, 4);
     uint32_t left = *(const uint32_t *)most;

@@ -81,7 +81,7 @@ static void print_turns(const deck *d) {
     printf("\n");
 }
 
-/* Every buffer is read after every batch, so large ones go soon. */
+/* Every buffer is read back after every batch, so large ones are destroyed early to save time. */
 static void thin_out_buffers(sequence *s) {
     const model *m = s->model;
     for (uint32_t i = m->buffer_count; i-- > 0;) {
@@ -94,13 +94,13 @@ static void thin_out_buffers(sequence *s) {
     }
 }
 
-/* Flips one bit on the GPU alone. False if the word that it drew is open. */
+/* Flips one bit on the GPU but not in the model. Returns false if the chosen word is open. */
 static bool plant_error(sequence *s) {
     const model *m = s->model;
     if (m->buffer_count == 0) {
         return false;
     }
-    rng apart = {s->calls}; /* leaves the sequence as it is without the error */
+    rng apart = {s->calls}; /* a separate generator, so that the sequence does not change */
     const buffer *b = m->buffers[rng_below(&apart, m->buffer_count)];
     const uint32_t at = rng_below(&apart, b->size);
     if (b->marks[at] & OPEN) {
@@ -140,7 +140,7 @@ static double seconds_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* The limits only choose the last batch, so a replay makes the same calls. */
+/* Call and time limits only decide which batch is last, so a replay makes the same calls. */
 void run_batches(sequence *s) {
     const options *o = &s->options;
     const double start = seconds_now();

@@ -42,7 +42,7 @@ static void make_point(sequence *s, const item_box *bounds, float *out_floats) {
     }
 }
 
-/* It meets walls at odd halves of t, and still on the lattice in y and z. */
+/* The ray meets walls at odd halves of t, where its y and z are still on the lattice. */
 static void make_ray(sequence *s, const item_box *bounds, float *out_floats) {
     gpuprim_ray ray = {.direction[0] = one_in(s, 2) ? 1 : -1};
     make_point(s, bounds, ray.origin);
@@ -238,8 +238,8 @@ void run_trace_bvh(sequence *s) {
 
 /* ---- Sides and closest points ---- */
 
-/* Walls enclose nothing. But the ray of a parity is known to run along +x, from within the bounds.
- */
+/* Walls enclose nothing, but parity can still be predicted: the library casts its ray along +x, and
+ * only from within the bounds. */
 static bool is_inside(const bvh_contents *c, const float p[3], bool parity) {
     return parity && p[0] > c->bounds.low[0] &&
            cross_walls(c, &(gpuprim_ray){{p[0], p[1], p[2]}, 0, {1, 0, 0}, INFINITY}).count % 2;
@@ -265,7 +265,7 @@ static float within_unit(float value) {
 
 static gpuprim_hit closest_point(const bvh_contents *c, const float p[3], float reach,
                                  float out_point[3]) {
-    gpuprim_hit best = miss; /* with a squared distance, until the end */
+    gpuprim_hit best = miss; /* t holds the squared distance until the end */
     out_point[0] = out_point[1] = out_point[2] = INFINITY;
     for (const wall *w = c->walls; w < c->walls + c->wall_count; w++) {
         const float x = p[0] - w->corner[0];
@@ -344,11 +344,11 @@ static bool overlaps(const overlap_evidence *e, uint32_t query, uint32_t item) {
     return touch;
 }
 
-/* The model fixes the length of each row, so different items that fill it are all of them. */
+/* The model fixes each row's length, so a row of distinct overlapping items must be complete. */
 static uint32_t judge_overlaps(sequence *s, const void *evidence) {
     const overlap_evidence *e = evidence;
     const uint32_t *indices = load(s, e->indices, e->offsets[e->q.count.value]);
-    uint32_t *rows_end = borrow_words(s, e->q.asked.count); /* of the last that had the item */
+    uint32_t *rows_end = borrow_words(s, e->q.asked.count); /* by item: end of its latest row */
     for (uint32_t query = 0; query < e->q.count.value; query++) {
         for (uint32_t at = e->offsets[query]; at < e->offsets[query + 1]; at++) {
             if (!overlaps(e, query, indices[at]) || rows_end[indices[at]] > at) {

@@ -75,7 +75,7 @@ static void include(item_box *b, const float point[3]) {
     }
 }
 
-/* In a cube with about a place an item. */
+/* Picks a place in a cube that has about as many places as there are items. */
 static void choose_place(sequence *s, uint32_t items, float out_place[3]) {
     for (size_t axis = 0; axis < 3; axis++) {
         out_place[axis] = (float)below(s, 2 + (uint32_t)cbrtf((float)items)) - 3;
@@ -86,7 +86,7 @@ static float some_sign(sequence *s) {
     return one_in(s, 2) ? 1 : -1;
 }
 
-/* Now and then makes one of the item's floats NaN. Gives whether it can be found. */
+/* Now and then makes one of the item's floats NaN. Returns whether the item can be found. */
 static bool survives(sequence *s, const draft *d, uint32_t item, float *floats, uint32_t count) {
     const bool spoiled = d->flawed && one_in(s, 16);
     if (spoiled) {
@@ -300,8 +300,8 @@ static void build(sequence *s, modelled_bvh *b, bool refit) {
     forget_notes(s);
 }
 
-/* In prepare mode, a BVH has the sizes of its last prepared build. A call that suits the build that
- * ran may not suit those. */
+/* In prepare mode, a BVH has the sizes of its last prepared build. A call that suits the last real
+ * build may not suit those sizes, so it must not be prepared. */
 static modelled_bvh *built_bvh(sequence *s, bvh_role role) {
     modelled_bvh *b = created_bvh(s, role);
     while (!b->built) {

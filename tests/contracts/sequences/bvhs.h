@@ -11,13 +11,13 @@
 typedef enum bvh_role {
     FIRST_MESH,
     SECOND_MESH,
-    INSTANCES, /* of those two */
+    INSTANCES, /* instances of the two meshes */
     BOXES,
     BVH_ROLES
 } bvh_role;
 
 typedef struct wall {
-    float corner[3]; /* with the right angle */
+    float corner[3]; /* the vertex that has the right angle */
     float legs[2];   /* 1 or -1: along y to the second vertex, and along z to the third */
     uint32_t instance, triangle;
 } wall;
@@ -26,12 +26,12 @@ typedef struct item_box {
     float low[3], high[3];
 } item_box;
 
-/* A build makes a new one, so a judge may keep a copy. */
+/* Each build allocates new contents, so a judge may safely keep a copy of this struct. */
 typedef struct bvh_contents {
     uint32_t max, count;
     wall *walls; /* those that can be found, by instance and then by triangle */
     uint32_t wall_count;
-    item_box *boxes; /* one an item; from +inf to -inf if it is never found */
+    item_box *boxes; /* one per item; from +inf to -inf if it is never found */
     item_box bounds; /* of those, or a point if there are none */
 } bvh_contents;
 
@@ -39,11 +39,11 @@ typedef struct modelled_bvh {
     bvh_role role;
     gpuprim_bvh *handle;
     bool built;
-    bool only_prepared; /* a build has been, since the last one that ran */
+    bool only_prepared; /* a build was prepared, but not run, after the last real one */
     bvh_contents contents;
 } modelled_bvh;
 
-/* Builds it first, if it has not been. Notes its name. */
+/* Returns the BVH, after building it if need be, and notes its name in the journal. */
 const modelled_bvh *bvh_to_query(sequence *s, bvh_role role);
 
 #endif

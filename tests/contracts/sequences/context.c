@@ -55,7 +55,7 @@ void run_timing(sequence *s) {
     called(s, gpuprim_set_timing(s->gp, enabled), "gpuprim_set_timing %d", enabled);
 }
 
-/* The last argument is bad, so the call has begun its work by then. None of it may show. */
+/* The bad argument is the last, so the call fails after it has begun. It must change nothing. */
 void run_refusal(sequence *s) {
     const array values = input_up_to(s, "values", 1, most_items(s, 1), any_words());
     const counted count = count_up_to(s, "count", values.items);

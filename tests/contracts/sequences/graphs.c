@@ -15,7 +15,7 @@ typedef struct search {
     array depths, parents, max_depth, done;
     uint32_t vertex_count;
 
-    /* Of the whole search. */
+    /* The results of the complete search. */
     uint32_t *true_depths, *true_parents;
     uint32_t deepest;
 
@@ -107,7 +107,7 @@ static void advance(sequence *s, search *e, uint32_t rounds) {
     e->rounds += rounds;
 }
 
-/* Takes the arguments and searches on the CPU. Gives whether that met a bad index. */
+/* Takes the arguments and searches on the CPU. Returns whether the search met a bad index. */
 static bool set_up(sequence *s, search *e) {
     const neighbour_graph in = choose_graph(s);
     const uint32_t max = in.offsets.items - 1;
@@ -148,7 +148,7 @@ void run_bfs(sequence *s) {
     for (uint32_t steps = below(s, 3); steps > 0; steps--) {
         advance(s, &e, 1 + below(s, 3));
     }
-    /* How far a round gets is open, and so is whether it would meet a bad edge. */
+    /* A round's reach is unspecified, so the model cannot tell whether it meets a bad edge. */
     if (e.rounds > 0 && e.rounds <= e.deepest && !faulty && one_in(s, 3)) {
         leave_open(s, e.depths, e.vertex_count);
         leave_open(s, e.parents, e.vertex_count);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Of which the first count + 1 are in use. */
+/* Offsets that a call wrote or the test uploaded. The first count + 1 are in use. */
 typedef struct boundaries {
     array offsets;
     uint32_t count;
@@ -135,7 +135,7 @@ void run_histogram(sequence *s) {
 
 /* ---- Segments ---- */
 
-/* From an operation that the run does not skip; or absent. */
+/* May run an operation that writes offsets, if it is not skipped. Otherwise they are absent. */
 static boundaries written_by_a_call(sequence *s) {
     boundaries b = {0};
     const uint32_t source = below(s, 5);
@@ -151,7 +151,7 @@ static boundaries written_by_a_call(sequence *s) {
     return b;
 }
 
-/* Keeps as many segments as there can be items and outputs for. Gives the end of the last. */
+/* Drops segments until their number and their end are at most `most`. Returns that end. */
 static uint32_t take_written(sequence *s, boundaries *b, uint32_t most) {
     b->offsets.items = least(b->offsets.items, most + 1);
     b->count = least(b->count, most);

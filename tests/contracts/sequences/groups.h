@@ -11,12 +11,12 @@ typedef struct grouped {
     counted count;
     gpuprim_segments segments;
     division division; /* one segment of all items, if `segments` is zeros */
-    uint32_t slots;    /* that an output needs, with one for each segment */
+    uint32_t slots;    /* the items that an output needs if it has one per segment */
     bool sound;        /* if not, the fault is predicted and the outputs are open */
 } grouped;
 
-/* An input with its count. If `segmented`, also with segments, which a call made for the purpose
- * may have written. That ends all claims, so this must come before any other argument or note. */
+/* Makes an input with its count and, if `segmented`, its segments. Making the segments may take a
+ * call of its own, which ends all claims, so call this before any other argument or note. */
 grouped grouped_input(sequence *s, const char *field, uint32_t width, uint32_t most, content c,
                       bool segmented);
 

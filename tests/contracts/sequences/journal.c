@@ -8,7 +8,7 @@
 
 enum {
     BATCHES_PRINTED = 3,
-    FINDINGS_PRINTED = 24 /* of one batch, where one error can spoil many later results */
+    FINDINGS_PRINTED = 24 /* per batch, since one error can spoil many later results */
 };
 
 typedef struct text {
@@ -22,7 +22,7 @@ typedef struct journal {
     text findings;
     uint32_t finding_count;
     uint32_t wrong_batches;
-    bool prepared; /* the call in the making; `info` is what that left */
+    bool prepared; /* whether this call was prepared first; `info` is from just after that */
     gpuprim_info info;
 } journal;
 

@@ -36,7 +36,7 @@ static const gpuprim_kernel *mover(sequence *s) {
     return s->mover;
 }
 
-/* A binding must hold an item, so an empty array lends the start of its buffer. */
+/* A binding must hold an item, so an empty array is bound as the start of its buffer. */
 static gpuprim_binding binding_of(array a) {
     if (a.items == 0) {
         return (gpuprim_binding){.view.buffer = a.home->name};
@@ -144,7 +144,7 @@ void run_kernel_scatter(sequence *s) {
     store(s, to, to.items, words);
 }
 
-/* While a pass of it is in flight. */
+/* Destroys the kernel while one of its passes is in flight. */
 void run_kernel_destroy(sequence *s) {
     run_kernel_copy(s);
     gpuprim_kernel_destroy(s->gp, s->mover);

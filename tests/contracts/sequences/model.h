@@ -5,9 +5,9 @@
 #include "sequence.h"
 
 typedef enum mark {
-    CLAIMED = 1,   /* an argument of the operation in the making */
+    CLAIMED = 1,   /* an argument of the operation that is being set up */
     UNCHECKED = 2, /* a result of this batch */
-    OPEN = 4       /* one that a judge will decide */
+    OPEN = 4       /* a result that a judge will decide */
 } mark;
 
 typedef struct buffer {
@@ -32,8 +32,8 @@ typedef struct result {
     uint64_t call;
 } result;
 
-/* Gives the first item that is no right answer, or GPUPRIM_NONE. By then load() gives what the GPU
- * wrote. */
+/* Returns the first item that is wrong, or GPUPRIM_NONE. When a judge runs, load() returns what the
+ * GPU wrote. */
 typedef uint32_t judge(sequence *s, const void *evidence);
 
 enum {
@@ -57,7 +57,7 @@ typedef struct model {
 /* Ends the program if an allocation failed. */
 void *checked(void *memory);
 
-/* Zeros that last until the batch has been checked. */
+/* Returns zeroed memory that lasts until the batch has been checked. */
 void *borrow(sequence *s, size_t count, size_t size);
 uint32_t *borrow_words(sequence *s, size_t count);
 
@@ -81,11 +81,11 @@ bool has_mark(array a, unsigned marks);
 void claim(sequence *s, array a);
 void release_claims(sequence *s);
 
-/* Between an array's first `count` items and packed words. */
+/* These copy between an array's first `count` items and packed words. */
 void read_items(array a, uint32_t count, uint32_t *out_words);
 void write_items(array a, uint32_t count, const uint32_t *words);
 
-/* Null for an absent array. */
+/* Returns the model's first `count` items as packed words, or null for an absent array. */
 uint32_t *load(sequence *s, array a, uint32_t count);
 
 /* Offers the array to later calls. */
@@ -96,7 +96,7 @@ void store(sequence *s, array a, uint32_t count, const uint32_t *words);
 void store_word(sequence *s, array a, uint32_t word);
 void leave_open(sequence *s, array a, uint32_t count);
 
-/* The evidence is copied. The judge's answer is an item of `subject`. */
+/* Runs `decide` at the batch's end, on a copy of `evidence`. It names an item of `subject`. */
 void judge_later(sequence *s, array subject, judge *decide, const void *evidence, size_t size);
 
 /* Reads every buffer back, compares, and runs the judges. The model then holds what the GPU does,

@@ -95,10 +95,10 @@ void finish_downloads(sequence *s, bool all);
 
 /* ---- kernels.c ---- */
 
-/* All the items of `from`. */
+/* Copies all the items of `from`. */
 void copy_on_gpu(sequence *s, array from, array to);
 
-/* From a buffer that the model does not hold, so this predicts nothing. */
+/* Copies from a buffer that the model does not track, and so predicts nothing. */
 void copy_foreign(sequence *s, gpuprim_view from, gpuprim_count count, array to);
 
 /* ---- structures.c, bvhs.c and scene.c ---- */

@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum {
-    SWEEP_STEPS = 1 << 24, /* points in a slice one unit thick, times queries */
+    SWEEP_STEPS = 1 << 24, /* the limit on queries times points in a slice one unit thick */
     FEW_QUERIES = 4096,
-    EMPTIEST = 32 /* places for each point, in a grid that is searched with no limit */
+    EMPTIEST = 32 /* the most places per point for a grid search with no max_radius */
 };
 
 /* What the three descriptors share. */
@@ -75,7 +75,8 @@ static float choose_radius(sequence *s, uint32_t queries) {
     return radius;
 }
 
-/* A search through many empty cells might pass the work budget, or Mesa 22.3's limit on loops. */
+/* A sparse grid gets a max_radius, or a search might exceed the work budget or Mesa 22.3's limit on
+ * loops as it crosses many empty cells. */
 static float choose_max_radius(sequence *s, questions *q) {
     const structure *st = q->asked;
     double places = 1;
@@ -176,7 +177,7 @@ void run_query_knn(sequence *s) {
             row[n] = INFINITY;
         }
     }
-    /* A query cannot find two points by examining one. */
+    /* A budget of one point is sure to run out if a query has two or more to find. */
     const bool starved =
         most_found > 1 && e.indices.home && may_provoke(s, GPUPRIM_FAULT_WORK_BUDGET);
     const gpuprim_query_knn_desc desc = {QUESTION_FIELDS(e.q),
@@ -213,7 +214,7 @@ typedef struct radius_evidence {
     array indices, distances;
 } radius_evidence;
 
-/* The model fixes the length of each row, so different neighbours that fill it are all of them. */
+/* The model fixes each row's length, so a row of distinct true neighbours must be complete. */
 static uint32_t judge_radius(sequence *s, const void *evidence) {
     const radius_evidence *e = evidence;
     const uint32_t written = e->offsets[e->q.count.value];

@@ -102,7 +102,7 @@ static bool are_rays(const uint32_t *words, size_t count, const void *detail) {
     return true;
 }
 
-/* The library sorts scattered rays if they head the same way, so half the lists do. */
+/* The library sorts scattered rays if they head the same way, so half the lists are parallel. */
 static void make_rays(rng *r, uint32_t *out_words, size_t count, const void *detail) {
     const uint32_t side = ((const scene *)detail)->side;
     const bool parallel = rng_below(r, 2) == 0;
@@ -123,7 +123,7 @@ static void make_rays(rng *r, uint32_t *out_words, size_t count, const void *det
     }
 }
 
-/* Nearest first. Gives how many there are. */
+/* Lists the ray's hits, nearest first, and returns how many there are. */
 static uint32_t find_hits(const scene *sc, gpuprim_ray ray, gpuprim_hit out_hits[FLOORS]) {
     uint32_t count = 0;
     for (uint32_t step = 0; step < FLOORS; step++) {

@@ -35,7 +35,7 @@ typedef struct sequence {
     rng random;
     uint64_t calls;
     uint64_t wrong;
-    uint64_t fed_inputs, fed_counts; /* that an earlier call of the same batch wrote */
+    uint64_t fed_inputs, fed_counts; /* how many came from an earlier call of the same batch */
     uint64_t batch;
 
     uint64_t palette; /* with the variant's number, it fixes the answers of variant() */
@@ -82,17 +82,18 @@ static inline uint32_t bits_of(float value) {
 uint32_t below(sequence *s, uint32_t bound);
 bool one_in(sequence *s, uint32_t times);
 
-/* For a choice that costs a compile: a name keeps its answer for as long as the palette lasts.
- * Operations that ask by the same name agree, so a search can use the order of a sort. */
+/* Returns a number below `bound`, for a choice that costs a compile. The palette is the seed of
+ * these choices, and a name keeps its answer until the palette changes. Operations that ask by the
+ * same name agree, so a search can use the order of a sort. */
 uint32_t variant(const sequence *s, const char *name, uint32_t bound);
 
-/* The same for a choice that costs none: the answer lasts for a batch. */
+/* Like variant(), for a choice that costs no compile. The answer lasts for one batch. */
 uint32_t fashion(const sequence *s, const char *name, uint32_t bound);
 
 /* Mostly small, often on a kernel's seam, and now and then near `most`. */
 uint32_t some_size(sequence *s, uint32_t most);
 
-/* Whether to provoke this fault now. Bits stay set, so most batches must do without. */
+/* Whether to provoke this fault now. Fault bits stay set, so most batches must provoke none. */
 bool may_provoke(sequence *s, gpuprim_fault fault);
 
 /* ---- journal.c: the calls of a batch, and what was wrong with them ---- */
@@ -122,7 +123,7 @@ void print_result(const sequence *s);
     ((!start_preparing(s) || stop_preparing(s, #function, function((s)->gp, desc))) &&             \
      ran(s, #function, function((s)->gp, desc)))
 
-/* For a call that others depend on. */
+/* Repeats RUN until the call really runs, for a call that later ones depend on. */
 #define RUN_SURELY(s, function, desc)                                                              \
     do {                                                                                           \
     } while (!RUN(s, function, desc))

@@ -40,7 +40,7 @@ static uint32_t *stable_order(sequence *s, reference_order order, array keys, ui
     return indices;
 }
 
-/* What `to` holds once it has the items of `from` in each segment's order. */
+/* Predicts that `to` holds the items of `from`, in each segment's sorted order. */
 static void store_sorted(sequence *s, const grouped *g, array from, array to,
                          const uint32_t *order) {
     if (!to.home) {
@@ -259,7 +259,7 @@ typedef struct key_list {
     uint32_t count, width;
 } key_list;
 
-/* Half of them are among the keys. */
+/* About half of the queries are taken from the keys. */
 static void make_queries(rng *r, uint32_t *out_words, size_t count, const void *detail) {
     const key_list *keys = detail;
     any_words().make(r, out_words, count, NULL);

@@ -60,8 +60,8 @@ static bool are_points(const uint32_t *words, size_t count, const void *detail) 
            lie_in(words, count, st->dimensions, (box){0}, REUSED_REACH);
 }
 
-/* A point for every two places. A large cloud is a rod along x, for which a sweep takes a constant
- * time a query. */
+/* Makes one point for every two places. A large cloud is a rod along x, so that the CPU's sweep
+ * takes constant time per query. */
 static void make_points(rng *r, uint32_t *out_words, size_t count, const void *detail) {
     const uint32_t dimensions = ((const structure *)detail)->dimensions;
     const size_t points = count / dimensions;
@@ -256,8 +256,8 @@ static void build(sequence *s, structure *st, bool fixed_cells) {
     forget_notes(s);
 }
 
-/* In prepare mode, a structure has the sizes of its last prepared build. A call that suits the
- * build that ran may not suit those. */
+/* In prepare mode, a structure has the sizes of its last prepared build. A call that suits the last
+ * real build may not suit those sizes, so it must not be prepared. */
 static void prepare_only_if_current(sequence *s, const structure *st) {
     s->must_not_prepare |= st->only_prepared;
 }
@@ -357,7 +357,7 @@ static uint32_t cell_of(const structure *st, point p) {
     return cell;
 }
 
-/* Only given bounds and a given cell size promise which cells there are. */
+/* The cells are predictable only if the build was given both bounds and a cell size. */
 void run_grid_export(sequence *s) {
     structure *st = created_structure(s, DENSE_GRID);
     while (st->cell_size == 0) {

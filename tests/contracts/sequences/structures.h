@@ -18,9 +18,9 @@ typedef struct structure {
     uint32_t dimensions;
     uint32_t max_cells;
     gpuprim_kernel *module_kernel;
-    bool only_prepared; /* a build has been, since the last one that ran */
+    bool only_prepared; /* a build was prepared, but not run, after the last real one */
 
-    /* Of the last build that ran. */
+    /* These describe the last build that really ran. */
     bool built;
     uint32_t max;
     sweep points;
@@ -31,7 +31,7 @@ typedef struct structure {
 
 const char *name_of(const structure *st);
 
-/* Builds it first, if it has not been. */
+/* Returns the structure, after building it if need be. */
 structure *built_structure(sequence *s, structure_kind kind);
 
 /* The fields that both kinds of info have. */

@@ -171,7 +171,7 @@ void run_download_request(sequence *s) {
     request(s, some_bytes(s));
 }
 
-/* Gives GPUPRIM_OK for whatever the ticket's state calls for. */
+/* Collects a download. Returns GPUPRIM_OK if the status is one that the ticket's state allows. */
 static gpuprim_status collect(sequence *s, download *d, bool wanted) {
     const gpuprim_status status =
         gpuprim_buffer_download_collect(s->gp, d->ticket, wanted ? d->desc.out_data : NULL);
@@ -224,7 +224,7 @@ void destroy_buffer(sequence *s, buffer *b) {
     model_remove(s, b);
 }
 
-/* Takes one that calls in flight use. A snapshot keeps their results under test. */
+/* Destroys a buffer that calls in flight use. A download first keeps their results checkable. */
 void run_buffer_destroy(sequence *s) {
     buffer *b = some_bytes(s).home;
     if (has_mark(whole(b), OPEN)) {

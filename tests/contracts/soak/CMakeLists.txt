@@ -1,4 +1,4 @@
-# Not under the harness: its GL table would stand between the library and the driver.
+# This does not use the harness, whose GL table would stand between the library and the driver.
 file(GLOB soak_sources CONFIGURE_DEPENDS *.c)
 add_executable(test_soak ${soak_sources})
 target_link_libraries(test_soak PRIVATE gpuprim_support gpuprim gpuprim_headless)
@@ -9,5 +9,5 @@ gpuprim_add_entry(soak.portable test_soak ${quick} --portable)
 add_test(NAME soak.planted
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_soak> "-DOPTIONS=${quick}"
         -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckPlanted.cmake)
-# After soak.tuned, it finds its kernels in the driver's cache.
+# Running after soak.tuned lets this entry find its kernels in the driver's cache.
 set_tests_properties(soak.planted PROPERTIES DEPENDS soak.tuned)

@@ -1,5 +1,5 @@
 # Runs PROGRAM with an error planted in each operation: in a frame that the CPU judges, and in one
-# that only the hashes do. Each error must be reported once, and the first by its name and frame.
+# that only the hashes check. Each must be reported once, the first with its operation and frame.
 
 foreach(frame 2 6)
     execute_process(COMMAND ${PROGRAM} ${OPTIONS} --plant ${frame}

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A hash is a sum of scrambled words, so the order of the additions does not matter. Scrambling is
- * one to one, so a single wrong word always shows. Outside a set, a word's place counts too. */
+ * one to one, so a single wrong word always shows. Unless the output is a set, order counts too. */
 static const char hasher_source[] =
     "layout(local_size_x = 256) in;\n"
     "layout(std430, binding = 0) readonly buffer Words { uint words[]; };\n"
@@ -79,7 +79,7 @@ static void download(soak *s, uint32_t buffer, uint32_t words, void *out_words) 
     require(s, gpuprim_buffer_download(s->gp, &desc));
 }
 
-/* The bit is a high one, since a float's low bits are within what the references allow. */
+/* The flipped bit is a high one, since the references tolerate errors in a float's low bits. */
 static void plant_errors(soak *s) {
     for (const step *t = s->steps; t < s->steps + s->step_count; t++) {
         const uint32_t buffer = t->outputs[t->output_count - 1].buffer;

@@ -28,7 +28,7 @@ static bool are_components(const input *in, const result *r) {
            same_words(r->out[1], r->spare[0], in->graph.vertex_count);
 }
 
-/* The form that does not wait, with enough rounds to end. */
+/* Uses the non-blocking form, with enough rounds to finish. */
 static void run_search(soak *s, const input *in) {
     const graph *g = &in->graph;
     gpuprim_bfs_desc desc = {.offsets = offsets_of(s, g),

@@ -12,8 +12,8 @@
 
 enum {
     DEFAULT_SECONDS = 20,
-    /* With NVIDIA's tuning, this reaches the radix sort's largest tiles, and half as many rays and
-     * a 32nd as many queries are reordered. */
+    /* With NVIDIA's tuning, this reaches the radix sort's largest tiles. The rays (half as many)
+     * and the queries (a 32nd as many) are then enough to be reordered. */
     DEFAULT_ITEMS = 1100000,
     FEWEST_FRAMES = 3 * INPUTS /* each input is judged, and repeated around the first renewal */
 };
@@ -89,7 +89,7 @@ static int run(soak *s, const options *o) {
     while (s->frame < INPUTS) {
         run_frame(s, s->frame + 1 == o->plant);
     }
-    /* Later frames are compared with these, which proves nothing unless these are right. */
+    /* Later frames are compared with the first ones, which proves nothing if those were wrong. */
     if (s->wrong == 0) {
         repeat_frames(s, o);
     }

@@ -95,7 +95,7 @@ void renew_resources(soak *s, bool all) {
     RENEW(gpuprim_point_tree_destroy, s->made.tree, 19, 0)
     RENEW(gpuprim_bvh_destroy, s->made.mesh, 23, 0)
     RENEW(gpuprim_bvh_destroy, s->made.instances, 29, 0)
-    /* These take the CPU as long as many frames. */
+    /* These are renewed seldom, since each takes the CPU as long as many frames do. */
     RENEW(gpuprim_kernel_destroy, s->made.crowding, 4001, 0)
     for (uint32_t i = 0; i < INPUTS; i++) {
         RENEW(gpuprim_ray_tree_destroy, s->made.ray_trees[i], 3001, 1000 * i)

@@ -18,7 +18,7 @@ enum {
     MAX_OUTPUTS = 3, /* of an operation */
     MAX_OPERATIONS = 64,
     MAX_UPLOADS = 128,
-    SAMPLES = 500 /* about as many queries are judged, where the CPU is too slow for all */
+    SAMPLES = 500 /* roughly how many queries are judged, where the CPU is too slow for all */
 };
 
 typedef struct soak soak;
@@ -26,7 +26,7 @@ typedef struct soak soak;
 /* What the CPU judges. */
 typedef struct result {
     const void *out[MAX_OUTPUTS]; /* in the order in which the operation took them */
-    uint32_t *spare[2];           /* zeros: a word an item, and one more */
+    uint32_t *spare[2];           /* zeroed space for a judge: one word per item, and one more */
 } result;
 
 typedef struct operation {
@@ -39,7 +39,7 @@ typedef struct operation {
 extern const operation array_operations[], group_operations[], neighbour_operations[],
     scene_operations[], graph_operations[];
 
-/* An operation creates what it finds null here. renew_resources destroys them now and then. */
+/* An operation creates any of these that it finds null. renew_resources destroys them at times. */
 typedef struct structures {
     gpuprim_grid *grid;
     gpuprim_point_tree *tree;
@@ -72,7 +72,7 @@ struct soak {
     gpuprim_context *gp;
     structures made;
 
-    /* The rest is the runner's. */
+    /* The remaining fields are private to the runner. */
     input inputs[INPUTS];
     step steps[MAX_OPERATIONS];
     uint32_t step_count;
@@ -80,7 +80,7 @@ struct soak {
     upload uploads[MAX_UPLOADS];
     uint32_t upload_count;
     gpuprim_kernel *hasher;
-    uint32_t hashes; /* a buffer with a word a step */
+    uint32_t hashes; /* a buffer with one word per step */
     uint64_t frame;  /* from 0, though reports count from 1 */
     uint64_t calls, wrong;
 };
@@ -95,14 +95,14 @@ void require(soak *s, gpuprim_status status);
 /* The GPU's copy of an input's array. */
 gpuprim_view uploaded(soak *s, const void *data, size_t size);
 
-/* The same for one that has a word an item. */
+/* The same for an array that has one word per item. */
 #define ITEMS(s, in, array) uploaded(s, (in)->array, (size_t)4 * (in)->items)
 
 /* The operation's next output, which holds what an earlier frame left there, or zeros. Take only
  * one in each statement, since C evaluates an initializer's fields in any order. */
 gpuprim_view take_output(soak *s, uint32_t words);
 
-/* One whose length is in the word `length`. A set's words may come in any order. */
+/* An output whose length is in the word `length`. A set's words may come in any order. */
 gpuprim_view take_list(soak *s, uint32_t capacity, gpuprim_view length);
 gpuprim_view take_set(soak *s, uint32_t capacity, gpuprim_view length);
 
@@ -124,7 +124,7 @@ void frames_begin(soak *s);
 void run_frame(soak *s, bool plant);
 void frames_end(soak *s);
 
-/* Counts it, and prints the first few with the frame and the current operation. */
+/* Counts a wrong result, and prints the first few with the frame and the current operation. */
 void report_wrong(soak *s, const char *why);
 void report_totals(const soak *s);
 

@@ -1,5 +1,5 @@
-/* Compiles the kernels in the files that it is given, for a Radeon. The driver prints statistics on
- * stderr if AMD_DEBUG asks for them, and this program the file's name before each. */
+/* Compiles the kernels in the given files for a Radeon. The driver prints statistics on stderr if
+ * AMD_DEBUG asks for them, and this program prints each file's name before its statistics. */
 #include "gpuprim/headless.h"
 
 #include <glad/gl.h>
@@ -32,7 +32,7 @@ static bool compile(const char *path) {
 int main(int argc, char **argv) {
     gpuprim_message message;
     gpuprim_headless *headless = NULL;
-    /* A debug context compiles on this thread's time, so the lines come in order. */
+    /* A debug context compiles synchronously, so the lines come in order. */
     const gpuprim_headless_desc desc = {
         .device = "radeonsi, navi21", .debug = true, .out_message = &message};
     if (gpuprim_headless_create(&desc, &headless) != GPUPRIM_OK) {

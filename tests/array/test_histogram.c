@@ -64,7 +64,7 @@ static double number_of(gpuprim_type type, uint32_t bits) {
     return type == GPUPRIM_F32 ? (double)real : type == GPUPRIM_I32 ? (double)(int32_t)bits : bits;
 }
 
-/* Returns the counts that the GPU was found to agree with. */
+/* Checks the GPU's histogram against the CPU's, and returns the counts. */
 static const uint32_t *check_histogram(test_env *env, histogram_case c) {
     uint32_t max = c.count + c.spare, bins = c.bins.count;
     uint32_t *values = values_around(env, c.bins, max);
@@ -222,7 +222,7 @@ static void bins_integers_in_random_ranges(void **state) {
     }
 }
 
-/* Spread out, all in one bin, and in long runs. */
+/* The values are spread out, or all in one bin, or in long runs. */
 static void takes_any_number_of_bins(void **state) {
     test_env *env = *state;
     const uint32_t count = usual_count(env);
@@ -252,7 +252,7 @@ static void takes_millions_of_bins(void **state) {
     check_histogram(env, c);
 }
 
-/* More than a counter of 16 bits would hold, in each work group. */
+/* Each work group meets more equal values than a 16-bit counter could hold. */
 static void counts_equal_values(void **state) {
     test_env *env = *state;
     histogram_case c = {.count = env->software ? 1200001 : 4000001};

@@ -162,7 +162,7 @@ static void scatters_to_more_slots_or_to_few_contested_ones(void **state) {
     }
 }
 
-/* Among them, indices whose place in words or bytes wraps into the output. */
+/* Some of the indices would wrap round into the output when scaled to words or bytes. */
 static void scatter_reports_indices_past_its_capacity(void **state) {
     test_env *env = *state;
     const uint32_t strays[] = {3, 1u << 28, 1u << 30, 1u << 31, 0x55555556, GPUPRIM_NONE - 1};

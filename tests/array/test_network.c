@@ -11,12 +11,12 @@ typedef struct network_case {
     reference_order order;
     key_pattern pattern;
     uint32_t count;
-    uint32_t max; /* above the count: the count is on the GPU */
+    uint32_t max; /* if above the count, the count is on the GPU */
     size_t stride;
 } network_case;
 
 /* Ties may land in any order, so this checks that the keys ascend, and that the values, which start
- * as indices, are a permutation that explains them. */
+ * as indices, are a permutation that maps each key to its source. */
 static void check_pairs(test_env *env, gpuprim_sort_algorithm algorithm, network_case c) {
     uint32_t max = c.max > c.count ? c.max : c.count;
     uint32_t *keys = test_array(env, max, 4);

@@ -11,8 +11,8 @@ enum {
     ROUNDS = 12
 };
 
-/* What decides which kernels are compiled comes from `variant`, which repeats for ROUNDS trials;
- * the rest comes from the environment's generator. */
+/* Choices that decide which kernels are compiled come from `variant`, which repeats for ROUNDS
+ * trials. All other choices come from the environment's generator. */
 typedef struct trial {
     test_env *env;
     rng variant;
@@ -27,7 +27,7 @@ static uint32_t below(trial *t, uint32_t bound) {
     return rng_below(&t->env->rng, bound);
 }
 
-/* Of every magnitude, and often at a multiple of a tile's size or next to one. */
+/* Returns a size of any magnitude, often at a multiple of a tile's size or next to one. */
 static uint32_t any_size(trial *t) {
     uint32_t n = below(t, 2u << below(t, t->size_bits));
     return below(t, 3) == 0 && n >= 64 ? n / 64 * 64 + below(t, 3) - 1 : n;

@@ -1,5 +1,5 @@
-/* The kernels whose work groups talk to each other, again and again on fresh inputs. Only a GPU
- * runs enough groups at once to show a race, so it gets 1,000 rounds and llvmpipe a few. */
+/* Runs the kernels whose work groups communicate, again and again on fresh inputs. Only a GPU runs
+ * enough groups at once to show a race, so it gets 1,000 rounds and llvmpipe a few. */
 #include "group_reference.h"
 #include "harness.h"
 
@@ -61,7 +61,7 @@ static void check_compact(const arena *r, gpuprim_count count, uint32_t n) {
     assert_int_equal(*get(r, r->word, 1), kept);
 }
 
-/* Indices whose keys, and then they themselves, strictly ascend can only be the stable order. */
+/* If the pairs of key and index strictly ascend, the order can only be the stable one. */
 static bool is_stable_order(const arena *r, const uint32_t *order, uint32_t first, uint32_t end) {
     uint64_t last = 0;
     for (uint32_t i = first; i < end; i++) {

@@ -31,7 +31,7 @@ static void indices_skip_nan_and_tell_the_zeros_apart(void **state) {
     }
 }
 
-/* A value that equals the identity is still a value. Floats have NaN before it. */
+/* A value that equals the identity must still be found. The floats have NaNs before it. */
 static void indices_find_the_identity(void **state) {
     test_env *env = *state;
     const uint32_t count = usual_count(env);
@@ -60,7 +60,7 @@ static void indices_are_the_lowest_on_every_pattern(void **state) {
     }
 }
 
-/* The result is at one place, and then at that place and all later ones. */
+/* The maximum is first at one place only, and then at that place and all later ones. */
 static void indices_are_found_at_every_seam(void **state) {
     test_env *env = *state;
     const uint32_t count = env->software ? 70001 : 4000001;
@@ -108,7 +108,7 @@ static void indices_in_every_division(void **state) {
     }
 }
 
-/* Within the least block that a device may have, also when strided. */
+/* Returns a count that fits the smallest block that a device may have, even when strided. */
 static uint32_t count_for(const test_env *env, uint32_t components) {
     return env->software ? 5003 : 3000003 / (components + 2);
 }

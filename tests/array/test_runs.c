@@ -30,13 +30,13 @@ static gpuprim_view output(test_env *env, runs_case c, unsigned which, size_t it
     return c.left_out & which ? (gpuprim_view){0} : view_in(env, c.layout, NULL, items, size);
 }
 
-/* Returns the number of runs that the GPU was found to agree with. */
+/* Checks the GPU's runs against the CPU's, and returns their number. */
 static uint32_t check_runs(test_env *env, runs_case c) {
     size_t size = reference_key_size(c.order.type);
     uint32_t max = c.count + c.spare, capacity = c.capacity ? c.capacity : max;
     uint32_t *keys = keys_in_pattern(env, KEYS_RANDOM, c.order.type, max);
     memcpy(keys, c.keys, c.count * size);
-    if (c.count > 0 && c.spare > 0) { /* which must not lengthen the last run */
+    if (c.count > 0 && c.spare > 0) { /* spare keys must not lengthen the last run */
         memcpy(keys + c.count * size / 4, keys + (c.count - 1) * size / 4, size);
     }
     gpuprim_runs_desc desc = {.keys = view_in(env, c.layout, keys, max, size),
@@ -70,7 +70,7 @@ static uint32_t check_runs(test_env *env, runs_case c) {
     return total;
 }
 
-/* A run a segment. Keys of 64 bits differ from their neighbours in one word only. */
+/* Makes one run per segment. Keys of 64 bits differ from their neighbours in one word only. */
 static runs_case runs_like(test_env *env, gpuprim_type type, division_pattern pattern,
                            uint32_t count) {
     size_t words = reference_key_size(type) / 4;

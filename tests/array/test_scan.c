@@ -13,7 +13,7 @@ typedef struct scan_case {
     bool inclusive;
     bool in_place;
     uint32_t count;
-    uint32_t max; /* above the count: the count is on the GPU */
+    uint32_t max; /* if above the count, the count is on the GPU */
     size_t offset;
     size_t stride;
 } scan_case;
@@ -193,8 +193,8 @@ static const float *float_sums(test_env *env, gpuprim_scan_desc desc, bool inclu
     return test_read(env, desc.out_values, desc.count.max, 4);
 }
 
-/* What a search of the sums needs, so as never to draw an item of weight 0. The largest count has
- * more tiles than their scan takes in one round. */
+/* A search of the sums relies on this never to draw an item of weight 0. The largest count has more
+ * tiles than the scan of the tiles' totals takes in one round. */
 static void float_sums_never_fall_and_a_zero_changes_nothing(void **state) {
     test_env *env = *state;
     const uint32_t counts[] = {900, 100000, env->software ? 1200001 : 4000001};

@@ -9,7 +9,7 @@ enum {
     FEW = 300 /* too few queries for the temporary index */
 };
 
-/* Enough for it. */
+/* Enough queries for the search to build its temporary index. */
 static uint32_t many(const test_env *env) {
     return env->software ? 5000 : 140000;
 }

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-/* Several tiles of any kernel. */
+/* Enough items for several tiles of any kernel. */
 static uint32_t usual_count(const test_env *env) {
     return env->software ? 40003 : 700003;
 }
 
-/* The form that most tests take, since each other one has kernels of its own. */
+/* Most tests use this form of the sort, since each other form needs more kernels compiled. */
 static sort_case pairs(uint32_t count) {
     return (sort_case){.order.type = GPUPRIM_U32, .payload = WITH_VALUES, .count = count};
 }
@@ -140,7 +140,7 @@ static void is_stable_on_every_pattern(void **state) {
     check_every_length(env, c);
 }
 
-/* Keys that tie with what a kernel might fill a tile with. */
+/* Uses keys that tie with any padding that a kernel might put in a tile. */
 static void padding_never_shows(void **state) {
     test_env *env = *state;
     for (int byte = 0; byte <= 0xFF; byte += 0xFF) {
@@ -164,7 +164,7 @@ static void check_form(test_env *env, sort_case c) {
     }
 }
 
-/* A form takes llvmpipe some seconds to compile, so there the two paths share out a few. */
+/* llvmpipe takes seconds to compile each form, so there a few are divided between the two paths. */
 static void sorts_in_a_few_forms(void **state) {
     test_env *env = *state;
     const sort_case few[] = {
@@ -263,7 +263,7 @@ static void survives_silent_tiles_and_wrong_guesses(void **state) {
     check_division(&cramped, c, DIVIDE_TINY);
 }
 
-/* From none, since scratch gets some slack when it grows. */
+/* Returns the scratch that a sort takes. It starts from none, since growing adds some slack. */
 static size_t scratch_for(test_env *env, const gpuprim_sort_desc *desc) {
     assert_ok(env, gpuprim_scratch_release(env->gp));
     assert_ok(env, gpuprim_sort(env->gp, desc));

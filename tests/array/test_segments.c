@@ -19,7 +19,7 @@ typedef struct scan_case {
     layout layout;
 } scan_case;
 
-/* Several tiles of any kernel. */
+/* Enough items for several tiles of any kernel. */
 static uint32_t usual_count(const test_env *env) {
     return env->software ? 40003 : 1000003;
 }
@@ -234,7 +234,8 @@ static void takes_unaligned_and_strided_views(void **state) {
     }
 }
 
-/* Every other segment, and the items in none, hold what would spoil a difference of two sums. */
+/* Every other segment, and the items in none, hold huge values, infinities or NaNs. These would
+ * spoil a segment's sum if it were computed as the difference of two prefix sums. */
 static void float_sums_stay_within_their_segments(void **state) {
     test_env *env = *state;
     const float poisons[] = {1e30f, INFINITY, NAN};
@@ -359,7 +360,7 @@ static void check_weights(test_env *env, division d, uint32_t count, bool has_ne
     }
 }
 
-/* The last segment has more tiles than their scan takes in one round. */
+/* The last segment has more tiles than the scan of the tiles' totals takes in one round. */
 static void float_sums_never_fall_and_a_zero_changes_nothing(void **state) {
     test_env *env = *state;
     uint32_t count = 3 * usual_count(env);

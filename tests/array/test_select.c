@@ -84,7 +84,7 @@ static void check_every_k(test_env *env, select_case c) {
     test_release(env);
 }
 
-/* A small k alone is cheap: it compiles no radix sort. */
+/* Unless the run is thorough, this tries only small k, which compile no radix sort. */
 static void check_some_k(test_env *env, select_case c) {
     if (is_thorough(env)) {
         check_every_k(env, c);
@@ -151,7 +151,7 @@ static void tells_apart_keys_that_share_most_bits(void **state) {
     }
 }
 
-/* A few better keys lie late, so the ties that are taken end in any tile. */
+/* The best keys come last. As k grows, the last tie to be taken falls in different tiles. */
 static void takes_the_first_of_the_ties_across_the_kth_place(void **state) {
     test_env *env = *state;
     const uint32_t count = usual_count(env);
@@ -222,7 +222,8 @@ static void survives_silent_tiles_and_folded_dispatches(void **state) {
     }
 }
 
-/* Equal keys are all candidates to the last. Scratch gets slack when it grows, so it is freed. */
+/* Equal keys are the worst case, since all stay candidates to the end. Scratch is released before
+ * each call, because growing it adds slack. */
 static void takes_a_tenth_of_the_keys_and_32_bytes_for_each_of_k(void **state) {
     test_env *env = *state;
     for (uint32_t count = 1 << 17; count <= 1 << 21; count <<= 4) {

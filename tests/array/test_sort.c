@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A real GPU sorts more keys by counting than llvmpipe does, so the radix sort gets those too. */
+/* A GPU sorts larger inputs by counting than llvmpipe does, so there the radix sort is run too. */
 static const uint32_t *check_sort(test_env *env, sort_case c) {
     if (!env->software && c.algorithm == GPUPRIM_SORT_AUTO && c.count < 20000) {
         sort_case radix = c;
@@ -44,7 +44,7 @@ static void is_stable_on_every_pattern(void **state) {
     }
 }
 
-/* Some subgroups hold one key only, and others a run's end, or a single stray. */
+/* Some subgroups see only equal keys; others see the end of a run, or one stray key. */
 static void is_stable_on_runs_of_equal_keys(void **state) {
     test_env *env = *state;
     const uint32_t counts[] = {23456, env->software ? 100001 : LARGE_SORT};

@@ -6,7 +6,7 @@ enum {
     ITEMS = 20
 };
 
-/* The call `good`, after the statement `change` to its copy `d`. */
+/* Copies the descriptor `good` to `d`, applies `change`, and expects the build to be refused. */
 #define REFUSE(change, status, message)                                                            \
     do {                                                                                           \
         gpuprim_bvh_build_desc d = good;                                                           \

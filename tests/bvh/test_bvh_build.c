@@ -35,7 +35,7 @@ static void the_validator_notices_damage(void **state) {
         for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
             for (size_t at = spans[i][0]; at < spans[i][1]; at++) {
                 const uint32_t good = words[at];
-                /* An eighth of a float's power of two, and far too much for an integer. */
+                /* This changes a float by an eighth of its power of two, and an integer by 2^20. */
                 words[at] ^= 1u << 20;
                 if (!bvh_validate(words, info.size, &model, NULL).broken) {
                     fail_msg("word %zu of a BVH of kind %d can change unnoticed", at, (int)kind);
@@ -139,7 +139,7 @@ typedef struct index_layout {
     size_t size, offset, stride;
 } index_layout;
 
-/* In a buffer that ends with the last index, and has junk elsewhere. */
+/* Uploads the indices to a buffer that ends with the last index, and has junk elsewhere. */
 static gpuprim_view upload_indices(test_env *env, const mesh *m, index_layout l) {
     size_t stride = l.stride ? l.stride : 3 * l.size;
     size_t size = l.offset + (m->triangle_count - 1) * stride + 3 * l.size;

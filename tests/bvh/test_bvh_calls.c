@@ -118,7 +118,7 @@ static void pairs_follow_the_count_of_the_build(void **state) {
     subject_destroy(env, &s);
 }
 
-/* Crossings need no hits beside them, and outrank any_hit. */
+/* Crossings can be asked for without hits, and take precedence over any_hit. */
 static void rays_take_any_count_and_view(void **state) {
     test_env *env = *state;
     subject s = ring(env);
@@ -156,7 +156,8 @@ static calls calls_on(test_env *env, const gpuprim_bvh *bvh) {
                    {.bvh = bvh, .boxes = in, .count.max = 4, .out_offsets = out}};
 }
 
-/* The first `count` of closest, inside, trace and overlap, which take ever more kinds of items. */
+/* Expects a refusal from the first `count` of closest, inside, trace and overlap. Each in that list
+ * accepts at least the kinds of item that the one before it does. */
 static void assert_refused(test_env *env, const gpuprim_bvh *bvh, int count, gpuprim_status status,
                            const char *message) {
     const calls c = calls_on(env, bvh);

@@ -31,8 +31,8 @@ static void finds_the_face_an_edge_or_a_corner(void **state) {
     }
 }
 
-/* Each alone in its place, so that it is the answer: points, lines with a doubled corner, three
- * corners in a row, and slivers down to the width of rounding. */
+/* Each triangle has queries on and just beside it. The triangles are points, lines with a doubled
+ * corner, three corners in a row, and slivers down to the width of rounding. */
 static void triangles_with_no_area_count_as_their_edges(void **state) {
     test_env *env = *state;
     const uint32_t count = 512;
@@ -159,7 +159,7 @@ static void is_as_precise_at_any_scale(void **state) {
     subject_destroy(env, &s);
 }
 
-/* Gives the faults. What a query had found when its budget ended is still a point of the mesh. */
+/* Returns the faults. A query whose budget runs out must still give a point of the mesh. */
 static uint32_t faults_with_budget(test_env *env, const subject *s, const float *points,
                                    uint32_t count, uint32_t budget) {
     const gpuprim_query_closest_desc desc = {
@@ -224,8 +224,8 @@ static void a_huge_triangle_adds_little_work(void **state) {
     subject_destroy(env, &s);
 }
 
-/* The order changes no answer, so only this shows a broken one. Two random points of the unit cube
- * are 1 apart on average, summed over the axes. */
+/* The order of the queries changes no answer, so only this test would notice a bad one. For scale:
+ * two random points of the unit cube are 1 apart on average, summed over the axes. */
 static void many_queries_are_answered_along_a_curve(void **state) {
     test_env env = test_roomy_env(*state);
     const uint32_t count = 40000;

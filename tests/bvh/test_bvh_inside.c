@@ -48,7 +48,7 @@ static void a_lattice_in_a_hollow_cube(void **state) {
     }
 }
 
-/* A ray in no special direction gives the answer. Gives the number inside. */
+/* The reference casts a ray in a generic direction. Returns the number of points inside. */
 static uint32_t check_closed(test_env *env, const mesh *m, const float *points, uint32_t count) {
     const uint32_t *flags = find_sides(env, m, points, count);
     scene s = scene_of_mesh(m);

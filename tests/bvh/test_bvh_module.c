@@ -49,7 +49,7 @@ typedef struct module_hit {
     uint32_t instance, found, complete;
 } module_hit;
 
-/* It has two modules: "a", with the hook if one is named, and "b". */
+/* The kernel has two modules: "a", with the hook if one is named, and "b". */
 static gpuprim_kernel *kernel_of(test_env *env, const char *answer, const char *hook) {
     const gpuprim_glsl_desc modules[] = {
         {.module = GPUPRIM_MODULE_BVH, .prefix = "a", .binding = 2, .accept = hook},
@@ -165,8 +165,8 @@ static void traces_triangles_and_instances_but_not_boxes(void **state) {
     world_destroy(env, w, kernel);
 }
 
-/* It rejects a third of each instance's triangles. Before that it looks for the hit by other means:
- * as the nearest point of the mesh "b", or of "a" itself, and in a walk. */
+/* The hook rejects a third of each instance's triangles. First it finds the hit by other means: as
+ * the nearest point of the mesh "b", or of "a" itself, and in a walk. */
 static const char hooked_answer[] =
     "bool confused = false;\n"
     "vec3 origin, direction;\n"
@@ -239,7 +239,7 @@ static void the_hook_decides_hits_and_may_ask_and_walk(void **state) {
     world_destroy(env, w, kernel);
 }
 
-/* The text is that of a shader for the ray tree. */
+/* The shader's text would work unchanged with the ray tree's module. */
 static void traces_in_a_fragment_shader(void **state) {
     test_env *env = *state;
     world *w = world_build(env);

@@ -49,7 +49,7 @@ static void the_box_of_a_triangle_is_exact(void **state) {
     subject_destroy(env, &s);
 }
 
-/* A walk over the whole of the full size is past Mesa's loop limit. */
+/* At the full size, a walk over every item would exceed Mesa's loop limit. */
 static void one_box_around_all_finds_them_all(void **state) {
     test_env *env = *state;
     const uint32_t count = env->loop_limit ? 3000 : 30000;
@@ -116,7 +116,7 @@ static void the_first_results_survive_a_full_output(void **state) {
     subject_destroy(env, &s);
 }
 
-/* Counts alone, and gives the total. */
+/* Runs the query only to count, and returns the total. */
 static uint32_t total_with_budget(test_env *env, const subject *s, const box *queries,
                                   uint32_t count, uint32_t budget) {
     const gpuprim_query_overlap_desc desc = {.bvh = s->bvh,

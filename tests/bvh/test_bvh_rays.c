@@ -107,8 +107,8 @@ static void move(const transform *t, const float point[3], float out[3]) {
     }
 }
 
-/* At every corner of the mesh as `t` places it, from inside and from outside. Rays along an axis
- * pass through the corner exactly, and the others within rounding. */
+/* Aims rays at every corner of the mesh as `t` places it, from inside and from outside. Rays along
+ * an axis pass through the corner exactly, and the others within rounding. */
 static void check_parities(test_env *env, const subject *s, const mesh *m, const transform *t,
                            const float inside[3]) {
     const uint32_t count = 3 * m->triangle_count;

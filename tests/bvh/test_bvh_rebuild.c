@@ -350,7 +350,7 @@ static void instances_show_a_mesh_as_it_was(void **state) {
     models_destroy(env, mesh, 1);
 }
 
-/* An allocator soon gives out a freed address again. Each mesh has had one build of one size. */
+/* The new mesh may get the old one's address, and has the same size and number of builds. */
 static void a_new_mesh_is_not_taken_for_one_that_was_destroyed(void **state) {
     test_env *env = *state;
     bvh_model *meshes = model_build_meshes(env, MESHES);

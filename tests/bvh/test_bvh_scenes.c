@@ -166,7 +166,7 @@ static void a_few_items_agree(void **state) {
     subject_destroy(env, &shape);
 }
 
-/* Every query tests them all, which is past Mesa's loop limit at the full size. */
+/* Every query tests every triangle, which at the full size would exceed Mesa's loop limit. */
 static void the_lowest_of_equal_triangles_wins(void **state) {
     test_env *env = *state;
     const uint32_t count = env->loop_limit ? 3000 : 100000;
@@ -237,8 +237,8 @@ static void flat_scenes_agree(void **state) {
     }
 }
 
-/* The precision that the manual promises for the six triangles at that vertex is no promise, so
- * this also checks that they do not take the answers of the others. */
+/* The manual allows a huge error for the six triangles at the far vertex, so the reference proves
+ * little. This therefore also checks that they do not take over the answers of other triangles. */
 static void one_far_vertex_does_no_harm(void **state) {
     test_env *env = *state;
     const float distances[] = {1e3f, 1e6f, 1e9f, 1e12f, 1e18f, 1e20f, 1e30f};

@@ -26,8 +26,8 @@ static void a_width_that_is_not_promised_means_the_portable_path(void **state) {
     assert_false(info_of(pose_as(*state, arc)).tuned);
 }
 
-/* Every kernel is compiled anew for the wrong width, which is slow on a CPU. So there only
- * these operations run. */
+/* Every kernel is compiled anew for the wrong width, which is slow on llvmpipe. So only these
+ * operations run there. */
 static bool is_sampled(const char *name) {
     const char *const parts[] = {"scan GPUPRIM_U32", "compact", "SORT_RADIX", "trace", "bfs 0"};
     bool found = false;

@@ -89,7 +89,7 @@ static void draws_the_picture_of_a_cpu_cull_and_sort(void **state) {
     upload_order(env, &s, order, visible);
     assert_memory_equal(picture, take_picture(env, &s, &view), PICTURE_SIZE);
 
-    /* The picture does show the order. */
+    /* A wrong order must change the picture, or the comparison above proves nothing. */
     for (uint32_t i = 0; i < visible; i++) {
         order[i] = 2 * i;
     }
@@ -251,8 +251,8 @@ static void paints_each_cluster(void **state) {
         COUNT = 2000,
         UNUSED = 100
     };
-    /* Chains along x with links of exactly the radius, a little more than that apart. The points
-     * past the count would join them. */
+    /* Chains along x, whose links are exactly the radius long, and which lie a little more than
+     * that apart. The points past the count would join the chains if they were read. */
     demo_cloud cloud = {test_array(env, COUNT + UNUSED, sizeof(vec3)), .count = COUNT + UNUSED};
     uint32_t chains[COUNT];
     uint32_t lengths[CHAINS] = {0};

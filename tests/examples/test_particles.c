@@ -50,7 +50,7 @@ static demo_mesh block(float height, float half_width) {
     return copy_mesh((const float(*)[3])corners, 8, faces, 12);
 }
 
-/* As grain.glsl. */
+/* Must match grain_radius in grain.glsl. */
 static float grain_radius(uint32_t n) {
     n = (n ^ n >> 15) * 0x9E3779B1u;
     n = (n ^ n >> 13) * 0x85EBCA6Bu;
@@ -114,7 +114,7 @@ static void a_pile_comes_to_rest(void **state) {
     sand s = sand_create(env->gp, &world, count, false);
     scene_free(&world);
 
-    /* For long enough that the first grains make room for the last. */
+    /* Pour for long enough that the first grains make room for the last. */
     while (s.time < sand_steps_to_fill(&s) * 11 / 10) {
         run_for(&s, 5 * STEPS_PER_FRAME, true);
         take_census(env, &s);
@@ -141,12 +141,12 @@ static void a_pile_comes_to_rest(void **state) {
     const overlaps o = measure_overlaps(&c);
     print_message("speed %g, at most %g; %u overlaps of %g, at most %g\n", (double)mean_speed,
                   (double)fastest, o.count, (double)o.mean, (double)o.deepest);
-    /* In diameters. Grains arrive at 0.15 a step. */
+    /* Speeds are in diameters per step. For scale, grains arrive at 0.15. */
     assert_true(mean_speed < 2e-5f);
     assert_true(fastest < 2e-3f);
     assert_true(o.count > c.counters.alive);
     assert_true(o.mean < 0.03f && o.deepest < 0.15f);
-    /* Without friction it would lie level, no higher than the lip. */
+    /* Without friction the pile would lie level, no higher than the lip. */
     assert_true(top > 2.0f * DISH_LIP_HEIGHT * r);
 }
 

@@ -163,8 +163,8 @@ static void cut_off_above(scene *s, float height, vec3 out_opening) {
     s->triangle_count = kept;
 }
 
-/* What leaves any part of a sphere's wall spreads evenly over all of the sphere. So the radiance
- * away from the sunny patch follows from the flux that comes in. */
+/* Light that leaves any part of a sphere's wall spreads evenly over the whole sphere. So the
+ * radiance away from the sunny patch follows from the flux that comes in. */
 static void assert_sphere_with_skylight(test_env *env, float glow) {
     scene_material m = wall;
     glm_vec3_scale(m.emission, glow, m.emission);

@@ -166,7 +166,7 @@ static const struct {
     {"a.csv", ",0,1,2\n0,1250.125,-20.5,3.75\n1,1251.5,21.25,4.125\n", "may label the rows"},
     {"a.txt", "9.0e+00 1.5 2 3\n7.0e+00 4 5 6\n", "may label the rows"},
 
-    /* First rows that are no titles. */
+    /* Malformed first rows, which must not be skipped as titles. */
     {"a.csv", "x,y,z\n" MINUS "1.5," MINUS "2.5," MINUS "1.5\n1.5,2.5,3.5\n",
      "line 2 has \"" MINUS "1.5\" where a number belongs: its minus is a typographic one"},
     {"a.csv", "x,y,z\n" MINUS "1.5," MINUS "2.5," MINUS "1.5\n", "typographic"},
@@ -201,7 +201,7 @@ static const struct {
     {"a.laz", "LASF", "LAS or LAZ"},
 };
 
-/* From a copy of exactly this size, so that a sanitizer sees any read past it. */
+/* Parses a copy of exactly this size, so that a sanitizer sees any read past it. */
 static point_file_status parse(const char *name, const void *bytes, size_t size, point_file *out) {
     void *copy = malloc(size ? size : 1);
     assert_non_null(copy);
@@ -518,7 +518,7 @@ static void survives_random_damage(void **state) {
         read += status == POINT_FILE_READ;
         point_file_free(&file);
     }
-    /* The damage neither stops at the first line, nor goes unnoticed. */
+    /* Some damaged files must still be read, and most refused, or the damage tests little. */
     assert_in_range(read, rounds / 20, rounds / 2);
 }
 

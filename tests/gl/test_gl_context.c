@@ -83,7 +83,7 @@ static trip go(elsewhere place) {
     trip t = {EGL(void *, GetCurrentDisplay, void)(), EGL(void *, GetCurrentContext, void)(), NULL};
     if (place != NO_CONTEXT) {
         const bool es = host_gl_wants_es();
-        GLint on_reset = 0; /* which contexts that share objects must agree on */
+        GLint on_reset = 0; /* contexts that share objects must agree on this */
         glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &on_reset);
         const int32_t strategy = on_reset != GL_LOSE_CONTEXT_ON_RESET ? 0x3038
                                  : es                                 ? 0x3138
@@ -401,8 +401,8 @@ static void end_dropping(GLuint query) {
 
 static void a_dropped_call_does_not_spoil_the_next(void **state) {
     test_env *env = *state;
-    /* Small blocks mean few zeroed words, so these are renewed among the last round's dropped
-     * calls. More calls would not do: Zink on NVIDIA hangs after a thousand dropped dispatches. */
+    /* Small blocks leave few zeroed words, so they run out during the last round's dropped calls.
+     * More calls would not do: Zink on NVIDIA hangs after a thousand dropped dispatches. */
     gpuprim_context_desc desc = env->desc;
     desc.get_proc_address = gpuprim_headless_get_proc_address;
     desc.limits.block_size = 1 << 17;

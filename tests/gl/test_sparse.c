@@ -99,7 +99,7 @@ static void GLAD_API_PTR delete_buffers(GLsizei count, const GLuint *names) {
     driver.real.DeleteBuffers(count, names);
 }
 
-/* The same test, with a new context on that driver. */
+/* A copy of the environment, with a new context on that driver. */
 static test_env watch(test_env *real) {
     test_env env = test_roomy_env(real);
     GladGLContext *gl = &env.gp->driver->gl;
@@ -159,7 +159,7 @@ static void check_lost_copy(test_env *real, bool searches) {
     }
     const gpuprim_view all = test_view(&env, records, count, 4);
     const gpuprim_view asked = test_view(&env, searches ? found : indices, reads, 4);
-    /* The pages go before each dispatch in turn, and are still gone in the call after. */
+    /* The pages are lost before each dispatch in turn, and are still gone in the next call. */
     for (uint32_t round = 0; round < 14; round++) {
         if (round % 2 == 0) {
             assert_ok(&env, gpuprim_scratch_release(env.gp));

@@ -247,7 +247,7 @@ static void takes_strided_views_and_gpu_counts(void **state) {
 
 /* ---- Rounds ---- */
 
-/* Whole levels are there, and nothing else. Gives the greatest depth. */
+/* Checks that an unfinished search has written only whole levels. Returns the greatest depth. */
 static uint32_t assert_partial(test_env *env, const search *s) {
     const uint32_t reached = test_read_word(env, s->desc.out_max_depth);
     const uint32_t *depths = test_read(env, s->desc.out_depths, s->vertex_count, 4);

@@ -57,7 +57,7 @@ static void takes_graphs_with_nothing_in_them(void **state) {
     assert_view_equal(env, desc.out_labels, (uint32_t[]){0, 1}, 2, 4);
 }
 
-/* Linking by number would make the ordered ones a million deep. */
+/* Linking by vertex number would give the ordered paths a tree a million deep. */
 static void joins_a_path_of_a_million_however_numbered(void **state) {
     test_env *env = *state;
     const uint32_t count = 1000000;
@@ -78,7 +78,7 @@ static void joins_a_path_of_a_million_however_numbered(void **state) {
     }
 }
 
-/* The edges leave the hub, enter it, or both. One invocation could not take them on Mesa 22.3. */
+/* The edges leave the hub, enter it, or both. They are too many for one loop on Mesa 22.3. */
 static void joins_a_star(void **state) {
     test_env *env = *state;
     const uint32_t count = 200000;
@@ -93,7 +93,7 @@ static void joins_a_star(void **state) {
     }
 }
 
-/* From many small components, through the birth of a giant one, to that alone. */
+/* The graphs range from many small components, through the birth of a giant one, to that alone. */
 static void agrees_on_random_graphs(void **state) {
     test_env *env = *state;
     for (uint32_t round = 0; round < 60 * env->effort; round++) {

@@ -63,7 +63,7 @@ static void names_reach_debuggers_however_long(void **state) {
     gpuprim_buffer_destroy(env->gp, buffer);
 }
 
-/* Past the size at which a transfer is staged in parts, at odd offsets. */
+/* Uses odd offsets, and goes past the size at which a transfer is staged in parts. */
 static void check_round_trip(test_env *env, GLuint buffer, size_t size) {
     unsigned char *bytes = random_bytes(env, size);
     assert_ok(env, upload(env, buffer, 0, size, bytes));

@@ -19,7 +19,7 @@
 
 /* clang-format off */
 
-/* Adds, so that an item that runs twice shows. */
+/* This kernel adds to its output, so that an item that runs twice shows. */
 static const char add_source[] =
     "layout(local_size_x = 4, local_size_y = 2) in;\n"
     "layout(std430, binding = 0) buffer block { uint words[]; } target;\n"

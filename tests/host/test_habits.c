@@ -20,7 +20,7 @@ enum {
     TEXT_SIZE = 2048
 };
 
-/* The latest that `create` made, which `run` runs. */
+/* The kernel that `create` made last, and that `run` runs. */
 static gpuprim_kernel *kernel;
 
 static void drop_kernel(test_env *env) {
@@ -28,7 +28,7 @@ static void drop_kernel(test_env *env) {
     kernel = NULL;
 }
 
-/* A test that failed may have left one, of a context that is gone. */
+/* A failed test may have left `kernel` pointing into a context that is gone. */
 static test_env *begin(void **state) {
     kernel = NULL;
     return *state;

@@ -56,7 +56,7 @@ static void structures_destroy(test_env *env, structures *s) {
     gpuprim_bvh_destroy(env->gp, s->bvh.bvh);
 }
 
-/* Each writes how much it found, and how many of its searches were complete. */
+/* Each shader writes how much it found, and how many of its searches were complete. */
 static const char output_block[] = "layout(local_size_x = 1) in;\n"
                                    "layout(std430, binding = 0) buffer block { uint words[]; };\n";
 static const char point_main[] =

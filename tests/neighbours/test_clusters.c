@@ -27,7 +27,7 @@ static void labels_by_the_lowest_index(void **state) {
     }
 }
 
-/* Some are empty, or have no finite point. The radii run from few pairs to all. */
+/* Some clouds are empty, or have no finite point. The radii join from a few pairs to all. */
 static void agrees_on_random_clouds(void **state) {
     test_env *env = *state;
     static void (*const shapes[])(cloud, rng *) = {cloud_uniform, cloud_clustered,
@@ -111,8 +111,8 @@ static void spends_little_on_knots_in_the_tree(void **state) {
     }
 }
 
-/* The figures are SciPy's. In the tree, no point may take a fifth of the work that it would to test
- * the 5,107 at the origin. */
+/* The figures are SciPy's. In the tree, each point must take under a fifth of the work of testing
+ * the 5,107 points at the origin. */
 static void finds_the_clusters_of_a_lidar_scan(void **state) {
     test_env *env = *state;
     mesh scan;

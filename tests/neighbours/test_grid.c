@@ -211,7 +211,7 @@ static void keeps_outliers_that_the_given_cells_can_cover(void **state) {
     structure_destroy(env, &s);
 }
 
-/* Rounds of a large k count on meeting tied points in one order. */
+/* A large k is found in several rounds, which rely on meeting tied points in the same order. */
 static void answers_every_query_among_outliers(void **state) {
     test_env *env = *state;
     for (uint32_t round = 0; round < 24 * env->effort; round++) {

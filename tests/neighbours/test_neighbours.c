@@ -329,7 +329,7 @@ static void reports_a_spent_work_budget(void **state) {
     }
 }
 
-/* An infinite radius is counted without a walk, so only the writing can run out. */
+/* An infinite radius is counted without a walk, so only the pass that writes can run out. */
 static void blanks_the_results_that_a_budget_cut_off(void **state) {
     test_env *env = *state;
     structure s = structure_build(env, &(structure_desc){.points = test_uniform_cloud(env, 90, 3)});
@@ -422,7 +422,7 @@ static cloud random_cloud(test_env *env, uint32_t most, frame f) {
     return c;
 }
 
-/* Every mix of packed and strided views is another kernel to compile, so the dimensions choose. */
+/* Each mix of packed and strided views is another kernel to compile, so `strided` is not random. */
 static placement random_placement(test_env *env, bool strided) {
     return (placement){.offset = (strided ? 4 : 16) * (size_t)rng_below(&env->rng, 80),
                        .gap = strided ? 4 + 8 * (size_t)rng_below(&env->rng, 3) : 0,

@@ -162,7 +162,7 @@ static void wraps_a_line_and_a_plane(void **state) {
     }
 }
 
-/* Enough to be ordered first. Those at the seam, too, must look only at the cells near them. */
+/* The queries are enough to be reordered. Even those at the seam must visit only nearby cells. */
 static void spends_little_on_each_of_many_queries(void **state) {
     test_env *env = *state;
     const structure_desc desc = {.points = test_uniform_cloud(env, 20000, 3), .cells = cube(1, 0)};
@@ -190,7 +190,7 @@ typedef struct answer {
     uint32_t sound;
 } answer;
 
-/* It knows nothing of periods. */
+/* This shader has no code for periodic space: the module must do all the wrapping. */
 static const char answer_source[] =
     "layout(local_size_x = 32) in;\n"
     "layout(std430, binding = 0) readonly buffer Queries { float radius; float at[]; };\n"
@@ -296,7 +296,7 @@ static void wraps_in_a_hosts_shader(void **state) {
 
 /* ---- Calls ---- */
 
-/* A query that is prepared between two builds is ready for both, and each build has its own say. */
+/* A query that is prepared once works after periodic and plain builds, and follows the latest. */
 static void changes_between_builds_in_steady_state(void **state) {
     test_env fresh = *(test_env *)*state;
     test_env *env = &fresh;

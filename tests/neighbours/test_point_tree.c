@@ -10,7 +10,7 @@ static structure build_tree(test_env *env, cloud c, uint32_t spare) {
     return s;
 }
 
-/* A tile is 1,024, 2,048 or 4,096 points, by the GPU. */
+/* A tile is 1,024, 2,048 or 4,096 points, depending on the GPU. */
 static void builds_at_the_edges_of_tiles(void **state) {
     test_env *env = *state;
     for (uint32_t tile = 1024; tile <= 8192; tile *= 2) {
@@ -100,7 +100,7 @@ static const struct {
 static void expect_scan_sums(test_env *strict, structure_desc desc) {
     mesh scan;
     assert_true(mesh_load(test_data_path(strict, "lidar_source.ply"), &scan));
-    test_env large = test_env_with_limits(strict, 0, 65535); /* k = 64 passes 16 MiB */
+    test_env large = test_env_with_limits(strict, 0, 65535); /* k = 64 needs over 16 MiB */
     test_env *env = &large;
     desc.points = (cloud){(point *)scan.positions, scan.vertex_count, 3};
     structure s = structure_build(env, &desc);

@@ -175,8 +175,8 @@ static void takes_a_fan(void **state) {
     assert_in_range(check_rays(env, &m, NULL, rays, 200), 100, 200);
 }
 
-/* No single split parts these, since each triangle's box is much of the scene's. Half the rays are
- * aimed at a triangle. */
+/* No single split separates these triangles, since each one's box covers much of the scene. Half
+ * the rays are aimed at a triangle. */
 static void parts_long_diagonal_triangles(void **state) {
     test_env *env = *state;
     const uint32_t ray_count = 200;

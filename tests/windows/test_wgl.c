@@ -6,14 +6,14 @@
 #include <string.h>
 #include <windows.h>
 
-/* The manual's: see wgl.c. */
+/* This is the loader from docs/platforms.md: see wgl.c. */
 #define manual_loader gpuprim_headless_get_proc_address
 
 static gpuprim_proc plain_loader(const char *name) {
     return (gpuprim_proc)wglGetProcAddress(name);
 }
 
-/* Leaves the harness's context current, whatever was during the call. */
+/* Makes `current` current for the call, and the harness's context current again afterwards. */
 static void check_refused(HGLRC current, gpuprim_get_proc_address loader, const char *part) {
     HDC device = wglGetCurrentDC();
     HGLRC own = wglGetCurrentContext();

@@ -19,7 +19,7 @@ gpuprim_proc gpuprim_headless_get_proc_address(const char *name) {
     return wgl_get_proc_address(name);
 }
 
-/* Null, or the step that failed. */
+/* Returns null on success, and otherwise the step that failed. */
 static const char *open_context(gpuprim_headless *headless, bool debug) {
     headless->window = CreateWindowA("STATIC", "", WS_POPUP, 0, 0, 1, 1, NULL, NULL, NULL, NULL);
     if (!headless->window) {
@@ -34,7 +34,7 @@ static const char *open_context(gpuprim_headless *headless, bool debug) {
         return "choosing a pixel format for OpenGL";
     }
 
-    /* Only an old-style context can name the function that makes a core one. */
+    /* The function that makes a core context can be loaded only in an old-style context. */
     headless->context = wglCreateContext(device);
     if (!headless->context || !wglMakeCurrent(device, headless->context)) {
         return "making an OpenGL context";

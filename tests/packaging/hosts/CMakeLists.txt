@@ -9,7 +9,7 @@ foreach(package epoxy glew glfw3 sdl2)
     pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
-# Another version than the library's own table, so that a mix-up of the two would overflow one.
+# The GL version differs from that of the library's table, so mixing the two up would overflow one.
 include(../../../cmake/Glad.cmake)
 gpuprim_add_glad(glad_plain API gl:core=4.6)
 gpuprim_add_glad(glad_mx API gl:compatibility=4.6 MX)

@@ -1,4 +1,4 @@
-/* Buffers through the host's own loader. Include that first, and define GL if it needs a table. */
+/* Buffers through the host's own loader. Include the loader first; define GL if it uses a table. */
 #ifndef GPUPRIM_TESTS_OWN_BUFFERS_H
 #define GPUPRIM_TESTS_OWN_BUFFERS_H
 

@@ -1,6 +1,6 @@
 # gpuprim_add_entry(NAME COMMAND...) A ctest entry that shows as skipped if its program exits with
 # EXIT_SKIPPED. An entry has only one result, so it fails if some of its tests skip and others run:
-# see MAY_SKIP below.
+# see MAY_SKIP in CMakeLists.txt.
 function(gpuprim_add_entry name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77

@@ -24,8 +24,11 @@ void main() {
         vec4 middle_cube = uintBitsToFloat(cube_quad(0u));
         uvec3 position = position_of(item);
         precise vec3 from_centre = (uintBitsToFloat(position) - middle_cube.xyz) / middle_cube.w;
-        out_fine_keys_set_pair(item, is_finite(position) ? fine_key(from_centre) : uvec2(GP_NONE));
-        // The cells for queries cover twice the cube's width, since some queries lie outside the cube.
-        write_order_key(item, item, morton_in_cube(from_centre * 0.25 + 0.5, place_bits));
+        if (HAS_out_fine_keys != 0) {
+            out_fine_keys_set_pair(item, is_finite(position) ? fine_key(from_centre) : uvec2(GP_NONE));
+        } else {
+            // The cells for queries cover twice the cube's width, since some queries lie outside the cube.
+            write_order_key(item, item, morton_in_cube(from_centre * 0.25 + 0.5, place_bits));
+        }
     }
 }

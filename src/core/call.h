@@ -95,7 +95,8 @@ uint64_t gp_check_buffer(gp_call *call, const char *field, uint32_t buffer);
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags);
 
-/* Fails the call if all the views checked as GP_OUTPUT were absent. The message lists them. */
+/* Fails the call if all the views checked as GP_OUTPUT were absent, unless none would have an item.
+ * The message lists them. */
 void gp_require_an_output(gp_call *call);
 
 /* Checks one of the caller's counts. A count on the GPU is latched: see gp_latch_count. */

@@ -97,6 +97,13 @@ static bool may_share(const gp_checked_view *a, const gp_checked_view *b) {
     return same && (in_place || own_count);
 }
 
+static void remember(gp_call *call, gp_checked_view view) {
+    gp_checked_view *added = gp_list_add(&call->gp->error, &call->checked, sizeof view);
+    if (added) {
+        *added = view;
+    }
+}
+
 static void check_overlap(gp_call *call, gp_checked_view next) {
     const gp_checked_view *checked = call->checked.items;
     for (uint32_t i = 0; i < call->checked.count; i++) {
@@ -108,10 +115,7 @@ static void check_overlap(gp_call *call, gp_checked_view next) {
                     (wide)other->view.offset, (wide)view_end(other->view), next.view.buffer);
         }
     }
-    gp_checked_view *added = gp_list_add(&call->gp->error, &call->checked, sizeof next);
-    if (added) {
-        *added = next;
-    }
+    remember(call, next);
 }
 
 void gp_forget_views(gp_call *call) {
@@ -157,7 +161,7 @@ static void check_extent(gp_call *call, const char *field, gp_view view, uint64_
 gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_t item_size,
                       uint32_t items, unsigned flags) {
     if (!gp_ok(call) || (view.buffer == 0 && (flags & GP_OPTIONAL))) {
-        check_overlap(call, (gp_checked_view){field, {0}, flags}); /* for gp_require_an_output */
+        remember(call, (gp_checked_view){field, {.items = items}, flags});
         return (gp_view){0};
     }
     if (view.buffer == 0 && items == 0) {
@@ -183,18 +187,22 @@ gp_view gp_check_view(gp_call *call, const char *field, gpuprim_view view, size_
 
 void gp_require_an_output(gp_call *call) {
     char names[256] = "";
+    bool has_items = false;
     const gp_checked_view *checked = call->checked.items;
     for (uint32_t i = 0; i < call->checked.count; i++) {
         if ((checked[i].flags & GP_OUTPUT) == GP_OUTPUT) {
             if (checked[i].view.buffer != 0) {
                 return;
             }
+            has_items |= checked[i].view.items > 0;
             const size_t used = strlen(names);
             (void)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
                            checked[i].field);
         }
     }
-    gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no output: set at least one of %s", names);
+    if (has_items) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING, "there is no output: set at least one of %s", names);
+    }
 }
 
 gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count) {

@@ -71,22 +71,20 @@ gp_geometry_order_keys_part gp_take_order_keys(gp_call *call, const gp_batch *ba
     const uint32_t window_size = gp_ceil_div(batch->count.max, 1u << window_bits);
     return (gp_geometry_order_keys_part){.out_keys = gp_scratch(call, batch->count.max, 4),
                                          .window_size = window_size,
-                                         .key_bits = bits,
+
                                          .place_bits = bits - window_bits};
 }
 
-/* The sorted keys are not needed, but with them this sort shares the variants of a grid's build. */
-void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys,
-                   gp_count count) {
+void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys, gp_count count,
+                   gp_view out_keys) {
     batch->part.query_order = gp_scratch(call, count.max, 4);
     batch->part.ordered_count = count;
-    const uint64_t mark = gp_scratch_mark(call);
-    gp_sort(call, &(gp_sort_args){.order = gp_low_bits(keys.key_bits),
-                                  .keys = keys.out_keys,
-                                  .count = count,
-                                  .out_keys = gp_scratch(call, count.max, 4),
-                                  .out_values = batch->part.query_order});
-    gp_scratch_rewind(call, mark);
+    gp_sort(call,
+            &(gp_sort_args){.order = gp_low_bits(keys.place_bits + gp_window_bits(call, batch)),
+                            .keys = keys.out_keys,
+                            .count = count,
+                            .out_keys = out_keys,
+                            .out_values = batch->part.query_order});
 }
 
 void gp_run_batch(gp_call *call, const gp_batch *batch, gp_pass *pass) {

@@ -36,9 +36,10 @@ float gp_check_distance(gp_call *call, const char *field, float distance);
  * keys with this function, write them with geometry/order_keys.glsl, and call gp_sort_batch. */
 gp_geometry_order_keys_part gp_take_order_keys(gp_call *call, const gp_batch *batch, uint32_t bits);
 
-/* `count` is the batch's count, or a GPU count that is 0 when the queries should stay unsorted. */
-void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys,
-                   gp_count count);
+/* `count` is the batch's count, or a GPU count that is 0 when the queries should stay unsorted.
+ * `out_keys` is optional. */
+void gp_sort_batch(gp_call *call, gp_batch *batch, gp_geometry_order_keys_part keys, gp_count count,
+                   gp_view out_keys);
 
 /* Whether there are enough points or boxes to repay the sort. */
 static inline bool gp_is_worth_ordering(const gp_call *call, const gp_batch *batch) {

@@ -32,6 +32,6 @@ void gp_curve_order_batch(gp_call *call, gp_batch *batch) {
         const gp_geometry_order_keys_part keys = gp_take_order_keys(call, batch, QUERY_KEY_BITS);
         write_keys(call, batch->part.queries,
                    GP_PASS(geometry_curve_keys, .count = batch->count, .order_keys = keys));
-        gp_sort_batch(call, batch, keys, batch->count);
+        gp_sort_batch(call, batch, keys, batch->count, (gp_view){0});
     }
 }

@@ -74,7 +74,7 @@ static void check_cell_size(gp_call *call, const gpuprim_grid_build_desc *desc, 
     } else if (size != 0 && density != 0) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "cell_size and points_per_cell are both set");
     }
-    plan->cell_size = size != 0 ? size : 0; /* never -0: the GPU tests the bits */
+    plan->cell_size = size;
     plan->points_per_cell = density != 0 ? density : DEFAULT_POINTS_PER_CELL;
 }
 

@@ -63,5 +63,6 @@ void gp_query_order(gp_call *call, gp_query *query) {
     const gp_geometry_order_keys_part keys = gp_take_order_keys(call, batch, bits);
     GP_RUN_BATCH(call, batch, neighbours_query_order, .name = "query.order", .query = query->part,
                  .order_keys = keys);
-    gp_sort_batch(call, batch, keys, batch->count);
+    /* The sorted keys are not needed, but with them the sort has the variants of a grid's build. */
+    gp_sort_batch(call, batch, keys, batch->count, gp_scratch(call, batch->count.max, 4));
 }

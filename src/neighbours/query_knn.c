@@ -26,9 +26,7 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     gp_view indices = gp_check_each(call, batch, "out_indices", desc->out_indices, row, GP_OUTPUT);
     gp_view distances =
         gp_check_each(call, batch, "out_distances2", desc->out_distances2, row, GP_OUTPUT);
-    if (batch->max > 0) {
-        gp_require_an_output(call);
-    }
+    gp_require_an_output(call);
     if (!gp_ok(call)) {
         return;
     }

@@ -30,9 +30,7 @@ static void query_knn_grid(gp_call *call, const gpuprim_query_knn_grid_desc *des
     gp_view radii = gp_check_each(call, batch, "out_radii2", desc->out_radii2, 4, GP_OUTPUT);
     gp_view counts = gp_check_each(call, batch, "out_counts", desc->out_counts, 4, GP_OUTPUT);
     gp_view sums = gp_check_each(call, batch, "out_sums", desc->out_sums, VALUE_SIZE, GP_OUTPUT);
-    if (batch->max > 0) {
-        gp_require_an_output(call);
-    }
+    gp_require_an_output(call);
 
     gp_query_order(call, &query);
     gp_view sorted = sums.buffer ? sort_values(call, &query.source, values) : (gp_view){0};

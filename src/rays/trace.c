@@ -62,7 +62,7 @@ static void order_rays(gp_call *call, const scene *s, gp_batch *batch, gp_rays_r
     const gp_geometry_order_keys_part keys = gp_take_order_keys(call, batch, KEY_BITS);
     GP_RUN(call, rays_keys, .name = "trace.keys", .count = count, .cube = cube, .order_keys = keys,
            .batch = batch->part, .rays = rays, .start = s->bounds);
-    gp_sort_batch(call, batch, keys, count);
+    gp_sort_batch(call, batch, keys, count, (gp_view){0});
 }
 
 /* On the tuned path a thread takes several rays, once there are enough to fill the GPU. */

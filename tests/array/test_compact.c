@@ -1,4 +1,5 @@
 /* gpuprim_compact, gpuprim_expand and gpuprim_gather. */
+#include "array_fixture.h"
 #include "array_reference.h"
 #include "harness.h"
 #include "sizes.h"
@@ -12,10 +13,6 @@ static uint32_t *random_words(test_env *env, size_t words) {
 }
 
 /* What an output holds where nothing was written. */
-static uint32_t *untouched(test_env *env, size_t items, size_t size) {
-    return memset(test_array(env, items, size), TEST_GUARD & 0xFF, items * size);
-}
-
 static uint32_t *random_flags(test_env *env, uint32_t count) {
     uint32_t *flags = random_words(env, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -36,8 +33,8 @@ static void check_compact(test_env *env, gpuprim_context *gp, const uint32_t *fl
                                  .out_records = test_view(env, NULL, count, record_size),
                                  .out_count = test_view(env, NULL, 1, 4)};
     assert_ok(env, gpuprim_compact(gp, &desc));
-    uint32_t *indices = untouched(env, count, 4);
-    uint32_t *expected = untouched(env, count, record_size);
+    uint32_t *indices = untouched_items(env, count, 4);
+    uint32_t *expected = untouched_items(env, count, record_size);
     uint32_t kept = reference_compact(flags, count, indices);
     reference_gather(records, record_size, count, indices, kept, expected);
     assert_int_equal(test_read_word(env, desc.out_count), kept);
@@ -114,7 +111,7 @@ static void overwrites_its_own_gpu_count(void **state) {
                                  .out_indices = test_view(env, NULL, max, 4),
                                  .out_count = {count.buffer, count.offset, 0}};
     assert_ok(env, gpuprim_compact(env->gp, &desc));
-    uint32_t *expected = untouched(env, max, 4);
+    uint32_t *expected = untouched_items(env, max, 4);
     assert_int_equal(test_read_word(env, desc.out_count),
                      reference_compact(flags, 30001, expected));
     assert_view_equal(env, desc.out_indices, expected, max, 4);
@@ -145,8 +142,8 @@ static void check_expand(test_env *env, const uint32_t *counts, uint32_t count, 
                                 .out_total = test_view(env, NULL, 1, 4)};
     desc.out_count = (gpuprim_view){desc.count.buffer, desc.count.offset, 0};
     assert_ok(env, gpuprim_expand(env->gp, &desc));
-    uint32_t *sources = untouched(env, capacity, 4);
-    uint32_t *ranks = untouched(env, capacity, 4);
+    uint32_t *sources = untouched_items(env, capacity, 4);
+    uint32_t *ranks = untouched_items(env, capacity, 4);
     uint32_t total = reference_expand(counts, count, capacity, sources, ranks);
     assert_view_equal(env, desc.out_sources, sources, capacity, 4);
     assert_view_equal(env, desc.out_ranks, ranks, capacity, 4);

@@ -162,13 +162,15 @@ static void a_pass_with_too_many_blocks_fails_the_call(void **state) {
 static void a_call_with_no_output_names_those_that_it_could_have(void **state) {
     test_env *env = *state;
     const gpuprim_view given = test_view(env, NULL, 1, 4), absent = {0};
-    for (int has_one = 0; has_one < 2; has_one++) {
+    for (uint32_t form = 0; form < 3; form++) {
+        const bool has_one = form == 1;
+        const uint32_t items = form == 2 ? 0 : 1;
         gp_call *call = begin(env);
         gp_check_view(call, "optional", absent, 4, 1, GP_READ | GP_OPTIONAL);
-        gp_check_view(call, "out_a", absent, 4, 1, GP_OUTPUT);
-        gp_check_view(call, "out_b", has_one ? given : absent, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
+        gp_check_view(call, "out_a", absent, 4, items, GP_OUTPUT);
+        gp_check_view(call, "out_b", has_one ? given : absent, 4, items, GP_OUTPUT | GP_OUT_COUNT);
         gp_require_an_output(call);
-        if (has_one) {
+        if (has_one || items == 0) {
             assert_ok(env, gp_end(call));
         } else {
             assert_ends_with(env, call, GPUPRIM_ERROR_MISSING, "at least one of out_a, out_b");

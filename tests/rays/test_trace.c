@@ -374,30 +374,34 @@ static void reordering_changes_no_hit(void **state) {
     tracer_destroy(&own, t);
 }
 
+/* Traces the rays through a BVH, and checks a sample of the hits. */
+static bool are_reordered(test_env *env, const mesh *m, const gpuprim_ray *rays, uint32_t count) {
+    test_env own = test_roomy_env(env);
+    own.parameter = "bvh";
+    const tracer t = test_tracer(&own, m);
+    const gpuprim_trace_desc desc = {.bvh = t.bvh,
+                                     .rays = test_view(env, rays, count, sizeof *rays),
+                                     .count.max = count,
+                                     .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit))};
+    assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
+    const bool reordered = was_traced_out_of_order(env, count);
+    glUseProgram(0);
+    test_check_hits(m, rays, test_read(env, desc.out_hits, count, sizeof(gpuprim_hit)), 100, false);
+    tracer_destroy(&own, t);
+    return reordered;
+}
+
 static void random_rays_are_reordered_only_for_long_walks(void **state) {
     test_env *env = *state;
+    const uint32_t count = env->software ? 17000 : 600000;
+    gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        test_env own = test_roomy_env(env);
-        own.parameter = "bvh";
-        const uint32_t count = env->software ? 17000 : 600000;
         mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(100, 50);
-        gpuprim_ray *rays = test_array(env, count, sizeof *rays);
         rays_in_box(&m, &env->rng, rays, count);
         for (uint32_t i = 0; i < count; i++) {
-            rays[i].t_max = 0.3f;
+            rays[i].t_max = is_hair ? 0.3f : 10; /* llvmpipe is slow on long rays through hair */
         }
-        const tracer t = test_tracer(&own, &m);
-        const gpuprim_trace_desc desc = {.bvh = t.bvh,
-                                         .rays = test_view(env, rays, count, sizeof *rays),
-                                         .count.max = count,
-                                         .out_hits =
-                                             test_view(env, NULL, count, sizeof(gpuprim_hit))};
-        assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
-        assert_int_equal(was_traced_out_of_order(env, count), is_hair);
-        glUseProgram(0);
-        test_check_hits(&m, rays, test_read(env, desc.out_hits, count, sizeof(gpuprim_hit)), 100,
-                        false);
-        tracer_destroy(&own, t);
+        assert_int_equal(are_reordered(env, &m, rays, count), is_hair);
         mesh_free(&m);
     }
 }
@@ -416,20 +420,7 @@ static void parallel_rays_are_reordered_unless_short_whatever_the_bounds(void **
                 memcpy(rays[i].direction, (float[]){0.6f, 0.64f, 0.48f}, sizeof rays[i].direction);
                 rays[i].t_max = is_long ? 10 : 0.05f;
             }
-            test_env own = test_roomy_env(env);
-            own.parameter = "bvh";
-            const tracer t = test_tracer(&own, &m);
-            const gpuprim_trace_desc desc = {.bvh = t.bvh,
-                                             .rays = test_view(env, rays, count, sizeof *rays),
-                                             .count.max = count,
-                                             .out_hits =
-                                                 test_view(env, NULL, count, sizeof(gpuprim_hit))};
-            assert_int_equal(gpuprim_trace(own.gp, &desc), GPUPRIM_OK);
-            assert_int_equal(was_traced_out_of_order(env, count), is_long);
-            glUseProgram(0);
-            test_check_hits(&m, rays, test_read(env, desc.out_hits, count, sizeof(gpuprim_hit)),
-                            100, false);
-            tracer_destroy(&own, t);
+            assert_int_equal(are_reordered(env, &m, rays, count), is_long);
         }
     }
 }

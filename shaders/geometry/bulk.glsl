@@ -7,67 +7,87 @@ uvec3 position_of(uint item);
 
 const uint TRIMMED = 8u; // samples that the middle leaves out at each end of an axis, if all are finite
 
-shared uvec3 samples[SAMPLES]; // ordered integers; zeros if not finite
-shared uint sample_boxes[12];  // two of type Box: the middle, and the samples near it
+// All are ordered integers. An invocation works on one axis of one sample.
+shared uint samples[3u * SAMPLES]; // an axis at a time; GP_NONE, which ranks last, if not finite
+shared uint middle[6];             // two boxes, each as the fields of a Box
+shared uint near_middle[6];
+shared uint finite_samples;
 
-// Extends box 0 or 1 to the invocation's sample, along the wanted axes. It acts as a barrier.
-void offer_sample(uint box, uvec3 own, bvec3 wanted) {
-    for (uint axis = 0u; axis < 3u; axis++) {
-        if (own.x != 0u && wanted[axis]) {
-            atomicMax(sample_boxes[6u * box + axis], ~own[axis]);
-            atomicMax(sample_boxes[6u * box + 3u + axis], own[axis]);
+// Gives the invocation its entries of `samples`. The number of trips is a constant, so no loop remains.
+#define EACH_SAMPLE(i) \
+    for (uint first = 0u, i = GP_THREAD; first < 3u * SAMPLES; first += THREADS, i += THREADS) \
+        if (i < 3u * SAMPLES)
+
+// The golden ratio spreads the samples evenly, and falls in step with no lattice.
+uint load_sample(uint number, uint axis, uint count) {
+    uint item, fraction;
+    umulExtended(number * 0x9E3779B9u, count, item, fraction);
+    uvec3 bits = position_of(item);
+    uvec3 ordered = is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
+    return axis == 0u ? ordered.x : axis == 1u ? ordered.y : ordered.z;
+}
+
+// Each side of the middle is the greatest sample that has few enough below it.
+void offer_to_middle(uint own, uint axis) {
+    uint below = 0u;
+    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
+        below += uint(samples[axis * SAMPLES + i] < own);
+    }
+    uint trimmed = finite_samples * TRIMMED / SAMPLES;
+    if (own != GP_NONE && below <= trimmed) {
+        atomicMin(middle[axis], ~own);
+    }
+    if (below < finite_samples - trimmed) {
+        atomicMax(middle[3u + axis], own);
+    }
+}
+
+// Half of a box's corners, so that no difference overflows. An empty box gives the origin.
+mat2x3 halved_corners(uint box[6]) {
+    vec3 low = from_ordered(~uvec3(box[0], box[1], box[2]));
+    vec3 high = from_ordered(uvec3(box[3], box[4], box[5]));
+    return box[3] != 0u ? mat2x3(low, high) * 0.5 : mat2x3(0.0);
+}
+
+// Returns the box that leaves out the outermost samples along each axis, with its corners halved. The
+// whole group must call it together, for a count above 0. Every group finds the same box.
+mat2x3 find_middle(uint count) {
+    if (GP_THREAD < 6u) {
+        middle[GP_THREAD] = GP_THREAD < 3u ? GP_NONE : 0u;
+        near_middle[GP_THREAD] = 0u;
+        finite_samples = SAMPLES;
+    }
+    EACH_SAMPLE(i) {
+        samples[i] = load_sample(i % SAMPLES, i / SAMPLES, count);
+    }
+    GP_BARRIER();
+    if (GP_THREAD < SAMPLES && samples[GP_THREAD] == GP_NONE) {
+        atomicAdd(finite_samples, ~0u);
+    }
+    GP_BARRIER();
+    EACH_SAMPLE(i) {
+        offer_to_middle(samples[i], i / SAMPLES);
+    }
+    GP_BARRIER();
+    return halved_corners(middle);
+}
+
+// Like find_middle, but widens the box to the samples that lie within half its width of it. For a uniform
+// cloud, the result is close to the bounds.
+mat2x3 find_bulk(uint count) {
+    find_middle(count);
+    EACH_SAMPLE(i) {
+        uint axis = i / SAMPLES, own = samples[i];
+        vec3 x = 0.5 * from_ordered(uvec3(~middle[axis], middle[3u + axis], own));
+        if (own != GP_NONE && max(x[0] - x[2], x[2] - x[1]) <= 0.5 * (x[1] - x[0])) {
+            atomicMax(near_middle[axis], ~own);
+            atomicMax(near_middle[3u + axis], own);
         }
     }
     GP_BARRIER();
+    return halved_corners(near_middle);
 }
 
-// Returns a box's corners times 0.5, so that their difference cannot overflow. An empty box gives zeros.
-mat2x3 halved_corners(uint box) {
-    uint at = 6u * box;
-    uvec3 not_low = uvec3(sample_boxes[at], sample_boxes[at + 1u], sample_boxes[at + 2u]);
-    uvec3 high = uvec3(sample_boxes[at + 3u], sample_boxes[at + 4u], sample_boxes[at + 5u]);
-    return high.x != 0u ? mat2x3(from_ordered(~not_low), from_ordered(high)) * 0.5 : mat2x3(0.0);
-}
-
-// Returns the halved corners of the "middle": the samples' box, without the outermost along each axis.
-// The whole group must call it together, with a count above 0. Every group finds the same box.
-mat2x3 find_middle(uint count) {
-    if (GP_THREAD < 12u) {
-        sample_boxes[GP_THREAD] = 0u;
-    }
-    uvec3 own = uvec3(0u);
-    if (GP_THREAD < SAMPLES) {
-        // Steps of the golden ratio spread the samples evenly, and do not alias with points on a lattice.
-        uint item, fraction;
-        umulExtended(GP_THREAD * 0x9E3779B9u, count, item, fraction);
-        own = box_around(position_of(item)).high;
-        samples[GP_THREAD] = own;
-    }
-    GP_BARRIER();
-    uvec3 below = uvec3(0u), above = uvec3(0u);
-    uint finite = 0u;
-    for (uint i = 0u; GP_THREAD < SAMPLES && i < GP_ROLLED(SAMPLES); i++) {
-        uvec3 other = samples[i];
-        below += uvec3(lessThanEqual(other, own));
-        above += uvec3(greaterThanEqual(other, own));
-        finite += uint(other.x != 0u);
-    }
-    below -= SAMPLES - finite; // non-finite samples are zeros, and were counted as below
-    offer_sample(0u, own, greaterThan(min(below, above), uvec3(finite * TRIMMED / SAMPLES)));
-    return halved_corners(0u);
-}
-
-// Like find_middle, but widens the box to the samples that lie within half its width of it. For a
-// uniform cloud, the result is close to the true bounds.
-mat2x3 find_bulk(uint count) {
-    mat2x3 middle = find_middle(count);
-    uvec3 own = GP_THREAD < SAMPLES ? samples[GP_THREAD % SAMPLES] : uvec3(0u);
-    vec3 at = 0.5 * from_ordered(own);
-    offer_sample(1u, own, lessThanEqual(max(middle[0] - at, at - middle[1]), 0.5 * (middle[1] - middle[0])));
-    return halved_corners(1u);
-}
-
-// Returns the centre and half the width of a cube around a box with halved corners.
 vec4 cube_around(mat2x3 halved) {
     vec3 halves = halved[1] - halved[0];
     float half_width = max(max(halves.x, halves.y), halves.z);

@@ -14,9 +14,9 @@
 const uint LONG_WALK = 85u; // boxes that a line meets. In a torus of a million triangles it meets 60.
 
 // These lengths are in widths of the cube. On an H100, the sort pays for rays through hair from a length
-// of about 0.06. For rays through the bunny, it does not pay yet at 0.15.
+// of about 0.06. For rays through the bunny, it does not pay yet at 0.4.
 const float SCATTERED = 0.125; // between the starts of one ray and the next
-const float LONG_RAY = 0.25;
+const float LONG_RAY = 0.5;
 const float LONG_RAY_OF_LONG_WALKS = 0.0625;
 
 uvec3 position_of(uint ray) {

@@ -32,7 +32,7 @@ static void move(gp_call *call, gp_array_gather_pass pass, gp_view records, gp_c
     pass.count = count;
     pass.records = records;
     pass.QUADS = is_whole_quads(records) && is_whole_quads(pass.out_records);
-    pass.PARTS = gp_max(records.item_size, 4) / (pass.QUADS ? 16 : 4);
+    pass.PARTS = records.item_size / (pass.QUADS ? 16 : 4);
     pass.tile = gp_max(PARTS_A_TILE / pass.PARTS, 1);
     if (pass.QUADS && pass.PARTS > 1) {
         pass.records = gp_as_items_of(records, 16);

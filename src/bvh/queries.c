@@ -2,8 +2,6 @@
 #include "bvh/bvh.h"
 #include "geometry/curve.h"
 
-#include <math.h>
-
 enum {
     POINT_SIZE = 3 * sizeof(float),
     BOX_SIZE = 6 * sizeof(float)
@@ -13,7 +11,7 @@ static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc)
     const gp_bvh_source bvh = gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES);
     gp_batch batch = gp_check_batch(call, bvh.whole, "queries", desc->queries, POINT_SIZE,
                                     desc->count, desc->work_budget);
-    const float limit = gp_check_distance(call, "max_distance", desc->max_distance);
+    const float limit = gp_check_distance_limit(call, "max_distance", desc->max_distance);
     gp_view hits =
         gp_check_each(call, &batch, "out_hits", desc->out_hits, sizeof(gpuprim_hit), GP_OUTPUT);
     gp_view points =
@@ -24,8 +22,7 @@ static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc)
 
     gp_curve_order_batch(call, &batch);
     GP_RUN_BATCH(call, &batch, bvh_closest, .name = "bvh.closest", .out_hits = hits,
-                 .out_points = points, .out_distances = distances,
-                 .distance_limit = limit == 0 ? INFINITY : limit);
+                 .out_points = points, .out_distances = distances, .distance_limit = limit);
     if (distances.buffer) {
         GP_RUN_BATCH(call, &batch, bvh_inside, .name = "bvh.inside", .sides = distances,
                      .as_signs = true, .one_ray = desc->parity);

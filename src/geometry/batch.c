@@ -2,6 +2,8 @@
 
 #include "array/array.h"
 
+#include <math.h>
+
 static uint64_t span_of(gp_view view) {
     return (uint64_t)view.items * view.stride;
 }
@@ -49,6 +51,10 @@ float gp_check_distance(gp_call *call, const char *field, float distance) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%s is %g, not 0 or more", field, (double)distance);
     }
     return distance;
+}
+
+float gp_check_distance_limit(gp_call *call, const char *field, float limit) {
+    return gp_check_distance(call, field, limit) == 0 ? INFINITY : limit;
 }
 
 /* Once sorted in space, queries access their own inputs and outputs at random. That is many times

@@ -30,6 +30,9 @@ gp_view gp_check_each(gp_call *call, gp_batch *batch, const char *field, gpuprim
 /* Checks that a distance is 0 or more, possibly infinite, and returns it. */
 float gp_check_distance(gp_call *call, const char *field, float distance);
 
+/* The same for an optional limit. It returns +inf in place of 0. */
+float gp_check_distance_limit(gp_call *call, const char *field, float limit);
+
 /* ---- The order ---- */
 
 /* Neighbouring invocations run fastest on queries that are close in space. To order a batch, take

@@ -1,7 +1,5 @@
 #include "neighbours/query.h"
 
-#include <math.h>
-
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
@@ -44,10 +42,6 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
                                             .skip_self = args->skip_self};
     query.batch.threads = query.part.GP_WRAPS ? PERIODIC_THREADS : query.batch.threads;
     return query;
-}
-
-float gp_query_check_max_radius(gp_call *call, float max_radius) {
-    return gp_check_distance(call, "max_radius", max_radius) == 0 ? INFINITY : max_radius;
 }
 
 /* If the queries are the structure's points, they are in order, and are only sorted by window. */

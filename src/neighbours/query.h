@@ -28,9 +28,6 @@ typedef struct gp_query {
 
 gp_query gp_query_check(gp_call *call, const gp_query_args *args);
 
-/* Checks an optional limit, and gives it with +inf in place of 0. */
-float gp_query_check_max_radius(gp_call *call, float max_radius);
-
 /* Sorts the queries into the structure's order, where that pays. Check the outputs first, since
  * their size decides the windows. */
 void gp_query_order(gp_call *call, gp_query *query);

@@ -16,7 +16,7 @@ static uint32_t room_for(uint32_t k) {
 
 static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, desc->tree));
-    float radius = gp_query_check_max_radius(call, desc->max_radius);
+    float radius = gp_check_distance_limit(call, "max_radius", desc->max_radius);
     if (desc->k == 0 || desc->k > GPUPRIM_MAX_K) {
         gp_fail(call, desc->k ? GPUPRIM_ERROR_VALUE : GPUPRIM_ERROR_MISSING,
                 "k is %" PRIu32 ", not 1 to %d", desc->k, GPUPRIM_MAX_K);

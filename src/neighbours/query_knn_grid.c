@@ -20,7 +20,7 @@ static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view v
 static void query_knn_grid(gp_call *call, const gpuprim_query_knn_grid_desc *desc) {
     gp_check_structure(call, "grid", desc->grid);
     gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, NULL));
-    float radius = gp_query_check_max_radius(call, desc->max_radius);
+    float radius = gp_check_distance_limit(call, "max_radius", desc->max_radius);
     if (desc->k == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "k is 0");
     }

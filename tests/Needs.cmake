@@ -7,6 +7,7 @@ gpuprim_add_test(amd radeon_variants ${both_paths})
 foreach(name compact histogram properties races reduce runs scan segments select sort)
     gpuprim_add_test(array ${name} ${both_paths})
 endforeach()
+gpuprim_add_test(array sort_buckets ${both_paths} INTERNAL)
 gpuprim_add_test(array segmented_sort ${both_paths} MAY_SKIP sorts_in_every_form)
 
 gpuprim_add_test(bvh bvh_batches ${both_paths})

@@ -90,6 +90,9 @@ struct job {
 
 void run_case(report *r, const array_case &c) {
     array_data input = array_input(&c);
+    if (!input.first) {
+        return;
+    }
     const uint32_t copies = c.in_place ? report_copies(r, array_capacity(&c)) : 1;
     job j(c, input, c.count * reference_key_size(c.order.type), size_t{c.count} * 4, copies);
     double ms = time_job(j, c.in_place ? copies : r->batch);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define SORT .operation = ARRAY_SORT, .in_place = true
-#define DEPTHS SORT, .order.type = GPUPRIM_F32, .depths = true, .pairs = true
+#define DEPTHS(kind) SORT, .order.type = GPUPRIM_F32, .keys = (kind), .pairs = true
+#define WIDE(kind) SORT, .order.type = GPUPRIM_U64, .keys = (kind), .pairs = true
 #define AT(bits) .count = 1u << (bits)
 
 /* Each of these runs at every size of the sweep. */
@@ -22,9 +23,13 @@ static const uint32_t swept_bits[] = {12, 14, 16, 18, 20, 22, 24};
 static const array_case single[] = {
     {"copy/26", .operation = ARRAY_COPY, AT(26)},
     {"sort_keys/26", SORT, AT(26)},
-    {"sort_pairs_u64/24", SORT, AT(24), .order.type = GPUPRIM_U64, .pairs = true},
-    {"sort_depths/n=6000000", DEPTHS, .count = 6000000},
-    {"sort_depths_indirect/n=3000", DEPTHS, .count = 3000, .max = 1u << 22},
+    {"sort_pairs_u64/24", WIDE(BY_PATTERN), AT(24)},
+    {"sort_tiles_u64/24", WIDE(TILE_DEPTHS), AT(24)},
+    {"sort_morton_u64/24", WIDE(MORTON_CODES), AT(24)},
+    {"sort_depths/n=6000000", DEPTHS(CLOUD_DEPTHS), .count = 6000000},
+    {"sort_depths/scene", DEPTHS(SCENE_DEPTHS), .count = 6000000},
+    {"sort_depths/signed", DEPTHS(SIGNED_DEPTHS), .count = 6000000},
+    {"sort_depths_indirect/n=3000", DEPTHS(CLOUD_DEPTHS), .count = 3000, .max = 1u << 22},
     {"sort_depths_indirect/20", SORT, AT(20), .max = 1u << 24,
      .order = {.type = GPUPRIM_F32, .descending = true}, .pairs = true},
     {"bitonic_keys/20", SORT, AT(20), .algorithm = GPUPRIM_SORT_BITONIC},
@@ -34,7 +39,9 @@ static const array_case single[] = {
     {"sort_keys/n=12345678", SORT, .count = 12345678},
     {"sort_keys_sorted/24", SORT, AT(24), .pattern = KEYS_SORTED},
     {"sort_keys_few/24", SORT, AT(24), .pattern = KEYS_FEW},
-    {"sort_keys_skewed/24", SORT, AT(24), .skewed = true},
+    {"sort_keys_skewed/24", SORT, AT(24), .keys = SKEWED},
+    {"sort_keys_repeated/24", SORT, AT(24), .keys = REPEATED},
+    {"sort_keys_evasive/24", SORT, AT(24), .keys = EVASIVE},
     {"sort_keys_equal/24", SORT, AT(24), .pattern = KEYS_EQUAL},
     {"sort_keys_f32/24", SORT, AT(24), .order.type = GPUPRIM_F32},
     {"sort_keys_unaligned/24", SORT, AT(24), .offset = 4},
@@ -110,22 +117,26 @@ static void sort_words(uint32_t *words, uint32_t count) {
 }
 
 array_data array_input(const array_case *c) {
+    mesh bunny = {0};
+    if (c->keys == MORTON_CODES) {
+        const char *path = report_data_path(c->name, "stanford-bunny.obj");
+        if (!path || !mesh_load(path, &bunny)) {
+            return (array_data){0};
+        }
+    }
     rng r = {c->count};
     array_data data = {allocate_or_exit(c->count, reference_key_size(c->order.type)),
                        allocate_or_exit(c->count, 4)};
-    make_keys(&r, c->pattern, c->order.type, c->count, data.first);
+    if (c->keys == BY_PATTERN) {
+        make_keys(&r, c->pattern, c->order.type, c->count, data.first);
+    } else {
+        make_sort_keys(&r, c->keys, &bunny, c->count, data.first);
+    }
+    mesh_free(&bunny);
     for (uint32_t i = 0; i < c->count; i++) {
         /* CUB orders NaNs by their bits, so a float key that would be one loses an exponent bit. */
         if (c->order.type == GPUPRIM_F32 && (data.first[i] << 1) > 0xFF000000u) {
             data.first[i] ^= 0x00800000u;
-        }
-        if (c->skewed) {
-            data.first[i] >>= rng_below(&r, 32);
-        }
-        if (c->depths) {
-            float depth = 40 * rng_unit(&r);
-            depth = 0.5f + depth * rng_unit(&r);
-            memcpy(&data.first[i], &depth, sizeof depth);
         }
         if (c->operation == ARRAY_COMPACT) {
             data.second[i] = rng_below(&r, c->sparse ? 1000 : 2) == 1;

@@ -3,6 +3,7 @@
 #define GPUPRIM_BENCH_ARRAY_CASES_H
 
 #include "array_reference.h"
+#include "sort_keys.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,9 +28,8 @@ typedef struct array_case {
     uint32_t max; /* if not 0, the count is on the GPU under this bound */
     reference_order order;
     key_pattern pattern;
-    bool depths; /* in place of the pattern: floats 0.5 + 40 u v, for uniform u and v */
-    bool skewed; /* each key is shifted down by 0 to 31 bits */
-    bool sparse; /* one flag in 1,000 is set, and not one in 2 */
+    sort_keys keys; /* in place of the pattern */
+    bool sparse;    /* one flag in 1,000 is set, and not one in 2 */
     bool pairs;
     gpuprim_sort_algorithm algorithm;
     bool in_place;   /* a sort always is */
@@ -51,6 +51,7 @@ typedef struct array_data {
     uint32_t *second;
 } array_data;
 
+/* Both arrays are null if the case is skipped for lack of a file. */
 array_data array_input(const array_case *c);
 
 /* `result.first` is the main output, which a reduction lacks; `result.second` the sorted values;

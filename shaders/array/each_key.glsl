@@ -5,11 +5,15 @@
 // The kernel defines this.
 void visit_key(key_t key, uint index);
 
+#ifndef KEY_READS_AT_ONCE
+#define KEY_READS_AT_ONCE (THREADS > 512u ? 2u : 4u) // two large groups must fit a processor's registers
+#endif
+
 const uint UNIT_KEYS = KEY_WORDS == 1 ? 4u : 1u; // the keys that one read loads
 
 // `first` must be a multiple of UNIT_KEYS, or be equal to `end`.
 void visit_aligned_keys(uint first, uint end) {
-    const uint BATCH = THREADS > 512u ? 2u : 4u; // two large groups must fit a processor's registers
+    const uint BATCH = uint(KEY_READS_AT_ONCE);
     uint end_unit = end / UNIT_KEYS;
     for (uint start = first / UNIT_KEYS + GP_THREAD; start < end_unit; start += BATCH * THREADS) {
         uvec4 batch[BATCH];

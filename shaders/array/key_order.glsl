@@ -32,11 +32,23 @@ uint key_digit(key_t key, uint bit) {
 #else
 #define key_t uint
 
-// Both zeros get one rank, and all NaNs the highest.
+// Both zeros get one rank, and all NaNs the one after +inf. Negative NaNs get there by wrapping round.
 uint float_rank(uint bits) {
-    uint magnitude = bits & 0x7FFFFFFFu;
-    uint number = bits == magnitude ? 0x7F800000u + magnitude : 0x7F800000u - magnitude;
-    return magnitude > 0x7F800000u ? 0xFFFFFFFFu : number;
+    uint negative = uint(int(bits) >> 31);
+    return min(0x7F800000u + ((bits & 0x7FFFFFFFu) ^ negative) - negative, 0xFF000001u);
+}
+
+// Whether each rank from `least` to least + span belongs to one key only.
+bool ranks_name_keys(uint least, uint span) {
+    bool has_zero = (0x7F800000u ^ key_flip) - least <= span;
+    bool has_nan = (0xFF000001u ^ key_flip) - least <= span;
+    return key_mask_low == GP_NONE && (FLOAT_KEYS == 0 || !(has_zero || has_nan));
+}
+
+// The key of such a rank.
+key_t key_of_rank(uint rank) {
+    uint bits = rank ^ key_flip;
+    return FLOAT_KEYS == 0 ? bits : bits >= 0x7F800000u ? bits - 0x7F800000u : 0xFF800000u - bits;
 }
 
 uint key_bits(key_t key) {

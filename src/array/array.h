@@ -65,7 +65,8 @@ typedef struct gp_sort_args {
     gp_view out_values; /* optional */
 } gp_sort_args;
 
-/* Stable. Costs a histogram pass and one pass for every 8 bits; small counts take one dispatch. */
+/* Stable. Small counts take one dispatch, and others a histogram and a pass for every 8 bits.
+ * Millions of keys with over 24 bits cost about three passes, however long they are. */
 void gp_sort(gp_call *call, const gp_sort_args *args);
 
 #endif

@@ -33,6 +33,7 @@ struct gp_call {
     uint64_t scratch_top;
     uint64_t scratch_peak;
     uint64_t sparse_peak;
+    uint32_t latches_taken; /* less those that a rewind gave back */
     uint32_t zeroed_words;
     uint32_t zeroed_peak; /* the largest zeroed_words of all the listings */
 };

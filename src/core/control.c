@@ -73,7 +73,8 @@ uint32_t gp_zeroed(gp_call *call, uint32_t words) {
 }
 
 gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_t launch) {
-    gp_count count = {.max = max, .latch = (call->latches.count % GP_LATCHES + 1) * GP_LATCH_WORDS};
+    gp_count count = {.max = max,
+                      .latch = (call->latches_taken++ % GP_LATCHES + 1) * GP_LATCH_WORDS};
     gp_latch *latch = gp_list_add(&call->gp->error, &call->latches, sizeof *latch);
     if (latch) {
         *latch = (gp_latch){.word = word, .count = count, .launch = launch};

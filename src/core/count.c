@@ -8,6 +8,14 @@ gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {
     return gp_control_add_latch(call, word, max, place);
 }
 
+uint32_t gp_latch_mark(const gp_call *call) {
+    return call->latches_taken;
+}
+
+void gp_latch_rewind(gp_call *call, uint32_t mark) {
+    call->latches_taken = mark;
+}
+
 gp_count gp_if_above(gp_count count, uint32_t floor) {
     return (gp_count){count.max, count.latch + floor * GP_LATCH_FLOOR};
 }
@@ -19,7 +27,9 @@ static void finish_latch(gp_call *call, const gp_latch *latch) {
     if (gp_ok(call)) {
         gp_launch *launches = call->launches.items;
         gp_launch *kept = &launches[latch->launch];
+        const bool overlaps_next = kept->overlaps_next;
         *kept = launches[--call->launches.count];
+        kept->overlaps_next = overlaps_next;
         memcpy(&kept->args[GP_ARG_DISPATCHES], latch->dispatches, sizeof latch->dispatches);
     }
 }
@@ -29,5 +39,5 @@ void gp_finish_latches(gp_call *call) {
     for (uint32_t i = 0; i < call->latches.count; i++) {
         finish_latch(call, &latches[i]);
     }
-    call->latches.count = 0;
+    call->latches.count = call->latches_taken = 0;
 }

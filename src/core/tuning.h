@@ -47,9 +47,16 @@
     X(sort_medium_limit, 1 << 18, 8192 * processors, 1 << 21)                                      \
     X(sort_medium_threads, 256, 512, 256)                                                          \
     X(sort_medium_rows, 8, 16, 4)                                                                  \
-    X(sort_large_pair_threads, 256, 512, 256) /* for items of more than one word */                \
     X(sort_large_rows, 16, 22, 12)                                                                 \
-    X(sort_large_wide_rows, 12, 20, 8) /* for keys of two words */                                 \
+    X(sort_large_pair_rows, 16, 21, 12)                                                            \
+    X(sort_large_wide_rows, 12, 20, 8)     /* for keys of two words */                             \
+    X(sort_longest_threads, 256, 512, 256) /* for items of several words that lie apart */         \
+    /* Sorting by buckets: from how many keys without values, the words that count the buckets */  \
+    /* (4096 or 8192), and the keys for each thread of the finish (even numbers). */               \
+    X(sort_buckets_above, 3 << 22, 1 << 22, 1 << 15)                                               \
+    X(sort_counter_words, 4096, 8192, 4096)                                                        \
+    X(sort_finish_rows, 10, 10, 4)                                                                 \
+    X(sort_finish_bare_rows, 14, 22, 4)                                                            \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
     /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \

@@ -41,7 +41,7 @@ static table buffers, query_times, fences; /* the first two by GL name */
 static uint64_t now;
 static uint64_t barrier_times[BARRIER_BITS];
 static uint64_t last_dispatch;
-static uint64_t dispatch_before_last;
+static uint64_t dispatch_before_run; /* the last one before `run` */
 static uint64_t last_checkpoint;
 static uint64_t known_finished; /* the library has seen the GPU get this far */
 static uint64_t dispatch_count;
@@ -89,6 +89,14 @@ static GLbitfield barriers_missing_since(uint64_t time, GLbitfield bits) {
 /* Kernels that share buffers but no words, so the second needs no barrier after the first. */
 static const char *const side_by_side[][2] = {
     {"array/sort/small.comp", "array/sort/histogram.comp"},
+    {"array/sort/small.comp", "array/sort/buckets_plan.comp"},
+    {"core/count.comp", "core/count.comp"},
+    {"array/sort/radix.comp", "core/count.comp"},
+    {"array/sort/buckets_pack.comp", "array/sort/radix.comp"},
+    {"array/sort/buckets_finish.comp", "array/sort/radix.comp"},
+    {"array/sort/buckets_finish.comp", "array/sort/histogram.comp"},
+    {"array/sort/buckets_finish.comp", "array/sort/buckets_cut.comp"},
+    {"array/sort/buckets_finish.comp", "array/sort/small.comp"},
     {"array/sort/radix.comp", "array/sort/small.comp"},
     {"core/copy.comp", "array/sort/small.comp"},
     {"array/sort/segments_tiny.comp", "array/sort/segments_short.comp"},
@@ -98,7 +106,11 @@ typedef struct kernel_name {
     char text[64];
 } kernel_name;
 
-static kernel_name last_kernel;
+/* The kernels dispatched since the last barrier. */
+static struct {
+    kernel_name kernels[8];
+    size_t count;
+} run;
 
 static kernel_name current_kernel(void) {
     kernel_name name = {""};
@@ -107,22 +119,30 @@ static kernel_name current_kernel(void) {
     return name;
 }
 
-static bool may_overlap_last_dispatch(void) {
-    const kernel_name name = current_kernel();
+static bool is_listed(const kernel_name *first, const kernel_name *second) {
     for (size_t i = 0; i < sizeof side_by_side / sizeof *side_by_side; i++) {
-        if (strcmp(last_kernel.text, side_by_side[i][0]) == 0 &&
-            strcmp(name.text, side_by_side[i][1]) == 0) {
+        if (strcmp(first->text, side_by_side[i][0]) == 0 &&
+            strcmp(second->text, side_by_side[i][1]) == 0) {
             return true;
         }
     }
     return false;
 }
 
-/* With `overlapping`, a write by the last dispatch needs no barrier. Earlier writes still do. */
+static bool may_overlap_run(void) {
+    const kernel_name name = current_kernel();
+    bool may = run.count > 0;
+    for (size_t i = 0; i < run.count; i++) {
+        may &= is_listed(&run.kernels[i], &name);
+    }
+    return may;
+}
+
+/* With `overlapping`, a write by a kernel of the run needs no barrier. Earlier writes still do. */
 static void check_access(GLuint buffer, GLbitfield bit, const char *how, bool overlapping) {
     const buffer_record *record = record_of(buffer);
-    bool excused = overlapping && record->shader_write == last_dispatch;
-    if (barriers_missing_since(excused ? dispatch_before_last : record->shader_write, bit)) {
+    bool excused = overlapping && record->shader_write > dispatch_before_run;
+    if (barriers_missing_since(excused ? dispatch_before_run : record->shader_write, bit)) {
         recorder_violation("missing barrier 0x%X: buffer %u is %s after a shader's write", bit,
                            buffer, how);
     } else if (!record->library_owns && barriers_missing_since(last_checkpoint, bit)) {
@@ -149,6 +169,7 @@ void recorder_check_memory(void) {
 
 static void GLAD_API_PTR wrap_MemoryBarrier(GLbitfield bits) {
     now++;
+    run.count = 0;
     for (unsigned bit = 0; bit < BARRIER_BITS; bit++) {
         if (bits & (1u << bit)) {
             barrier_times[bit] = now;
@@ -215,7 +236,7 @@ static size_t check_blocks(GLenum interface, GLuint out_buffers[MAX_BLOCKS + 1])
     bool storage = interface == GL_SHADER_STORAGE_BLOCK;
     GLenum target = storage ? GL_SHADER_STORAGE_BUFFER : GL_UNIFORM_BUFFER;
     GLuint program = recorder_bound_buffer(GL_CURRENT_PROGRAM);
-    bool overlapping = may_overlap_last_dispatch();
+    bool overlapping = may_overlap_run();
     GLint count = 0;
     glGetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
     /* Only kernels for llvmpipe have this block, so it does not count against the limit. */
@@ -257,9 +278,13 @@ static void record_dispatch(const GLuint groups[3]) {
     GLuint used[MAX_BLOCKS + 1];
     check_blocks(GL_UNIFORM_BLOCK, used);
     size_t count = check_blocks(GL_SHADER_STORAGE_BLOCK, used);
-    dispatch_before_last = last_dispatch;
+    if (run.count == 0) {
+        dispatch_before_run = last_dispatch;
+    }
+    if (run.count < sizeof run.kernels / sizeof *run.kernels) {
+        run.kernels[run.count++] = current_kernel();
+    }
     last_dispatch = ++now;
-    last_kernel = current_kernel();
     dispatch_count++;
     for (size_t i = 0; i < count; i++) {
         buffer_record *record = record_of(used[i]);
@@ -290,7 +315,7 @@ static void GLAD_API_PTR wrap_DispatchComputeIndirect(GLintptr offset) {
     /* An empty launch is not passed on: llvmpipe would compile kernels that no test runs. */
     if (!rehearsal || groups[0] != 0) {
         check_access(buffer, GL_COMMAND_BARRIER_BIT, "read for an indirect dispatch",
-                     may_overlap_last_dispatch());
+                     may_overlap_run());
         record_dispatch(groups);
         glDispatchComputeIndirect(offset);
     }

@@ -170,8 +170,9 @@ static void lists_each_tiles_splats_by_depth(void **state) {
                           .columns = COLUMNS,
                           .rows = ROWS,
                           .entries = test_gpu_count(env, 0, CAPACITY),
-                          .ranks = test_view(env, NULL, CAPACITY, 4),
-                          .keys = test_view(env, NULL, CAPACITY, 8),
+                          .order = test_view(env, NULL, COUNT, 4),
+                          .footprints = test_view(env, NULL, COUNT, 16),
+                          .tiles = test_view(env, NULL, CAPACITY, 4),
                           .out_list = test_view(env, NULL, CAPACITY, 4),
                           .out_ranges = test_view(env, NULL, COLUMNS * ROWS + 1, 4)};
     assert_done(env, list_splats(env->gp, &t, whole_buffer(env, splats, COUNT, 16).buffer,

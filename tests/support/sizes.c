@@ -57,7 +57,8 @@ size_list large_sort_seam_sizes(void) {
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
         const gp_tuning *t = &columns[i];
         add_with_neighbours(&list, 2 * 256 * t->sort_large_rows);
-        add_with_neighbours(&list, 2 * t->sort_large_pair_threads * t->sort_large_rows);
+        add_with_neighbours(&list, 2 * 256 * t->sort_large_pair_rows);
+        add_with_neighbours(&list, 2 * t->sort_longest_threads * t->sort_large_rows);
     }
     return list;
 }

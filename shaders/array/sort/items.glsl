@@ -5,20 +5,22 @@
 @in values
 @out wide out_keys
 @out out_values
+@option READS_PAIRS  // an item of `keys` is a key and its value, and `values` is absent
+@option WRITES_PAIRS // likewise for `out_keys` and `out_values`
 
-// With no values, an item's value is its index.
+#define VALUES_ARE_INDICES (HAS_values == 0 && READS_PAIRS == 0)
+
 uint read_value(uint item) {
-    return HAS_values != 0 ? values(item) : item;
+    return VALUES_ARE_INDICES ? item : READS_PAIRS != 0 ? keys_word(item, 1u) : values(item);
 }
 
-void write_key(uint target, key_t key) {
-#if KEY_WORDS == 2
+void write_item(uint target, key_t key, uint value) {
+#if WRITES_PAIRS
+    out_keys_set_pair(target, uvec2(key, value));
+#elif KEY_WORDS == 2
     out_keys_set_pair(target, key);
 #else
     out_keys(target) = key;
 #endif
-}
-
-void write_value(uint target, uint value) {
     out_values(target) = value;
 }

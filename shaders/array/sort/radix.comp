@@ -4,35 +4,40 @@
 
 shared bool all_one_digit;
 
-// Sets digit_total, all_one_digit and `misordered`; a barrier must follow. Where a poll is a plain load,
-// every invocation makes it, since that costs less than a branch around it.
+// Opens the tile, and sets digit_total, all_one_digit and `misordered`; a barrier must follow. The keys
+// are loaded last, so that the barrier need not wait for them. Where a poll is a plain load, every
+// invocation makes it, since that costs less than a branch around it.
 void survey_input() {
-    digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    tile.digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
     uint failed = GP_POLLS_ARE_LOADS ? guess_failed : 0u;
-    if (GP_THREAD == digit_of(read_key(0u))) {
-        all_one_digit = digit_total == gp_count();
+    uvec2 words = load_plan();
+    open_tile(tile.number * TILE, gp_count());
+    keep_plan(words);
+    if (tile.digit_total != 0u) {
+        all_one_digit = tile.digit_total == gp_count(); // all who write agree
+    }
+    if (GP_THREAD == 0u) {
         misordered = (GP_POLLS_ARE_LOADS ? failed : gp_poll(guess_failed)) != 0u;
     }
 }
 
 void copy_tile() {
     load_values();
-    EACH_ROW(write_key(first_key + real_source_of(row), tile_keys[row]);
-             write_value(first_key + real_source_of(row), tile_values[row]))
+    EACH_ROW(uint item = real_item_of(row);
+             write_item(item, tile.keys[row], VALUES_ARE_INDICES ? item : tile.values[row]))
 }
 
 void main() {
     if (gp_count() == 0u) {
         return;
     }
-    uint tile = gp_claim_tile(sort_state + pass_index);
-    open_tile(tile * TILE, gp_count());
+    tile.number = gp_claim_tile(sort_state + pass_index);
     survey_input();
     GP_BARRIER();
     if (all_one_digit) {
-        publish_nothing(tile);
+        publish_nothing();
         copy_tile();
         return;
     }
-    scatter_keys(tile);
+    scatter_keys();
 }

@@ -5,14 +5,13 @@
 @inout polled tile_state   // a word for each digit of each tile
 @option SPINS, READS_AHEAD // look-back's tries before it gives up, and the tiles that each try reads
 
-uint digit_total; // how many keys of the whole input have this digit; the kernel sets it
-
 // How many keys of the whole input have a lower digit. The whole group must call it together.
 uint keys_below_digit() {
-    return first_place(digit_total);
+    uint total;
+    return gp_group_scan(tile.digit_total, total);
 }
 
-#define state_of(tile) tile_state((tile) * DIGITS + GP_THREAD)
+#define state_of(number) tile_state((number) * DIGITS + GP_THREAD)
 
 #if GP_TUNED
 
@@ -25,33 +24,36 @@ const uint INCLUSIVE = 0x80000000u;
 
 shared uint silent_end; // one past the highest tile that some digit gave up on
 
-uint prefix; // this digit's keys in the tiles passed so far; finally also all keys of lower digits
-
-void post(uint tile, uint word) {
+void post(uint word) {
     if (GP_THREAD < DIGITS) {
-        gp_send(state_of(tile), word ^ PASS_FLIP);
+        gp_send(state_of(tile.number), word ^ PASS_FLIP);
     }
 }
 
-void publish_counts(uint tile, uint digit_count) {
-    prefix = 0u;
-    if (tile == 0u) {
-        prefix = keys_below_digit();
+// There is nothing to look back for in the first tile, nor for a digit that no key has.
+bool knows_target() {
+    return tile.number == 0u || tile.digit_total == 0u;
+}
+
+void publish_counts() {
+    tile.digit_target = 0u;
+    if (tile.number == 0u) {
+        tile.digit_target = keys_below_digit();
     }
-    post(tile, (tile == 0u ? INCLUSIVE : OWN_COUNT) + prefix + digit_count);
+    post((knows_target() ? INCLUSIVE : OWN_COUNT) + tile.digit_target + tile.digit_count);
     if (GP_THREAD == 0u) {
         silent_end = 0u;
     }
 }
 
 // For a pass that only copies. No group reads the word until the next pass, so it needs no gp_send.
-void publish_nothing(uint tile) {
+void publish_nothing() {
     if (GP_THREAD < DIGITS) {
-        state_of(tile) = INCLUSIVE ^ PASS_FLIP;
+        state_of(tile.number) = INCLUSIVE ^ PASS_FLIP;
     }
 }
 
-// Adds the posted counts of the tiles below `next` to `prefix`. Returns true on reaching an inclusive
+// Adds the posted counts of the tiles below `next` to `tile.digit_target`. Returns true on reaching an inclusive
 // one, or false after SPINS tries. It uses masks, since branches would take longer than the reads.
 bool walk_back(inout uint next) {
     uint seen = 0u;
@@ -64,17 +66,17 @@ bool walk_back(inout uint next) {
         for (int k = 0; k < READS_AHEAD; k++) {
             uint word = (words[k] ^ PASS_FLIP) & open;
             open = uint(int(word << 1) >> 31);
-            prefix += word & (open | uint(int(word) >> 31));
+            tile.digit_target += word & (open | uint(int(word) >> 31));
             seen |= word;
             next += open;
         }
     }
-    prefix &= COUNT_BITS;
+    tile.digit_target &= COUNT_BITS;
     return seen >= INCLUSIVE;
 }
 
 // Counts a whole tile's digits in place of the group that owns it.
-uint recount(uint tile) {
+uint recount(uint number) {
     if (GP_THREAD < DIGITS) {
         digit_shifts[GP_THREAD] = 0u;
     }
@@ -82,7 +84,7 @@ uint recount(uint tile) {
     if (GP_THREAD == 0u) {
         silent_end = 0u;
     }
-    for (uint i = tile * TILE + GP_THREAD; i < min(tile * TILE + TILE, gp_count()); i += THREADS) {
+    for (uint i = number * TILE + GP_THREAD; i < min(number * TILE + TILE, gp_count()); i += THREADS) {
         atomicAdd(digit_shifts[digit_of(read_key(i))], 1u);
     }
     GP_BARRIER();
@@ -90,21 +92,21 @@ uint recount(uint tile) {
 }
 
 // GL promises no progress between work groups, so if a tile stays silent, this group counts its digits.
-void find_shifts(uint tile, uint digit_count, uint digit_start) {
-    uint next = tile;
-    bool done = GP_THREAD >= DIGITS || tile == 0u;
+void find_shifts() {
+    uint next = tile.number;
+    bool done = GP_THREAD >= DIGITS || knows_target();
     for (;;) {
         if (!done) {
-            bool forced = GP_TEST_FALLBACKS != 0 && tile - next < 2u;
+            bool forced = GP_TEST_FALLBACKS != 0 && tile.number - next < 2u;
             done = next == 0u || (!forced && walk_back(next));
             if (done) {
-                post(tile, INCLUSIVE + prefix + digit_count);
+                post(INCLUSIVE + tile.digit_target + tile.digit_count);
             } else {
                 atomicMax(silent_end, next);
             }
         }
         if (GP_THREAD < DIGITS) {
-            digit_shifts[GP_THREAD] = prefix - digit_start;
+            digit_shifts[GP_THREAD] = tile.digit_target - tile.digit_start;
         }
         GP_BARRIER();
         if (silent_end == 0u) {
@@ -116,7 +118,7 @@ void find_shifts(uint tile, uint digit_count, uint digit_start) {
             count += keys_below_digit();
         }
         if (!done && next == silent + 1u) {
-            prefix += count;
+            tile.digit_target += count;
             next--;
         }
     }
@@ -124,14 +126,14 @@ void find_shifts(uint tile, uint digit_count, uint digit_start) {
 
 #else
 
-void publish_counts(uint tile, uint digit_count) {}
+void publish_counts() {}
 
-void publish_nothing(uint tile) {}
+void publish_nothing() {}
 
-void find_shifts(uint tile, uint digit_count, uint digit_start) {
+void find_shifts() {
     uint below = keys_below_digit();
     if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = below + state_of(tile) - digit_start;
+        digit_shifts[GP_THREAD] = below + state_of(tile.number) - tile.digit_start;
     }
     GP_BARRIER();
 }

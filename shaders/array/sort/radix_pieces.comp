@@ -4,15 +4,13 @@
 
 @in tile_state // each piece's digit counts, as scanned by offsets.comp
 
-uint next_target; // where the next key with this invocation's digit goes
+void publish_counts() {}
 
-void publish_counts(uint tile, uint digit_count) {}
-
-void find_shifts(uint tile, uint digit_count, uint digit_start) {
+void find_shifts() {
     if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = next_target - digit_start;
+        digit_shifts[GP_THREAD] = tile.digit_target - tile.digit_start;
     }
-    next_target += digit_count;
+    tile.digit_target += tile.digit_count;
     GP_BARRIER();
 }
 
@@ -38,14 +36,14 @@ void main() {
     if (own.first_key == own.end_key) {
         return;
     }
-    next_target = first_target(own);
+    tile.digit_target = first_target(own);
     if (GP_THREAD == 0u) {
         misordered = gp_poll(guess_failed) != 0u;
     }
     for (uint first = own.first_key; first < own.end_key; first += TILE) {
         open_tile(first, own.end_key);
         GP_BARRIER();
-        scatter_keys(0u);
+        scatter_keys();
         GP_BARRIER();
     }
 }

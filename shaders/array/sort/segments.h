@@ -1,11 +1,12 @@
 // What the segmented sort's C and kernels agree on. By its length, a segment is:
 //
 //   tiny    up to SORT_TINY_LENGTH, and sorted by counting;
-//   short   up to a radix tile, and sorted in shared memory by its digits;
+//   short   up to a radix tile, and sorted in shared memory, as buckets are;
 //   long    sorted by the radix sort's passes.
 //
 // A batch is a few neighbouring tiles of the division. If a short segment starts in a batch, all of
-// the batch's segments that are not long are sorted together, by their digits.
+// the batch's segments that are not long are sorted together. Tiny segments alone are left to
+// counting, which is as fast for them, and twice as fast if their keys repeat.
 
 #define SORT_TINY_LENGTH 64u
 #define SORT_TINY_ROWS 4 // keys for each invocation of segments_tiny.comp

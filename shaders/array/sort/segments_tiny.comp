@@ -69,11 +69,7 @@ void sort_segments(uint first_segment, uint end_segment, uint first, uint size) 
     mark_starts(first_segment, end_segment);
     EACH_OWN(ranks[i] = key_rank(own_keys[row]); held_values[i] = own_values[row])
     GP_BARRIER();
-    EACH_OWN(if (i < size) {
-        uint target = first + count_place(i);
-        write_key(target, own_keys[row]);
-        write_value(target, held_values[i]);
-    })
+    EACH_OWN(if (i < size) write_item(first + count_place(i), own_keys[row], held_values[i]))
 }
 
 void main() {

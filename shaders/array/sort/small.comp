@@ -106,11 +106,6 @@ uint find_place() {
     return in_tile + gaps[in_tile];
 }
 
-void write_item(uint place, key_t key, uint value) {
-    write_key(place, key);
-    write_value(place, value);
-}
-
 // In a sort in place, the items wait in `sorted` until every group has read the input. Then the last
 // group writes them out or, if they are too many for one group, a second dispatch does.
 void park_item(uint place) {

@@ -4,12 +4,9 @@
 
 #if GP_TUNED
 
-// Digits that lie close together differ in their low bits, so only those need a ballot.
 void gp_match(uint digits[ROWS], out gp_mask peers[ROWS]) {
-    int first = int(gp_broadcast(digits[0], 0u));
-    uint spread = 0u;
-    EACH_ROW(spread |= uint(abs(int(digits[row]) - first)); peers[row] = GP_ALL_LANES)
-    for (uint bit = 0u; bit < 8u && gp_mask_any(gp_ballot(2u * spread >> bit != 0u)); bit++) {
+    EACH_ROW(peers[row] = GP_ALL_LANES)
+    for (uint bit = 0u; bit < gp_opaque(8u); bit++) {
         EACH_ROW(uint is_set = digits[row] & 1u << bit;
                  peers[row] &= gp_ballot(is_set != 0u) ^ uint(int(is_set - 1u) >> 31))
     }

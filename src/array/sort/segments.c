@@ -3,7 +3,6 @@
 #include "shaders/array/sort/segments.h"
 
 #include "array/sort/steps.h"
-#include "shaders/array/sort/radix.h"
 
 enum {
     TINY_THREADS = 128,
@@ -14,8 +13,8 @@ enum {
 
 void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
     const uint64_t mark = gp_scratch_mark(call);
-    const gp_radix_shape shape = gp_large_radix_shape(call, args);
-    const uint32_t room = shape.threads * shape.rows;
+    const gp_tile_shape shape = gp_longest_radix_shape(call, args);
+    const uint32_t room = gp_tile_size(shape);
     const uint32_t tiles_a_batch = room * BATCH_PERCENT / 100 / TINY_TILE;
     const uint32_t steps_a_batch = tiles_a_batch * TINY_TILE;
     const uint32_t batches = gp_ceil_div(gp_most_steps(args->segments, args->count), steps_a_batch);
@@ -33,12 +32,14 @@ void gp_sort_segments(gp_call *call, const gp_sort_args *args) {
            .survey = survey, .tiles_a_batch = tiles_a_batch, .items = gp_items_part(args),
            .division = division.part, .key_order = gp_key_order_part(args->order));
     gp_skip_barrier(call);
-    GP_RUN(call, array_sort_segments_short, .name = "sort.short", .threads = shape.threads,
-           .tile = steps_a_batch, .count = division.steps, .ROW_COUNT = shape.rows,
-           .survey = survey, .tiles_a_batch = tiles_a_batch, .first_bit = args->order.first_bit,
-           .key_passes = gp_ceil_div(args->order.bit_count, DIGIT_BITS),
-           .items = gp_items_part(args), .division = division.part,
-           .key_order = gp_key_order_part(args->order));
+    gp_array_sort_segments_short_pass batch =
+        GP_PASS(array_sort_segments_short, .name = "sort.short", .threads = shape.threads,
+                .tile = steps_a_batch, .count = division.steps, .sort_tile.ROW_COUNT = shape.rows,
+                .survey = survey, .tiles_a_batch = tiles_a_batch,
+                .tile_digits.first_bit = args->order.first_bit, .items = gp_items_part(args),
+                .division = division.part, .key_order = gp_key_order_part(args->order));
+    gp_sort_tiles(call, &batch.pass, &batch.tile_sort);
+    gp_retry_tiles(call, &batch.pass, &batch.tile_sort);
     if (args->count.max > room) {
         gp_sort_args long_ones = *args;
         long_ones.count = gp_latch_count(call, long_count, args->count.max);

@@ -1,26 +1,35 @@
 /* The sort's arguments, and the choice of algorithm. */
 #include "array/sort/steps.h"
-#include "shaders/array/sort/radix.h"
 
 /* With a GPU count, the CPU cannot know whether the keys are few, so it lists both the small sort
  * and the radix sort. Only one of them does any work, so they can share scratch and overlap. */
-static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_radix_shape shape) {
+static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_tile_shape shape) {
+    const bool by_buckets = gp_may_use_buckets(call, &sort);
     if (sort.count.latch == 0 || sort.radix_only) {
-        gp_sort_radix(call, &sort, shape);
+        gp_sort_radix(call, &sort, shape, by_buckets);
         return;
     }
     gp_sort_args few = sort;
     few.count.max = gp_min(few.count.max, gp_small_sort_limit(call, sort.order) / 2);
     uint64_t mark = gp_scratch_mark(call);
     gp_view parked = gp_sort_and_park(call, &few);
-    gp_scratch_rewind(call, mark);
+    if (!by_buckets) { /* the gates are written even if the sort is idle */
+        gp_scratch_rewind(call, mark);
+    }
     gp_skip_barrier(call);
     sort.count = gp_if_above(sort.count, few.count.max);
-    gp_sort_radix(call, &sort, shape);
+    gp_sort_radix(call, &sort, shape, by_buckets);
     if (parked.buffer != 0) {
         gp_skip_barrier(call);
         gp_unpark(call, &few, parked);
     }
+}
+
+/* Pairs lie side by side in scratch, so their writes are long enough with a shorter tile. */
+static gp_tile_shape large_shape(const gp_call *call, const gp_sort_args *args) {
+    return args->order.type == GPUPRIM_U64 || gp_has_bare_keys(args)
+               ? gp_longest_radix_shape(call, args)
+               : (gp_tile_shape){DIGITS, gp_device_of(call)->tuning.sort_large_pair_rows};
 }
 
 void gp_sort(gp_call *call, const gp_sort_args *args) {
@@ -35,12 +44,12 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
     } else if (!sort.radix_only && gp_is_within(call, max, gp_small_sort_limit(call, sort.order))) {
         gp_sort_small(call, &sort);
     } else if (gp_is_within(call, max, tuning->sort_light_limit)) {
-        sort_by_digits(call, sort, (gp_radix_shape){DIGITS, tuning->sort_light_rows});
+        sort_by_digits(call, sort, (gp_tile_shape){DIGITS, tuning->sort_light_rows});
     } else if (gp_is_within(call, max, tuning->sort_medium_limit)) {
         sort_by_digits(call, sort,
-                       (gp_radix_shape){tuning->sort_medium_threads, tuning->sort_medium_rows});
+                       (gp_tile_shape){tuning->sort_medium_threads, tuning->sort_medium_rows});
     } else {
-        sort_by_digits(call, sort, gp_large_radix_shape(call, args));
+        sort_by_digits(call, sort, large_shape(call, args));
     }
     gp_scratch_rewind(call, mark);
 }

@@ -1,55 +1,19 @@
-// A stable ordering of one tile of keys by one 8-bit digit, in shared memory. Needs 256 threads or
-// more. A team holds a run of the tile, a row of GP_LANES neighbouring keys at a time. A short tile
-// is padded with the last digit, which stability keeps behind the real keys.
+// A stable ordering of a tile by one 8-bit digit, in shared memory. Needs 256 threads or more. The kernel
+// gives padding the last digit, and stability then keeps it behind the real keys.
 //
 // A key's place comes from a counter for its team and digit, which several lanes of a row may need at
 // once. The exact way ranks those lanes with gp_match. The fast way, the "guess", is an atomicAdd by
 // each lane, which is stable only if the hardware serves lanes in order. GPUs do, though nothing
 // promises it, so the kernels check the result, and repeat the work the exact way if it is wrong.
-#include "array/sort/radix.h"
-#include "lib/group/scan.glsl"
-#include "lib/rows.glsl"
+#include "array/sort/sort_tile.glsl"
 #include "lib/team/match.glsl"
 
-const uint STAGED = ROWS * THREADS;
-
-// Two teams share a word of counters, 16 bits each.
-const uint TEAM_PAIRS = (GP_TEAMS + 1u) / 2u;
-const uint COUNTERS = TEAM_PAIRS * DIGITS;
-
-// Holds the counters at first, and later one word of each key or value. A spare word at the end lets the
-// last key be compared with a next one, like the others.
-shared uint stage[STAGED > COUNTERS ? STAGED + 1u : COUNTERS + uint(GP_LANES)];
 shared bool misordered; // a guess has failed, so no more are made
-
-uint first_key; // of this tile
-uint tile_size; // real keys in it, at least one
-
-// For the invocation's key of each row: its digit, which the kernel sets, and its place.
-uint digits[ROWS];
-uint places[ROWS];
-
-// Where this invocation's key of a row is in the tile, before the ordering.
-uint source_of(uint row) {
-    return (gp_team() * ROWS + row) * uint(GP_LANES) + gp_lane();
-}
-
-// The same, but clamped to the real keys, so that a read needs no branch.
-uint real_source_of(uint row) {
-    return min(source_of(row), tile_size - 1u);
-}
 
 // Where this invocation's key of a row is in the tile, after the ordering.
 uint place_of(uint row) {
     return row * THREADS + GP_THREAD;
 }
-
-bool team_has_keys() {
-    return gp_team() * ROWS * uint(GP_LANES) < tile_size;
-}
-
-// For work that a team with nothing but padding can leave out.
-#define EACH_OWN_ROW(s) if (team_has_keys()) { EACH_ROW(s) }
 
 #define counter_index(digit) (gp_team() / 2u * DIGITS + (digit))
 #define counter_of(digit) stage[counter_index(digit)]
@@ -73,10 +37,7 @@ void clear_counters() {
 
 // These two count a key, and return its word of counters as it was before that key.
 uint count_by_guess(uint digit) {
-    // Given an addend that it knows all lanes share, NVIDIA's compiler wraps each atomic in a test for
-    // one address, which costs more than the atomic.
-    uint zero = gp_lane() & gp_opaque(0u);
-    return atomicAdd(counter_of(digit), 1u << own_shift() | zero);
+    return atomicAdd(counter_of(digit), varying_one() << own_shift());
 }
 
 uint count_exactly(uint digit, gp_mask peers) {
@@ -98,24 +59,36 @@ uint count_exactly(uint digit, gp_mask peers) {
     return before + (below << own_shift());
 }
 
-// Whether most of the team's first row has lane 0's digit. Atomics on one word queue up, so such a team
-// does better with ballots.
-bool is_crowded() {
+// Atomics on one word queue up. So if most of the team's first row has lane 0's digit, the keys with that
+// digit are counted by ballots, and this returns true. Their atomics go to spare words.
+bool count_crowd() {
 #if GP_TUNED
-    return gp_mask_count(gp_ballot(digits[0] == gp_broadcast(digits[0], 0u))) > uint(GP_LANES) / 2u;
-#else
-    return false;
+    uint usual = gp_broadcast(tile.digits[0], 0u);
+    if (gp_mask_count(gp_ballot(tile.digits[0] == usual)) > uint(GP_LANES) / 2u) {
+        uint crowd = 0u;
+        EACH_ROW(bool is_usual = tile.digits[row] == usual;
+                 gp_mask peers = gp_ballot(is_usual);
+                 uint word = is_usual ? COUNTERS + gp_lane() : counter_index(tile.digits[row]);
+                 tile.places[row] = atomicAdd(stage[word], varying_one() << own_shift());
+                 if (is_usual) tile.places[row] = (crowd + gp_mask_count_below(peers)) << own_shift();
+                 crowd += gp_mask_count(peers))
+        if (gp_lane() == 0u) {
+            atomicAdd(counter_of(usual), crowd << own_shift());
+        }
+        return true;
+    }
 #endif
+    return false;
 }
 
 // Returns to invocation d the number of keys with digit d. Leaves each key's old counters in `places`.
 uint count_digits(bool guess) {
-    if (guess && !is_crowded()) {
-        EACH_OWN_ROW(places[row] = count_by_guess(digits[row]))
-    } else if (team_has_keys() || GP_TUNED == 0) {
+    if (!guess) {
         gp_mask peers[ROWS];
-        gp_match(digits, peers);
-        EACH_ROW(places[row] = count_exactly(digits[row], peers[row]))
+        gp_match(tile.digits, peers);
+        EACH_ROW(tile.places[row] = count_exactly(tile.digits[row], peers[row]))
+    } else if (!count_crowd()) {
+        EACH_ROW(tile.places[row] = count_by_guess(tile.digits[row]))
     }
     GP_BARRIER();
     uint both = 0u;
@@ -134,7 +107,7 @@ uint first_place(uint digit_count) {
 }
 
 // Turns `places` into each key's place in the ordered tile. Invocation d passes digit d's first place.
-void place_keys(uint digit_start) {
+void place_items(uint digit_start) {
     if (GP_THREAD < DIGITS) {
         uint next = digit_start * 0x10001u; // in both halves
         for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
@@ -144,31 +117,22 @@ void place_keys(uint digit_start) {
         }
     }
     GP_BARRIER();
-    if (team_has_keys()) {
-        EACH_ROW(places[row] = own_half(places[row] + counter_of(digits[row])))
-    } else {
-        EACH_ROW(places[row] = source_of(row))
-    }
+    EACH_ROW(tile.places[row] = own_half(tile.places[row] + counter_of(tile.digits[row])))
     GP_BARRIER();
 }
-
-uint ordered[ROWS];
 
 // Moves a word of each of the invocation's keys to the key's place in `stage`, and then reads the
 // invocation's rows of the result into `ordered`. `last` must be a word that sorts after all others.
 #define ORDER_WORDS(word_of_row, last)                                                             \
-    EACH_ROW(stage[places[row]] = (word_of_row))                                                   \
+    EACH_ROW(stage[tile.places[row]] = (word_of_row))                                              \
     if (GP_THREAD == 0u) {                                                                         \
-        stage[STAGED] = (last);                                                                    \
+        stage[ROOM] = (last);                                                                      \
     }                                                                                              \
     GP_BARRIER();                                                                                  \
-    EACH_ROW(ordered[row] = stage[place_of(row)])
+    EACH_ROW(tile.ordered[row] = stage[place_of(row)])
 
-// Returns whether the ordered words ascend, each taken as word * factor + offset, and every invocation's
-// `wrong` is 0. It acts as a barrier.
-bool words_ascend(uint factor, uint offset, uint wrong) {
-    EACH_ROW(uint next = stage[place_of(row) + 1u] * factor + offset;
-             wrong |= max(ordered[row] * factor + offset, next) ^ next)
+// Returns whether every invocation's `wrong` is 0. It acts as a barrier.
+bool guess_holds(uint wrong) {
     if (wrong != 0u || GP_TEST_FALLBACKS != 0) {
         misordered = true;
     }
@@ -176,9 +140,16 @@ bool words_ascend(uint factor, uint offset, uint wrong) {
     return !misordered;
 }
 
+// The same, and whether the ordered words ascend, each taken as word * factor + offset.
+bool words_ascend(uint factor, uint offset, uint wrong) {
+    EACH_ROW(uint next = stage[place_of(row) + 1u] * factor + offset;
+             wrong |= max(tile.ordered[row] * factor + offset, next) ^ next)
+    return guess_holds(wrong);
+}
+
 // A word with the key's digit in its high half, and its place before the ordering in its low half.
 uint sourced_digit(uint row) {
-    return (digits[row] << 16) + source_of(row);
+    return (tile.digits[row] << 16) + source_of(row);
 }
 
 // Orders the sourced_digit words. Returns false if `places` came from a guess that was not stable.
@@ -189,4 +160,4 @@ bool order_sources(bool guess) {
 
 // Use this before repeating the work the exact way. It changes no value, but without it AMD's LLVM
 // hoists the exact way's digit bits for every row out of the loop, and spills them.
-#define RENEW_DIGITS() EACH_ROW(digits[row] ^= GP_OPAQUE_ZERO)
+#define RENEW_DIGITS() forget_sources(); EACH_ROW(tile.digits[row] ^= GP_OPAQUE_ZERO)

@@ -1,0 +1,269 @@
+// Tries a plan of one depth: maps the keys to buckets, counts them, and so proves whether every bucket fits
+// a tile of the finish. It does nothing if a shallower plan has held.
+//
+// Every group makes the same map from the same samples, which costs less than a dispatch for it would. The
+// samples only say what is likely; the proof is the count of all keys. A shallow plan has a counter for each
+// bucket. In a deep one many buckets share a counter, and none has more keys than that shows.
+#define KEY_READS_AT_ONCE (4 * KEY_WORDS) // a processor runs only one group, so it has the registers
+#include "array/each_key.glsl"
+#include "array/sort/bucket_map.glsl"
+#include "array/sort/radix.h"
+#include "lib/group/scan.glsl"
+
+@in wide quads keys
+@option DEPTH, COUNTER_WORDS // a word holds two counters of 16 bits
+@param zeroed counters
+@param uint room // the keys in a tile of the finish
+
+const uint WORDS = uint(COUNTER_WORDS);
+const uint OWN_WORDS = WORDS / THREADS;
+const uint OWN_SAMPLES = SORT_SAMPLES / THREADS;
+const uint BINS = uint(DEPTH) * DIGITS;
+const bool IS_DEEP = uint(DEPTH) == SORT_DEEP;
+
+// How much of the positions' whole range is used, in 65,536ths. Four of those are a shallow bucket.
+const uint FULL_LENGTH = IS_DEEP ? 65536u : 8u * WORDS;
+
+shared uint own_counters[WORDS];
+shared uint bins[BINS]; // the samples in each cell, and later the keys with each digit
+shared bool is_uneven;
+shared uint meetings;
+
+bucket_map map;
+key_t samples[OWN_SAMPLES];
+uint counts_seen = 0u; // all ORed together
+
+uint sample_gap() {
+    return gp_count() / SORT_SAMPLES;
+}
+
+void give_verdict(bool fits) {
+    atomicMax(gp_zeroed(plan_words + PLAN_VERDICT), 2u * uint(DEPTH) + uint(!fits));
+}
+
+// Returns the word of counters as it was before. Neighbouring buckets never share a counter.
+uint add_to_bucket(uint bucket, uint keys_more) {
+    uint counter = IS_DEEP ? (bucket + (bucket >> 14) * 0x9E3779B9u) % (2u * WORDS) : bucket;
+    return atomicAdd(own_counters[counter / 2u], keys_more << counter % 2u * 16u);
+}
+
+// The samples' range, widened at each end by a 64th for the keys that the samples missed.
+rank_range sampled_range() {
+    key_t least = samples[0], most = samples[0];
+    for (uint i = 1u; i < OWN_SAMPLES; i++) {
+        least = least_of(least, samples[i]);
+        most = most_of(most, samples[i]);
+    }
+    rank_range range = group_range(least, most);
+#if KEY_WORDS == 2
+    key_t margin = uvec2(rank_word(range.span, 6u), range.span.y >> 6);
+#else
+    key_t margin = range.span >> 6;
+#endif
+    key_t above = rank_minus(~range.least, range.span); // how many ranks are above the range
+    return range_between(rank_minus(range.least, least_of(range.least, margin)),
+                         ~rank_minus(above, least_of(above, margin)));
+}
+
+// Counts the samples in each cell, and returns whether equal buckets would nearly fill a tile somewhere.
+// Even keys put 64 samples in eight cells, and by chance up to 96, or up to 28 in one cell.
+bool samples_are_uneven() {
+    for (uint i = 0u; i < OWN_SAMPLES; i++) {
+        atomicAdd(bins[position_in(map.range, samples[i]) >> 24], 1u);
+    }
+    GP_BARRIER();
+    if (GP_THREAD < 256u) {
+        uint in_eight = 0u;
+        for (uint i = 0u; i < 8u; i++) {
+            in_eight += bins[GP_THREAD + i];
+        }
+        in_eight = max(in_eight, 8u * max(bins[GP_THREAD], 16u) - 128u);
+        uint in_a_bucket = in_eight * sample_gap() / (WORDS / 16u);
+        if ((in_eight > 96u && in_a_bucket > room / 2u) || IS_DEEP || GP_TEST_FALLBACKS != 0) {
+            is_uneven = true;
+        }
+    }
+    GP_BARRIER();
+    return is_uneven;
+}
+
+// Stretches each cell by its samples, and by two more for the keys that they missed. Dense keys may reach
+// into a cell from a neighbour, so it gets as much as they do. Deep plans can spare less for that.
+void make_cells() {
+    uint cell = GP_THREAD % 256u;
+    uint beside = max(bins[max(cell, 1u) - 1u], bins[cell + 1u]);
+    uint weight = 2u + max(bins[cell], IS_DEEP ? beside / 2u : beside);
+    uint total;
+    uint before = gp_group_scan(GP_THREAD == cell ? weight : 0u, total);
+#if MAY_USE_CELLS
+    if (GP_THREAD == cell) {
+        uint first = before * FULL_LENGTH / total;
+        plan[PLAN_CELLS + cell] = first << 16 | (before + weight) * FULL_LENGTH / total - first;
+    }
+#endif
+    GP_BARRIER();
+}
+
+// Shortens the positions' range until a whole number of even buckets nearly fills a tile. A bucket that
+// has a tile to itself must leave more room, since it cannot do without.
+uint even_factor() {
+    uint tiles = gp_count() / (room - room / 10u) + 1u;
+    uint buckets = max(2u * WORDS / tiles * tiles, min(tiles + tiles / 8u, 2u * WORDS));
+    uint high, low;
+    umulExtended(map.range.factor, buckets << 17, high, low);
+    return high << 1 | low >> 31;
+}
+
+// Whether the samples foretell counters that are too full. Two samples meet in a counter with a chance
+// that is the share of the keys in a typical key's counter.
+bool samples_are_crowded() {
+    uint buckets[OWN_SAMPLES];
+    for (uint i = 0u; i < OWN_SAMPLES; i++) {
+        buckets[i] = bucket_of(map, samples[i]);
+        uint both = add_to_bucket(buckets[i], 1u);
+        if (both != 0u) {
+            atomicAdd(meetings, (both & 0xFFFFu) + (both >> 16));
+        }
+    }
+    GP_BARRIER();
+    for (uint i = 0u; i < OWN_SAMPLES; i++) {
+        add_to_bucket(buckets[i], GP_NONE); // takes the sample out again
+    }
+    if (GP_TEST_FALLBACKS != 0) {
+        return KEY_WORDS == 2 && !IS_DEEP;
+    }
+    return meetings > room * SORT_SAMPLES / sample_gap();
+}
+
+void make_map() {
+    for (uint i = 0u; i < OWN_SAMPLES; i++) {
+        samples[i] = key_rank(read_key(SORT_SAMPLE(i * THREADS + GP_THREAD, sample_gap())));
+    }
+    for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {
+        bins[bin] = 0u;
+    }
+    for (uint i = 0u; i < OWN_WORDS; i++) {
+        own_counters[i * THREADS + GP_THREAD] = 0u;
+    }
+    clear_extremes();
+    is_uneven = false;
+    meetings = 0u;
+    GP_BARRIER();
+    map = bucket_map(uint(DEPTH), false, sampled_range());
+    map.uses_cells = MAY_USE_CELLS != 0 && samples_are_uneven();
+    if (map.uses_cells) {
+        make_cells();
+    } else {
+        map.range.factor = even_factor();
+    }
+    if (GP_THREAD < 256u) {
+        bins[GP_THREAD] = 0u;
+    }
+}
+
+void publish_map() {
+#if MAY_USE_CELLS
+    if (GP_THREAD < 256u && map.uses_cells) {
+        gp_zeroed(plan_words + PLAN_CELLS + GP_THREAD) = plan[PLAN_CELLS + GP_THREAD];
+    }
+#endif
+    if (GP_THREAD == 0u) {
+        gp_zeroed(plan_words + PLAN_USES_CELLS) = uint(map.uses_cells);
+        gp_zeroed(plan_words + PLAN_SHIFT) = map.range.shift;
+        gp_zeroed(plan_words + PLAN_FACTOR) = map.range.factor;
+        for (uint w = 0u; w < 2u; w++) {
+            gp_zeroed(plan_words + PLAN_LEAST + w) = uvec2(map.range.least)[w];
+            gp_zeroed(plan_words + PLAN_SPAN + w) = uvec2(map.range.span)[w];
+        }
+        give_verdict(true);
+    }
+}
+
+// Atomics on one word queue up, so an invocation adds a run of keys of one bucket all at once.
+uint run_bucket = 0u, run_length = 0u;
+
+void end_run() {
+    counts_seen |= add_to_bucket(run_bucket, run_length);
+    run_length = 0u;
+}
+
+void visit_key(key_t key, uint index) {
+    uint bucket = bucket_of(map, key_rank(key));
+    if (bucket != run_bucket) {
+        end_run();
+    }
+    run_bucket = bucket;
+    run_length++;
+    for (uint digit = 0u; IS_DEEP && digit < SORT_DEEP; digit++) {
+        atomicAdd(bins[digit * DIGITS + (bucket >> DIGIT_BITS * digit) % DIGITS], 1u);
+    }
+}
+
+// Each call of this gets its own copy of the loop, which does not test for cells at each key.
+void count_keys(bool uses_cells) {
+    map.uses_cells = uses_cells;
+    visit_own_share();
+    end_run();
+}
+
+// In a shallow plan, the counters give the counts of both digits. A row of 64 words has one high digit. An
+// invocation totals a column, and then a part of a row, which it starts where its neighbours do not.
+void count_digits_by_counters() {
+    uvec2 in_column = uvec2(0u);
+    uint in_row = 0u;
+    for (uint i = 0u; i < OWN_WORDS; i++) {
+        uint both = own_counters[i * THREADS + GP_THREAD];
+        in_column += uvec2(both & 0xFFFFu, both >> 16);
+        both = own_counters[GP_THREAD * OWN_WORDS + (i + GP_THREAD * OWN_WORDS / 32u) % OWN_WORDS];
+        in_row += (both & 0xFFFFu) + (both >> 16);
+    }
+    atomicAdd(bins[GP_THREAD % 64u * 2u], in_column.x);
+    atomicAdd(bins[GP_THREAD % 64u * 2u + 1u], in_column.y);
+    atomicAdd(bins[DIGITS + GP_THREAD * OWN_WORDS / 64u], in_row);
+    GP_BARRIER();
+}
+
+// Adds the group's counts to those of all groups. The last group to add to a counter sees its total. A
+// counter that overflows was seen to be too full before, in a group or here.
+void add_up_counts() {
+    uint before[OWN_WORDS];
+    for (uint i = 0u; i < OWN_WORDS; i++) {
+        before[i] = atomicAdd(gp_zeroed(counters + i * THREADS + GP_THREAD), own_counters[i * THREADS + GP_THREAD]);
+    }
+    if (!IS_DEEP) {
+        count_digits_by_counters();
+    }
+    for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {
+        if (bins[bin] != 0u) {
+            atomicAdd(gp_zeroed(plan_words + PLAN_DIGIT_COUNTS(uint(DEPTH)) + bin), bins[bin]);
+        }
+    }
+    uint fullest = 0u;
+    for (uint i = 0u; i < OWN_WORDS; i++) {
+        uint own = own_counters[i * THREADS + GP_THREAD];
+        fullest = max(fullest, max((before[i] & 0xFFFFu) + (own & 0xFFFFu), (before[i] >> 16) + (own >> 16)));
+    }
+    if (fullest > room || (counts_seen & 0x80008000u) != 0u) {
+        give_verdict(false);
+    }
+}
+
+void main() {
+    if (gp_count() < SORT_SAMPLES || (IS_DEEP && gp_zeroed(plan_words + PLAN_VERDICT) == 2u * SORT_SHALLOW)) {
+        return;
+    }
+    make_map();
+    if (samples_are_crowded()) {
+        return;
+    }
+    if (gp_group() == 0u) {
+        publish_map();
+    }
+    if (map.uses_cells) {
+        count_keys(true);
+    } else {
+        count_keys(false);
+    }
+    GP_BARRIER();
+    add_up_counts();
+}

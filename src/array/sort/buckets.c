@@ -1,0 +1,144 @@
+/* Sorts many keys in fewer passes than they have digits.
+ *
+ * 1. A plan samples the keys, and maps them in order to some 16,000 buckets of about equal size.
+ *    If long keys crowd those, a second, deep plan tries 2^24 buckets.
+ * 2. The radix sort's first two or three passes order the keys by bucket.
+ * 3. The finish sorts batches of buckets in shared memory.
+ *
+ * A plan counts all the keys before any moves, so it knows whether every bucket fits a tile of the
+ * finish. If not, the same passes and the later ones sort by the keys' own digits. The CPU cannot
+ * know which it will be, so it lists every way, each under a GPU count: a gate. To hide their cost,
+ * all steps but the plans run beside radix passes. */
+#include "shaders/array/sort/buckets.h"
+
+#include "array/sort/steps.h"
+
+enum {
+    CUT_THREADS = 256,
+    WORDS_A_PACKER = 64 /* the counters of the buckets that have one high digit */
+};
+
+static gp_tile_shape finish_shape(const gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    return (gp_tile_shape){DIGITS, gp_has_bare_keys(args) ? tuning->sort_finish_bare_rows
+                                                          : tuning->sort_finish_rows};
+}
+
+/* The keys from one batch to the next after a deep plan. The rest of a tile is for a bucket more.
+ */
+static uint32_t spacing_of(const gp_buckets *b) {
+    return gp_tile_size(b->shape) / 10 * 9;
+}
+
+/* Packing leaves any two neighbouring batches of one packer with more than a tile of keys. */
+static uint32_t most_batches(const gp_call *call, const gp_buckets *b, uint32_t depth) {
+    const uint32_t packers = gp_device_of(call)->tuning.sort_counter_words / WORDS_A_PACKER;
+    return depth == SORT_DEEP ? gp_ceil_div(b->key_count.max, spacing_of(b))
+                              : 2 * gp_ceil_div(b->key_count.max, gp_tile_size(b->shape)) + packers;
+}
+
+/* Buckets have a fixed cost, which longer items repay sooner. A GPU count may be far below its max.
+ * There is a limit too, since there are only so many counters, and none may exceed a tile. */
+bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const uint32_t fewer = args->order.type == GPUPRIM_U64 ? 8
+                           : args->out_values.buffer != 0  ? 2
+                                                           : 1;
+    const uint32_t least = tuning->sort_buckets_above / fewer * (args->count.latch != 0 ? 2 : 1);
+    const uint32_t most =
+        gp_tile_size(finish_shape(call, args)) / 6 * 5 * 2 * tuning->sort_counter_words;
+    return !args->radix_only && gp_digit_count(args->order) >= 2 * SORT_SHALLOW &&
+           !gp_is_within(call, &args->count.max, least) &&
+           gp_is_within(call, &args->count.max, most);
+}
+
+/* Returns the plan's counters. */
+static uint32_t try_plan(gp_call *call, const gp_sort_args *args, const gp_buckets *b,
+                         uint32_t depth) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    gp_array_sort_buckets_plan_pass plan = GP_PASS(
+        array_sort_buckets_plan, .name = "sort.plan", .count = args->count, .keys = args->keys,
+        .DEPTH = depth, .COUNTER_WORDS = tuning->sort_counter_words,
+        .counters = gp_zeroed(call, tuning->sort_counter_words), .room = gp_tile_size(b->shape),
+        .bucket_map = b->part, .key_order = gp_key_order_part(args->order));
+    gp_shape_key_visits(call, &plan.pass);
+    plan.max_groups = tuning->sort_histogram_groups;
+    gp_run(call, &plan.pass);
+    return plan.counters;
+}
+
+gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args) {
+    gp_buckets b = {.most_depth = gp_min(gp_digit_count(args->order) / 2, SORT_DEEP),
+                    .part = {.PLANNED = true,
+                             .MAY_USE_CELLS = !gp_has_bare_keys(args),
+                             .plan_words = gp_zeroed(call, PLAN_WORDS)},
+                    .key_count = args->count,
+                    .shape = finish_shape(call, args),
+                    .gate_words = gp_scratch(call, SORT_GATES, 4)};
+    b.cuts = gp_scratch(call, 2 * most_batches(call, &b, SORT_SHALLOW) + 1, 4);
+    b.counters = try_plan(call, args, &b, SORT_SHALLOW);
+    if (b.most_depth == SORT_DEEP) {
+        try_plan(call, args, &b, SORT_DEEP);
+    }
+    return b;
+}
+
+static void pack(gp_call *call, const gp_buckets *b) {
+    const uint32_t words = gp_device_of(call)->tuning.sort_counter_words;
+    GP_RUN(call, array_sort_buckets_pack, .name = "sort.pack", .threads = words / WORDS_A_PACKER,
+           .count = gp_exactly(1), .out_gates = b->gate_words, .out_cuts = b->cuts,
+           .COUNTER_WORDS = words, .key_count = b->key_count,
+           .verdict = b->part.plan_words + PLAN_VERDICT, .counters = b->counters,
+           .room = gp_tile_size(b->shape), .spacing = spacing_of(b));
+}
+
+static void latch_gate(gp_call *call, gp_buckets *b, uint32_t gate, uint32_t max) {
+    gp_skip_barrier(call);
+    b->gates[gate] = gp_latch_count(call, gp_slice(b->gate_words, gate, 1), max);
+}
+
+static void cut(gp_call *call, const gp_buckets *b, const gp_sort_args *rest, gp_count batches) {
+    GP_RUN(call, array_sort_buckets_cut, .name = "sort.cut", .threads = CUT_THREADS,
+           .tile = CUT_THREADS / 2, .count = batches, .keys = rest->keys, .out_cuts = b->cuts,
+           .key_count = b->key_count, .spacing = spacing_of(b), .room = gp_tile_size(b->shape),
+           .bucket_map = b->part, .key_order = gp_key_order_part(rest->order));
+}
+
+static void finish(gp_call *call, gp_buckets *b, const gp_sort_args *rest, gp_count batches) {
+    b->finish = GP_PASS(array_sort_buckets_finish, .name = "sort.finish",
+                        .threads = b->shape.threads, .tile = 1, .count = batches, .cuts = b->cuts,
+                        .items = gp_items_part(rest), .sort_tile = gp_tile_part(rest, b->shape),
+                        .tile_digits.first_bit = rest->order.first_bit,
+                        .key_order = gp_key_order_part(rest->order));
+    gp_sort_tiles(call, &b->finish.pass, &b->finish.tile_sort);
+}
+
+static bool has_finish(const gp_buckets *b, uint32_t pass) {
+    return pass >= SORT_SHALLOW && pass <= b->most_depth;
+}
+
+/* Of a finish and the pass beside it, only one has work. The finish comes first, so that it hides
+ * the start of the pass's idle groups. */
+void gp_buckets_before_pass(gp_call *call, gp_buckets *b, uint32_t pass, const gp_sort_args *rest) {
+    if (pass == 0 && b->most_depth != 0) {
+        pack(call, b);
+        gp_skip_barrier(call);
+    } else if (has_finish(b, pass)) {
+        if (pass == SORT_DEEP) {
+            cut(call, b, rest, b->gates[GATE_FINISH(pass)]);
+        }
+        finish(call, b, rest, b->gates[GATE_FINISH(pass)]);
+        gp_skip_barrier(call);
+    }
+}
+
+void gp_buckets_after_pass(gp_call *call, gp_buckets *b, uint32_t pass) {
+    for (uint32_t depth = SORT_SHALLOW; pass == 1 && depth <= b->most_depth; depth++) {
+        latch_gate(call, b, GATE_PASS(depth), b->key_count.max);
+        latch_gate(call, b, GATE_FINISH(depth), most_batches(call, b, depth));
+    }
+    if (has_finish(b, pass)) {
+        gp_retry_tiles(call, &b->finish.pass, &b->finish.tile_sort);
+        gp_skip_barrier(call);
+    }
+}

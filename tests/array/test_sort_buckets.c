@@ -13,10 +13,12 @@ enum {
     BY_ALL_DIGITS = 0 /* otherwise a way is the number of passes before the finish */
 };
 
-/* Lowers the count at which buckets start, to keep the tests quick where that is many millions. */
+/* Lowers the count at which buckets start, so that the tests are quick and their views fit a block.
+ */
 static uint32_t usual_count(test_env *env) {
     gp_tuning *tuning = &env->gp->device.tuning;
-    tuning->sort_buckets_above = gp_min(tuning->sort_buckets_above, 1 << 21);
+    const uint32_t fitting = (uint32_t)(env->info.limits.block_size / 32);
+    tuning->sort_buckets_above = gp_min(tuning->sort_buckets_above, gp_min(fitting, 1 << 21));
     return tuning->sort_buckets_above + 4321;
 }
 
@@ -239,9 +241,10 @@ static void sorts_buckets_of_few_keys(void **state) {
 
 /* The first group's 16-bit counter wraps round to a count that would fit a tile. */
 static void a_bucket_that_overflows_its_counter_is_found(void **state) {
-    test_env *env = *state;
-    const uint32_t count =
-        gp_max(usual_count(env), env->gp->device.tuning.sort_histogram_groups * 70000);
+    test_env own = with_new_context(*state);
+    test_env *env = &own;
+    env->gp->device.tuning.sort_histogram_groups = 4;
+    const uint32_t count = gp_max(usual_count(env), 4 * 70000);
     uint32_t *keys = test_array(env, count, 4);
     make_keys(&env->rng, KEYS_RANDOM, GPUPRIM_U32, count, keys);
     for (uint32_t i = 0; i < 65536 + 300; i++) {

@@ -57,6 +57,8 @@
     X(sort_counter_words, 4096, 8192, 4096)                                                        \
     X(sort_finish_rows, 10, 10, 4)                                                                 \
     X(sort_finish_bare_rows, 14, 22, 4)                                                            \
+    /* The threads that retry the tiles that failed. 0: no limit, as llvmpipe cuts long loops. */  \
+    X(sort_retry_threads, 1 << 16, 1024 * processors, 0)                                           \
     /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
     /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \

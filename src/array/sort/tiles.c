@@ -10,6 +10,6 @@ void gp_sort_tiles(gp_call *call, const gp_pass *pass, gp_array_sort_tile_sort_p
 void gp_retry_tiles(gp_call *call, gp_pass *pass, gp_array_sort_tile_sort_part *part) {
     part->BY_DIGITS = true;
     pass->name = "sort.retry";
-    pass->max_groups = gp_device_of(call)->tuning.resident_groups * 128 / pass->threads;
+    pass->max_groups = gp_device_of(call)->tuning.sort_retry_threads / pass->threads;
     gp_run(call, pass);
 }

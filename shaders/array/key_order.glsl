@@ -38,10 +38,10 @@ uint float_rank(uint bits) {
     return min(0x7F800000u + ((bits & 0x7FFFFFFFu) ^ negative) - negative, 0xFF000001u);
 }
 
-// Whether each rank from `least` to least + span belongs to one key only.
-bool ranks_name_keys(uint least, uint span) {
-    bool has_zero = (0x7F800000u ^ key_flip) - least <= span;
-    bool has_nan = (0xFF000001u ^ key_flip) - least <= span;
+// Whether each rank from `least` to least + width belongs to one key only.
+bool ranks_name_keys(uint least, uint width) {
+    bool has_zero = (0x7F800000u ^ key_flip) - least <= width;
+    bool has_nan = (0xFF000001u ^ key_flip) - least <= width;
     return key_mask_low == GP_NONE && (FLOAT_KEYS == 0 || !(has_zero || has_nan));
 }
 

@@ -41,8 +41,9 @@ uint depth_by_verdict(uint verdict) {
 
 bucket_map planned_map() {
     uint depth = PLANNED != 0 ? depth_by_verdict(plan[PLAN_VERDICT]) : 0u;
-    return bucket_map(depth, MAY_USE_CELLS != 0 && depth != 0u && plan[PLAN_USES_CELLS] != 0u,
-                      rank_range(planned_rank(PLAN_LEAST), planned_rank(PLAN_SPAN), plan[PLAN_SHIFT], plan[PLAN_FACTOR]));
+    rank_range range =
+        rank_range(planned_rank(PLAN_LEAST), planned_rank(PLAN_WIDTH), plan[PLAN_SHIFT], plan[PLAN_FACTOR]);
+    return bucket_map(depth, MAY_USE_CELLS != 0 && depth != 0u && plan[PLAN_USES_CELLS] != 0u, range);
 }
 
 uint position_by_cells(uint even) {

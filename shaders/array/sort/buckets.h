@@ -17,7 +17,7 @@
 #define PLAN_VERDICT 0u
 #define PLAN_USES_CELLS 1u
 #define PLAN_LEAST 2u // the members of a rank_range; the first two have two words each
-#define PLAN_SPAN 4u
+#define PLAN_WIDTH 4u
 #define PLAN_SHIFT 6u
 #define PLAN_FACTOR 7u
 #define PLAN_CELLS 8u

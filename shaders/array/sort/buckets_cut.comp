@@ -45,7 +45,8 @@ void main() {
     bucket_map map = planned_map();
     uint bucket = bucket_of(map, key_rank(key));
     uint reach = bucket_of(map, key_rank(near_key)) == bucket ? room : NEAR;
-    uvec2 within = is_end != 0u ? uvec2(at + 1u, min(at + reach, key_count())) : uvec2(at - min(at, reach), at);
+    uvec2 within = is_end != 0u ? uvec2(at + 1u, min(at + reach, key_count()))
+                                : uvec2(at - min(at, reach), at);
     if (gp_item() < 2u * gp_count()) {
         out_cuts(gp_item()) = find_bucket(map, bucket + is_end, within.x, within.y);
     }

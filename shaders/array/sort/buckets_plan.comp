@@ -56,11 +56,11 @@ rank_range sampled_range() {
     }
     rank_range range = group_range(least, most);
 #if KEY_WORDS == 2
-    key_t margin = uvec2(rank_word(range.span, 6u), range.span.y >> 6);
+    key_t margin = uvec2(rank_word(range.width, 6u), range.width.y >> 6);
 #else
-    key_t margin = range.span >> 6;
+    key_t margin = range.width >> 6;
 #endif
-    key_t above = rank_minus(~range.least, range.span); // how many ranks are above the range
+    key_t above = rank_minus(~range.least, range.width); // how many ranks are above the range
     return range_between(rank_minus(range.least, least_of(range.least, margin)),
                          ~rank_minus(above, least_of(above, margin)));
 }
@@ -173,7 +173,7 @@ void publish_map() {
         gp_zeroed(plan_words + PLAN_FACTOR) = map.range.factor;
         for (uint w = 0u; w < 2u; w++) {
             gp_zeroed(plan_words + PLAN_LEAST + w) = uvec2(map.range.least)[w];
-            gp_zeroed(plan_words + PLAN_SPAN + w) = uvec2(map.range.span)[w];
+            gp_zeroed(plan_words + PLAN_WIDTH + w) = uvec2(map.range.width)[w];
         }
         give_verdict(true);
     }
@@ -228,7 +228,8 @@ void count_digits_by_counters() {
 void add_up_counts() {
     uint before[OWN_WORDS];
     for (uint i = 0u; i < OWN_WORDS; i++) {
-        before[i] = atomicAdd(gp_zeroed(counters + i * THREADS + GP_THREAD), own_counters[i * THREADS + GP_THREAD]);
+        uint word = i * THREADS + GP_THREAD;
+        before[i] = atomicAdd(gp_zeroed(counters + word), own_counters[word]);
     }
     if (!IS_DEEP) {
         count_digits_by_counters();

@@ -53,8 +53,8 @@ void publish_nothing() {
     }
 }
 
-// Adds the posted counts of the tiles below `next` to `tile.digit_target`. Returns true on reaching an inclusive
-// one, or false after SPINS tries. It uses masks, since branches would take longer than the reads.
+// Adds the posted counts of the tiles below `next` to `tile.digit_target`. Returns true on reaching an
+// inclusive one, or false after SPINS tries. It uses masks, as branches would outlast the reads.
 bool walk_back(inout uint next) {
     uint seen = 0u;
     for (uint spins = 0u; spins < uint(SPINS) && seen < INCLUSIVE; spins++) {

@@ -149,7 +149,8 @@ void write_tile() {
     find_shifts();
     fetch_keys();
     move_values();
-    EACH_ROW(write_item(digit_shifts[tile.ordered[row] >> 16] + real_place_of(row), tile.keys[row], tile.values[row]))
+    EACH_ROW(uint target = digit_shifts[tile.ordered[row] >> 16] + real_place_of(row);
+             write_item(target, tile.keys[row], tile.values[row]))
 #endif
 }
 

@@ -5,7 +5,7 @@
 // A rank's *position* is (rank - least >> shift) * factor. The shift leaves 26 bits at most, so the
 // factor is large enough that little is lost by rounding it.
 struct rank_range {
-    key_t least, span; // the greatest rank is least + span
+    key_t least, width; // the greatest rank is least + width
     uint shift, factor;
 };
 
@@ -30,13 +30,14 @@ uint rank_word(key_t rank, uint bit) {
 // How many bits a number needs, but at least 1.
 uint bits_in(key_t number) {
     uvec2 words = uvec2(number);
-    return KEY_WORDS == 2 && words.y != 0u ? 33u + gp_highest_bit(words.y) : 1u + gp_highest_bit(words.x | 1u);
+    return KEY_WORDS == 2 && words.y != 0u ? 33u + gp_highest_bit(words.y)
+                                           : 1u + gp_highest_bit(words.x | 1u);
 }
 
 rank_range range_between(key_t least, key_t most) {
-    key_t span = rank_minus(most, least);
-    uint shift = max(bits_in(span), 26u) - 26u;
-    return rank_range(least, span, shift, GP_NONE / (rank_word(span, shift) + 1u));
+    key_t width = rank_minus(most, least);
+    uint shift = max(bits_in(width), 26u) - 26u;
+    return rank_range(least, width, shift, GP_NONE / (rank_word(width, shift) + 1u));
 }
 
 uint position_in(rank_range range, key_t rank) {
@@ -61,7 +62,7 @@ key_t most_of(key_t a, key_t b) {
 
 // The same for any rank: one outside the range counts as its nearest end.
 uint nearest_position(rank_range range, key_t rank) {
-    key_t offset = least_of(rank_minus(most_of(rank, range.least), range.least), range.span);
+    key_t offset = least_of(rank_minus(most_of(rank, range.least), range.least), range.width);
     return rank_word(offset, range.shift) * range.factor;
 }
 

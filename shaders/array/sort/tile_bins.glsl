@@ -54,7 +54,8 @@ void find_spots(rank_range range) {
 #if SEGMENTED
     list_segment_starts();
     EACH_ROW(uint segment = segment_number(real_source_of(row));
-             spot_of(row) = first_spot(range, item_rank(tile.keys[row]), stage[segment], stage[segment + 1u] - stage[segment]))
+             uint first = stage[segment];
+             spot_of(row) = first_spot(range, item_rank(tile.keys[row]), first, stage[segment + 1u] - first))
     GP_BARRIER();
     clear_bins();
     GP_BARRIER();
@@ -73,7 +74,9 @@ uint count_bins() {
     GP_BARRIER();
     uint counts[ROWS];
     uint sum = 0u, fullest = 0u, total;
-    EACH_ROW(counts[row] = stage[GP_THREAD * ROWS + row]; sum += counts[row]; fullest = max(fullest, counts[row]))
+    EACH_ROW(counts[row] = stage[GP_THREAD * ROWS + row];
+             sum += counts[row];
+             fullest = max(fullest, counts[row]))
     if (fullest > REACH) {
         atomicMax(fullest_bin, fullest);
     }
@@ -98,7 +101,7 @@ void refine_spots() {
 
 // Whether a word holds its item's whole offset in the range. Bare keys need no source, so theirs do.
 bool words_are_exact(rank_range range) {
-    return BARE_KEYS != 0 || (SEGMENTED == 0 && bits_in(range.span) + SOURCE_BITS <= 32u);
+    return BARE_KEYS != 0 || (SEGMENTED == 0 && bits_in(range.width) + SOURCE_BITS <= 32u);
 }
 
 const uint OFFSET_BIT = BARE_KEYS != 0 ? 0u : SOURCE_BITS; // of an exact word
@@ -123,7 +126,8 @@ void write_words(rank_range range) {
 
 bool words_are_in_order() {
     uint wrong = 0u;
-    EACH_ROW(uint next = sorted_word(source_of(row) + 1u); wrong |= max(sorted_word(source_of(row)), next) ^ next)
+    EACH_ROW(uint next = sorted_word(source_of(row) + 1u);
+             wrong |= max(sorted_word(source_of(row)), next) ^ next)
     if (wrong != 0u) {
         has_disorder = true;
     }
@@ -133,7 +137,7 @@ bool words_are_in_order() {
 
 // An invocation's window is ROWS neighbouring words, and REACH more on each side.
 const uint WINDOW = ROWS + 2u * REACH;
-#define EACH_IN_WINDOW(i, s) EACH_ROW(uint i = row; s) GP_TIMES_16(i, ROWS, s)
+#define EACH_IN_WINDOW(i, s) EACH_ROW(uint i = row; s) GP_TIMES_16(i, ROW_COUNT, s)
 
 // REACH steps of an odd-even transposition sort. A word moves one place a step, so each invocation can
 // run them all on its window, in registers, and be right about the middle. ROWS must be even.
@@ -164,14 +168,16 @@ key_t whole_rank(uint word) {
 bool mend_ties() {
     forget_sources();
     uint rows = 0u;
-    EACH_ROW(rows |= words_tie(sorted_word(source_of(row)), sorted_word(source_of(row) + 1u)) ? 1u << row : 0u)
+    EACH_ROW(uint next = sorted_word(source_of(row) + 1u);
+             rows |= words_tie(sorted_word(source_of(row)), next) ? 1u << row : 0u)
     for (int budget = 3 * ROW_COUNT; rows != 0u; rows &= rows - 1u) {
         uint first = source_of(gp_lowest_bit(rows));
         uint tie = sorted_word(first);
         if (first > 0u && words_tie(sorted_word(first - 1u), tie)) {
             continue;
         }
-        for (uint next = first + 1u; next < tile.size && words_tie(sorted_word(next), tie) && budget >= 0; next++) {
+        for (uint next = first + 1u; next < tile.size && words_tie(sorted_word(next), tie) && budget >= 0;
+             next++) {
             uint word = sorted_word(next);
             key_t rank = whole_rank(word);
             uint place = next;

@@ -11,7 +11,8 @@ const uint PADDING_DIGITS = 0xFFFFu; // the highest digits, so that padding stay
 
 uint two_key_digits(rank_range range, uint source, uint bit) {
     key_t offset = rank_minus(whole_rank(source), range.least);
-    return rank_digit(offset, bit) | (bit + 8u < 32u * uint(KEY_WORDS) ? rank_digit(offset, bit + 8u) << 8 : 0u);
+    uint higher = bit + 8u < 32u * uint(KEY_WORDS) ? rank_digit(offset, bit + 8u) : 0u;
+    return higher << 8 | rank_digit(offset, bit);
 }
 
 void stage_tag(uint row, uint two_digits) {
@@ -51,7 +52,7 @@ void order_by_digit(uint tag_shift) {
 
 // Leaves the items' sources in order in sorted_word.
 void order_by_digits(rank_range range) {
-    uint key_passes = gp_ceil_div(max(bits_in(range.span), first_bit) - first_bit, DIGIT_BITS);
+    uint key_passes = gp_ceil_div(max(bits_in(range.width), first_bit) - first_bit, DIGIT_BITS);
     uint segments = SEGMENTED != 0 ? segment_number(tile.size - 1u) + 1u : 1u;
     uint passes = key_passes + uint(segments > 1u) + uint(segments > DIGITS);
     EACH_ROW(tag_of(row) = PADDING_DIGITS << 16 | source_of(row))

@@ -10,7 +10,7 @@
 #include "array/sort/tile_digits.glsl"
 
 @option BY_DIGITS
-@inout retries            // a word for each part that is left to the second run: twice its batch, plus its part
+@inout retries            // for each part that is left to the second run: twice its batch, plus its part
 @param zeroed retry_count
 
 // The kernel defines these. The first gives the batch's begin, the end of its first part, and its end, in
@@ -34,14 +34,16 @@ rank_range load_tile() {
     }
     GP_BARRIER();
     key_t least = key_t(GP_NONE), most = key_t(0u);
-    EACH_ROW(key_t rank = item_rank(tile.keys[row]); least = least_of(least, rank); most = most_of(most, rank))
+    EACH_ROW(key_t rank = item_rank(tile.keys[row]);
+             least = least_of(least, rank);
+             most = most_of(most, rank))
     return group_range(least, most);
 }
 
 // Exact words can often give the keys back, which is faster than moving them.
 void order_keys(rank_range range) {
 #if KEY_WORDS == 1 && !BY_DIGITS
-    if (BARE_KEYS != 0 || (words_are_exact(range) && ranks_name_keys(range.least, range.span))) {
+    if (BARE_KEYS != 0 || (words_are_exact(range) && ranks_name_keys(range.least, range.width))) {
         EACH_ROW(uint word = sorted_word(real_source_of(row));
                  tile.keys[row] = key_of_rank(range.least + (word >> OFFSET_BIT));
                  tile.ordered[row] = word & SOURCE_MASK)

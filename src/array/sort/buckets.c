@@ -24,8 +24,8 @@ static gp_tile_shape finish_shape(const gp_call *call, const gp_sort_args *args)
                                                           : tuning->sort_finish_rows};
 }
 
-/* The keys from one batch to the next after a deep plan. The rest of a tile is for a bucket more.
- */
+/* After a deep plan, batches start this many keys apart. That leaves a tenth of a tile spare, since
+ * a batch holds only whole buckets. */
 static uint32_t spacing_of(const gp_buckets *b) {
     return gp_tile_size(b->shape) / 10 * 9;
 }

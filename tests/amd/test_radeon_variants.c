@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    LARGE = 270000 /* past the sizes from which sorts and traces take other kernels */
+    LARGE = 270000,      /* past the sizes from which sorts and traces take other kernels */
+    BY_BUCKETS = 1 << 24 /* the same for the sort by buckets, which is too large for every form */
 };
 
 /* Prepares the call, then undoes the change. A value that the call refuses gives no kernel. */
@@ -34,6 +35,18 @@ static void prepare_each_form(const operation *op) {
     }
 }
 
+static void prepare_sorts_by_buckets(test_env *env, gpuprim_context *gp) {
+    const gpuprim_view keys = test_view(env, NULL, BY_BUCKETS, 8);
+    const gpuprim_view values = test_view(env, NULL, BY_BUCKETS, 4);
+    for (gpuprim_type type = GPUPRIM_U32; type <= GPUPRIM_U64; type++) {
+        gpuprim_sort_desc sort = {
+            .keys.buffer = keys.buffer, .key_type = type, .count.max = BY_BUCKETS};
+        assert_int_equal(gpuprim_sort(gp, &sort), GPUPRIM_OK);
+        sort.values = values;
+        assert_int_equal(gpuprim_sort(gp, &sort), GPUPRIM_OK);
+    }
+}
+
 static void a_radeon_prepares_every_form_of_every_operation(void **state) {
     test_env env = *(test_env *)*state;
     env.desc.limits.block_size = 0;
@@ -54,6 +67,8 @@ static void a_radeon_prepares_every_form_of_every_operation(void **state) {
         operation_end(op);
         test_release(&env);
     }
+    prepare_sorts_by_buckets(&env, gp);
+    test_release(&env);
 }
 
 int main(int argc, char **argv) {

@@ -259,12 +259,14 @@ static void a_bucket_that_overflows_its_counter_is_found(void **state) {
 static void follows_a_gpu_count(void **state) {
     test_env *env = *state;
     const uint32_t max = usual_count(env) + 1;
-    const uint32_t counts[] = {0, 1, SORT_SAMPLES - 1, SORT_SAMPLES, 9001, max - 1};
+    const uint32_t too_few = env->gp->device.tuning.sort_buckets_above / 2;
+    const uint32_t counts[] = {0, 1, 9001, too_few, too_few + 1, max - 1};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-        check_stable_sort(env, (sort_case){.order.type = GPUPRIM_U32,
-                                           .payload = WITH_VALUES,
-                                           .count = counts[i],
-                                           .spare = max - counts[i]});
+        const sort_case c = {.order.type = GPUPRIM_U32,
+                             .payload = WITH_VALUES,
+                             .count = counts[i],
+                             .spare = max - counts[i]};
+        assert_int_equal(way_of(env, c), counts[i] > too_few ? SORT_SHALLOW : BY_ALL_DIGITS);
         test_release(env);
     }
 }

@@ -13,7 +13,8 @@
 @in wide quads keys
 @option DEPTH, COUNTER_WORDS // a word holds two counters of 16 bits
 @param zeroed counters
-@param uint room // the keys in a tile of the finish
+@param uint room    // the keys in a tile of the finish
+@param uint too_few // up to this many keys get no plan; at least SORT_SAMPLES
 
 const uint WORDS = uint(COUNTER_WORDS);
 const uint OWN_WORDS = WORDS / THREADS;
@@ -250,7 +251,7 @@ void add_up_counts() {
 }
 
 void main() {
-    if (gp_count() < SORT_SAMPLES || (IS_DEEP && gp_zeroed(plan_words + PLAN_VERDICT) == 2u * SORT_SHALLOW)) {
+    if (gp_count() <= too_few || (IS_DEEP && gp_zeroed(plan_words + PLAN_VERDICT) == 2u * SORT_SHALLOW)) {
         return;
     }
     make_map();

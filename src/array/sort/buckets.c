@@ -37,14 +37,17 @@ static uint32_t most_batches(const gp_call *call, const gp_buckets *b, uint32_t 
                               : 2 * gp_ceil_div(b->key_count.max, gp_tile_size(b->shape)) + packers;
 }
 
-/* Buckets have a fixed cost, which longer items repay sooner. A GPU count may be far below its max.
- * There is a limit too, since there are only so many counters, and none may exceed a tile. */
+/* Up to this many keys, buckets do not repay their fixed cost. Longer items repay it sooner. */
+static uint32_t too_few_keys(const gp_call *call, const gp_sort_args *args) {
+    const bool is_long = args->order.type == GPUPRIM_U64 || args->out_values.buffer != 0;
+    return gp_device_of(call)->tuning.sort_buckets_above / (is_long ? 2 : 1);
+}
+
+/* A GPU count may be far below its max, so that max must be higher. There is an upper limit too:
+ * there are only so many buckets, and each must fit a tile. */
 bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const uint32_t fewer = args->order.type == GPUPRIM_U64 ? 8
-                           : args->out_values.buffer != 0  ? 2
-                                                           : 1;
-    const uint32_t least = tuning->sort_buckets_above / fewer * (args->count.latch != 0 ? 2 : 1);
+    const uint32_t least = too_few_keys(call, args) * (args->count.latch != 0 ? 2 : 1);
     const uint32_t most =
         gp_tile_size(finish_shape(call, args)) / 6 * 5 * 2 * tuning->sort_counter_words;
     return !args->radix_only && gp_digit_count(args->order) >= 2 * SORT_SHALLOW &&
@@ -56,11 +59,12 @@ bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
 static uint32_t try_plan(gp_call *call, const gp_sort_args *args, const gp_buckets *b,
                          uint32_t depth) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    gp_array_sort_buckets_plan_pass plan = GP_PASS(
-        array_sort_buckets_plan, .name = "sort.plan", .count = args->count, .keys = args->keys,
-        .DEPTH = depth, .COUNTER_WORDS = tuning->sort_counter_words,
-        .counters = gp_zeroed(call, tuning->sort_counter_words), .room = gp_tile_size(b->shape),
-        .bucket_map = b->part, .key_order = gp_key_order_part(args->order));
+    gp_array_sort_buckets_plan_pass plan =
+        GP_PASS(array_sort_buckets_plan, .name = "sort.plan", .count = args->count,
+                .keys = args->keys, .DEPTH = depth, .COUNTER_WORDS = tuning->sort_counter_words,
+                .counters = gp_zeroed(call, tuning->sort_counter_words),
+                .room = gp_tile_size(b->shape), .too_few = too_few_keys(call, args),
+                .bucket_map = b->part, .key_order = gp_key_order_part(args->order));
     gp_shape_key_visits(call, &plan.pass);
     plan.max_groups = tuning->sort_histogram_groups;
     gp_run(call, &plan.pass);

@@ -1,6 +1,5 @@
 // The range of a work group's ranks, and an even map of that range onto the 32-bit numbers.
 #include "array/key_order.glsl"
-#include "lib/team/team.glsl"
 
 // A rank's *position* is (rank - least >> shift) * factor. The shift leaves 26 bits at most, so the
 // factor is large enough that little is lost by rounding it.
@@ -76,17 +75,10 @@ void clear_extremes() {
     }
 }
 
+// NVIDIA's compiler combines a team's atomics on one word, in fewer instructions than shuffles take.
 uvec2 group_extremes(uint word, uint least, uint most) {
-    uvec2 both = uvec2(least, ~most);
-#if GP_SUBGROUP_KHR
-    for (uint i = 0u; i < GP_LANE_BITS; i++) {
-        both = min(both, subgroupShuffleXor(both, 1u << i));
-    }
-#endif
-    if (GP_SUBGROUP_KHR == 0 || gp_lane() == 0u) {
-        atomicMin(extremes[2u * word], both.x);
-        atomicMin(extremes[2u * word + 1u], both.y);
-    }
+    atomicMin(extremes[2u * word], least);
+    atomicMin(extremes[2u * word + 1u], ~most);
     GP_BARRIER();
     return uvec2(extremes[2u * word], ~extremes[2u * word + 1u]);
 }

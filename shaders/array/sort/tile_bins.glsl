@@ -40,6 +40,7 @@ void clear_bins() {
     }
 }
 
+#define rank_of(row) tile.keys[row] // ranks replace the keys, which are found again at the end
 #define spot_of(row) tile.digits[row]
 #define bin_of(row) (spot_of(row) >> FRACTION_BITS)
 
@@ -55,12 +56,12 @@ void find_spots(rank_range range) {
     list_segment_starts();
     EACH_ROW(uint segment = segment_number(real_source_of(row));
              uint first = stage[segment];
-             spot_of(row) = first_spot(range, item_rank(tile.keys[row]), first, stage[segment + 1u] - first))
+             spot_of(row) = first_spot(range, rank_of(row), first, stage[segment + 1u] - first))
     GP_BARRIER();
     clear_bins();
     GP_BARRIER();
 #else
-    EACH_ROW(spot_of(row) = first_spot(range, item_rank(tile.keys[row]), 0u, tile.size))
+    EACH_ROW(spot_of(row) = first_spot(range, rank_of(row), 0u, tile.size))
 #endif
     forget_sources();
     EACH_ROW(spot_of(row) = source_of(row) < tile.size ? spot_of(row) : source_of(row) << FRACTION_BITS)
@@ -110,7 +111,7 @@ void write_words(rank_range range) {
     forget_sources();
     EACH_ROW(tile.places[row] += stage[bin_of(row)])
     if (words_are_exact(range)) {
-        EACH_ROW(uint offset = uint(item_rank(tile.keys[row]) - range.least);
+        EACH_ROW(uint offset = uint(rank_of(row) - range.least);
                  tile.digits[row] = BARE_KEYS != 0 ? offset : (offset << OFFSET_BIT) + source_of(row))
     } else {
         EACH_ROW(tile.digits[row] = (spot_of(row) << 1 & ~SOURCE_MASK) + source_of(row))
@@ -195,7 +196,7 @@ bool mend_ties() {
     return !has_long_ties;
 }
 
-// Leaves the words in order in sorted_word, or returns false. The bins must be clear.
+// Leaves the words in order in sorted_word, or returns false. It needs rank_of, and clear bins.
 bool order_by_bins(rank_range range) {
     find_spots(range);
     uint fullest = GP_NONE;

@@ -23,20 +23,19 @@ bool open_part(uint begin, uint end);
 shared bool bins_keep_failing;
 
 rank_range load_tile() {
-    uint failures = BY_DIGITS == 0 && GP_THREAD == 0u ? gp_poll(gp_zeroed(retry_count)) : 0u;
     load_keys();
-    if (GP_THREAD == 0u) {
-        bins_keep_failing = failures > 64u + gp_group() / 4u;
-    }
     clear_extremes();
     if (BY_DIGITS == 0) {
         clear_bins();
+        if (GP_THREAD == 0u) {
+            bins_keep_failing = gp_poll(gp_zeroed(retry_count)) > 64u + gp_group() / 4u;
+        }
     }
     GP_BARRIER();
     key_t least = key_t(GP_NONE), most = key_t(0u);
-    EACH_ROW(key_t rank = item_rank(tile.keys[row]);
-             least = least_of(least, rank);
-             most = most_of(most, rank))
+    EACH_ROW(rank_of(row) = item_rank(tile.keys[row]);
+             least = least_of(least, rank_of(row));
+             most = most_of(most, rank_of(row)))
     return group_range(least, most);
 }
 
@@ -44,8 +43,10 @@ rank_range load_tile() {
 void order_keys(rank_range range) {
 #if KEY_WORDS == 1 && !BY_DIGITS
     if (BARE_KEYS != 0 || (words_are_exact(range) && ranks_name_keys(range.least, range.width))) {
+        uint first_key = key_of_rank(range.least);
+        uint step = key_of_rank(range.least + 1u) - first_key; // 1 or -1, all through such a range
         EACH_ROW(uint word = sorted_word(real_source_of(row));
-                 tile.keys[row] = key_of_rank(range.least + (word >> OFFSET_BIT));
+                 tile.keys[row] = first_key + step * (word >> OFFSET_BIT);
                  tile.ordered[row] = word & SOURCE_MASK)
         return;
     }

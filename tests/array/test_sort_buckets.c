@@ -13,8 +13,7 @@ enum {
     BY_ALL_DIGITS = 0 /* otherwise a way is the number of passes before the finish */
 };
 
-/* Lowers the count at which buckets start, so that the tests are quick and their views fit a block.
- */
+/* Lowers the count at which buckets start, so that tests are quick and views fit a block. */
 static uint32_t usual_count(test_env *env) {
     gp_tuning *tuning = &env->gp->device.tuning;
     const uint32_t fitting = (uint32_t)(env->info.limits.block_size / 32);
@@ -109,8 +108,7 @@ static void long_keys_that_crowd_take_a_third_pass(void **state) {
     assert_int_equal(way_of(env, c), 3);
 }
 
-/* Each is rare enough to fit a bucket. Bare floats must keep their bits, and their order of ties.
- */
+/* Each is rare enough to fit a bucket. Even floats alone must keep their bits and order. */
 static void zeros_nans_and_outliers_take_buckets(void **state) {
     test_env *env = *state;
     const uint32_t special[] = {0, 0x80000000, 0x7FC00000, 0xFFC00001, 0x7F800000, 0xFF800000, 1};
@@ -138,6 +136,32 @@ static void crowded_keys_take_all_digits(void **state) {
             test_release(env);
         }
     }
+}
+
+/* The plan has then counted only their first digit. */
+static void keys_that_fool_every_plan_take_all_digits(void **state) {
+    test_env *env = *state;
+    for (uint32_t words = 1; words <= 2; words++) {
+        uint32_t *keys = NULL;
+        const sort_case c = pairs(env, words == 1 ? GPUPRIM_U32 : GPUPRIM_U64, &keys);
+        for (size_t i = 0; i < c.count; i += 2) {
+            memset(&keys[i * words], 0x5A, words * sizeof *keys);
+        }
+        mislead_samples(&env->rng, words, c.count, keys);
+        assert_int_equal(way_of(env, c), BY_ALL_DIGITS);
+        test_release(env);
+    }
+}
+
+/* Without buckets, the first pass would only copy these. */
+static void keys_with_equal_first_digits_take_buckets(void **state) {
+    test_env *env = *state;
+    uint32_t *keys = NULL;
+    const sort_case c = pairs(env, GPUPRIM_U32, &keys);
+    for (uint32_t i = 0; i < c.count; i++) {
+        keys[i] |= 0xFF;
+    }
+    assert_int_equal(way_of(env, c), 2);
 }
 
 /* The keys ascend, but for a run that is one bucket, and of which the samples see nothing. */
@@ -302,6 +326,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(long_keys_that_crowd_take_a_third_pass),
         cmocka_unit_test(zeros_nans_and_outliers_take_buckets),
         cmocka_unit_test(crowded_keys_take_all_digits),
+        cmocka_unit_test(keys_that_fool_every_plan_take_all_digits),
+        cmocka_unit_test(keys_with_equal_first_digits_take_buckets),
         cmocka_unit_test(a_hidden_bucket_is_found_before_any_pass),
         cmocka_unit_test(buckets_around_the_size_of_a_tile),
         cmocka_unit_test(sorts_clumps),

@@ -10,6 +10,7 @@
 #define SORT_SHALLOW 2u
 #define SORT_DEEP 3u
 #define SORT_DIGIT_BITS(depth) ((depth) + 5u)
+#define SORT_MOST_DEPTH(passes) ((passes) < 2u * SORT_DEEP ? SORT_SHALLOW : SORT_DEEP)
 
 // The zeroed words of the plan. The verdict is twice the last depth that was tried, plus 1 if a
 // bucket may not fit a tile. A cell's word has the top 16 bits of its first position, and then of

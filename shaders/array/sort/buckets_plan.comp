@@ -4,10 +4,14 @@
 // Every group makes the same map from the same samples, which costs less than a dispatch for it would. The
 // samples only say what is likely; the proof is the count of all keys. A shallow plan has a counter for each
 // bucket. In a deep one many buckets share a counter, and none has more keys than that shows.
+//
+// On the tuned path, the last plan also prepares for passes without buckets. If the samples rule buckets out,
+// it counts all the keys' digits. Otherwise it counts only the first digit, so that the first pass can start
+// whatever the verdict is. If that is a failure, histogram.comp counts the others beside that pass.
 #define KEY_READS_AT_ONCE (4 * KEY_WORDS) // a processor runs only one group, so it has the registers
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"
-#include "array/sort/radix.h"
+#include "array/sort/digit_counts.glsl"
 #include "lib/group/scan.glsl"
 
 @in wide quads keys
@@ -26,7 +30,7 @@ const bool IS_DEEP = uint(DEPTH) == SORT_DEEP;
 const uint FULL_LENGTH = IS_DEEP ? 65536u : 8u * WORDS;
 
 shared uint own_counters[WORDS];
-shared uint bins[BINS]; // the samples in each cell, and later the keys with each digit
+shared uint bins[BINS]; // the samples in each cell, and later the keys with each digit of a bucket
 shared bool is_uneven;
 shared uint meetings;
 
@@ -189,6 +193,10 @@ void end_run() {
 }
 
 void visit_key(key_t key, uint index) {
+    count_digits(key_rank(key), 0u, map.depth == 0u ? uint(PASSES) : 1u);
+    if (map.depth == 0u) {
+        return;
+    }
     uint bucket = bucket_of(map, key_rank(key));
     if (bucket != run_bucket) {
         end_run();
@@ -202,6 +210,7 @@ void visit_key(key_t key, uint index) {
 
 // Each call of this gets its own copy of the loop, which does not test for cells at each key.
 void count_keys(bool uses_cells) {
+    map.depth = uint(DEPTH);
     map.uses_cells = uses_cells;
     visit_own_share();
     end_run();
@@ -250,14 +259,7 @@ void add_up_counts() {
     }
 }
 
-void main() {
-    if (gp_count() <= too_few || (IS_DEEP && gp_zeroed(plan_words + PLAN_VERDICT) == 2u * SORT_SHALLOW)) {
-        return;
-    }
-    make_map();
-    if (samples_are_crowded()) {
-        return;
-    }
+void count_buckets() {
     if (gp_group() == 0u) {
         publish_map();
     }
@@ -268,4 +270,30 @@ void main() {
     }
     GP_BARRIER();
     add_up_counts();
+}
+
+void count_only_digits() {
+    map.depth = 0u;
+    GP_BARRIER();
+    visit_own_share();
+    GP_BARRIER();
+}
+
+void main() {
+    if (gp_count() == 0u || (IS_DEEP && gp_zeroed(plan_words + PLAN_VERDICT) == 2u * SORT_SHALLOW)) {
+        return;
+    }
+    clear_digit_counts();
+    bool is_promising = gp_count() > too_few;
+    if (is_promising) {
+        make_map();
+        is_promising = !samples_are_crowded();
+    }
+    if (is_promising) {
+        count_buckets();
+    } else if (PASSES != 0) {
+        count_only_digits();
+    }
+    add_to_histogram();
+    clear_tile_state();
 }

@@ -34,10 +34,16 @@ void main() {
     tile.number = gp_claim_tile(sort_state + pass_index);
     survey_input();
     GP_BARRIER();
-    if (all_one_digit) {
+    uint depth = planned_map().depth;
+    if (depth == 0u && all_one_digit) {
         publish_nothing();
         copy_tile();
         return;
     }
+#if PLANNED && GP_TUNED
+    // The plan has the totals of the buckets' digits. A load in a branch would be waited for at once.
+    uint totals = depth != 0u ? plan_words + PLAN_DIGIT_COUNTS(depth) + pass_index * DIGITS : histogram;
+    tile.digit_total = gp_zeroed(totals + GP_THREAD % DIGITS);
+#endif
     scatter_keys();
 }

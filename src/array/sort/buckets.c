@@ -57,22 +57,24 @@ bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
 
 /* Returns the plan's counters. */
 static uint32_t try_plan(gp_call *call, const gp_sort_args *args, const gp_buckets *b,
-                         uint32_t depth) {
+                         uint32_t depth, gp_array_sort_digit_counts_part counts) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    gp_array_sort_buckets_plan_pass plan =
-        GP_PASS(array_sort_buckets_plan, .name = "sort.plan", .count = args->count,
-                .keys = args->keys, .DEPTH = depth, .COUNTER_WORDS = tuning->sort_counter_words,
-                .counters = gp_zeroed(call, tuning->sort_counter_words),
-                .room = gp_tile_size(b->shape), .too_few = too_few_keys(call, args),
-                .bucket_map = b->part, .key_order = gp_key_order_part(args->order));
+    counts.PASSES = depth == b->most_depth ? counts.PASSES : 0;
+    gp_array_sort_buckets_plan_pass plan = GP_PASS(
+        array_sort_buckets_plan, .name = "sort.plan", .count = args->count, .keys = args->keys,
+        .DEPTH = depth, .COUNTER_WORDS = tuning->sort_counter_words,
+        .counters = gp_zeroed(call, tuning->sort_counter_words), .room = gp_tile_size(b->shape),
+        .too_few = too_few_keys(call, args), .digit_counts = counts, .bucket_map = b->part,
+        .key_order = gp_key_order_part(args->order));
     gp_shape_key_visits(call, &plan.pass);
     plan.max_groups = tuning->sort_histogram_groups;
     gp_run(call, &plan.pass);
     return plan.counters;
 }
 
-gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args) {
-    gp_buckets b = {.most_depth = gp_min(gp_digit_count(args->order) / 2, SORT_DEEP),
+gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
+                           gp_array_sort_digit_counts_part counts) {
+    gp_buckets b = {.most_depth = SORT_MOST_DEPTH(gp_digit_count(args->order)),
                     .part = {.PLANNED = true,
                              .MAY_USE_CELLS = !gp_has_bare_keys(args),
                              .plan_words = gp_zeroed(call, PLAN_WORDS)},
@@ -80,9 +82,9 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args) {
                     .shape = finish_shape(call, args),
                     .gate_words = gp_scratch(call, SORT_GATES, 4)};
     b.cuts = gp_scratch(call, 2 * most_batches(call, &b, SORT_SHALLOW) + 1, 4);
-    b.counters = try_plan(call, args, &b, SORT_SHALLOW);
+    b.counters = try_plan(call, args, &b, SORT_SHALLOW, counts);
     if (b.most_depth == SORT_DEEP) {
-        try_plan(call, args, &b, SORT_DEEP);
+        try_plan(call, args, &b, SORT_DEEP, counts);
     }
     return b;
 }

@@ -103,13 +103,24 @@ static gp_count count_of(const radix_sort *radix, uint32_t pass) {
     return depth < SORT_SHALLOW ? radix->sort.count : radix->buckets.gates[GATE_PASS(depth)];
 }
 
+/* What a kernel needs to prepare for all the passes. Only passes that look back have use for it. */
+static gp_array_sort_digit_counts_part counts_part(const radix_sort *radix) {
+    const gp_array_sort_digit_counts_part part = {.PASSES = radix->passes,
+                                                  .first_bit = digit_bit(radix, 0),
+                                                  .histogram = radix->histogram,
+                                                  .tile_state = radix->tile_state,
+                                                  .scatter_tile = gp_tile_size(radix->shape)};
+    return radix->looks_back ? part : (gp_array_sort_digit_counts_part){0};
+}
+
 static void count_all_digits(gp_call *call, const radix_sort *radix) {
-    gp_array_sort_histogram_pass count =
-        GP_PASS(array_sort_histogram, .name = "sort.histogram", .count = radix->sort.count,
-                .keys = radix->keys.from, .tile_state = radix->tile_state, .PASSES = radix->passes,
-                .first_bit = digit_bit(radix, 0), .histogram = radix->histogram,
-                .scatter_tile = gp_tile_size(radix->shape), .bucket_map = radix->buckets.part,
-                .key_order = gp_key_order_part(radix->sort.order));
+    gp_array_sort_histogram_pass count = GP_PASS(
+        array_sort_histogram, .name = "sort.histogram", .count = radix->sort.count,
+        .keys = radix->sort.keys, .digit_counts = counts_part(radix),
+        .bucket_map = radix->buckets.part, .key_order = gp_key_order_part(radix->sort.order));
+    if (radix->by_buckets) { /* the plan has cleared it, and the first pass is using it */
+        count.digit_counts.tile_state = (gp_view){0};
+    }
     gp_shape_key_visits(call, &count.pass);
     count.max_groups = gp_device_of(call)->tuning.sort_histogram_groups;
     gp_run(call, &count.pass);
@@ -119,8 +130,9 @@ static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_
     const uint32_t digits_a_group = 8;
     GP_RUN(call, array_sort_histogram, .name = "sort.histogram", .tile = gp_tile_size(radix->shape),
            .count = count_of(radix, pass), .keys = radix->keys.from,
-           .tile_state = radix->tile_state, .PASSES = 1, .PER_TILE = true,
-           .SEGMENTED = radix->segmented, .first_bit = digit_bit(radix, pass), .pass_index = pass,
+           .digit_counts.tile_state = radix->tile_state, .digit_counts.PASSES = 1,
+           .digit_counts.first_bit = digit_bit(radix, pass), .PER_TILE = true,
+           .SEGMENTED = radix->segmented, .pass_index = pass,
            .pieces.piece_ends = radix->piece_ends, .bucket_map = radix->buckets.part,
            .key_order = gp_key_order_part(radix->sort.order));
     GP_RUN(call, array_sort_offsets, .name = "sort.offsets",
@@ -178,19 +190,23 @@ static void run_passes(gp_call *call, radix_sort *radix) {
     radix->state = gp_zeroed(call, SORT_STATE_WORDS);
     choose_routes(call, radix);
     if (radix->by_buckets) {
-        radix->buckets = gp_plan_buckets(call, &radix->sort);
+        radix->buckets = gp_plan_buckets(call, &radix->sort, counts_part(radix));
+    } else if (radix->looks_back) {
+        count_all_digits(call, radix);
     }
     for (uint32_t pass = 0; pass < radix->passes; pass++) {
         if (!radix->looks_back) {
             count_and_scan_tiles(call, radix, pass);
-        } else if (pass == 0) {
-            count_all_digits(call, radix);
         }
         gp_sort_args rest = radix->sort;
         rest.keys = radix->keys.from;
         rest.values = radix->values.from;
         gp_buckets_before_pass(call, &radix->buckets, pass, &rest);
         scatter(call, radix, pass);
+        if (pass == 0 && radix->by_buckets && radix->looks_back) {
+            gp_skip_barrier(call); /* the plan has counted that pass's digit */
+            count_all_digits(call, radix);
+        }
         gp_buckets_after_pass(call, &radix->buckets, pass);
     }
     copy_back(call, radix, &radix->keys, radix->sort.out_keys);

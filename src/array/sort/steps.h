@@ -105,7 +105,8 @@ typedef struct gp_buckets {
 /* Whether buckets could pay for this sort. In prepare mode it may lower the count's max. */
 bool gp_may_use_buckets(gp_call *call, gp_sort_args *args);
 
-gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args);
+gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
+                           gp_array_sort_digit_counts_part counts);
 
 /* These list what runs beside a radix pass, just before it and just after it. `rest` is the sort,
  * but with that pass's input. */

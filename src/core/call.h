@@ -107,8 +107,7 @@ gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
  * Latches are reused, so only the last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
-/* A rewind lets later counts reuse the latches taken since the mark, which keeps older ones valid.
- */
+/* A rewind lets later counts reuse the latches taken since the mark, so older ones stay valid. */
 uint32_t gp_latch_mark(const gp_call *call);
 void gp_latch_rewind(gp_call *call, uint32_t mark);
 

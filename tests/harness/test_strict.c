@@ -98,9 +98,8 @@ static void dispatch_as(const char *kernel) {
 static void only_listed_pairs_may_overlap(void **state) {
     const char *const radix = "array/sort/radix.comp";
     const char *const small = "array/sort/small.comp";
-    const char *const histogram = "array/sort/histogram.comp";
-    const char *const runs[][3] = {
-        {small, histogram}, {histogram, small}, {radix, small, histogram}};
+    const char *const plan = "array/sort/buckets_plan.comp";
+    const char *const runs[][3] = {{small, plan}, {plan, small}, {radix, small, plan}};
     bind_writer(*state);
     for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
         barrier(GL_ALL_BARRIER_BITS);

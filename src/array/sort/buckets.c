@@ -15,7 +15,10 @@
 
 enum {
     CUT_THREADS = 256,
-    WORDS_A_PACKER = 64 /* the counters of the buckets that have one high digit */
+    WORDS_A_PACKER = 64, /* the counters of the buckets that have one high digit */
+    /* An invocation of a plan may add all its keys to a 16-bit counter at once. With no more than
+     * this, the counter cannot wrap before it is seen to be too full. */
+    MOST_KEYS_A_PLANNER = 1 << 14
 };
 
 static gp_tile_shape finish_shape(const gp_call *call, const gp_sort_args *args) {
@@ -67,7 +70,8 @@ static uint32_t try_plan(gp_call *call, const gp_sort_args *args, const gp_bucke
         .too_few = too_few_keys(call, args), .digit_counts = counts, .bucket_map = b->part,
         .key_order = gp_key_order_part(args->order));
     gp_shape_key_visits(call, &plan.pass);
-    plan.max_groups = tuning->sort_histogram_groups;
+    plan.max_groups = gp_max(tuning->sort_histogram_groups,
+                             gp_ceil_div(args->count.max, plan.threads * MOST_KEYS_A_PLANNER));
     gp_run(call, &plan.pass);
     return plan.counters;
 }

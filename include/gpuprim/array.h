@@ -218,8 +218,8 @@ typedef struct gpuprim_runs_desc {
     uint32_t bit_count;
     uint32_t capacity;     /* runs in each output; count.max by default */
     gpuprim_view out_keys; /* optional: the first key of each run */
-    /* Optional: one uint per run, plus one. Run r has the keys from offsets[r] up to offsets[r +
-     * 1]. */
+    /* Optional: one uint per run, plus one. Run r has the keys from offsets[r] up to
+     * offsets[r + 1]. */
     gpuprim_view out_offsets;
     /* Optional: one uint, the number of runs written. It may be the same word as `count`. */
     gpuprim_view out_count;

@@ -59,7 +59,8 @@
     X(sort_finish_bare_rows, 14, 22, 4)                                                            \
     /* The threads that retry the tiles that failed. 0: no limit, as llvmpipe cuts long loops. */  \
     X(sort_retry_threads, 1 << 16, 1024 * processors, 0)                                           \
-    /* The threads that scan the tiles' digit counts, where there is no look-back. */              \
+    /* Without look-back: the most blocks of tiles, and the threads that scan their counts. */     \
+    X(sort_tile_blocks, 1024, 1024, 16)                                                            \
     X(sort_offset_threads, 1024, 1024, 256)                                                        \
     /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \
     X(sort_reads_ahead, 4, 6, 2)                                                                   \

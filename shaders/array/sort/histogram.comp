@@ -1,12 +1,13 @@
 // Counts digits for the radix sort. On the tuned path, one dispatch counts every digit of every key into
 // `histogram`, and clears the look-back state. After a plan, it counts only what that has left out.
 //
-// With PER_TILE, for the portable path, a group counts one digit of one tile into `tile_state`: of the
-// bucket, if the plan has buckets. Long segments (SEGMENTED) use PER_TILE on both paths, by pieces.
+// With PER_TILE, for the portable path, a group counts one digit of a block of tiles into `tile_state`: of
+// the bucket, if the plan has buckets. Long segments (SEGMENTED) use PER_TILE on both paths, by pieces.
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"
 #include "array/sort/digit_counts.glsl"
 #include "array/sort/pieces.glsl"
+#include "array/sort/tile_blocks.glsl"
 
 @in wide quads keys
 @option PER_TILE, SEGMENTED
@@ -28,6 +29,25 @@ bool has_work() {
     return PLANNED == 0 || PER_TILE != 0 || gp_zeroed(plan_words + PLAN_VERDICT) == last_failed;
 }
 
+void count_block() {
+    uint tiles = gp_ceil_div(gp_count(), TILE);
+    uint first = gp_group() * tiles_a_block(tiles);
+    uint end = min(first + tiles_a_block(tiles), tiles);
+    for (uint number = first; number < end; number++) {
+#if SEGMENTED
+        piece own = find_piece(number);
+        visit_keys(own.first_key, own.end_key);
+#else
+        visit_aligned_keys(number * TILE, min(number * TILE + TILE, gp_count()));
+#endif
+        GP_BARRIER();
+        if (GP_THREAD < DIGITS) {
+            tile_state((number + 1u < end ? number + 1u : first) * DIGITS + GP_THREAD) = digit_counts[GP_THREAD];
+        }
+        GP_BARRIER();
+    }
+}
+
 void main() {
     if (gp_count() == 0u || !has_work()) {
         return;
@@ -36,23 +56,11 @@ void main() {
     keep_plan(load_plan());
     GP_BARRIER();
     map = planned_map();
-#if SEGMENTED
-    piece own = find_piece(gp_group());
-    if (own.first_key == own.end_key) {
-        return;
-    }
-    visit_keys(own.first_key, own.end_key);
-#elif PER_TILE
-    visit_aligned_keys(gp_group() * TILE, min(gp_group() * TILE + TILE, gp_count()));
+#if PER_TILE
+    count_block();
 #else
     visit_own_share();
-#endif
     GP_BARRIER();
-#if PER_TILE
-    if (GP_THREAD < DIGITS) {
-        tile_state(gp_group() * DIGITS + GP_THREAD) = digit_counts[GP_THREAD];
-    }
-#else
     add_to_histogram();
     clear_tile_state();
 #endif

@@ -1,7 +1,8 @@
-// Replaces look-back on the portable path and for long segments. It turns each tile's digit counts into
-// the counts of all earlier tiles, and leaves the totals in `histogram`. A group takes 8 digits, which
-// are a 32-byte sector of each tile's counts, and splits the tiles into runs among its invocations.
+// Replaces look-back on the portable path and for long segments. It turns each block's digit counts into
+// the counts of all earlier blocks, and leaves the totals in `histogram`. A group takes 8 digits, which
+// are a 32-byte sector of each block's counts, and splits the blocks into runs among its invocations.
 #include "array/sort/radix.h"
+#include "array/sort/tile_blocks.glsl"
 
 @inout tile_counts
 @param count key_count
@@ -14,9 +15,11 @@ const uint BATCH = 8u;
 
 shared uint run_totals[THREADS];
 
+uint block_words;
+
 void load_counts(uint start, uint end, uint digit, out uint counts[BATCH]) {
     for (uint k = 0u; k < BATCH; k++) {
-        uint count = tile_counts(min(start + k, end - 1u) * DIGITS + digit);
+        uint count = tile_counts(min(start + k, end - 1u) * block_words + digit);
         counts[k] = start + k < end ? count : 0u;
     }
 }
@@ -28,8 +31,10 @@ void main() {
     uint digit = gp_group() * COLUMNS + GP_THREAD % COLUMNS;
     uint run = GP_THREAD / COLUMNS;
     uint tiles = gp_ceil_div(key_count(), scatter_tile);
-    uint first = min(run * gp_ceil_div(tiles, RUNS), tiles);
-    uint end = min(first + gp_ceil_div(tiles, RUNS), tiles);
+    uint blocks = gp_ceil_div(tiles, tiles_a_block(tiles));
+    uint first = min(run * gp_ceil_div(blocks, RUNS), blocks);
+    uint end = min(first + gp_ceil_div(blocks, RUNS), blocks);
+    block_words = tiles_a_block(tiles) * DIGITS;
 
     uint sum = 0u;
     for (uint start = first; start < end; start += BATCH) {
@@ -51,7 +56,7 @@ void main() {
         load_counts(start, end, digit, counts);
         for (uint k = 0u; k < BATCH; k++) {
             if (start + k < end) {
-                tile_counts((start + k) * DIGITS + digit) = sum;
+                tile_counts((start + k) * block_words + digit) = sum;
             }
             sum += counts[k];
         }

@@ -3,8 +3,7 @@
 // Piece p belongs to the segment that holds item p * TILE. If that segment is long, two words of
 // `piece_ends` hold its begin and end. Each of a segment's pieces takes the next TILE keys, and the last
 // takes the rest, which is under two tiles. So there are as many pieces as a plain sort has tiles, and
-// offsets.comp can scan their counts unchanged. Only differences within a segment are used, so the
-// counts of the pieces outside long segments may be junk.
+// offsets.comp can scan their counts unchanged. A piece outside long segments has no keys.
 
 @param zeroed piece_ends
 

@@ -11,9 +11,9 @@ uint keys_below_digit() {
     return gp_group_scan(tile.digit_total, total);
 }
 
-#define state_of(number) tile_state((number) * DIGITS + GP_THREAD)
-
 #if GP_TUNED
+
+#define state_of(number) tile_state((number) * DIGITS + GP_THREAD)
 
 // A state word is a count under a 2-bit status. A pass leaves every word INCLUSIVE. Odd passes invert that
 // bit's meaning, so the previous pass's words read as "not yet", and one clearing serves a whole sort.
@@ -133,7 +133,7 @@ void publish_nothing() {}
 void find_shifts() {
     uint below = keys_below_digit();
     if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = below + state_of(tile.number) - tile.digit_start;
+        digit_shifts[GP_THREAD] = below + keys_before_tile(tile.number, GP_THREAD) - tile.digit_start;
     }
     GP_BARRIER();
 }

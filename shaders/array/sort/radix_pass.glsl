@@ -1,6 +1,7 @@
 // A tile's part in one pass of the radix sort: orders it by one digit, and writes each digit's run of
 // keys to its place in the output. The digit is one of the key or, if the plan has buckets, of the bucket.
 #include "array/sort/bucket_map.glsl"
+#include "array/sort/tile_blocks.glsl"
 #include "array/sort/tile_digit.glsl"
 
 @param uint digit_bit, pass_index   // the key digit's lowest bit, and the pass's number within the sort
@@ -14,6 +15,13 @@ shared uint digit_shifts[DIGITS];
 // fills digit_shifts, and acts as a barrier.
 void publish_counts();
 void find_shifts();
+
+// How many keys with the digit are in earlier tiles, once offsets.comp has scanned the kernel's tile_state.
+uint keys_before_tile(uint number, uint digit) {
+    uint first = number - number % tiles_a_block(gp_ceil_div(gp_count(), TILE));
+    uint in_block = tile_state(number * DIGITS + digit);
+    return tile_state(first * DIGITS + digit) + (number == first ? 0u : in_block);
+}
 
 #define guess_failed gp_zeroed(sort_state + SORT_STATE_GUESS_FAILED)
 

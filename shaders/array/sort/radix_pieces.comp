@@ -17,7 +17,7 @@ void find_shifts() {
 // How many keys with this invocation's digit are in the pieces before piece p.
 uint keys_before(uint p) {
     uint digit = GP_THREAD % DIGITS;
-    return p * TILE < gp_count() ? tile_state(p * DIGITS + digit) : gp_zeroed(histogram + digit);
+    return p * TILE < gp_count() ? keys_before_tile(p, digit) : gp_zeroed(histogram + digit);
 }
 
 uint first_target(piece own) {

@@ -127,18 +127,20 @@ static void count_all_digits(gp_call *call, const radix_sort *radix) {
 }
 
 static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_t pass) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const uint32_t digits_a_group = 8;
     GP_RUN(call, array_sort_histogram, .name = "sort.histogram", .tile = gp_tile_size(radix->shape),
-           .count = count_of(radix, pass), .keys = radix->keys.from,
+           .count = count_of(radix, pass), .max_groups = tuning->sort_tile_blocks,
+           .tile_blocks.most_blocks = tuning->sort_tile_blocks, .keys = radix->keys.from,
            .digit_counts.tile_state = radix->tile_state, .digit_counts.PASSES = 1,
            .digit_counts.first_bit = digit_bit(radix, pass), .PER_TILE = true,
            .SEGMENTED = radix->segmented, .pass_index = pass,
            .pieces.piece_ends = radix->piece_ends, .bucket_map = radix->buckets.part,
            .key_order = gp_key_order_part(radix->sort.order));
-    GP_RUN(call, array_sort_offsets, .name = "sort.offsets",
-           .threads = gp_device_of(call)->tuning.sort_offset_threads, .tile = digits_a_group,
-           .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
-           .key_count = count_of(radix, pass), .histogram = radix->histogram + DIGITS * pass,
+    GP_RUN(call, array_sort_offsets, .name = "sort.offsets", .threads = tuning->sort_offset_threads,
+           .tile = digits_a_group, .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
+           .key_count = count_of(radix, pass), .tile_blocks.most_blocks = tuning->sort_tile_blocks,
+           .histogram = radix->histogram + DIGITS * pass,
            .scatter_tile = gp_tile_size(radix->shape));
 }
 
@@ -161,7 +163,8 @@ static void scatter(gp_call *call, radix_sort *radix, uint32_t pass) {
                .threads = radix->shape.threads, .tile = gp_tile_size(radix->shape),
                .count = count_of(radix, pass), .tile_state = radix->tile_state,
                .pieces.piece_ends = radix->piece_ends, .items = gp_items_part(&step),
-               .sort_tile = gp_tile_part(&step, radix->shape), .radix_pass = digit,
+               .sort_tile = gp_tile_part(&step, radix->shape),
+               .tile_blocks.most_blocks = tuning->sort_tile_blocks, .radix_pass = digit,
                .key_order = order);
     } else {
         GP_RUN(call, array_sort_radix, .name = "sort.scatter", .threads = radix->shape.threads,
@@ -170,7 +173,8 @@ static void scatter(gp_call *call, radix_sort *radix, uint32_t pass) {
                .radix_chain.SPINS = tuning->look_back_spins,
                .radix_chain.READS_AHEAD = tuning->sort_reads_ahead, .items = gp_items_part(&step),
                .sort_tile = gp_tile_part(&step, radix->shape), .bucket_map = radix->buckets.part,
-               .radix_pass = digit, .key_order = order);
+               .tile_blocks.most_blocks = tuning->sort_tile_blocks, .radix_pass = digit,
+               .key_order = order);
     }
     radix->keys.from = step.out_keys;
     radix->values.from = step.out_values;

@@ -121,7 +121,7 @@ static void zeros_nans_and_outliers_take_buckets(void **state) {
         }
         c.payload = kind == SIGNED_DEPTHS ? KEYS_ALONE : WITH_VALUES;
         assert_int_equal(way_of(env, c), 2);
-        keys[SORT_SAMPLE(1000u, c.count / SORT_SAMPLES)] = special[2];
+        keys[SORT_WINDOW_SAMPLE(1000u, c.count / SORT_SAMPLES)] = special[2];
         check_stable_sort(env, c);
         test_release(env);
     }
@@ -181,6 +181,17 @@ static void a_hidden_bucket_is_found_before_any_pass(void **state) {
     }
 }
 
+/* The first samples ascend, and show only a sliver of the keys' range. */
+static void windows_that_differ_are_not_believed(void **state) {
+    test_env *env = *state;
+    uint32_t *keys = NULL;
+    const sort_case c = pairs(env, GPUPRIM_U32, &keys);
+    for (uint32_t i = 0; i < SORT_SAMPLES; i++) {
+        keys[SORT_WINDOW_SAMPLE(i, c.count / SORT_SAMPLES)] = 0x80000000u + (i << 19);
+    }
+    assert_int_equal(way_of(env, c), 2);
+}
+
 /* The samples take the place of some keys, so the clumps' sizes are counted over the others. */
 static void buckets_around_the_size_of_a_tile(void **state) {
     test_env *env = *state;
@@ -236,8 +247,8 @@ static void sorts_clumps(void **state) {
     check_clumps(env, 12 * env->effort, 2);
 }
 
-/* The plan then uses cells, believes any samples, and is deep for long keys. Every batch has two
- * parts, and every other one is retried. */
+/* The plan then samples twice, uses cells, believes any samples, and is deep for long keys. Every
+ * batch has two parts, and every other one is retried. */
 static void survives_every_rare_route(void **state) {
     test_env cramped = with_fallbacks(*state);
     check_clumps(&cramped, 3, 3);
@@ -329,6 +340,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(keys_that_fool_every_plan_take_all_digits),
         cmocka_unit_test(keys_with_equal_first_digits_take_buckets),
         cmocka_unit_test(a_hidden_bucket_is_found_before_any_pass),
+        cmocka_unit_test(windows_that_differ_are_not_believed),
         cmocka_unit_test(buckets_around_the_size_of_a_tile),
         cmocka_unit_test(sorts_clumps),
         cmocka_unit_test(survives_every_rare_route),

@@ -32,9 +32,12 @@ static void make_repeated(rng *r, uint32_t count, uint32_t *keys) {
 }
 
 void mislead_samples(rng *r, uint32_t key_words, uint32_t count, uint32_t *keys) {
-    for (uint32_t i = 0; i < SORT_SAMPLES * key_words; i++) {
-        const size_t sample = SORT_SAMPLE(i / key_words, count / SORT_SAMPLES);
-        keys[sample * key_words + i % key_words] = rng_u32(r);
+    const uint32_t gap = count / SORT_SAMPLES;
+    for (uint32_t i = 0; i < SORT_SAMPLES; i++) {
+        for (size_t word = 0; word < key_words; word++) {
+            keys[(size_t)SORT_WINDOW_SAMPLE(i, gap) * key_words + word] = rng_u32(r);
+            keys[(size_t)SORT_SAMPLE(i, gap) * key_words + word] = rng_u32(r);
+        }
     }
 }
 

@@ -6,6 +6,12 @@
 #define SORT_SAMPLES 2048u
 #define SORT_SAMPLE(i, gap) ((i) * (gap) + (((i) * (i) + 1u) * 0x9E3779B9u >> 8) % (gap))
 
+// The first try, in samples.glsl, squeezes the samples of this many neighbouring runs into one of those.
+#define SORT_WINDOW_SAMPLES 32u
+#define SORT_WINDOW_SAMPLE(i, gap)                                                                 \
+    (SORT_SAMPLE((i) / SORT_WINDOW_SAMPLES, SORT_WINDOW_SAMPLES) * (gap) +                         \
+     SORT_SAMPLE(i, gap) / SORT_WINDOW_SAMPLES % (gap))
+
 // A plan's *depth* is how many digits a bucket's number has: two of 7 bits, or three of 8.
 #define SORT_SHALLOW 2u
 #define SORT_DEEP 3u

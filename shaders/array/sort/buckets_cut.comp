@@ -1,5 +1,6 @@
 // Cuts keys into batches for the finish after a deep plan, whose counters do not say where buckets start.
-// Batch b starts with the bucket of key b * spacing. Two invocations search for that bucket's two ends.
+// Batch b starts with the bucket of key b * spacing. Two invocations search for that bucket's two ends, so
+// that it can be a part on its own.
 #include "array/sort/bucket_map.glsl"
 
 @in wide keys

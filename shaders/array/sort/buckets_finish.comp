@@ -1,5 +1,5 @@
 // Finishes a sort by buckets. Its count is of batches, and batch b is the keys from cuts(2b) up to
-// cuts(2b + 2). If those do not fit a tile, its first bucket is a part on its own, and ends at cuts(2b + 1).
+// cuts(2b + 2). If those do not fit a tile, they are two parts, which meet at cuts(2b + 1).
 #define SEGMENTED 0
 #include "array/sort/tile_sort.glsl"
 

@@ -1,5 +1,6 @@
-// Sets the gates and, after a shallow plan, packs the buckets into batches that each fit a tile of the
-// finish. It runs as one group, in which invocation d takes the buckets with high digit d, in order.
+// Sets the gates and, after a shallow plan, packs the buckets into tiles for the finish. It runs as one
+// group, in which invocation d takes the buckets with high digit d, in order. A batch is one tile or, if that
+// would make too many batches, two.
 #include "array/sort/buckets.h"
 #include "lib/group/scan.glsl"
 
@@ -8,6 +9,7 @@
 @param count key_count
 @param zeroed verdict, counters
 @param uint room, spacing // the keys in a tile, and in a batch after a deep plan
+@param uint most_batches  // at least half as many as there can be tiles
 
 const uint ROW = 64u;
 const uint LOADS = 16u; // at once
@@ -27,17 +29,17 @@ void load_counters() {
     GP_BARRIER();
 }
 
-// Packs the invocation's buckets, and moves `key` and `batch` past them.
-void pack_row(inout uint key, inout uint batch, bool writes) {
+// Packs the invocation's buckets, and moves `key` and `tile` past them. Each tile takes `cuts` of the cuts.
+void pack_row(inout uint key, inout uint tile, uint cuts) {
     uint room_left = 0u;
     for (uint bucket = 0u; bucket < 2u * ROW; bucket++) {
         uint size = rows[GP_THREAD * (ROW + 1u) + bucket / 2u] >> bucket % 2u * 16u & 0xFFFFu;
         if (size > room_left) {
-            if (writes) {
-                out_cuts(2u * batch) = key;
-                out_cuts(2u * batch + 1u) = key;
+            if (cuts != 0u) {
+                out_cuts(cuts * tile) = key;
+                out_cuts(cuts * tile + cuts - 1u) = key;
             }
-            batch++;
+            tile++;
             room_left = room;
         }
         room_left -= size;
@@ -48,12 +50,15 @@ void pack_row(inout uint key, inout uint batch, bool writes) {
 // Returns the number of batches.
 uint pack() {
     load_counters();
-    uint key = 0u, batch = 0u, batches;
-    pack_row(key, batch, false);
-    key = gp_group_scan(key, batches);
-    batch = gp_group_scan(batch, batches);
-    pack_row(key, batch, true);
+    uint key = 0u, tile = 0u, tiles;
+    pack_row(key, tile, 0u);
+    key = gp_group_scan(key, tiles);
+    tile = gp_group_scan(tile, tiles);
+    uint cuts = tiles > most_batches || GP_TEST_FALLBACKS != 0 ? 1u : 2u;
+    pack_row(key, tile, cuts);
+    uint batches = gp_ceil_div(cuts * tiles, 2u);
     if (GP_THREAD == 0u) {
+        out_cuts(cuts * tiles) = key_count();
         out_cuts(2u * batches) = key_count();
     }
     return batches;

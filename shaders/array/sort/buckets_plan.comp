@@ -12,6 +12,7 @@
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"
 #include "array/sort/digit_counts.glsl"
+#include "array/sort/samples.glsl"
 #include "lib/group/scan.glsl"
 
 @in wide quads keys
@@ -22,7 +23,6 @@
 
 const uint WORDS = uint(COUNTER_WORDS);
 const uint OWN_WORDS = WORDS / THREADS;
-const uint OWN_SAMPLES = SORT_SAMPLES / THREADS;
 const uint BINS = uint(DEPTH) * DIGITS;
 const bool IS_DEEP = uint(DEPTH) == SORT_DEEP;
 
@@ -35,12 +35,7 @@ shared bool is_uneven;
 shared uint meetings;
 
 bucket_map map;
-key_t samples[OWN_SAMPLES];
 uint counts_seen = 0u; // all ORed together
-
-uint sample_gap() {
-    return gp_count() / SORT_SAMPLES;
-}
 
 void give_verdict(bool fits) {
     atomicMax(gp_zeroed(plan_words + PLAN_VERDICT), 2u * uint(DEPTH) + uint(!fits));
@@ -50,24 +45,6 @@ void give_verdict(bool fits) {
 uint add_to_bucket(uint bucket, uint keys_more) {
     uint counter = IS_DEEP ? (bucket + (bucket >> 14) * 0x9E3779B9u) % (2u * WORDS) : bucket;
     return atomicAdd(own_counters[counter / 2u], keys_more << counter % 2u * 16u);
-}
-
-// The samples' range, widened at each end by a 64th for the keys that the samples missed.
-rank_range sampled_range() {
-    key_t least = samples[0], most = samples[0];
-    for (uint i = 1u; i < OWN_SAMPLES; i++) {
-        least = least_of(least, samples[i]);
-        most = most_of(most, samples[i]);
-    }
-    rank_range range = group_range(least, most);
-#if KEY_WORDS == 2
-    key_t margin = uvec2(rank_word(range.width, 6u), range.width.y >> 6);
-#else
-    key_t margin = range.width >> 6;
-#endif
-    key_t above = rank_minus(~range.least, range.width); // how many ranks are above the range
-    return range_between(rank_minus(range.least, least_of(range.least, margin)),
-                         ~rank_minus(above, least_of(above, margin)));
 }
 
 // Counts the samples in each cell, and returns whether equal buckets would nearly fill a tile somewhere.
@@ -141,19 +118,17 @@ bool samples_are_crowded() {
 }
 
 void make_map() {
-    for (uint i = 0u; i < OWN_SAMPLES; i++) {
-        samples[i] = key_rank(read_key(SORT_SAMPLE(i * THREADS + GP_THREAD, sample_gap())));
-    }
+    take_samples();
     for (uint bin = GP_THREAD; bin < BINS; bin += THREADS) {
         bins[bin] = 0u;
     }
     for (uint i = 0u; i < OWN_WORDS; i++) {
         own_counters[i * THREADS + GP_THREAD] = 0u;
     }
-    clear_extremes();
     is_uneven = false;
     meetings = 0u;
     GP_BARRIER();
+    settle_samples();
     map = bucket_map(uint(DEPTH), false, sampled_range());
     map.uses_cells = MAY_USE_CELLS != 0 && samples_are_uneven();
     if (map.uses_cells) {

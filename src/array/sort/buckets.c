@@ -33,11 +33,14 @@ static uint32_t spacing_of(const gp_buckets *b) {
     return gp_tile_size(b->shape) / 10 * 9;
 }
 
-/* Packing leaves any two neighbouring batches of one packer with more than a tile of keys. */
+/* Packing leaves any two neighbouring tiles of one packer with more than a tile of keys, so two
+ * tiles a batch always fit. The bound is no higher than common keys need for one tile a batch,
+ * since a finish with few enough groups needs no indirect dispatch. */
 static uint32_t most_batches(const gp_call *call, const gp_buckets *b, uint32_t depth) {
     const uint32_t packers = gp_device_of(call)->tuning.sort_counter_words / WORDS_A_PACKER;
-    return depth == SORT_DEEP ? gp_ceil_div(b->key_count.max, spacing_of(b))
-                              : 2 * gp_ceil_div(b->key_count.max, gp_tile_size(b->shape)) + packers;
+    return depth == SORT_DEEP
+               ? gp_ceil_div(b->key_count.max, spacing_of(b))
+               : gp_ceil_div(b->key_count.max, gp_tile_size(b->shape) / 5 * 4) + packers;
 }
 
 /* Up to this many keys, buckets do not repay their fixed cost. Longer items repay it sooner. */
@@ -99,7 +102,8 @@ static void pack(gp_call *call, const gp_buckets *b) {
            .count = gp_exactly(1), .out_gates = b->gate_words, .out_cuts = b->cuts,
            .COUNTER_WORDS = words, .key_count = b->key_count,
            .verdict = b->part.plan_words + PLAN_VERDICT, .counters = b->counters,
-           .room = gp_tile_size(b->shape), .spacing = spacing_of(b));
+           .room = gp_tile_size(b->shape), .spacing = spacing_of(b),
+           .most_batches = most_batches(call, b, SORT_SHALLOW));
 }
 
 static void latch_gate(gp_call *call, gp_buckets *b, uint32_t gate, uint32_t max) {

@@ -103,6 +103,12 @@ static gp_count count_of(const radix_sort *radix, uint32_t pass) {
     return depth < SORT_SHALLOW ? radix->sort.count : radix->buckets.gates[GATE_PASS(depth)];
 }
 
+/* Passes beyond the deepest plan never go by bucket, and a kernel that knows so is faster. */
+static gp_array_sort_bucket_map_part map_part(const radix_sort *radix, uint32_t pass) {
+    return pass < radix->buckets.most_depth ? radix->buckets.part
+                                            : (gp_array_sort_bucket_map_part){0};
+}
+
 /* What a kernel needs to prepare for all the passes. Only passes that look back have use for it. */
 static gp_array_sort_digit_counts_part counts_part(const radix_sort *radix) {
     const gp_array_sort_digit_counts_part part = {.PASSES = radix->passes,
@@ -135,7 +141,7 @@ static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_
            .digit_counts.tile_state = radix->tile_state, .digit_counts.PASSES = 1,
            .digit_counts.first_bit = digit_bit(radix, pass), .PER_TILE = true,
            .SEGMENTED = radix->segmented, .pass_index = pass,
-           .pieces.piece_ends = radix->piece_ends, .bucket_map = radix->buckets.part,
+           .pieces.piece_ends = radix->piece_ends, .bucket_map = map_part(radix, pass),
            .key_order = gp_key_order_part(radix->sort.order));
     GP_RUN(call, array_sort_offsets, .name = "sort.offsets", .threads = tuning->sort_offset_threads,
            .tile = digits_a_group, .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
@@ -172,7 +178,7 @@ static void scatter(gp_call *call, radix_sort *radix, uint32_t pass) {
                .radix_chain.tile_state = radix->tile_state,
                .radix_chain.SPINS = tuning->look_back_spins,
                .radix_chain.READS_AHEAD = tuning->sort_reads_ahead, .items = gp_items_part(&step),
-               .sort_tile = gp_tile_part(&step, radix->shape), .bucket_map = radix->buckets.part,
+               .sort_tile = gp_tile_part(&step, radix->shape), .bucket_map = map_part(radix, pass),
                .tile_blocks.most_blocks = tuning->sort_tile_blocks, .radix_pass = digit,
                .key_order = order);
     }

@@ -1,5 +1,5 @@
 // Latches a GPU count in the control buffer, with the indirect dispatches that follow from it:
-// invocation i writes the i-th.
+// invocation i writes the i-th. If `word` is absent, the count is in the latch already.
 
 @in word                                     // the count, before it is clamped to max_count
 @param uint max_count, latch, dispatch_count // `latch` is a place in the control buffer
@@ -23,9 +23,9 @@ void write_dispatch(uint i, uint count) {
 }
 
 void main() {
-    uint wanted = word(0u);
+    uint wanted = HAS_word != 0 ? word(0u) : gp_control[latch];
     uint count = min(wanted, max_count);
-    if (GP_THREAD == 0u) {
+    if (HAS_word != 0 && GP_THREAD == 0u) {
         gp_control[latch] = count;
         if (wanted > max_count) {
             gp_raise(GP_FAULT_COUNT_CLAMPED);

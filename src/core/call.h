@@ -107,6 +107,13 @@ gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
  * Latches are reused, so only the last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
+/* Takes a latch for a count that one of the caller's own kernels works out. That kernel stores it,
+ * at most `max`, in gp_control[latch]. gp_size_dispatches must come after that kernel and before
+ * any pass with the count. It lists a pass that writes their indirect dispatches, if any needs one.
+ */
+gp_count gp_take_latch(gp_call *call, uint32_t max);
+void gp_size_dispatches(gp_call *call, gp_count count);
+
 /* A rewind lets later counts reuse the latches taken since the mark, so older ones stay valid. */
 uint32_t gp_latch_mark(const gp_call *call);
 void gp_latch_rewind(gp_call *call, uint32_t mark);

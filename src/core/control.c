@@ -72,22 +72,26 @@ uint32_t gp_zeroed(gp_call *call, uint32_t words) {
     return first;
 }
 
-gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_t launch) {
+gp_count gp_take_latch(gp_call *call, uint32_t max) {
     gp_count count = {.max = max,
                       .latch = (call->latches_taken++ % GP_LATCHES + 1) * GP_LATCH_WORDS};
     gp_latch *latch = gp_list_add(&call->gp->error, &call->latches, sizeof *latch);
     if (latch) {
-        *latch = (gp_latch){.word = word, .count = count, .launch = launch};
+        *latch = (gp_latch){.count = count};
     }
     return count;
 }
 
-gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups) {
+gp_latch *gp_control_latch_of(gp_call *call, gp_count count) {
     gp_latch *latch = (gp_latch *)call->latches.items + call->latches.count - 1;
-    count.latch %= GP_LATCH_FLOOR;
-    while (latch->count.latch != count.latch) {
+    while (latch->count.latch != count.latch % GP_LATCH_FLOOR) {
         latch--;
     }
+    return latch;
+}
+
+gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups) {
+    gp_latch *latch = gp_control_latch_of(call, count);
     for (uint32_t i = 0; i < GP_MAX_DISPATCHES; i++) {
         if (i == latch->dispatch_count) {
             latch->dispatches[i].tile = tile;
@@ -95,7 +99,7 @@ gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint3
             latch->dispatch_count++;
         }
         if (latch->dispatches[i].tile == tile && latch->dispatches[i].max_groups == max_groups) {
-            return words_of(GP_CONTROL_BUFFER, GP_LATCH_DISPATCH(count.latch, i), 3);
+            return words_of(GP_CONTROL_BUFFER, GP_LATCH_DISPATCH(latch->count.latch, i), 3);
         }
     }
     return (gp_range){0};

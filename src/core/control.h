@@ -33,7 +33,7 @@ uint64_t gp_control_growth(const gpuprim_context *gp);
 
 /* A GPU count that a pass will clamp, with the indirect dispatches that later passes want of it. */
 typedef struct gp_latch {
-    gp_view word;
+    gp_view word; /* absent if the caller's kernel stores the count */
     gp_count count;
     uint32_t launch; /* the index of the launch that is reserved for that pass */
     uint32_t dispatch_count;
@@ -42,8 +42,8 @@ typedef struct gp_latch {
     } dispatches[GP_MAX_DISPATCHES];
 } gp_latch;
 
-/* Takes a latch for the count. Once all the latches are in use, the oldest is reused. */
-gp_count gp_control_add_latch(gp_call *call, gp_view word, uint32_t max, uint32_t launch);
+/* The count's record. Latches are reused, so this is the latest one in its place. */
+gp_latch *gp_control_latch_of(gp_call *call, gp_count count);
 
 /* The range where the latching pass will write this dispatch. Absent if the latch is full. */
 gp_range gp_control_dispatch(gp_call *call, gp_count count, uint32_t tile, uint32_t max_groups);

@@ -2,10 +2,22 @@
  * are known only when the call ends. So it is made then, in a launch that was reserved for it. */
 #include "core/context.h"
 
+static void reserve_launch(gp_call *call, gp_count count, gp_view word) {
+    if (gp_add_launch(call, gp_exactly(1), 1, 1)) {
+        gp_latch *latch = gp_control_latch_of(call, count);
+        latch->word = word;
+        latch->launch = call->launches.count - 1;
+    }
+}
+
+void gp_size_dispatches(gp_call *call, gp_count count) {
+    reserve_launch(call, count, (gp_view){0});
+}
+
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max) {
-    uint32_t place = call->launches.count;
-    gp_add_launch(call, gp_exactly(1), 1, 1);
-    return gp_control_add_latch(call, word, max, place);
+    const gp_count count = gp_take_latch(call, max);
+    reserve_launch(call, count, word);
+    return count;
 }
 
 uint32_t gp_latch_mark(const gp_call *call) {
@@ -34,10 +46,28 @@ static void finish_latch(gp_call *call, const gp_latch *latch) {
     }
 }
 
+/* Removes the reserved launches that got no pass. A barrier after one passes to the launch before.
+ */
+static void drop_unused_launches(gp_call *call) {
+    gp_launch *launches = call->launches.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < call->launches.count; i++) {
+        if (launches[i].program != 0) {
+            launches[kept++] = launches[i];
+        } else if (kept > 0) {
+            launches[kept - 1].overlaps_next &= launches[i].overlaps_next;
+        }
+    }
+    call->launches.count = kept;
+}
+
 void gp_finish_latches(gp_call *call) {
     const gp_latch *latches = call->latches.items;
     for (uint32_t i = 0; i < call->latches.count; i++) {
-        finish_latch(call, &latches[i]);
+        if (latches[i].word.buffer != 0 || latches[i].dispatch_count > 0) {
+            finish_latch(call, &latches[i]);
+        }
     }
+    drop_unused_launches(call);
     call->latches.count = call->latches_taken = 0;
 }

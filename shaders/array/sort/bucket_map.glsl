@@ -33,14 +33,10 @@ void keep_plan(uvec2 words) {
 #endif
 }
 
-uint depth_by_verdict(uint verdict) {
-    return verdict % 2u == 0u ? verdict / 2u : 0u;
-}
-
 #define planned_rank(at) key_t(uvec2(plan[at], plan[(at) + 1u]))
 
 bucket_map planned_map() {
-    uint depth = PLANNED != 0 ? depth_by_verdict(plan[PLAN_VERDICT]) : 0u;
+    uint depth = PLANNED != 0 ? SORT_DEPTH_BY_VERDICT(plan[PLAN_VERDICT]) : 0u;
     rank_range range =
         rank_range(planned_rank(PLAN_LEAST), planned_rank(PLAN_WIDTH), plan[PLAN_SHIFT], plan[PLAN_FACTOR]);
     return bucket_map(depth, MAY_USE_CELLS != 0 && depth != 0u && plan[PLAN_USES_CELLS] != 0u, range);

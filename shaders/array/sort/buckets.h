@@ -30,6 +30,10 @@
 #define PLAN_CELLS 8u
 #define PLAN_DIGIT_COUNTS(depth) (PLAN_CELLS + 256u + ((depth)-SORT_SHALLOW) * 512u)
 #define PLAN_WORDS (PLAN_DIGIT_COUNTS(SORT_DEEP) + 768u)
+#define SORT_DEPTH_BY_VERDICT(verdict) ((verdict) % 2u == 0u ? (verdict) / 2u : 0u) // 0: no buckets
+
+// The words of counters whose buckets one invocation of buckets_pack.comp packs into tiles.
+#define WORDS_A_PACKER 64u
 
 // A *gate* is the count of passes that may not be needed, and is 0 if they are not.
 #define SORT_GATES (GATE_FINISH(SORT_DEEP) + 1u)

@@ -7,7 +7,7 @@
 //
 // On the tuned path, the last plan also prepares for passes without buckets. If the samples rule buckets out,
 // it counts all the keys' digits. Otherwise it counts only the first digit, so that the first pass can start
-// whatever the verdict is. If that is a failure, histogram.comp counts the others beside that pass.
+// whatever the verdict is. If that is a failure, buckets_pack.comp counts the others beside that pass.
 #define KEY_READS_AT_ONCE (4 * KEY_WORDS) // a processor runs only one group, so it has the registers
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"

@@ -1,5 +1,5 @@
 // Counts digits for the radix sort. On the tuned path, one dispatch counts every digit of every key into
-// `histogram`, and clears the look-back state. After a plan, it counts only what that has left out.
+// `histogram`, and clears the look-back state.
 //
 // With PER_TILE, for the portable path, a group counts one digit of a block of tiles into `tile_state`: of
 // the bucket, if the plan has buckets. Long segments (SEGMENTED) use PER_TILE on both paths, by pieces.
@@ -16,17 +16,11 @@
 bucket_map map;
 
 void visit_key(key_t key, uint index) {
-    if (PER_TILE != 0 && map.depth != 0u) {
+    if (map.depth != 0u) {
         atomicAdd(digit_counts[bucket_digit(map, key_rank(key), pass_index)], 1u);
     } else {
-        count_digits(key_rank(key), PLANNED != 0 && PER_TILE == 0 ? 1u : 0u, uint(PASSES));
+        count_digits(key_rank(key), 0u, uint(PASSES));
     }
-}
-
-// A plan that was tried and failed has counted only the first digit.
-bool has_work() {
-    uint last_failed = 2u * SORT_MOST_DEPTH(uint(PASSES)) + 1u;
-    return PLANNED == 0 || PER_TILE != 0 || gp_zeroed(plan_words + PLAN_VERDICT) == last_failed;
 }
 
 void count_block() {
@@ -49,7 +43,7 @@ void count_block() {
 }
 
 void main() {
-    if (gp_count() == 0u || !has_work()) {
+    if (gp_count() == 0u) {
         return;
     }
     clear_digit_counts();

@@ -14,16 +14,19 @@ void find_shifts() {
     GP_BARRIER();
 }
 
-// How many keys with this invocation's digit are in the pieces before piece p.
-uint keys_before(uint p) {
-    uint digit = GP_THREAD % DIGITS;
-    return p * TILE < gp_count() ? keys_before_tile(p, digit) : gp_zeroed(histogram + digit);
+// How many keys with this invocation's digit are in the pieces before piece p. There is no branch, so that
+// the loads of several calls overlap.
+uint keys_before(uint p, uint in_all) {
+    uint last = (gp_count() - 1u) / TILE;
+    uint before = keys_before_tile(min(p, last), GP_THREAD % DIGITS);
+    return p <= last ? before : in_all;
 }
 
 uint first_target(piece own) {
-    uint before_segment = keys_before(own.first_piece);
-    uint before_piece = keys_before(gp_group()) - before_segment;
-    uint in_segment = keys_before(own.end_piece) - before_segment;
+    uint in_all = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    uint before_segment = keys_before(own.first_piece, in_all);
+    uint before_piece = keys_before(gp_group(), in_all) - before_segment;
+    uint in_segment = keys_before(own.end_piece, in_all) - before_segment;
     uint total;
     return own.segment_begin + gp_group_scan(in_segment, total) + before_piece;
 }

@@ -15,7 +15,6 @@
 
 enum {
     CUT_THREADS = 256,
-    WORDS_A_PACKER = 64, /* the counters of the buckets that have one high digit */
     /* An invocation of a plan may add all its keys to a 16-bit counter at once. With no more than
      * this, the counter cannot wrap before it is seen to be too full. */
     MOST_KEYS_A_PLANNER = 1 << 14
@@ -63,8 +62,9 @@ bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
 
 /* Returns the plan's counters. */
 static uint32_t try_plan(gp_call *call, const gp_sort_args *args, const gp_buckets *b,
-                         uint32_t depth, gp_array_sort_digit_counts_part counts) {
+                         uint32_t depth) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    gp_array_sort_digit_counts_part counts = b->counts;
     counts.PASSES = depth == b->most_depth ? counts.PASSES : 0;
     gp_array_sort_buckets_plan_pass plan = GP_PASS(
         array_sort_buckets_plan, .name = "sort.plan", .count = args->count, .keys = args->keys,
@@ -87,28 +87,34 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
                              .plan_words = gp_zeroed(call, PLAN_WORDS)},
                     .key_count = args->count,
                     .shape = finish_shape(call, args),
-                    .gate_words = gp_scratch(call, SORT_GATES, 4)};
+                    .counts = counts};
     b.cuts = gp_scratch(call, 2 * most_batches(call, &b, SORT_SHALLOW) + 1, 4);
-    b.counters = try_plan(call, args, &b, SORT_SHALLOW, counts);
+    b.counters = try_plan(call, args, &b, SORT_SHALLOW);
     if (b.most_depth == SORT_DEEP) {
-        try_plan(call, args, &b, SORT_DEEP, counts);
+        try_plan(call, args, &b, SORT_DEEP);
     }
     return b;
 }
 
-static void pack(gp_call *call, const gp_buckets *b) {
-    const uint32_t words = gp_device_of(call)->tuning.sort_counter_words;
-    GP_RUN(call, array_sort_buckets_pack, .name = "sort.pack", .threads = words / WORDS_A_PACKER,
-           .count = gp_exactly(1), .out_gates = b->gate_words, .out_cuts = b->cuts,
-           .COUNTER_WORDS = words, .key_count = b->key_count,
-           .verdict = b->part.plan_words + PLAN_VERDICT, .counters = b->counters,
-           .room = gp_tile_size(b->shape), .spacing = spacing_of(b),
-           .most_batches = most_batches(call, b, SORT_SHALLOW));
-}
-
-static void latch_gate(gp_call *call, gp_buckets *b, uint32_t gate, uint32_t max) {
-    gp_skip_barrier(call);
-    b->gates[gate] = gp_latch_count(call, gp_slice(b->gate_words, gate, 1), max);
+static void pack(gp_call *call, gp_buckets *b, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    gp_array_sort_buckets_pack_pass pack = GP_PASS(
+        array_sort_buckets_pack, .name = "sort.pack", .count = b->key_count, .keys = args->keys,
+        .out_cuts = b->cuts, .COUNTER_WORDS = tuning->sort_counter_words,
+        .verdict = b->part.plan_words + PLAN_VERDICT, .counters = b->counters,
+        .room = gp_tile_size(b->shape), .spacing = spacing_of(b),
+        .most_batches = most_batches(call, b, SORT_SHALLOW), .digit_counts = b->counts,
+        .key_order = gp_key_order_part(args->order));
+    pack.digit_counts.tile_state = (gp_view){0};
+    for (uint32_t gate = 0; gate <= GATE_FINISH(b->most_depth); gate++) {
+        const uint32_t depth = SORT_SHALLOW + gate / 2;
+        b->gates[gate] = gp_take_latch(
+            call, gate == GATE_PASS(depth) ? b->key_count.max : most_batches(call, b, depth));
+        pack.gates.v[gate] = b->gates[gate].latch;
+    }
+    gp_shape_key_visits(call, &pack.pass);
+    pack.max_groups = b->counts.PASSES != 0 ? tuning->sort_histogram_groups : 1;
+    gp_run(call, &pack.pass);
 }
 
 static void cut(gp_call *call, const gp_buckets *b, const gp_sort_args *rest, gp_count batches) {
@@ -134,10 +140,7 @@ static bool has_finish(const gp_buckets *b, uint32_t pass) {
 /* Of a finish and the pass beside it, only one has work. The finish comes first, so that it hides
  * the start of the pass's idle groups. */
 void gp_buckets_before_pass(gp_call *call, gp_buckets *b, uint32_t pass, const gp_sort_args *rest) {
-    if (pass == 0 && b->most_depth != 0) {
-        pack(call, b);
-        gp_skip_barrier(call);
-    } else if (has_finish(b, pass)) {
+    if (has_finish(b, pass)) {
         if (pass == SORT_DEEP) {
             cut(call, b, rest, b->gates[GATE_FINISH(pass)]);
         }
@@ -146,10 +149,14 @@ void gp_buckets_before_pass(gp_call *call, gp_buckets *b, uint32_t pass, const g
     }
 }
 
-void gp_buckets_after_pass(gp_call *call, gp_buckets *b, uint32_t pass) {
-    for (uint32_t depth = SORT_SHALLOW; pass == 1 && depth <= b->most_depth; depth++) {
-        latch_gate(call, b, GATE_PASS(depth), b->key_count.max);
-        latch_gate(call, b, GATE_FINISH(depth), most_batches(call, b, depth));
+void gp_buckets_after_pass(gp_call *call, gp_buckets *b, uint32_t pass, const gp_sort_args *rest) {
+    if (pass == 0 && b->most_depth != 0) {
+        gp_skip_barrier(call);
+        pack(call, b, rest);
+    }
+    for (uint32_t gate = 0; pass == 1 && gate < SORT_GATES && b->gates[gate].latch != 0; gate++) {
+        gp_skip_barrier(call);
+        gp_size_dispatches(call, b->gates[gate]);
     }
     if (has_finish(b, pass)) {
         gp_retry_tiles(call, &b->finish.pass, &b->finish.tile_sort);

@@ -120,13 +120,10 @@ static gp_array_sort_digit_counts_part counts_part(const radix_sort *radix) {
 }
 
 static void count_all_digits(gp_call *call, const radix_sort *radix) {
-    gp_array_sort_histogram_pass count = GP_PASS(
-        array_sort_histogram, .name = "sort.histogram", .count = radix->sort.count,
-        .keys = radix->sort.keys, .digit_counts = counts_part(radix),
-        .bucket_map = radix->buckets.part, .key_order = gp_key_order_part(radix->sort.order));
-    if (radix->by_buckets) { /* the plan has cleared it, and the first pass is using it */
-        count.digit_counts.tile_state = (gp_view){0};
-    }
+    gp_array_sort_histogram_pass count =
+        GP_PASS(array_sort_histogram, .name = "sort.histogram", .count = radix->sort.count,
+                .keys = radix->sort.keys, .digit_counts = counts_part(radix),
+                .key_order = gp_key_order_part(radix->sort.order));
     gp_shape_key_visits(call, &count.pass);
     count.max_groups = gp_device_of(call)->tuning.sort_histogram_groups;
     gp_run(call, &count.pass);
@@ -213,11 +210,7 @@ static void run_passes(gp_call *call, radix_sort *radix) {
         rest.values = radix->values.from;
         gp_buckets_before_pass(call, &radix->buckets, pass, &rest);
         scatter(call, radix, pass);
-        if (pass == 0 && radix->by_buckets && radix->looks_back) {
-            gp_skip_barrier(call); /* the plan has counted that pass's digit */
-            count_all_digits(call, radix);
-        }
-        gp_buckets_after_pass(call, &radix->buckets, pass);
+        gp_buckets_after_pass(call, &radix->buckets, pass, &rest);
     }
     copy_back(call, radix, &radix->keys, radix->sort.out_keys);
     copy_back(call, radix, &radix->values, radix->sort.out_values);

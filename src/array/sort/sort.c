@@ -13,9 +13,7 @@ static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_tile_shape shape
     few.count.max = gp_min(few.count.max, gp_small_sort_limit(call, sort.order) / 2);
     uint64_t mark = gp_scratch_mark(call);
     gp_view parked = gp_sort_and_park(call, &few);
-    if (!by_buckets) { /* the gates are written even if the sort is idle */
-        gp_scratch_rewind(call, mark);
-    }
+    gp_scratch_rewind(call, mark);
     gp_skip_barrier(call);
     sort.count = gp_if_above(sort.count, few.count.max);
     gp_sort_radix(call, &sort, shape, by_buckets);

@@ -95,9 +95,10 @@ typedef struct gp_buckets {
     uint32_t most_depth; /* 0 in a sort without buckets */
     gp_array_sort_bucket_map_part part;
     gp_count key_count;
-    gp_tile_shape shape; /* of the finish */
-    uint32_t counters;   /* zeroed words: the shallow plan's */
-    gp_view cuts, gate_words;
+    gp_tile_shape shape;                    /* of the finish */
+    uint32_t counters;                      /* zeroed words: the shallow plan's */
+    gp_array_sort_digit_counts_part counts; /* for passes without buckets */
+    gp_view cuts;
     gp_count gates[SORT_GATES];
     gp_array_sort_buckets_finish_pass finish; /* the latest */
 } gp_buckets;
@@ -112,7 +113,8 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
  * but with that pass's input. */
 void gp_buckets_before_pass(gp_call *call, gp_buckets *buckets, uint32_t pass,
                             const gp_sort_args *rest);
-void gp_buckets_after_pass(gp_call *call, gp_buckets *buckets, uint32_t pass);
+void gp_buckets_after_pass(gp_call *call, gp_buckets *buckets, uint32_t pass,
+                           const gp_sort_args *rest);
 
 /* segments.c */
 void gp_sort_segments(gp_call *call, const gp_sort_args *args);

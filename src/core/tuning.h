@@ -59,9 +59,8 @@
     X(sort_finish_bare_rows, 14, 22, 4)                                                            \
     /* The threads that retry the tiles that failed. 0: no limit, as llvmpipe cuts long loops. */  \
     X(sort_retry_threads, 1 << 16, 1024 * processors, 0)                                           \
-    /* Without look-back: the most blocks of tiles, and the threads that scan their counts. */     \
-    X(sort_tile_blocks, 1024, 1024, 16)                                                            \
-    X(sort_offset_threads, 1024, 1024, 256)                                                        \
+    /* Without look-back: the most blocks of tiles, whose counts are then scanned. */              \
+    X(sort_tile_blocks, 512, 512, 16)                                                              \
     /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \
     X(sort_reads_ahead, 4, 6, 2)                                                                   \
     /* A sorting network's tile holds 2^bits words. */                                             \
@@ -87,7 +86,6 @@
 /* X(name, maximum) for devices that allow only 256 invocations in a group, like some phones. */
 #define GP_TUNING_FOR_FEW_INVOCATIONS(X)                                                           \
     X(sort_small_threads, 256)                                                                     \
-    X(sort_offset_threads, 256)                                                                    \
     X(network_tile_bits, 11)                                                                       \
     X(bfs_threads, 256)
 

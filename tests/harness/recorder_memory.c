@@ -92,7 +92,7 @@ static const char *const side_by_side[][2] = {
     {"array/sort/small.comp", "array/sort/buckets_plan.comp"},
     {"core/count.comp", "core/count.comp"},
     {"array/sort/radix.comp", "core/count.comp"},
-    {"array/sort/radix.comp", "array/sort/buckets_pack.comp"},
+    {"array/sort/buckets_pack.comp", "array/sort/radix.comp"},
     {"array/sort/buckets_finish.comp", "array/sort/radix.comp"},
     {"array/sort/buckets_finish.comp", "array/sort/histogram.comp"},
     {"array/sort/buckets_finish.comp", "array/sort/buckets_cut.comp"},

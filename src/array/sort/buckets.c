@@ -113,7 +113,8 @@ static void pack(gp_call *call, gp_buckets *b, const gp_sort_args *args) {
         pack.gates.v[gate] = b->gates[gate].latch;
     }
     gp_shape_key_visits(call, &pack.pass);
-    pack.max_groups = b->counts.PASSES != 0 ? tuning->sort_histogram_groups : 1;
+    /* More groups would delay the pass beside them, even when they have nothing to count. */
+    pack.max_groups = b->counts.PASSES != 0 ? gp_ceil_div(tuning->sort_histogram_groups, 4) : 1;
     gp_run(call, &pack.pass);
 }
 
@@ -140,7 +141,10 @@ static bool has_finish(const gp_buckets *b, uint32_t pass) {
 /* Of a finish and the pass beside it, only one has work. The finish comes first, so that it hides
  * the start of the pass's idle groups. */
 void gp_buckets_before_pass(gp_call *call, gp_buckets *b, uint32_t pass, const gp_sort_args *rest) {
-    if (has_finish(b, pass)) {
+    if (pass == 0 && b->most_depth != 0) {
+        pack(call, b, rest);
+        gp_skip_barrier(call);
+    } else if (has_finish(b, pass)) {
         if (pass == SORT_DEEP) {
             cut(call, b, rest, b->gates[GATE_FINISH(pass)]);
         }
@@ -149,11 +153,7 @@ void gp_buckets_before_pass(gp_call *call, gp_buckets *b, uint32_t pass, const g
     }
 }
 
-void gp_buckets_after_pass(gp_call *call, gp_buckets *b, uint32_t pass, const gp_sort_args *rest) {
-    if (pass == 0 && b->most_depth != 0) {
-        gp_skip_barrier(call);
-        pack(call, b, rest);
-    }
+void gp_buckets_after_pass(gp_call *call, gp_buckets *b, uint32_t pass) {
     for (uint32_t gate = 0; pass == 1 && gate < SORT_GATES && b->gates[gate].latch != 0; gate++) {
         gp_skip_barrier(call);
         gp_size_dispatches(call, b->gates[gate]);

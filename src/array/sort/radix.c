@@ -140,8 +140,8 @@ static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_
            .SEGMENTED = radix->segmented, .pass_index = pass,
            .pieces.piece_ends = radix->piece_ends, .bucket_map = map_part(radix, pass),
            .key_order = gp_key_order_part(radix->sort.order));
-    GP_RUN(call, array_sort_offsets, .name = "sort.offsets", .threads = tuning->sort_offset_threads,
-           .tile = digits_a_group, .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
+    GP_RUN(call, array_sort_offsets, .name = "sort.offsets", .tile = digits_a_group,
+           .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
            .key_count = count_of(radix, pass), .tile_blocks.most_blocks = tuning->sort_tile_blocks,
            .histogram = radix->histogram + DIGITS * pass,
            .scatter_tile = gp_tile_size(radix->shape));
@@ -210,7 +210,7 @@ static void run_passes(gp_call *call, radix_sort *radix) {
         rest.values = radix->values.from;
         gp_buckets_before_pass(call, &radix->buckets, pass, &rest);
         scatter(call, radix, pass);
-        gp_buckets_after_pass(call, &radix->buckets, pass, &rest);
+        gp_buckets_after_pass(call, &radix->buckets, pass);
     }
     copy_back(call, radix, &radix->keys, radix->sort.out_keys);
     copy_back(call, radix, &radix->values, radix->sort.out_values);

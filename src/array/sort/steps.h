@@ -113,8 +113,7 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
  * but with that pass's input. */
 void gp_buckets_before_pass(gp_call *call, gp_buckets *buckets, uint32_t pass,
                             const gp_sort_args *rest);
-void gp_buckets_after_pass(gp_call *call, gp_buckets *buckets, uint32_t pass,
-                           const gp_sort_args *rest);
+void gp_buckets_after_pass(gp_call *call, gp_buckets *buckets, uint32_t pass);
 
 /* segments.c */
 void gp_sort_segments(gp_call *call, const gp_sort_args *args);

@@ -107,10 +107,9 @@ gp_count gp_check_count(gp_call *call, const char *field, gpuprim_count count);
  * Latches are reused, so only the last 8 latched counts stay valid. */
 gp_count gp_latch_count(gp_call *call, gp_view word, uint32_t max);
 
-/* Takes a latch for a count that one of the caller's own kernels works out. That kernel stores it,
- * at most `max`, in gp_control[latch]. gp_size_dispatches must come after that kernel and before
- * any pass with the count. It lists a pass that writes their indirect dispatches, if any needs one.
- */
+/* Takes a latch for a count of at most `max`, which a kernel of the caller's will store in
+ * gp_control[latch]. Call gp_size_dispatches after that kernel, and before any pass with the count.
+ * It lists a pass that writes their indirect dispatches, unless none of them needs one. */
 gp_count gp_take_latch(gp_call *call, uint32_t max);
 void gp_size_dispatches(gp_call *call, gp_count count);
 

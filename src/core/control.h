@@ -31,11 +31,11 @@ uint64_t gp_control_growth(const gpuprim_context *gp);
 
 /* ---- Latches ---- */
 
-/* A GPU count that a pass will clamp, with the indirect dispatches that later passes want of it. */
+/* A GPU count, with the indirect dispatches that later passes want of it. */
 typedef struct gp_latch {
-    gp_view word; /* absent if the caller's kernel stores the count */
+    gp_view word; /* where the count is before it is clamped; absent after gp_take_latch */
     gp_count count;
-    uint32_t launch; /* the index of the launch that is reserved for that pass */
+    uint32_t launch; /* the index of the launch that is reserved for core/count.comp */
     uint32_t dispatch_count;
     struct {
         uint32_t tile, max_groups;

@@ -46,8 +46,7 @@ static void finish_latch(gp_call *call, const gp_latch *latch) {
     }
 }
 
-/* Removes the reserved launches that got no pass. A barrier after one passes to the launch before.
- */
+/* Removes the reserved launches that got no pass, but keeps their barriers. */
 static void drop_unused_launches(gp_call *call) {
     gp_launch *launches = call->launches.items;
     uint32_t kept = 0;

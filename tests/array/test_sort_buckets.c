@@ -306,6 +306,17 @@ static void follows_a_gpu_count(void **state) {
     }
 }
 
+/* Then no pass is needed to size the gates' dispatches, but its barrier still is. */
+static void gates_work_with_direct_dispatches(void **state) {
+    test_env own = with_new_context(*state);
+    test_env *env = &own;
+    env->gp->device.tuning.direct_groups = UINT32_MAX;
+    sort_case c = {.order.type = GPUPRIM_U32, .count = usual_count(env)};
+    assert_int_equal(way_of(env, c), 2);
+    c.pattern = KEYS_FEW;
+    assert_int_equal(way_of(env, c), BY_ALL_DIGITS);
+}
+
 /* A structure's build sorts several times, and needs its own count after that. */
 static void gives_its_latches_back(void **state) {
     test_env *env = *state;
@@ -347,6 +358,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_buckets_of_few_keys),
         cmocka_unit_test(a_bucket_that_overflows_its_counter_is_found),
         cmocka_unit_test(follows_a_gpu_count),
+        cmocka_unit_test(gates_work_with_direct_dispatches),
         cmocka_unit_test(gives_its_latches_back),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

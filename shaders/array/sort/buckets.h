@@ -6,7 +6,7 @@
 #define SORT_SAMPLES 2048u
 #define SORT_SAMPLE(i, gap) ((i) * (gap) + (((i) * (i) + 1u) * 0x9E3779B9u >> 8) % (gap))
 
-// The first try, in samples.glsl, squeezes the samples of this many neighbouring runs into one of those.
+// A *window* is one run that takes the samples of this many neighbouring runs: see samples.glsl.
 #define SORT_WINDOW_SAMPLES 32u
 #define SORT_WINDOW_SAMPLE(i, gap)                                                                 \
     (SORT_SAMPLE((i) / SORT_WINDOW_SAMPLES, SORT_WINDOW_SAMPLES) * (gap) +                         \

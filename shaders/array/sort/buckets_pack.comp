@@ -1,6 +1,6 @@
-// Acts on the plans' verdict, beside the first pass. The first group sets the gates and, after a shallow plan,
-// packs the buckets into tiles for the finish. A batch is one tile or, if that would make too many batches,
-// two. If the last plan counted its buckets and failed, all groups count the digits that it left out.
+// Acts on the plans' verdict, beside the first pass. The first group sets the gates and, after a shallow
+// plan, packs the buckets into tiles for the finish. A batch is one tile or, if that would make too many
+// batches, two. If the last plan counted its buckets and failed, all groups count the other digits.
 #include "array/each_key.glsl"
 #include "array/sort/buckets.h"
 #include "array/sort/digit_counts.glsl"
@@ -20,6 +20,7 @@ const uint PACKED_SHARES = WORDS_A_PACKER / OWN_WORDS;
 
 shared uint padded_counters[WORDS + WORDS / 32u];
 shared uint tile_starts[THREADS]; // a bit for each bucket of each share
+shared uint own_verdict;
 
 #define counter_word(word) padded_counters[(word) + (word) / 32u]
 
@@ -93,16 +94,15 @@ void set_gates(uint depth, uint shallow_batches) {
     gp_control[gates[GATE_PASS(SORT_SHALLOW)]] = depth == SORT_SHALLOW ? 0u : gp_count();
     gp_control[gates[GATE_FINISH(SORT_SHALLOW)]] = shallow_batches;
     if (gates[GATE_PASS(SORT_DEEP)] != 0u) {
+        uint deep_batches = depth == SORT_DEEP ? gp_ceil_div(gp_count(), spacing) : 0u;
         gp_control[gates[GATE_PASS(SORT_DEEP)]] = depth != 0u ? 0u : gp_count();
-        gp_control[gates[GATE_FINISH(SORT_DEEP)]] = depth == SORT_DEEP ? gp_ceil_div(gp_count(), spacing) : 0u;
+        gp_control[gates[GATE_FINISH(SORT_DEEP)]] = deep_batches;
     }
 }
 
 void visit_key(key_t key, uint index) {
     count_digits(key_rank(key), 1u, uint(PASSES));
 }
-
-shared uint own_verdict;
 
 void main() {
     if (GP_THREAD == 0u) {

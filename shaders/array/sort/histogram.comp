@@ -23,6 +23,7 @@ void visit_key(key_t key, uint index) {
     }
 }
 
+// See tile_blocks.glsl for where the counts go.
 void count_block() {
     uint tiles = gp_ceil_div(gp_count(), TILE);
     uint first = gp_group() * tiles_a_block(tiles);
@@ -35,8 +36,9 @@ void count_block() {
         visit_aligned_keys(number * TILE, min(number * TILE + TILE, gp_count()));
 #endif
         GP_BARRIER();
+        uint next = number + 1u < end ? number + 1u : first;
         if (GP_THREAD < DIGITS) {
-            tile_state((number + 1u < end ? number + 1u : first) * DIGITS + GP_THREAD) = digit_counts[GP_THREAD];
+            tile_state(next * DIGITS + GP_THREAD) = digit_counts[GP_THREAD];
         }
         GP_BARRIER();
     }

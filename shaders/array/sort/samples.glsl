@@ -33,7 +33,8 @@ void take_samples() {
 // Two windows differ if every comparison between them goes the same way. It acts as a barrier.
 void settle_samples() {
     for (uint i = 0u; i < OWN_SAMPLES; i += 2u) {
-        uint vote = uint(rank_less(samples[i], samples[i + 1u])) - uint(rank_less(samples[i + 1u], samples[i]));
+        key_t one = samples[i], other = samples[i + 1u];
+        uint vote = uint(rank_less(one, other)) - uint(rank_less(other, one));
         uint sum = vote + atomicAdd(votes[(i / 2u * THREADS + GP_THREAD) / SORT_WINDOW_SAMPLES], vote);
         if (sum == SORT_WINDOW_SAMPLES || sum + SORT_WINDOW_SAMPLES == 0u) {
             windows_differ = true;
@@ -47,7 +48,7 @@ void settle_samples() {
     }
 }
 
-// The samples' range, widened at each end by a 64th for the keys that the samples missed. It acts as a barrier.
+// The samples' range, widened at each end by a 64th for the keys that the samples missed.
 rank_range sampled_range() {
     key_t least = samples[0], most = samples[0];
     for (uint i = 1u; i < OWN_SAMPLES; i++) {

@@ -32,9 +32,10 @@ static uint32_t spacing_of(const gp_buckets *b) {
     return gp_tile_size(b->shape) / 10 * 9;
 }
 
-/* Packing leaves any two neighbouring tiles of one packer with more than a tile of keys, so two
- * tiles a batch always fit. The bound is no higher than common keys need for one tile a batch,
- * since a finish with few enough groups needs no indirect dispatch. */
+/* After a shallow plan this allows a batch for each tile, if tiles are four fifths full, as they
+ * usually are. Otherwise two tiles share a batch. Then it is always enough, since any two
+ * neighbouring tiles of one packer have more than a tile of keys. A low bound can spare the finish
+ * an indirect dispatch. */
 static uint32_t most_batches(const gp_call *call, const gp_buckets *b, uint32_t depth) {
     const uint32_t packers = gp_device_of(call)->tuning.sort_counter_words / WORDS_A_PACKER;
     return depth == SORT_DEEP
@@ -89,6 +90,10 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
                     .shape = finish_shape(call, args),
                     .counts = counts};
     b.cuts = gp_scratch(call, 2 * most_batches(call, &b, SORT_SHALLOW) + 1, 4);
+    for (uint32_t depth = SORT_SHALLOW; depth <= b.most_depth; depth++) {
+        b.gates[GATE_PASS(depth)] = gp_take_latch(call, args->count.max);
+        b.gates[GATE_FINISH(depth)] = gp_take_latch(call, most_batches(call, &b, depth));
+    }
     b.counters = try_plan(call, args, &b, SORT_SHALLOW);
     if (b.most_depth == SORT_DEEP) {
         try_plan(call, args, &b, SORT_DEEP);
@@ -96,7 +101,7 @@ gp_buckets gp_plan_buckets(gp_call *call, const gp_sort_args *args,
     return b;
 }
 
-static void pack(gp_call *call, gp_buckets *b, const gp_sort_args *args) {
+static void pack(gp_call *call, const gp_buckets *b, const gp_sort_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     gp_array_sort_buckets_pack_pass pack = GP_PASS(
         array_sort_buckets_pack, .name = "sort.pack", .count = b->key_count, .keys = args->keys,
@@ -105,11 +110,8 @@ static void pack(gp_call *call, gp_buckets *b, const gp_sort_args *args) {
         .room = gp_tile_size(b->shape), .spacing = spacing_of(b),
         .most_batches = most_batches(call, b, SORT_SHALLOW), .digit_counts = b->counts,
         .key_order = gp_key_order_part(args->order));
-    pack.digit_counts.tile_state = (gp_view){0};
-    for (uint32_t gate = 0; gate <= GATE_FINISH(b->most_depth); gate++) {
-        const uint32_t depth = SORT_SHALLOW + gate / 2;
-        b->gates[gate] = gp_take_latch(
-            call, gate == GATE_PASS(depth) ? b->key_count.max : most_batches(call, b, depth));
+    pack.digit_counts.tile_state = (gp_view){0}; /* the plan has cleared it */
+    for (uint32_t gate = 0; gate < SORT_GATES; gate++) {
         pack.gates.v[gate] = b->gates[gate].latch;
     }
     gp_shape_key_visits(call, &pack.pass);

@@ -173,9 +173,11 @@ static void run_case(bench *b, const array_case *c) {
         return;
     }
     gpuprim_kernel *kernel = NULL;
-    bench_check(gp, gpuprim_kernel_create(
-                        gp, &(gpuprim_kernel_desc){.source = bench_shaders[0].text, .name = "copy"},
-                        &kernel));
+    bench_check(
+        gp,
+        gpuprim_kernel_create(
+            gp, &(gpuprim_kernel_desc){.source = bench_shaders[BENCH_COPY].text, .name = "copy"},
+            &kernel));
     job j = {.c = c, .input = input, .copy = kernel, .count.max = c->count};
     j.first = upload(b, c, input.first, key_size, (gpuprim_view){0, c->offset, c->stride});
     j.second = upload(b, c, input.second, 4, (gpuprim_view){0});

@@ -102,6 +102,11 @@ static void time_rays(bench *b, subject *s) {
     bench_trace(b, &job);
 }
 
+static void time_module(bench *b, subject *s) {
+    const trace_job job = trace_job_of(s);
+    bench_trace_by_module(b, &job);
+}
+
 /* Points in the target's box, and a buffer for the answers. */
 typedef struct point_queries {
     const scene *scene;
@@ -291,9 +296,12 @@ void bench_bvh(bench *b) {
                               {"bvh_rays/bunny/primary", time_rays, BUNNY, .rays = PRIMARY},
                               {"bvh_rays/bunny/shadow", time_rays, BUNNY, .rays = SHADOW},
                               {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
+                              {"bvh_rays/bunny/module", time_module, .mesh = BUNNY},
                               {"bvh_rays/hair", time_rays, .mesh = HAIR},
                               {"bvh_rays/hair/short", time_rays, .mesh = HAIR, .rays = SHORT},
                               {"bvh_rays/torus/1m", time_rays, .mesh = TORUS_1M},
+                              {"bvh_rays/hall", time_rays, .mesh = HALL},
+                              {"bvh_rays/detail", time_rays, DETAIL, .rays = FROM_BALL},
                               {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
                               {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
                               {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},

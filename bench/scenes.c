@@ -1,13 +1,18 @@
 #include "scenes.h"
 
+#include "gpuprim/dispatch.h"
 #include "scene_inputs.h"
+#include "shaders.h"
 
 #include <string.h>
 
 enum {
     SIDE = 2048,
-    RAY_COUNT = SIDE * SIDE
+    RAY_COUNT = SIDE * SIDE,
+    BALL_RAY_COUNT = 1 << 16
 };
+
+static const ball detail = {{13711.3f, -7290.6f, 21377.9f}, 1};
 
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
     if (!bench_wants(b, name)) {
@@ -16,6 +21,16 @@ bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
     if (kind == BUNNY) {
         const char *path = bench_data_path(b, name, "stanford-bunny.obj");
         return path && mesh_load(path, out);
+    }
+    if (kind == HALL) {
+        *out = mesh_hall();
+        return true;
+    }
+    if (kind == DETAIL) {
+        const dusty_scene vast = {
+            .side = 1e5f, .specks_a_side = 100, .balls = &detail, .ball_count = 1, .rings = 115};
+        *out = mesh_balls_in_dust(&vast, &(rng){3});
+        return true;
     }
     const uint32_t sides[] = {
         [TORUS_10K] = 50, [TORUS_100K] = 158, [TORUS_1M] = 500, [TORUS_10M] = 1581};
@@ -66,6 +81,14 @@ static void short_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32
     }
 }
 
+static void rays_from_ball(rng *random, gpuprim_ray *out_rays, uint32_t count) {
+    float corners[6];
+    for (int i = 0; i < 6; i++) {
+        corners[i] = detail.centre[i % 3] + (i < 3 ? -0.5f : 0.5f) * detail.radius;
+    }
+    rays_in_box(&(mesh){.positions = corners, .vertex_count = 2}, random, out_rays, count);
+}
+
 static gpuprim_status run_trace(gpuprim_context *gp, void *desc) {
     return gpuprim_trace(gp, desc);
 }
@@ -89,6 +112,8 @@ static batch make_batch(bench *b, const trace_job *job, uint32_t count) {
         rays_from_camera(job->target, rays, (uint32_t)sqrt(count));
     } else if (job->kind == SHORT) {
         short_rays(job->target, &random, rays, count);
+    } else if (job->kind == FROM_BALL) {
+        rays_from_ball(&random, rays, count);
     } else {
         shadow_rays(job->target, &random, rays, count);
     }
@@ -128,14 +153,47 @@ static bool sample_agrees(bench *b, const void *user) {
     return found > 0;
 }
 
-void bench_trace(bench *b, const trace_job *job) {
+static batch make_timed_batch(bench *b, const trace_job *job) {
     /* RAY_COUNT rays exactly fill a block of 128 MiB, so an offset leaves room for one fewer. */
-    batch rays = make_batch(b, job, job->offset ? RAY_COUNT - 1 : RAY_COUNT);
-    const bench_input input = {rays.desc.rays.buffer, .stride = sizeof(gpuprim_ray)};
-    bench_measure(
-        b, job->name,
-        &(bench_job){
-            .run = run_trace, .user = &rays.desc, .input = input, .judge = {sample_agrees, &rays}});
+    const uint32_t most = job->offset ? RAY_COUNT - 1 : RAY_COUNT;
+    return make_batch(b, job, job->kind == FROM_BALL ? BALL_RAY_COUNT : most);
+}
+
+static void measure(bench *b, const char *name, const batch *rays, bench_job job) {
+    job.input = (bench_input){rays->desc.rays.buffer, .stride = sizeof(gpuprim_ray)};
+    job.judge = (bench_judge){sample_agrees, rays};
+    bench_measure(b, name, &job);
+}
+
+void bench_trace(bench *b, const trace_job *job) {
+    batch rays = make_timed_batch(b, job);
+    measure(b, job->name, &rays, (bench_job){.run = run_trace, .user = &rays.desc});
+}
+
+static gpuprim_status run_pass(gpuprim_context *gp, void *pass) {
+    return gpuprim_dispatch(gp, &(gpuprim_dispatch_desc){.passes = pass, .pass_count = 1});
+}
+
+void bench_trace_by_module(bench *b, const trace_job *job) {
+    gpuprim_context *gp = bench_context(b, job->name);
+    const gpuprim_glsl_desc module = {GPUPRIM_MODULE_BVH, "scene", .binding = 2};
+    const gpuprim_kernel_desc source = {.source = bench_shaders[BENCH_CLOSEST_HIT].text,
+                                        .name = "closest_hit",
+                                        .modules = &module,
+                                        .module_count = 1};
+    gpuprim_kernel *kernel = NULL;
+    bench_check(gp, gpuprim_kernel_create(gp, &source, &kernel));
+    gpuprim_bvh_info info;
+    bench_check(gp, gpuprim_bvh_get_info(gp, job->desc.bvh, &info));
+    const batch rays = make_timed_batch(b, job);
+    gpuprim_pass pass = {
+        .kernel = kernel,
+        .bindings = {{.view = rays.desc.rays, .item_size = sizeof(gpuprim_ray)},
+                     {.view = rays.desc.out_hits, .item_size = sizeof(gpuprim_hit)},
+                     {.view.buffer = info.buffer}},
+        .count = rays.desc.count};
+    measure(b, job->name, &rays, (bench_job){.run = run_pass, .user = &pass});
+    gpuprim_kernel_destroy(gp, kernel);
 }
 
 bool bench_traces_right(bench *b, const void *sample) {

@@ -8,6 +8,8 @@
 typedef enum mesh_kind {
     BUNNY,
     HAIR,
+    HALL,
+    DETAIL, /* a unit ball among a million specks that fill a cube of side 100,000 */
     TORUS_10K,
     TORUS_100K,
     TORUS_1M,
@@ -18,7 +20,8 @@ typedef enum ray_kind {
     RANDOM,
     PRIMARY,
     SHADOW,
-    SHORT /* parallel, and too short to repay being ordered */
+    SHORT,    /* parallel, and too short to repay being ordered */
+    FROM_BALL /* random, from inside the ball of DETAIL */
 } ray_kind;
 
 /* Returns true if the case is selected and its mesh is available. The caller frees the mesh. */
@@ -36,8 +39,11 @@ typedef struct trace_job {
     size_t offset; /* of the rays and the hits in their buffers */
 } trace_job;
 
-/* Times 2^22 rays, checks a sample, and reports. */
+/* Times 2^22 rays, or 2^16 FROM_BALL, checks a sample, and reports. */
 void bench_trace(bench *b, const trace_job *job);
+
+/* The same for a BVH of triangles, with a host's kernel that calls the module for each ray. */
+void bench_trace_by_module(bench *b, const trace_job *job);
 
 /* The judge of a build: whether this many random rays hit what they should. */
 typedef struct trace_sample {

@@ -7,6 +7,12 @@ typedef struct bench_shader {
     const char *text;
 } bench_shader;
 
+/* In the order of CMakeLists.txt. */
+enum {
+    BENCH_COPY,
+    BENCH_CLOSEST_HIT
+};
+
 extern const bench_shader bench_shaders[];
 
 #endif

@@ -30,6 +30,11 @@ mesh mesh_pipe(uint32_t sides, const float end[3], float radius);
  * `spread` on each axis. */
 mesh mesh_strands(uint32_t count, float spread, rng *random);
 
+/* A basilica of about 60,000 triangles, 60 long in x, 24 wide in z and 21 high in y. Each wall,
+ * floor and roof slope is two triangles. Inside are two arcades of fluted columns and round arches,
+ * the roof's long beams, and benches. */
+mesh mesh_hall(void);
+
 void mesh_free(mesh *m);
 
 /* The box around the vertices. */

@@ -1,5 +1,7 @@
 #include "scene_inputs.h"
 
+#include "mesh_builder.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +40,70 @@ mesh mesh_hair(uint32_t ribbons, rng *random) {
             at = add_scaled(at, 0.04, heading);
             heading = unit(add_scaled(heading, 0.3, across(heading, random_direction(random))));
         }
+    }
+    return m;
+}
+
+/* One speck lies at a random place in each cell of a lattice. */
+static void add_dust(mesh *m, float side, uint32_t cells, rng *random) {
+    const float spacing = side / (float)cells;
+    for (uint32_t i = 0; i < cells * cells * cells; i++) {
+        const uint32_t cell[3] = {i % cells, i / cells % cells, i / cells / cells};
+        float place[3];
+        for (int axis = 0; axis < 3; axis++) {
+            place[axis] = spacing * ((float)cell[axis] + rng_unit(random)) - side / 2;
+        }
+        for (int corner = 0; corner < 3; corner++) {
+            add_point(m,
+                      add_scaled(widen(place), 0.05 * (double)spacing, random_direction(random)));
+        }
+        add_triangle(m, m->vertex_count - 3, m->vertex_count - 2, m->vertex_count - 1);
+    }
+}
+
+static void add_ball(mesh *m, const ball *b, uint32_t rings) {
+    const uint32_t sides = 2 * rings;
+    const double step = 3.141592653589793 / rings;
+    for (uint32_t ring = 0; ring <= rings; ring++) {
+        const uint32_t here = m->vertex_count;
+        const uint32_t there = here + sides;
+        const double reach = ring < rings ? sin(step * ring) : 0;
+        for (uint32_t side = 0; side < sides; side++) {
+            const vector out = {reach * cos(step * side), reach * sin(step * side),
+                                cos(step * ring)};
+            add_point(m, add_scaled(widen(b->centre), (double)b->radius, out));
+            const uint32_t next = (side + 1) % sides;
+            if (ring + 1 < rings) {
+                add_triangle(m, here + side, there + side, there + next);
+            }
+            if (ring > 0 && ring < rings) {
+                add_triangle(m, here + side, there + next, here + next);
+            }
+        }
+    }
+}
+
+static void shuffle_triangles_from(mesh *m, uint32_t first, rng *random) {
+    for (uint32_t left = m->triangle_count - first; left > 1; left--) {
+        uint32_t *last = m->indices + 3 * (size_t)(first + left - 1);
+        uint32_t *other = m->indices + 3 * (size_t)(first + rng_below(random, left));
+        for (int corner = 0; corner < 3; corner++) {
+            const uint32_t kept = last[corner];
+            last[corner] = other[corner];
+            other[corner] = kept;
+        }
+    }
+}
+
+mesh mesh_balls_in_dust(const dusty_scene *s, rng *random) {
+    const size_t specks = (size_t)s->specks_a_side * s->specks_a_side * s->specks_a_side;
+    const size_t ball_vertices = (size_t)s->ball_count * 2 * s->rings * (s->rings + 1);
+    mesh m = with_room(3 * specks + ball_vertices, specks + 2 * ball_vertices);
+    add_dust(&m, s->side, s->specks_a_side, random);
+    for (uint32_t i = 0; i < s->ball_count; i++) {
+        const uint32_t first = m.triangle_count;
+        add_ball(&m, &s->balls[i], s->rings);
+        shuffle_triangles_from(&m, first, random);
     }
     return m;
 }

@@ -8,6 +8,23 @@
  * turns by about 0.3 radians a quad. Free it with mesh_free. */
 mesh mesh_hair(uint32_t ribbons, rng *random);
 
+typedef struct ball {
+    float centre[3];
+    float radius;
+} ball;
+
+/* Small, detailed objects in a vast scene. */
+typedef struct dusty_scene {
+    float side;             /* of a cube around the origin, which specks of dust fill */
+    uint32_t specks_a_side; /* each speck is one triangle, a tenth as wide as their spacing */
+    const ball *balls;
+    uint32_t ball_count;
+    uint32_t rings; /* a ball has 4 * rings * (rings - 1) triangles */
+} dusty_scene;
+
+/* The dust comes first, and then each ball's triangles in random order. Free it with mesh_free. */
+mesh mesh_balls_in_dust(const dusty_scene *s, rng *random);
+
 /* Twists the mesh about the y axis, by a radian from its bottom to its top. */
 void mesh_twist(mesh *m);
 

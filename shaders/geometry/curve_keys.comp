@@ -7,7 +7,8 @@
 @out wide out_fine_keys // a build's keys, of two words; queries get order_keys.glsl's instead
 
 // A key with 21 bits an axis, spaced like floats: the cube has 2^14 cells on each side of its centre,
-// and each doubling of the distance has as many again, for 64 such ranges in all.
+// and each doubling of the distance has as many again, for 64 such ranges in all. Items that share a
+// cell are left to curve_ties.comp.
 uvec2 fine_key(vec3 from_centre) {
     uvec3 steps = (floatBitsToUint(abs(from_centre) + 1.0) - floatBitsToUint(1.0)) >> 9u;
     uvec3 below = uvec3(ivec3(floatBitsToUint(from_centre)) >> 31);

@@ -5,7 +5,7 @@
 
 #include "geometry/batch.h"
 
-/* For a build: the keys are fine enough for any scale, and items that are not finite come last. */
+/* For a build: the order is as fine as floats are, and items that are not finite come last. */
 void gp_curve_order_items(gp_call *call, gp_view items, gp_count count, gp_view out_order);
 
 /* For a batch of queries, if there are enough for it to pay. */

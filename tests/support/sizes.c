@@ -41,6 +41,7 @@ size_list seam_sizes(void) {
                                   t->scan_threads * t->scan_rows * 4,
                                   t->sort_small_tile,
                                   t->sort_small_words,
+                                  t->sort_small_words / 4 * 3,
                                   256 * t->sort_light_rows * 4,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
                                   1u << t->network_tile_bits,

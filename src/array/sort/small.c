@@ -1,8 +1,10 @@
 /* Sorts few keys by counting: each key's place is the number of keys that come before it. */
 #include "array/sort/steps.h"
 
+/* Keys of two words take twice as long to count, but a radix sort of them has twice the passes. */
 uint32_t gp_small_sort_limit(const gp_call *call, gp_key_order order) {
-    return gp_device_of(call)->tuning.sort_small_words / (gp_key_size(order.type) / 4);
+    const uint32_t words = gp_device_of(call)->tuning.sort_small_words;
+    return gp_key_size(order.type) == 4 ? words : words / 4 * 3;
 }
 
 typedef enum step {

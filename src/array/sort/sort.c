@@ -10,7 +10,8 @@ static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_tile_shape shape
         return;
     }
     gp_sort_args few = sort;
-    few.count.max = gp_min(few.count.max, gp_small_sort_limit(call, sort.order) / 2);
+    const uint32_t few_words = gp_device_of(call)->tuning.sort_small_words / 2;
+    few.count.max = gp_min(few.count.max, few_words / (gp_key_size(sort.order.type) / 4));
     uint64_t mark = gp_scratch_mark(call);
     gp_view parked = gp_sort_and_park(call, &few);
     gp_scratch_rewind(call, mark);

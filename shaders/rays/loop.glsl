@@ -9,11 +9,13 @@
 //   REFILL_PERCENT                                            see few_lanes
 //
 // Rays differ widely in length, and a subgroup is as slow as its slowest lane. So on the tuned path
-// each team has a share of the rays, and hands out new ones whenever most of its lanes are idle
+// a team takes new rays from a counter whenever enough of its lanes are idle
 // (Aila and Laine 2009, "Understanding the efficiency of ray traversal on GPUs").
 
 #include "lib/team/team.glsl"
 #include "rays/rays.glsl"
+
+@param zeroed rays_taken
 
 Walk load_ray(uint ray) {
     vec4 origin = read_ray(ray, 0u);
@@ -29,12 +31,9 @@ const uint lanes = uint(GP_LANES);
 const uint few_lanes = uint(GP_LANES * REFILL_PERCENT / 100);
 
 void main() {
-    // The work group has a run of rays, which its teams take a slice at a time, in turn: rays that
-    // are neighbours tend to cost the same. `next` and `end` count the team's own rays.
-    uint slices = gp_ceil_div(gp_count(), gp_group_count() * THREADS);
-    uint first = gp_group() * slices * THREADS + gp_team() * lanes;
-    uint next = 0u;
-    uint end = slices * lanes;
+    // How many more rays the team may take. Where long loops are cut, it takes only its share.
+    uint share = gp_ceil_div(gp_count(), gp_group_count() * THREADS) * lanes;
+    uint allowed = GP_QUIRK_cuts_long_loops != 0 ? share : GP_NONE;
 
     uint ray = GP_NONE;
     Walk walk = start_walk(vec3(0.0), vec3(0.0), 0.0, 0.0);
@@ -46,22 +45,24 @@ void main() {
         }
 
         gp_mask idle = gp_ballot(ray == GP_NONE);
-        if (idle == GP_ALL_LANES && next >= end) {
+        if (allowed > 0u) {
+            uint wanted = min(gp_mask_count(idle), allowed);
+            uint first = gp_broadcast(gp_lane() == 0u ? atomicAdd(gp_zeroed(rays_taken), wanted) : 0u, 0u);
+            uint turn = gp_mask_count_below(idle);
+            if (ray == GP_NONE && turn < wanted && first + turn < gp_count()) {
+                ray = query_at(first + turn);
+                walk = load_ray(ray);
+            }
+            allowed = first + wanted < gp_count() ? allowed - wanted : 0u;
+        } else if (idle == GP_ALL_LANES) {
             return;
-        }
-        uint turn = next + gp_mask_count_below(idle);
-        uint offered = first + turn / lanes * THREADS + turn % lanes;
-        next += gp_mask_count(idle);
-        if (ray == GP_NONE && turn < end && offered < gp_count()) {
-            ray = query_at(offered);
-            walk = load_ray(ray);
         }
         if (!walking && ray != GP_NONE) {
             enter(walk);
             walking = true;
         }
 
-        uint too_few = next < end ? few_lanes : 0u;
+        uint too_few = allowed > 0u ? few_lanes : 0u;
         do {
             if (walking) {
                 walking = take_step(walk);

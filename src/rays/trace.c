@@ -100,10 +100,11 @@ static void trace(gp_call *call, const gpuprim_trace_desc *desc) {
         GP_RUN_BATCH(call, &batch, rays_trace_bvh, .name = name,
                      .max_groups = max_groups(device, &batch), .KIND = s.bvh_kind,
                      .out_instances = instances, .out_crossings = crossings, .rays = rays,
-                     .hits = hits);
+                     .hits = hits, .loop.rays_taken = gp_zeroed(call, 1));
     } else {
         GP_RUN_BATCH(call, &batch, rays_trace_tree, .name = name,
-                     .max_groups = max_groups(device, &batch), .rays = rays, .hits = hits);
+                     .max_groups = max_groups(device, &batch), .rays = rays, .hits = hits,
+                     .loop.rays_taken = gp_zeroed(call, 1));
     }
 }
 

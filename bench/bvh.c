@@ -28,6 +28,7 @@ struct bvh_case {
     ray_kind rays;
     bool ground;
     bool instances;
+    bool thorough;
 };
 
 static gpuprim_status run_build(gpuprim_context *gp, void *desc) {
@@ -219,7 +220,8 @@ static void run_on_mesh(bench *b, const bvh_case *c, const mesh *object) {
                            .indices.buffer =
                                bench_buffer(b, m.indices, m.triangle_count * sizeof(uint32_t[3])),
                            .index_size = sizeof *m.indices,
-                           .count.max = m.triangle_count},
+                           .count.max = m.triangle_count,
+                           .thorough = c->thorough},
                  .target = object};
     if (build(b, c->name, &s.build)) {
         s.scene = scene_of_mesh(&m);
@@ -284,33 +286,43 @@ static void run_on_cubes(bench *b, const char *name) {
     gpuprim_bvh_destroy(b->gp, desc.bvh);
 }
 
+static const bvh_case cases[] = {
+    {"bvh_build/bunny", time_build, .mesh = BUNNY},
+    {"bvh_build/bunny/thorough", time_build, BUNNY, .thorough = true},
+    {"bvh_build/hair", time_build, .mesh = HAIR},
+    {"bvh_build/hair/thorough", time_build, HAIR, .thorough = true},
+    {"bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
+    {"bvh_build/torus/1m/thorough", time_build, TORUS_1M, .thorough = true},
+    {"bvh_build/torus/10m", time_build, .mesh = TORUS_10M},
+    {"bvh_build/instances", time_build, BUNNY, .instances = true},
+    {"bvh_refit/bunny", time_refit, .mesh = BUNNY},
+    {"bvh_refit/torus/1m", time_refit, .mesh = TORUS_1M},
+    {"bvh_rays/bunny", time_rays, .mesh = BUNNY},
+    {"bvh_rays/bunny/thorough", time_rays, BUNNY, .thorough = true},
+    {"bvh_rays/bunny/primary", time_rays, BUNNY, .rays = PRIMARY},
+    {"bvh_rays/bunny/shadow", time_rays, BUNNY, .rays = SHADOW},
+    {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
+    {"bvh_rays/bunny/module", time_module, .mesh = BUNNY},
+    {"bvh_rays/bunny/module/thorough", time_module, BUNNY, .thorough = true},
+    {"bvh_rays/hair", time_rays, .mesh = HAIR},
+    {"bvh_rays/hair/thorough", time_rays, HAIR, .thorough = true},
+    {"bvh_rays/hair/short", time_rays, .mesh = HAIR, .rays = SHORT},
+    {"bvh_rays/torus/1m", time_rays, .mesh = TORUS_1M},
+    {"bvh_rays/torus/1m/thorough", time_rays, TORUS_1M, .thorough = true},
+    {"bvh_rays/hall", time_rays, .mesh = HALL},
+    {"bvh_rays/hall/thorough", time_rays, HALL, .thorough = true},
+    {"bvh_rays/detail", time_rays, DETAIL, .rays = FROM_BALL},
+    {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
+    {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
+    {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},
+    {"bvh_closest/hair", time_closest, .mesh = HAIR},
+    {"bvh_closest/torus/1m", time_closest, .mesh = TORUS_1M},
+    {"bvh_inside/torus/1m", time_inside, .mesh = TORUS_1M},
+    {"portable/bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
+    {"portable/bvh_rays/bunny", time_rays, .mesh = BUNNY},
+    {"portable/bvh_closest/bunny", time_closest, .mesh = BUNNY}};
+
 void bench_bvh(bench *b) {
-    const bvh_case cases[] = {{"bvh_build/bunny", time_build, .mesh = BUNNY},
-                              {"bvh_build/hair", time_build, .mesh = HAIR},
-                              {"bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
-                              {"bvh_build/torus/10m", time_build, .mesh = TORUS_10M},
-                              {"bvh_build/instances", time_build, BUNNY, .instances = true},
-                              {"bvh_refit/bunny", time_refit, .mesh = BUNNY},
-                              {"bvh_refit/torus/1m", time_refit, .mesh = TORUS_1M},
-                              {"bvh_rays/bunny", time_rays, .mesh = BUNNY},
-                              {"bvh_rays/bunny/primary", time_rays, BUNNY, .rays = PRIMARY},
-                              {"bvh_rays/bunny/shadow", time_rays, BUNNY, .rays = SHADOW},
-                              {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
-                              {"bvh_rays/bunny/module", time_module, .mesh = BUNNY},
-                              {"bvh_rays/hair", time_rays, .mesh = HAIR},
-                              {"bvh_rays/hair/short", time_rays, .mesh = HAIR, .rays = SHORT},
-                              {"bvh_rays/torus/1m", time_rays, .mesh = TORUS_1M},
-                              {"bvh_rays/hall", time_rays, .mesh = HALL},
-                              {"bvh_rays/detail", time_rays, DETAIL, .rays = FROM_BALL},
-                              {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
-                              {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
-                              {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},
-                              {"bvh_closest/hair", time_closest, .mesh = HAIR},
-                              {"bvh_closest/torus/1m", time_closest, .mesh = TORUS_1M},
-                              {"bvh_inside/torus/1m", time_inside, .mesh = TORUS_1M},
-                              {"portable/bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
-                              {"portable/bvh_rays/bunny", time_rays, .mesh = BUNNY},
-                              {"portable/bvh_closest/bunny", time_closest, .mesh = BUNNY}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         mesh m;
         if (bench_wants_mesh(b, cases[i].name, cases[i].mesh, &m)) {

@@ -52,6 +52,7 @@ typedef struct gpuprim_bvh_build_desc {
     gpuprim_view mesh_indices;
     gpuprim_count count; /* of triangles, boxes or instances */
     bool refit;          /* the same items have moved: keep the tree's shape */
+    bool thorough;       /* build for longer, and query faster: for what stands still */
 } gpuprim_bvh_build_desc;
 
 /* Replaces the BVH's contents with a copy of the input. Meshes are copied too, so an instance shows
@@ -85,7 +86,8 @@ GPUPRIM_API gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpupr
  *
  * Queries may be in any order. Equal input gives equal output, in the same order, on the tuned and
  * the portable path. `work_budget` is the most nodes and items that one query may examine. By
- * default there is no limit; a query never examines a node or an item twice.
+ * default there is no limit; a node or an item counts once, and a triangle that a thorough build
+ * has cut once for each piece.
  *
  * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over the wrong kind of items.
  * Faults: GPUPRIM_FAULT_WORK_BUDGET if a query runs out of budget; it gives what it has found. */

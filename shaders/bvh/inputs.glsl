@@ -27,6 +27,7 @@ bool in_range(uint index, uint end) {
 
 // Each kind has a copy_item, which stores the item at `row`, sets `box`, and returns whether queries may
 // find the item. An item that is not `given` is not read from the host's buffers, and cannot be found.
+// `kept` has its words `next` and `levels`.
 
 #if KIND == 1 << GP_BVH_TRIANGLES_BIT
 
@@ -43,7 +44,7 @@ uint vertex_of(uint triangle, uint corner) {
 #endif
 }
 
-bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box box) {
+bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box) {
     mat3 corners = mat3(0.0);
     if (given) {
         uvec3 at = uvec3(vertex_of(item, 0u), vertex_of(item, 1u), vertex_of(item, 2u));
@@ -57,20 +58,20 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
                        gpm_impl_largest_bits(corners[2]));
     bool valid = given && largest <= floatBitsToUint(1e37); // so that a query's sums stay finite
     corners = valid ? corners : mat3(0.0);
-    store_row(row, corners[0], parent);
+    store_row(row, corners[0], kept.x);
     store_row(row + 1u, corners[1], valid ? item : GP_BVH_NONE);
-    store_row(row + 2u, corners[2], 0u);
+    store_row(row + 2u, corners[2], kept.y);
     box = gpm_impl_box_around(corners);
     return valid;
 }
 
 #else
 
-bool store_box(uint item, bool given, uint row, uint parent, gpm_impl_box box) {
+bool store_box(uint item, bool given, uint row, uvec2 kept, gpm_impl_box box) {
     // A host's box may be infinite, but an instance's box is infinite only if its transform is unusable.
     bool valid = given && gpm_impl_is_box(box, gpm_impl_infinity - (uint(KIND) == GP_BVH_BOXES ? 0u : 1u));
     box = valid ? box : gpm_impl_EMPTY;
-    store_row(row, box.low, parent);
+    store_row(row, box.low, kept.x);
     store_row(row + 1u, box.high, valid ? item : GP_BVH_NONE);
     return valid;
 }
@@ -79,12 +80,12 @@ bool store_box(uint item, bool given, uint row, uint parent, gpm_impl_box box) {
 
 #if KIND == 1 << GP_BVH_BOXES_BIT
 
-bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box box) {
+bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box) {
     box = gpm_impl_EMPTY;
     if (given) {
         box = gpm_impl_box(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 3u));
     }
-    return store_box(item, given, row, parent, box);
+    return store_box(item, given, row, kept, box);
 }
 
 #elif KIND == 1 << GP_BVH_INSTANCES_BIT
@@ -172,7 +173,7 @@ gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
     return gpm_impl_box(centre - halves, centre + halves);
 }
 
-bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box box) {
+bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box) {
     uint mesh = given ? indices(item) : 0u;
     box = gpm_impl_EMPTY;
     if (given && in_range(mesh, source_count)) {
@@ -198,7 +199,7 @@ bool copy_item(uint item, bool given, uint row, uint parent, out gpm_impl_box bo
             box = transform_box(own, rows, uintBitsToFloat(shift));
         }
     }
-    return store_box(item, given, row, parent, box);
+    return store_box(item, given, row, kept, box);
 }
 
 #endif
@@ -207,9 +208,9 @@ uint item_row(uint item) {
     return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(uint(KIND)) * item;
 }
 
-// Copies an item, and returns the box that its parent holds for it: padded, or empty if it is invalid.
-gpm_impl_box load_item(uint item, bool given, uint parent) {
+// Copies an item, and returns its box: padded, or empty if it is invalid.
+gpm_impl_box load_item(uint item, bool given, uvec2 kept) {
     gpm_impl_box box;
-    bool valid = copy_item(item, given, item_row(item), parent, box);
+    bool valid = copy_item(item, given, item_row(item), kept, box);
     return valid ? gpm_impl_padded(box) : gpm_impl_EMPTY;
 }

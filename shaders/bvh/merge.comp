@@ -2,21 +2,24 @@
 // bounding volume hierarchy construction") within a tile of clusters that are in the curve's order.
 //
 // In each round, every cluster picks the neighbour with which it makes the smallest box, and those that
-// pick each other become a node. The tile stops at GP_BVH_KEPT clusters, which go to the next level. A
-// level with only one tile merges up to the root. Nothing races, so the tree is always the same.
+// pick each other become a fork, or one leaf. The tile stops at GP_BVH_KEPT clusters, which go to the next
+// level. A level with only one tile merges up to the root. Nothing races, so the tree is always the same.
 //
-// A cluster is two quads: its box, its link, and a free node slot. Each item brings one slot. A merge
-// uses the second cluster's slot for the new node, and the merged cluster keeps the first's.
+// Each of the first clusters brings a free slot in `out_forks`. A merge uses the second cluster's slot, and
+// the merged cluster keeps the first's. So slot 0 is never used. A link to a fork is its slot.
 #include "bvh/build.h"
-#include "bvh/node.glsl"
+#include "bvh/plan.glsl"
 #include "geometry/tag.h"
 #include "lib/group/scan.glsl"
-#include "modules/bvh/layout.h"
 
-@out wide tree, out_clusters
-@in wide clusters
-@in order // the items' indices in the curve's order; only level 0 reads it
-@param count item_count
+@out wide tree
+@out wide out_forks    // the links of each; GP_BVH_NONE where a merge made a leaf instead
+@out out_ups           // see plan.glsl
+@out wide out_branches // optional: see branches.glsl
+@out wide out_clusters // three quads each
+@in wide clusters      // level 0 reads two quads each: a box, a link, and Cluster's `items`
+@in order              // level 0 only: the clusters' indices in the curve's order
+@param count item_count, first_count // the second counts the clusters of level 0
 @param uint own_level, item_kind, node_row // node_row is the row of `tree` at which the nodes start
 
 const uint REACH = 8u; // neighbours on each side
@@ -25,18 +28,40 @@ const uint REACH = 8u; // neighbours on each side
 // From this round on, each round drops one more bit, so that no input takes more than about 60 rounds.
 const uint PATIENCE = 36u;
 
+const uint LEAF_ITEMS = 4u; // the most in a leaf
+const float LEAF_GAIN = 1.0; // what one leaf fewer saves a query, in tests of an item
+
 struct Cluster {
     gpm_impl_box box;
     uint link; // GP_BVH_NONE if there is no cluster
     uint slot;
+    uint items; // in a leaf that may take more; otherwise 0
+    Plan plan;
 };
 
+#define NO_CLUSTER Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u, 0u, LEAF_PLAN)
+
+shared vec4 box_starts[THREADS];
+shared vec2 box_ends[THREADS];
 shared uvec2 names[THREADS]; // each cluster's link and slot
-shared uint picks[THREADS];  // the place of the neighbour that each cluster picked
+shared uvec4 plans[THREADS];
+shared uint picks[THREADS]; // the place of the neighbour that each cluster picked
+
+uvec4 packed_plan(Cluster own) {
+    return uvec4(floatBitsToUint(own.plan.costs), own.plan.leaves | own.items << 8u);
+}
+
+Cluster cluster_of(gpm_impl_box box, uvec2 name, uvec4 plan) {
+    return Cluster(box, name.x, name.y, plan.w >> 8u, Plan(uintBitsToFloat(plan.xyz), plan.w & 0xFFu));
+}
+
+gpm_impl_box box_at(uint place) {
+    vec4 start = box_starts[place];
+    return gpm_impl_box(start.xyz, vec3(start.w, box_ends[place]));
+}
 
 Cluster cluster_at(uint place) {
-    uvec2 name = names[place];
-    return Cluster(box_at(place), name.x, name.y);
+    return cluster_of(box_at(place), names[place], plans[place]);
 }
 
 // Compacts the clusters in order, gives each invocation the one at its place, and returns their number.
@@ -44,11 +69,13 @@ uint line_up(inout Cluster own) {
     uint count;
     uint place = gp_group_scan(own.link != GP_BVH_NONE ? 1u : 0u, count);
     if (own.link != GP_BVH_NONE) {
-        put_box(place, own.box);
+        box_starts[place] = vec4(own.box.low, own.box.high.x);
+        box_ends[place] = own.box.high.yz;
         names[place] = uvec2(own.link, own.slot);
+        plans[place] = packed_plan(own);
     }
     GP_BARRIER();
-    own = GP_THREAD < count ? cluster_at(GP_THREAD) : Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u);
+    own = GP_THREAD < count ? cluster_at(GP_THREAD) : NO_CLUSTER;
     return count;
 }
 
@@ -76,29 +103,44 @@ uint pick(gpm_impl_box own, uint count, uint turn) {
     return (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
 }
 
-// A node's marks (see modules/bvh/layout.h): a ray first visits the child that it meets first along the
-// axis on which the children are farthest apart.
-uint marks_of(gpm_impl_box first, gpm_impl_box second) {
-    precise vec3 apart = (second.low - first.low) + (second.high - first.high);
-    uvec3 bits = floatBitsToUint(apart);
-    uint most = gpm_impl_largest_bits(apart);
-    uint along = (bits.x & 0x7FFFFFFFu) == most ? bits.x : (bits.y & 0x7FFFFFFFu) == most ? bits.y : bits.z;
-    uint down = along == bits.x ? 0xAAu : along == bits.y ? 0xCCu : 0xF0u;
-    return most >= gpm_impl_infinity ? 0u : along >> 31u != 0u ? down ^ 0xFFu : down;
+// Whether two leaves are better as one. One of them must be a single item, to go in front of the other.
+bool is_one_leaf(Cluster first, Cluster second, gpm_impl_box both) {
+    vec2 items = vec2(first.items, second.items);
+    precise float apart = area_of(first.box) * items.x + area_of(second.box) * items.y;
+    precise float together = area_of(both) * (items.x + items.y - LEAF_GAIN);
+    return min(first.items, second.items) == 1u && first.items + second.items <= LEAF_ITEMS &&
+           together <= apart && item_kind != GP_BVH_INSTANCES;
 }
 
-// Writes a node, and its children's parent words. Its own parent word is written with its parent.
-void write_node(uint row, Cluster first, Cluster second) {
-    tree_word(row, 0u) = first.link;
-    tree_word(row, 1u) = second.link;
-    tree_word(row, 2u) = marks_of(first.box, second.box);
-    store_boxes(row, first.box, second.box);
-    if (first.link != GP_BVH_NONE) {
-        tree_word(first.link & ~GP_BVH_LEAF, 3u) = row;
+Cluster make_leaf(Cluster first, Cluster second, gpm_impl_box both) {
+    uvec2 links = first.items == 1u ? uvec2(first.link, second.link) : uvec2(second.link, first.link);
+    tree_word(GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(item_kind) * GP_BVH_INDEX_OF(links.x), 3u) = links.y;
+    out_forks_set_pair(second.slot, uvec2(GP_BVH_NONE));
+    return Cluster(both, links.x, first.slot, first.items + second.items, LEAF_PLAN);
+}
+
+void set_up_word(uint link, uint up) {
+    if (link < GP_BVH_LEAF) {
+        out_ups(link) = up;
     }
-    if (second.link != GP_BVH_NONE) {
-        tree_word(second.link & ~GP_BVH_LEAF, 3u) = row + 1u;
+}
+
+void write_branch(uint branch, Cluster own) {
+    if (HAS_out_branches != 0) {
+        out_branches_set_quad(2u * branch, uvec4(floatBitsToUint(own.box.low), own.link));
+        out_branches_set_quad(2u * branch + 1u, uvec4(floatBitsToUint(own.box.high), 0u));
     }
+}
+
+Cluster make_fork(Cluster first, Cluster second, gpm_impl_box both) {
+    uvec2 first_shares, second_shares;
+    Plan plan = plan_fork(both, first.plan, second.plan, first_shares, second_shares);
+    out_forks_set_pair(second.slot, uvec2(first.link, second.link));
+    set_up_word(first.link, UP_WORD(2u * second.slot, first_shares));
+    set_up_word(second.link, UP_WORD(2u * second.slot + 1u, second_shares));
+    write_branch(2u * second.slot, first);
+    write_branch(2u * second.slot + 1u, second);
+    return Cluster(both, second.slot, first.slot, 0u, plan);
 }
 
 void merge_pairs(inout Cluster own, uint count, uint turn) {
@@ -113,42 +155,51 @@ void merge_pairs(inout Cluster own, uint count, uint turn) {
         return;
     }
     Cluster second = cluster_at(other);
-    uint row = node_row + GP_BVH_NODE_ROWS * second.slot;
-    write_node(row, own, second);
-    own = Cluster(gpm_impl_join(own.box, second.box), row, own.slot);
+    gpm_impl_box both = gpm_impl_join(own.box, second.box);
+    if (is_one_leaf(own, second, both)) {
+        own = make_leaf(own, second, both);
+    } else {
+        own = make_fork(own, second, both);
+    }
 }
 
-// The first level reads the items' clusters in the curve's order, which gives them their slots.
+// Level 0 reads its clusters in the curve's order, which gives them their slots.
 Cluster read_cluster(uint place, uint count) {
     if (place >= count) {
-        return Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u);
+        return NO_CLUSTER;
     }
-    uint at = own_level == 0u ? order(place) : place;
-    vec4 start = uintBitsToFloat(clusters_quad(2u * at));
-    uvec4 end = clusters_quad(2u * at + 1u);
-    return Cluster(gpm_impl_box(start.xyz, vec3(start.w, uintBitsToFloat(end.xy))), end.z,
-                   own_level == 0u ? place : end.w);
+    uint at = own_level == 0u ? 2u * order(place) : 3u * place;
+    vec4 start = uintBitsToFloat(clusters_quad(at));
+    uvec4 end = clusters_quad(at + 1u);
+    gpm_impl_box box = gpm_impl_box(start.xyz, vec3(start.w, uintBitsToFloat(end.xy)));
+    if (own_level == 0u) {
+        return Cluster(box, end.z, place, end.w, LEAF_PLAN);
+    }
+    return cluster_of(box, end.zw, clusters_quad(at + 2u));
 }
 
 void write_cluster(uint place, Cluster own) {
     uvec3 high = floatBitsToUint(own.box.high);
-    out_clusters_set_quad(2u * place, uvec4(floatBitsToUint(own.box.low), high.x));
-    out_clusters_set_quad(2u * place + 1u, uvec4(high.yz, own.link, own.slot));
+    out_clusters_set_quad(3u * place, uvec4(floatBitsToUint(own.box.low), high.x));
+    out_clusters_set_quad(3u * place + 1u, uvec4(high.yz, own.link, own.slot));
+    out_clusters_set_quad(3u * place + 2u, packed_plan(own));
 }
 
-void write_header(Cluster root, uint items) {
-    write_node(0u, root, Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u));
+// If the root is a fork, link.comp gives it its row.
+void write_header(Cluster root) {
+    set_up_word(root.link, GP_NONE);
+    tree_word(0u, GP_BVH_HEADER_ROOT) = root.link;
+    tree_word(0u, GP_BVH_HEADER_NODE_COUNT) = 0u;
     // The tag is written again, in case a sparse buffer lost its memory.
     tree_word(0u, GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
     tree_word(0u, GP_BVH_HEADER_KIND) = item_kind;
-    tree_word(0u, GP_BVH_HEADER_COUNT) = items;
+    tree_word(0u, GP_BVH_HEADER_COUNT) = item_count();
     tree_word(0u, GP_BVH_HEADER_NODES) = node_row;
 }
 
 void main() {
     // Under a GPU count, the levels that the real count does not need have no clusters.
-    uint items = item_count();
-    uint places = items;
+    uint places = first_count();
     for (uint level = 0u; level < own_level; level++) {
         places = places > THREADS ? gp_ceil_div(places, THREADS) * GP_BVH_KEPT : 0u;
     }
@@ -163,7 +214,7 @@ void main() {
         count = line_up(own);
     }
     if (last && GP_THREAD == 0u) {
-        write_header(own, items);
+        write_header(own);
     } else if (!last && GP_THREAD < GP_BVH_KEPT) {
         write_cluster(gp_group() * GP_BVH_KEPT + GP_THREAD, own);
     }

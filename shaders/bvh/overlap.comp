@@ -1,5 +1,8 @@
-// The two walks of an overlap query: one counts, and after a scan the other writes.
+// The two runs of an overlap query: one counts, and after a scan the other writes. The first also notes the
+// start of each list, so that only the queries with longer lists must walk again.
 
+@inout notes         // for each place in a list, a word for each query
+@param uint noted    // how many places that is
 @param bool of_items // the BVH's own items are the queries, and each pair is reported once
 
 // No walks nest here, so the walk may use the whole stack.
@@ -24,11 +27,19 @@ void main() {
     uint query = begin_query();
     uvec2 places = places_of(query);
     uint at = places.x, end = places.y;
+    if (!COUNTS && end - at <= noted) {
+        for (uint i = 0u; at < end; i++, at++) {
+            out_indices(at) = notes(i * gp_count() + gp_item());
+        }
+    }
     gpm_impl_box box = at < end ? box_of(query) : gpm_impl_EMPTY;
     gpm_walk walk = gpm_walk_box(box.low, box.high);
     gpm_item item;
     while (at < end && gpm_impl_walk_on(walk)) {
         if (gpm_impl_offer(walk, item) && (!of_items || item.index > query)) {
+            if (COUNTS && at < noted) {
+                notes(at * gp_count() + gp_item()) = item.index;
+            }
             out_indices(at) = item.index;
             at++;
         }

@@ -11,7 +11,8 @@
 @param uint fewest_rays // fewer rays than this are never sorted
 @param uint bvh_rows    // the rows in the BVH's buffer; 0 for a ray tree
 
-const uint LONG_WALK = 85u; // boxes that a line meets. In a torus of a million triangles it meets 60.
+// How many nodes and leaves a line meets. In a torus of a million triangles it meets about 32.
+const uint LONG_WALK = 44u;
 
 // These lengths are in widths of the cube. On an H100, the sort pays for rays through hair from a length
 // of about 0.06. For rays through the bunny, it does not pay yet at 0.4.
@@ -39,28 +40,36 @@ uint nearest_sample(vec3 start) {
     return nearest;
 }
 
-float area_at(uint word) {
-    vec3 size = max(corner_at(word + 3u) - corner_at(word), 0.0);
+float area_of(vec3 size) {
     return size.x * (size.y + size.z) + size.y * size.z;
+}
+
+float child_area(uint node, uint child) {
+    vec3 steps = uintBitsToFloat(uvec3(word_at(4u * node + 7u)) << uvec3(23u, 15u, 7u) & 0x7F800000u);
+    ivec3 low = bitfieldExtract(ivec3(gpm_impl_row(node + 2u).xyz), 8 * int(child), 8);
+    ivec3 high = bitfieldExtract(ivec3(gpm_impl_row(node + 3u).xyz), 8 * int(child), 8);
+    return area_of(vec3(max(high - low, 0)) * steps);
 }
 
 // How many boxes of a BVH a line through it meets, as estimated from one random way down (Knuth 1975,
 // "Estimating the efficiency of backtrack programs"). Lines meet boxes in proportion to their areas.
 float estimate_walk() {
     uint random = GP_THREAD;
-    uint node = word_at(0u);
-    float area = area_at(uint(GP_BVH_HEADER_BOUNDS));
+    uint node = word_at(uint(GP_BVH_HEADER_ROOT));
+    float area = area_of(corner_at(high_word) - corner_at(low_word));
     float on_level = 1.0;
     float boxes = 0.0;
-    for (uint level = 0u; level < 32u && node < bvh_rows; level++) {
-        uvec2 children = gpm_impl_row(node).xy;
-        vec2 areas = vec2(area_at(4u * node + 4u), area_at(4u * node + 10u));
-        on_level *= (areas.x + areas.y) / area;
+    for (uint level = 0u; level < 16u && node < bvh_rows; level++) {
+        vec4 areas =
+            vec4(child_area(node, 0u), child_area(node, 1u), child_area(node, 2u), child_area(node, 3u));
+        vec4 sums = areas.x + vec4(0.0, areas.yyy) + vec4(0.0, 0.0, areas.z, areas.z + areas.w);
+        on_level *= sums.w / area;
         boxes += on_level;
         random = (random ^ random >> 15) * 2654435761u + 1u;
-        bool second = float(random) / 4294967296.0 * (areas.x + areas.y) > areas.x;
-        node = second ? children.y : children.x;
-        area = second ? areas.y : areas.x;
+        uvec3 passed = uvec3(greaterThan(vec3(float(random) / 4294967296.0 * sums.w), sums.xyz));
+        uint child = passed.x + passed.y + passed.z;
+        node = gpm_impl_row(node)[child];
+        area = areas[child];
     }
     return boxes;
 }

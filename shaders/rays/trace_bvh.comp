@@ -11,7 +11,7 @@
 
 const int goal = HAS_out_crossings != 0 ? gpm_impl_ALL : ANY_HIT != 0 ? gpm_impl_ANY : gpm_impl_CLOSEST;
 
-#define REFILL_PERCENT 60
+#define REFILL_PERCENT 75
 #define Walk gpm_impl_trace
 #define start_walk gpm_impl_start
 #define enter(walk)

@@ -1,9 +1,10 @@
-/* A build copies the items, sorts them along a curve, and merges neighbours level by level: see
- * shaders/bvh/merge.comp. A refit copies the items again, and updates the existing tree's boxes. */
+/* A build copies the items, sorts them along a curve, and merges neighbours into a binary tree: see
+ * shaders/bvh/merge.comp. It gathers that into nodes of four children, and fits their boxes. A
+ * refit copies the items again, and fits the boxes of the nodes that it has. */
 #include "bvh/build.h"
 
+#include "array/array.h"
 #include "geometry/curve.h"
-#include "shaders/bvh/build.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,13 +15,31 @@ typedef struct bvh_build {
     gp_view tree;
 } bvh_build;
 
-/* If the kind of items changes, the room kept from earlier builds is dropped. */
-static gp_shape shape_of_build(const gpuprim_bvh *bvh, const gp_bvh_input *input) {
+/* shaders/bvh/plan.glsl explains this bound. */
+static uint32_t most_nodes(uint32_t leaves) {
+    return (uint32_t)(UINT64_C(2) * leaves / 3);
+}
+
+static bool cuts_triangles(const gp_bvh_input *input) {
+    return input->thorough && input->kind == GP_BVH_TRIANGLES;
+}
+
+/* The room kept from earlier builds is dropped if the kind of items changes, or if the most items
+ * and the most nodes, which may be those of different builds, would not fit a block together. */
+static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_bvh_input *input) {
     gp_shape shape = gp_begin_build(&bvh->base, input->count);
     shape.traits = input->kind;
     if (bvh->base.planned.traits != input->kind) {
         shape.room = shape.max;
         shape.table_room = 0;
+        shape.mesh_room = 0;
+    }
+    shape.table_limit =
+        most_nodes(cuts_triangles(input) ? gp_bvh_most_pieces(shape.max) : shape.max);
+    shape.table_room = gp_max(shape.table_room, shape.table_limit);
+    if (gp_bvh_end_row(&shape, shape.table_room) * GP_BVH_ROW_SIZE > gp_bvh_size_limit(call)) {
+        shape.room = shape.max;
+        shape.table_room = shape.table_limit;
     }
     return shape;
 }
@@ -39,11 +58,11 @@ static gp_shape shape_of_refit(gp_call *call, const gpuprim_bvh *bvh, const gp_b
     return shape;
 }
 
-/* What a buffer holds until a build has run: no kind, and a root with no children. */
+/* What a buffer holds until a build has run: no kind, and no root. */
 static void write_empty_header(gp_call *call, const gp_structure *base) {
-    uint32_t words[4 * GP_BVH_HEADER_ROWS] = {GP_BVH_NONE, GP_BVH_NONE};
-    for (uint32_t i = 0; i < 12; i++) {
-        words[GP_BVH_HEADER_BOUNDS + i] = gp_float_bits(i % 6 < 3 ? INFINITY : -INFINITY);
+    uint32_t words[4 * GP_BVH_HEADER_ROWS] = {[GP_BVH_HEADER_ROOT] = GP_BVH_NONE};
+    for (uint32_t i = 0; i < 6; i++) {
+        words[GP_BVH_HEADER_BOUNDS + i] = gp_float_bits(i < 3 ? INFINITY : -INFINITY);
     }
     words[GP_BVH_HEADER_TAG] = GP_TAG_OF(base->module);
     gp_structure_write(call, base, words, sizeof words);
@@ -52,7 +71,7 @@ static void write_empty_header(gp_call *call, const gp_structure *base) {
 static gp_view reserve(gp_call *call, gpuprim_bvh *bvh, const gp_shape *shape, uint64_t rows) {
     gp_structure *base = &bvh->base;
     uint64_t size = rows * GP_BVH_ROW_SIZE;
-    uint64_t limit = gp_device_of(call)->limits.block_size;
+    uint64_t limit = gp_bvh_size_limit(call);
     if (size > limit) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
                 "\"%s\" needs %" PRIu64 " bytes for %" PRIu32 " %s%s, and a block holds %" PRIu64,
@@ -86,51 +105,96 @@ static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
                                 .end_row = build->tree.items};
 }
 
-/* Scratch for `count` clusters, of two quads each. */
-static gp_view take_clusters(gp_call *call, uint32_t count) {
-    return gp_scratch(call, UINT64_C(2) * gp_max(count, 1), 16);
+static gp_bvh_built_part built_of(const bvh_build *build) {
+    return (gp_bvh_built_part){.node_row = (uint32_t)gp_bvh_node_row(&build->shape),
+                               .most_nodes = build->shape.table_limit};
 }
 
-static void merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_view order) {
-    const gp_count items = build->input.count;
-    gp_count places = items;
+static gp_bvh_clusters load(gp_call *call, const bvh_build *build) {
+    const gp_count count = build->input.count;
+    const bool cuts = cuts_triangles(&build->input) && count.max > 0;
+    const gp_view quads =
+        cuts ? (gp_view){0} : gp_scratch(call, UINT64_C(2) * gp_max(count.max, 1), 16);
+    if (count.max > 0) {
+        GP_RUN(call, bvh_load, .name = "bvh.load", .count = count, .tree = build->tree,
+               .out_clusters = quads, .inputs = inputs_of(build));
+    }
+    return cuts ? gp_bvh_cut_triangles(call, build->tree, count) : (gp_bvh_clusters){quads, count};
+}
+
+static gp_bvh_forks merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_count count) {
+    const uint32_t slots = gp_max(count.max, 1);
+    const gp_view order = gp_scratch(call, slots, 4);
+    if (count.max > 0) {
+        const gp_view boxes = {clusters.buffer, count.max, clusters.offset, 32, 6 * sizeof(float)};
+        gp_curve_order_items(call, boxes, count, order);
+    }
+    gp_bvh_forks binary = {count, .forks = gp_scratch(call, slots, 8)};
+    binary.ups = gp_scratch(call, slots, 4);
+    if (build->input.thorough) {
+        binary.branches = gp_scratch(call, UINT64_C(4) * slots, 16);
+    }
+    gp_count places = count;
     for (uint32_t level = 0; gp_ok(call); level++) {
-        uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
-        gp_view out_clusters = take_clusters(call, kept);
+        const uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
+        const gp_view out_clusters = gp_scratch(call, UINT64_C(3) * gp_max(kept, 1), 16);
         GP_RUN(call, bvh_merge, .name = "bvh.merge", .threads = GP_BVH_TILE, .count = places,
-               .tree = build->tree, .clusters = clusters, .order = order,
-               .out_clusters = out_clusters, .own_level = level, .item_count = items,
-               .item_kind = build->input.kind,
-               .node_row = (uint32_t)gp_bvh_node_row(&build->shape));
+               .tree = build->tree, .clusters = clusters, .order = order, .out_forks = binary.forks,
+               .out_ups = binary.ups, .out_branches = binary.branches, .out_clusters = out_clusters,
+               .own_level = level, .item_count = build->input.count, .first_count = count,
+               .item_kind = build->input.kind, .node_row = built_of(build).node_row);
         if (places.max <= GP_BVH_TILE) {
             break;
         }
         clusters = out_clusters;
         places = gp_exactly(kept);
     }
+    return binary;
+}
+
+static void make_nodes(gp_call *call, const bvh_build *build, const gp_bvh_forks *binary) {
+    const gp_view marks = gp_scratch(call, binary->count.max, 4);
+    const gp_view node_ends = gp_scratch(call, binary->count.max, 4);
+    GP_RUN(call, bvh_choose, .name = "bvh.choose", .count = binary->count, .forks = binary->forks,
+           .ups = binary->ups, .out_marks = marks);
+    gp_scan(call, &(gp_scan_args){.op.type = GPUPRIM_U32,
+                                  .inclusive = true,
+                                  .values = marks,
+                                  .count = binary->count,
+                                  .out_values = node_ends});
+    GP_RUN(call, bvh_link, .name = "bvh.link", .count = binary->count, .tree = build->tree,
+           .forks = binary->forks, .ups = binary->ups, .node_ends = node_ends,
+           .node_row = built_of(build).node_row);
 }
 
 static void build_anew(gp_call *call, const bvh_build *build) {
-    const gp_count count = build->input.count;
-    gp_view clusters = take_clusters(call, count.max);
-    gp_view order = gp_scratch(call, gp_max(count.max, 1), 4);
-    if (count.max > 0) {
-        GP_RUN(call, bvh_load, .name = "bvh.load", .count = count, .tree = build->tree,
-               .out_clusters = clusters, .inputs = inputs_of(build));
-        gp_view boxes = {clusters.buffer, count.max, clusters.offset, 32, 6 * sizeof(float)};
-        gp_curve_order_items(call, boxes, count, order);
+    const uint64_t mark = gp_scratch_mark(call);
+    const gp_bvh_clusters clusters = load(call, build);
+    const gp_bvh_forks binary = merge(call, build, clusters.quads, clusters.count);
+    if (clusters.count.max > 0) {
+        if (build->input.thorough) {
+            gp_bvh_move_subtrees(call, &binary);
+        }
+        make_nodes(call, build, &binary);
     }
-    merge(call, build, clusters, order);
+    gp_scratch_rewind(call, mark);
 }
 
 /* The pass covers the items of the last build, however many the host gives now. */
-static void refit(gp_call *call, const bvh_build *build) {
+static void reload(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
     if (build->shape.max > 0 || given.max > 0) {
-        GP_RUN(call, bvh_refit, .name = "bvh.refit", .count = gp_exactly(build->shape.max),
-               .tree = build->tree, .given_count = given,
-               .node_row = (uint32_t)gp_bvh_node_row(&build->shape), .inputs = inputs_of(build));
+        GP_RUN(call, bvh_reload, .name = "bvh.reload", .count = gp_exactly(build->shape.max),
+               .tree = build->tree, .given_count = given, .built = built_of(build),
+               .inputs = inputs_of(build));
     }
+}
+
+static void fit(gp_call *call, const bvh_build *build) {
+    const uint32_t nodes = gp_max(build->shape.table_limit, 1);
+    GP_RUN(call, bvh_fit, .name = "bvh.fit", .threads = 64, .count = gp_exactly(nodes),
+           .tree = build->tree, .exact_bounds = gp_scratch(call, nodes, 7 * sizeof(float)),
+           .KIND = build->input.kind, .built = built_of(build));
 }
 
 static void commit(gp_call *call, gp_object *object) {
@@ -149,8 +213,8 @@ static void build_bvh(gp_call *call, const gpuprim_bvh_build_desc *desc) {
     gpuprim_bvh *bvh = desc->bvh;
     bvh_build build = {.input = gp_bvh_check_input(call, desc)};
     gp_structure_claim(call, "bvh", &bvh->base, GP_WRITE);
-    build.shape =
-        desc->refit ? shape_of_refit(call, bvh, &build.input) : shape_of_build(bvh, &build.input);
+    build.shape = desc->refit ? shape_of_refit(call, bvh, &build.input)
+                              : shape_of_build(call, bvh, &build.input);
     uint64_t rows = gp_bvh_place_meshes(call, desc, &build.shape);
     build.tree = reserve(call, bvh, &build.shape, rows);
     if (!gp_ok(call)) {
@@ -161,10 +225,11 @@ static void build_bvh(gp_call *call, const gpuprim_bvh_build_desc *desc) {
                          GP_BVH_HEADER_LAST_INDEX * sizeof(uint32_t));
     gp_bvh_copy_meshes(call, desc, build.tree);
     if (desc->refit) {
-        refit(call, &build);
+        reload(call, &build);
     } else {
         build_anew(call, &build);
     }
+    fit(call, &build);
     bvh->base.listed = build.shape;
     gp_on_success(call, commit, &bvh->base.object);
 }

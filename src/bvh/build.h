@@ -3,6 +3,7 @@
 #define GPUPRIM_BVH_BUILD_H
 
 #include "bvh/bvh.h"
+#include "shaders/bvh/build.h"
 
 /* Where 16-bit indices lie, in halves of words. They need not start or end on a word boundary. */
 typedef struct gp_halves {
@@ -13,6 +14,7 @@ typedef struct gp_halves {
 
 typedef struct gp_bvh_input {
     uint32_t kind;
+    bool thorough;
     gp_count count;
     gp_view source;        /* the vertices, boxes or transforms */
     gp_view indices;       /* optional: of vertices, or of meshes */
@@ -23,6 +25,28 @@ typedef struct gp_bvh_input {
 
 /* input.c: checks all of the descriptor but `bvh`, `refit` and the meshes themselves. */
 gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *desc);
+
+/* What merge.comp starts from: two quads for each item or piece. */
+typedef struct gp_bvh_clusters {
+    gp_view quads;
+    gp_count count;
+} gp_bvh_clusters;
+
+/* The binary tree that merge.comp leaves in scratch: see shaders/bvh/plan.glsl. */
+typedef struct gp_bvh_forks {
+    gp_count count; /* of the slots */
+    gp_view forks;
+    gp_view ups;
+    gp_view branches; /* only in a thorough build */
+} gp_bvh_forks;
+
+static inline uint32_t gp_bvh_most_pieces(uint32_t triangles) {
+    return gp_saturate((uint64_t)triangles + GP_BVH_MOST_CUTS(triangles));
+}
+
+/* thorough.c: the first reads the triangles that are loaded into `tree`. Neither count.max is 0. */
+gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count);
+void gp_bvh_move_subtrees(gp_call *call, const gp_bvh_forks *forks);
 
 /* meshes.c: checks the meshes of a build of instances, and chooses where their copies go. Returns
  * the row after the last copy. */
@@ -36,7 +60,14 @@ void gp_bvh_remember_meshes(gpuprim_bvh *bvh);
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh);
 
 static inline uint64_t gp_bvh_mesh_table_row(const gp_shape *shape) {
-    return gp_bvh_end_row(shape, shape->room);
+    return gp_bvh_end_row(shape, shape->table_room);
+}
+
+/* The most bytes that a BVH may have. */
+static inline uint64_t gp_bvh_size_limit(gp_call *call) {
+    const uint64_t linkable = (uint64_t)GP_BVH_MOST_ROWS * GP_BVH_ROW_SIZE;
+    const uint64_t block_size = gp_device_of(call)->limits.block_size;
+    return block_size < linkable ? block_size : linkable;
 }
 
 #endif

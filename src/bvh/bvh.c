@@ -26,8 +26,8 @@ uint64_t gp_bvh_node_row(const gp_shape *shape) {
     return gp_round_up(GP_BVH_HEADER_ROWS + item_rows, GP_BVH_NODE_ROWS);
 }
 
-uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t items) {
-    return gp_bvh_node_row(shape) + (uint64_t)items * GP_BVH_NODE_ROWS;
+uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t nodes) {
+    return gp_bvh_node_row(shape) + (uint64_t)nodes * GP_BVH_NODE_ROWS;
 }
 
 const char *gp_bvh_noun(uint32_t kind) {

@@ -1,5 +1,6 @@
 /* The BVH's object, and what its builds and queries share. shaders/modules/bvh/layout.h has the
- * layout of its buffer. The one trait of its gp_shape is its kind of items. */
+ * layout of its buffer. The one trait of its gp_shape is its kind of items, and its table is the
+ * nodes. */
 #ifndef GPUPRIM_BVH_BVH_H
 #define GPUPRIM_BVH_BVH_H
 
@@ -19,9 +20,9 @@ struct gpuprim_bvh {
     bool asks_for_receipt;  /* whether the current call asks for one */
 };
 
-/* The first row of the nodes, and the row after those of `items` items. */
+/* The first row of the nodes, and the row after `nodes` of them. */
 uint64_t gp_bvh_node_row(const gp_shape *shape);
-uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t items);
+uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t nodes);
 
 /* The name of a kind of items for messages, such as "triangles". */
 const char *gp_bvh_noun(uint32_t kind);

@@ -102,7 +102,7 @@ static void check_instances(gp_call *call, const gpuprim_bvh_build_desc *desc,
 }
 
 gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *desc) {
-    gp_bvh_input input = {.kind = check_kind(call, desc)};
+    gp_bvh_input input = {.kind = check_kind(call, desc), .thorough = desc->thorough};
     input.count = gp_check_count(call, "count", desc->count);
     if (input.kind == GP_BVH_TRIANGLES) {
         check_triangles(call, desc, &input);

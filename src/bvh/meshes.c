@@ -45,7 +45,7 @@ static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, ui
 
 /* Fails the call if `least_rows`, a lower bound on the copies' rows, would not fit a block. */
 static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) {
-    const uint64_t limit = gp_device_of(call)->limits.block_size;
+    const uint64_t limit = gp_bvh_size_limit(call);
     if (least_rows * GP_BVH_ROW_SIZE > limit) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT,
                 "mesh_count is %" PRIu32 ", and the copies of those meshes need at least %" PRIu64
@@ -56,9 +56,9 @@ static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) 
 
 uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape) {
     gp_list *copies = &desc->bvh->base.object.records;
-    shape->table_room = gp_max(shape->table_room, desc->mesh_count);
+    shape->mesh_room = gp_max(shape->mesh_room, desc->mesh_count);
     uint64_t table_row = gp_bvh_mesh_table_row(shape);
-    uint64_t row = gp_round_up(table_row + gp_ceil_div(shape->table_room, 4), GP_BVH_NODE_ROWS);
+    uint64_t row = gp_round_up(table_row + gp_ceil_div(shape->mesh_room, 4), GP_BVH_NODE_ROWS);
     const uint64_t first_row = row;
     for (uint32_t i = 0; i < desc->mesh_count && gp_ok(call); i++) {
         check_room(call, desc->mesh_count,
@@ -69,8 +69,8 @@ uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, 
             mesh_copy *copy = (mesh_copy *)copies->items + i;
             copy->wanted = (mesh_place){mesh.serial, table_row, row};
             copy->source = gp_packed_view(call, desc->meshes[i]->base.object.storage.buffer, 0,
-                                          gp_bvh_end_row(&mesh, mesh.max), GP_BVH_ROW_SIZE);
-            row += gp_bvh_end_row(&mesh, mesh.room);
+                                          gp_bvh_end_row(&mesh, mesh.table_limit), GP_BVH_ROW_SIZE);
+            row += gp_bvh_end_row(&mesh, mesh.table_room);
         }
     }
     return row;

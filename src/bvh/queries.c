@@ -4,7 +4,9 @@
 
 enum {
     POINT_SIZE = 3 * sizeof(float),
-    BOX_SIZE = 6 * sizeof(float)
+    BOX_SIZE = 6 * sizeof(float),
+    NOTES_A_QUERY = 16, /* see shaders/bvh/overlap.comp */
+    MOST_NOTES = 1 << 24
 };
 
 static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc) {
@@ -77,8 +79,13 @@ static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc)
                         NULL,
                         {"bvh.overlap_count", "bvh.overlap_offsets", "bvh.overlap_write"}});
     gp_curve_order_batch(call, &batch);
+    const uint32_t queries = gp_max(batch.count.max, 1);
+    const uint32_t room =
+        gp_min(MOST_NOTES, gp_saturate(gp_device_of(call)->limits.block_size / 4));
+    const uint32_t notes = gp_min(gp_saturate((uint64_t)queries * NOTES_A_QUERY), room);
     gp_bvh_overlap_pass pass =
-        GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .batch = batch.part);
+        GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .batch = batch.part,
+                .notes = gp_scratch(call, notes, 4), .noted = notes / queries);
     gp_run_lists(call, &batch, lists, &pass.pass, &pass.lists);
 }
 

@@ -80,7 +80,8 @@ gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
                       .max = count.max,
                       .room = gp_max(structure->planned.room, count.max),
                       .most = count.max,
-                      .table_room = structure->planned.table_room};
+                      .table_room = structure->planned.table_room,
+                      .mesh_room = structure->planned.mesh_room};
 }
 
 void gp_commit_build(gp_call *call, gp_object *structure) {

@@ -15,6 +15,7 @@ typedef struct gp_shape {
     uint32_t most;        /* how many items a query's scratch must have room for */
     uint32_t table_room;  /* how many entries the table has room for */
     uint32_t table_limit; /* the most entries that this build can have used */
+    uint32_t mesh_room;   /* in a BVH of instances: how many meshes it has room to list */
     uint64_t serial;      /* unique among the context's builds and refits; never 0 */
     uint32_t traits;      /* one bit, defined by the structure, that picks a query's kernels */
 } gp_shape;

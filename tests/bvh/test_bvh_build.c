@@ -13,41 +13,96 @@ enum {
 
 /* ---- Items of every kind ---- */
 
+typedef struct download {
+    const bvh_model *model;
+    uint32_t *words;
+    size_t size;
+} download;
+
+static void assert_noticed(const download *d, size_t at, uint32_t flipped) {
+    d->words[at] ^= flipped;
+    if (!bvh_validate(d->words, d->size, d->model, NULL).broken) {
+        fail_msg("bits %#x of word %zu of a BVH of kind %d can change unnoticed", flipped, at,
+                 (int)d->model->kind);
+    }
+    d->words[at] ^= flipped;
+}
+
+/* This changes a float by an eighth of its power of two, and an integer by 2^20. */
+static void damage_words(const download *d, size_t first, size_t count) {
+    for (size_t at = first; at < first + count; at++) {
+        assert_noticed(d, at, 1u << 20);
+    }
+}
+
+static void damage_node(const download *d, size_t at) {
+    damage_words(d, at, 4);
+    damage_words(d, at + 11, 1);
+    damage_words(d, at + 15, 1);
+    assert_noticed(d, at, d->words[at] ^ d->words[at + 1]);
+    assert_noticed(d, at + 7, 1u << 24);
+    assert_noticed(d, at + 15, 1);
+    for (size_t axis = 0; axis < 3; axis++) {
+        assert_noticed(d, at + 4 + axis, 1u << 30);
+        assert_noticed(d, at + 7, 1u << 8 * axis);
+        for (size_t child = 0; child < 4 && d->words[at + child] != GP_BVH_NONE; child++) {
+            assert_noticed(d, at + 8 + axis, 2u << 8 * child);
+            assert_noticed(d, at + 12 + axis, 2u << 8 * child);
+        }
+    }
+}
+
 /* Every word that the layout defines matters, so a change to any must be noticed. */
 static void the_validator_notices_damage(void **state) {
     test_env *env = *state;
+    const size_t items = 4 * GP_BVH_HEADER_ROWS, item_words[ITEM_KINDS] = {11, 8, 27};
     bvh_model *meshes = model_build_meshes(env, MESHES);
     for (item_kind kind = TRIANGLE_ITEMS; kind < ITEM_KINDS; kind++) {
-        bvh_model model = model_of_kind(env, kind, 9, meshes, MESHES);
+        bvh_model model = model_of_kind(env, kind, 21, meshes, MESHES);
         model_build(env, &model);
         gpuprim_bvh_info info;
         uint32_t *words = model_download(env, &model, &info);
-        const size_t items = 4 * GP_BVH_HEADER_ROWS, nodes = 4 * words[GP_BVH_HEADER_NODES];
-        const size_t copy = 4 * words[kind == INSTANCE_ITEMS ? items + 23 : 0];
-        const bool instances = kind == INSTANCE_ITEMS;
-        const size_t spans[][2] = {{0, 2},
-                                   {GP_BVH_HEADER_BOUNDS, GP_BVH_HEADER_NODES + 1},
-                                   {items, items + (instances           ? 27
-                                                    : kind == BOX_ITEMS ? 8
-                                                                        : 11)},
-                                   {nodes + 16, nodes + 16 * model.count},
-                                   {copy + items, copy + items + (instances ? 11 : 0)}};
-        for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
-            for (size_t at = spans[i][0]; at < spans[i][1]; at++) {
-                const uint32_t good = words[at];
-                /* This changes a float by an eighth of its power of two, and an integer by 2^20. */
-                words[at] ^= 1u << 20;
-                if (!bvh_validate(words, info.size, &model, NULL).broken) {
-                    fail_msg("word %zu of a BVH of kind %d can change unnoticed", at, (int)kind);
-                }
-                words[at] = good;
-            }
+        const download d = {&model, words, info.size};
+        damage_words(&d, GP_BVH_HEADER_ROOT, 1);
+        damage_words(&d, GP_BVH_HEADER_BOUNDS, 6);
+        damage_words(&d, GP_BVH_HEADER_TAG, GP_BVH_HEADER_NODES + 1 - GP_BVH_HEADER_TAG);
+        assert_noticed(&d, GP_BVH_HEADER_NODE_COUNT, 1);
+        damage_words(&d, items, item_words[kind]);
+        if (kind == TRIANGLE_ITEMS) {
+            assert_noticed(&d, items + 11, 64); /* levels that cut it in two */
         }
-        words[nodes + 16] = words[nodes + 17];
-        assert_non_null(bvh_validate(words, info.size, &model, NULL).broken);
+        if (kind == INSTANCE_ITEMS) {
+            damage_words(&d, 4 * (size_t)words[items + 23] + items, item_words[TRIANGLE_ITEMS]);
+        }
+        assert_true(words[GP_BVH_HEADER_NODE_COUNT] > 1);
+        for (size_t node = 0; node < words[GP_BVH_HEADER_NODE_COUNT]; node++) {
+            damage_node(&d, 4 * (words[GP_BVH_HEADER_NODES] + GP_BVH_NODE_ROWS * node));
+        }
         gpuprim_bvh_destroy(env->gp, model.bvh);
     }
     models_destroy(env, meshes, MESHES);
+}
+
+static void the_validator_notices_damage_to_pieces(void **state) {
+    test_env *env = *state;
+    mesh m = mesh_strands(20, 1, &env->rng);
+    bvh_model model = model_of_mesh(env, &m);
+    mesh_free(&m);
+    model.thorough = true;
+    assert_true(model_build(env, &model).pieces > 0);
+    gpuprim_bvh_info info;
+    uint32_t *words = model_download(env, &model, &info);
+    const download d = {&model, words, info.size};
+    for (size_t item = 0; item < model.count; item++) {
+        const size_t levels = 4 * GP_BVH_HEADER_ROWS + 12 * item + 11;
+        assert_noticed(&d, levels, words[levels] ? words[levels] : 64);
+    }
+    for (size_t node = 0; node < words[GP_BVH_HEADER_NODE_COUNT]; node++) {
+        const size_t at = 4 * (words[GP_BVH_HEADER_NODES] + GP_BVH_NODE_ROWS * node);
+        assert_noticed(&d, at, 1u << GP_BVH_INDEX_BITS);
+        damage_words(&d, at + 11, 1);
+    }
+    gpuprim_bvh_destroy(env->gp, model.bvh);
 }
 
 static void builds_at_every_seam(void **state) {
@@ -58,7 +113,7 @@ static void builds_at_every_seam(void **state) {
         for (size_t i = 0; i < 3 * sizeof seams / sizeof *seams; i++) {
             bvh_model model =
                 model_of_kind(env, kind, seams[i / 3] + (uint32_t)(i % 3) - 1, meshes, MESHES);
-            assert_in_range(model_build(env, &model).depth, 0, 40);
+            assert_in_range(model_build(env, &model).depth, 0, 20);
             gpuprim_bvh_destroy(env->gp, model.bvh);
         }
     }
@@ -267,7 +322,7 @@ static void bad_items_keep_their_index_and_are_never_found(void **state) {
                 spoil(model_item(&model, index), kind, index / steps[i]);
                 assert_false(model_item_box(&model, index, box));
             }
-            assert_in_range(model_build(env, &model).depth, 0, 30);
+            assert_in_range(model_build(env, &model).depth, 0, 15);
             gpuprim_bvh_destroy(env->gp, model.bvh);
         }
     }
@@ -303,7 +358,7 @@ static void items_may_be_huge_tiny_or_flat(void **state) {
         for (size_t i = 0; i < 9 * (size_t)model.count; i++) {
             model.floats[i] *= scales[s][i % 3];
         }
-        assert_in_range(model_build(env, &model).depth, 0, 40);
+        assert_in_range(model_build(env, &model).depth, 0, 20);
         gpuprim_bvh_destroy(env->gp, model.bvh);
     }
 }
@@ -340,7 +395,7 @@ static void equal_triangles_give_a_shallow_tree(void **state) {
     for (uint32_t index = 1; index < model.count; index++) {
         memcpy(model_item(&model, index), model.floats, sizeof(float[9]));
     }
-    assert_in_range(model_build(env, &model).depth, 17, 24);
+    assert_in_range(model_build(env, &model).depth, 8, 12);
     gpuprim_bvh_destroy(env->gp, model.bvh);
 }
 
@@ -358,13 +413,14 @@ static void assert_costs_at_most(double cost, double limit, const char *what) {
     }
 }
 
-/* A stray item spoils the boxes above it, and should spoil no others. */
+/* A stray item spoils the boxes above it, and makes those nodes' steps so long that their other
+ * children's boxes swell too. It should spoil no others. */
 static void check_quality(test_env *env, const mesh *m) {
     bvh_model model = model_of_mesh(env, m);
     double focus[6];
     model_bounds(&model, focus);
     double clean = cost_within(env, &model, focus);
-    assert_costs_at_most(clean, 5 * log2(model.count), "the mesh");
+    assert_costs_at_most(clean, 2 * log2(model.count), "the mesh");
 
     model_shuffle(env, &model);
     assert_costs_at_most(cost_within(env, &model, focus), 1.03 * clean, "in random order");
@@ -373,12 +429,12 @@ static void check_quality(test_env *env, const mesh *m) {
     float *stray = model_item(&model, model.count / 2);
     for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
         stray[0] = stray[1] = -distances[i];
-        assert_costs_at_most(cost_within(env, &model, focus), 1.15 * clean, "with a far vertex");
+        assert_costs_at_most(cost_within(env, &model, focus), 1.2 * clean, "with a far vertex");
     }
     for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
         const float far = distances[i], z = (float)focus[2];
         memcpy(stray, (const float[]){-far, -far, z, far, -far, z, far, far, z}, sizeof(float[9]));
-        assert_costs_at_most(cost_within(env, &model, focus), 1.15 * clean, "on a huge floor");
+        assert_costs_at_most(cost_within(env, &model, focus), 1.2 * clean, "on a huge floor");
     }
     gpuprim_bvh_destroy(env->gp, model.bvh);
 }
@@ -396,6 +452,7 @@ static void strays_and_disorder_cost_the_bunny_little(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_validator_notices_damage),
+        cmocka_unit_test(the_validator_notices_damage_to_pieces),
         cmocka_unit_test(builds_at_every_seam),
         cmocka_unit_test(an_empty_build_needs_no_views),
         cmocka_unit_test(a_gpu_count_gives_the_same_tree),

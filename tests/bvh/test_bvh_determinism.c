@@ -66,10 +66,7 @@ static input make_input(test_env *env, uint32_t triangles, uint32_t queries) {
     return in;
 }
 
-static void builds_and_answers_repeat_exactly(void **state) {
-    test_env *env = *state;
-    const input in =
-        make_input(env, env->software ? 20000 : 1000000, env->software ? 5000 : 600000);
+static void check_repeats(test_env *env, input in) {
     test_env paths[] = {*env, *env};
     for (size_t i = 0; i < 2; i++) {
         gpuprim_context_desc desc = env->desc;
@@ -89,7 +86,27 @@ static void builds_and_answers_repeat_exactly(void **state) {
     }
 }
 
+static void builds_and_answers_repeat_exactly(void **state) {
+    test_env *env = *state;
+    check_repeats(env,
+                  make_input(env, env->software ? 20000 : 1000000, env->software ? 5000 : 600000));
+}
+
+/* A few triangles are stretched across the scene, so that the build cuts them. */
+static void thorough_builds_repeat_exactly(void **state) {
+    test_env *env = *state;
+    input in = make_input(env, env->software ? 5000 : 500000, env->software ? 2000 : 100000);
+    in.built.thorough = true;
+    for (uint32_t i = 0; i < 40; i++) {
+        memcpy(model_item(&in.built, i), model_item(&in.moved, i), sizeof(float[3]));
+    }
+    check_repeats(env, in);
+}
+
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(builds_and_answers_repeat_exactly)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(builds_and_answers_repeat_exactly),
+        cmocka_unit_test(thorough_builds_repeat_exactly),
+    };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -1,8 +1,6 @@
 /* A BVH over its life: refits, rebuilds, its memory, and the copies of its meshes. */
 #include "bvh_models.h"
 
-#include "shaders/modules/bvh/layout.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -30,14 +28,6 @@ static void prepare(test_env *env, const gpuprim_bvh_build_desc *desc) {
 
 /* ---- Refits ---- */
 
-static void assert_same_links(const uint32_t *before, const uint32_t *after, uint32_t count) {
-    assert_int_equal(before[0], after[0]);
-    for (size_t slot = 1; slot < count; slot++) {
-        size_t at = 4 * (before[GP_BVH_HEADER_NODES] + GP_BVH_NODE_ROWS * slot);
-        assert_memory_equal(before + at, after + at, sizeof(uint32_t[2]));
-    }
-}
-
 static void a_refit_keeps_the_shape_however_far_items_move(void **state) {
     test_env *env = *state;
     const uint32_t counts[] = {0, 1, 2, 3, 257, env->software ? 5000 : 80000};
@@ -45,14 +35,12 @@ static void a_refit_keeps_the_shape_however_far_items_move(void **state) {
     for (item_kind kind = TRIANGLE_ITEMS; kind < ITEM_KINDS; kind++) {
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
             bvh_model model = model_of_kind(env, kind, counts[i], meshes, MESHES);
-            model_build(env, &model);
-            gpuprim_bvh_info built, refitted;
-            const uint32_t *before = model_download(env, &model, &built);
+            const uint64_t shape = model_build(env, &model).shape;
+            const uint32_t buffer = info_of(env, &model).buffer;
             for (uint32_t round = 0; round < 2 * env->effort; round++) {
                 model_shuffle(env, &model);
-                model_refit(env, &model);
-                assert_same_links(before, model_download(env, &model, &refitted), model.count);
-                assert_int_equal(refitted.buffer, built.buffer);
+                assert_int_equal(model_refit(env, &model).shape, shape);
+                assert_int_equal(info_of(env, &model).buffer, buffer);
             }
             gpuprim_bvh_destroy(env->gp, model.bvh);
         }
@@ -210,7 +198,7 @@ static void the_buffer_keeps_its_name_unless_it_must_grow(void **state) {
 }
 
 /* Each size is a little above the last, which would show any growth in advance. */
-static void a_triangle_takes_at_most_128_bytes_and_as_much_scratch(void **state) {
+static void a_triangle_takes_at_most_96_bytes_and_128_of_scratch(void **state) {
     test_env *env = *state;
     bvh_model model = model_scatter(env, TRIANGLE_ITEMS, 100000);
     gpuprim_bvh_build_desc desc = model_build_desc(env, &model);
@@ -221,7 +209,7 @@ static void a_triangle_takes_at_most_128_bytes_and_as_much_scratch(void **state)
         prepare(env, &desc);
         gpuprim_info info;
         assert_ok(env, gpuprim_get_info(env->gp, &info));
-        assert_in_range(info_of(env, &model).size, 1, 128 * counts[i]);
+        assert_in_range(info_of(env, &model).size, 1, 96 * counts[i]);
         assert_in_range(info.scratch_size, 1, 128 * counts[i]);
     }
     gpuprim_bvh_destroy(env->gp, model.bvh);
@@ -234,17 +222,17 @@ static void a_build_past_the_block_size_leaves_the_old_contents(void **state) {
     test_env own = *env;
     own.gp = test_context(env, &small);
 
-    bvh_model mesh = model_scatter(&own, TRIANGLE_ITEMS, 5000);
+    bvh_model mesh = model_scatter(&own, TRIANGLE_ITEMS, 6000);
     model_build(&own, &mesh);
     bvh_model too_many = mesh;
-    replace_items(&too_many, model_scatter(&own, TRIANGLE_ITEMS, 10000));
+    replace_items(&too_many, model_scatter(&own, TRIANGLE_ITEMS, 12000));
     gpuprim_bvh_build_desc desc = model_build_desc(&own, &too_many);
     assert_error(env, GPUPRIM_ERROR_LIMIT, "1048576", gpuprim_bvh_build(own.gp, &desc));
-    assert_non_null(strstr(gpuprim_error_message(own.gp), "10000"));
+    assert_non_null(strstr(gpuprim_error_message(own.gp), "12000"));
     model_validate(&own, &mesh);
 
     /* Here it is the meshes that do not fit. */
-    bvh_model pair[] = {mesh, model_scatter(&own, TRIANGLE_ITEMS, 5000)};
+    bvh_model pair[] = {mesh, model_scatter(&own, TRIANGLE_ITEMS, 6000)};
     model_build(&own, &pair[1]);
     bvh_model model = model_instances(&own, 4, pair, 1);
     model_build(&own, &model);
@@ -258,9 +246,9 @@ static void a_build_past_the_block_size_leaves_the_old_contents(void **state) {
     /* A build that would fit a new BVH must succeed, whatever memory the earlier builds needed. */
     replace_items(&mesh, model_instances(&own, 100, &pair[1], 1));
     model_build(&own, &mesh);
-    replace_items(&mesh, model_scatter(&own, BOX_ITEMS, 10000));
+    replace_items(&mesh, model_scatter(&own, BOX_ITEMS, 13000));
     model_build(&own, &mesh);
-    replace_items(&mesh, model_scatter(&own, TRIANGLE_ITEMS, 9000));
+    replace_items(&mesh, model_scatter(&own, TRIANGLE_ITEMS, 10900));
     model_build(&own, &mesh);
     gpuprim_bvh_destroy(own.gp, model.bvh);
     models_destroy(&own, pair, 2);
@@ -461,7 +449,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_refit_needs_a_build_of_the_same_kind),
         cmocka_unit_test(a_rebuild_is_as_good_as_a_first_build),
         cmocka_unit_test(the_buffer_keeps_its_name_unless_it_must_grow),
-        cmocka_unit_test(a_triangle_takes_at_most_128_bytes_and_as_much_scratch),
+        cmocka_unit_test(a_triangle_takes_at_most_96_bytes_and_128_of_scratch),
         cmocka_unit_test(a_build_past_the_block_size_leaves_the_old_contents),
         cmocka_unit_test(a_prepared_build_leaves_the_old_contents),
         cmocka_unit_test(only_meshes_that_changed_are_copied_again),

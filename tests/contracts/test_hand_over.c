@@ -26,7 +26,9 @@ static const char *const coherent_blocks[][2] = {
     {"// kernel: array/histogram.comp", "#define GP_POLLED GP_RECEIVED"},
     {"// kernel: array/sort/small.comp", "GP_RECEIVED buffer gp_sorted_"},
     {"#define PHASE 1\n", "GP_RECEIVED buffer gp_chain_totals_"},
-    {"// kernel: bvh/refit.comp", "GP_RECEIVED buffer gp_tree_"}};
+    {"// kernel: bvh/fit.comp", "GP_RECEIVED buffer gp_exact_bounds_"},
+    {"// kernel: bvh/replan.comp", "GP_RECEIVED buffer gp_branches_"},
+    {"// kernel: bvh/replan.comp", "GP_RECEIVED buffer gp_plans_"}};
 
 static uint32_t declared; /* a bit for each of those that was seen */
 
@@ -88,7 +90,7 @@ static void the_last_group_sees_what_the_others_sent(void **state) {
     assert_int_equal(declared, 15);
 }
 
-static void a_refit_sees_the_box_that_the_other_child_sent(void **state) {
+static void a_node_sees_the_boxes_that_its_other_children_sent(void **state) {
     test_env env = on_weak_gpu(*state);
     bvh_model model = model_scatter(&env, BOX_ITEMS, 3000);
     model_build(&env, &model);
@@ -98,10 +100,23 @@ static void a_refit_sees_the_box_that_the_other_child_sent(void **state) {
     gpuprim_bvh_destroy(env.gp, model.bvh);
 }
 
+/* A lost box or plan would leave a valid tree, but another one. */
+static void a_thorough_build_sees_what_the_other_subtree_sent(void **state) {
+    test_env *own = *state, env = on_weak_gpu(own);
+    bvh_model on_weak = model_scatter(&env, BOX_ITEMS, 3000);
+    on_weak.thorough = true;
+    bvh_model model = on_weak;
+    assert_int_equal(model_build(&env, &on_weak).digest, model_build(own, &model).digest);
+    assert_int_equal(declared & 96, 96);
+    gpuprim_bvh_destroy(env.gp, on_weak.bvh);
+    gpuprim_bvh_destroy(own->gp, model.bvh);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_last_group_sees_what_the_others_sent),
-        cmocka_unit_test(a_refit_sees_the_box_that_the_other_child_sent),
+        cmocka_unit_test(a_node_sees_the_boxes_that_its_other_children_sent),
+        cmocka_unit_test(a_thorough_build_sees_what_the_other_subtree_sent),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

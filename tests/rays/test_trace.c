@@ -338,7 +338,7 @@ static void reordering_changes_no_hit(void **state) {
     test_env *env = *state;
     const uint32_t batch = env->software ? 5001 : 150001;
     const uint32_t count = 4 * batch;
-    mesh m = env->software ? test_torus(env, 26, 12) : test_torus(env, 100, 50);
+    mesh m = env->software ? test_torus(env, 34, 12) : test_torus(env, 130, 50);
     gpuprim_ray *rays = test_rays(env, &m, count);
     for (uint32_t i = 0; i < count; i++) {
         memcpy(rays[i].direction, (float[]){1, 2, i % 2 ? 2 : 3}, sizeof rays[i].direction);
@@ -396,7 +396,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
     const uint32_t count = env->software ? 17000 : 600000;
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(100, 50);
+        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(130, 50);
         rays_in_box(&m, &env->rng, rays, count);
         for (uint32_t i = 0; i < count; i++) {
             rays[i].t_max = is_hair ? 0.3f : 10; /* llvmpipe is slow on long rays through hair */
@@ -410,7 +410,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
 static void parallel_rays_are_reordered_unless_short_whatever_the_bounds(void **state) {
     test_env *env = *state;
     const uint32_t count = env->software ? 17000 : 600000;
-    mesh m = test_torus(env, 100, 50);
+    mesh m = test_torus(env, 130, 50);
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     rays_in_box(&m, &env->rng, rays, count);
     for (int has_outlier = 0; has_outlier <= 1; has_outlier++) {

@@ -36,6 +36,10 @@ static inline bool touch(const box *a, const box *b) {
     return !box_is_empty(a) && !box_is_empty(b);
 }
 
+bool boxes_touch(const box *a, const box *b) {
+    return touch(a, b);
+}
+
 bool box_holds(const box *b, const float point[3]) {
     return touch(b, &(box){{point[0], point[1], point[2]}, {point[0], point[1], point[2]}});
 }

@@ -16,6 +16,7 @@ typedef struct box {
 /* A box that has a NaN counts as empty too. */
 bool box_is_empty(const box *b);
 
+bool boxes_touch(const box *a, const box *b);
 bool box_holds(const box *b, const float point[3]);
 box box_union(box a, box b);
 

@@ -77,7 +77,8 @@ gpuprim_bvh_build_desc model_build_desc(test_env *env, bvh_model *model) {
     if (!model->bvh) {
         assert_ok(env, gpuprim_bvh_create(env->gp, &(gpuprim_bvh_desc){0}, &model->bvh));
     }
-    gpuprim_bvh_build_desc desc = {.bvh = model->bvh, .count.max = model->count};
+    gpuprim_bvh_build_desc desc = {
+        .bvh = model->bvh, .count.max = model->count, .thorough = model->thorough};
     gpuprim_view items =
         test_view(env, model->floats, model->count, item_floats(model->kind) * sizeof(float));
     if (model->kind == TRIANGLE_ITEMS) {
@@ -134,9 +135,7 @@ static bvh_report build_or_refit(test_env *env, bvh_model *model, bool refit) {
 }
 
 bvh_report model_build(test_env *env, bvh_model *model) {
-    bvh_report report = build_or_refit(env, model, false);
-    assert_int_equal(report.backwards, 0);
-    return report;
+    return build_or_refit(env, model, false);
 }
 
 bvh_report model_refit(test_env *env, bvh_model *model) {

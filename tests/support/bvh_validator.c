@@ -1,144 +1,55 @@
 #include "bvh_validator.h"
 
+#include "allocate.h"
 #include "geometry/structure.h"
 #include "random.h"
 #include "shaders/modules/bvh/layout.h"
-#include "vector.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LARGEST_COORDINATE 1e37f
-#define MOST_PADDING 1e-5 /* of a box's largest coordinate */
+/* An item's padding is at most the sum of these three. */
+#define PADDING_BY_SIZE 2e-6  /* times its box's longest side */
+#define PADDING_BY_PLACE 4e-7 /* times the largest coordinate on that axis */
 #define TINY 1e-29
 
-static const float empty_box[6] = {INFINITY, INFINITY, INFINITY, -INFINITY, -INFINITY, -INFINITY};
+#define INSTANCE_PADDING 4e-5 /* times the largest term in transforming the mesh's box */
+#define PIECE_PADDINGS 4      /* a piece has at most this many of its triangle's paddings */
+#define PIECE_LEVELS 32
+#define SPARE_LEVELS 0.25 /* how far a piece's box may reach into its neighbours */
+#define SPARE_STEPS 1.01  /* how far a child's side may be rounded outwards */
+#define UNBOUNDED 2e37    /* a node with a larger coordinate may be infinite on that axis */
 
-/* ---- The input ---- */
-
-static void make_empty(double box[6]) {
-    for (size_t i = 0; i < 6; i++) {
-        box[i] = empty_box[i];
-    }
-}
-
-static void include(double box[6], size_t axis, double value) {
-    box[axis] = fmin(box[axis], value);
-    box[3 + axis] = fmax(box[3 + axis], value);
-}
-
-/* Whether the transform has a rank of at least 2. */
-static bool keeps_a_plane(const float m[12]) {
-    bool keeps = false;
-    for (size_t i = 0; i < 3; i++) {
-        keeps |= length(cross(widen(m + 4 * i), widen(m + 4 * ((i + 1) % 3)))) != 0;
-    }
-    return keeps;
-}
-
-static bool turned_box(const float m[12], const double from[6], double out_box[6]) {
-    for (size_t i = 0; i < 24; i++) {
-        size_t axis = i % 3, corner = i / 3;
-        double value = m[4 * axis + 3];
-        for (size_t k = 0; k < 3; k++) {
-            value += m[4 * axis + k] * from[k + 3 * (corner >> k & 1)];
-        }
-        include(out_box, axis, value);
-    }
-    return from[0] <= from[3] && keeps_a_plane(m);
-}
-
-/* The meshes' bounds are given, since many instances share each. */
-static bool item_box(const bvh_model *model, const double *mesh_boxes, uint32_t index,
-                     double out_box[6]) {
-    const float *item = model_item(model, index);
-    make_empty(out_box);
-    bool found = true;
-    for (size_t i = 0; i < item_floats(model->kind); i++) {
-        found &= model->kind == BOX_ITEMS ? !isnan(item[i]) : isfinite(item[i]) != 0;
-        found &= model->kind != TRIANGLE_ITEMS || fabsf(item[i]) <= LARGEST_COORDINATE;
-        found &= model->kind != BOX_ITEMS || i >= 3 || item[i] <= item[i + 3];
-    }
-    if (model->kind == INSTANCE_ITEMS) {
-        size_t mesh = model->mesh_indices[index];
-        return found && mesh < model->mesh_count &&
-               turned_box(item, mesh_boxes + 6 * mesh, out_box);
-    }
-    for (size_t i = 0; i < item_floats(model->kind); i++) {
-        include(out_box, i % 3, item[i]);
-    }
-    return found;
-}
-
-static void *zeros(size_t count, size_t size) {
-    void *memory = calloc(count + 1, size);
-    if (!memory) {
-        abort();
-    }
-    return memory;
-}
-
-/* Returns the bounds of each mesh, six doubles each. The caller frees them. */
-static double *mesh_boxes_of(const bvh_model *model) {
-    double *boxes = zeros(model->mesh_count, sizeof(double[6]));
-    for (size_t i = 0; i < model->mesh_count; i++) {
-        model_bounds(&model->meshes[i], boxes + 6 * i);
-    }
-    return boxes;
-}
-
-bool model_item_box(const bvh_model *model, uint32_t index, double out_box[6]) {
-    double *mesh_boxes = mesh_boxes_of(model);
-    bool found = item_box(model, mesh_boxes, index, out_box);
-    free(mesh_boxes);
-    return found;
-}
-
-bool model_bounds(const bvh_model *model, double out_box[6]) {
-    double *mesh_boxes = mesh_boxes_of(model);
-    make_empty(out_box);
-    for (uint32_t index = 0; index < model->count; index++) {
-        double box[6];
-        bool found = item_box(model, mesh_boxes, index, box);
-        for (size_t i = 0; found && i < 6; i++) {
-            include(out_box, i % 3, box[i]);
-        }
-    }
-    free(mesh_boxes);
-    return out_box[0] <= out_box[3];
-}
-
-/* ---- The buffer ---- */
-
-/* A link, with what its parent says of it. */
-typedef struct child {
-    uint32_t link, parent, depth;
-    float box[6];
-} child;
+/* What a link leads to. Its padded box lies between `least` and `most`. */
+typedef struct subtree {
+    double least[6], most[6];
+    double walked[6]; /* around the whole items that a walk meets here */
+    double least_overhang, most_overhang;
+    uint32_t work; /* of a query that enters it: one node, or the items of a leaf */
+} subtree;
 
 typedef struct survey {
     const bvh_model *model;
     const uint32_t *words;
     size_t rows;
-    uint32_t item_rows, nodes;
+    uint32_t item_rows, nodes, node_count;
     double focus[6];
     double *mesh_boxes;
-    uint32_t *mesh_rows; /* of the copies that have been checked */
-    bool *reached;       /* by row */
-    child *stack;
-    size_t waiting;
-    uint32_t items_reached;
-    rng hash;
+    uint32_t *mesh_rows;   /* of the copies that have been checked */
+    uint32_t *pieces_seen; /* for each item, a bit for each piece */
+    uint32_t nodes_seen;
+    rng boxes_hash, shape_hash;
     bvh_report report;
 } survey;
 
-static bool require(survey *s, bool holds, uint32_t row, const char *rule) {
-    if (!holds && !s->report.broken) {
+static bool require(survey *s, bool is_so, uint32_t row, const char *rule) {
+    if (!is_so && !s->report.broken) {
         s->report.broken = rule;
         s->report.row = row;
     }
-    return holds;
+    return is_so;
 }
 
 static const uint32_t *row_at(const survey *s, size_t row) {
@@ -157,21 +68,53 @@ static bool are_equal(const float *a, const float *b, size_t count) {
     return equal;
 }
 
-static bool fits_around(const float outer[6], const double inner[6]) {
-    double largest = 0;
-    for (size_t i = 0; i < 6; i++) {
-        largest = fmax(largest, isinf(inner[i]) ? 0 : fabs(inner[i]));
+static void hash_words(rng *hash, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        hash->state = rng_u64(hash) + words[i];
     }
-    bool fits = true;
-    for (size_t i = 0; i < 6; i++) {
-        double padding = i < 3 ? inner[i] - outer[i] : outer[i] - inner[i];
-        fits &= isinf(inner[i]) ? !(padding < 0)
-                                : padding >= 0 && padding <= MOST_PADDING * largest + TINY;
-    }
-    return fits;
 }
 
-static double area_in_focus(const survey *s, const float box[6]) {
+/* ---- Boxes ---- */
+
+static bool is_empty(const double box[6]) {
+    return box[0] > box[3];
+}
+
+static bool holds(const double outer[6], const double inner[6]) {
+    bool all = true;
+    for (size_t axis = 0; axis < 3; axis++) {
+        all &= outer[axis] <= inner[axis] && outer[3 + axis] >= inner[3 + axis];
+    }
+    return all;
+}
+
+/* How far `outer` reaches beyond `inner`. Both are finite. */
+static double reach_beyond(const double outer[6], const double inner[6]) {
+    double reach = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        reach = fmax(reach, fmax(inner[axis] - outer[axis], outer[3 + axis] - inner[3 + axis]));
+    }
+    return reach;
+}
+
+/* Widens `box` by `times` the most padding that an item with the box `exact` may get. */
+static void pad(double box[6], const double exact[6], double times) {
+    double finite[6], size = 0;
+    for (size_t i = 0; i < 6; i++) {
+        finite[i] = isinf(exact[i]) ? 0 : exact[i];
+    }
+    for (size_t axis = 0; axis < 3; axis++) {
+        size = fmax(size, fabs(finite[3 + axis] - finite[axis]));
+    }
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double place = fmax(fabs(finite[axis]), fabs(finite[3 + axis]));
+        const double padding = times * (PADDING_BY_SIZE * size + PADDING_BY_PLACE * place + TINY);
+        box[axis] = fmin(box[axis] - padding, FLT_MAX);
+        box[3 + axis] = fmax(box[3 + axis] + padding, -FLT_MAX);
+    }
+}
+
+static double area_in_focus(const survey *s, const double box[6]) {
     double side[3];
     for (size_t i = 0; i < 3; i++) {
         side[i] = fmin(box[3 + i], s->focus[3 + i]) - fmax(box[i], s->focus[i]);
@@ -182,10 +125,20 @@ static double area_in_focus(const survey *s, const float box[6]) {
     return side[0] * side[1] + side[1] * side[2] + side[2] * side[0];
 }
 
-static void hash_words(survey *s, const uint32_t *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        s->hash.state = rng_u64(&s->hash) + words[i];
-    }
+static subtree no_subtree(void) {
+    subtree none = {0};
+    box_make_empty(none.least);
+    box_make_empty(none.most);
+    box_make_empty(none.walked);
+    return none;
+}
+
+static void add_subtree(subtree *all, const subtree *part) {
+    box_join(all->least, part->least);
+    box_join(all->most, part->most);
+    box_join(all->walked, part->walked);
+    all->least_overhang = fmax(all->least_overhang, part->least_overhang);
+    all->most_overhang = fmax(all->most_overhang, part->most_overhang);
 }
 
 /* ---- Items ---- */
@@ -205,7 +158,7 @@ static bool is_inverse(const float inverse[12], const float m[12]) {
 }
 
 static void check_mesh_copy(survey *s, uint32_t row, uint32_t mesh, uint32_t first) {
-    size_t end_of_nodes = s->nodes + (size_t)GP_BVH_NODE_ROWS * s->model->count;
+    size_t end_of_nodes = s->nodes + (size_t)GP_BVH_NODE_ROWS * s->node_count;
     if (require(s, first >= end_of_nodes && first < s->rows, row, "a mesh is out of place") &&
         s->mesh_rows[mesh] != first) {
         s->mesh_rows[mesh] = first;
@@ -236,98 +189,225 @@ static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6
     }
     for (size_t i = 0; i < 6; i++) {
         double padding = i < 3 ? box[i] - own[i] : own[i] - box[i];
-        require(s, padding >= 0 && padding <= 4 * MOST_PADDING * reach + TINY, row,
+        require(s, padding >= 0 && padding <= INSTANCE_PADDING * reach + TINY, row,
                 "an instance's box does not fit its mesh");
         box[i] = own[i];
     }
     check_mesh_copy(s, row, mesh, row_at(s, row + 5)[3] / 4 * 4);
 }
 
-static void visit_item(survey *s, uint32_t row, const child *c) {
-    const bvh_model *model = s->model;
-    uint32_t index = (row - GP_BVH_HEADER_ROWS) / s->item_rows;
-    uint32_t stored_index = row_at(s, row + 1)[3];
-    s->items_reached++;
-    s->report.depth = c->depth > s->report.depth ? c->depth : s->report.depth;
-    hash_words(s, &index, 1);
+static uint32_t item_row(const survey *s, uint32_t index) {
+    return GP_BVH_HEADER_ROWS + s->item_rows * index;
+}
 
+static subtree check_item(survey *s, uint32_t index) {
+    const bvh_model *model = s->model;
+    const uint32_t row = item_row(s, index), stored_index = row_at(s, row + 1)[3];
+    subtree item = no_subtree();
     double box[6];
-    if (!item_box(model, s->mesh_boxes, index, box)) {
-        require(s, stored_index == GP_BVH_NONE && are_equal(c->box, empty_box, 6), row,
-                "a bad item can be found");
-        return;
+    const bool found = model_item_box_given(model, s->mesh_boxes, index, box);
+    require(s, found || stored_index == GP_BVH_NONE, row, "a bad item can be found");
+    if (found && !require(s, stored_index == index, row, "an item has the wrong index")) {
+        return item;
     }
-    if (!require(s, stored_index == index, row, "an item has the wrong index")) {
-        return;
-    }
-    if (model->kind == INSTANCE_ITEMS) {
-        check_instance(s, row, index, box);
-    }
-    for (size_t i = 0; model->kind != INSTANCE_ITEMS && i < s->item_rows; i++) {
+    /* Rays do not look at a triangle's index, so a bad one must be stored as zeros. */
+    const float zeros[9] = {0};
+    const bool has_corners = model->kind == TRIANGLE_ITEMS || (found && model->kind == BOX_ITEMS);
+    for (size_t i = 0; has_corners && i < s->item_rows; i++) {
         float corner[3];
         read_floats(row_at(s, row + i), 3, corner);
-        require(s, are_equal(corner, model_item(model, index) + 3 * i, 3), row,
+        require(s, are_equal(corner, (found ? model_item(model, index) : zeros) + 3 * i, 3), row,
                 "an item is not the input's");
     }
-    require(s, fits_around(c->box, box), row, "a box does not fit its item");
+    if (found) {
+        if (model->kind == INSTANCE_ITEMS) {
+            check_instance(s, row, index, box);
+        }
+        box_join(item.least, box);
+        box_join(item.most, box);
+        box_join(item.walked, box);
+        pad(item.most, box, 1);
+    }
+    return item;
+}
+
+/* ---- Leaves ---- */
+
+/* How a triangle is cut. Any other item is whole, and is its own piece 0. */
+typedef struct cutting {
+    bool is_cut;
+    uint32_t levels[3];
+    uint32_t middle, last;
+} cutting;
+
+static cutting cutting_of(const survey *s, uint32_t index) {
+    const uint32_t word =
+        s->model->kind == TRIANGLE_ITEMS ? row_at(s, item_row(s, index) + 2)[3] : 0;
+    cutting c = {word != 0, {word % 1024, word / 1024 % 1024, word >> 20}, 0, 0};
+    for (size_t corner = 0; corner < 3; corner++) {
+        while (PIECE_LEVELS * (c.last + 1) < c.levels[corner]) {
+            c.last++;
+        }
+    }
+    c.middle = (c.levels[0] + c.levels[1] + c.levels[2]) / 3 / PIECE_LEVELS;
+    return c;
+}
+
+static subtree piece_of(const subtree *whole, const float corners[9], cutting c, uint32_t piece) {
+    const double from = PIECE_LEVELS * piece, to = from + PIECE_LEVELS;
+    subtree part = no_subtree();
+    triangle_slice_box(corners, c.levels, from, to, part.least);
+    triangle_slice_box(corners, c.levels, from - SPARE_LEVELS, to + SPARE_LEVELS, part.most);
+    pad(part.most, whole->least, PIECE_PADDINGS);
+    for (size_t axis = 0; axis < 3; axis++) {
+        part.most[axis] = fmax(part.most[axis], whole->most[axis]);
+        part.most[3 + axis] = fmin(part.most[3 + axis], whole->most[3 + axis]);
+    }
+    if (piece == c.middle) {
+        box_join(part.walked, whole->least);
+        part.least_overhang = reach_beyond(whole->least, part.most);
+        part.most_overhang = 1.001 * reach_beyond(whole->most, part.least);
+    }
+    return part;
+}
+
+static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
+    subtree leaf = no_subtree();
+    for (; link != GP_BVH_NONE && !s->report.broken; leaf.work++) {
+        const uint32_t index = GP_BVH_INDEX_OF(link), piece = GP_BVH_PIECE_OF(link);
+        if (!require(s, link >= GP_BVH_LEAF && index < s->model->count, row,
+                     "a link leads to no item")) {
+            break;
+        }
+        const cutting c = cutting_of(s, index);
+        hash_words(&s->shape_hash, &link, 1);
+        hash_words(&s->shape_hash, c.levels, 3);
+        row = item_row(s, index);
+        link = row_at(s, row)[3];
+        const bool alone = leaf.work == 0 && link == GP_BVH_NONE;
+        require(s, alone || (!c.is_cut && s->model->kind != INSTANCE_ITEMS), row,
+                "a piece or an instance shares its leaf");
+        require(s, !(s->pieces_seen[index] >> piece & 1), row, "two links lead to one item");
+        s->pieces_seen[index] |= 1u << piece;
+        s->report.pieces += c.is_cut;
+
+        subtree item = check_item(s, index);
+        if (c.is_cut && !is_empty(item.least)) {
+            item = piece_of(&item, model_item(s->model, index), c, piece);
+        }
+        add_subtree(&leaf, &item);
+    }
+    return leaf;
+}
+
+static void check_all_items_were_seen(survey *s) {
+    for (uint32_t index = 0; index < s->model->count && !s->report.broken; index++) {
+        const cutting c = cutting_of(s, index);
+        const uint32_t row = item_row(s, index);
+        if (require(s, c.last < 32 && c.middle <= c.last, row, "a triangle's levels are wrong")) {
+            require(s, s->pieces_seen[index] == UINT32_MAX >> (31 - c.last), row,
+                    "the tree lacks an item or a piece, or has a piece too many");
+        }
+    }
 }
 
 /* ---- Nodes ---- */
 
-/* Either child may come first, unless the later one lies before the earlier on every axis. */
-static bool are_in_order(uint32_t marks, const float boxes[12]) {
-    bool right = true;
-    for (uint32_t octant = 0; octant < 8 && boxes[0] <= boxes[3] && boxes[6] <= boxes[9];
-         octant++) {
-        const float *earlier = marks >> octant & 1 ? boxes + 6 : boxes;
-        const float *later = marks >> octant & 1 ? boxes : boxes + 6;
-        bool backwards = true;
-        for (size_t axis = 0; axis < 3; axis++) {
-            backwards &= octant >> axis & 1 ? later[axis] > earlier[3 + axis]
-                                            : later[3 + axis] < earlier[axis];
-        }
-        right &= !backwards;
-    }
-    return right;
+static double step_of(const survey *s, uint32_t row, size_t axis) {
+    const int exponent = (int)(row_at(s, row + 1)[3] >> 8 * axis & 0xFF);
+    return exponent == 0 ? 0 : exponent == 0xFF ? NAN : ldexp(1, exponent - 127);
 }
 
-static void push_child(survey *s, uint32_t row, uint32_t side, uint32_t depth) {
-    child *c = &s->stack[s->waiting++];
-    *c = (child){.link = row_at(s, row)[side], .parent = row + side, .depth = depth};
-    read_floats(row_at(s, row + 1) + (size_t)6 * side, 6, c->box);
+/* Sides 0 to 2 are the low ones. */
+static int byte_of(const survey *s, uint32_t row, uint32_t child, size_t side) {
+    return (int)((row_at(s, row + 2 + side / 3)[side % 3] >> 8 * child & 0xFF) ^ 0x80) - 0x80;
 }
 
-static void visit_node(survey *s, uint32_t row, const child *c) {
-    float boxes[12], both[6];
-    read_floats(row_at(s, row + 1), 12, boxes);
+static void decode_box(const survey *s, uint32_t row, uint32_t child, double out_box[6]) {
+    float centre[3];
+    read_floats(row_at(s, row + 1), 3, centre);
     for (size_t i = 0; i < 6; i++) {
-        both[i] = i < 3 ? fminf(boxes[i], boxes[6 + i]) : fmaxf(boxes[i], boxes[6 + i]);
+        const double side = centre[i % 3] + byte_of(s, row, child, i) * step_of(s, row, i % 3);
+        out_box[i] = fabs(side) > FLT_MAX ? side * INFINITY : side;
     }
-    require(s, are_equal(c->box, both, 6), row, "a box is not the union of its children's");
-    require(s, row_at(s, row)[2] < GP_BVH_ONE_ARRIVED, row, "a node has a mark that is no order");
-    s->report.backwards += !are_in_order(row_at(s, row)[2], boxes);
-    hash_words(s, (const uint32_t[]){row - s->nodes, row_at(s, row)[2]}, 2);
-    hash_words(s, row_at(s, row + 1), 12);
-    push_child(s, row, 1, c->depth + 1);
-    push_child(s, row, 0, c->depth + 1);
 }
 
-/* The stack has room, since no row is entered twice and there are fewer nodes than items. */
-static void visit(survey *s, child c) {
-    bool leaf = (c.link & GP_BVH_LEAF) != 0;
-    uint32_t row = c.link & ~GP_BVH_LEAF;
-    uint32_t first = leaf ? GP_BVH_HEADER_ROWS : s->nodes + GP_BVH_NODE_ROWS;
-    uint32_t step = leaf ? s->item_rows : GP_BVH_NODE_ROWS;
-    uint32_t places = leaf ? s->model->count : s->model->count - 1;
-    if (require(s, row >= first && (row - first) % step == 0 && (row - first) / step < places,
-                c.parent, "a link leads to no node or item") &&
-        require(s, !s->reached[row], row, "two links lead to one row") &&
-        require(s, row_at(s, row)[3] == c.parent, row, "a parent word is wrong")) {
-        s->reached[row] = true;
-        s->report.cost += area_in_focus(s, c.box);
-        (leaf ? visit_item : visit_node)(s, row, &c);
-    }
+static float overhang_of(const survey *s, uint32_t row) {
+    float overhang;
+    read_floats(row_at(s, row + 2) + 3, 1, &overhang);
+    return overhang;
 }
+
+static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtree *below,
+                            const subtree *node) {
+    if (is_empty(below->most)) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            require(s, byte_of(s, row, child, axis) > byte_of(s, row, child, 3 + axis), row,
+                    "a box should be empty");
+        }
+        return;
+    }
+    double box[6], loosest[6], widened[6];
+    decode_box(s, row, child, box);
+    for (size_t i = 0; i < 6; i++) {
+        const double low = node->most[i % 3], high = node->most[3 + i % 3];
+        const double step = step_of(s, row, i % 3), outwards = i < 3 ? -1 : 1;
+        const bool bounded = low >= -UNBOUNDED && high <= UNBOUNDED;
+        /* A step is a power of two, so a node may span only half of a byte's values. */
+        require(s, !bounded || 120 * step <= high - low, row, "a node's steps are too long");
+        loosest[i] = bounded ? below->most[i] + outwards * SPARE_STEPS * step : outwards * INFINITY;
+        widened[i] = box[i] + outwards * overhang_of(s, row);
+    }
+    require(s, holds(box, below->least), row, "a box does not hold what is below it");
+    require(s, holds(loosest, box), row, "a box is too large");
+    require(s, holds(widened, below->walked), row, "a triangle reaches beyond the overhang");
+    s->report.cost += below->work * area_in_focus(s, box);
+}
+
+static void check_links(survey *s, uint32_t row) {
+    const uint32_t *links = row_at(s, row);
+    require(s, links[0] != GP_BVH_NONE && links[1] != GP_BVH_NONE, row,
+            "a node has fewer than two children");
+    require(s, links[2] != GP_BVH_NONE || links[3] == GP_BVH_NONE, row,
+            "a node's links have a gap");
+    require(s, links[3] != GP_BVH_NONE || (links[0] & links[1] & links[2]) >= GP_BVH_LEAF, row,
+            "a node above another has fewer than four children");
+}
+
+/* A node names the one link that leads to it, so none is visited twice. */
+static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) {
+    const uint32_t from = parent == GP_BVH_NONE ? 0 : parent / 4 * 4;
+    if (link >= GP_BVH_LEAF) {
+        s->report.depth = depth > s->report.depth ? depth : s->report.depth;
+        return visit_leaf(s, link, from);
+    }
+    const uint32_t row = link, place = (row - s->nodes) / GP_BVH_NODE_ROWS;
+    subtree node = no_subtree(), children[4];
+    if (!require(s, row >= s->nodes && row % GP_BVH_NODE_ROWS == 0 && place < s->node_count, from,
+                 "a link leads to no node") ||
+        !require(s, row_at(s, row + 3)[3] == parent, row, "a parent word is wrong")) {
+        return node;
+    }
+    s->nodes_seen++;
+    node.work = 1;
+    check_links(s, row);
+    hash_words(&s->boxes_hash, row_at(s, row + 1), 11);
+    for (uint32_t child = 0; child < 4; child++) {
+        hash_words(&s->shape_hash, &place, 1);
+        children[child] = visit(s, row_at(s, row)[child], row + child, depth + 1);
+        add_subtree(&node, &children[child]);
+    }
+    require(s, row_at(s, row + 1)[3] >> 24 == 0, row, "a node's spare byte is not 0");
+    require(s,
+            overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,
+            row, "a node's overhang is wrong");
+    for (uint32_t child = 0; child < 4; child++) {
+        check_child_box(s, row, child, &children[child], &node);
+    }
+    return node;
+}
+
+/* ---- The header ---- */
 
 static bool check_header(survey *s) {
     static const uint32_t kinds[] = {GP_BVH_TRIANGLES, GP_BVH_BOXES, GP_BVH_INSTANCES};
@@ -338,8 +418,7 @@ static bool check_header(survey *s) {
     }
     s->item_rows = GP_BVH_ITEM_ROWS(kinds[s->model->kind]);
     s->nodes = header[GP_BVH_HEADER_NODES];
-    float boxes[12];
-    read_floats(header + GP_BVH_HEADER_BOUNDS, 12, boxes);
+    s->node_count = header[GP_BVH_HEADER_NODE_COUNT];
     require(s,
             header[GP_BVH_HEADER_TAG] == GP_TAG_OF(GPUPRIM_MODULE_BVH) &&
                 header[GP_BVH_HEADER_KIND] == kinds[s->model->kind] &&
@@ -347,19 +426,25 @@ static bool check_header(survey *s) {
             0, "the header has the wrong tag, kind or count");
     require(s,
             s->nodes >= GP_BVH_HEADER_ROWS + count * s->item_rows &&
-                s->nodes + count * GP_BVH_NODE_ROWS <= s->rows,
+                s->nodes % GP_BVH_NODE_ROWS == 0 &&
+                s->nodes + (size_t)s->node_count * GP_BVH_NODE_ROWS <= s->rows,
             0, "the nodes are out of place");
-    require(s, header[1] == GP_BVH_NONE && are_equal(boxes + 6, empty_box, 6), 0,
-            "row 0 has a second child");
-    require(s, count > 0 || (header[0] == GP_BVH_NONE && are_equal(boxes, empty_box, 6)), 0,
-            "an empty tree has a root");
     return !s->report.broken;
+}
+
+static void check_bounds(survey *s, const subtree *root) {
+    float stored[6];
+    read_floats(s->words + GP_BVH_HEADER_BOUNDS, 6, stored);
+    const double bounds[6] = {stored[0], stored[1], stored[2], stored[3], stored[4], stored[5]};
+    require(s, holds(bounds, root->least) && holds(root->most, bounds), 0,
+            "the bounds do not fit the items");
+    s->report.cost += root->work * area_in_focus(s, bounds);
 }
 
 bvh_report bvh_validate(const uint32_t *words, size_t size, const bvh_model *model,
                         const double *focus) {
     survey s = {.model = model, .words = words, .rows = size / 16};
-    if (!check_header(&s) || model->count == 0) {
+    if (!check_header(&s)) {
         return s.report;
     }
     if (focus) {
@@ -367,21 +452,20 @@ bvh_report bvh_validate(const uint32_t *words, size_t size, const bvh_model *mod
     } else {
         model_bounds(model, s.focus);
     }
-    s.mesh_boxes = mesh_boxes_of(model);
-    s.mesh_rows = zeros(model->mesh_count, sizeof *s.mesh_rows);
-    s.reached = zeros(s.rows, sizeof *s.reached);
-    s.stack = zeros(model->count, sizeof *s.stack);
-    for (push_child(&s, 0, 0, 0); s.waiting > 0 && !s.report.broken;) {
-        visit(&s, s.stack[--s.waiting]);
-    }
-    require(&s, s.items_reached == model->count, 0, "an item is not in the tree");
+    s.mesh_boxes = model_mesh_boxes(model);
+    s.mesh_rows = allocate(model->mesh_count, sizeof *s.mesh_rows);
+    s.pieces_seen = allocate(model->count, sizeof *s.pieces_seen);
+    const subtree root = visit(&s, words[GP_BVH_HEADER_ROOT], GP_BVH_NONE, 0);
+    check_all_items_were_seen(&s);
+    require(&s, s.nodes_seen == s.node_count, 0, "the header has the wrong number of nodes");
+    check_bounds(&s, &root);
     free(s.mesh_boxes);
     free(s.mesh_rows);
-    free(s.reached);
-    free(s.stack);
+    free(s.pieces_seen);
 
-    const float everything[6] = {-INFINITY, -INFINITY, -INFINITY, INFINITY, INFINITY, INFINITY};
+    const double everything[6] = {-INFINITY, -INFINITY, -INFINITY, INFINITY, INFINITY, INFINITY};
     s.report.cost /= fmax(area_in_focus(&s, everything), TINY);
-    s.report.digest = s.hash.state;
+    s.report.shape = s.shape_hash.state;
+    s.report.digest = s.shape_hash.state ^ s.boxes_hash.state;
     return s.report;
 }

@@ -66,15 +66,19 @@ static void hash_view(test_env *env, rng *hash, gpuprim_view view, size_t items,
     }
 }
 
-/* Hashes only the BVH's items, which name their parents. Rows that are not in use may hold
- * anything. */
+/* Hashes the items and the nodes that are in use. Other rows may hold anything. */
 static void hash_bvh(const operation *op, rng *hash) {
     gpuprim_bvh_info info;
     assert_ok(op->env, gpuprim_bvh_get_info(op->gp, op->bvh, &info));
-    uint32_t kind = test_read_word(op->env, (gpuprim_view){info.buffer, 4 * GP_BVH_HEADER_KIND, 0});
+    const gpuprim_view start = {info.buffer, 0, 0};
+    const uint32_t *header = test_read(op->env, start, GP_BVH_HEADER_ROWS, 16);
+    hash->state = rng_u64(hash) + header[GP_BVH_HEADER_ROOT];
     hash_view(op->env, hash, info.bounds, 1, 24);
     hash_view(op->env, hash, (gpuprim_view){info.buffer, 16 * GP_BVH_HEADER_ROWS, 0},
-              info.count.max, 16 * GP_BVH_ITEM_ROWS(kind));
+              info.count.max, 16 * GP_BVH_ITEM_ROWS(header[GP_BVH_HEADER_KIND]));
+    hash_view(op->env, hash,
+              (gpuprim_view){info.buffer, 16 * (size_t)header[GP_BVH_HEADER_NODES], 0},
+              header[GP_BVH_HEADER_NODE_COUNT], 16 * GP_BVH_NODE_ROWS);
 }
 
 uint64_t operation_digest(const operation *op) {

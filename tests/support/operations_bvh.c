@@ -48,6 +48,13 @@ static void bvh_build(operation *op, uint32_t n, uint32_t kind) {
     describe_items(op, d, (item_kind)kind, n / 4);
 }
 
+static void bvh_thorough_build(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(bvh_build, gpuprim_bvh_build_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 16);
+    d->thorough = true;
+    describe_items(op, d, (item_kind)kind, n / 4);
+}
+
 static void bvh_refit(operation *op, uint32_t n, uint32_t kind) {
     DESCRIBE(bvh_build, gpuprim_bvh_build_desc);
     d->bvh = op->bvh = built_bvh(op, (item_kind)kind, n / 4);
@@ -107,6 +114,8 @@ const operation_entry bvh_operations[] = {
     ENTRY(bvh_build, TRIANGLE_ITEMS),
     ENTRY(bvh_build, BOX_ITEMS),
     ENTRY(bvh_build, INSTANCE_ITEMS),
+    ENTRY(bvh_thorough_build, TRIANGLE_ITEMS),
+    ENTRY(bvh_thorough_build, BOX_ITEMS),
     ENTRY(bvh_refit, TRIANGLE_ITEMS),
     ENTRY(closest, 75),
     ENTRY(inside, 75),

@@ -1,5 +1,7 @@
 #include "query_fixture.h"
 
+#include "bvh_models.h"
+
 #include <string.h>
 
 /* ---- Subjects ---- */
@@ -10,6 +12,7 @@ static void build(test_env *env, subject *s, gpuprim_bvh_build_desc desc, bool r
     }
     desc.bvh = s->bvh;
     desc.refit = refit;
+    desc.thorough = s->thorough;
     assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
     scene_free(&s->scene);
 }
@@ -68,6 +71,18 @@ void subject_destroy(test_env *env, subject *s) {
     gpuprim_bvh_destroy(env->gp, s->bvh);
     scene_free(&s->scene);
     *s = (subject){0};
+}
+
+bvh_report subject_validate(test_env *env, const subject *s) {
+    bvh_model model = {.kind = BOX_ITEMS, .count = s->items.count};
+    if (s->scene.runs) {
+        model = model_of_mesh(env, &s->scene.mesh);
+    } else {
+        model.floats = test_array(env, model.count, sizeof(box));
+        memcpy(model.floats, s->items.inner, model.count * sizeof(box));
+    }
+    model.bvh = s->bvh;
+    return model_validate(env, &model);
 }
 
 test_env test_with_fallbacks(test_env *env) {
@@ -168,7 +183,7 @@ gpuprim_ray *subject_rays(test_env *env, const subject *s, uint32_t count) {
         const uint32_t item = pick_item(env, s, &b);
         pick_point(env, s, b, i % 2, origin);
         points_in_box(&b, &env->rng, target, 1);
-        if (i % 3 != 0 && item != GPUPRIM_NONE) {
+        if (i % 3 != 0 && item != GPUPRIM_NONE && (s->scene.runs || s->scene.instances)) {
             scene_point_on(&s->scene, item, &env->rng, target);
         }
         rays[i] = ray_towards(origin, target);

@@ -3,6 +3,7 @@
 #ifndef GPUPRIM_TESTS_QUERY_FIXTURE_H
 #define GPUPRIM_TESTS_QUERY_FIXTURE_H
 
+#include "bvh_validator.h"
 #include "ray_fixture.h"
 #include "scene_inputs.h"
 
@@ -11,6 +12,7 @@ typedef struct subject {
     gpuprim_bvh *bvh;
     scene scene; /* empty for boxes */
     box_set items;
+    bool thorough; /* for its builds */
 } subject;
 
 /* Each builds the subject, or refits it, and creates its BVH if it has none. They borrow their
@@ -20,6 +22,9 @@ void subject_set_boxes(test_env *env, subject *s, const box *boxes, uint32_t cou
 void subject_set_instances(test_env *env, subject *s, const subject *meshes, uint32_t mesh_count,
                            const transform *transforms, uint32_t count, bool refit);
 void subject_destroy(test_env *env, subject *s);
+
+/* Fails the test unless the tree of a subject of triangles or boxes is valid. */
+bvh_report subject_validate(test_env *env, const subject *s);
 
 /* A copy of `env` with another context, which always takes the fallback routes. */
 test_env test_with_fallbacks(test_env *env);

@@ -25,8 +25,13 @@ float gpm_impl_key(vec3 offset) {
     return key;
 }
 
-float gpm_impl_box_key(gpm_impl_box box, vec3 position) {
-    return gpm_impl_key(max(max(box.low - position, position - box.high), 0.0));
+vec4 gpm_impl_children_keys(gpm_impl_node node, vec3 position) {
+    gpm_impl_box point = gpm_impl_box(position, position);
+    vec4 x = max(gpm_impl_gaps(node, point, 0), 0.0);
+    vec4 y = max(gpm_impl_gaps(node, point, 1), 0.0);
+    vec4 z = max(gpm_impl_gaps(node, point, 2), 0.0);
+    precise vec4 keys = fma(z, z, fma(y, y, x * x));
+    return keys;
 }
 
 vec3 gpm_impl_rescaled(vec3 v) {
@@ -111,12 +116,10 @@ float gpm_impl_root(float key) {
 }
 
 void gpm_impl_pass_node(inout gpm_impl_cursor cursor, inout uint work, vec3 position, float bound) {
-    if (gpm_impl_at_node(cursor) && work > 0u) {
-        work--;
-        gpm_impl_node node = gpm_impl_node_at(cursor.link);
-        float first = gpm_impl_box_key(node.first, position);
-        float second = gpm_impl_box_key(node.second, position);
-        gpm_impl_descend(cursor, node.head, first <= bound, second <= bound, second < first);
+    if (gpm_impl_at_node(cursor) && gpm_impl_affords(cursor, work)) {
+        work -= gpm_impl_at_work(cursor) ? 1u : 0u;
+        vec4 keys = gpm_impl_children_keys(gpm_impl_current_node(cursor), position);
+        gpm_impl_descend(cursor, keys, lessThanEqual(keys, vec4(bound)));
     }
 }
 
@@ -125,19 +128,16 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
     bool possible = (reach <= gpm_impl_infinity || reach == 0x80000000u) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity &&
                     gpm_impl_holds(GP_BVH_TRIANGLES);
-    gpm_impl_cursor cursor = gpm_impl_open(possible, 0u, gpm_impl_stack_used, 0u);
+    gpm_impl_cursor cursor = gpm_impl_open(possible, 0u, gpm_impl_stack_used);
     float bound = min(max_distance * max_distance * 1.000001, 1e38);
     gpm_impl_candidate best = gpm_impl_candidate(bound, vec3(0.0), vec3(0.0));
     uint triangle = gpm_NONE;
     uint work = gpm_work_budget;
-    while (cursor.link != gpm_NONE &&
-           (work > 0u || !(gpm_impl_at_node(cursor) || gpm_impl_at_item(cursor)))) {
+    while (cursor.link != gpm_impl_END && gpm_impl_affords(cursor, work)) {
         gpm_impl_pass_node(cursor, work, position, best.key);
-        gpm_impl_go_on(cursor);
-        gpm_impl_pass_node(cursor, work, position, best.key);
-        if (gpm_impl_at_item(cursor) && work > 0u) {
+        while (gpm_impl_at_item(cursor) && work > 0u) {
             work--;
-            uint row = gpm_impl_take_item(cursor);
+            uint row = gpm_impl_take_item(cursor, GP_BVH_TRIANGLES);
             uint index = gpm_impl_index_at(row);
             mat3 corners = mat3(gpm_impl_three_rows(row));
             if (index != gpm_NONE && !gpm_impl_is_beyond(corners, position, best.key)) {
@@ -150,7 +150,7 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
         }
         gpm_impl_go_on(cursor);
     }
-    bool complete = cursor.link == gpm_NONE && gpm_impl_is_sound(GP_BVH_TRIANGLES);
+    bool complete = cursor.link == gpm_impl_END && gpm_impl_is_sound(GP_BVH_TRIANGLES);
     float root = gpm_impl_root(best.key);
     if (triangle == gpm_NONE || root > max_distance) {
         return gpm_closest(gpm_UNLIMITED, gpm_NONE, vec2(0.0), vec3(gpm_UNLIMITED), false, complete);

@@ -1,14 +1,15 @@
-// The BVH traversal that every query shares. A query says which children of a node it wants. The cursor
-// enters one, and keeps the other on a stack.
+// The BVH traversal that every query shares. A query says which children of a node it wants, and how far
+// away each is. The cursor enters the nearest, and keeps the others on a stack.
 //
-// Below the node where the stack fills up, the cursor visits children in the order given by the node's
-// marks, and climbs back by the links to parents. Each function takes one step and has no loop, so
-// invocations at different depths do not diverge.
+// When the stack is full, the cursor forgets what is on it. It later comes back to that node, and from there
+// to each node above it, and has the query judge them again to find the children after the one that it left.
+// So the order is the same with any size of stack, provided that a query's distances never change. Each
+// function takes one step and has no loop, so invocations at different depths do not diverge.
 
-#include "modules/bvh/rows.glsl"
+#include "modules/bvh/node.glsl"
 
 #if defined(GP_TEST_FALLBACKS) && GP_TEST_FALLBACKS
-#define gpm_impl_STACK 2u
+#define gpm_impl_STACK 4u
 #else
 #define gpm_impl_STACK 32u
 #endif
@@ -18,92 +19,123 @@ uint gpm_impl_stack_used = 0u; // entries held by an outer query while its accep
 
 uint gpm_work_budget = 0xFFFFFFFFu;
 
-#define gpm_impl_DONE 0x40000000u // in a link, in place of GP_BVH_LEAF: this subtree is finished
+// Besides a link, a cursor can be at these. At gpm_NONE it needs gpm_impl_go_on.
+#define gpm_impl_AGAIN 0x40000000u // plus a node's row, plus the number of the child that it comes back from
+#define gpm_impl_END 0xFFFFFFFEu
 
 struct gpm_impl_cursor {
-    uint link; // gpm_NONE at the end
+    uint link;
     uint base;
     uint bottom; // where this cursor's part of the stack starts
     uint depth;
-    uint top;   // the node where the stack was full, or gpm_NONE
-    uint trail; // a bit for each level below `top`: whether both children were wanted
-    uint octant;
+    uint last; // where it goes once that part is empty
 };
 
 // A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once.
-gpm_impl_cursor gpm_impl_open(bool has_work, uint base, uint bottom, uint octant) {
-    return gpm_impl_cursor(has_work ? 0u : gpm_NONE, base, bottom, bottom, gpm_NONE, 0u, octant);
+gpm_impl_cursor gpm_impl_open(bool has_work, uint base, uint bottom) {
+    uint root = gpm_impl_row(base)[GP_BVH_HEADER_ROOT];
+    return gpm_impl_cursor(has_work ? root : gpm_impl_END, base, bottom, bottom, gpm_impl_END);
 }
 
 bool gpm_impl_at_node(gpm_impl_cursor c) {
-    return c.link < gpm_impl_DONE;
+    return c.link < GP_BVH_LEAF;
 }
 
 bool gpm_impl_at_item(gpm_impl_cursor c) {
-    return c.link >> 30u == GP_BVH_LEAF >> 30u;
+    return int(c.link) < int(gpm_impl_END);
 }
 
-// Returns the current item's row in the buffer, and marks the item as finished.
-uint gpm_impl_take_item(inout gpm_impl_cursor c) {
-    uint row = c.link - GP_BVH_LEAF;
-    c.link = row | gpm_impl_DONE;
-    return c.base + row;
+// Whether the cursor is at a node or an item for the first time, which counts against the work budget.
+bool gpm_impl_at_work(gpm_impl_cursor c) {
+    return c.link < gpm_impl_AGAIN || gpm_impl_at_item(c);
 }
 
-bool gpm_impl_marks_second(gpm_impl_cursor c, uvec4 head) {
-    return (head.z >> c.octant & 1u) != 0u;
+bool gpm_impl_affords(gpm_impl_cursor c, uint work) {
+    return work > 0u || !gpm_impl_at_work(c);
 }
 
-// Enters a wanted child of the current node, the second before the first if `swap`.
-void gpm_impl_descend(inout gpm_impl_cursor c, uvec4 head, bool first, bool second, bool swap) {
-    uint one = first ? head.x : gpm_NONE;
-    uint other = second ? head.y : gpm_NONE;
-    uint child = min(one, other);
-    bool both = max(one, other) != gpm_NONE;
-    if (c.depth == gpm_impl_STACK) {
-        if (child != gpm_NONE) {
-            c.top = c.top == gpm_NONE ? c.link : c.top;
-            c.trail <<= 1u;
-        }
-        if (both) {
-            c.trail |= 1u;
-            child = gpm_impl_marks_second(c, head) ? other : one;
-        }
-    } else if (both) {
-        child = swap ? other : one;
-        gpm_impl_stack[c.depth] = one ^ other ^ child;
+uint gpm_impl_node_row(gpm_impl_cursor c) {
+    return c.link & (gpm_impl_AGAIN - GP_BVH_NODE_ROWS);
+}
+
+gpm_impl_node gpm_impl_current_node(gpm_impl_cursor c) {
+    return gpm_impl_node_at(c.base + gpm_impl_node_row(c));
+}
+
+// Returns the current item's row, and moves on to the rest of its leaf.
+uint gpm_impl_take_item(inout gpm_impl_cursor c, uint kind) {
+    uint row = gpm_impl_item_row(kind, GP_BVH_INDEX_OF(c.link));
+    c.link = gpm_impl_row(row).w;
+    return row;
+}
+
+// A rank orders a node's children: it is a distance, with the child's number in its lowest two bits.
+const int gpm_impl_unwanted = 0x7FFFFFFF;
+
+ivec4 gpm_impl_only(ivec4 ranks, bvec4 wanted) {
+    return ivec4(wanted.x ? ranks.x : gpm_impl_unwanted, wanted.y ? ranks.y : gpm_impl_unwanted,
+                 wanted.z ? ranks.z : gpm_impl_unwanted, wanted.w ? ranks.w : gpm_impl_unwanted);
+}
+
+// A child here is its rank and its link.
+void gpm_impl_order(inout ivec2 first, inout ivec2 second) {
+    bool swap = second.x < first.x;
+    ivec2 nearer = swap ? second : first;
+    second = swap ? first : second;
+    first = nearer;
+}
+
+void gpm_impl_keep(inout gpm_impl_cursor c, ivec2 child) {
+    if (child.x != gpm_impl_unwanted) {
+        gpm_impl_stack[c.depth] = uint(child.y);
         c.depth++;
     }
-    c.link = child != gpm_NONE ? child : c.link | gpm_impl_DONE;
 }
 
-// Climbs one level, or moves to the sibling if that is still to be visited. Levels that were shifted out
-// of the trail count as having such a sibling. That is safe, since each item's own test is exact.
-void gpm_impl_climb(inout gpm_impl_cursor c) {
-    uint parent = gpm_impl_row(c.base + c.link - gpm_impl_DONE).w;
-    bool is_second = (parent & 1u) != 0u;
-    parent &= ~1u;
-    uvec4 head = gpm_impl_row(c.base + parent);
-    if ((c.trail & 1u) != 0u && is_second == gpm_impl_marks_second(c, head) && parent != 0u) {
-        c.link = is_second ? head.x : head.y;
-    } else {
-        c.link = parent | gpm_impl_DONE;
-        c.trail = c.trail >> 1u | 0x80000000u;
-        c.top = parent == c.top ? gpm_NONE : c.top;
+// Enters the nearest wanted child of the current node.
+void gpm_impl_descend(inout gpm_impl_cursor c, vec4 distances, bvec4 wanted) {
+    uint row = gpm_impl_node_row(c);
+    ivec4 links = ivec4(gpm_impl_row(c.base + row));
+    ivec4 all_ranks = floatBitsToInt(distances) & ~3 | ivec4(0, 1, 2, 3);
+    ivec4 ranks = gpm_impl_only(all_ranks, wanted);
+    if (c.link >= gpm_impl_AGAIN) {
+        ivec2 pair = (c.link & 2u) != 0u ? all_ranks.zw : all_ranks.xy;
+        ranks = gpm_impl_only(ranks, greaterThan(all_ranks, ivec4((c.link & 1u) != 0u ? pair.y : pair.x)));
+        uint parent = gpm_impl_row(c.base + row + 3u).w;
+        c.last = parent != gpm_NONE ? parent + gpm_impl_AGAIN : gpm_impl_END;
     }
-}
-
-// If the cursor is done with its subtree, takes a step towards the next.
-void gpm_impl_go_on(inout gpm_impl_cursor c) {
-    if (c.link >> 30u != gpm_impl_DONE >> 30u) {
+    ivec2 first = ivec2(ranks.x, links.x);
+    ivec2 second = ivec2(ranks.y, links.y);
+    ivec2 third = ivec2(ranks.z, links.z);
+    ivec2 fourth = ivec2(ranks.w, links.w);
+    gpm_impl_order(first, second);
+    gpm_impl_order(third, fourth);
+    gpm_impl_order(first, third);
+    gpm_impl_order(second, fourth);
+    gpm_impl_order(second, third);
+    c.link = first.x != gpm_impl_unwanted ? uint(first.y) : gpm_NONE;
+    if (second.x == gpm_impl_unwanted) {
         return;
     }
-    if (c.top != gpm_NONE) {
-        gpm_impl_climb(c);
-    } else if (c.depth == c.bottom) {
-        c.link = gpm_NONE;
+    if (c.depth + 3u <= gpm_impl_STACK) {
+        gpm_impl_keep(c, fourth);
+        gpm_impl_keep(c, third);
+        gpm_impl_keep(c, second);
     } else {
+        c.depth = c.bottom;
+        c.last = gpm_impl_AGAIN + row + uint(first.x & 3);
+    }
+}
+
+// If the cursor is done with its subtree, takes it to the next.
+void gpm_impl_go_on(inout gpm_impl_cursor c) {
+    if (c.link != gpm_NONE) {
+        return;
+    }
+    if (c.depth != c.bottom) {
         c.depth--;
         c.link = gpm_impl_stack[c.depth];
+    } else {
+        c.link = c.last;
     }
 }

@@ -1,43 +1,55 @@
 // A BVH's buffer, for C and GLSL. It is rows of four words:
 //
-//   rows 0 to 3  a node whose first child is the root, and whose second is empty
-//   rows 4 to 7  the header's other words, named below
+//   rows 0 to 7  the header, whose words are named below
 //   items        in the host's order
-//   nodes        the node in slot s starts at row NODES + 4 s; slot 0 is unused
+//   nodes        from row NODES on, four rows each
 //   meshes       only with instances: a table of each mesh's first row, then copies of the meshes
 //
 //             row     word 0         word 1         word 2         word 3
-//   node      0       first link     second link    marks          parent
-//             1       first.low.x    first.low.y    first.low.z    first.high.x
-//             2       first.high.y   first.high.z   second.low.x   second.low.y
-//             3       second.low.z   second.high.x  second.high.y  second.high.z
-//   triangle  0       a.x            a.y            a.z            parent
+//   node      0       link 0         link 1         link 2         link 3
+//             1       centre.x       centre.y       centre.z       exponents
+//             2       lows.x         lows.y         lows.z         overhang
+//             3       highs.x        highs.y        highs.z        parent
+//   triangle  0       a.x            a.y            a.z            next
 //             1       b.x            b.y            b.z            index
-//             2       c.x            c.y            c.z            0
-//   box       0       low.x          low.y          low.z          parent
+//             2       c.x            c.y            c.z            levels
+//   box       0       low.x          low.y          low.z          next
 //             1       high.x         high.y         high.z         index
 //   instance  0, 1    as for a box
 //             2 to 4  a row each of the transform's linear part    translation
 //             5       row 0 of the linear part's inverse           mesh + axis
 //             6, 7    rows 1 and 2 of that inverse                 u in row 6, v in row 7
 //
-// A link is the child's row, plus GP_BVH_LEAF if the child is an item; GP_BVH_NONE links to
-// nothing. `parent` is the parent's row, plus 1 in a second child. In a mesh's copy, both count
-// from the copy's first row. `mesh` is that row, a multiple of 4.
+// Links. A link to a node is its row. A link to a leaf is GP_BVH_LEAF plus the index of its first
+// item, whose `next` is a link to the rest of the leaf. GP_BVH_NONE links to nothing, and comes
+// after a node's other links. `parent` is the parent's row plus the number of its link to this node,
+// or GP_BVH_NONE in the root. In a mesh's copy, rows count from the copy's first row. `mesh` is that
+// row, a multiple of 4.
 //
-// `axis`, u and v are 0 unless the instance is flat: its transform flattens a direction of the
-// mesh. That direction is (1, u, v), (v, 1, u) or (u, v, 1) for an `axis` of 1, 2 or 3. The inverse
-// is then right only for points of the instance's plane, which it maps to the plane through the
-// mesh's origin that is perpendicular to the direction.
+// Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
+// step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's
+// exponent. The fourth byte is 0 between calls. A child's box holds the boxes of all the items
+// below it, padded (see boxes.glsl). An empty box has its low bytes above its high bytes. An item
+// that no query may find has the index GP_BVH_NONE, and an empty box.
 //
-// An item that no query may find has the index GP_BVH_NONE, and its parent holds an empty box for
-// it, from +inf to -inf. For any other item the parent holds the item's box, padded (see
-// boxes.glsl), and for a node exactly the union of that node's two boxes.
+// Pieces. A thorough build may cut a triangle into pieces, each of which is a leaf. `levels` is 0
+// for a whole triangle. Otherwise it gives each corner a level of 10 bits, and so by interpolation
+// each point. Piece p has the points from level 32 p up to 32 (p + 1), wherever the corners move.
+// Its link has p above the index, and its box is that of those points only. Walks look for whole
+// triangles' boxes, and meet a triangle at its middle piece. So `overhang` is how far, at most, a
+// triangle below the node reaches beyond its middle piece's box.
+//
+// Instances. `axis`, u and v are 0 unless the instance is flat: its transform flattens a direction
+// of the mesh. That direction is (1, u, v), (v, 1, u) or (u, v, 1) for an `axis` of 1, 2 or 3. The
+// inverse is then right only for points of the instance's plane, which it maps to the plane through
+// the mesh's origin that is perpendicular to the direction.
 
 #define GP_BVH_HEADER_ROWS 8u
 #define GP_BVH_NODE_ROWS 4u
 
-#define GP_BVH_HEADER_BOUNDS 4 // the root's box, in row 0's node
+#define GP_BVH_HEADER_ROOT 0 // a link
+#define GP_BVH_HEADER_NODE_COUNT 1
+#define GP_BVH_HEADER_BOUNDS 4 // six floats: exactly the union of the items' padded boxes
 #define GP_BVH_HEADER_TAG 16
 #define GP_BVH_HEADER_KIND 17
 #define GP_BVH_HEADER_COUNT 18
@@ -58,6 +70,8 @@
 #define GP_BVH_LEAF 0x80000000u
 #define GP_BVH_NONE 0xFFFFFFFFu
 
-// A node's marks. Bit o, for o below 8, is set if a ray that heads into octant o should visit the
-// second child first. Bits 0, 1 and 2 of o are set where the ray's x, y and z decrease.
-#define GP_BVH_ONE_ARRIVED 0x100u // only during a refit: one child has written its box
+// The parts of a link to a leaf. They are enough for a buffer of GP_BVH_MOST_ROWS.
+#define GP_BVH_INDEX_BITS 26u
+#define GP_BVH_INDEX_OF(link) ((link) & ((1u << GP_BVH_INDEX_BITS) - 1u))
+#define GP_BVH_PIECE_OF(link) ((link) >> GP_BVH_INDEX_BITS & 31u)
+#define GP_BVH_MOST_ROWS (1u << 28u)

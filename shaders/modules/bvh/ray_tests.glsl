@@ -1,11 +1,11 @@
-// A ray against a box, and against a triangle.
+// A ray against boxes, and against a triangle.
 //
 // A triangle is projected along the ray, so that the ray becomes the origin of a plane (Woop, Benthin
 // and Wald 2013, "Watertight ray/triangle intersection"). A vertex lands on the same point in every
 // triangle that shares it, and the origin's side of each edge is decided exactly. So the projected mesh
 // has no gaps and no overlaps. This depends on identical rounding, hence `precise` throughout.
 
-#include "modules/bvh/boxes.glsl"
+#include "modules/bvh/node.glsl"
 
 // The direction is scaled by a power of two, and distances along it are called depths.
 struct gpm_impl_ray {
@@ -39,15 +39,8 @@ gpm_impl_ray gpm_impl_aim(vec3 origin, vec3 direction) {
     return ray;
 }
 
-uint gpm_impl_octant(gpm_impl_ray ray) {
-    uvec3 down = floatBitsToUint(ray.inverse) >> 31u;
-    return down.x | down.y << 1u | down.z << 2u;
-}
-
 // A slightly larger depth, which covers the rounding of both depths in a comparison.
-float gpm_impl_beyond(float depth) {
-    return max(depth * 1.000004, depth * 0.999996);
-}
+#define gpm_impl_beyond(depth) ((depth) + abs(depth) * 4e-6)
 
 // The depths at which the ray enters and leaves a slab. For an empty slab, the exit is before the entry.
 vec2 gpm_impl_slab(gpm_impl_ray ray, gpm_impl_box box, const int axis) {
@@ -56,13 +49,39 @@ vec2 gpm_impl_slab(gpm_impl_ray ray, gpm_impl_box box, const int axis) {
     return ray.inverse[axis] < 0.0 ? depths.yx : depths;
 }
 
-// Whether the ray may touch the box between two depths, and from what depth on.
-bool gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_box box, vec2 limits, out float entry) {
+// Whether the ray may touch the box between two depths.
+bool gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_box box, vec2 limits) {
     vec2 x = gpm_impl_slab(ray, box, 0);
     vec2 y = gpm_impl_slab(ray, box, 1);
     vec2 z = gpm_impl_slab(ray, box, 2);
-    entry = max(max(x.x, y.x), max(z.x, limits.x));
-    return entry <= gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)));
+    precise float exit = gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)));
+    return max(max(x.x, y.x), max(z.x, limits.x)) <= exit;
+}
+
+// Cuts the ray's depths in a node's children down to their slabs along one axis, each made wider by
+// `margin`. The node's centre is relative to the ray's origin.
+void gpm_impl_clip(gpm_impl_ray ray, gpm_impl_node node, float margin, const int axis, inout vec4 entries,
+                   inout vec4 exits) {
+    bool down = ray.inverse[axis] < 0.0;
+    vec4 near = gpm_impl_sides(node, down ? node.highs : node.lows, axis);
+    vec4 far = gpm_impl_sides(node, down ? node.lows : node.highs, axis);
+    if (margin != 0.0) {
+        near -= down ? -margin : margin;
+        far += down ? -margin : margin;
+    }
+    entries = max(entries, near * ray.inverse[axis]);
+    exits = min(exits, far * ray.inverse[axis]);
+}
+
+// Which of a node's children the ray may touch between two depths, and from what depths on.
+bvec4 gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_node node, float margin, vec2 limits, out vec4 entries) {
+    vec4 exits = vec4(limits.y);
+    entries = vec4(limits.x);
+    node.centre -= ray.origin;
+    gpm_impl_clip(ray, node, margin, 0, entries, exits);
+    gpm_impl_clip(ray, node, margin, 1, entries, exits);
+    gpm_impl_clip(ray, node, margin, 2, entries, exits);
+    return lessThanEqual(entries, gpm_impl_beyond(exits));
 }
 
 // `precise` prevents fusing, so a corner that the ray aims at lands exactly on the origin.

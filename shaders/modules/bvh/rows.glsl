@@ -35,16 +35,9 @@ mat3x4 gpm_impl_three_rows(uint row) {
     return mat3x4(gpm_impl_floats(row), gpm_impl_floats(row + 1u), gpm_impl_floats(row + 2u));
 }
 
-struct gpm_impl_node {
-    uvec4 head;
-    gpm_impl_box first;
-    gpm_impl_box second;
-};
-
-gpm_impl_node gpm_impl_node_at(uint row) {
-    mat3x4 m = gpm_impl_three_rows(row + 1u);
-    return gpm_impl_node(gpm_impl_row(row), gpm_impl_box(m[0].xyz, vec3(m[0].w, m[1].xy)),
-                         gpm_impl_box(vec3(m[1].zw, m[2].x), m[2].yzw));
+gpm_impl_box gpm_impl_bounds() {
+    vec4 start = gpm_impl_floats(uint(GP_BVH_HEADER_BOUNDS / 4));
+    return gpm_impl_box(start.xyz, vec3(start.w, gpm_impl_floats(uint(GP_BVH_HEADER_BOUNDS / 4 + 1)).xy));
 }
 
 uint gpm_impl_item_row(uint kind, uint index) {
@@ -54,6 +47,10 @@ uint gpm_impl_item_row(uint kind, uint index) {
 // The index of the item at that row, or gpm_NONE for an item that no query may find.
 uint gpm_impl_index_at(uint row) {
     return gpm_impl_row(row + 1u).w;
+}
+
+uint gpm_impl_levels_at(uint row) {
+    return gpm_impl_row(row + 2u).w;
 }
 
 gpm_impl_box gpm_impl_item_box(uint row) {

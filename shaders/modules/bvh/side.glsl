@@ -14,7 +14,7 @@ struct gpm_side {
 // With `by_parity`, the first ray alone decides.
 gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
     bool within = gpm_impl_holds(GP_BVH_TRIANGLES) &&
-                  gpm_impl_touch(gpm_impl_node_at(0u).first, gpm_impl_box(position, position));
+                  gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
     uint rays = !within ? 0u : by_parity ? 1u : 6u;
     uint zeros = 0u;
     uint odds = 0u;

@@ -1,6 +1,7 @@
 // Rays through a BVH of triangles or of instances: hits and crossings.
 
 #include "modules/bvh/cursor.glsl"
+#include "modules/bvh/pieces.glsl"
 #include "modules/bvh/ray_tests.glsl"
 
 // A kernel that knows its BVH's kind defines this as that kind, which drops the code for the other.
@@ -37,6 +38,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
     gpm_impl_cursor cursor;
+    uint leaf; // the link to one that the cursor has passed, and that is yet to be tested; or gpm_NONE
     float t_min;
     float t_max;
     gpm_hit hit;
@@ -53,11 +55,10 @@ struct gpm_impl_trace {
 gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
-    gpm_impl_cursor cursor =
-        gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u, 0u, gpm_impl_octant(ray));
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u, 0u);
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
-    return gpm_impl_trace(ray, cursor, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
+    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
                           gpm_UNLIMITED, cursor, origin, direction);
 }
 
@@ -71,13 +72,23 @@ vec2 gpm_impl_depth_limits(gpm_impl_trace r) {
     return gpm_impl_in_flat_instance(r) ? vec2(-gpm_UNLIMITED, gpm_UNLIMITED) : limits;
 }
 
+// If the cursor is at a leaf, sets that aside so that the cursor can move on (Aila and Laine 2009). It must
+// wait while another is set aside, so leaves are still tested in order.
+void gpm_impl_pass_leaf(inout gpm_impl_trace r) {
+    if (gpm_impl_at_item(r.cursor) && r.leaf == gpm_NONE) {
+        r.leaf = r.cursor.link;
+        r.cursor.link = gpm_NONE;
+    }
+}
+
 void gpm_impl_pass_node(inout gpm_impl_trace r) {
+    gpm_impl_pass_leaf(r);
+    gpm_impl_go_on(r.cursor);
     if (gpm_impl_at_node(r.cursor)) {
-        gpm_impl_node node = gpm_impl_node_at(r.cursor.base + r.cursor.link);
-        vec2 entries;
-        bool first = gpm_impl_reaches(r.ray, node.first, gpm_impl_depth_limits(r), entries.x);
-        bool second = gpm_impl_reaches(r.ray, node.second, gpm_impl_depth_limits(r), entries.y);
-        gpm_impl_descend(r.cursor, node.head, first, second, entries.y < entries.x);
+        vec4 entries;
+        bvec4 wanted = gpm_impl_reaches(r.ray, gpm_impl_current_node(r.cursor), 0.0,
+                                        gpm_impl_depth_limits(r), entries);
+        gpm_impl_descend(r.cursor, entries, wanted);
     }
 }
 
@@ -87,7 +98,10 @@ bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
 }
 
 // A triangle that no query may find needs no check: it is stored as zeros, so it has no area.
-void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
+void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
+    uint triangle = GP_BVH_INDEX_OF(link);
+    uint row = r.cursor.base + gpm_impl_item_row(GP_BVH_TRIANGLES, triangle);
+    r.leaf = gpm_impl_row(row).w;
     float t;
     vec2 weights;
     int crossing;
@@ -98,7 +112,11 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint row, const int goal) {
     if (t < r.t_min || t > r.t_max) {
         return;
     }
-    uint triangle = gpm_impl_index_at(row);
+    // Only crossings are changed by meeting a triangle in more than one of its pieces.
+    if (goal >= gpm_impl_ALL &&
+        gpm_impl_piece_at(gpm_impl_levels_at(row), weights) != GP_BVH_PIECE_OF(link)) {
+        return;
+    }
 #ifdef gpm_ACCEPT
     if (goal != gpm_impl_SIDE) {
         gpm_current_instance = r.instance;
@@ -129,7 +147,9 @@ bool gpm_impl_meet_plane(inout gpm_impl_trace r, vec3 flattened, inout vec3 orig
 }
 
 // The direction is transformed and not normalised, so t means the same in the mesh's space.
-void gpm_impl_enter_instance(inout gpm_impl_trace r, uint row) {
+void gpm_impl_enter_instance(inout gpm_impl_trace r, uint link) {
+    uint row = gpm_impl_item_row(GP_BVH_INSTANCES, GP_BVH_INDEX_OF(link));
+    r.leaf = gpm_NONE; // an instance has a leaf to itself
     vec3 origin = r.origin - transpose(gpm_impl_transform_rows(row))[3];
     origin = origin * gpm_impl_inverse_rows(row);
     vec3 direction = r.direction * gpm_impl_inverse_rows(row);
@@ -142,7 +162,7 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint row) {
         r.ray = gpm_impl_aim(origin, direction);
         r.among_instances = r.cursor;
         r.cursor = gpm_impl_open(may_hit && gpm_impl_is_valid(origin, direction, 0.0, 0.0),
-                                 gpm_impl_mesh_base(row), r.cursor.depth, gpm_impl_octant(r.ray));
+                                 gpm_impl_mesh_base(row), r.cursor.depth);
     }
 }
 
@@ -153,27 +173,27 @@ void gpm_impl_leave_instance(inout gpm_impl_trace r) {
     r.cursor = r.among_instances;
 }
 
-// Nodes far outnumber items, so a step passes several. Returns whether there is more.
+bool gpm_impl_is_done(gpm_impl_trace r) {
+    return r.cursor.link == gpm_impl_END && r.leaf == gpm_NONE;
+}
+
+// Nodes far outnumber items, so a step passes two. Returns whether there is more.
 bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
     const bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u;
     gpm_impl_pass_node(r);
-    gpm_impl_go_on(r.cursor);
     gpm_impl_pass_node(r);
-    gpm_impl_go_on(r.cursor);
-    gpm_impl_pass_node(r);
-    if (gpm_impl_at_item(r.cursor)) {
-        uint row = gpm_impl_take_item(r.cursor);
+    gpm_impl_pass_leaf(r);
+    if (r.leaf != gpm_NONE) {
         if (instanced && r.instance == gpm_NONE) {
-            gpm_impl_enter_instance(r, row);
+            gpm_impl_enter_instance(r, r.leaf);
         } else {
-            gpm_impl_test_triangle(r, row, goal);
+            gpm_impl_test_triangle(r, r.leaf, goal);
         }
     }
-    gpm_impl_go_on(r.cursor);
-    if (instanced && r.cursor.link == gpm_NONE && r.cursor.base != 0u) {
+    if (instanced && gpm_impl_is_done(r) && r.cursor.base != 0u) {
         gpm_impl_leave_instance(r);
     }
-    return r.cursor.link != gpm_NONE && !(goal == gpm_impl_ANY && r.hit.found);
+    return !gpm_impl_is_done(r) && !(goal == gpm_impl_ANY && r.hit.found);
 }
 
 gpm_impl_trace gpm_impl_run(vec3 origin, vec3 direction, float t_min, float t_max, const int goal) {

@@ -1,7 +1,7 @@
-// Walks over the items whose boxes a box or a ray touches. Children are always visited in the order
-// given by the node's marks, so the order is the same with or without a stack.
+// Walks over the items whose boxes a box or a ray touches.
 
 #include "modules/bvh/cursor.glsl"
+#include "modules/bvh/pieces.glsl"
 #include "modules/bvh/ray_tests.glsl"
 
 // A host's walks may nest, and there is only one stack, so by default a walk does not use it.
@@ -27,8 +27,8 @@ struct gpm_walk {
 };
 
 gpm_walk gpm_impl_walk(bool valid, bool is_ray, gpm_impl_ray ray, vec2 limits, gpm_impl_box box) {
-    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), 0u,
-                                           gpm_impl_WALK_BOTTOM, gpm_impl_octant(ray));
+    gpm_impl_cursor cursor =
+        gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), 0u, gpm_impl_WALK_BOTTOM);
     return gpm_walk(limits.y, limits.x, is_ray, ray, box, cursor, gpm_work_budget, false);
 }
 
@@ -43,13 +43,28 @@ gpm_walk gpm_walk_ray(vec3 origin, vec3 direction, float t_min, float t_max) {
                          gpm_impl_aim(origin, direction), vec2(t_min, t_max), gpm_impl_EMPTY);
 }
 
+vec2 gpm_impl_depth_limits(gpm_walk walk) {
+    return vec2(walk.impl_t_min, walk.t_max) * walk.impl_ray.depth_per_t;
+}
+
 bool gpm_impl_wants(gpm_walk walk, gpm_impl_box box) {
-    if (!walk.impl_is_ray) {
-        return gpm_impl_touch(walk.impl_box, box);
+    if (walk.impl_is_ray) {
+        return gpm_impl_reaches(walk.impl_ray, gpm_impl_padded(box), gpm_impl_depth_limits(walk));
     }
-    float entry;
-    vec2 limits = vec2(walk.impl_t_min, walk.t_max) * walk.impl_ray.depth_per_t;
-    return gpm_impl_reaches(walk.impl_ray, box, limits, entry);
+    return gpm_impl_touch(walk.impl_box, box);
+}
+
+bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
+    if (walk.impl_is_ray) {
+        return gpm_impl_reaches(walk.impl_ray, node, node.overhang, gpm_impl_depth_limits(walk), distances);
+    }
+    // A finite box is never at a gap of NaN from an infinite one.
+    gpm_impl_box box = gpm_impl_box(clamp(walk.impl_box.low, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX),
+                                    clamp(walk.impl_box.high, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX));
+    vec4 gaps = max(gpm_impl_gaps(node, box, 0), gpm_impl_gaps(node, box, 1));
+    gaps = max(gaps, gpm_impl_gaps(node, box, 2));
+    distances = vec4(0.0);
+    return lessThanEqual(gaps, vec4(node.overhang));
 }
 
 // Advances the walk by at most one node. Returns whether there is more.
@@ -58,27 +73,28 @@ bool gpm_impl_walk_on(inout gpm_walk walk) {
         return false;
     }
     gpm_impl_go_on(walk.impl_cursor);
-    if (gpm_impl_at_node(walk.impl_cursor) && walk.impl_work > 0u) {
-        walk.impl_work--;
-        gpm_impl_node node = gpm_impl_node_at(walk.impl_cursor.link);
-        gpm_impl_descend(walk.impl_cursor, node.head, gpm_impl_wants(walk, node.first),
-                         gpm_impl_wants(walk, node.second),
-                         gpm_impl_marks_second(walk.impl_cursor, node.head));
+    if (gpm_impl_at_node(walk.impl_cursor) && gpm_impl_affords(walk.impl_cursor, walk.impl_work)) {
+        walk.impl_work -= gpm_impl_at_work(walk.impl_cursor) ? 1u : 0u;
+        vec4 distances;
+        bvec4 wanted = gpm_impl_wants(walk, gpm_impl_current_node(walk.impl_cursor), distances);
+        gpm_impl_descend(walk.impl_cursor, distances, wanted);
     }
-    bool costs = gpm_impl_at_node(walk.impl_cursor) || gpm_impl_at_item(walk.impl_cursor);
-    return walk.impl_cursor.link != gpm_NONE && (walk.impl_work > 0u || !costs);
+    return walk.impl_cursor.link != gpm_impl_END && gpm_impl_affords(walk.impl_cursor, walk.impl_work);
 }
 
 // Whether the walk has come to an item that it wants.
 bool gpm_impl_offer(inout gpm_walk walk, out gpm_item item) {
     item = gpm_item(gpm_NONE, vec3(0.0), vec3(0.0));
-    if (gpm_impl_at_item(walk.impl_cursor)) {
+    if (gpm_impl_at_item(walk.impl_cursor) && walk.impl_work > 0u) {
         walk.impl_work--;
-        uint row = gpm_impl_take_item(walk.impl_cursor);
+        uint kind = gpm_impl_header(GP_BVH_HEADER_KIND);
+        uint piece = GP_BVH_PIECE_OF(walk.impl_cursor.link);
+        uint row = gpm_impl_take_item(walk.impl_cursor, kind);
         gpm_impl_box box = gpm_impl_item_box(row);
         item = gpm_item(gpm_impl_index_at(row), box.low, box.high);
-        walk.impl_broken = item.index != gpm_NONE &&
-                           gpm_impl_wants(walk, walk.impl_is_ray ? gpm_impl_padded(box) : box);
+        bool stands_for_item =
+            kind != GP_BVH_TRIANGLES || piece == gpm_impl_middle_piece(gpm_impl_levels_at(row));
+        walk.impl_broken = item.index != gpm_NONE && stands_for_item && gpm_impl_wants(walk, box);
     }
     return walk.impl_broken;
 }
@@ -87,12 +103,12 @@ void gpm_impl_end_body(inout gpm_walk walk) {
     walk.impl_broken = false;
 }
 
-// The inner loop runs at most once, and is there to declare the item. This macro expands where the
+// The inner loop declares the item, and runs while a leaf offers more. This macro expands where the
 // host's macros are defined, so every name in it has the prefix.
 #define gpm_for_each(walk, name)                                                                   \
     while (gpm_impl_walk_on(walk))                                                                 \
         for (gpm_item name; gpm_impl_offer(walk, name); gpm_impl_end_body(walk))
 
 bool gpm_walk_complete(gpm_walk walk) {
-    return walk.impl_cursor.link == gpm_NONE && gpm_impl_is_sound(gpm_impl_ANY_KIND);
+    return walk.impl_cursor.link == gpm_impl_END && gpm_impl_is_sound(gpm_impl_ANY_KIND);
 }

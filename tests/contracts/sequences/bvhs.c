@@ -286,8 +286,10 @@ static void build(sequence *s, modelled_bvh *b, bool refit) {
         built_bvh(s, mesh);
     }
     refit &= b->contents.max <= most_items_of(s, b->role); /* meshes may have grown */
-    note(s, "%s refit=%d", names[b->role], refit);
+    const bool thorough = one_in(s, 3);
+    note(s, "%s refit=%d thorough=%d", names[b->role], refit, thorough);
     draft d = start_draft(s, b, refit);
+    d.desc.thorough = thorough;
     (b->role == BOXES ? make_boxes : b->role == INSTANCES ? make_instances : make_triangles)(s, &d);
     d.contents.bounds = bounds_of(&d.contents);
 

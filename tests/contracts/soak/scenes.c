@@ -31,7 +31,7 @@ static bool are_bounds_of(const scene *of, const box *bounds) {
     return right;
 }
 
-static void build_mesh(soak *s, const mesh *m, bool refit) {
+static void build_mesh(soak *s, const mesh *m, bool refit, bool thorough) {
     build(s, &s->made.mesh,
           (gpuprim_bvh_build_desc){
               .vertices = uploaded(s, m->positions, m->vertex_count * sizeof(float[3])),
@@ -39,11 +39,17 @@ static void build_mesh(soak *s, const mesh *m, bool refit) {
               .indices = uploaded(s, m->indices, m->triangle_count * sizeof(uint32_t[3])),
               .index_size = sizeof *m->indices,
               .count.max = m->triangle_count,
-              .refit = refit});
+              .refit = refit,
+              .thorough = thorough});
+}
+
+/* Frames of one input must give the same trees, since those decide the order of overlaps. */
+static bool is_thorough(const input *in) {
+    return in->number == 1;
 }
 
 static void run_build(soak *s, const input *in) {
-    build_mesh(s, &in->ring, false);
+    build_mesh(s, &in->ring, false, is_thorough(in));
 }
 
 static bool bounds_ring(const input *in, const result *r) {
@@ -51,7 +57,7 @@ static bool bounds_ring(const input *in, const result *r) {
 }
 
 static void run_refit(soak *s, const input *in) {
-    build_mesh(s, &in->twisted, true);
+    build_mesh(s, &in->twisted, true, false);
 }
 
 static bool bounds_twisted(const input *in, const result *r) {
@@ -66,7 +72,8 @@ static void run_instances(soak *s, const input *in) {
                                    .mesh_count = 1,
                                    .transforms =
                                        uploaded(s, in->transforms, count * sizeof(transform)),
-                                   .count.max = count});
+                                   .count.max = count,
+                                   .thorough = is_thorough(in)});
 }
 
 static bool bounds_instances(const input *in, const result *r) {

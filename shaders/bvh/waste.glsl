@@ -1,0 +1,21 @@
+// Which triangles a thorough build cuts, and into how many pieces.
+//
+// A triangle's waste is the area that its box has beyond that of the boxes of very small pieces. Cutting it
+// into k pieces leaves about 1 / k of that, so the best use of a number of cuts has k in proportion to the
+// square root of the waste. Wastes are put in classes, eight for each doubling. The triangles of one class,
+// the bar, are just too good to cut.
+#include "bvh/build.h"
+#include "modules/bvh/layout.h"
+
+#define ROW_OF(triangle) (GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(GP_BVH_TRIANGLES) * (triangle))
+#define CORNER_OF(triangle, corner) uintBitsToFloat(tree_quad(ROW_OF(triangle) + (corner)).xyz)
+#define CORNERS_OF(triangle) mat3(CORNER_OF(triangle, 0u), CORNER_OF(triangle, 1u), CORNER_OF(triangle, 2u))
+
+const uint MOST_PIECES = 32u;
+
+// The sixteenth root of 2 is approximated by reading the difference as a float's bits.
+uint pieces_for(uint waste_class, uint bar) {
+    uint above = min(waste_class - min(waste_class, bar), 80u);
+    uint root = uint(uintBitsToFloat(floatBitsToUint(1.0) + (above << 19u)) + 0.99);
+    return min(root, MOST_PIECES);
+}

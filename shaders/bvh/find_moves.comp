@@ -19,6 +19,12 @@ const uint MOST_WAITING = 16u;
 uint waiting[MOST_WAITING];
 float waiting_gains[MOST_WAITING];
 
+// `precise` is kept out of the loops below, where glslang would follow it for ever.
+float plus(float a, float b) {
+    precise float sum = a + b;
+    return sum;
+}
+
 void consider(inout Search s, uint target, float gain) {
     if (gain > s.gain) {
         s.gain = gain;
@@ -33,10 +39,10 @@ void search_below(inout Search s, uint branch, float gain) {
     while (s.steps < MOST_STEPS) {
         s.steps++;
         Branch own = BRANCH_AT(branch);
-        precise float here = gain - area_of(gpm_impl_join(own.box, s.box));
+        float here = plus(gain, -area_of(gpm_impl_join(own.box, s.box)));
         consider(s, branch, here);
-        precise float below = here + area_of(own.box);
-        if (own.link < GP_BVH_LEAF && below - least_cost > s.gain && depth < MOST_WAITING) {
+        float below = plus(here, area_of(own.box));
+        if (own.link < GP_BVH_LEAF && plus(below, -least_cost) > s.gain && depth < MOST_WAITING) {
             branch = 2u * own.link;
             gain = below;
             waiting[depth] = branch + 1u;
@@ -57,7 +63,7 @@ void search_below(inout Search s, uint branch, float gain) {
 Search search_from(uint moving) {
     Search s = Search(BRANCH_AT(moving).box, 0.0, GP_NONE, 0u);
     gpm_impl_box rest = gpm_impl_EMPTY;
-    precise float gain = area_of(gpm_impl_join(s.box, BRANCH_AT(moving ^ 1u).box));
+    float gain = area_of(gpm_impl_join(s.box, BRANCH_AT(moving ^ 1u).box));
     uint branch = moving;
     while (s.steps < MOST_STEPS) {
         search_below(s, branch ^ 1u, gain);
@@ -67,8 +73,8 @@ Search search_from(uint moving) {
         }
         rest = gpm_impl_join(rest, BRANCH_AT(branch ^ 1u).box);
         if (branch != moving) {
-            consider(s, BRANCH_OF(up), gain - area_of(rest));
-            gain += area_of(gpm_impl_join(rest, s.box)) - area_of(rest);
+            consider(s, BRANCH_OF(up), plus(gain, -area_of(rest)));
+            gain = plus(gain, plus(area_of(gpm_impl_join(rest, s.box)), -area_of(rest)));
         }
         branch = BRANCH_OF(up);
     }

@@ -22,9 +22,9 @@
 //
 // Links. A link to a node is its row. A link to a leaf is GP_BVH_LEAF plus the index of its first
 // item, whose `next` is a link to the rest of the leaf. GP_BVH_NONE links to nothing, and comes
-// after a node's other links. `parent` is the parent's row plus the number of its link to this node,
-// or GP_BVH_NONE in the root. In a mesh's copy, rows count from the copy's first row. `mesh` is that
-// row, a multiple of 4.
+// after a node's other links. `parent` is the parent's row plus the number of its link to this
+// node, or GP_BVH_NONE in the root. In a mesh's copy, rows count from the copy's first row. `mesh`
+// is that row, a multiple of 4.
 //
 // Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
 // step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's

@@ -1,5 +1,6 @@
 // Cuts triangles into equal lengths along their longest axes, and makes a cluster of each piece (see
 // merge.comp). A first run only counts each triangle's pieces.
+#include "bvh/first_cluster.glsl"
 #include "bvh/piece_box.glsl"
 #include "bvh/waste.glsl"
 
@@ -16,12 +17,6 @@ uint levels_of(mat3 corners, uint pieces) {
     precise vec3 shares = (transpose(corners)[axis] - box.low[axis]) / size[axis];
     uvec3 own = uvec3(clamp(shares, 0.0, 1.0) * float(32u * pieces - 1u) + 0.5);
     return own.x | own.y << 10u | own.z << 20u;
-}
-
-void write_cluster(uint place, gpm_impl_box box, uint link, uint items) {
-    uvec3 high = floatBitsToUint(box.high);
-    out_clusters_set_quad(2u * place, uvec4(floatBitsToUint(box.low), high.x));
-    out_clusters_set_quad(2u * place + 1u, uvec4(high.yz, link, items));
 }
 
 void main() {

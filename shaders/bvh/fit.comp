@@ -28,7 +28,7 @@ Bounds piece_bounds(mat3 corners, uint levels, uint piece) {
 Bounds leaf_bounds(uint link) {
     Bounds all = Bounds(gpm_impl_EMPTY, 0.0);
     while (link != GP_BVH_NONE) {
-        uint row = GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(uint(KIND)) * GP_BVH_INDEX_OF(link);
+        uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(link));
         uvec4 first = tree_quad(row);
         uvec4 second = tree_quad(row + 1u);
         uvec4 third = uint(KIND) == GP_BVH_TRIANGLES ? tree_quad(row + 2u) : uvec4(second.xyz, 0u);

@@ -205,7 +205,7 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
 #endif
 
 uint item_row(uint item) {
-    return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(uint(KIND)) * item;
+    return GP_BVH_ITEM_ROW(uint(KIND), item);
 }
 
 // Copies an item, and returns its box: padded, or empty if it is invalid.

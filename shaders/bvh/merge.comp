@@ -17,7 +17,7 @@
 @out out_ups           // see plan.glsl
 @out wide out_branches // optional: see branches.glsl
 @out wide out_clusters // three quads each
-@in wide clusters      // level 0 reads two quads each: a box, a link, and Cluster's `items`
+@in wide clusters      // level 0 reads those of first_cluster.glsl
 @in order              // level 0 only: the clusters' indices in the curve's order
 @param count item_count, first_count // the second counts the clusters of level 0
 @param uint own_level, item_kind, node_row // node_row is the row of `tree` at which the nodes start
@@ -114,7 +114,7 @@ bool is_one_leaf(Cluster first, Cluster second, gpm_impl_box both) {
 
 Cluster make_leaf(Cluster first, Cluster second, gpm_impl_box both) {
     uvec2 links = first.items == 1u ? uvec2(first.link, second.link) : uvec2(second.link, first.link);
-    tree_word(GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(item_kind) * GP_BVH_INDEX_OF(links.x), 3u) = links.y;
+    tree_word(GP_BVH_ITEM_ROW(item_kind, GP_BVH_INDEX_OF(links.x)), 3u) = links.y;
     out_forks_set_pair(second.slot, uvec2(GP_BVH_NONE));
     return Cluster(both, links.x, first.slot, first.items + second.items, LEAF_PLAN);
 }

@@ -7,7 +7,7 @@
 #include "bvh/build.h"
 #include "modules/bvh/layout.h"
 
-#define ROW_OF(triangle) (GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(GP_BVH_TRIANGLES) * (triangle))
+#define ROW_OF(triangle) GP_BVH_ITEM_ROW(GP_BVH_TRIANGLES, triangle)
 #define CORNER_OF(triangle, corner) uintBitsToFloat(tree_quad(ROW_OF(triangle) + (corner)).xyz)
 #define CORNERS_OF(triangle) mat3(CORNER_OF(triangle, 0u), CORNER_OF(triangle, 1u), CORNER_OF(triangle, 2u))
 

@@ -66,6 +66,7 @@
 #define GP_BVH_INSTANCES (1u << GP_BVH_INSTANCES_BIT)
 #define GP_BVH_ITEM_ROWS(kind)                                                                     \
     (((kind)&GP_BVH_BOXES) != 0u ? 2u : ((kind)&GP_BVH_TRIANGLES) != 0u ? 3u : 8u)
+#define GP_BVH_ITEM_ROW(kind, index) (GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(kind) * (index))
 
 #define GP_BVH_LEAF 0x80000000u
 #define GP_BVH_NONE 0xFFFFFFFFu

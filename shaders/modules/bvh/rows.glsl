@@ -41,7 +41,7 @@ gpm_impl_box gpm_impl_bounds() {
 }
 
 uint gpm_impl_item_row(uint kind, uint index) {
-    return GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(kind) * index;
+    return GP_BVH_ITEM_ROW(kind, index);
 }
 
 // The index of the item at that row, or gpm_NONE for an item that no query may find.

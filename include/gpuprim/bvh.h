@@ -4,7 +4,7 @@
 #ifndef GPUPRIM_BVH_H
 #define GPUPRIM_BVH_H
 
-#include "core.h"
+#include "array.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -53,6 +53,14 @@ typedef struct gpuprim_bvh_build_desc {
     gpuprim_count count; /* of triangles, boxes or instances */
     bool refit;          /* the same items have moved: keep the tree's shape */
     bool thorough;       /* build for longer, and query faster: for what stands still */
+    /* Optional, with triangles and a CPU count of segments: each segment is a mesh. */
+    gpuprim_segments segments;
+    /* Optional: one uint per instance, all ones by default. A query sees only the instances that
+     * share a bit with its own mask, so a 0 here hides an instance from all. A refit may change
+     * them. */
+    gpuprim_view masks;
+    bool column_major; /* a transform is a mat4 as GL stores it; its last row is ignored */
+    bool padded_boxes; /* a box is two vec4, whose w is ignored */
 } gpuprim_bvh_build_desc;
 
 /* Replaces the BVH's contents with a copy of the input. Meshes are copied too, so an instance shows

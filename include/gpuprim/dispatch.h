@@ -27,6 +27,9 @@ typedef struct gpuprim_glsl_desc {
     uint32_t max_k;
     /* BVH and ray tree, optional: the name of your GLSL function that accepts or rejects a hit. */
     const char *accept;
+    /* BVH, optional: the name of your GLSL function that says whether a closest point may lie on a
+     * triangle. */
+    const char *accept_closest;
 } gpuprim_glsl_desc;
 
 /* Gives a module's source text, for a compute or fragment shader in GLSL 4.30, GLSL ES 3.10 or

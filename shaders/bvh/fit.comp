@@ -11,22 +11,23 @@
 
 struct Bounds {
     gpm_impl_box box;
-    float overhang;
+    uint extra; // the masks of instances, or else the overhang, whose bits are in the order of its value
 };
 
 Bounds join(Bounds a, Bounds b) {
-    return Bounds(gpm_impl_join(a.box, b.box), max(a.overhang, b.overhang));
+    uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : max(a.extra, b.extra);
+    return Bounds(gpm_impl_join(a.box, b.box), extra);
 }
 
 Bounds piece_bounds(mat3 corners, uint levels, uint piece) {
     gpm_impl_box box = piece_box(corners, levels, piece);
     gpm_impl_box whole = gpm_impl_padded(gpm_impl_box_around(corners));
     float overhang = gpm_impl_largest(max(box.low - whole.low, whole.high - box.high)) * 1.0001;
-    return Bounds(box, piece == gpm_impl_middle_piece(levels) ? overhang : 0.0);
+    return Bounds(box, piece == gpm_impl_middle_piece(levels) ? floatBitsToUint(abs(overhang)) : 0u);
 }
 
 Bounds leaf_bounds(uint link) {
-    Bounds all = Bounds(gpm_impl_EMPTY, 0.0);
+    Bounds all = Bounds(gpm_impl_EMPTY, 0u);
     while (link != GP_BVH_NONE) {
         uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(link));
         uvec4 first = tree_quad(row);
@@ -39,7 +40,10 @@ Bounds leaf_bounds(uint link) {
         } else if (second.w != GP_BVH_NONE) {
             all.box = gpm_impl_join(all.box, gpm_impl_padded(gpm_impl_box_around(corners)));
         }
-        link = first.w;
+        if (uint(KIND) == GP_BVH_INSTANCES) {
+            return Bounds(all.box, second.w != GP_BVH_NONE ? first.w : 0u);
+        }
+        link = GP_BVH_NEXT_LINK(first.w, link);
     }
     return all;
 }
@@ -51,7 +55,7 @@ void send_bounds(uint row, Bounds own) {
         gp_send(exact_word(row, axis), floatBitsToUint(own.box.low[axis]));
         gp_send(exact_word(row, axis + 3), floatBitsToUint(own.box.high[axis]));
     }
-    gp_send(exact_word(row, 6), floatBitsToUint(own.overhang));
+    gp_send(exact_word(row, 6), own.extra);
 }
 
 Bounds bounds_of(uint link) {
@@ -63,7 +67,7 @@ Bounds bounds_of(uint link) {
         own.box.low[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis)));
         own.box.high[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis + 3)));
     }
-    own.overhang = uintBitsToFloat(gp_receive(exact_word(link, 6)));
+    own.extra = gp_receive(exact_word(link, 6));
     return own;
 }
 
@@ -109,7 +113,7 @@ Bounds fit_node(uint row, uvec4 links, uint parent) {
     }
     uint exponents = grid.exponents.x | grid.exponents.y << 8u | grid.exponents.z << 16u;
     tree_set_quad(row + 1u, uvec4(floatBitsToUint(grid.centre), exponents));
-    tree_set_quad(row + 2u, uvec4(lows, floatBitsToUint(own.overhang)));
+    tree_set_quad(row + 2u, uvec4(lows, own.extra));
     tree_set_quad(row + 3u, uvec4(highs, parent));
     return own;
 }

@@ -5,6 +5,9 @@
 
 @in source               // vertices, boxes or transforms
 @in indices              // optional: of vertices, or of meshes
+@in masks                // optional: of instances
+@param bool by_columns   // a transform is four columns of four floats, and not three rows
+@param uint high_word    // where a box's maximum corner starts
 @option KIND, INDEX_SIZE // GP_BVH_TRIANGLES or another kind, and the bytes in a vertex index
 @param uint source_count // the vertices or meshes that an index may name
 @param uint first_half, halves_apart, whole_words // for 16-bit indices: see gp_halves in src/bvh/build.h
@@ -67,12 +70,13 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
 
 #else
 
-bool store_box(uint item, bool given, uint row, uvec2 kept, gpm_impl_box box) {
+// `lasts` has the last words of the two rows.
+bool store_box(bool given, uint row, uvec2 lasts, gpm_impl_box box) {
     // A host's box may be infinite, but an instance's box is infinite only if its transform is unusable.
     bool valid = given && gpm_impl_is_box(box, gpm_impl_infinity - (uint(KIND) == GP_BVH_BOXES ? 0u : 1u));
     box = valid ? box : gpm_impl_EMPTY;
-    store_row(row, box.low, kept.x);
-    store_row(row + 1u, box.high, valid ? item : GP_BVH_NONE);
+    store_row(row, box.low, lasts.x);
+    store_row(row + 1u, box.high, valid ? lasts.y : GP_BVH_NONE);
     return valid;
 }
 
@@ -83,9 +87,9 @@ bool store_box(uint item, bool given, uint row, uvec2 kept, gpm_impl_box box) {
 bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box) {
     box = gpm_impl_EMPTY;
     if (given) {
-        box = gpm_impl_box(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 3u));
+        box = gpm_impl_box(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, high_word));
     }
-    return store_box(item, given, row, kept, box);
+    return store_box(given, row, uvec2(kept.x, item), box);
 }
 
 #elif KIND == 1 << GP_BVH_INSTANCES_BIT
@@ -173,13 +177,23 @@ gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
     return gpm_impl_box(centre - halves, centre + halves);
 }
 
+// Returns the rows of a transform's linear part.
+mat3 read_transform(uint item, out uvec3 shift) {
+    uvec3 at = by_columns ? uvec3(12u, 13u, 14u) : uvec3(3u, 7u, 11u);
+    shift = uvec3(source_word(item, at.x), source_word(item, at.y), source_word(item, at.z));
+    mat3 stored = mat3(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 4u),
+                       LOAD_VEC3(source_word, item, 8u));
+    return by_columns ? transpose(stored) : stored;
+}
+
 bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box) {
     uint mesh = given ? indices(item) : 0u;
+    uint mask = given && HAS_masks != 0 ? masks(item) : 0xFFFFFFFFu;
+    uint root = GP_BVH_NONE;
     box = gpm_impl_EMPTY;
     if (given && in_range(mesh, source_count)) {
-        mat3 rows = mat3(LOAD_VEC3(source_word, item, 0u), LOAD_VEC3(source_word, item, 4u),
-                         LOAD_VEC3(source_word, item, 8u));
-        uvec3 shift = uvec3(source_word(item, 3u), source_word(item, 7u), source_word(item, 11u));
+        uvec3 shift;
+        mat3 rows = read_transform(item, shift);
         uint base = min(tree_word(mesh_table_row, mesh), end_row - GP_BVH_HEADER_ROWS);
         gpm_impl_box own = gpm_impl_box(LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS)),
                                         LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS + 3)));
@@ -197,9 +211,10 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
         }
         if (regular && is_mesh(base) && gpm_impl_touch(own, own)) {
             box = transform_box(own, rows, uintBitsToFloat(shift));
+            root = tree_word(base, GP_BVH_HEADER_ROOT);
         }
     }
-    return store_box(item, given, row, kept, box);
+    return store_box(given, row, uvec2(mask, root), box);
 }
 
 #endif

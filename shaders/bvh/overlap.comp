@@ -17,7 +17,7 @@ gpm_impl_box box_of(uint query) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));
     }
     uint row = gpm_impl_item_row(gpm_impl_header(GP_BVH_HEADER_KIND), query);
-    return gpm_impl_index_at(row) != gpm_NONE ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
+    return gpm_impl_is_item(row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
 }
 
 void main() {

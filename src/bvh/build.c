@@ -95,6 +95,9 @@ static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
     const gp_bvh_input *input = &build->input;
     return (gp_bvh_inputs_part){.source = input->source,
                                 .indices = input->indices,
+                                .masks = input->masks,
+                                .by_columns = input->column_major,
+                                .high_word = input->high_word,
                                 .KIND = input->kind,
                                 .INDEX_SIZE = input->index_size,
                                 .source_count = input->source_count,

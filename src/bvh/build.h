@@ -15,11 +15,14 @@ typedef struct gp_halves {
 typedef struct gp_bvh_input {
     uint32_t kind;
     bool thorough;
+    bool column_major;
     gp_count count;
     gp_view source;        /* the vertices, boxes or transforms */
     gp_view indices;       /* optional: of vertices, or of meshes */
+    gp_view masks;         /* optional */
     uint32_t source_count; /* what an index must be below */
     uint32_t index_size;
+    uint32_t high_word; /* where a box's maximum corner starts */
     gp_halves halves;
 } gp_bvh_input;
 

@@ -95,10 +95,22 @@ static void check_instances(gp_call *call, const gpuprim_bvh_build_desc *desc,
         gp_fail(call, GPUPRIM_ERROR_MISSING, desc->meshes ? "mesh_count is 0" : "meshes is null");
     }
     input->source_count = desc->mesh_count;
+    input->column_major = desc->column_major;
     input->source =
-        gp_check_view(call, "transforms", desc->transforms, 12 * sizeof(float), max, GP_READ);
+        gp_check_view(call, "transforms", desc->transforms,
+                      desc->column_major ? sizeof(float[16]) : sizeof(float[12]), max, GP_READ);
+    input->masks = gp_check_view(call, "masks", desc->masks, 4, max, GP_READ | GP_OPTIONAL);
     input->indices = gp_check_view(call, "mesh_indices", desc->mesh_indices, 4, max,
                                    desc->mesh_count > 1 ? GP_READ : GP_READ | GP_OPTIONAL);
+}
+
+/* A build of no items need not name its kind, so any field may be set in it. */
+static void check_belongs(gp_call *call, const char *field, bool is_set, uint32_t kind,
+                          const gp_bvh_input *input) {
+    if (is_set && input->kind != kind && input->count.max != 0) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "%s is for %s, but the items are %s", field,
+                gp_bvh_noun(kind), gp_bvh_noun(input->kind));
+    }
 }
 
 gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *desc) {
@@ -109,8 +121,13 @@ gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *des
     } else if (input.kind == GP_BVH_INSTANCES) {
         check_instances(call, desc, &input);
     } else {
+        input.high_word = desc->padded_boxes ? 4 : 3;
         input.source =
-            gp_check_view(call, "boxes", desc->boxes, 6 * sizeof(float), input.count.max, GP_READ);
+            gp_check_view(call, "boxes", desc->boxes, 2 * input.high_word * (uint32_t)sizeof(float),
+                          input.count.max, GP_READ);
     }
+    check_belongs(call, "masks", desc->masks.buffer != 0, GP_BVH_INSTANCES, &input);
+    check_belongs(call, "column_major", desc->column_major, GP_BVH_INSTANCES, &input);
+    check_belongs(call, "padded_boxes", desc->padded_boxes, GP_BVH_BOXES, &input);
     return input;
 }

@@ -57,6 +57,7 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
     }
     check_name(call, owner, "prefix", desc->prefix);
     check_name(call, owner, "accept", desc->accept);
+    check_name(call, owner, "accept_closest", desc->accept_closest);
     if (desc->binding >= bindings) {
         gp_fail(call, GPUPRIM_ERROR_LIMIT, "%sbinding is %u, but this device has %u", owner,
                 desc->binding, bindings);
@@ -68,6 +69,10 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
     if (desc->accept && module && !module->has_accept_hook) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but a %s has no such hook", owner,
                 module->noun);
+    }
+    if (desc->accept_closest && module && desc->module != GPUPRIM_MODULE_BVH) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept_closest is set, but a %s has no such hook",
+                owner, module->noun);
     }
 }
 
@@ -95,6 +100,10 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
     gp_source_print(source, "#define %s_impl_TAG %uu\n", desc->prefix, GP_TAG_OF(desc->module));
     if (desc->accept) {
         gp_source_print(source, "#define %s_ACCEPT %s\n", desc->prefix, desc->accept);
+    }
+    if (desc->accept_closest) {
+        gp_source_print(source, "#define %s_ACCEPT_CLOSEST %s\n", desc->prefix,
+                        desc->accept_closest);
     }
     gp_include_under(source, desc->prefix, gp_module_of(desc->module)->path);
 }

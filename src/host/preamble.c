@@ -49,7 +49,8 @@ static bool is_within(const gp_preamble *preamble, directive d) {
 static bool is_meant_for(const gpuprim_glsl_desc *module, gp_token name) {
     return (module->prefix && gp_token_starts(name, module->prefix) &&
             name.start[strlen(module->prefix)] == '_') ||
-           (module->accept && gp_token_is(name, module->accept));
+           (module->accept && gp_token_is(name, module->accept)) ||
+           (module->accept_closest && gp_token_is(name, module->accept_closest));
 }
 
 void gp_suspend_macros(gp_source *source, const gp_preamble *preamble,

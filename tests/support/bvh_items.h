@@ -24,7 +24,8 @@ typedef struct bvh_model {
     const struct bvh_model *meshes;
     uint32_t mesh_count;
     uint32_t *mesh_indices;
-    bool thorough; /* for its builds */
+    uint32_t *masks; /* optional */
+    bool thorough;   /* for its builds */
 } bvh_model;
 
 static inline float *model_item(const bvh_model *model, uint32_t index) {

@@ -94,6 +94,9 @@ gpuprim_bvh_build_desc model_build_desc(test_env *env, bvh_model *model) {
         desc.mesh_count = model->mesh_count;
         desc.transforms = items;
         desc.mesh_indices = test_view(env, model->mesh_indices, model->count, 4);
+        if (model->masks) {
+            desc.masks = test_view(env, model->masks, model->count, 4);
+        }
     }
     return desc;
 }

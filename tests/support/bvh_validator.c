@@ -27,6 +27,7 @@ typedef struct subtree {
     double least[6], most[6];
     double walked[6]; /* around the whole items that a walk meets here */
     double least_overhang, most_overhang;
+    uint32_t masks;
     uint32_t work; /* of a query that enters it: one node, or the items of a leaf */
 } subtree;
 
@@ -137,6 +138,7 @@ static void add_subtree(subtree *all, const subtree *part) {
     box_join(all->least, part->least);
     box_join(all->most, part->most);
     box_join(all->walked, part->walked);
+    all->masks |= part->masks;
     all->least_overhang = fmax(all->least_overhang, part->least_overhang);
     all->most_overhang = fmax(all->most_overhang, part->most_overhang);
 }
@@ -160,6 +162,8 @@ static bool is_inverse(const float inverse[12], const float m[12]) {
 static void check_mesh_copy(survey *s, uint32_t row, uint32_t mesh, uint32_t first) {
     size_t end_of_nodes = s->nodes + (size_t)GP_BVH_NODE_ROWS * s->node_count;
     if (require(s, first >= end_of_nodes && first < s->rows, row, "a mesh is out of place") &&
+        require(s, row_at(s, row + 1)[3] == row_at(s, first)[GP_BVH_HEADER_ROOT], row,
+                "an instance has the wrong root") &&
         s->mesh_rows[mesh] != first) {
         s->mesh_rows[mesh] = first;
         bvh_report copy =
@@ -207,7 +211,9 @@ static subtree check_item(survey *s, uint32_t index) {
     double box[6];
     const bool found = model_item_box_given(model, s->mesh_boxes, index, box);
     require(s, found || stored_index == GP_BVH_NONE, row, "a bad item can be found");
-    if (found && !require(s, stored_index == index, row, "an item has the wrong index")) {
+    const bool is_instance = model->kind == INSTANCE_ITEMS;
+    if (found && !require(s, is_instance ? stored_index != GP_BVH_NONE : stored_index == index, row,
+                          "an item has the wrong index")) {
         return item;
     }
     /* Rays do not look at a triangle's index, so a bad one must be stored as zeros. */
@@ -220,8 +226,10 @@ static subtree check_item(survey *s, uint32_t index) {
                 "an item is not the input's");
     }
     if (found) {
-        if (model->kind == INSTANCE_ITEMS) {
+        if (is_instance) {
             check_instance(s, row, index, box);
+            item.masks = model->masks ? model->masks[index] : UINT32_MAX;
+            require(s, row_at(s, row)[3] == item.masks, row, "an instance has the wrong mask");
         }
         box_join(item.least, box);
         box_join(item.most, box);
@@ -283,10 +291,8 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
         hash_words(&s->shape_hash, &link, 1);
         hash_words(&s->shape_hash, c.levels, 3);
         row = item_row(s, index);
-        link = row_at(s, row)[3];
-        const bool alone = leaf.work == 0 && link == GP_BVH_NONE;
-        require(s, alone || (!c.is_cut && s->model->kind != INSTANCE_ITEMS), row,
-                "a piece or an instance shares its leaf");
+        link = s->model->kind == INSTANCE_ITEMS ? GP_BVH_NONE
+                                                : row_at(s, row)[3] | piece << GP_BVH_INDEX_BITS;
         require(s, !(s->pieces_seen[index] >> piece & 1), row, "two links lead to one item");
         s->pieces_seen[index] |= 1u << piece;
         s->report.pieces += c.is_cut;
@@ -335,7 +341,7 @@ static void decode_box(const survey *s, uint32_t row, uint32_t child, double out
 static float overhang_of(const survey *s, uint32_t row) {
     float overhang;
     read_floats(row_at(s, row + 2) + 3, 1, &overhang);
-    return overhang;
+    return s->model->kind == INSTANCE_ITEMS ? 0 : overhang;
 }
 
 static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtree *below,
@@ -401,6 +407,8 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
     require(s,
             overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,
             row, "a node's overhang is wrong");
+    require(s, s->model->kind != INSTANCE_ITEMS || row_at(s, row + 2)[3] == node.masks, row,
+            "a node's masks are wrong");
     for (uint32_t child = 0; child < 4; child++) {
         check_child_box(s, row, child, &children[child], &node);
     }

@@ -128,7 +128,7 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
     bool possible = (reach <= gpm_impl_infinity || reach == 0x80000000u) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity &&
                     gpm_impl_holds(GP_BVH_TRIANGLES);
-    gpm_impl_cursor cursor = gpm_impl_open(possible, 0u, gpm_impl_stack_used);
+    gpm_impl_cursor cursor = gpm_impl_open(possible, gpm_impl_stack_used);
     float bound = min(max_distance * max_distance * 1.000001, 1e38);
     gpm_impl_candidate best = gpm_impl_candidate(bound, vec3(0.0), vec3(0.0));
     uint triangle = gpm_NONE;
@@ -137,10 +137,10 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
         gpm_impl_pass_node(cursor, work, position, best.key);
         while (gpm_impl_at_item(cursor) && work > 0u) {
             work--;
+            uint index = GP_BVH_INDEX_OF(cursor.link);
             uint row = gpm_impl_take_item(cursor, GP_BVH_TRIANGLES);
-            uint index = gpm_impl_index_at(row);
             mat3 corners = mat3(gpm_impl_three_rows(row));
-            if (index != gpm_NONE && !gpm_impl_is_beyond(corners, position, best.key)) {
+            if (gpm_impl_is_item(row) && !gpm_impl_is_beyond(corners, position, best.key)) {
                 gpm_impl_candidate next = gpm_impl_nearest_on(corners, position);
                 if (next.key < best.key || (next.key == best.key && index < triangle)) {
                     best = next;

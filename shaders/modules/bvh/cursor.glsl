@@ -18,6 +18,12 @@ uint gpm_impl_stack[gpm_impl_STACK];
 uint gpm_impl_stack_used = 0u; // entries held by an outer query while its accept hook runs
 
 uint gpm_work_budget = 0xFFFFFFFFu;
+uint gpm_mask = 0xFFFFFFFFu;
+
+// Whether a query with a mask sees an instance, or anything below a node. A query's 0 stands for all bits.
+bool gpm_impl_sees(uint mask, uint masks) {
+    return ((mask != 0u ? mask : 0xFFFFFFFFu) & masks) != 0u;
+}
 
 // Besides a link, a cursor can be at these. At gpm_NONE it needs gpm_impl_go_on.
 #define gpm_impl_AGAIN 0x40000000u // plus a node's row, plus the number of the child that it comes back from
@@ -32,9 +38,15 @@ struct gpm_impl_cursor {
 };
 
 // A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once.
-gpm_impl_cursor gpm_impl_open(bool has_work, uint base, uint bottom) {
-    uint root = gpm_impl_row(base)[GP_BVH_HEADER_ROOT];
-    return gpm_impl_cursor(has_work ? root : gpm_impl_END, base, bottom, bottom, gpm_impl_END);
+gpm_impl_cursor gpm_impl_open(bool has_work, uint bottom) {
+    uint root = gpm_impl_header(GP_BVH_HEADER_ROOT);
+    return gpm_impl_cursor(has_work ? root : gpm_impl_END, 0u, bottom, bottom, gpm_impl_END);
+}
+
+// A cursor in the mesh of the valid instance at that row.
+gpm_impl_cursor gpm_impl_open_instance(bool has_work, uint row, uint bottom) {
+    uint root = has_work ? gpm_impl_mesh_root(row) : gpm_impl_END;
+    return gpm_impl_cursor(root, gpm_impl_mesh_base(row), bottom, bottom, gpm_impl_END);
 }
 
 bool gpm_impl_at_node(gpm_impl_cursor c) {
@@ -64,8 +76,8 @@ gpm_impl_node gpm_impl_current_node(gpm_impl_cursor c) {
 
 // Returns the current item's row, and moves on to the rest of its leaf.
 uint gpm_impl_take_item(inout gpm_impl_cursor c, uint kind) {
-    uint row = gpm_impl_item_row(kind, GP_BVH_INDEX_OF(c.link));
-    c.link = gpm_impl_row(row).w;
+    uint row = c.base + gpm_impl_item_row(kind, GP_BVH_INDEX_OF(c.link));
+    c.link = kind == GP_BVH_INSTANCES ? gpm_NONE : GP_BVH_NEXT_LINK(gpm_impl_row(row).w, c.link);
     return row;
 }
 

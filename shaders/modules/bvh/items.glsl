@@ -10,7 +10,7 @@ uint gpm_item_count() {
 uint gpm_impl_instance_row(uint instance) {
     uint row = gpm_impl_item_row(GP_BVH_INSTANCES, instance);
     bool exists = gpm_impl_holds(GP_BVH_INSTANCES) && instance < gpm_item_count();
-    return exists && gpm_impl_index_at(row) != gpm_NONE ? row : gpm_NONE;
+    return exists && gpm_impl_is_item(row) ? row : gpm_NONE;
 }
 
 mat4x3 gpm_transform(uint instance) {

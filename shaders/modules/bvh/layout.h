@@ -8,14 +8,15 @@
 //             row     word 0         word 1         word 2         word 3
 //   node      0       link 0         link 1         link 2         link 3
 //             1       centre.x       centre.y       centre.z       exponents
-//             2       lows.x         lows.y         lows.z         overhang
+//             2       lows.x         lows.y         lows.z         overhang, or masks
 //             3       highs.x        highs.y        highs.z        parent
 //   triangle  0       a.x            a.y            a.z            next
 //             1       b.x            b.y            b.z            index
 //             2       c.x            c.y            c.z            levels
 //   box       0       low.x          low.y          low.z          next
 //             1       high.x         high.y         high.z         index
-//   instance  0, 1    as for a box
+//   instance  0       low.x          low.y          low.z          mask
+//             1       high.x         high.y         high.z         root
 //             2 to 4  a row each of the transform's linear part    translation
 //             5       row 0 of the linear part's inverse           mesh + axis
 //             6, 7    rows 1 and 2 of that inverse                 u in row 6, v in row 7
@@ -23,8 +24,7 @@
 // Links. A link to a node is its row. A link to a leaf is GP_BVH_LEAF plus the index of its first
 // item, whose `next` is a link to the rest of the leaf. GP_BVH_NONE links to nothing, and comes
 // after a node's other links. `parent` is the parent's row plus the number of its link to this
-// node, or GP_BVH_NONE in the root. In a mesh's copy, rows count from the copy's first row. `mesh`
-// is that row, a multiple of 4.
+// node, or GP_BVH_NONE in the root.
 //
 // Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
 // step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's
@@ -39,10 +39,14 @@
 // triangles' boxes, and meet a triangle at its middle piece. So `overhang` is how far, at most, a
 // triangle below the node reaches beyond its middle piece's box.
 //
-// Instances. `axis`, u and v are 0 unless the instance is flat: its transform flattens a direction
-// of the mesh. That direction is (1, u, v), (v, 1, u) or (u, v, 1) for an `axis` of 1, 2 or 3. The
-// inverse is then right only for points of the instance's plane, which it maps to the plane through
-// the mesh's origin that is perpendicular to the direction.
+// Instances. Each has a leaf to itself. In a mesh's copy, rows count from the copy's first row.
+// `mesh` is that row, a multiple of 4, and `root` links to the mesh's root. In an instance that no
+// query may find, `root` is GP_BVH_NONE. A node's `masks` has every bit of the masks below it.
+//
+// Flat instances. `axis`, u and v are 0 unless the instance is flat: its transform flattens a
+// direction of the mesh. That direction is (1, u, v), (v, 1, u) or (u, v, 1) for an `axis` of 1, 2
+// or 3. The inverse is then right only for points of the instance's plane, which it maps to the
+// plane through the mesh's origin that is perpendicular to the direction.
 
 #define GP_BVH_HEADER_ROWS 8u
 #define GP_BVH_NODE_ROWS 4u
@@ -75,4 +79,5 @@
 #define GP_BVH_INDEX_BITS 26u
 #define GP_BVH_INDEX_OF(link) ((link) & ((1u << GP_BVH_INDEX_BITS) - 1u))
 #define GP_BVH_PIECE_OF(link) ((link) >> GP_BVH_INDEX_BITS & 31u)
+#define GP_BVH_NEXT_LINK(next, link) ((next) | GP_BVH_PIECE_OF(link) << GP_BVH_INDEX_BITS)
 #define GP_BVH_MOST_ROWS (1u << 28u)

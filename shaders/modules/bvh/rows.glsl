@@ -44,9 +44,9 @@ uint gpm_impl_item_row(uint kind, uint index) {
     return GP_BVH_ITEM_ROW(kind, index);
 }
 
-// The index of the item at that row, or gpm_NONE for an item that no query may find.
-uint gpm_impl_index_at(uint row) {
-    return gpm_impl_row(row + 1u).w;
+// Whether the item at that row is valid, so that queries may find it.
+bool gpm_impl_is_item(uint row) {
+    return gpm_impl_row(row + 1u).w != gpm_NONE;
 }
 
 uint gpm_impl_levels_at(uint row) {
@@ -67,6 +67,14 @@ mat3x4 gpm_impl_transform_rows(uint row) {
 
 mat3 gpm_impl_inverse_rows(uint row) {
     return mat3(gpm_impl_three_rows(row + 5u));
+}
+
+uint gpm_impl_mask_at(uint row) {
+    return gpm_impl_row(row).w;
+}
+
+uint gpm_impl_mesh_root(uint row) {
+    return gpm_impl_row(row + 1u).w;
 }
 
 uint gpm_impl_mesh_base(uint row) {

@@ -55,7 +55,7 @@ struct gpm_impl_trace {
 gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
-    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u, 0u);
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u);
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
     return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
@@ -101,7 +101,7 @@ bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
 void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     uint triangle = GP_BVH_INDEX_OF(link);
     uint row = r.cursor.base + gpm_impl_item_row(GP_BVH_TRIANGLES, triangle);
-    r.leaf = gpm_impl_row(row).w;
+    r.leaf = goal >= gpm_impl_ALL ? GP_BVH_NEXT_LINK(gpm_impl_row(row).w, link) : gpm_impl_row(row).w;
     float t;
     vec2 weights;
     int crossing;
@@ -153,16 +153,16 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint link) {
     vec3 origin = r.origin - transpose(gpm_impl_transform_rows(row))[3];
     origin = origin * gpm_impl_inverse_rows(row);
     vec3 direction = r.direction * gpm_impl_inverse_rows(row);
-    r.instance = gpm_impl_index_at(row);
-    if (r.instance != gpm_NONE) {
+    if (gpm_impl_is_item(row)) {
+        r.instance = GP_BVH_INDEX_OF(link);
         bool may_hit = true;
         if (gpm_impl_is_flat(row)) {
             may_hit = gpm_impl_meet_plane(r, gpm_impl_flattened(row), origin, direction);
         }
         r.ray = gpm_impl_aim(origin, direction);
         r.among_instances = r.cursor;
-        r.cursor = gpm_impl_open(may_hit && gpm_impl_is_valid(origin, direction, 0.0, 0.0),
-                                 gpm_impl_mesh_base(row), r.cursor.depth);
+        r.cursor = gpm_impl_open_instance(may_hit && gpm_impl_is_valid(origin, direction, 0.0, 0.0), row,
+                                          r.cursor.depth);
     }
 }
 

@@ -27,8 +27,7 @@ struct gpm_walk {
 };
 
 gpm_walk gpm_impl_walk(bool valid, bool is_ray, gpm_impl_ray ray, vec2 limits, gpm_impl_box box) {
-    gpm_impl_cursor cursor =
-        gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), 0u, gpm_impl_WALK_BOTTOM);
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), gpm_impl_WALK_BOTTOM);
     return gpm_walk(limits.y, limits.x, is_ray, ray, box, cursor, gpm_work_budget, false);
 }
 
@@ -55,8 +54,9 @@ bool gpm_impl_wants(gpm_walk walk, gpm_impl_box box) {
 }
 
 bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
+    float overhang = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES ? 0.0 : node.overhang;
     if (walk.impl_is_ray) {
-        return gpm_impl_reaches(walk.impl_ray, node, node.overhang, gpm_impl_depth_limits(walk), distances);
+        return gpm_impl_reaches(walk.impl_ray, node, overhang, gpm_impl_depth_limits(walk), distances);
     }
     // A finite box is never at a gap of NaN from an infinite one.
     gpm_impl_box box = gpm_impl_box(clamp(walk.impl_box.low, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX),
@@ -64,7 +64,7 @@ bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
     vec4 gaps = max(gpm_impl_gaps(node, box, 0), gpm_impl_gaps(node, box, 1));
     gaps = max(gaps, gpm_impl_gaps(node, box, 2));
     distances = vec4(0.0);
-    return lessThanEqual(gaps, vec4(node.overhang));
+    return lessThanEqual(gaps, vec4(overhang));
 }
 
 // Advances the walk by at most one node. Returns whether there is more.
@@ -88,13 +88,13 @@ bool gpm_impl_offer(inout gpm_walk walk, out gpm_item item) {
     if (gpm_impl_at_item(walk.impl_cursor) && walk.impl_work > 0u) {
         walk.impl_work--;
         uint kind = gpm_impl_header(GP_BVH_HEADER_KIND);
-        uint piece = GP_BVH_PIECE_OF(walk.impl_cursor.link);
+        uint link = walk.impl_cursor.link;
         uint row = gpm_impl_take_item(walk.impl_cursor, kind);
         gpm_impl_box box = gpm_impl_item_box(row);
-        item = gpm_item(gpm_impl_index_at(row), box.low, box.high);
+        item = gpm_item(GP_BVH_INDEX_OF(link), box.low, box.high);
         bool stands_for_item =
-            kind != GP_BVH_TRIANGLES || piece == gpm_impl_middle_piece(gpm_impl_levels_at(row));
-        walk.impl_broken = item.index != gpm_NONE && stands_for_item && gpm_impl_wants(walk, box);
+            kind != GP_BVH_TRIANGLES || GP_BVH_PIECE_OF(link) == gpm_impl_middle_piece(gpm_impl_levels_at(row));
+        walk.impl_broken = gpm_impl_is_item(row) && stands_for_item && gpm_impl_wants(walk, box);
     }
     return walk.impl_broken;
 }

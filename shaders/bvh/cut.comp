@@ -1,22 +1,30 @@
-// Cuts triangles into equal lengths along their longest axes, and makes a cluster of each piece (see
-// merge.comp). A first run only counts each triangle's pieces.
+// Cuts bundles into equal lengths along their longest axes, and makes a cluster of each piece (see
+// merge.comp). A first run only counts each bundle's pieces.
+#define KIND GP_BVH_TRIANGLES
 #include "bvh/first_cluster.glsl"
-#include "bvh/piece_box.glsl"
+#include "bvh/leaves.glsl"
 #include "bvh/waste.glsl"
 
 @inout wide tree
-@in classes, bar
+@in wide bundles // from bundle.comp
+@in bar
 @in starts // the exclusive sums of the counts
 @out out_counts
 @out wide out_clusters
 
-uint levels_of(mat3 corners, uint pieces) {
-    gpm_impl_box box = gpm_impl_box_around(corners);
+void set_levels(uint link, uint pieces) {
+    gpm_impl_box box = leaf_bounds(link).box;
     vec3 size = box.high - box.low;
-    int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    precise vec3 shares = (transpose(corners)[axis] - box.low[axis]) / size[axis];
-    uvec3 own = uvec3(clamp(shares, 0.0, 1.0) * float(32u * pieces - 1u) + 0.5);
-    return own.x | own.y << 10u | own.z << 20u;
+    int axis = longest_axis(size);
+    while (link != GP_BVH_NONE) {
+        uint triangle = GP_BVH_INDEX_OF(link);
+        mat3 corners = CORNERS_OF(triangle);
+        precise vec3 shares = (transpose(corners)[axis] - box.low[axis]) / size[axis];
+        uvec3 own = uvec3(clamp(shares, 0.0, 1.0) * float(32u * pieces - 1u) + 0.5);
+        uint levels = own.x | own.y << 10u | own.z << 20u;
+        tree_set_quad(ROW_OF(triangle) + 2u, uvec4(floatBitsToUint(corners[2]), levels));
+        link = tree_quad(ROW_OF(triangle)).w;
+    }
 }
 
 void main() {
@@ -24,23 +32,17 @@ void main() {
     if (item >= gp_count()) {
         return;
     }
-    uint pieces = pieces_for(classes(item), bar(0u));
+    uvec2 bundle = bundles_pair(item);
+    uint pieces = bundle.y != 0u ? pieces_for(bundle.x, bar(0u)) : 0u;
     out_counts(item) = pieces;
     if (HAS_out_clusters == 0) {
         return;
     }
-    uint row = ROW_OF(item);
-    mat3 corners = CORNERS_OF(item);
-    if (pieces == 1u) {
-        bool valid = tree_word(row + 1u, 3u) != GP_BVH_NONE;
-        gpm_impl_box box = valid ? gpm_impl_padded(gpm_impl_box_around(corners)) : gpm_impl_EMPTY;
-        write_cluster(starts(item), box, GP_BVH_LEAF | item, 1u);
-        return;
+    if (pieces > 1u) {
+        set_levels(GP_BVH_LEAF | item, pieces);
     }
-    uint levels = levels_of(corners, pieces);
-    tree_word(row + 2u, 3u) = levels;
     for (uint piece = 0u; piece < pieces; piece++) {
-        write_cluster(starts(item) + piece, piece_box(corners, levels, piece),
-                      GP_BVH_LEAF | piece << GP_BVH_INDEX_BITS | item, 0u);
+        uint link = GP_BVH_LEAF | piece << GP_BVH_INDEX_BITS | item;
+        write_cluster(starts(item) + piece, leaf_bounds(link).box, link, pieces == 1u ? bundle.y : 0u);
     }
 }

@@ -3,50 +3,12 @@
 // An invocation starts at each node that has only leaves, and climbs. It leaves its node's exact box for
 // the parent, and goes on there if it is the last of the parent's nodes to arrive. Nobody waits.
 #include "bvh/built.glsl"
-#include "bvh/piece_box.glsl"
 
 @inout wide tree
 @inout received exact_bounds // seven words a node: its Bounds
 @option KIND                 // of the items
 
-struct Bounds {
-    gpm_impl_box box;
-    uint extra; // the masks of instances, or else the overhang, whose bits are in the order of its value
-};
-
-Bounds join(Bounds a, Bounds b) {
-    uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : max(a.extra, b.extra);
-    return Bounds(gpm_impl_join(a.box, b.box), extra);
-}
-
-Bounds piece_bounds(mat3 corners, uint levels, uint piece) {
-    gpm_impl_box box = piece_box(corners, levels, piece);
-    gpm_impl_box whole = gpm_impl_padded(gpm_impl_box_around(corners));
-    float overhang = gpm_impl_largest(max(box.low - whole.low, whole.high - box.high)) * 1.0001;
-    return Bounds(box, piece == gpm_impl_middle_piece(levels) ? floatBitsToUint(abs(overhang)) : 0u);
-}
-
-Bounds leaf_bounds(uint link) {
-    Bounds all = Bounds(gpm_impl_EMPTY, 0u);
-    while (link != GP_BVH_NONE) {
-        uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(link));
-        uvec4 first = tree_quad(row);
-        uvec4 second = tree_quad(row + 1u);
-        uvec4 third = uint(KIND) == GP_BVH_TRIANGLES ? tree_quad(row + 2u) : uvec4(second.xyz, 0u);
-        mat3 corners = mat3(uintBitsToFloat(first.xyz), uintBitsToFloat(second.xyz),
-                            uintBitsToFloat(third.xyz));
-        if (second.w != GP_BVH_NONE && third.w != 0u) {
-            all = piece_bounds(corners, third.w, GP_BVH_PIECE_OF(link));
-        } else if (second.w != GP_BVH_NONE) {
-            all.box = gpm_impl_join(all.box, gpm_impl_padded(gpm_impl_box_around(corners)));
-        }
-        if (uint(KIND) == GP_BVH_INSTANCES) {
-            return Bounds(all.box, second.w != GP_BVH_NONE ? first.w : 0u);
-        }
-        link = GP_BVH_NEXT_LINK(first.w, link);
-    }
-    return all;
-}
+#include "bvh/leaves.glsl"
 
 #define exact_word(row, word) exact_bounds_word(((row) - node_row) / GP_BVH_NODE_ROWS, word)
 

@@ -1,4 +1,4 @@
-// One work group finds the lowest bar that is allowed: see waste.glsl.
+// One work group finds the lowest bar whose pieces fit: see waste.glsl.
 #include "bvh/waste.glsl"
 #include "lib/group/scan.glsl"
 
@@ -6,25 +6,19 @@
 @param zeroed class_counts
 @param count triangle_count
 
-// The pieces must fit, and at most an eighth of the triangles may be cut. If more are long, there is room
-// only to halve them, which makes rays slower.
-bool is_allowed(uint bar) {
+// A triangle that leads no bundle leaves room for one more cut.
+bool pieces_fit(uint bar) {
     uint cuts = 0u;
-    uint cut_triangles = 0u;
     for (uint waste_class = GP_THREAD; waste_class < GP_BVH_CLASSES; waste_class += THREADS) {
-        uint cuts_each = pieces_for(waste_class, bar) - 1u;
-        cuts += gp_zeroed(class_counts + waste_class) * cuts_each;
-        cut_triangles += gp_zeroed(class_counts + waste_class) * min(cuts_each, 1u);
+        cuts += gp_zeroed(class_counts + waste_class) * (pieces_for(waste_class, bar) - 1u);
     }
-    cuts = gp_group_reduce(cuts);
-    cut_triangles = gp_group_reduce(cut_triangles);
-    return cuts <= GP_BVH_MOST_CUTS(triangle_count()) && cut_triangles <= triangle_count() / 8u;
+    return gp_group_reduce(cuts) <= GP_BVH_MOST_CUTS(triangle_count()) + gp_zeroed(class_counts);
 }
 
 void main() {
     uint bar = GP_BVH_CLASSES - 1u;
     for (uint stride = GP_BVH_CLASSES / 2u; stride > 0u; stride /= 2u) {
-        bar -= is_allowed(bar - stride) ? stride : 0u;
+        bar -= pieces_fit(bar - stride) ? stride : 0u;
     }
     if (GP_THREAD == 0u) {
         out_bar(0u) = bar;

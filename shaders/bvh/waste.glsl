@@ -4,6 +4,9 @@
 // into k pieces leaves about 1 / k of that, so the best use of a number of cuts has k in proportion to the
 // square root of the waste. Wastes are put in classes, eight for each doubling. The triangles of one class,
 // the bar, are just too good to cut.
+//
+// There is room for fewer than two leaves a triangle. So long triangles that lie side by side, as in a pipe,
+// form a bundle: they share their leaves, and are cut as one triangle that has the waste of them all.
 #include "bvh/build.h"
 #include "modules/bvh/layout.h"
 
@@ -11,11 +14,16 @@
 #define CORNER_OF(triangle, corner) uintBitsToFloat(tree_quad(ROW_OF(triangle) + (corner)).xyz)
 #define CORNERS_OF(triangle) mat3(CORNER_OF(triangle, 0u), CORNER_OF(triangle, 1u), CORNER_OF(triangle, 2u))
 
+const uint FEWEST_PIECES = 3u; // halves alone make rays slower
 const uint MOST_PIECES = 32u;
+
+int longest_axis(vec3 size) {
+    return size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+}
 
 // The sixteenth root of 2 is approximated by reading the difference as a float's bits.
 uint pieces_for(uint waste_class, uint bar) {
     uint above = min(waste_class - min(waste_class, bar), 80u);
     uint root = uint(uintBitsToFloat(floatBitsToUint(1.0) + (above << 19u)) + 0.99);
-    return min(root, MOST_PIECES);
+    return root < FEWEST_PIECES ? 1u : min(root, MOST_PIECES);
 }

@@ -1,13 +1,34 @@
-// Finds each triangle's class of waste, and counts the classes: see waste.glsl.
+// Finds each triangle's waste, and a key that those which may form a bundle share: see waste.glsl.
 #include "bvh/plan.glsl"
 #include "bvh/waste.glsl"
 
 @in wide tree
-@out out_classes
-@param zeroed class_counts
+@out out_wastes
+@out wide out_keys // two words each; zeros for a triangle that is not worth cutting
 
 // A cut costs a leaf. That pays only if the box has this many times the area that it needs.
 const float LEAST_RATIO = 8.0;
+
+// A bundle's triangles start in one cell of a grid, and end in one. They are this many cells long, or up to
+// twice as many.
+const float CELLS = 8.0;
+
+uvec2 add_to_hash(uvec2 hash, vec3 cell) {
+    uvec3 words = uvec3(ivec3(floor(clamp(cell, -1e9, 1e9))));
+    for (int axis = 0; axis < 3; axis++) {
+        hash = (hash ^ hash.yx >> 15u ^ words[axis]) * uvec2(2654435761u, 2246822519u) + 1u;
+    }
+    return hash;
+}
+
+uvec2 key_of(mat3 corners, vec3 size) {
+    vec3 along = transpose(corners)[longest_axis(size)];
+    vec3 start = along.x <= min(along.y, along.z) ? corners[0] : along.y <= along.z ? corners[1] : corners[2];
+    vec3 end = along.x >= max(along.y, along.z) ? corners[0] : along.y >= along.z ? corners[1] : corners[2];
+    float scale = gpm_impl_scale_of(size);
+    uvec2 hash = add_to_hash(uvec2(floatBitsToUint(scale)), start * scale * CELLS);
+    return add_to_hash(hash, end * scale * CELLS) | uvec2(1u, 0u);
+}
 
 void main() {
     uint item = gp_item();
@@ -19,10 +40,8 @@ void main() {
     vec3 ac = clamp(corners[2] - corners[0], -1e15, 1e15);
     precise vec3 shadows = abs(ab.yzx * ac.zxy - ab.zxy * ac.yzx);
     precise float needed = (shadows.x + shadows.y + shadows.z) * 0.5;
-    float area = area_of(gpm_impl_box_around(corners));
-    uint waste_class = area > LEAST_RATIO * needed ? floatBitsToUint(area - needed) >> 20u : 0u;
-    if (waste_class != 0u) {
-        atomicAdd(gp_zeroed(class_counts + waste_class), 1u);
-    }
-    out_classes(item) = waste_class;
+    gpm_impl_box box = gpm_impl_box_around(corners);
+    bool wasteful = area_of(box) > LEAST_RATIO * needed;
+    out_wastes(item) = wasteful ? floatBitsToUint(area_of(box) - needed) : 0u;
+    out_keys_set_pair(item, wasteful ? key_of(corners, box.high - box.low) : uvec2(0u));
 }

@@ -311,8 +311,10 @@ static void check_all_items_were_seen(survey *s) {
         const cutting c = cutting_of(s, index);
         const uint32_t row = item_row(s, index);
         if (require(s, c.last < 32 && c.middle <= c.last, row, "a triangle's levels are wrong")) {
-            require(s, s->pieces_seen[index] == UINT32_MAX >> (31 - c.last), row,
-                    "the tree lacks an item or a piece, or has a piece too many");
+            /* A triangle that is shorter than its bundle is in leaves beyond its last piece too. */
+            const uint32_t seen = s->pieces_seen[index];
+            require(s, seen >> c.last != 0 && (seen & (seen + 1)) == 0, row,
+                    "the tree lacks an item or a piece");
         }
     }
 }

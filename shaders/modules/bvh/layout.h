@@ -37,7 +37,8 @@
 // each point. Piece p has the points from level 32 p up to 32 (p + 1), wherever the corners move.
 // Its link has p above the index, and its box is that of those points only. Walks look for whole
 // triangles' boxes, and meet a triangle at its middle piece. So `overhang` is how far, at most, a
-// triangle below the node reaches beyond its middle piece's box.
+// triangle below the node reaches beyond its middle piece's box. Triangles that lie side by side
+// are cut together: each of their leaves then has the same piece of them all.
 //
 // Instances. Each has a leaf to itself. In a mesh's copy, rows count from the copy's first row.
 // `mesh` is that row, a multiple of 4, and `root` links to the mesh's root. In an instance that no

@@ -1,0 +1,65 @@
+// The bounds of a leaf, from its items in the kernel's block `tree`: see modules/bvh/layout.h.
+#include "modules/bvh/boxes.glsl"
+#include "modules/bvh/layout.h"
+#include "modules/bvh/pieces.glsl"
+
+// The padded box of a piece. Together, a triangle's pieces span exactly its own padded box.
+gpm_impl_box piece_box(mat3 corners, uint levels, uint piece) {
+    vec3 own = vec3(gpm_impl_corner_levels(levels));
+    vec2 range = 32.0 * float(piece) + vec2(-0.125, 32.125); // a hit's weights are rounded
+    gpm_impl_box box = gpm_impl_EMPTY;
+    for (int from = 0; from < 3; from++) {
+        int to = (from + 1) % 3;
+        float rise = own[to] - own[from];
+        if (min(own[from], own[to]) <= range.y && max(own[from], own[to]) >= range.x) {
+            precise vec2 ends = rise != 0.0 ? clamp((range - own[from]) / rise, 0.0, 1.0) : vec2(0.0, 1.0);
+            precise vec3 one = corners[from] + ends.x * (corners[to] - corners[from]);
+            precise vec3 other = corners[from] + ends.y * (corners[to] - corners[from]);
+            box = gpm_impl_join(box, gpm_impl_box(min(one, other), max(one, other)));
+        }
+    }
+    // A test's error follows the whole triangle's size, and the ends above are rounded too.
+    gpm_impl_box exact = gpm_impl_box_around(corners);
+    gpm_impl_box whole = gpm_impl_padded(exact);
+    precise vec3 pad = 2.0 * (whole.high - exact.high) + 2.0 * (exact.low - whole.low);
+    return gpm_impl_box(max(box.low - pad, whole.low), min(box.high + pad, whole.high));
+}
+
+struct Bounds {
+    gpm_impl_box box;
+    uint extra; // the masks of instances, or else the overhang, whose bits are in the order of its value
+};
+
+Bounds join(Bounds a, Bounds b) {
+    uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : max(a.extra, b.extra);
+    return Bounds(gpm_impl_join(a.box, b.box), extra);
+}
+
+Bounds piece_bounds(mat3 corners, uint levels, uint piece) {
+    gpm_impl_box box = piece_box(corners, levels, piece);
+    gpm_impl_box whole = gpm_impl_padded(gpm_impl_box_around(corners));
+    float overhang = gpm_impl_largest(max(box.low - whole.low, whole.high - box.high)) * 1.0001;
+    return Bounds(box, piece == gpm_impl_middle_piece(levels) ? floatBitsToUint(abs(overhang)) : 0u);
+}
+
+Bounds leaf_bounds(uint link) {
+    Bounds all = Bounds(gpm_impl_EMPTY, 0u);
+    while (link != GP_BVH_NONE) {
+        uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(link));
+        uvec4 first = tree_quad(row);
+        uvec4 second = tree_quad(row + 1u);
+        uvec4 third = uint(KIND) == GP_BVH_TRIANGLES ? tree_quad(row + 2u) : uvec4(second.xyz, 0u);
+        mat3 corners = mat3(uintBitsToFloat(first.xyz), uintBitsToFloat(second.xyz),
+                            uintBitsToFloat(third.xyz));
+        if (second.w != GP_BVH_NONE && third.w != 0u) {
+            all = join(all, piece_bounds(corners, third.w, GP_BVH_PIECE_OF(link)));
+        } else if (second.w != GP_BVH_NONE) {
+            all.box = gpm_impl_join(all.box, gpm_impl_padded(gpm_impl_box_around(corners)));
+        }
+        if (uint(KIND) == GP_BVH_INSTANCES) {
+            return Bounds(all.box, second.w != GP_BVH_NONE ? first.w : 0u);
+        }
+        link = GP_BVH_NEXT_LINK(first.w, link);
+    }
+    return all;
+}

@@ -94,13 +94,20 @@ typedef struct gpuprim_trace_desc {
     /* Optional, with `bvh`: one uint per ray, the number of triangles that it passes through. To
      * count them, every ray is followed to its end, even with any_hit. */
     gpuprim_view out_crossings;
+    /* The rays meet only instances whose masks share a bit with this; 0 means all bits. It has no
+     * effect on a BVH of triangles or a ray tree. */
+    uint32_t mask;
+    /* With `bvh`: neither hit nor count a triangle that winds clockwise as the ray sees it. That is
+     * decided in the mesh's own space, so a mirrored instance keeps its outside. */
+    bool cull_back_faces;
 } gpuprim_trace_desc;
 
-/* Finds each ray's closest hit. Triangles are hit from both sides, and a ray that is parallel to a
- * triangle misses it. No ray slips through an edge or a vertex that triangles share; in a BVH, it
- * crosses exactly one of those triangles. Among equally near hits, the lowest instance index wins,
- * and then the lowest triangle index. At least one output is needed.
- * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over boxes. */
+/* Finds each ray's closest hit. By default triangles are hit from both sides. A ray that is
+ * parallel to a triangle misses it. No ray slips through an edge or a vertex that triangles share;
+ * in a BVH, it crosses exactly one of those triangles. Among equally near hits, the lowest instance
+ * index wins, and then the lowest triangle index. At least one output is needed. Errors:
+ * GPUPRIM_ERROR_STATE if the BVH is not built, or is built over boxes. GPUPRIM_ERROR_VALUE if
+ * `tree` comes with a field that needs `bvh`. */
 GPUPRIM_API gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc);
 
 #ifdef __cplusplus

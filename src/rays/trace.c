@@ -14,6 +14,14 @@ typedef struct scene {
     gp_rays_start_part bounds;
 } scene;
 
+/* The name of a field that is set and that a ray tree cannot honour, or null. */
+static const char *field_for_a_bvh(const gpuprim_trace_desc *desc) {
+    return desc->out_instances.buffer   ? "out_instances"
+           : desc->out_crossings.buffer ? "out_crossings"
+           : desc->cull_back_faces      ? "cull_back_faces"
+                                        : NULL;
+}
+
 static scene check_scene(gp_call *call, const gpuprim_trace_desc *desc) {
     if (desc->tree && desc->bvh) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "tree and bvh are both set");
@@ -24,9 +32,8 @@ static scene check_scene(gp_call *call, const gpuprim_trace_desc *desc) {
                        {.low_word = GP_BVH_HEADER_BOUNDS, .high_word = GP_BVH_HEADER_BOUNDS + 3}};
     } else if (!desc->tree) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "tree is null, and so is bvh");
-    } else if (desc->out_instances.buffer || desc->out_crossings.buffer) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "%s needs a bvh, not a tree",
-                desc->out_instances.buffer ? "out_instances" : "out_crossings");
+    } else if (field_for_a_bvh(desc)) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "%s needs a bvh, not a tree", field_for_a_bvh(desc));
     } else if (gp_check_structure(call, "tree", desc->tree)) {
         return (scene){gp_structure_claim(call, "tree", (const gp_structure *)desc->tree, GP_READ),
                        0,
@@ -99,6 +106,7 @@ static void trace(gp_call *call, const gpuprim_trace_desc *desc) {
     if (desc->bvh) {
         GP_RUN_BATCH(call, &batch, rays_trace_bvh, .name = name,
                      .max_groups = max_groups(device, &batch), .KIND = s.bvh_kind,
+                     .CULLS = desc->cull_back_faces, .ray_mask = desc->mask,
                      .out_instances = instances, .out_crossings = crossings, .rays = rays,
                      .hits = hits, .loop.rays_taken = gp_zeroed(call, 1));
     } else {

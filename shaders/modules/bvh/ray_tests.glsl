@@ -39,6 +39,11 @@ gpm_impl_ray gpm_impl_aim(vec3 origin, vec3 direction) {
     return ray;
 }
 
+// The scaled direction's component along the main axis.
+float gpm_impl_speed(gpm_impl_ray ray) {
+    return dot(gpm_impl_main_axis(ray.inverse).zxy, ray.to_x);
+}
+
 // A slightly larger depth, which covers the rounding of both depths in a comparison.
 #define gpm_impl_beyond(depth) ((depth) + abs(depth) * 4e-6)
 
@@ -129,7 +134,7 @@ int gpm_impl_crossing(gpm_impl_ray ray, vec3 areas, vec3 x, vec3 y) {
     vec3 sides = mix(areas, y.yzx - y.zxy, equal(areas, vec3(0.0)));
     sides = mix(sides, x.zxy - x.yzx, equal(sides, vec3(0.0)));
     int turn = (gpm_impl_least(sides) > 0.0 ? 1 : 0) - (gpm_impl_least(-sides) > 0.0 ? 1 : 0);
-    return dot(gpm_impl_main_axis(ray.inverse).zxy, ray.to_x) > 0.0 ? turn : -turn;
+    return gpm_impl_speed(ray) > 0.0 ? turn : -turn;
 }
 
 // The t of the point with those weights. It is exact for a triangle perpendicular to the main axis.
@@ -137,15 +142,16 @@ float gpm_impl_t_at(gpm_impl_ray ray, mat3 corners, vec3 weights) {
     vec3 axis = gpm_impl_main_axis(ray.inverse);
     vec3 heights = axis * corners;
     float height = clamp(dot(weights, heights), gpm_impl_least(heights), -gpm_impl_least(-heights));
-    float speed = dot(axis.zxy, ray.to_x);
+    float speed = gpm_impl_speed(ray);
     precise float rough = height * dot(axis, ray.inverse);
     precise float depth = fma(fma(-rough, speed, height), dot(axis, ray.inverse), rough);
     return depth / ray.depth_per_t;
 }
 
-// Whether the ray's line meets the triangle, its outline included.
-bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 weights,
-                        out int crossing) {
+// Whether the ray's line meets the triangle, its outline included. `front` says whether it comes from the
+// counter-clockwise side, and holds on the outline too, where `crossing` may be 0.
+bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 weights, out int crossing,
+                        out bool front) {
     precise mat3 corners = triangle - mat3(ray.origin, ray.origin, ray.origin);
     vec3 x = gpm_impl_project(corners, ray.to_x);
     vec3 y = gpm_impl_project(corners, ray.to_y);
@@ -154,6 +160,7 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     t = 0.0;
     weights = vec2(0.0);
     crossing = 0;
+    front = false;
     // Test the factors for size, since a compiler may assume that no product overflows.
     bool overflows = gpm_impl_largest(max(abs(x), abs(y))) > 1e18;
     if (gpm_impl_signs_differ(areas) && !overflows) {
@@ -171,5 +178,6 @@ bool gpm_impl_intersect(gpm_impl_ray ray, mat3 triangle, out float t, out vec2 w
     t = gpm_impl_t_at(ray, corners, shares);
     weights = vec2(shares.y, min(shares.z, 1.0 - shares.y));
     crossing = gpm_impl_crossing(ray, areas, x, y);
+    front = (gpm_impl_least(areas) < 0.0) == (gpm_impl_speed(ray) > 0.0);
     return true;
 }

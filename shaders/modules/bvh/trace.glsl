@@ -16,6 +16,7 @@ struct gpm_hit {
     uint instance;
     bool found;
     bool complete;
+    bool front;
 };
 
 struct gpm_crossings {
@@ -23,6 +24,8 @@ struct gpm_crossings {
     bool complete;
     int winding;
 };
+
+bool gpm_cull_back_faces = false;
 
 #ifdef gpm_ACCEPT
 uint gpm_current_instance = 0u;
@@ -33,7 +36,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #define gpm_impl_CLOSEST 0
 #define gpm_impl_ANY 1
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
-#define gpm_impl_SIDE 3 // like ALL, but without the accept hook: for side.glsl
+#define gpm_impl_SIDE 3 // like ALL, but with neither the accept hook nor culling: for side.glsl
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
@@ -41,6 +44,7 @@ struct gpm_impl_trace {
     uint leaf; // the link to one that the cursor has passed, and that is yet to be tested; or gpm_NONE
     float t_min;
     float t_max;
+    uint mask; // a copy, since the accept hook may change gpm_mask for queries of its own
     gpm_hit hit;
     uint crossings;
     int winding;
@@ -57,9 +61,13 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
     gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u);
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
-    gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
-    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
-                          gpm_UNLIMITED, cursor, origin, direction);
+    gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);
+    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, gpm_mask, miss, 0u, 0,
+                          instanced ? gpm_NONE : 0u, gpm_UNLIMITED, cursor, origin, direction);
+}
+
+bool gpm_impl_among_instances(gpm_impl_trace r) {
+    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && r.instance == gpm_NONE;
 }
 
 bool gpm_impl_in_flat_instance(gpm_impl_trace r) {
@@ -85,10 +93,11 @@ void gpm_impl_pass_node(inout gpm_impl_trace r) {
     gpm_impl_pass_leaf(r);
     gpm_impl_go_on(r.cursor);
     if (gpm_impl_at_node(r.cursor)) {
+        gpm_impl_node node = gpm_impl_current_node(r.cursor);
         vec4 entries;
-        bvec4 wanted = gpm_impl_reaches(r.ray, gpm_impl_current_node(r.cursor), 0.0,
-                                        gpm_impl_depth_limits(r), entries);
-        gpm_impl_descend(r.cursor, entries, wanted);
+        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, gpm_impl_depth_limits(r), entries);
+        bool hidden = gpm_impl_among_instances(r) && !gpm_impl_sees(r.mask, node.masks);
+        gpm_impl_descend(r.cursor, entries, hidden ? bvec4(false) : wanted);
     }
 }
 
@@ -105,7 +114,11 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     float t;
     vec2 weights;
     int crossing;
-    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crossing)) {
+    bool front;
+    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crossing, front)) {
+        return;
+    }
+    if (goal != gpm_impl_SIDE && gpm_cull_back_faces && !front) {
         return;
     }
     t = gpm_impl_in_flat_instance(r) ? r.flat_t : t;
@@ -131,7 +144,7 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     r.crossings += crossing != 0 ? 1u : 0u;
     r.winding += crossing;
     if (gpm_impl_comes_before(t, r.instance, triangle, r.hit)) {
-        r.hit = gpm_hit(t, triangle, weights, r.instance, true, true);
+        r.hit = gpm_hit(t, triangle, weights, r.instance, true, true, front);
         r.t_max = goal == gpm_impl_CLOSEST ? t : r.t_max;
     }
 }
@@ -153,7 +166,8 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint link) {
     vec3 origin = r.origin - transpose(gpm_impl_transform_rows(row))[3];
     origin = origin * gpm_impl_inverse_rows(row);
     vec3 direction = r.direction * gpm_impl_inverse_rows(row);
-    if (gpm_impl_is_item(row)) {
+    uint mask = gpm_impl_mask_at(row);
+    if (gpm_impl_is_item(row) && gpm_impl_sees(r.mask, mask)) {
         r.instance = GP_BVH_INDEX_OF(link);
         bool may_hit = true;
         if (gpm_impl_is_flat(row)) {
@@ -184,7 +198,7 @@ bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
     gpm_impl_pass_node(r);
     gpm_impl_pass_leaf(r);
     if (r.leaf != gpm_NONE) {
-        if (instanced && r.instance == gpm_NONE) {
+        if (gpm_impl_among_instances(r)) {
             gpm_impl_enter_instance(r, r.leaf);
         } else {
             gpm_impl_test_triangle(r, r.leaf, goal);

@@ -51,6 +51,7 @@ gpuprim_add_test(headless headless MAY_SKIP an_es_context_runs_beside_a_desktop_
 
 gpuprim_add_test(host buffers MAY_SKIP immutable_and_persistently_mapped_buffers_work)
 gpuprim_add_test(host module_misuse MAY_SKIP modules_serve_glsl_es_3_10)
+gpuprim_add_test(host ray_kernels ${both_paths})
 
 gpuprim_add_test(manual recipes MAY_SKIP finds_the_voxels_of_the_lidar_scan)
 
@@ -59,6 +60,7 @@ gpuprim_add_test(neighbours neighbours MAY_SKIP only_a_budget_of_the_hosts_cuts_
 gpuprim_add_test(neighbours point_tree MAY_SKIP builds_a_large_tree tree_gives_the_sums_of_a_scan
     grid_gives_the_sums_of_a_scan)
 
+gpuprim_add_test(rays ray_filters MAY_SKIP the_data_meshes_agree)
 gpuprim_add_test(rays ray_precision ${both_paths})
 gpuprim_add_test(rays ray_threads WRAPS calloc malloc realloc pthread_create pthread_join)
 gpuprim_add_test(rays ray_tree MAY_SKIP agrees_on_the_data_meshes)

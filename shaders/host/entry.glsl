@@ -11,13 +11,17 @@ precision highp int;
 
 const uint gpuprim_host_threads = gl_WorkGroupSize[0] * gl_WorkGroupSize[1] * gl_WorkGroupSize[2];
 
+uint gpuprim_host_group_size() {
+    return gpuprim_host_threads;
+}
+
 uint gpuprim_group() {
     return (gl_WorkGroupID[2] * gl_NumWorkGroups[1] + gl_WorkGroupID[1]) * gl_NumWorkGroups[0] +
            gl_WorkGroupID[0];
 }
 
 uint gpuprim_item() {
-    return gpuprim_group() * gpuprim_host_threads + gl_LocalInvocationIndex;
+    return gpuprim_group() * gpuprim_host_threads + gl_LocalInvocationIndex + gpuprim_host_shift;
 }
 
 uvec3 gpuprim_host_group_id() {
@@ -31,7 +35,7 @@ uvec3 gpuprim_host_group_count() {
 
 // In a 2D or 3D group even .x is not the item's number, so then every component reads gpuprim_host_row.
 uvec3 gpuprim_host_global_id() {
-    return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID +
+    return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID + uvec3(gpuprim_host_shift, 0u, 0u) +
            (gpuprim_host_threads > gl_WorkGroupSize[0] ? gpuprim_host_row : 0u);
 }
 

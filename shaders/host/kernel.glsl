@@ -14,7 +14,12 @@ layout(std140) uniform gpuprim_host_count_block { uint gpuprim_host_gpu_count; }
 #define GPUPRIM_PARAMS layout(std140) uniform gpuprim_host_params_block
 #define GPUPRIM_NONE 0xFFFFFFFFu
 
+// How far the current item is from the invocation's own. Only ray_kernel.glsl changes it.
+uint gpuprim_host_shift = 0u;
+
 uint gpuprim_item();
+uint gpuprim_group();
+uint gpuprim_host_group_size();
 
 uint gpuprim_item_count() {
     return gpuprim_host_arg8.y != 0u ? gpuprim_host_gpu_count : gpuprim_host_arg8.x;

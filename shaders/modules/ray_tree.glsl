@@ -3,6 +3,7 @@
 // The code works on one axis at a time, with at most one ?: in a statement, because NVIDIA's compiler
 // turns boolean vectors into float conversions, and nested ?: or a variable component into branches.
 
+#include "modules/ray_batch.glsl"
 #include "modules/ray_tree.h"
 #include "modules/ray_triangle.glsl"
 #include "modules/stored_rows.glsl"
@@ -303,6 +304,7 @@ gpm_hit gpm_impl_result(gpm_impl_walk w) {
         hit.t = w.t_max;
         hit.found = true;
     }
+    hit.complete = gp_loops_are_whole() && gpm_impl_is_bound();
     return hit;
 }
 
@@ -313,9 +315,7 @@ gpm_hit gpm_impl_trace(vec3 origin, vec3 direction, float t_min, float t_max, bo
         while (gpm_impl_step(w, any_hit)) {
         }
     } while (gpm_impl_change_sides(w, any_hit));
-    gpm_hit hit = gpm_impl_result(w);
-    hit.complete = gp_loops_are_whole() && gpm_impl_is_bound();
-    return hit;
+    return gpm_impl_result(w);
 }
 
 gpm_hit gpm_closest_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
@@ -324,4 +324,16 @@ gpm_hit gpm_closest_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
 
 gpm_hit gpm_any_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
     return gpm_impl_trace(origin, direction, t_min, t_max, true);
+}
+
+// For ray_loop.glsl.
+#define gpm_impl_LOOP_WALK gpm_impl_walk
+#define gpm_impl_LOOP_REFILL_PERCENT 40
+#define gpm_impl_loop_enter gpm_impl_enter
+#define gpm_impl_loop_step(w, goal) gpm_impl_step(w, goal == gpm_impl_ANY)
+#define gpm_impl_loop_again(w, goal) gpm_impl_change_sides(w, goal == gpm_impl_ANY)
+#define gpm_impl_loop_hit gpm_impl_result
+
+gpm_impl_walk gpm_impl_loop_start(gpm_ray ray) {
+    return gpm_impl_start(ray.origin, ray.direction, ray.t_min, ray.t_max);
 }

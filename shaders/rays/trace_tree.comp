@@ -1,16 +1,14 @@
 // Traces a batch of rays through a ray tree.
-#include "rays/rays.glsl"
+#include "rays/supply.glsl"
 
 #define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_RAY_TREE)
 #include "modules/ray_tree.glsl"
+
+#include "modules/ray_loop.glsl"
 #include "rays/hits.glsl"
 
-#define REFILL_PERCENT 40
-#define Walk gpm_impl_walk
-#define start_walk gpm_impl_start
-#define enter gpm_impl_enter
-#define take_step(walk) gpm_impl_step(walk, ANY_HIT != 0)
-#define walks_again(walk) gpm_impl_change_sides(walk, ANY_HIT != 0)
-#define store_result(ray, walk) store_hit(ray, gpm_impl_result(walk))
+const int goal = ANY_HIT != 0 ? gpm_impl_ANY : gpm_impl_CLOSEST;
 
-#include "rays/loop.glsl"
+void main() {
+    gpm_impl_trace_items(load_ray, store_hit, gpm_impl_result, goal);
+}

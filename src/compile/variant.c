@@ -21,8 +21,7 @@ static void write_uint(gp_source *source, const char *name, uint32_t value) {
     X(I32)                                                                                         \
     X(F32) X(SUM) X(MIN) X(SEARCH_UPPER_BOUND) X(SEARCH_EXACT) X(MODULE_BVH) X(MODULE_RAY_TREE)
 
-static void write_target(gp_source *source, const gp_target *target) {
-    gp_source_print(source, "%s", target->dialect.version);
+void gp_write_subgroup_extensions(gp_source *source, const gp_target *target) {
     if (target->khr_subgroups) {
         static const char *const parts[] = {"basic",      "vote",    "ballot",
                                             "arithmetic", "shuffle", "shuffle_relative"};
@@ -33,6 +32,11 @@ static void write_target(gp_source *source, const gp_target *target) {
         gp_source_print(source, "#extension GL_ARB_gpu_shader_int64 : require\n"
                                 "#extension GL_ARB_shader_ballot : require\n");
     }
+}
+
+static void write_target(gp_source *source, const gp_target *target) {
+    gp_source_print(source, "%s", target->dialect.version);
+    gp_write_subgroup_extensions(source, target);
     gp_source_print(source, "#define GP_READONLY %s\n", target->dialect.readonly);
     write_define(source, "GP_TUNED", target->tuned);
     write_define(source, "GP_SUBGROUP_KHR", target->khr_subgroups);

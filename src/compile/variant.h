@@ -40,6 +40,9 @@ static inline uint32_t gp_vector_words(const gp_field *block, uint32_t item_word
     return block->qualifiers & GP_WIDE && (item_words == 2 || item_words == 4) ? item_words : 0;
 }
 
+/* The #extension lines of the tuned path. It writes nothing on the portable one. */
+void gp_write_subgroup_extensions(gp_source *source, const gp_target *target);
+
 void gp_write_variant(gp_source *source, const gp_target *target, const gp_variant *variant);
 
 #endif

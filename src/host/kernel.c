@@ -5,6 +5,7 @@
 #include "host/inspect.h"
 #include "host/module.h"
 #include "host/preamble.h"
+#include "host/ray_kernel.h"
 #include "host/tokens.h"
 
 #include <stdio.h>
@@ -20,6 +21,7 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
     }
     gp_source_add(&source, name, head.first_line, head.text, head.size);
     gp_suspend_macros(&source, &head, desc->modules, desc->module_count);
+    gp_enable_ray_loop(call, &source, desc);
     /* The modules come first, since they may name an extension. */
     for (uint32_t i = 0; i < desc->module_count; i++) {
         char field[32];
@@ -33,6 +35,7 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
         gp_include_under(&source, "gpuprim_host", "host/loops.glsl");
     }
     gp_source_include(&source, "host/kernel.glsl");
+    gp_add_ray_loop(call, &source, desc, name);
     gp_resume_macros(&source, &head);
     const char *body = head.text + head.size;
     gp_source_add(&source, name, head.next_line, body, strlen(body));

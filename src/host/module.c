@@ -66,7 +66,7 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%smax_k is %u; it must be at most %d", owner,
                 desc->max_k, GPUPRIM_MAX_K);
     }
-    if (desc->accept && module && !module->has_accept_hook) {
+    if (desc->accept && module && !module->traces_rays) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but a %s has no such hook", owner,
                 module->noun);
     }

@@ -7,7 +7,7 @@
 typedef struct gp_module {
     const char *noun; /* for its structure, in messages */
     const char *path; /* under shaders/ */
-    bool has_accept_hook;
+    bool traces_rays; /* so it has an accept hook, P_closest_hits and P_any_hits */
 } gp_module;
 
 /* Null if there is no such module. */

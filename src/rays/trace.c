@@ -108,11 +108,11 @@ static void trace(gp_call *call, const gpuprim_trace_desc *desc) {
                      .max_groups = max_groups(device, &batch), .KIND = s.bvh_kind,
                      .CULLS = desc->cull_back_faces, .ray_mask = desc->mask,
                      .out_instances = instances, .out_crossings = crossings, .rays = rays,
-                     .hits = hits, .loop.rays_taken = gp_zeroed(call, 1));
+                     .hits = hits, .supply.rays_taken = gp_zeroed(call, 1));
     } else {
         GP_RUN_BATCH(call, &batch, rays_trace_tree, .name = name,
                      .max_groups = max_groups(device, &batch), .rays = rays, .hits = hits,
-                     .loop.rays_taken = gp_zeroed(call, 1));
+                     .supply.rays_taken = gp_zeroed(call, 1));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "modules/bvh/cursor.glsl"
 #include "modules/bvh/pieces.glsl"
 #include "modules/bvh/ray_tests.glsl"
+#include "modules/ray_batch.glsl"
 
 // A kernel that knows its BVH's kind defines this as that kind, which drops the code for the other.
 #ifndef gpm_impl_TRACED
@@ -32,9 +33,7 @@ uint gpm_current_instance = 0u;
 bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #endif
 
-// What a trace is after.
-#define gpm_impl_CLOSEST 0
-#define gpm_impl_ANY 1
+// What a trace can be after, besides the goals in ray_batch.glsl.
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
 #define gpm_impl_SIDE 3 // like ALL, but with neither the accept hook nor culling: for side.glsl
 
@@ -229,4 +228,22 @@ gpm_hit gpm_any_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
 gpm_crossings gpm_count_crossings(vec3 origin, vec3 direction, float t_min, float t_max) {
     gpm_impl_trace r = gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_ALL);
     return gpm_crossings(r.crossings, r.hit.complete, r.winding);
+}
+
+// For modules/ray_loop.glsl.
+#define gpm_impl_LOOP_WALK gpm_impl_trace
+#define gpm_impl_LOOP_REFILL_PERCENT 75
+#define gpm_impl_loop_enter(r)
+#define gpm_impl_loop_step gpm_impl_step
+#define gpm_impl_loop_again(r, goal) false
+
+gpm_impl_trace gpm_impl_loop_start(gpm_ray ray) {
+    gpm_impl_trace r = gpm_impl_start(ray.origin, ray.direction, ray.t_min, ray.t_max);
+    r.mask = ray.mask != 0u ? ray.mask : r.mask;
+    return r;
+}
+
+gpm_hit gpm_impl_loop_hit(gpm_impl_trace r) {
+    r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
+    return r.hit;
 }

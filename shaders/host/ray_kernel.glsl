@@ -1,0 +1,80 @@
+// P_closest_hits and P_any_hits, for a host's kernel that names one of them. This file supplies the pass's
+// items to modules/ray_loop.glsl.
+//
+// All the storage bindings are the host's, so there is no counter for the whole dispatch. Instead the first
+// few work groups share out the items of all groups in turn, and each has a counter in shared memory. The
+// other groups end at once. Each lane takes its items by itself, so any local size will do, and the results
+// do not depend on how the driver forms subgroups.
+#include "lib/bits.glsl"
+
+#define GP_NONE GPUPRIM_NONE
+
+uint gp_supply_own() {
+    return gpuprim_item() < gpuprim_item_count() ? gpuprim_item() : GP_NONE;
+}
+
+#if GP_TUNED
+
+shared uint gp_taken;
+uint gp_allowed = 0u; // how many more items the lane may take
+
+uint gp_all_groups() {
+    return (gpuprim_item_count() - 1u) / gpuprim_host_group_size() + 1u;
+}
+
+// An invocation takes several rays, once there are enough to fill the GPU.
+uint gp_working_groups() {
+    return max((gp_all_groups() - 1u) / GP_RAYS_PER_THREAD + 1u,
+               GP_RESIDENT_THREADS / gpuprim_host_group_size());
+}
+
+// Where long loops are cut, a lane takes no more than its share.
+bool gp_supply_open() {
+    if (gpuprim_group() >= gp_working_groups()) {
+        return false;
+    }
+    gp_allowed = GP_QUIRK_cuts_long_loops != 0 ? GP_RAYS_PER_THREAD : GP_NONE;
+    if (gl_LocalInvocationIndex == 0u) {
+        gp_taken = 0u;
+    }
+    barrier();
+    return true;
+}
+
+uint gp_supply_take(bool idle) {
+    if (!idle || gp_allowed == 0u) {
+        return GP_NONE;
+    }
+    uint turn = atomicAdd(gp_taken, 1u);
+    uint size = gpuprim_host_group_size();
+    uint group = gpuprim_group() + turn / size * gp_working_groups();
+    if (group >= gp_all_groups() || turn % size >= gpuprim_item_count() - group * size) {
+        gp_allowed = 0u;
+        return GP_NONE;
+    }
+    gp_allowed--;
+    gpuprim_host_shift += group * size + turn % size - gpuprim_item();
+    return group * size + turn % size;
+}
+
+uint gp_supply_votes(bool vote) {
+#if GP_SUBGROUP_KHR
+    return subgroupBallotBitCount(subgroupBallot(vote));
+#else
+    uvec2 halves = unpackUint2x32(ballotARB(vote));
+    return gp_bit_count(halves.x) + gp_bit_count(halves.y);
+#endif
+}
+
+bool gp_supply_lasts() {
+    return gp_supply_votes(gp_allowed == 0u) == 0u;
+}
+
+#endif
+
+#include "modules/ray_loop.glsl"
+
+#undef gpm_closest_hits
+#undef gpm_any_hits
+#define gpm_closest_hits(load, store) gpm_impl_trace_items(load, store, gpm_impl_loop_hit, gpm_impl_CLOSEST)
+#define gpm_any_hits(load, store) gpm_impl_trace_items(load, store, gpm_impl_loop_hit, gpm_impl_ANY)

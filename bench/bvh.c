@@ -105,7 +105,12 @@ static void time_rays(bench *b, subject *s) {
 
 static void time_module(bench *b, subject *s) {
     const trace_job job = trace_job_of(s);
-    bench_trace_by_module(b, &job);
+    bench_trace_by_module(b, &job, false);
+}
+
+static void time_hooked(bench *b, subject *s) {
+    const trace_job job = trace_job_of(s);
+    bench_trace_by_module(b, &job, true);
 }
 
 /* Points in the target's box, and a buffer for the answers. */
@@ -304,6 +309,7 @@ static const bvh_case cases[] = {
     {"bvh_rays/bunny/on_ground", time_rays, BUNNY, .ground = true},
     {"bvh_rays/bunny/module", time_module, .mesh = BUNNY},
     {"bvh_rays/bunny/module/thorough", time_module, BUNNY, .thorough = true},
+    {"bvh_rays/bunny/hooked", time_hooked, .mesh = BUNNY},
     {"bvh_rays/hair", time_rays, .mesh = HAIR},
     {"bvh_rays/hair/thorough", time_rays, HAIR, .thorough = true},
     {"bvh_rays/hair/short", time_rays, .mesh = HAIR, .rays = SHORT},

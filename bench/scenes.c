@@ -174,11 +174,13 @@ static gpuprim_status run_pass(gpuprim_context *gp, void *pass) {
     return gpuprim_dispatch(gp, &(gpuprim_dispatch_desc){.passes = pass, .pass_count = 1});
 }
 
-void bench_trace_by_module(bench *b, const trace_job *job) {
+void bench_trace_by_module(bench *b, const trace_job *job, bool hooked) {
     gpuprim_context *gp = bench_context(b, job->name);
-    const gpuprim_glsl_desc module = {GPUPRIM_MODULE_BVH, "scene", .binding = 2};
-    const gpuprim_kernel_desc source = {.source = bench_shaders[BENCH_CLOSEST_HIT].text,
-                                        .name = "closest_hit",
+    const gpuprim_glsl_desc module = {GPUPRIM_MODULE_BVH, "scene", .binding = 2,
+                                      .accept = hooked ? "is_opaque" : NULL};
+    const bench_shader *shader = &bench_shaders[hooked ? BENCH_HOOKED_HITS : BENCH_CLOSEST_HIT];
+    const gpuprim_kernel_desc source = {.source = shader->text,
+                                        .name = hooked ? "hooked_hits" : "closest_hit",
                                         .modules = &module,
                                         .module_count = 1};
     gpuprim_kernel *kernel = NULL;

@@ -42,8 +42,9 @@ typedef struct trace_job {
 /* Times 2^22 rays, or 2^16 FROM_BALL, checks a sample, and reports. */
 void bench_trace(bench *b, const trace_job *job);
 
-/* The same for a BVH of triangles, with a host's kernel that calls the module for each ray. */
-void bench_trace_by_module(bench *b, const trace_job *job);
+/* The same for a BVH of triangles, with a host's kernel. That calls the module for each ray or, if
+ * `hooked`, lets the module trace them all with a hook. */
+void bench_trace_by_module(bench *b, const trace_job *job, bool hooked);
 
 /* The judge of a build: whether this many random rays hit what they should. */
 typedef struct trace_sample {

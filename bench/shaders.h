@@ -10,7 +10,8 @@ typedef struct bench_shader {
 /* In the order of CMakeLists.txt. */
 enum {
     BENCH_COPY,
-    BENCH_CLOSEST_HIT
+    BENCH_CLOSEST_HIT,
+    BENCH_HOOKED_HITS
 };
 
 extern const bench_shader bench_shaders[];

@@ -35,7 +35,8 @@ uvec3 gpuprim_host_group_count() {
 
 // In a 2D or 3D group even .x is not the item's number, so then every component reads gpuprim_host_row.
 uvec3 gpuprim_host_global_id() {
-    return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID + uvec3(gpuprim_host_shift, 0u, 0u) +
+    return gpuprim_host_group_id() * gl_WorkGroupSize + gl_LocalInvocationID +
+           uvec3(gpuprim_host_shift, 0u, 0u) +
            (gpuprim_host_threads > gl_WorkGroupSize[0] ? gpuprim_host_row : 0u);
 }
 

@@ -3,8 +3,8 @@
 //
 // All the storage bindings are the host's, so there is no counter for the whole dispatch. Instead the first
 // few work groups share out the items of all groups in turn, and each has a counter in shared memory. The
-// other groups end at once. Each lane takes its items by itself, so any local size will do, and the results
-// do not depend on how the driver forms subgroups.
+// other groups end at once. Each lane takes its items by itself, so any local size will do, however the
+// driver forms subgroups.
 #include "lib/bits.glsl"
 
 #define GP_NONE GPUPRIM_NONE
@@ -29,32 +29,14 @@ uint gp_working_groups() {
 }
 
 // Where long loops are cut, a lane takes no more than its share.
-bool gp_supply_open() {
-    if (gpuprim_group() >= gp_working_groups()) {
-        return false;
+void gp_supply_open() {
+    if (gpuprim_group() < gp_working_groups()) {
+        gp_allowed = GP_QUIRK_cuts_long_loops != 0 ? GP_RAYS_PER_THREAD : GP_NONE;
+        if (gl_LocalInvocationIndex == 0u) {
+            gp_taken = 0u;
+        }
+        barrier();
     }
-    gp_allowed = GP_QUIRK_cuts_long_loops != 0 ? GP_RAYS_PER_THREAD : GP_NONE;
-    if (gl_LocalInvocationIndex == 0u) {
-        gp_taken = 0u;
-    }
-    barrier();
-    return true;
-}
-
-uint gp_supply_take(bool idle) {
-    if (!idle || gp_allowed == 0u) {
-        return GP_NONE;
-    }
-    uint turn = atomicAdd(gp_taken, 1u);
-    uint size = gpuprim_host_group_size();
-    uint group = gpuprim_group() + turn / size * gp_working_groups();
-    if (group >= gp_all_groups() || turn % size >= gpuprim_item_count() - group * size) {
-        gp_allowed = 0u;
-        return GP_NONE;
-    }
-    gp_allowed--;
-    gpuprim_host_shift += group * size + turn % size - gpuprim_item();
-    return group * size + turn % size;
 }
 
 uint gp_supply_votes(bool vote) {
@@ -67,7 +49,27 @@ uint gp_supply_votes(bool vote) {
 }
 
 bool gp_supply_lasts() {
-    return gp_supply_votes(gp_allowed == 0u) == 0u;
+    return gp_supply_votes(gp_allowed > 0u) > 0u;
+}
+
+// The work group's next item, or GP_NONE once it has no more.
+uint gp_next_item() {
+    uint turn = atomicAdd(gp_taken, 1u);
+    uint size = gpuprim_host_group_size();
+    uint group = gpuprim_group() + turn / size * gp_working_groups();
+    bool exists = group < gp_all_groups() && turn % size < gpuprim_item_count() - group * size;
+    return exists ? group * size + turn % size : GP_NONE;
+}
+
+bool gp_supply_take(inout uint item) {
+    bool tries = item == GP_NONE && gp_allowed > 0u;
+    if (tries) {
+        item = gp_next_item();
+        gp_allowed--;
+        gpuprim_host_shift += item - gpuprim_item();
+    }
+    gp_allowed = gp_supply_votes(tries && item == GP_NONE) == 0u ? gp_allowed : 0u;
+    return tries && item != GP_NONE;
 }
 
 #endif

@@ -21,25 +21,22 @@ uint gp_supply_own() {
 uint allowed = 0u; // how many more rays the team may take
 
 // Where long loops are cut, a team takes only its share.
-bool gp_supply_open() {
+void gp_supply_open() {
     uint share = gp_ceil_div(gp_count(), gp_group_count() * THREADS) * uint(GP_LANES);
     allowed = GP_QUIRK_cuts_long_loops != 0 ? share : GP_NONE;
-    return true;
 }
 
-uint gp_supply_take(bool idle) {
-    gp_mask takers = gp_ballot(idle);
-    uint ray = GP_NONE;
-    if (allowed > 0u) {
-        uint wanted = min(gp_mask_count(takers), allowed);
-        uint first = gp_broadcast(gp_lane() == 0u ? atomicAdd(gp_zeroed(rays_taken), wanted) : 0u, 0u);
-        uint turn = gp_mask_count_below(takers);
-        if (idle && turn < wanted && first + turn < gp_count()) {
-            ray = query_at(first + turn);
-        }
-        allowed = first + wanted < gp_count() ? allowed - wanted : 0u;
+bool gp_supply_take(inout uint ray) {
+    gp_mask idle = gp_ballot(ray == GP_NONE);
+    uint wanted = min(gp_mask_count(idle), allowed);
+    uint first = gp_broadcast(gp_lane() == 0u ? atomicAdd(gp_zeroed(rays_taken), wanted) : 0u, 0u);
+    uint turn = gp_mask_count_below(idle);
+    allowed = first + wanted < gp_count() ? allowed - wanted : 0u;
+    if (ray == GP_NONE && turn < wanted && first + turn < gp_count()) {
+        ray = query_at(first + turn);
+        return true;
     }
-    return ray;
+    return false;
 }
 
 bool gp_supply_lasts() {

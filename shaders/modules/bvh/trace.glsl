@@ -43,7 +43,7 @@ struct gpm_impl_trace {
     uint leaf; // the link to one that the cursor has passed, and that is yet to be tested; or gpm_NONE
     float t_min;
     float t_max;
-    uint mask; // a copy, since the accept hook may change gpm_mask for queries of its own
+    uint mask; // never 0. It is a copy, since the accept hook may change gpm_mask for its own queries.
     gpm_hit hit;
     uint crossings;
     int winding;
@@ -60,13 +60,10 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
     gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u);
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
+    uint mask = gpm_mask != 0u ? gpm_mask : 0xFFFFFFFFu;
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);
-    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, gpm_mask, miss, 0u, 0,
-                          instanced ? gpm_NONE : 0u, gpm_UNLIMITED, cursor, origin, direction);
-}
-
-bool gpm_impl_among_instances(gpm_impl_trace r) {
-    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && r.instance == gpm_NONE;
+    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, mask, miss, 0u, 0, instanced ? gpm_NONE : 0u,
+                          gpm_UNLIMITED, cursor, origin, direction);
 }
 
 bool gpm_impl_in_flat_instance(gpm_impl_trace r) {
@@ -88,15 +85,22 @@ void gpm_impl_pass_leaf(inout gpm_impl_trace r) {
     }
 }
 
+// Whether the node is in the tree of instances, and the ray sees none of those below it. This is one bitwise
+// test, since two comparisons slow a trace by 2% on NVIDIA.
+bool gpm_impl_skips(gpm_impl_trace r, gpm_impl_node node) {
+    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && (node.masks & r.mask | ~r.instance) == 0u;
+}
+
 void gpm_impl_pass_node(inout gpm_impl_trace r) {
     gpm_impl_pass_leaf(r);
     gpm_impl_go_on(r.cursor);
     if (gpm_impl_at_node(r.cursor)) {
         gpm_impl_node node = gpm_impl_current_node(r.cursor);
+        vec2 limits = gpm_impl_depth_limits(r);
+        limits.y = gpm_impl_skips(r, node) ? -gpm_impl_huge : limits.y;
         vec4 entries;
-        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, gpm_impl_depth_limits(r), entries);
-        bool hidden = gpm_impl_among_instances(r) && !gpm_impl_sees(r.mask, node.masks);
-        gpm_impl_descend(r.cursor, entries, hidden ? bvec4(false) : wanted);
+        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, limits, entries);
+        gpm_impl_descend(r.cursor, entries, wanted);
     }
 }
 
@@ -197,7 +201,7 @@ bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
     gpm_impl_pass_node(r);
     gpm_impl_pass_leaf(r);
     if (r.leaf != gpm_NONE) {
-        if (gpm_impl_among_instances(r)) {
+        if (instanced && r.instance == gpm_NONE) {
             gpm_impl_enter_instance(r, r.leaf);
         } else {
             gpm_impl_test_triangle(r, r.leaf, goal);

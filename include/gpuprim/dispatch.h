@@ -75,7 +75,8 @@ typedef struct gpuprim_kernel_desc {
  * GPUPRIM_ERROR_VALUE if the kernel uses:
  * - a plain uniform with no initial value, or a subroutine uniform, since nothing can set those;
  * - a block, sampler or image that declares no binding, and so shares binding 0 with another of
- *   its kind. */
+ *   its kind;
+ * - a module's P_closest_hits or P_any_hits as less than the whole of main (see docs/rays.md). */
 GPUPRIM_API gpuprim_status gpuprim_kernel_create(gpuprim_context *gp,
                                                  const gpuprim_kernel_desc *desc,
                                                  gpuprim_kernel **out_kernel);

@@ -36,9 +36,17 @@ static gp_token past(gp_token t, char sign) {
     return gp_token_at(t.end);
 }
 
-/* A use of the loop that is not the whole of main, or else an empty token. Statements that start
- * with the prefix may come first, to set the module's variables. What lies beyond a preprocessor
- * line may be another branch, and so is not held against the loop. */
+/* Whether a statement starts here that sets one of the module's variables alike for all items. */
+static bool starts_setting(gp_token t, const char *prefix) {
+    bool is_setting = after_prefix(t, prefix).start != t.end && *gp_token_at(t.end).start == '=';
+    for (; is_setting && *t.start && *t.start != ';'; t = gp_token_at(t.end)) {
+        is_setting = !gp_token_is(t, "gpuprim_item") && !gp_token_starts(t, "gl_");
+    }
+    return is_setting;
+}
+
+/* A use of the loop that is not the whole of main, or else an empty token. Settings may come first.
+ * What lies beyond a preprocessor line may be another branch, so it does not count. */
 static gp_token find_misplaced_loop(const char *text, const char *prefix) {
     bool may_start = false;
     gp_token t = gp_token_at(text);
@@ -55,8 +63,7 @@ static gp_token find_misplaced_loop(const char *text, const char *prefix) {
                 break;
             }
             t = next;
-        } else if (may_start && after_prefix(t, prefix).start != t.end &&
-                   *gp_token_at(t.end).start == '=') {
+        } else if (may_start && starts_setting(t, prefix)) {
             t = past(t, ';');
         } else {
             may_start = false;
@@ -98,8 +105,8 @@ void gp_add_ray_loop(gp_call *call, gp_source *source, const gpuprim_kernel_desc
         if (*misplaced.start) {
             gp_fail(call, GPUPRIM_ERROR_VALUE,
                     "in %s, %.*s must be the whole of main, since it shares out the items itself. "
-                    "Only assignments to variables of %s may come before it; move other code into "
-                    "its load or store function",
+                    "Only assignments to variables of %s may come before it, and only if they do "
+                    "not depend on the item; move other code into its load or store function",
                     kernel_name, (int)(misplaced.end - misplaced.start), misplaced.start, prefix);
         }
         write_settings(call, source, prefix);

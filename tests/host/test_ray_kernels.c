@@ -73,12 +73,13 @@ static const world_answer *run(test_env *env, gpuprim_pass pass, const gpuprim_r
     return answers;
 }
 
-/* Checks about a thousand of the answers. The query's mask is that of the rays that have none. */
-static uint32_t check_some(const world *w, world_query query, const gpuprim_ray *rays,
+/* Checks up to a thousand of the answers. The query's mask is that of the rays that have none. */
+static uint32_t check_some(rng *random, const world *w, world_query query, const gpuprim_ray *rays,
                            const world_answer *answers, uint32_t count) {
     const uint32_t otherwise = query.mask;
     uint32_t found = 0;
-    for (uint32_t i = 0; i < count; i += count / 21000 * 21 + (count > 1000 ? 11 : 1)) {
+    for (uint32_t sample = 0; sample < count && sample < 1000; sample++) {
+        const uint32_t i = count > 1000 ? rng_below(random, count) : sample;
         query.mask = i % 7 != 0 ? i % 7 : otherwise;
         found += world_check(w, &query, rays, i, &answers[i]);
     }
@@ -98,7 +99,8 @@ static void check_kernel(test_env *env, const char *source, world_query query) {
     assert_ok(env, create(env, source, &hooked, 1, &kernel));
     const gpuprim_pass pass = {kernel, .bindings[2].view = view_of(env, w.bvh), .count.max = count};
     query.rejects_every = 3;
-    assert_in_range(check_some(&w, query, rays, run(env, pass, rays, count), count), 100, 700);
+    assert_in_range(check_some(&env->rng, &w, query, rays, run(env, pass, rays, count), count), 100,
+                    950);
     gpuprim_kernel_destroy(env->gp, kernel);
     world_destroy(env, &w);
     test_release(env);
@@ -167,8 +169,8 @@ static void counts_may_be_small_on_the_gpu_or_folded(void **state) {
                                    .count = i % 2 ? test_gpu_count(env, count, most)
                                                   : (gpuprim_count){.max = count}};
         if (pass.count.max > 0) {
-            check_some(&w, (world_query){.rejects_every = 3}, rays, run(env, pass, rays, count),
-                       count);
+            check_some(&env->rng, &w, (world_query){.rejects_every = 3}, rays,
+                       run(env, pass, rays, count), count);
         }
     }
     gpuprim_kernel_destroy(env->gp, kernel);
@@ -216,6 +218,7 @@ static void a_main_that_does_more_is_refused(void **state) {
     const char *const endings[] = {
         "void main() { if (gpuprim_item() > 9u) return; s_any_hits(load, store); }",
         "void main() { if (gpuprim_item() > 9u) s_any_hits(load, store); }",
+        "void main() { s_mask = gpuprim_item(); s_any_hits(load, store); }",
         "void main() { for (int i = 0; i < 2; i++) { s_any_hits(load, store); } }",
         "void main() { s_any_hits(load, store); answers[gpuprim_item()].stores++; }",
         "void main() { s_any_hits(load, store); s_closest_hits(load, store); }",

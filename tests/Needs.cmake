@@ -54,6 +54,7 @@ gpuprim_add_test(host module_misuse MAY_SKIP modules_serve_glsl_es_3_10)
 gpuprim_add_test(host ray_kernels ${both_paths})
 
 gpuprim_add_test(manual recipes MAY_SKIP finds_the_voxels_of_the_lidar_scan)
+gpuprim_add_test(manual wavefront ${both_paths})
 
 gpuprim_add_test(neighbours clusters MAY_SKIP finds_the_clusters_of_a_lidar_scan)
 gpuprim_add_test(neighbours neighbours MAY_SKIP only_a_budget_of_the_hosts_cuts_a_query)

@@ -3,6 +3,7 @@
 #include "modules/bvh/cursor.glsl"
 #include "modules/bvh/pieces.glsl"
 #include "modules/bvh/ray_tests.glsl"
+#include "modules/ray_batch.glsl"
 
 // A kernel that knows its BVH's kind defines this as that kind, which drops the code for the other.
 #ifndef gpm_impl_TRACED
@@ -16,6 +17,7 @@ struct gpm_hit {
     uint instance;
     bool found;
     bool complete;
+    bool front;
 };
 
 struct gpm_crossings {
@@ -24,16 +26,16 @@ struct gpm_crossings {
     int winding;
 };
 
+bool gpm_cull_back_faces = false;
+
 #ifdef gpm_ACCEPT
 uint gpm_current_instance = 0u;
 bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #endif
 
-// What a trace is after.
-#define gpm_impl_CLOSEST 0
-#define gpm_impl_ANY 1
+// What a trace can be after, besides the goals in ray_batch.glsl.
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
-#define gpm_impl_SIDE 3 // like ALL, but without the accept hook: for side.glsl
+#define gpm_impl_SIDE 3 // like ALL, but with neither the accept hook nor culling: for side.glsl
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
@@ -41,6 +43,7 @@ struct gpm_impl_trace {
     uint leaf; // the link to one that the cursor has passed, and that is yet to be tested; or gpm_NONE
     float t_min;
     float t_max;
+    uint mask; // never 0. It is a copy, since the accept hook may change gpm_mask for its own queries.
     gpm_hit hit;
     uint crossings;
     int winding;
@@ -57,8 +60,9 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
     gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u);
     bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
-    gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true);
-    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, miss, 0u, 0, instanced ? gpm_NONE : 0u,
+    uint mask = gpm_mask != 0u ? gpm_mask : 0xFFFFFFFFu;
+    gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);
+    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, mask, miss, 0u, 0, instanced ? gpm_NONE : 0u,
                           gpm_UNLIMITED, cursor, origin, direction);
 }
 
@@ -81,13 +85,21 @@ void gpm_impl_pass_leaf(inout gpm_impl_trace r) {
     }
 }
 
+// Whether the node is in the tree of instances, and the ray sees none of those below it. This is one bitwise
+// test, since two comparisons slow a trace by 2% on NVIDIA.
+bool gpm_impl_skips(gpm_impl_trace r, gpm_impl_node node) {
+    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && (node.masks & r.mask | ~r.instance) == 0u;
+}
+
 void gpm_impl_pass_node(inout gpm_impl_trace r) {
     gpm_impl_pass_leaf(r);
     gpm_impl_go_on(r.cursor);
     if (gpm_impl_at_node(r.cursor)) {
+        gpm_impl_node node = gpm_impl_current_node(r.cursor);
+        vec2 limits = gpm_impl_depth_limits(r);
+        limits.y = gpm_impl_skips(r, node) ? -gpm_impl_huge : limits.y;
         vec4 entries;
-        bvec4 wanted = gpm_impl_reaches(r.ray, gpm_impl_current_node(r.cursor), 0.0,
-                                        gpm_impl_depth_limits(r), entries);
+        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, limits, entries);
         gpm_impl_descend(r.cursor, entries, wanted);
     }
 }
@@ -105,7 +117,11 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     float t;
     vec2 weights;
     int crossing;
-    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crossing)) {
+    bool front;
+    if (!gpm_impl_intersect(r.ray, mat3(gpm_impl_three_rows(row)), t, weights, crossing, front)) {
+        return;
+    }
+    if (goal != gpm_impl_SIDE && gpm_cull_back_faces && !front) {
         return;
     }
     t = gpm_impl_in_flat_instance(r) ? r.flat_t : t;
@@ -131,7 +147,7 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     r.crossings += crossing != 0 ? 1u : 0u;
     r.winding += crossing;
     if (gpm_impl_comes_before(t, r.instance, triangle, r.hit)) {
-        r.hit = gpm_hit(t, triangle, weights, r.instance, true, true);
+        r.hit = gpm_hit(t, triangle, weights, r.instance, true, true, front);
         r.t_max = goal == gpm_impl_CLOSEST ? t : r.t_max;
     }
 }
@@ -153,7 +169,8 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint link) {
     vec3 origin = r.origin - transpose(gpm_impl_transform_rows(row))[3];
     origin = origin * gpm_impl_inverse_rows(row);
     vec3 direction = r.direction * gpm_impl_inverse_rows(row);
-    if (gpm_impl_is_item(row)) {
+    uint mask = gpm_impl_mask_at(row);
+    if (gpm_impl_is_item(row) && gpm_impl_sees(r.mask, mask)) {
         r.instance = GP_BVH_INDEX_OF(link);
         bool may_hit = true;
         if (gpm_impl_is_flat(row)) {
@@ -215,4 +232,22 @@ gpm_hit gpm_any_hit(vec3 origin, vec3 direction, float t_min, float t_max) {
 gpm_crossings gpm_count_crossings(vec3 origin, vec3 direction, float t_min, float t_max) {
     gpm_impl_trace r = gpm_impl_run(origin, direction, t_min, t_max, gpm_impl_ALL);
     return gpm_crossings(r.crossings, r.hit.complete, r.winding);
+}
+
+// For modules/ray_loop.glsl.
+#define gpm_impl_LOOP_WALK gpm_impl_trace
+#define gpm_impl_LOOP_REFILL_PERCENT 75
+#define gpm_impl_loop_enter(r)
+#define gpm_impl_loop_step gpm_impl_step
+#define gpm_impl_loop_again(r, goal) false
+
+gpm_impl_trace gpm_impl_loop_start(gpm_ray ray) {
+    gpm_impl_trace r = gpm_impl_start(ray.origin, ray.direction, ray.t_min, ray.t_max);
+    r.mask = ray.mask != 0u ? ray.mask : r.mask;
+    return r;
+}
+
+gpm_hit gpm_impl_loop_hit(gpm_impl_trace r) {
+    r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
+    return r.hit;
 }

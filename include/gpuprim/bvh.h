@@ -97,11 +97,14 @@ GPUPRIM_API gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpupr
  * default there is no limit; a node or an item counts once, and a triangle that a thorough build
  * has cut once for each piece.
  *
+ * A query sees only the instances whose masks share a bit with its `mask`. A `mask` of 0, like a
+ * descriptor without one, stands for all bits. It has no effect on a BVH of triangles.
+ *
  * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over the wrong kind of items.
  * Faults: GPUPRIM_FAULT_WORK_BUDGET if a query runs out of budget; it gives what it has found. */
 
 typedef struct gpuprim_query_closest_desc {
-    const gpuprim_bvh *bvh; /* of triangles */
+    const gpuprim_bvh *bvh; /* of triangles or instances */
     gpuprim_view queries;   /* three floats per query */
     gpuprim_count count;
     float max_distance; /* a point at exactly this distance is found; default 1e19 */
@@ -112,28 +115,36 @@ typedef struct gpuprim_query_closest_desc {
      * infinite for a miss. */
     gpuprim_view out_signed_distances;
     bool parity; /* how those signs are found: see gpuprim_query_inside_desc */
+    uint32_t mask;
+    /* Optional: one uint per query, the instance of its triangle. It is GPUPRIM_NONE for a miss,
+     * and otherwise 0 in a BVH of triangles. */
+    gpuprim_view out_instances;
 } gpuprim_query_closest_desc;
 
-/* For each query, finds the nearest point on the triangles. Among equally near triangles, the
- * lowest index wins. A triangle with no area is treated as its three edges. A query misses if it is
- * not finite, or if no triangle is within max_distance. At least one output is needed. */
+/* For each query, finds the nearest point on the triangles. Points and distances are in the world,
+ * however an instance is scaled or sheared. Among equally near triangles, the lowest instance wins,
+ * and then the lowest triangle. A triangle with no area is treated as its three edges. A query
+ * misses if it is not finite, or if no triangle is within max_distance. At least one output is
+ * needed. */
 GPUPRIM_API gpuprim_status gpuprim_query_closest(gpuprim_context *gp,
                                                  const gpuprim_query_closest_desc *desc);
 
 typedef struct gpuprim_query_inside_desc {
-    const gpuprim_bvh *bvh; /* of triangles */
+    const gpuprim_bvh *bvh; /* of triangles or instances */
     gpuprim_view queries;   /* three floats per query */
     gpuprim_count count;
     gpuprim_view out_flags; /* one uint per query: 1 inside, 0 outside */
     /* Cast only one ray, along +x: the query is inside if it crosses an odd number of triangles.
      * That is faster, and is right for a closed surface that does not pass through itself. */
     bool parity;
+    uint32_t mask;
 } gpuprim_query_inside_desc;
 
 /* Finds whether each query is inside the surface. The surface may have holes, doubled faces, faces
- * wound either way, and parts that overlap: docs/bvh.md says what is inside in each case. A query
- * on the surface may get either answer. A query is outside if a coordinate is NaN or above 1e18 in
- * magnitude. */
+ * wound either way, and parts that overlap: docs/bvh.md says what is inside in each case. With
+ * instances, a query is inside if it is inside any one of them. Each is judged on its own, by rays
+ * along its mesh's axes, and a flat one has no inside. A query on the surface may get either
+ * answer. A query is outside if a coordinate is NaN or above 1e18 in magnitude. */
 GPUPRIM_API gpuprim_status gpuprim_query_inside(gpuprim_context *gp,
                                                 const gpuprim_query_inside_desc *desc);
 
@@ -152,11 +163,15 @@ typedef struct gpuprim_query_overlap_desc {
     gpuprim_view out_indices;
     gpuprim_view out_count;
     gpuprim_view out_total;
+    /* Boxes that are at most this far apart along each axis still touch. A gap is the difference of
+     * two sides, rounded to a float, so it is the same from either box. */
+    float margin;
 } gpuprim_query_overlap_desc;
 
 /* For each query, lists the items whose boxes touch its box, in an order that depends only on the
  * input. A triangle's box is exact. An instance's box is a little larger than the box around its
- * mesh's transformed box. At least one output is needed.
+ * mesh's transformed box, and touches nothing if its mask is 0. At least one output is needed.
+ * Errors: GPUPRIM_ERROR_VALUE if `margin` is negative or NaN.
  * Faults: GPUPRIM_FAULT_OUTPUT_FULL, as in a radius query. */
 GPUPRIM_API gpuprim_status gpuprim_query_overlap(gpuprim_context *gp,
                                                  const gpuprim_query_overlap_desc *desc);

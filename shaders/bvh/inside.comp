@@ -1,10 +1,14 @@
-// Finds whether each query is inside the mesh.
+// Finds whether each query is inside the mesh, or inside any instance.
 
-@inout sides         // gets 1 for inside, and 0 for outside
-@param bool as_signs // `sides` holds distances instead, and those inside are negated
-@param bool one_ray  // the parity of one ray's crossings decides, in place of up to six rays
+@inout sides          // gets 1 for inside, and 0 for outside
+@param bool as_signs  // `sides` holds distances instead, and those inside are negated
+@param bool one_ray   // the parity of one ray's crossings decides, in place of up to six rays
+@param uint seen_bits // the descriptor's mask
+@option KIND          // of the BVH's items
 
+// Each ray stays within one mesh.
 #define gpm_impl_TRACED GP_BVH_TRIANGLES
+#define gpm_impl_SEARCHED KIND
 #include "bvh/query.glsl"
 #include "modules/bvh/side.glsl"
 
@@ -13,6 +17,7 @@ void main() {
         return;
     }
     uint query = begin_query();
+    gpm_mask = seen_bits;
     bool inside = gpm_impl_find_side(query_corner(query, 0u), one_ray).inside;
     if (!as_signs) {
         sides(query) = inside ? 1u : 0u;

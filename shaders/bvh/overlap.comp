@@ -1,9 +1,10 @@
 // The two runs of an overlap query: one counts, and after a scan the other writes. The first also notes the
 // start of each list, so that only the queries with longer lists must walk again.
 
-@inout notes         // for each place in a list, a word for each query
-@param uint noted    // how many places that is
-@param bool of_items // the BVH's own items are the queries, and each pair is reported once
+@inout notes            // for each place in a list, a word for each query
+@param uint noted       // how many places that is
+@param bool of_items    // the BVH's own items are the queries, and each pair is reported once
+@param float widest_gap // the descriptor's margin
 
 // No walks nest here, so the walk may use the whole stack.
 #define gpm_impl_WALK_BOTTOM 0u
@@ -11,13 +12,13 @@
 #include "geometry/lists.glsl"
 #include "modules/bvh/walk.glsl"
 
-// The query's box. An invalid item, which no query can find, gets an empty box and finds nothing.
+// The query's box. An item that is invalid, or hidden from all queries, gets an empty box and finds nothing.
 gpm_impl_box box_of(uint query) {
     if (!of_items) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));
     }
     uint row = gpm_impl_item_row(gpm_impl_header(GP_BVH_HEADER_KIND), query);
-    return gpm_impl_is_item(row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
+    return gpm_impl_is_seen(gpm_mask, row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
 }
 
 void main() {
@@ -34,6 +35,7 @@ void main() {
     }
     gpm_impl_box box = at < end ? box_of(query) : gpm_impl_EMPTY;
     gpm_walk walk = gpm_walk_box(box.low, box.high);
+    walk.impl_margin = widest_gap;
     gpm_item item;
     while (at < end && gpm_impl_walk_on(walk)) {
         if (gpm_impl_offer(walk, item) && (!of_items || item.index > query)) {

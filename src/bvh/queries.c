@@ -10,7 +10,7 @@ enum {
 };
 
 static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc) {
-    const gp_bvh_source bvh = gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES);
+    const gp_bvh_source bvh = gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES | GP_BVH_INSTANCES);
     gp_batch batch = gp_check_batch(call, bvh.whole, "queries", desc->queries, POINT_SIZE,
                                     desc->count, desc->work_budget);
     const float limit = gp_check_distance_limit(call, "max_distance", desc->max_distance);
@@ -20,27 +20,31 @@ static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc)
         gp_check_each(call, &batch, "out_points", desc->out_points, POINT_SIZE, GP_OUTPUT);
     gp_view distances = gp_check_each(call, &batch, "out_signed_distances",
                                       desc->out_signed_distances, 4, GP_OUTPUT);
+    gp_view instances =
+        gp_check_each(call, &batch, "out_instances", desc->out_instances, 4, GP_OUTPUT);
     gp_require_an_output(call);
 
     gp_curve_order_batch(call, &batch);
     GP_RUN_BATCH(call, &batch, bvh_closest, .name = "bvh.closest", .out_hits = hits,
-                 .out_points = points, .out_distances = distances, .distance_limit = limit);
+                 .out_points = points, .out_distances = distances, .out_instances = instances,
+                 .distance_limit = limit, .seen_bits = desc->mask, .KIND = bvh.shape.traits);
     if (distances.buffer) {
         GP_RUN_BATCH(call, &batch, bvh_inside, .name = "bvh.inside", .sides = distances,
-                     .as_signs = true, .one_ray = desc->parity);
+                     .as_signs = true, .one_ray = desc->parity, .seen_bits = desc->mask,
+                     .KIND = bvh.shape.traits);
     }
 }
 
 GP_OPERATION(gpuprim_query_closest, gpuprim_query_closest_desc, query_closest)
 
 static void query_inside(gp_call *call, const gpuprim_query_inside_desc *desc) {
-    const gp_bvh_source bvh = gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES);
+    const gp_bvh_source bvh = gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES | GP_BVH_INSTANCES);
     gp_batch batch =
         gp_check_batch(call, bvh.whole, "queries", desc->queries, POINT_SIZE, desc->count, 0);
     gp_view flags = gp_check_each(call, &batch, "out_flags", desc->out_flags, 4, GP_WRITE);
     gp_curve_order_batch(call, &batch);
     GP_RUN_BATCH(call, &batch, bvh_inside, .name = "bvh.inside", .sides = flags,
-                 .one_ray = desc->parity);
+                 .one_ray = desc->parity, .seen_bits = desc->mask, .KIND = bvh.shape.traits);
 }
 
 GP_OPERATION(gpuprim_query_inside, gpuprim_query_inside_desc, query_inside)
@@ -69,6 +73,7 @@ static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *des
 
 static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc) {
     gp_batch batch = check_boxes(call, desc);
+    const float margin = gp_check_distance(call, "margin", desc->margin);
     const gp_lists lists = gp_check_lists(
         call, &batch,
         &(gp_list_args){desc->capacity,
@@ -84,8 +89,8 @@ static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc)
         gp_min(MOST_NOTES, gp_saturate(gp_device_of(call)->limits.block_size / 4));
     const uint32_t notes = gp_min(gp_saturate((uint64_t)queries * NOTES_A_QUERY), room);
     gp_bvh_overlap_pass pass =
-        GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .batch = batch.part,
-                .notes = gp_scratch(call, notes, 4), .noted = notes / queries);
+        GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .widest_gap = margin,
+                .batch = batch.part, .notes = gp_scratch(call, notes, 4), .noted = notes / queries);
     gp_run_lists(call, &batch, lists, &pass.pass, &pass.lists);
 }
 

@@ -156,17 +156,14 @@ static calls calls_on(test_env *env, const gpuprim_bvh *bvh) {
                    {.bvh = bvh, .boxes = in, .count.max = 4, .out_offsets = out}};
 }
 
-/* Expects a refusal from the first `count` of closest, inside, trace and overlap. Each in that list
- * accepts at least the kinds of item that the one before it does. */
-static void assert_refused(test_env *env, const gpuprim_bvh *bvh, int count, gpuprim_status status,
-                           const char *message) {
+/* Expects a refusal from closest, inside and trace, and perhaps from overlap. */
+static void assert_refused(test_env *env, const gpuprim_bvh *bvh, bool by_overlap,
+                           gpuprim_status status, const char *message) {
     const calls c = calls_on(env, bvh);
     assert_error(env, status, message, gpuprim_query_closest(env->gp, &c.closest));
     assert_error(env, status, message, gpuprim_query_inside(env->gp, &c.inside));
-    if (count > 2) {
-        assert_error(env, status, message, gpuprim_trace(env->gp, &c.trace));
-    }
-    if (count > 3) {
+    assert_error(env, status, message, gpuprim_trace(env->gp, &c.trace));
+    if (by_overlap) {
         assert_error(env, status, message, gpuprim_query_overlap(env->gp, &c.overlap));
     }
     assert_int_equal(test_read_word(env, c.trace.out_hits), TEST_GUARD);
@@ -176,17 +173,14 @@ static void refuses_the_wrong_bvh(void **state) {
     test_env *env = *state;
     subject shape = ring(env);
     subject s = {0};
-    assert_refused(env, NULL, 4, GPUPRIM_ERROR_MISSING, "bvh");
+    assert_refused(env, NULL, true, GPUPRIM_ERROR_MISSING, "bvh");
     assert_ok(env, gpuprim_bvh_create(env->gp, &(gpuprim_bvh_desc){0}, &s.bvh));
-    assert_refused(env, s.bvh, 4, GPUPRIM_ERROR_STATE, "built");
+    assert_refused(env, s.bvh, true, GPUPRIM_ERROR_STATE, "built");
     subject_set_boxes(env, &s, shape.items.inner, 5, false);
-    assert_refused(env, s.bvh, 3, GPUPRIM_ERROR_STATE, "boxes");
-    const transform t = random_transform(&env->rng, (float[]){1, 1, 1}, (float[]){0, 0, 0});
-    subject_set_instances(env, &s, &shape, 1, &t, 1, false);
-    assert_refused(env, s.bvh, 2, GPUPRIM_ERROR_STATE, "instances");
+    assert_refused(env, s.bvh, false, GPUPRIM_ERROR_STATE, "boxes");
     test_env other = *env;
     other.gp = test_context(env, &env->desc);
-    assert_refused(&other, shape.bvh, 4, GPUPRIM_ERROR_STATE, "another context");
+    assert_refused(&other, shape.bvh, true, GPUPRIM_ERROR_STATE, "another context");
     subject_destroy(env, &s);
     subject_destroy(env, &shape);
 }
@@ -229,6 +223,9 @@ static void refuses_bad_fields(void **state) {
     assert_bad_closest(VALUE, "max_distance", c.closest.max_distance = NAN);
     assert_bad_closest(OVERLAP, "out_points", c.closest.out_points = c.closest.queries);
     assert_bad_closest(OVERLAP, "bvh", c.closest.out_signed_distances = in_bvh);
+    assert_bad_closest(OVERLAP, "out_instances", c.closest.out_instances = out);
+    assert_bad_closest(RANGE, "out_instances",
+                       c.closest.out_instances = (gpuprim_view){spare.buffer, 1 << 20, 0});
 
     assert_bad_inside(MISSING, "out_flags", c.inside.out_flags = none);
     assert_bad_inside(MISSING, "queries", c.inside.queries = none);
@@ -241,6 +238,8 @@ static void refuses_bad_fields(void **state) {
     assert_bad_overlap(RANGE, "out_offsets", c.overlap.queries_are_items = true,
                        c.overlap.boxes = none, c.overlap.count.max = 0);
     assert_bad_overlap(OVERLAP, "bvh", c.overlap.out_total = in_bvh);
+    assert_bad_overlap(VALUE, "margin is -0.5, not 0 or more", c.overlap.margin = -0.5f);
+    assert_bad_overlap(VALUE, "margin", c.overlap.margin = NAN);
 
     assert_int_equal(gpuprim_query_closest(env->gp, NULL), GPUPRIM_ERROR_MISSING);
     assert_int_equal(gpuprim_query_inside(env->gp, NULL), GPUPRIM_ERROR_MISSING);

@@ -225,10 +225,9 @@ static void the_hook_decides_hits_and_may_ask_and_walk(void **state) {
         for (size_t i = 0; i < QUERIES; i++) {
             found += check_ray_answer(instanced ? &kept : parts, &rays[i], &got[i].answer);
             assert_false(got[i].confused);
-            const scene_side side =
-                instanced ? SCENE_OUTSIDE
-                          : scene_side_of(&s->scene, rays[i].origin, (float[]){1, 0, 0});
-            assert_true(side == SCENE_UNSURE || got[i].inside == (side == SCENE_INSIDE));
+            assert_true(instanced
+                            ? placed_allows_side(&s->placed, rays[i].origin, false, got[i].inside)
+                            : scene_allows_side(&s->scene, rays[i].origin, false, got[i].inside));
         }
         assert_in_range(found, QUERIES / 4, QUERIES - 1);
     }
@@ -273,7 +272,7 @@ typedef struct point_answer {
 } point_answer;
 
 /* A query is a position, its limit, and the work budget. */
-static void finds_closest_points_and_sides_of_triangles_only(void **state) {
+static void finds_closest_points_and_sides_of_triangles_but_not_boxes(void **state) {
     test_env *env = *state;
     world *w = world_build(env);
     gpuprim_kernel *kernel = kernel_of(env,
@@ -313,11 +312,9 @@ static void finds_closest_points_and_sides_of_triangles_only(void **state) {
     }
     assert_in_range(inside, 10, QUERIES - 10);
 
-    for (int k = 0; k < 2; k++) {
-        got = run(env, kernel, k ? &w->of_boxes : &w->of_instances, s, queries, sizeof *got);
-        for (size_t i = 0; i < QUERIES; i++) {
-            assert_false(got[i].found || got[i].complete || got[i].inside || got[i].side_complete);
-        }
+    got = run(env, kernel, &w->of_boxes, s, queries, sizeof *got);
+    for (size_t i = 0; i < QUERIES; i++) {
+        assert_false(got[i].found || got[i].complete || got[i].inside || got[i].side_complete);
     }
     world_destroy(env, w, kernel);
 }
@@ -627,7 +624,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(traces_triangles_and_instances_but_not_boxes),
         cmocka_unit_test(the_hook_decides_hits_and_may_ask_and_walk),
         cmocka_unit_test(traces_in_a_fragment_shader),
-        cmocka_unit_test(finds_closest_points_and_sides_of_triangles_only),
+        cmocka_unit_test(finds_closest_points_and_sides_of_triangles_but_not_boxes),
         cmocka_unit_test(gives_corners_normals_and_transforms),
         cmocka_unit_test(box_walks_nest_and_stop_early),
         cmocka_unit_test(a_ray_walk_traces_spheres),

@@ -15,6 +15,7 @@ static void build(test_env *env, subject *s, gpuprim_bvh_build_desc desc, bool r
     desc.thorough = s->thorough;
     assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
     scene_free(&s->scene);
+    s->placed.transforms = NULL;
 }
 
 void subject_set_mesh(test_env *env, subject *s, const mesh *m, bool refit) {
@@ -49,20 +50,24 @@ void subject_set_instances(test_env *env, subject *s, const subject *meshes, uin
     for (uint32_t i = 0; i < count; i++) {
         indices[i] = i % mesh_count;
     }
+    const uint32_t *masks = s->placed.masks;
     build(env, s,
-          (gpuprim_bvh_build_desc){.meshes = bvhs,
-                                   .mesh_count = mesh_count,
-                                   .transforms =
-                                       test_view(env, transforms, count, sizeof *transforms),
-                                   .mesh_indices = test_view(env, indices, count, sizeof *indices),
-                                   .count.max = count},
+          (gpuprim_bvh_build_desc){
+              .meshes = bvhs,
+              .mesh_count = mesh_count,
+              .transforms = test_view(env, transforms, count, sizeof *transforms),
+              .mesh_indices = test_view(env, indices, count, sizeof *indices),
+              .masks = masks ? test_view(env, masks, count, sizeof *masks) : (gpuprim_view){0},
+              .count.max = count},
           refit);
     s->scene = scene_of_instances(scenes, transforms, indices, count);
+    s->placed = (placed_meshes){scenes, transforms, count, indices, masks, s->placed.query_mask};
     box *inner = test_array(env, count, sizeof *inner);
     box *outer = test_array(env, count, sizeof *outer);
     for (uint32_t i = 0; i < count; i++) {
-        inner[i] = scene_instance_box(&s->scene, i, 0);
-        outer[i] = scene_instance_box(&s->scene, i, 1e-4);
+        const bool hidden = masks && masks[i] == 0;
+        inner[i] = hidden ? EMPTY_BOX : scene_instance_box(&s->scene, i, 0);
+        outer[i] = hidden ? EMPTY_BOX : scene_instance_box(&s->scene, i, 1e-4);
     }
     s->items = (box_set){inner, outer, count};
 }
@@ -260,17 +265,16 @@ static const uint32_t *check_sides(test_env *env, const subject *s, const float 
                                                 test_view(env, points, count, sizeof(float[3])),
                                             .count.max = count,
                                             .out_flags = words(env, count),
-                                            .parity = parity};
+                                            .parity = parity,
+                                            .mask = s->placed.query_mask};
     assert_ok(env, gpuprim_query_inside(env->gp, &desc));
     const uint32_t *flags = test_read(env, desc.out_flags, count, sizeof *flags);
     for (size_t i = 0; i < count; i++) {
         const float *p = points + 3 * i;
-        /* The library casts no ray from outside its bounds, which slightly exceed these. */
-        const bool beyond = parity && !box_holds(&s->scene.bounds, p);
-        const scene_side side = parity ? scene_side_of(&s->scene, p, (float[]){1, 0, 0})
-                                       : scene_side_by_six_rays(&s->scene, p);
         const bool right =
-            flags[i] == 0 ? side != SCENE_INSIDE || beyond : side != SCENE_OUTSIDE && flags[i] == 1;
+            flags[i] <= 1 &&
+            (s->placed.transforms ? placed_allows_side(&s->placed, p, parity, flags[i])
+                                  : scene_allows_side(&s->scene, p, parity, flags[i]));
         fail_if(right ? NULL : "the wrong side", i, p, flags[i]);
     }
     return flags;
@@ -281,8 +285,8 @@ const uint32_t *check_inside(test_env *env, const subject *s, const float *point
     return check_sides(env, s, points, count, false);
 }
 
-const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
-                                 uint32_t count, float max_distance) {
+closest_points check_closest_points(test_env *env, const subject *s, const float *points,
+                                    uint32_t count, float max_distance) {
     const gpuprim_query_closest_desc desc = {
         .bvh = s->bvh,
         .queries = test_view(env, points, count, sizeof(float[3])),
@@ -290,21 +294,35 @@ const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *p
         .max_distance = max_distance,
         .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit)),
         .out_points = test_view(env, NULL, count, sizeof(float[3])),
-        .out_signed_distances = words(env, count)};
+        .out_signed_distances = words(env, count),
+        .mask = s->placed.query_mask,
+        .out_instances = words(env, count)};
     assert_ok(env, gpuprim_query_closest(env->gp, &desc));
     const gpuprim_hit *hits = test_read(env, desc.out_hits, count, sizeof *hits);
     const float *nearest = test_read(env, desc.out_points, count, sizeof(float[3]));
     const float *distances = test_read(env, desc.out_signed_distances, count, sizeof *distances);
+    const uint32_t *instances = test_read(env, desc.out_instances, count, sizeof *instances);
     const uint32_t *inside = check_inside(env, s, points, count);
     const float reach = max_distance > 0 ? max_distance : 1e19f;
     for (size_t i = 0; i < count; i++) {
         const float *p = points + 3 * i;
-        fail_if(scene_check_closest(&s->scene, p, reach, &hits[i], nearest + 3 * i), i, p,
-                hits[i].triangle);
+        const char *wrong =
+            s->placed.transforms
+                ? placed_check_closest(&s->placed, p, reach, &hits[i], instances[i],
+                                       nearest + 3 * i)
+                : scene_check_closest(&s->scene, p, reach, &hits[i], nearest + 3 * i);
+        fail_if(wrong, i, p, hits[i].triangle);
+        assert_true(s->placed.transforms ||
+                    instances[i] == (hits[i].triangle != GPUPRIM_NONE ? 0 : GPUPRIM_NONE));
         const bool right = distances[i] == (inside[i] ? -hits[i].t : hits[i].t);
         fail_if(right ? NULL : "the signed distance is another", i, p, hits[i].triangle);
     }
-    return hits;
+    return (closest_points){hits, instances, distances};
+}
+
+const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
+                                 uint32_t count, float max_distance) {
+    return check_closest_points(env, s, points, count, max_distance).hits;
 }
 
 overlaps check_overlaps(test_env *env, const subject *s, const box *boxes, uint32_t count) {
@@ -349,7 +367,7 @@ uint32_t check_every_query(test_env *env, const subject *s, uint32_t count) {
     if (s->items.count <= 6000) {
         check_overlaps(env, s, NULL, s->items.count);
     }
-    if (s->scene.runs) {
+    if (s->scene.runs || s->placed.transforms) {
         check_closest(env, s, subject_points(env, s, count), count, 0);
     }
     const bool has_rays = s->scene.runs || s->scene.instances;

@@ -4,6 +4,7 @@
 #define GPUPRIM_TESTS_QUERY_FIXTURE_H
 
 #include "bvh_validator.h"
+#include "closest_reference.h"
 #include "ray_fixture.h"
 #include "scene_inputs.h"
 
@@ -13,6 +14,9 @@ typedef struct subject {
     scene scene; /* empty for boxes */
     box_set items;
     bool thorough; /* for its builds */
+    /* Only for instances. A test may set `masks` before a build, and `query_mask` before a check of
+     * closest points, sides or walks. */
+    placed_meshes placed;
 } subject;
 
 /* Each builds the subject, or refits it, and creates its BVH if it has none. They borrow their
@@ -56,7 +60,15 @@ traced check_rays(test_env *env, const subject *s, const gpuprim_ray *rays, uint
 /* Checks the default rule and parity, even on an open mesh. Returns the default rule's flags. */
 const uint32_t *check_inside(test_env *env, const subject *s, const float *points, uint32_t count);
 
-/* Asks for every output, and so runs check_inside too. */
+typedef struct closest_points {
+    const gpuprim_hit *hits;
+    const uint32_t *instances;
+    const float *signed_distances;
+} closest_points;
+
+/* Each asks for every output, and so runs check_inside too. The second gives only the hits. */
+closest_points check_closest_points(test_env *env, const subject *s, const float *points,
+                                    uint32_t count, float max_distance);
 const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
                                  uint32_t count, float max_distance);
 

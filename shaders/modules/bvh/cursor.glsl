@@ -14,6 +14,12 @@
 #define gpm_impl_STACK 32u
 #endif
 
+// The kinds of BVH in which closest points and sides are found. A kernel that knows its BVH's kind defines
+// this as that kind, which drops the code for the other.
+#ifndef gpm_impl_SEARCHED
+#define gpm_impl_SEARCHED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
+#endif
+
 uint gpm_impl_stack[gpm_impl_STACK];
 uint gpm_impl_stack_used = 0u; // entries held by an outer query while its accept hook runs
 
@@ -23,6 +29,12 @@ uint gpm_mask = 0xFFFFFFFFu;
 // Whether a query with a mask sees an instance, or anything below a node. A query's 0 stands for all bits.
 bool gpm_impl_sees(uint mask, uint masks) {
     return ((mask != 0u ? mask : 0xFFFFFFFFu) & masks) != 0u;
+}
+
+// Whether a query with a mask may find the item at that row of the BVH's own tree.
+bool gpm_impl_is_seen(uint mask, uint row) {
+    bool instanced = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES;
+    return gpm_impl_is_item(row) && (!instanced || gpm_impl_sees(mask, gpm_impl_mask_at(row)));
 }
 
 // Besides a link, a cursor can be at these. At gpm_NONE it needs gpm_impl_go_on.
@@ -37,8 +49,10 @@ struct gpm_impl_cursor {
     uint last; // where it goes once that part is empty
 };
 
-// A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once.
+// A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once. One
+// whose `bottom` is 0 starts above the entries of any outer query.
 gpm_impl_cursor gpm_impl_open(bool has_work, uint bottom) {
+    bottom = bottom == 0u ? gpm_impl_stack_used : bottom;
     uint root = gpm_impl_header(GP_BVH_HEADER_ROOT);
     return gpm_impl_cursor(has_work ? root : gpm_impl_END, 0u, bottom, bottom, gpm_impl_END);
 }

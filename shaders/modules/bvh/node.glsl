@@ -34,3 +34,10 @@ vec4 gpm_impl_gaps(gpm_impl_node node, gpm_impl_box box, const int axis) {
     return max(gpm_impl_sides(node, node.lows, axis) - box.high[axis],
                box.low[axis] - gpm_impl_sides(node, node.highs, axis));
 }
+
+// How far apart two boxes are along each axis. It is 0 where they touch, even at infinity.
+vec3 gpm_impl_gaps(gpm_impl_box a, gpm_impl_box b) {
+    vec3 low = max(a.low, b.low);
+    vec3 high = min(a.high, b.high);
+    return mix(low - high, vec3(0.0), lessThanEqual(low, high));
+}

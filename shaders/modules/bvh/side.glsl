@@ -3,19 +3,33 @@
 // In a closed mesh with consistent winding, every ray's count is the point's winding number, which is 0
 // outside. With mixed winding, the counts are still all odd or all even. If some are odd and some even,
 // the mesh has holes, and the point is inside if most of the counts are not 0.
+//
+// Each instance is judged on its own, in its mesh's space.
 
 #include "modules/bvh/trace.glsl"
+#include "modules/bvh/walk.glsl"
 
 struct gpm_side {
     bool inside;
     bool complete;
 };
 
+// The sum of a ray's signed crossings with one instance's mesh. Without an instance, the BVH is the mesh.
+int gpm_impl_winding(uint instance, vec3 origin, vec3 direction) {
+    gpm_impl_trace r = gpm_impl_start(origin, direction, 0.0, gpm_UNLIMITED);
+    if (instance != gpm_NONE) {
+        r.instance = instance;
+        r.cursor = gpm_impl_open_instance(gpm_impl_is_valid(origin, direction, 0.0, 0.0),
+                                          gpm_impl_item_row(GP_BVH_INSTANCES, instance), r.cursor.bottom);
+    }
+    while (gpm_impl_step(r, gpm_impl_SIDE) && r.instance != gpm_NONE) {
+    }
+    return r.winding;
+}
+
 // With `by_parity`, the first ray alone decides.
-gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
-    bool within = gpm_impl_holds(GP_BVH_TRIANGLES) &&
-                  gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
-    uint rays = !within ? 0u : by_parity ? 1u : 6u;
+bool gpm_impl_encloses(uint instance, vec3 position, bool by_parity) {
+    uint rays = by_parity ? 1u : 6u;
     uint zeros = 0u;
     uint odds = 0u;
     int first = 0;
@@ -23,14 +37,60 @@ gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
     // After three zeros or four odd counts, no other ray could change the answer.
     for (uint ray = 0u; ray < rays && zeros < 3u && odds < 4u; ray++) {
         vec3 direction = vec3(equal(uvec3(ray % 3u), uvec3(0u, 1u, 2u))) * (ray < 3u ? 1.0 : -1.0);
-        int winding = gpm_impl_run(position, direction, 0.0, gpm_UNLIMITED, gpm_impl_SIDE).winding;
+        int winding = gpm_impl_winding(instance, position, direction);
         first = ray == 0u ? winding : first;
         all_agree = all_agree && winding == first;
         zeros += winding == 0 ? 1u : 0u;
         odds += uint(winding) & 1u;
     }
-    bool inside = odds != 0u ? zeros < 3u : all_agree && first != 0 && !by_parity;
-    return gpm_side(inside, gpm_impl_is_sound(GP_BVH_TRIANGLES));
+    return odds != 0u ? zeros < 3u : all_agree && first != 0 && !by_parity;
+}
+
+// The inverse of a very uneven transform is imprecise, so the point is corrected twice by what it misses.
+vec3 gpm_impl_into_mesh(uint row, vec3 position) {
+    mat4x3 transform = transpose(gpm_impl_transform_rows(row));
+    mat3 inverse_rows = gpm_impl_inverse_rows(row);
+    position -= transform[3];
+    vec3 own = position * inverse_rows;
+    own += (position - mat3(transform) * own) * inverse_rows;
+    return own + (position - mat3(transform) * own) * inverse_rows;
+}
+
+// The walk's next instance that is not flat, or gpm_NONE.
+uint gpm_impl_next_solid(inout gpm_walk walk) {
+    uint found = gpm_NONE;
+    gpm_item item;
+    while (found == gpm_NONE && gpm_impl_walk_on(walk)) {
+        if (gpm_impl_offer(walk, item)) {
+            found = gpm_impl_is_flat(gpm_impl_item_row(GP_BVH_INSTANCES, item.index)) ? gpm_NONE : item.index;
+        }
+        gpm_impl_end_body(walk);
+    }
+    return found;
+}
+
+// A BVH of triangles takes one round of the loop, so that a shader holds the code for the rays only once.
+gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
+    bool instanced = gpm_impl_holds(uint(gpm_impl_SEARCHED) & GP_BVH_INSTANCES);
+    bool more = gpm_impl_holds(uint(gpm_impl_SEARCHED)) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
+                gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
+    gpm_walk walk = gpm_walk_box(position, position);
+    walk.impl_work = 0xFFFFFFFFu;
+    bool inside = false;
+    while (more) {
+        uint instance = gpm_NONE;
+        vec3 own = position;
+        if (instanced) {
+            instance = gpm_impl_next_solid(walk);
+            if (instance == gpm_NONE) {
+                break;
+            }
+            own = gpm_impl_into_mesh(gpm_impl_item_row(GP_BVH_INSTANCES, instance), position);
+        }
+        inside = gpm_impl_encloses(instance, own, by_parity);
+        more = instanced && !inside;
+    }
+    return gpm_side(inside, gpm_impl_is_sound(uint(gpm_impl_SEARCHED)));
 }
 
 gpm_side gpm_find_side(vec3 position) {

@@ -1,6 +1,7 @@
-// Walks over the items whose boxes a box or a ray touches.
+// Walks over the items whose boxes a box, a ray or a sphere touches.
 
 #include "modules/bvh/cursor.glsl"
+#include "modules/bvh/distances.glsl"
 #include "modules/bvh/pieces.glsl"
 #include "modules/bvh/ray_tests.glsl"
 
@@ -15,31 +16,56 @@ struct gpm_item {
     vec3 high;
 };
 
+// What a walk looks along or within.
+#define gpm_impl_BOX 0
+#define gpm_impl_RAY 1
+#define gpm_impl_SPHERE 2
+
+// The loop may lower `t_max` and `radius`, since the order of a node's children depends on neither.
 struct gpm_walk {
     float t_max;
-    float impl_t_min;
-    bool impl_is_ray;
+    float radius;
+    int impl_shape;
+    gpm_impl_box impl_box; // for a sphere, its centre
     gpm_impl_ray impl_ray;
-    gpm_impl_box impl_box;
+    float impl_t_min;
+    float impl_margin; // for a box or a ray, items count as this much wider on every side
     gpm_impl_cursor impl_cursor;
+    uint impl_mask;
     uint impl_work;
     bool impl_broken; // true while the loop's body runs, so it stays true after a break
 };
 
-gpm_walk gpm_impl_walk(bool valid, bool is_ray, gpm_impl_ray ray, vec2 limits, gpm_impl_box box) {
+gpm_walk gpm_impl_walk(bool valid, int shape, gpm_impl_box box) {
     gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), gpm_impl_WALK_BOTTOM);
-    return gpm_walk(limits.y, limits.x, is_ray, ray, box, cursor, gpm_work_budget, false);
+    return gpm_walk(0.0, 0.0, shape, box, gpm_impl_aim(vec3(0.0), vec3(1.0)), 0.0, 0.0, cursor, gpm_mask,
+                    gpm_work_budget, false);
 }
 
 gpm_walk gpm_walk_box(vec3 low, vec3 high) {
     gpm_impl_box box = gpm_impl_box(low, high);
-    return gpm_impl_walk(gpm_impl_is_box(box, gpm_impl_infinity), false,
-                         gpm_impl_aim(vec3(0.0), vec3(1.0)), vec2(0.0), box);
+    return gpm_impl_walk(gpm_impl_is_box(box, gpm_impl_infinity), gpm_impl_BOX, box);
+}
+
+gpm_walk gpm_walk_ray(vec3 origin, vec3 direction, float t_min, float t_max, float radius) {
+    bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max) && gpm_impl_is_distance(radius);
+    gpm_walk walk = gpm_impl_walk(valid, gpm_impl_RAY, gpm_impl_EMPTY);
+    walk.impl_ray = gpm_impl_aim(origin, direction);
+    walk.impl_t_min = t_min;
+    walk.t_max = t_max;
+    walk.impl_margin = min(radius, gpm_impl_huge);
+    return walk;
 }
 
 gpm_walk gpm_walk_ray(vec3 origin, vec3 direction, float t_min, float t_max) {
-    return gpm_impl_walk(gpm_impl_is_valid(origin, direction, t_min, t_max), true,
-                         gpm_impl_aim(origin, direction), vec2(t_min, t_max), gpm_impl_EMPTY);
+    return gpm_walk_ray(origin, direction, t_min, t_max, 0.0);
+}
+
+gpm_walk gpm_walk_sphere(vec3 centre, float radius) {
+    bool valid = gpm_impl_largest_bits(centre) < gpm_impl_infinity && gpm_impl_is_distance(radius);
+    gpm_walk walk = gpm_impl_walk(valid, gpm_impl_SPHERE, gpm_impl_box(centre, centre));
+    walk.radius = radius;
+    return walk;
 }
 
 vec2 gpm_impl_depth_limits(gpm_walk walk) {
@@ -47,24 +73,40 @@ vec2 gpm_impl_depth_limits(gpm_walk walk) {
 }
 
 bool gpm_impl_wants(gpm_walk walk, gpm_impl_box box) {
-    if (walk.impl_is_ray) {
-        return gpm_impl_reaches(walk.impl_ray, gpm_impl_padded(box), gpm_impl_depth_limits(walk));
+    if (walk.impl_shape == gpm_impl_RAY) {
+        box = gpm_impl_padded(gpm_impl_box(box.low - walk.impl_margin, box.high + walk.impl_margin));
+        return gpm_impl_reaches(walk.impl_ray, box, gpm_impl_depth_limits(walk));
     }
-    return gpm_impl_touch(walk.impl_box, box);
+    if (walk.impl_shape == gpm_impl_SPHERE) {
+        return gpm_impl_box_key(box, walk.impl_box.low) <= gpm_impl_key_limit(walk.radius);
+    }
+    if (walk.impl_margin == 0.0) {
+        return gpm_impl_touch(walk.impl_box, box);
+    }
+    // A gap rounds alike whichever of its boxes is the query. A box that was made wider would not.
+    return gpm_impl_largest(gpm_impl_gaps(walk.impl_box, box)) <= walk.impl_margin;
 }
 
 bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
-    float overhang = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES ? 0.0 : node.overhang;
-    if (walk.impl_is_ray) {
-        return gpm_impl_reaches(walk.impl_ray, node, overhang, gpm_impl_depth_limits(walk), distances);
+    bool instanced = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES;
+    float margin = (instanced ? 0.0 : node.overhang) + walk.impl_margin * 1.000001;
+    distances = vec4(0.0);
+    if (instanced && !gpm_impl_sees(walk.impl_mask, node.masks)) {
+        return bvec4(false);
+    }
+    if (walk.impl_shape == gpm_impl_RAY) {
+        return gpm_impl_reaches(walk.impl_ray, node, margin, gpm_impl_depth_limits(walk), distances);
+    }
+    if (walk.impl_shape == gpm_impl_SPHERE) {
+        distances = gpm_impl_children_keys(node, margin, walk.impl_box.low);
+        return lessThanEqual(distances, vec4(gpm_impl_key_limit(walk.radius)));
     }
     // A finite box is never at a gap of NaN from an infinite one.
     gpm_impl_box box = gpm_impl_box(clamp(walk.impl_box.low, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX),
                                     clamp(walk.impl_box.high, -gpm_impl_FLOAT_MAX, gpm_impl_FLOAT_MAX));
     vec4 gaps = max(gpm_impl_gaps(node, box, 0), gpm_impl_gaps(node, box, 1));
     gaps = max(gaps, gpm_impl_gaps(node, box, 2));
-    distances = vec4(0.0);
-    return lessThanEqual(gaps, vec4(overhang));
+    return lessThanEqual(gaps, vec4(margin));
 }
 
 // Advances the walk by at most one node. Returns whether there is more.
@@ -92,9 +134,10 @@ bool gpm_impl_offer(inout gpm_walk walk, out gpm_item item) {
         uint row = gpm_impl_take_item(walk.impl_cursor, kind);
         gpm_impl_box box = gpm_impl_item_box(row);
         item = gpm_item(GP_BVH_INDEX_OF(link), box.low, box.high);
-        bool stands_for_item =
-            kind != GP_BVH_TRIANGLES || GP_BVH_PIECE_OF(link) == gpm_impl_middle_piece(gpm_impl_levels_at(row));
-        walk.impl_broken = gpm_impl_is_item(row) && stands_for_item && gpm_impl_wants(walk, box);
+        bool stands_for_item = kind != GP_BVH_TRIANGLES ||
+                               GP_BVH_PIECE_OF(link) == gpm_impl_middle_piece(gpm_impl_levels_at(row));
+        walk.impl_broken =
+            gpm_impl_is_seen(walk.impl_mask, row) && stands_for_item && gpm_impl_wants(walk, box);
     }
     return walk.impl_broken;
 }

@@ -13,6 +13,7 @@ gpuprim_add_test(array segmented_sort ${both_paths} MAY_SKIP sorts_in_every_form
 gpuprim_add_test(bvh bvh_batches ${both_paths})
 gpuprim_add_test(bvh bvh_build MAY_SKIP strays_and_disorder_cost_the_bunny_little)
 gpuprim_add_test(bvh bvh_inside MAY_SKIP in_line_with_the_vertices_of_spot)
+gpuprim_add_test(bvh bvh_near_instances MAY_SKIP real_meshes_agree_under_every_transform)
 gpuprim_add_test(bvh bvh_overlap MAY_SKIP the_total_saturates)
 gpuprim_add_test(bvh bvh_rays MAY_SKIP crossings_of_spot_pair_up)
 gpuprim_add_test(bvh bvh_scenes MAY_SKIP real_meshes_agree)

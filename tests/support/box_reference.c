@@ -14,6 +14,16 @@ box box_union(box a, box b) {
     return a;
 }
 
+double box_distance(const box *b, const float point[3]) {
+    double squared = box_is_empty(b) ? (double)NAN : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double at = point[axis];
+        const double gap = fmax(fmax((double)b->low[axis] - at, at - (double)b->high[axis]), 0);
+        squared += isfinite(at) ? gap * gap : (double)NAN;
+    }
+    return sqrt(squared);
+}
+
 box box_of_triangle(const mesh *m, uint32_t triangle) {
     box b = EMPTY_BOX;
     for (uint32_t corner = 0; corner < 3; corner++) {

@@ -20,6 +20,9 @@ bool boxes_touch(const box *a, const box *b);
 bool box_holds(const box *b, const float point[3]);
 box box_union(box a, box b);
 
+/* NaN if the box is empty or the point is not finite. */
+double box_distance(const box *b, const float point[3]);
+
 /* Empty for a triangle that a BVH never finds. */
 box box_of_triangle(const mesh *m, uint32_t triangle);
 

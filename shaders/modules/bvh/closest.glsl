@@ -37,15 +37,15 @@ uint gpm_current_instance = 0u;
 bool gpm_ACCEPT_CLOSEST(uint triangle);
 #endif
 
-// The search may itself run in a ray's hook, which must find its own state again afterwards.
+// The search may itself run in a ray's hook, which must find its own instance again afterwards.
 bool gpm_impl_accepts(gpm_impl_search s, uint triangle) {
 #ifdef gpm_ACCEPT_CLOSEST
-    uvec2 outer = uvec2(gpm_current_instance, gpm_impl_stack_used);
+    uint outer_instance = gpm_current_instance;
     gpm_current_instance = s.instance;
-    gpm_impl_stack_used = s.cursor.depth;
+    gpm_impl_stack_searched = s.cursor.depth;
     bool accepted = gpm_ACCEPT_CLOSEST(triangle);
-    gpm_current_instance = outer.x;
-    gpm_impl_stack_used = outer.y;
+    gpm_current_instance = outer_instance;
+    gpm_impl_stack_searched = 0u;
     return accepted;
 #else
     return true;

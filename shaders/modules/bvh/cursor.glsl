@@ -21,7 +21,8 @@
 #endif
 
 uint gpm_impl_stack[gpm_impl_STACK];
-uint gpm_impl_stack_used = 0u; // entries held by an outer query while its accept hook runs
+uint gpm_impl_stack_used = 0u;     // entries held by a ray while its hook runs
+uint gpm_impl_stack_searched = 0u; // the same for a closest point. Either query may run in the other's hook.
 
 uint gpm_work_budget = 0xFFFFFFFFu;
 uint gpm_mask = 0xFFFFFFFFu;
@@ -52,7 +53,7 @@ struct gpm_impl_cursor {
 // A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once. One
 // whose `bottom` is 0 starts above the entries of any outer query.
 gpm_impl_cursor gpm_impl_open(bool has_work, uint bottom) {
-    bottom = bottom == 0u ? gpm_impl_stack_used : bottom;
+    bottom = bottom == 0u ? max(gpm_impl_stack_used, gpm_impl_stack_searched) : bottom;
     uint root = gpm_impl_header(GP_BVH_HEADER_ROOT);
     return gpm_impl_cursor(has_work ? root : gpm_impl_END, 0u, bottom, bottom, gpm_impl_END);
 }

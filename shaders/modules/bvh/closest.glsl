@@ -137,10 +137,9 @@ float gpm_impl_root(float key) {
     return root;
 }
 
-gpm_closest gpm_closest_point(vec3 position, float max_distance) {
+gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool instanced) {
     bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(uint(gpm_impl_SEARCHED)) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity;
-    bool instanced = gpm_impl_holds(uint(gpm_impl_SEARCHED) & GP_BVH_INSTANCES);
     gpm_impl_cursor cursor = gpm_impl_open(possible, 0u);
     float limit = min(gpm_impl_key_limit(max_distance), 1e38);
     gpm_impl_candidate none = gpm_impl_candidate(limit, vec3(0.0), vec3(0.0));
@@ -159,4 +158,12 @@ gpm_closest gpm_closest_point(vec3 position, float max_distance) {
     vec2 weights = vec2(s.best.weights.y, min(s.best.weights.z, 1.0 - s.best.weights.y));
     return gpm_closest(root, s.best_triangle, weights, position + s.best.offset, true, complete,
                        instanced ? s.best_instance : 0u);
+}
+
+// Each kind gets its own copy of the loop. One that served both would take two thirds longer on triangles.
+gpm_closest gpm_closest_point(vec3 position, float max_distance) {
+    if (gpm_impl_IS_INSTANCED) {
+        return gpm_impl_find_closest(position, max_distance, true);
+    }
+    return gpm_impl_find_closest(position, max_distance, false);
 }

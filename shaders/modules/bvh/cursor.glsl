@@ -19,6 +19,9 @@
 #ifndef gpm_impl_SEARCHED
 #define gpm_impl_SEARCHED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
 #endif
+#define gpm_impl_IS_INSTANCED                                                                      \
+    (uint(gpm_impl_SEARCHED) == GP_BVH_INSTANCES ||                                                \
+     (uint(gpm_impl_SEARCHED) != GP_BVH_TRIANGLES && gpm_impl_holds(GP_BVH_INSTANCES)))
 
 uint gpm_impl_stack[gpm_impl_STACK];
 uint gpm_impl_stack_used = 0u;     // entries held by a ray while its hook runs

@@ -71,7 +71,7 @@ uint gpm_impl_next_solid(inout gpm_walk walk) {
 
 // A BVH of triangles takes one round of the loop, so that a shader holds the code for the rays only once.
 gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
-    bool instanced = gpm_impl_holds(uint(gpm_impl_SEARCHED) & GP_BVH_INSTANCES);
+    bool instanced = gpm_impl_IS_INSTANCED;
     bool more = gpm_impl_holds(uint(gpm_impl_SEARCHED)) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
                 gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
     gpm_walk walk = gpm_walk_box(position, position);

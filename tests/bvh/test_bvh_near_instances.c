@@ -129,7 +129,7 @@ static void real_meshes_agree_under_every_transform(void **state) {
         for (size_t k = 0; i == 3 && k < 3 * (size_t)m.vertex_count; k++) {
             m.positions[k] *= 8;
         }
-        check_transforms(env, &m, false, env->software ? QUERIES / 4 : QUERIES, false);
+        check_transforms(env, &m, false, QUERIES / 8 * env->effort, false);
         test_release(env);
     }
 }

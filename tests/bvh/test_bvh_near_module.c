@@ -155,41 +155,45 @@ static void the_hook_chooses_triangles(void **state) {
     check_hook(&slow, batch);
 }
 
-/* The hook meets its triangle with two rays, which have a hook of their own, and with a walk. It
- * also finds a side, and leaves another mask and budget behind. */
-static void the_hook_may_trace_walk_and_find_sides(void **state) {
-    const module_batch batch = {
-        .accept = "is_target",
-        .accept_closest = "keep",
-        .source = PUT_CLOSEST
-        "bool confused = false;\n"
-        "uvec2 target;\n"
-        "bool is_target(uint triangle, vec2 weights, float t) {\n"
-        "    return uvec2(bvh_current_instance, triangle) == target;\n"
-        "}\n"
-        "bool keep(uint triangle) {\n"
-        "    bool kept = " IS_KEPT ", met = false;\n"
-        "    target = uvec2(bvh_current_instance, triangle);\n"
-        "    vec3 centre = bvh_corners(target.x, triangle) * vec3(1.0 / 3.0);\n"
-        "    vec3 normal = bvh_normal(target.x, triangle);\n"
-        "    bvh_mask = 0u;\n"
+/* A hook that runs `checks` on its triangle, and then leaves another mask and budget behind. */
+#define HOOK_THAT(checks)                                                                          \
+    PUT_CLOSEST                                                                                    \
+    "bool confused = false;\n"                                                                     \
+    "uvec2 own;\n"                                                                                 \
+    "bool keep(uint triangle) {\n"                                                                 \
+    "    bool kept = " IS_KEPT ";\n"                                                               \
+    "    own = uvec2(bvh_current_instance, triangle);\n"                                           \
+    "    vec3 centre = bvh_corners(own.x, own.y) * vec3(1.0 / 3.0);\n"                             \
+    "    vec3 normal = bvh_normal(own.x, own.y);\n" checks "    bvh_mask = 0u;\n"                  \
+    "    bvh_work_budget = 0u;\n"                                                                  \
+    "    return kept;\n"                                                                           \
+    "}\n"                                                                                          \
+    "bool answer(uint first) {\n"                                                                  \
+    "    bvh_closest closest = bvh_closest_point(three(0u), 1.0);\n"                               \
+    "    return put(first, closest, confused);\n"                                                  \
+    "}\n"
+
+static void the_hook_may_walk_and_find_sides(void **state) {
+    const char source[] = HOOK_THAT(
+        "    uint expected = bvh_item_count() == 40u ? own.x : own.y, met = 0u;\n"
         "    bvh_work_budget = bvh_NONE;\n"
-        "    for (float way = -1.0; way < 2.0; way += 2.0) {\n"
-        "        confused = confused || !bvh_closest_hit(centre - way * normal, way * normal, 0.0, "
-        "2.0).found;\n"
-        "    }\n"
         "    bvh_walk walk = bvh_walk_sphere(centre, 1e-3);\n"
-        "    bvh_for_each(walk, item) met = met || item.index == (bvh_item_count() == 40u ? "
-        "target.x : triangle);\n"
-        "    confused = confused || !met || !bvh_find_side(centre - 1e-2 * normal).inside;\n"
-        "    bvh_work_budget = 0u;\n"
-        "    return kept;\n"
-        "}\n"
-        "bool answer(uint first) {\n"
-        "    bvh_closest closest = bvh_closest_point(three(0u), 1.0);\n"
-        "    return put(first, closest, confused);\n"
-        "}\n"};
-    check_hook(*state, batch);
+        "    bvh_for_each(walk, item) met += uint(item.index == expected);\n"
+        "    if (met != 1u || !bvh_find_side(centre - 1e-2 * normal).inside) confused = true;\n");
+    check_hook(*state, (module_batch){source, .accept_closest = "keep"});
+}
+
+/* The second ray starts after the first one's hook has run. The compiler cannot know their number,
+ * and so keeps one copy of the trace. */
+static void the_hook_may_trace_rays_that_have_a_hook(void **state) {
+    const char source[] = HOOK_THAT(
+        "    for (uint i = 0u; i < min(bvh_item_count(), 2u); i++) {\n"
+        "        normal = -normal;\n"
+        "        if (!bvh_closest_hit(centre - normal, normal, 0.0, 2.0).found) confused = true;\n"
+        "    }\n") "bool is_own(uint triangle, vec2 weights, float t) {\n"
+                   "    return uvec2(bvh_current_instance, triangle) == own;\n"
+                   "}\n";
+    check_hook(*state, (module_batch){source, .accept = "is_own", .accept_closest = "keep"});
 }
 
 /* A ray's hook finds the point at every crossing, and must leave the ray as it was. */
@@ -211,7 +215,7 @@ static void a_rays_hook_may_find_a_hooked_point(void **state) {
         "    vec3 aim = bvh_corners(bvh_item_count() == 40u ? 1u : 0u, gpuprim_item()) * vec3(1.0 "
         "/ 3.0);\n"
         "    uvec2 counts;\n"
-        "    for (int i = 0; i < 2; i++) {\n"
+        "    for (int i = 0; i < min(int(bvh_item_count()), 2); i++) {\n"
         "        searches = i == 1;\n"
         "        counts[i] = bvh_count_crossings(three(0u), aim - three(0u), -1e9, 1e9).count;\n"
         "    }\n"
@@ -267,7 +271,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_points_and_sides_under_a_mask),
         cmocka_unit_test(the_hook_chooses_triangles),
-        cmocka_unit_test(the_hook_may_trace_walk_and_find_sides),
+        cmocka_unit_test(the_hook_may_walk_and_find_sides),
+        cmocka_unit_test(the_hook_may_trace_rays_that_have_a_hook),
         cmocka_unit_test(a_rays_hook_may_find_a_hooked_point),
         cmocka_unit_test(only_a_bvh_has_the_hook_and_it_needs_a_name),
         cmocka_unit_test(finds_the_nearest_point_of_one_triangle),

@@ -6,8 +6,8 @@
 //
 // Each instance is judged on its own, in its mesh's space.
 
+#include "modules/bvh/distances.glsl"
 #include "modules/bvh/trace.glsl"
-#include "modules/bvh/walk.glsl"
 
 struct gpm_side {
     bool inside;
@@ -15,12 +15,13 @@ struct gpm_side {
 };
 
 // The sum of a ray's signed crossings with one instance's mesh. Without an instance, the BVH is the mesh.
-int gpm_impl_winding(uint instance, vec3 origin, vec3 direction) {
+// `bottom` is the first free entry of the stack.
+int gpm_impl_winding(uint instance, uint bottom, vec3 origin, vec3 direction) {
     gpm_impl_trace r = gpm_impl_start(origin, direction, 0.0, gpm_UNLIMITED);
     if (instance != gpm_NONE) {
         r.instance = instance;
         r.cursor = gpm_impl_open_instance(gpm_impl_is_valid(origin, direction, 0.0, 0.0),
-                                          gpm_impl_item_row(GP_BVH_INSTANCES, instance), r.cursor.bottom);
+                                          gpm_impl_item_row(GP_BVH_INSTANCES, instance), bottom);
     }
     while (gpm_impl_step(r, gpm_impl_SIDE) && r.instance != gpm_NONE) {
     }
@@ -28,8 +29,8 @@ int gpm_impl_winding(uint instance, vec3 origin, vec3 direction) {
 }
 
 // With `by_parity`, the first ray alone decides.
-bool gpm_impl_encloses(uint instance, vec3 position, bool by_parity) {
-    uint rays = by_parity ? 1u : 6u;
+bool gpm_impl_encloses(uint instance, uint bottom, vec3 position, bool by_parity) {
+    uint rays = gp_opaque(by_parity ? 1u : 6u); // so that no compiler writes out six traces
     uint zeros = 0u;
     uint odds = 0u;
     int first = 0;
@@ -37,7 +38,7 @@ bool gpm_impl_encloses(uint instance, vec3 position, bool by_parity) {
     // After three zeros or four odd counts, no other ray could change the answer.
     for (uint ray = 0u; ray < rays && zeros < 3u && odds < 4u; ray++) {
         vec3 direction = vec3(equal(uvec3(ray % 3u), uvec3(0u, 1u, 2u))) * (ray < 3u ? 1.0 : -1.0);
-        int winding = gpm_impl_winding(instance, position, direction);
+        int winding = gpm_impl_winding(instance, bottom, position, direction);
         first = ray == 0u ? winding : first;
         all_agree = all_agree && winding == first;
         zeros += winding == 0 ? 1u : 0u;
@@ -56,15 +57,23 @@ vec3 gpm_impl_into_mesh(uint row, vec3 position) {
     return own + (position - mat3(transform) * own) * inverse_rows;
 }
 
-// The walk's next instance that is not flat, or gpm_NONE.
-uint gpm_impl_next_solid(inout gpm_walk walk) {
+// The next instance that is not flat and whose box holds the point, or gpm_NONE.
+uint gpm_impl_next_solid(inout gpm_impl_cursor cursor, vec3 position) {
     uint found = gpm_NONE;
-    gpm_item item;
-    while (found == gpm_NONE && gpm_impl_walk_on(walk)) {
-        if (gpm_impl_offer(walk, item)) {
-            found = gpm_impl_is_flat(gpm_impl_item_row(GP_BVH_INSTANCES, item.index)) ? gpm_NONE : item.index;
+    while (found == gpm_NONE && cursor.link != gpm_impl_END) {
+        if (gpm_impl_at_node(cursor)) {
+            gpm_impl_node node = gpm_impl_current_node(cursor);
+            vec4 keys = gpm_impl_children_keys(node, 0.0, position);
+            float limit = gpm_impl_sees(gpm_mask, node.masks) ? 0.0 : -1.0;
+            gpm_impl_descend(cursor, vec4(0.0), lessThanEqual(keys, vec4(limit)));
         }
-        gpm_impl_end_body(walk);
+        if (gpm_impl_at_item(cursor)) {
+            uint instance = GP_BVH_INDEX_OF(cursor.link);
+            uint row = gpm_impl_take_item(cursor, GP_BVH_INSTANCES);
+            bool holds = gpm_impl_touch(gpm_impl_item_box(row), gpm_impl_box(position, position));
+            found = holds && gpm_impl_is_seen(gpm_mask, row) && !gpm_impl_is_flat(row) ? instance : gpm_NONE;
+        }
+        gpm_impl_go_on(cursor);
     }
     return found;
 }
@@ -74,20 +83,19 @@ gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
     bool instanced = gpm_impl_IS_INSTANCED;
     bool more = gpm_impl_holds(uint(gpm_impl_SEARCHED)) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
                 gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
-    gpm_walk walk = gpm_walk_box(position, position);
-    walk.impl_work = 0xFFFFFFFFu;
+    gpm_impl_cursor cursor = gpm_impl_open(more, 0u);
     bool inside = false;
     while (more) {
         uint instance = gpm_NONE;
         vec3 own = position;
         if (instanced) {
-            instance = gpm_impl_next_solid(walk);
+            instance = gpm_impl_next_solid(cursor, position);
             if (instance == gpm_NONE) {
                 break;
             }
             own = gpm_impl_into_mesh(gpm_impl_item_row(GP_BVH_INSTANCES, instance), position);
         }
-        inside = gpm_impl_encloses(instance, own, by_parity);
+        inside = gpm_impl_encloses(instance, cursor.depth, own, by_parity);
         more = instanced && !inside;
     }
     return gpm_side(inside, gpm_impl_is_sound(uint(gpm_impl_SEARCHED)));

@@ -225,6 +225,37 @@ static void the_lowest_instance_wins_and_then_the_lowest_triangle(void **state) 
     subject_destroy(env, &shape);
 }
 
+/* A cube's faces lie in its boxes' sides, so from far away only rounding tells their distances
+ * apart. */
+static void rounding_hides_no_equally_near_instance(void **state) {
+    test_env *env = *state;
+    enum {
+        COPIES = 9
+    };
+    const mesh cube = test_cube(env, 3);
+    subject shape = {0}, s = {0};
+    subject_set_mesh(env, &shape, &cube, false);
+    for (uint32_t i = 0; i < 16; i++) {
+        transform copies[COPIES];
+        const transform t = then(cube_at(0.3f, 0.7f), transform_number(env, i));
+        /* The refit leaves the copies in a random order in the tree. */
+        for (int refit = 0; refit < 2; refit++) {
+            for (size_t k = 0; k < COPIES; k++) {
+                copies[k] = refit ? t : cube_at(100 * rng_unit(&env->rng), 1);
+            }
+            subject_set_instances(env, &s, &shape, 1, copies, COPIES, refit);
+        }
+        float *points = points_around(env, &s, QUERIES);
+        for (size_t k = 0; k < QUERIES; k++) {
+            points[3 * k + k % 3] += powf(1e5f, rng_unit(&env->rng));
+        }
+        const closest_points found = check_closest_points(env, &s, points, QUERIES, 0);
+        assert_memory_equal(found.instances, (uint32_t[QUERIES]){0}, QUERIES * sizeof(uint32_t));
+    }
+    subject_destroy(env, &s);
+    subject_destroy(env, &shape);
+}
+
 /* ---- Crowds ---- */
 
 typedef struct crowd {
@@ -451,6 +482,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sides_are_those_of_the_flattened_mesh),
         cmocka_unit_test(an_instance_inside_another_is_no_hollow),
         cmocka_unit_test(the_lowest_instance_wins_and_then_the_lowest_triangle),
+        cmocka_unit_test(rounding_hides_no_equally_near_instance),
         cmocka_unit_test(masks_choose_instances_and_follow_a_refit),
         cmocka_unit_test(a_small_stack_gives_the_same_answers),
         cmocka_unit_test(senseless_queries_miss),

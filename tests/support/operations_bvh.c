@@ -64,9 +64,9 @@ static void bvh_refit(operation *op, uint32_t n, uint32_t kind) {
 }
 
 CALLER(query_closest)
-static void closest(operation *op, uint32_t n, uint32_t triangles) {
+static void closest(operation *op, uint32_t n, uint32_t kind) {
     DESCRIBE(query_closest, gpuprim_query_closest_desc);
-    d->bvh = op->bvh = built_bvh(op, TRIANGLE_ITEMS, triangles);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 75);
     INPUT(queries, unit_floats(op, 3 * (size_t)n), n, 12);
     COUNT(count, n);
     NUMBER(max_distance, 0);
@@ -74,12 +74,13 @@ static void closest(operation *op, uint32_t n, uint32_t triangles) {
     OUTPUT(out_hits, n, sizeof(gpuprim_hit));
     OUTPUT(out_points, n, 12);
     OUTPUT(out_signed_distances, n, 4);
+    OUTPUT(out_instances, n, 4);
 }
 
 CALLER(query_inside)
-static void inside(operation *op, uint32_t n, uint32_t triangles) {
+static void inside(operation *op, uint32_t n, uint32_t kind) {
     DESCRIBE(query_inside, gpuprim_query_inside_desc);
-    d->bvh = op->bvh = built_bvh(op, TRIANGLE_ITEMS, triangles);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 75);
     INPUT(queries, unit_floats(op, 3 * (size_t)n), n, 12);
     COUNT(count, n);
     OUTPUT(out_flags, n, 4);
@@ -117,8 +118,10 @@ const operation_entry bvh_operations[] = {
     ENTRY(bvh_thorough_build, TRIANGLE_ITEMS),
     ENTRY(bvh_thorough_build, BOX_ITEMS),
     ENTRY(bvh_refit, TRIANGLE_ITEMS),
-    ENTRY(closest, 75),
-    ENTRY(inside, 75),
+    ENTRY(closest, TRIANGLE_ITEMS),
+    ENTRY(closest, INSTANCE_ITEMS),
+    ENTRY(inside, TRIANGLE_ITEMS),
+    ENTRY(inside, INSTANCE_ITEMS),
     ENTRY(overlap, BOX_ITEMS),
     ENTRY(trace_bvh, INSTANCE_ITEMS),
     {0},

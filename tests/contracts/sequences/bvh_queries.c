@@ -249,7 +249,7 @@ void run_query_inside(sequence *s) {
     const questions q = ask(s, some_mesh(s), "queries", 3, make_point);
     const array out_flags = output(s, "out_flags", 1, q.input.items);
     const gpuprim_query_inside_desc desc = {q.bvh, view_of(q.input), q.count.count,
-                                            view_of(out_flags), uses(s, "parity")};
+                                            view_of(out_flags), .parity = uses(s, "parity")};
     if (RUN(s, gpuprim_query_inside, &desc)) {
         uint32_t *flags = borrow_words(s, q.count.value);
         for (size_t i = 0; i < q.count.value; i++) {

@@ -14,11 +14,11 @@
 // How many nodes and leaves a line meets. In a torus of a million triangles it meets about 32.
 const uint LONG_WALK = 44u;
 
-// These lengths are in widths of the cube. On an H100, the sort pays for rays through hair from a length
-// of about 0.06. For rays through the bunny, it does not pay yet at 0.4.
+// These lengths are in widths of the cube. On an H100, the sort pays for rays through a BVH of hair from a
+// length of about 0.06. For rays through a ray tree of the bunny, it does not pay yet at 0.4.
 const float SCATTERED = 0.125; // between the starts of one ray and the next
-const float LONG_RAY = 0.5;
-const float LONG_RAY_OF_LONG_WALKS = 0.0625;
+const float LONG_IN_A_BVH = 0.0625;
+const float LONG_IN_A_RAY_TREE = 0.5;
 
 uvec3 position_of(uint ray) {
     return floatBitsToUint(path_of(ray).xyz);
@@ -79,22 +79,21 @@ bool is_majority(bool vote) {
 }
 
 // A sort pays only for rays that start far from the next one in the buffer, and cost more to trace than
-// to sort. They must also head the same way as those that start near them, as shadow rays do. Rays in
-// random directions part at once, sorted or not, so they gain only where walks are long, as in hair.
+// to sort. In a BVH they cost that only where walks are long, as in hair. In a ray tree they must also head
+// the same way as those that start near them, as shadow rays do, or else they part at once.
 bool sort_pays(uint ray, float width) {
     vec4 path = path_of(ray) / width;
     bool scattered = distance(path.xyz, path_of(ray + 1u).xyz / width) > SCATTERED;
+    if (bvh_rows != 0u) {
+        return is_majority(scattered && path.w > LONG_IN_A_BVH) &&
+               gp_group_reduce(uint(min(estimate_walk(), 1e4))) > LONG_WALK * THREADS;
+    }
     vec3 heading = normalize(read_ray(ray, 1u).xyz);
     starts[GP_THREAD] = path.xyz;
     headings[GP_THREAD] = heading;
-    if (!is_majority(scattered && path.w > LONG_RAY_OF_LONG_WALKS)) {
-        return false;
-    }
-    if (gp_group_reduce(uint(min(estimate_walk(), 1e4))) > LONG_WALK * THREADS) {
-        return true;
-    }
+    GP_BARRIER();
     bool aligned = dot(heading, headings[nearest_sample(path.xyz)]) > 0.8;
-    return is_majority(scattered && aligned && path.w > LONG_RAY);
+    return is_majority(scattered && aligned && path.w > LONG_IN_A_RAY_TREE);
 }
 
 void main() {

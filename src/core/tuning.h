@@ -76,6 +76,7 @@
     X(rays_per_thread, 8, 8, 2)                                                                    \
     /* Rays may be sorted first if there are this many, and the tree has this many bytes. */       \
     X(ordered_rays_from, 1 << 18, 1 << 19, 1 << 14)                                                \
+    X(ordered_rays_bvh_size, 12 << 20, 12 << 20, 1 << 16)                                          \
     X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
                                                                                                    \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \

@@ -56,8 +56,9 @@ static gp_rays_rays_part take_as_quads(gp_batch *batch) {
 /* Only the GPU can tell whether sorting will pay. If it will not, the sort's GPU count is 0. */
 static void order_rays(gp_call *call, const scene *s, gp_batch *batch, gp_rays_rays_part rays) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    if (batch->count.max < tuning->ordered_rays_from ||
-        s->whole.items < tuning->ordered_rays_tree_size / 16) {
+    const uint32_t least_size =
+        s->bvh_kind != 0 ? tuning->ordered_rays_bvh_size : tuning->ordered_rays_tree_size;
+    if (batch->count.max < tuning->ordered_rays_from || s->whole.items < least_size / 16) {
         return;
     }
     const gp_view word = gp_scratch(call, 1, 4), cube = gp_scratch(call, 1, 16);

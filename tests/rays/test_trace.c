@@ -332,15 +332,19 @@ static bool was_traced_out_of_order(test_env *env, uint32_t count) {
     return moved > count / 2;
 }
 
-/* Enough scattered rays of one heading, in a large enough tree, are traced in another order. Small
- * batches are not, and must give the same bits. */
+/* Enough scattered rays of one heading, in a large enough ray tree or in a BVH of hair, are traced
+ * in another order. Small batches are not, and must give the same bits. */
 static void reordering_changes_no_hit(void **state) {
     test_env *env = *state;
     const uint32_t batch = env->software ? 5001 : 150001;
     const uint32_t count = 4 * batch;
-    mesh m = env->software ? test_torus(env, 34, 12) : test_torus(env, 130, 50);
+    mesh hair = mesh_hair(4000, &env->rng);
+    mesh m = env->parameter  ? hair
+             : env->software ? test_torus(env, 34, 12)
+                             : test_torus(env, 130, 50);
     gpuprim_ray *rays = test_rays(env, &m, count);
     for (uint32_t i = 0; i < count; i++) {
+        rays[i].t_max = env->parameter ? 0.1f : rays[i].t_max;
         memcpy(rays[i].direction, (float[]){1, 2, i % 2 ? 2 : 3}, sizeof rays[i].direction);
     }
     rays[7].origin[1] = NAN;
@@ -357,7 +361,7 @@ static void reordering_changes_no_hit(void **state) {
         desc.out_hits.offset += batch * sizeof(gpuprim_hit);
     }
     gpuprim_hit *hits = test_read(env, in_batches, count, sizeof *hits);
-    test_check_hits(&m, rays + batch, hits + batch, 300, false);
+    test_check_hits(&m, rays + batch, hits + batch, 100, false);
 
     desc.rays = all_rays;
     for (uint32_t used = count; used > 0; used /= 200) {
@@ -372,14 +376,17 @@ static void reordering_changes_no_hit(void **state) {
     }
     glUseProgram(0);
     tracer_destroy(&own, t);
+    mesh_free(&hair);
 }
 
-/* Traces the rays through a BVH, and checks a sample of the hits. */
-static bool are_reordered(test_env *env, const mesh *m, const gpuprim_ray *rays, uint32_t count) {
+/* Traces the rays through a BVH or a ray tree, and checks a sample of the hits. */
+static bool are_reordered(test_env *env, bool in_a_bvh, const mesh *m, const gpuprim_ray *rays,
+                          uint32_t count) {
     test_env own = test_roomy_env(env);
-    own.parameter = "bvh";
+    own.parameter = in_a_bvh ? "bvh" : NULL;
     const tracer t = test_tracer(&own, m);
-    const gpuprim_trace_desc desc = {.bvh = t.bvh,
+    const gpuprim_trace_desc desc = {.tree = t.tree,
+                                     .bvh = t.bvh,
                                      .rays = test_view(env, rays, count, sizeof *rays),
                                      .count.max = count,
                                      .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit))};
@@ -401,7 +408,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
         for (uint32_t i = 0; i < count; i++) {
             rays[i].t_max = is_hair ? 0.3f : 10; /* llvmpipe is slow on long rays through hair */
         }
-        assert_int_equal(are_reordered(env, &m, rays, count), is_hair);
+        assert_int_equal(are_reordered(env, true, &m, rays, count), is_hair);
         mesh_free(&m);
     }
 }
@@ -420,7 +427,7 @@ static void parallel_rays_are_reordered_unless_short_whatever_the_bounds(void **
                 memcpy(rays[i].direction, (float[]){0.6f, 0.64f, 0.48f}, sizeof rays[i].direction);
                 rays[i].t_max = is_long ? 10 : 0.05f;
             }
-            assert_int_equal(are_reordered(env, &m, rays, count), is_long);
+            assert_int_equal(are_reordered(env, false, &m, rays, count), is_long);
         }
     }
 }

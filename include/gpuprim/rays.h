@@ -105,9 +105,9 @@ typedef struct gpuprim_trace_desc {
 /* Finds each ray's closest hit. By default triangles are hit from both sides. A ray that is
  * parallel to a triangle misses it. No ray slips through an edge or a vertex that triangles share;
  * in a BVH, it crosses exactly one of those triangles. Among equally near hits, the lowest instance
- * index wins, and then the lowest triangle index. At least one output is needed. Errors:
- * GPUPRIM_ERROR_STATE if the BVH is not built, or is built over boxes. GPUPRIM_ERROR_VALUE if
- * `tree` comes with a field that needs `bvh`. */
+ * index wins, and then the lowest triangle index. At least one output is needed.
+ * Errors: GPUPRIM_ERROR_STATE if the BVH is not built, or is built over boxes. GPUPRIM_ERROR_VALUE
+ * if `tree` comes with a field that needs `bvh`. */
 GPUPRIM_API gpuprim_status gpuprim_trace(gpuprim_context *gp, const gpuprim_trace_desc *desc);
 
 #ifdef __cplusplus

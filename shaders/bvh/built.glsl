@@ -1,15 +1,21 @@
-// What the CPU knows of the build that is in the kernel's block `tree`.
+// What the CPU knows of the build that is in the kernel's block `tree`: see modules/bvh/layout.h.
 #include "geometry/tag.h"
 #include "modules/bvh/layout.h"
 
-@param uint node_row   // the row at which the nodes start
-@param uint most_nodes // how many there can be
+@param uint item_kind, item_shift, node_row, segment_count // as in the header
+@param uint most_nodes
+
+#define tree_header(word) tree_word(0u, word)
 
 // False if the buffer lost its memory, which core/check_tag.comp reports.
-#define HAS_TAG (tree_word(0u, GP_BVH_HEADER_TAG) == uint(GP_TAG_OF(GPUPRIM_MODULE_BVH)))
+#define HAS_TAG (tree_header(GP_BVH_HEADER_TAG) == uint(GP_TAG_OF(GPUPRIM_MODULE_BVH)))
 
-// With its tag, a tree can differ from what the CPU expects only if conditional rendering dropped a build.
+// With its tag, a tree can differ from what the CPU expects only if the GPU dropped a build: under
+// conditional rendering, or for its bad segments.
 #define IS_AS_BUILT                                                                                \
-    (HAS_TAG && tree_word(0u, GP_BVH_HEADER_KIND) == uint(KIND) &&                                 \
-     tree_word(0u, GP_BVH_HEADER_NODES) == node_row &&                                             \
-     tree_word(0u, GP_BVH_HEADER_NODE_COUNT) <= most_nodes)
+    (HAS_TAG && tree_header(GP_BVH_HEADER_KIND) == item_kind &&                                    \
+     tree_header(GP_BVH_HEADER_SHIFT) == item_shift && tree_header(GP_BVH_HEADER_NODES) == node_row && \
+     tree_header(GP_BVH_HEADER_SEGMENTS) == segment_count &&                                       \
+     tree_header(GP_BVH_HEADER_NODE_COUNT) <= most_nodes)
+
+#define SEGMENT_ROW(segment) GP_BVH_SEGMENT_ROW(node_row, segment_count, segment)

@@ -16,14 +16,14 @@ void set_levels(uint link, uint pieces) {
     gpm_impl_box box = leaf_bounds(link).box;
     vec3 size = box.high - box.low;
     int axis = longest_axis(size);
-    while (link != GP_BVH_NONE) {
-        uint triangle = GP_BVH_INDEX_OF(link);
-        mat3 corners = CORNERS_OF(triangle);
+    for (uint next = link; next != GP_BVH_NONE;) {
+        uint row = ROW_OF(GP_BVH_INDEX_OF(next));
+        mat3 corners = CORNERS_AT(row);
         precise vec3 shares = (transpose(corners)[axis] - box.low[axis]) / size[axis];
         uvec3 own = uvec3(clamp(shares, 0.0, 1.0) * float(32u * pieces - 1u) + 0.5);
-        uint levels = own.x | own.y << 10u | own.z << 20u;
-        tree_set_quad(ROW_OF(triangle) + 2u, uvec4(floatBitsToUint(corners[2]), levels));
-        link = tree_quad(ROW_OF(triangle)).w;
+        uint levels = own.x | own.y << 10u | own.z << 20u | (next != link ? GP_BVH_FOLLOWS : 0u);
+        tree_set_quad(row + 2u, uvec4(floatBitsToUint(corners[2]), levels));
+        next = tree_quad(row).w;
     }
 }
 

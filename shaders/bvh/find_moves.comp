@@ -68,7 +68,7 @@ Search search_from(uint moving) {
     while (s.steps < MOST_STEPS) {
         search_below(s, branch ^ 1u, gain);
         uint up = ups(branch / 2u);
-        if (up == GP_NONE) {
+        if (IS_TOP(up)) {
             break;
         }
         rest = gpm_impl_join(rest, BRANCH_AT(branch ^ 1u).box);
@@ -87,7 +87,7 @@ void main() {
         return;
     }
     uvec2 move = uvec2(0u);
-    if (IS_FORK(fork) && ups(fork) != GP_NONE) {
+    if (IS_FORK(fork) && !IS_TOP(ups(fork))) {
         uint side = own_round & 1u;
         Search s = search_from(2u * fork + side);
         if (s.target != GP_NONE && s.target / 2u != fork) {

@@ -2,36 +2,7 @@
 //
 // An invocation starts at each node that has only leaves, and climbs. It leaves its node's exact box for
 // the parent, and goes on there if it is the last of the parent's nodes to arrive. Nobody waits.
-#include "bvh/built.glsl"
-
-@inout wide tree
-@inout received exact_bounds // seven words a node: its Bounds
-@option KIND                 // of the items
-
-#include "bvh/leaves.glsl"
-
-#define exact_word(row, word) exact_bounds_word(((row) - node_row) / GP_BVH_NODE_ROWS, word)
-
-void send_bounds(uint row, Bounds own) {
-    for (int axis = 0; axis < 3; axis++) {
-        gp_send(exact_word(row, axis), floatBitsToUint(own.box.low[axis]));
-        gp_send(exact_word(row, axis + 3), floatBitsToUint(own.box.high[axis]));
-    }
-    gp_send(exact_word(row, 6), own.extra);
-}
-
-Bounds bounds_of(uint link) {
-    if (link >= GP_BVH_LEAF) {
-        return leaf_bounds(link);
-    }
-    Bounds own;
-    for (int axis = 0; axis < 3; axis++) {
-        own.box.low[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis)));
-        own.box.high[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis + 3)));
-    }
-    own.extra = gp_receive(exact_word(link, 6));
-    return own;
-}
+#include "bvh/exact_bounds.glsl"
 
 // The grid on which a node's children are rounded outwards.
 struct Grid {
@@ -82,8 +53,8 @@ Bounds fit_node(uint row, uvec4 links, uint parent) {
 
 void write_bounds(gpm_impl_box box) {
     for (int axis = 0; axis < 3; axis++) {
-        tree_word(0u, GP_BVH_HEADER_BOUNDS + axis) = floatBitsToUint(box.low[axis]);
-        tree_word(0u, GP_BVH_HEADER_BOUNDS + 3 + axis) = floatBitsToUint(box.high[axis]);
+        tree_header(GP_BVH_HEADER_BOUNDS + axis) = floatBitsToUint(box.low[axis]);
+        tree_header(GP_BVH_HEADER_BOUNDS + 3 + axis) = floatBitsToUint(box.high[axis]);
     }
 }
 
@@ -97,12 +68,12 @@ void climb(uint row, uvec4 links) {
     while (true) {
         uint parent = tree_word(row + 3u, 3u);
         Bounds own = fit_node(row, links, parent);
+        send_bounds(row, own);
         if (parent == GP_BVH_NONE) {
             write_bounds(own.box);
             return;
         }
-        send_bounds(row, own);
-        row = parent & ~3u;
+        row = parent & ~(GP_BVH_TOP | 3u);
         links = tree_quad(row);
         memoryBarrierBuffer();
         if ((atomicAdd(tree_word(row + 1u, 3u), 1u << 24u) >> 24u) + 1u != count_nodes(links)) {
@@ -116,10 +87,10 @@ void main() {
     if (!IS_AS_BUILT) {
         return;
     }
-    uint nodes = tree_word(0u, GP_BVH_HEADER_NODE_COUNT);
+    uint nodes = tree_header(GP_BVH_HEADER_NODE_COUNT);
     uint row = node_row + GP_BVH_NODE_ROWS * gp_item();
     if (nodes == 0u && gp_item() == 0u) {
-        write_bounds(leaf_bounds(tree_word(0u, GP_BVH_HEADER_ROOT)).box);
+        write_bounds(leaf_bounds(tree_header(GP_BVH_HEADER_ROOT)).box);
     } else if (gp_item() < nodes && count_nodes(tree_quad(row)) == 0u) {
         climb(row, tree_quad(row));
     }

@@ -1,7 +1,6 @@
 // Copies the host's triangles, boxes or instances into the kernel's block `tree`.
-#include "geometry/tag.h"
-#include "modules/bvh/boxes.glsl"
-#include "modules/bvh/layout.h"
+#include "bvh/built.glsl"
+#include "bvh/transforms.glsl"
 
 @in source               // vertices, boxes or transforms
 @in indices              // optional: of vertices, or of meshes
@@ -11,7 +10,7 @@
 @option KIND, INDEX_SIZE // GP_BVH_TRIANGLES or another kind, and the bytes in a vertex index
 @param uint source_count // the vertices or meshes that an index may name
 @param uint first_half, halves_apart, whole_words // for 16-bit indices: see gp_halves in src/bvh/build.h
-@param uint mesh_table_row, end_row // for instances: where the table of meshes starts, and `tree` ends
+@param uint mesh_table_row                        // for instances
 
 #define LOAD_VEC3(word, i, first)                                                                  \
     uintBitsToFloat(uvec3(word(i, first), word(i, (first) + 1u), word(i, (first) + 2u)))
@@ -42,7 +41,7 @@ uint vertex_of(uint triangle, uint corner) {
     return indices_word(triangle, corner);
 #else
     uint place = first_half + triangle * halves_apart + corner;
-    uint word = place / 2u < whole_words ? indices(place / 2u) : tree_word(0u, GP_BVH_HEADER_LAST_INDEX);
+    uint word = place / 2u < whole_words ? indices(place / 2u) : tree_header(GP_BVH_HEADER_LAST_INDEX);
     return word >> (place % 2u * 16u) & 0xFFFFu;
 #endif
 }
@@ -94,89 +93,6 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
 
 #elif KIND == 1 << GP_BVH_INSTANCES_BIT
 
-// Returns false if the determinant is no larger than its rounding error, or a matrix is not finite. The
-// rows are scaled first, so that the determinant neither overflows nor underflows.
-bool invert(mat3 rows, out mat3 inverse_rows) {
-    vec3 scales =
-        vec3(gpm_impl_scale_of(rows[0]), gpm_impl_scale_of(rows[1]), gpm_impl_scale_of(rows[2]));
-    vec3 a = rows[0] * scales.x;
-    vec3 b = rows[1] * scales.y;
-    vec3 c = rows[2] * scales.z;
-    float volume = dot(a, cross(b, c));
-    float terms = dot(abs(a), abs(b.yzx * c.zxy) + abs(b.zxy * c.yzx));
-    inverse_rows = transpose(mat3(cross(b, c) / volume * scales.x, cross(c, a) / volume * scales.y,
-                                  cross(a, b) / volume * scales.z));
-    uint largest = 0u;
-    for (int i = 0; i < 3; i++) {
-        largest = max(largest, gpm_impl_largest_bits(rows[i]));
-        largest = max(largest, gpm_impl_largest_bits(inverse_rows[i]));
-    }
-    return abs(volume) > 5e-7 * terms && largest < gpm_impl_infinity;
-}
-
-// A transform that flattens its mesh into a plane has no inverse, or none that floats can use. This
-// gives the direction that it flattens, with 1 as its largest component, and adds to the rows a scale
-// along that direction, so that they can be inverted. It gives zeros if the mesh keeps some thickness,
-// or is flattened to a line. `reach` is the mesh's largest coordinate along each axis.
-vec3 unflatten(inout mat3 rows, bool regular, vec3 reach) {
-    float scale = gpm_impl_scale_of(max(max(abs(rows[0]), abs(rows[1])), abs(rows[2])));
-    mat3 m = rows * scale;
-    // Each row of cofactors lies along the direction, and the longest has it most precisely.
-    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    vec3 direction = vec3(0.0);
-    for (int i = 0; i < 3; i++) {
-        vec3 a = m[(i + 1) % 3];
-        vec3 b = m[(i + 2) % 3];
-        float rounding = 2e-6 * gpm_impl_largest(abs(a.yzx * b.zxy) + abs(a.zxy * b.yzx)) + 1e-30;
-        if (gpm_impl_largest(cofactors[i]) > max(rounding, gpm_impl_largest(direction))) {
-            direction = cofactors[i];
-        }
-    }
-    float second_scale = gpm_impl_largest(direction);
-    if (second_scale == 0.0) {
-        return vec3(0.0);
-    }
-    bvec3 is_largest = equal(abs(direction), vec3(second_scale));
-    float largest = is_largest.x ? direction.x : is_largest.y ? direction.y : direction.z;
-    direction = mix(direction / largest, sign(direction) * sign(largest), is_largest);
-    vec3 normal = direction * cofactors;
-    normal = normalize(normal * gpm_impl_scale_of(normal));
-    vec3 heights = abs(m * normal); // how far a step along each of the mesh's axes leaves the plane
-    bool is_thin = gpm_impl_largest(heights) <= 1e-6 * second_scale &&
-                   dot(heights, reach) <=
-                       1e-6 * gpm_impl_largest(reach * mat3(abs(m[0]), abs(m[1]), abs(m[2])));
-    if (regular && !is_thin) {
-        return vec3(0.0);
-    }
-    rows += outerProduct(direction, normal) / scale;
-    return direction;
-}
-
-// The last words of the rows of an instance's inverse: see modules/bvh/layout.h.
-uvec3 last_words(uint base, vec3 flattened) {
-    if (flattened.x == 1.0) {
-        return uvec3(base | 1u, floatBitsToUint(flattened.yz));
-    }
-    if (flattened.y == 1.0) {
-        return uvec3(base | 2u, floatBitsToUint(flattened.zx));
-    }
-    return flattened.z == 1.0 ? uvec3(base | 3u, floatBitsToUint(flattened.xy)) : uvec3(base, 0u, 0u);
-}
-
-// Whether the mesh's copy has its tag. It has none if the mesh's sparse buffer lost its memory.
-bool is_mesh(uint base) {
-    return tree_word(base, GP_BVH_HEADER_TAG) == uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
-}
-
-// Bounds the transformed box, with a margin for rounding here and in moving a ray into the mesh's space.
-gpm_impl_box transform_box(gpm_impl_box box, mat3 rows, vec3 shift) {
-    mat3 sizes = mat3(abs(rows[0]), abs(rows[1]), abs(rows[2]));
-    vec3 centre = (box.low * 0.5 + box.high * 0.5) * rows + shift;
-    vec3 halves = (box.high * 0.5 - box.low * 0.5) * sizes;
-    halves += (max(abs(box.low), abs(box.high)) * sizes + abs(shift)) * 1e-6;
-    return gpm_impl_box(centre - halves, centre + halves);
-}
-
 // Returns the rows of a transform's linear part.
 mat3 read_transform(uint item, out uvec3 shift) {
     uvec3 at = by_columns ? uvec3(12u, 13u, 14u) : uvec3(3u, 7u, 11u);
@@ -194,9 +110,10 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
     if (given && in_range(mesh, source_count)) {
         uvec3 shift;
         mat3 rows = read_transform(item, shift);
-        uint base = min(tree_word(mesh_table_row, mesh), end_row - GP_BVH_HEADER_ROWS);
-        gpm_impl_box own = gpm_impl_box(LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS)),
-                                        LOAD_VEC3(tree_word, base, uint(GP_BVH_HEADER_BOUNDS + 3)));
+        uvec4 first = tree_quad(mesh_table_row + 2u * mesh);
+        uvec4 second = tree_quad(mesh_table_row + 2u * mesh + 1u);
+        gpm_impl_box own = gpm_impl_box(uintBitsToFloat(first.xyz), uintBitsToFloat(second.xyz));
+        uint base = first.w; // 0 if the mesh is empty, or if a sparse buffer lost its memory
         mat3 inverse_rows;
         bool regular = invert(rows, inverse_rows);
         mat3 thick_rows = rows;
@@ -209,9 +126,9 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
             store_row(row + 2u + uint(i), rows[i], shift[i]);
             store_row(row + 5u + uint(i), inverse_rows[i], lasts[i]);
         }
-        if (regular && is_mesh(base) && gpm_impl_touch(own, own)) {
+        if (regular && base != 0u && gpm_impl_touch(own, own)) {
             box = transform_box(own, rows, uintBitsToFloat(shift));
-            root = tree_word(base, GP_BVH_HEADER_ROOT);
+            root = second.w;
         }
     }
     return store_box(given, row, uvec2(mask, root), box);
@@ -220,7 +137,7 @@ bool copy_item(uint item, bool given, uint row, uvec2 kept, out gpm_impl_box box
 #endif
 
 uint item_row(uint item) {
-    return GP_BVH_ITEM_ROW(uint(KIND), item);
+    return GP_BVH_ITEM_ROW(uint(KIND), item) + item_shift;
 }
 
 // Copies an item, and returns its box: padded, or empty if it is invalid.

@@ -1,6 +1,6 @@
 // The bounds of a leaf, from its items in the kernel's block `tree`: see modules/bvh/layout.h.
+#include "bvh/corners.glsl"
 #include "modules/bvh/boxes.glsl"
-#include "modules/bvh/layout.h"
 #include "modules/bvh/pieces.glsl"
 
 // The padded box of a piece. Together, a triangle's pieces span exactly its own padded box.
@@ -35,31 +35,50 @@ Bounds join(Bounds a, Bounds b) {
     return Bounds(gpm_impl_join(a.box, b.box), extra);
 }
 
-Bounds piece_bounds(mat3 corners, uint levels, uint piece) {
-    gpm_impl_box box = piece_box(corners, levels, piece);
-    gpm_impl_box whole = gpm_impl_padded(gpm_impl_box_around(corners));
-    float overhang = gpm_impl_largest(max(box.low - whole.low, whole.high - box.high)) * 1.0001;
-    return Bounds(box, piece == gpm_impl_middle_piece(levels) ? floatBitsToUint(abs(overhang)) : 0u);
+// `link` is to the first of triangles that are cut.
+Bounds cut_leaf_bounds(uint link) {
+    uint first_row = ROW_OF(GP_BVH_INDEX_OF(link));
+    gpm_impl_box pieces = gpm_impl_EMPTY;
+    gpm_impl_box wholes = gpm_impl_EMPTY;
+    for (uint next = link; next != GP_BVH_NONE;) {
+        uint row = ROW_OF(GP_BVH_INDEX_OF(next));
+        mat3 corners = CORNERS_AT(row);
+        if (tree_quad(row + 1u).w != GP_BVH_NONE) {
+            pieces = gpm_impl_join(pieces, piece_box(corners, tree_quad(row + 2u).w, GP_BVH_PIECE_OF(link)));
+            wholes = gpm_impl_join(wholes, gpm_impl_padded(gpm_impl_box_around(corners)));
+        }
+        next = tree_quad(row).w;
+    }
+    if (!gpm_impl_is_met(tree_quad(first_row + 2u).w, link)) {
+        return Bounds(pieces, 0u);
+    }
+    if (tree_quad(first_row + 1u).w == GP_BVH_NONE) {
+        return Bounds(wholes, 0u);
+    }
+    float overhang = gpm_impl_largest(max(pieces.low - wholes.low, wholes.high - pieces.high)) * 1.0001;
+    return Bounds(pieces, floatBitsToUint(overhang));
 }
 
 Bounds leaf_bounds(uint link) {
-    Bounds all = Bounds(gpm_impl_EMPTY, 0u);
-    while (link != GP_BVH_NONE) {
-        uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(link));
+    gpm_impl_box box = gpm_impl_EMPTY;
+    uint shift = uint(KIND) == GP_BVH_INSTANCES ? tree_word(0u, GP_BVH_HEADER_SHIFT) : 0u;
+    for (uint next = link; next != GP_BVH_NONE;) {
+        uint row = GP_BVH_ITEM_ROW(uint(KIND), GP_BVH_INDEX_OF(next)) + shift;
         uvec4 first = tree_quad(row);
         uvec4 second = tree_quad(row + 1u);
         uvec4 third = uint(KIND) == GP_BVH_TRIANGLES ? tree_quad(row + 2u) : uvec4(second.xyz, 0u);
-        mat3 corners = mat3(uintBitsToFloat(first.xyz), uintBitsToFloat(second.xyz),
-                            uintBitsToFloat(third.xyz));
-        if (second.w != GP_BVH_NONE && third.w != 0u) {
-            all = join(all, piece_bounds(corners, third.w, GP_BVH_PIECE_OF(link)));
-        } else if (second.w != GP_BVH_NONE) {
-            all.box = gpm_impl_join(all.box, gpm_impl_padded(gpm_impl_box_around(corners)));
+        if (third.w != 0u) {
+            return cut_leaf_bounds(link);
+        }
+        if (second.w != GP_BVH_NONE) {
+            mat3 corners = mat3(uintBitsToFloat(first.xyz), uintBitsToFloat(second.xyz),
+                                uintBitsToFloat(third.xyz));
+            box = gpm_impl_join(box, gpm_impl_padded(gpm_impl_box_around(corners)));
         }
         if (uint(KIND) == GP_BVH_INSTANCES) {
-            return Bounds(all.box, second.w != GP_BVH_NONE ? first.w : 0u);
+            return Bounds(box, second.w != GP_BVH_NONE ? first.w : 0u);
         }
-        link = GP_BVH_NEXT_LINK(first.w, link);
+        next = first.w;
     }
-    return all;
+    return Bounds(box, 0u);
 }

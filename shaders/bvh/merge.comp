@@ -7,9 +7,13 @@
 //
 // Each of the first clusters brings a free slot in `out_forks`. A merge uses the second cluster's slot, and
 // the merged cluster keeps the first's. So slot 0 is never used. A link to a fork is its slot.
+//
+// In segments, a cluster merges within its part (see parts.glsl) until it is the whole part. Once each part
+// in the tile is one cluster, the whole ones merge. Only those at the tile's two ends may not be whole.
 #include "bvh/build.h"
+#include "bvh/built.glsl"
+#include "bvh/order.glsl"
 #include "bvh/plan.glsl"
-#include "geometry/tag.h"
 #include "lib/group/scan.glsl"
 
 @out wide tree
@@ -18,9 +22,9 @@
 @out wide out_branches // optional: see branches.glsl
 @out wide out_clusters // three quads each
 @in wide clusters      // level 0 reads those of first_cluster.glsl
-@in order              // level 0 only: the clusters' indices in the curve's order
 @param count item_count, first_count // the second counts the clusters of level 0
-@param uint own_level, item_kind, node_row // node_row is the row of `tree` at which the nodes start
+@param uint own_level
+@param zeroed refused // in segments: see check_segments.comp
 
 const uint REACH = 8u; // neighbours on each side
 
@@ -31,28 +35,38 @@ const uint PATIENCE = 36u;
 const uint LEAF_ITEMS = 4u; // the most in a leaf
 const float LEAF_GAIN = 1.0; // what one leaf fewer saves a query, in tests of an item
 
+// What a cluster is to its part. A build that is not in segments has only the first.
+const uint FOLLOWS = 0u, LEADS = 1u, IS_WHOLE = 2u;
+
 struct Cluster {
     gpm_impl_box box;
     uint link; // GP_BVH_NONE if there is no cluster
     uint slot;
     uint items; // in a leaf that may take more; otherwise 0
+    uint role;
     Plan plan;
 };
 
-#define NO_CLUSTER Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u, 0u, LEAF_PLAN)
+#define NO_CLUSTER Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u, 0u, FOLLOWS, LEAF_PLAN)
 
 shared vec4 box_starts[THREADS];
 shared vec2 box_ends[THREADS];
 shared uvec2 names[THREADS]; // each cluster's link and slot
 shared uvec4 plans[THREADS];
 shared uint picks[THREADS]; // the place of the neighbour that each cluster picked
+shared bool has_followers;
 
 uvec4 packed_plan(Cluster own) {
-    return uvec4(floatBitsToUint(own.plan.costs), own.plan.leaves | own.items << 8u);
+    return uvec4(floatBitsToUint(own.plan.costs), own.plan.leaves | own.items << 8u | own.role << 16u);
 }
 
 Cluster cluster_of(gpm_impl_box box, uvec2 name, uvec4 plan) {
-    return Cluster(box, name.x, name.y, plan.w >> 8u, Plan(uintBitsToFloat(plan.xyz), plan.w & 0xFFu));
+    return Cluster(box, name.x, name.y, plan.w >> 8u & 0xFFu, IN_SEGMENTS != 0 ? plan.w >> 16u : FOLLOWS,
+                   Plan(uintBitsToFloat(plan.xyz), plan.w & 0xFFu));
+}
+
+uint role_at(uint place) {
+    return IN_SEGMENTS != 0 ? plans[place % THREADS].w >> 16u : FOLLOWS;
 }
 
 gpm_impl_box box_at(uint place) {
@@ -64,8 +78,27 @@ Cluster cluster_at(uint place) {
     return cluster_of(box_at(place), names[place], plans[place]);
 }
 
+// A cluster that leads its part, and has no follower, is the part's root. With the plan of a leaf, it becomes
+// a node of its own.
+void finish_parts(inout Cluster own, uint count, bool last) {
+    bool finished = own.role == LEADS && (GP_THREAD + 1u < count ? role_at(GP_THREAD + 1u) != FOLLOWS : last);
+    if (GP_THREAD == 0u) {
+        has_followers = false;
+    }
+    GP_BARRIER();
+    if (own.role == FOLLOWS && GP_THREAD > 0u && GP_THREAD < count) {
+        has_followers = true;
+    }
+    if (finished) {
+        own = Cluster(own.box, own.link, own.slot, 0u, IS_WHOLE, LEAF_PLAN);
+        plans[GP_THREAD] = packed_plan(own);
+        order(own.slot) = own.link;
+    }
+    GP_BARRIER();
+}
+
 // Compacts the clusters in order, gives each invocation the one at its place, and returns their number.
-uint line_up(inout Cluster own) {
+uint line_up(inout Cluster own, bool last) {
     uint count;
     uint place = gp_group_scan(own.link != GP_BVH_NONE ? 1u : 0u, count);
     if (own.link != GP_BVH_NONE) {
@@ -76,6 +109,9 @@ uint line_up(inout Cluster own) {
     }
     GP_BARRIER();
     own = GP_THREAD < count ? cluster_at(GP_THREAD) : NO_CLUSTER;
+    if (IN_SEGMENTS != 0) {
+        finish_parts(own, count, last);
+    }
     return count;
 }
 
@@ -89,18 +125,26 @@ uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_ma
     return (floatBitsToUint(area) & area_mask) | (apart - 1u) << 2u | odd << 1u | (before ? 0u : 1u);
 }
 
-// Returns the place of the cheapest neighbour within REACH.
-uint pick(gpm_impl_box own, uint count, uint turn) {
+// Returns the place of the cheapest neighbour within REACH, or GP_NONE if it may merge with none.
+uint pick(Cluster own, uint count, uint turn) {
     uint area_mask = 0x7FFFFFFFu & ~0u << min(16u + max(turn, PATIENCE) - PATIENCE, 31u);
     uint least = GP_NONE;
+    uint joins = IN_SEGMENTS != 0 && !has_followers ? own.role & IS_WHOLE : 0u;
+    uvec2 between = uvec2(own.role, FOLLOWS); // FOLLOWS until a new part starts on the way to a neighbour
     for (uint apart = 1u; apart <= GP_ROLLED(REACH); apart++) {
-        uint before = cost_of(own, (GP_THREAD - apart) % THREADS, apart, true, area_mask);
-        uint after = cost_of(own, (GP_THREAD + apart) % THREADS, apart, false, area_mask);
-        least = min(least, apart <= GP_THREAD ? before : GP_NONE);
-        least = min(least, GP_THREAD + apart < count ? after : GP_NONE);
+        uvec2 others = uvec2(GP_THREAD - apart, GP_THREAD + apart) % THREADS;
+        uvec2 roles = uvec2(role_at(others.x), role_at(others.y));
+        between.y |= roles.y;
+        bool may_before = between.x == FOLLOWS || (joins & roles.x) != 0u;
+        bool may_after = between.y == FOLLOWS || (joins & roles.y) != 0u;
+        between.x |= roles.x;
+        uint before = cost_of(own.box, others.x, apart, true, area_mask);
+        uint after = cost_of(own.box, others.y, apart, false, area_mask);
+        least = min(least, may_before && apart <= GP_THREAD ? before : GP_NONE);
+        least = min(least, may_after && GP_THREAD + apart < count ? after : GP_NONE);
     }
     uint apart = (least >> 2u & 7u) + 1u;
-    return (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
+    return least == GP_NONE ? GP_NONE : (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
 }
 
 // Whether two leaves are better as one. One of them must be a single item, to go in front of the other.
@@ -116,12 +160,12 @@ Cluster make_leaf(Cluster first, Cluster second, gpm_impl_box both) {
     uvec2 links = first.items == 1u ? uvec2(first.link, second.link) : uvec2(second.link, first.link);
     tree_word(GP_BVH_ITEM_ROW(item_kind, GP_BVH_INDEX_OF(links.x)), 3u) = links.y;
     out_forks_set_pair(second.slot, uvec2(GP_BVH_NONE));
-    return Cluster(both, links.x, first.slot, first.items + second.items, LEAF_PLAN);
+    return Cluster(both, links.x, first.slot, first.items + second.items, first.role, LEAF_PLAN);
 }
 
-void set_up_word(uint link, uint up) {
-    if (link < GP_BVH_LEAF) {
-        out_ups(link) = up;
+void set_up_word(Cluster own, uint up) {
+    if (own.link < GP_BVH_LEAF) {
+        out_ups(own.link) = own.role == IS_WHOLE ? up | GP_BVH_TOP : up;
     }
 }
 
@@ -136,15 +180,15 @@ Cluster make_fork(Cluster first, Cluster second, gpm_impl_box both) {
     uvec2 first_shares, second_shares;
     Plan plan = plan_fork(both, first.plan, second.plan, first_shares, second_shares);
     out_forks_set_pair(second.slot, uvec2(first.link, second.link));
-    set_up_word(first.link, UP_WORD(2u * second.slot, first_shares));
-    set_up_word(second.link, UP_WORD(2u * second.slot + 1u, second_shares));
+    set_up_word(first, UP_WORD(2u * second.slot, first_shares));
+    set_up_word(second, UP_WORD(2u * second.slot + 1u, second_shares));
     write_branch(2u * second.slot, first);
     write_branch(2u * second.slot + 1u, second);
-    return Cluster(both, second.slot, first.slot, 0u, plan);
+    return Cluster(both, second.slot, first.slot, 0u, first.role, plan);
 }
 
 void merge_pairs(inout Cluster own, uint count, uint turn) {
-    uint other = GP_THREAD < count ? pick(own.box, count, turn) : GP_NONE;
+    uint other = GP_THREAD < count ? pick(own, count, turn) : GP_NONE;
     picks[GP_THREAD] = other;
     GP_BARRIER();
     if (other == GP_NONE || picks[other] != GP_THREAD) {
@@ -173,7 +217,7 @@ Cluster read_cluster(uint place, uint count) {
     uvec4 end = clusters_quad(at + 1u);
     gpm_impl_box box = gpm_impl_box(start.xyz, vec3(start.w, uintBitsToFloat(end.xy)));
     if (own_level == 0u) {
-        return Cluster(box, end.z, place, end.w, LEAF_PLAN);
+        return Cluster(box, end.z, place, end.w, starts_part(place) ? LEADS : FOLLOWS, LEAF_PLAN);
     }
     return cluster_of(box, end.zw, clusters_quad(at + 2u));
 }
@@ -187,14 +231,16 @@ void write_cluster(uint place, Cluster own) {
 
 // If the root is a fork, link.comp gives it its row.
 void write_header(Cluster root) {
-    set_up_word(root.link, GP_NONE);
-    tree_word(0u, GP_BVH_HEADER_ROOT) = root.link;
-    tree_word(0u, GP_BVH_HEADER_NODE_COUNT) = 0u;
+    set_up_word(root, GP_NONE);
+    tree_header(GP_BVH_HEADER_ROOT) = root.link;
+    tree_header(GP_BVH_HEADER_NODE_COUNT) = 0u;
     // The tag is written again, in case a sparse buffer lost its memory.
-    tree_word(0u, GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
-    tree_word(0u, GP_BVH_HEADER_KIND) = item_kind;
-    tree_word(0u, GP_BVH_HEADER_COUNT) = item_count();
-    tree_word(0u, GP_BVH_HEADER_NODES) = node_row;
+    tree_header(GP_BVH_HEADER_TAG) = uint(GP_TAG_OF(GPUPRIM_MODULE_BVH));
+    tree_header(GP_BVH_HEADER_KIND) = item_kind;
+    tree_header(GP_BVH_HEADER_COUNT) = item_count();
+    tree_header(GP_BVH_HEADER_NODES) = node_row;
+    tree_header(GP_BVH_HEADER_SEGMENTS) = segment_count;
+    tree_header(GP_BVH_HEADER_SHIFT) = item_shift;
 }
 
 void main() {
@@ -208,12 +254,12 @@ void main() {
     }
     bool last = places <= THREADS;
     Cluster own = read_cluster(gp_item(), places);
-    uint count = line_up(own);
+    uint count = line_up(own, last);
     for (uint turn = 0u; count > (last ? 1u : GP_BVH_KEPT); turn++) {
         merge_pairs(own, count, turn);
-        count = line_up(own);
+        count = line_up(own, last);
     }
-    if (last && GP_THREAD == 0u) {
+    if (last && GP_THREAD == 0u && (IN_SEGMENTS == 0 || gp_zeroed(refused) == 0u)) {
         write_header(own);
     } else if (!last && GP_THREAD < GP_BVH_KEPT) {
         write_cluster(gp_group() * GP_BVH_KEPT + GP_THREAD, own);

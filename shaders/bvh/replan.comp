@@ -52,7 +52,7 @@ void climb(uint fork, uvec2 links) {
         if (PLANS != 0) {
             send_plan(fork, links, box);
         }
-        if (up == GP_NONE) {
+        if (IS_TOP(up)) {
             return;
         }
         for (int axis = 0; axis < 3; axis++) {

@@ -8,11 +8,7 @@
 // There is room for fewer than two leaves a triangle. So long triangles that lie side by side, as in a pipe,
 // form a bundle: they share their leaves, and are cut as one triangle that has the waste of them all.
 #include "bvh/build.h"
-#include "modules/bvh/layout.h"
-
-#define ROW_OF(triangle) GP_BVH_ITEM_ROW(GP_BVH_TRIANGLES, triangle)
-#define CORNER_OF(triangle, corner) uintBitsToFloat(tree_quad(ROW_OF(triangle) + (corner)).xyz)
-#define CORNERS_OF(triangle) mat3(CORNER_OF(triangle, 0u), CORNER_OF(triangle, 1u), CORNER_OF(triangle, 2u))
+#include "bvh/corners.glsl"
 
 const uint FEWEST_PIECES = 3u; // halves alone make rays slower
 const uint MOST_PIECES = 32u;

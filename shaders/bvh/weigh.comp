@@ -1,4 +1,5 @@
 // Finds each triangle's waste, and a key that those which may form a bundle share: see waste.glsl.
+#include "bvh/parts.glsl"
 #include "bvh/plan.glsl"
 #include "bvh/waste.glsl"
 
@@ -21,13 +22,15 @@ uvec2 add_to_hash(uvec2 hash, vec3 cell) {
     return hash;
 }
 
-uvec2 key_of(mat3 corners, vec3 size) {
+// The key has all the bits of the part, so no bundle spans two.
+uvec2 key_of(mat3 corners, vec3 size, uint part) {
     vec3 along = transpose(corners)[longest_axis(size)];
     vec3 start = along.x <= min(along.y, along.z) ? corners[0] : along.y <= along.z ? corners[1] : corners[2];
     vec3 end = along.x >= max(along.y, along.z) ? corners[0] : along.y >= along.z ? corners[1] : corners[2];
     float scale = gpm_impl_scale_of(size);
     uvec2 hash = add_to_hash(uvec2(floatBitsToUint(scale)), start * scale * CELLS);
-    return add_to_hash(hash, end * scale * CELLS) | uvec2(1u, 0u);
+    hash = add_to_hash(hash, end * scale * CELLS);
+    return uvec2(hash.x | 1u, hash.y << (findMSB(boundaries) + 1) | part);
 }
 
 void main() {
@@ -35,7 +38,7 @@ void main() {
     if (item >= gp_count()) {
         return;
     }
-    mat3 corners = CORNERS_OF(item);
+    mat3 corners = CORNERS_AT(ROW_OF(item));
     vec3 ab = clamp(corners[1] - corners[0], -1e15, 1e15);
     vec3 ac = clamp(corners[2] - corners[0], -1e15, 1e15);
     precise vec3 shadows = abs(ab.yzx * ac.zxy - ab.zxy * ac.yzx);
@@ -43,5 +46,5 @@ void main() {
     gpm_impl_box box = gpm_impl_box_around(corners);
     bool wasteful = area_of(box) > LEAST_RATIO * needed;
     out_wastes(item) = wasteful ? floatBitsToUint(area_of(box) - needed) : 0u;
-    out_keys_set_pair(item, wasteful ? key_of(corners, box.high - box.low) : uvec2(0u));
+    out_keys_set_pair(item, wasteful ? key_of(corners, box.high - box.low, part_of(item)) : uvec2(0u));
 }

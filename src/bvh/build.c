@@ -3,7 +3,7 @@
  * refit copies the items again, and fits the boxes of the nodes that it has. */
 #include "bvh/build.h"
 
-#include "array/array.h"
+#include "array/steps.h"
 #include "geometry/curve.h"
 
 #include <inttypes.h>
@@ -12,12 +12,16 @@
 typedef struct bvh_build {
     gp_bvh_input input;
     gp_shape shape;
+    gp_bvh_layout layout;
     gp_view tree;
+    uint32_t refused; /* in segments: a zeroed word, set if they are bad */
 } bvh_build;
 
-/* shaders/bvh/plan.glsl explains this bound. */
-static uint32_t most_nodes(uint32_t leaves) {
-    return (uint32_t)(UINT64_C(2) * leaves / 3);
+/* shaders/bvh/plan.glsl explains this bound. To the nodes above it, a segment is one more leaf. */
+static uint32_t most_nodes(uint32_t leaves, gp_segments segments) {
+    const uint32_t parts =
+        segments.offsets.buffer ? gp_saturate(segments.count.max + UINT64_C(2)) : 0;
+    return gp_saturate(2 * ((uint64_t)leaves + gp_min(parts, leaves)) / 3);
 }
 
 static bool cuts_triangles(const gp_bvh_input *input) {
@@ -32,14 +36,18 @@ static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_b
     if (bvh->base.planned.traits != input->kind) {
         shape.room = shape.max;
         shape.table_room = 0;
-        shape.mesh_room = 0;
+        shape.segment_room = 0;
     }
-    shape.table_limit =
-        most_nodes(cuts_triangles(input) ? gp_bvh_most_pieces(shape.max) : shape.max);
+    shape.segments = input->segments.count.max;
+    shape.segment_room = gp_max(shape.segment_room, shape.segments);
+    shape.meshes = gp_result_count(input->segments);
+    shape.table_limit = most_nodes(
+        cuts_triangles(input) ? gp_bvh_most_pieces(shape.max) : shape.max, input->segments);
     shape.table_room = gp_max(shape.table_room, shape.table_limit);
     if (gp_bvh_end_row(&shape, shape.table_room) * GP_BVH_ROW_SIZE > gp_bvh_size_limit(call)) {
         shape.room = shape.max;
         shape.table_room = shape.table_limit;
+        shape.segment_room = shape.segments;
     }
     return shape;
 }
@@ -54,6 +62,11 @@ static gp_shape shape_of_refit(gp_call *call, const gpuprim_bvh *bvh, const gp_b
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "refit is set with a count of %" PRIu32 ", but bvh is built over %" PRIu32 " %s",
                 input->count.max, shape.max, gp_bvh_noun(shape.traits));
+    }
+    if (input->segments.offsets.buffer && input->segments.count.max != shape.segments) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "refit is set with %" PRIu32 " segments, but bvh is built in %" PRIu32,
+                input->segments.count.max, shape.segments);
     }
     return shape;
 }
@@ -93,6 +106,7 @@ static gp_view reserve(gp_call *call, gpuprim_bvh *bvh, const gp_shape *shape, u
 
 static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
     const gp_bvh_input *input = &build->input;
+    const bool of_meshes = input->kind == GP_BVH_INSTANCES;
     return (gp_bvh_inputs_part){.source = input->source,
                                 .indices = input->indices,
                                 .masks = input->masks,
@@ -100,16 +114,19 @@ static gp_bvh_inputs_part inputs_of(const bvh_build *build) {
                                 .high_word = input->high_word,
                                 .KIND = input->kind,
                                 .INDEX_SIZE = input->index_size,
-                                .source_count = input->source_count,
+                                .source_count =
+                                    of_meshes ? build->layout.meshes : input->source_count,
                                 .first_half = input->halves.first,
                                 .halves_apart = input->halves.apart,
                                 .whole_words = input->indices.items,
-                                .mesh_table_row = (uint32_t)gp_bvh_mesh_table_row(&build->shape),
-                                .end_row = build->tree.items};
+                                .mesh_table_row = build->layout.mesh_table_row};
 }
 
 static gp_bvh_built_part built_of(const bvh_build *build) {
-    return (gp_bvh_built_part){.node_row = (uint32_t)gp_bvh_node_row(&build->shape),
+    return (gp_bvh_built_part){.item_kind = build->input.kind,
+                               .item_shift = build->shape.item_shift,
+                               .node_row = (uint32_t)gp_bvh_node_row(&build->shape),
+                               .segment_count = build->shape.segments,
                                .most_nodes = build->shape.table_limit};
 }
 
@@ -120,39 +137,54 @@ static gp_bvh_clusters load(gp_call *call, const bvh_build *build) {
         cuts ? (gp_view){0} : gp_scratch(call, UINT64_C(2) * gp_max(count.max, 1), 16);
     if (count.max > 0) {
         GP_RUN(call, bvh_load, .name = "bvh.load", .count = count, .tree = build->tree,
-               .out_clusters = quads, .inputs = inputs_of(build));
+               .out_clusters = quads, .built = built_of(build), .inputs = inputs_of(build));
     }
-    return cuts ? gp_bvh_cut_triangles(call, build->tree, count) : (gp_bvh_clusters){quads, count};
+    return cuts ? gp_bvh_cut_triangles(call, build->tree, count, build->input.segments)
+                : (gp_bvh_clusters){quads, count};
 }
 
-static gp_bvh_forks merge(gp_call *call, const bvh_build *build, gp_view clusters, gp_count count) {
+/* Starts a binary tree, with its clusters in order. */
+static gp_bvh_forks line_up(gp_call *call, const bvh_build *build, gp_bvh_clusters clusters) {
+    const gp_count count = clusters.count;
     const uint32_t slots = gp_max(count.max, 1);
-    const gp_view order = gp_scratch(call, slots, 4);
+    gp_bvh_forks binary = {count, .order.order = gp_scratch(call, slots, 4)};
     if (count.max > 0) {
-        const gp_view boxes = {clusters.buffer, count.max, clusters.offset, 32, 6 * sizeof(float)};
-        gp_curve_order_items(call, boxes, count, order);
+        const gp_view boxes = {clusters.quads.buffer, count.max, clusters.quads.offset, 32,
+                               6 * sizeof(float)};
+        gp_curve_order_items(call, boxes, count, binary.order.order);
     }
-    gp_bvh_forks binary = {count, .forks = gp_scratch(call, slots, 8)};
+    if (build->input.segments.offsets.buffer) {
+        binary.parts = gp_scratch(call, slots, 4);
+        binary.order.order =
+            gp_bvh_order_parts(call, &build->input, clusters, binary.order.order, binary.parts);
+        binary.order.IN_SEGMENTS = true;
+    }
+    binary.forks = gp_scratch(call, slots, 8);
     binary.ups = gp_scratch(call, slots, 4);
     if (build->input.thorough) {
         binary.branches = gp_scratch(call, UINT64_C(4) * slots, 16);
     }
-    gp_count places = count;
+    return binary;
+}
+
+static void merge(gp_call *call, const bvh_build *build, gp_view clusters,
+                  const gp_bvh_forks *binary) {
+    gp_count places = binary->count;
     for (uint32_t level = 0; gp_ok(call); level++) {
         const uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
         const gp_view out_clusters = gp_scratch(call, UINT64_C(3) * gp_max(kept, 1), 16);
         GP_RUN(call, bvh_merge, .name = "bvh.merge", .threads = GP_BVH_TILE, .count = places,
-               .tree = build->tree, .clusters = clusters, .order = order, .out_forks = binary.forks,
-               .out_ups = binary.ups, .out_branches = binary.branches, .out_clusters = out_clusters,
-               .own_level = level, .item_count = build->input.count, .first_count = count,
-               .item_kind = build->input.kind, .node_row = built_of(build).node_row);
+               .tree = build->tree, .clusters = clusters, .out_forks = binary->forks,
+               .out_ups = binary->ups, .out_branches = binary->branches,
+               .out_clusters = out_clusters, .own_level = level, .item_count = build->input.count,
+               .first_count = binary->count, .refused = build->refused, .built = built_of(build),
+               .order = binary->order);
         if (places.max <= GP_BVH_TILE) {
             break;
         }
         clusters = out_clusters;
         places = gp_exactly(kept);
     }
-    return binary;
 }
 
 static void make_nodes(gp_call *call, const bvh_build *build, const gp_bvh_forks *binary) {
@@ -167,13 +199,19 @@ static void make_nodes(gp_call *call, const bvh_build *build, const gp_bvh_forks
                                   .out_values = node_ends});
     GP_RUN(call, bvh_link, .name = "bvh.link", .count = binary->count, .tree = build->tree,
            .forks = binary->forks, .ups = binary->ups, .node_ends = node_ends,
-           .node_row = built_of(build).node_row);
+           .parts = binary->parts, .built = built_of(build), .order = binary->order);
 }
 
-static void build_anew(gp_call *call, const bvh_build *build) {
+static void build_anew(gp_call *call, bvh_build *build) {
     const uint64_t mark = gp_scratch_mark(call);
+    if (build->input.segments.offsets.buffer) {
+        build->refused = gp_zeroed(call, 1);
+        build->input.count = gp_bvh_check_segments(call, &build->input, build->tree,
+                                                   built_of(build), build->refused);
+    }
     const gp_bvh_clusters clusters = load(call, build);
-    const gp_bvh_forks binary = merge(call, build, clusters.quads, clusters.count);
+    const gp_bvh_forks binary = line_up(call, build, clusters);
+    merge(call, build, clusters.quads, &binary);
     if (clusters.count.max > 0) {
         if (build->input.thorough) {
             gp_bvh_move_subtrees(call, &binary);
@@ -186,18 +224,27 @@ static void build_anew(gp_call *call, const bvh_build *build) {
 /* The pass covers the items of the last build, however many the host gives now. */
 static void reload(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
-    if (build->shape.max > 0 || given.max > 0) {
+    if (build->shape.max > 0 || given.max > 0 || build->layout.meshes > 0) {
         GP_RUN(call, bvh_reload, .name = "bvh.reload", .count = gp_exactly(build->shape.max),
                .tree = build->tree, .given_count = given, .built = built_of(build),
                .inputs = inputs_of(build));
     }
 }
 
-static void fit(gp_call *call, const bvh_build *build) {
+static void fit(gp_call *call, const bvh_build *build, bool refit) {
     const uint32_t nodes = gp_max(build->shape.table_limit, 1);
+    const gp_bvh_exact_bounds_part exact = {.tree = build->tree,
+                                            .exact_bounds =
+                                                gp_scratch(call, nodes, 7 * sizeof(float)),
+                                            .KIND = build->input.kind};
     GP_RUN(call, bvh_fit, .name = "bvh.fit", .threads = 64, .count = gp_exactly(nodes),
-           .tree = build->tree, .exact_bounds = gp_scratch(call, nodes, 7 * sizeof(float)),
-           .KIND = build->input.kind, .built = built_of(build));
+           .built = built_of(build), .exact_bounds = exact);
+    if (build->shape.segments > 0) {
+        GP_RUN(call, bvh_fit_segments, .name = "bvh.fit_segments", .threads = 64,
+               .count = gp_exactly(build->shape.segments + 1),
+               .offsets = refit ? build->input.segments.offsets : (gp_view){0},
+               .built = built_of(build), .exact_bounds = exact);
+    }
 }
 
 static void commit(gp_call *call, gp_object *object) {
@@ -218,21 +265,27 @@ static void build_bvh(gp_call *call, const gpuprim_bvh_build_desc *desc) {
     gp_structure_claim(call, "bvh", &bvh->base, GP_WRITE);
     build.shape = desc->refit ? shape_of_refit(call, bvh, &build.input)
                               : shape_of_build(call, bvh, &build.input);
-    uint64_t rows = gp_bvh_place_meshes(call, desc, &build.shape);
-    build.tree = reserve(call, bvh, &build.shape, rows);
+    if (build.input.kind == GP_BVH_INSTANCES) {
+        build.layout = gp_bvh_place_meshes(call, desc, &build.shape);
+    } else {
+        bvh->listed_blocks = 0;
+        build.layout.rows =
+            gp_bvh_rows_for(call, bvh, gp_bvh_end_row(&build.shape, build.shape.table_room));
+    }
+    build.tree = reserve(call, bvh, &build.shape, build.layout.rows);
     if (!gp_ok(call)) {
         return;
     }
 
     gp_structure_copy_in(call, &bvh->base, build.input.halves.last_half,
                          GP_BVH_HEADER_LAST_INDEX * sizeof(uint32_t));
-    gp_bvh_copy_meshes(call, desc, build.tree);
+    gp_bvh_copy_meshes(call, bvh, build.tree);
     if (desc->refit) {
         reload(call, &build);
     } else {
         build_anew(call, &build);
     }
-    fit(call, &build);
+    fit(call, &build, desc->refit);
     bvh->base.listed = build.shape;
     gp_on_success(call, commit, &bvh->base.object);
 }

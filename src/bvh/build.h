@@ -2,7 +2,8 @@
 #ifndef GPUPRIM_BVH_BUILD_H
 #define GPUPRIM_BVH_BUILD_H
 
-#include "bvh/bvh.h"
+#include "array/array.h"
+#include "bvh/places.h"
 #include "shaders/bvh/build.h"
 
 /* Where 16-bit indices lie, in halves of words. They need not start or end on a word boundary. */
@@ -24,6 +25,7 @@ typedef struct gp_bvh_input {
     uint32_t index_size;
     uint32_t high_word; /* where a box's maximum corner starts */
     gp_halves halves;
+    gp_segments segments;
 } gp_bvh_input;
 
 /* input.c: checks all of the descriptor but `bvh`, `refit` and the meshes themselves. */
@@ -41,6 +43,8 @@ typedef struct gp_bvh_forks {
     gp_view forks;
     gp_view ups;
     gp_view branches; /* only in a thorough build */
+    gp_bvh_order_part order;
+    gp_view parts; /* only in segments: see shaders/bvh/find_parts.comp */
 } gp_bvh_forks;
 
 static inline uint32_t gp_bvh_most_pieces(uint32_t triangles) {
@@ -48,29 +52,38 @@ static inline uint32_t gp_bvh_most_pieces(uint32_t triangles) {
 }
 
 /* thorough.c: the first reads the triangles that are loaded into `tree`. Neither count.max is 0. */
-gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count);
+gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count,
+                                     gp_segments segments);
 void gp_bvh_move_subtrees(gp_call *call, const gp_bvh_forks *forks);
 
-/* meshes.c: checks the meshes of a build of instances, and chooses where their copies go. Returns
- * the row after the last copy. */
-uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape);
+/* segments.c: the first checks the segments on the GPU, and returns the count to build from. The
+ * second sorts the clusters' `order` by parts, and returns it as shaders/bvh/order.glsl has it. */
+gp_count gp_bvh_check_segments(gp_call *call, const gp_bvh_input *input, gp_view tree,
+                               gp_bvh_built_part built, uint32_t refused);
+gp_view gp_bvh_order_parts(gp_call *call, const gp_bvh_input *input, gp_bvh_clusters clusters,
+                           gp_view order, gp_view out_parts);
+
+static inline gp_bvh_parts_part gp_bvh_parts_of(gp_segments segments) {
+    return (gp_bvh_parts_part){.offsets = segments.offsets, .boundaries = segments.offsets.items};
+}
+
+/* Where things lie in a BVH's buffer. */
+typedef struct gp_bvh_layout {
+    uint64_t rows; /* of the whole buffer */
+    uint32_t mesh_table_row;
+    uint32_t meshes; /* in that table */
+} gp_bvh_layout;
+
+/* meshes.c: checks the meshes of a build of instances, and chooses where their copies and the items
+ * go. It sets the shape's item_shift. */
+gp_bvh_layout gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc,
+                                  gp_shape *shape);
 
 /* Lists a pass to copy each mesh that the buffer may not hold yet. */
-void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree);
+void gp_bvh_copy_meshes(gp_call *call, gpuprim_bvh *bvh, gp_view tree);
 
 /* Call the first once a build is launched, and the second if the buffer may have lost its data. */
 void gp_bvh_remember_meshes(gpuprim_bvh *bvh);
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh);
-
-static inline uint64_t gp_bvh_mesh_table_row(const gp_shape *shape) {
-    return gp_bvh_end_row(shape, shape->table_room);
-}
-
-/* The most bytes that a BVH may have. */
-static inline uint64_t gp_bvh_size_limit(gp_call *call) {
-    const uint64_t linkable = (uint64_t)GP_BVH_MOST_ROWS * GP_BVH_ROW_SIZE;
-    const uint64_t block_size = gp_device_of(call)->limits.block_size;
-    return block_size < linkable ? block_size : linkable;
-}
 
 #endif

@@ -23,7 +23,9 @@ void gpuprim_bvh_destroy(gpuprim_context *gp, gpuprim_bvh *bvh) {
 /* A node starts on a multiple of its size, so that it lies in one cache line. */
 uint64_t gp_bvh_node_row(const gp_shape *shape) {
     uint64_t item_rows = (uint64_t)shape->room * GP_BVH_ITEM_ROWS(shape->traits);
-    return gp_round_up(GP_BVH_HEADER_ROWS + item_rows, GP_BVH_NODE_ROWS);
+    uint64_t segment_rows = shape->segment_room != 0 ? 2 * (shape->segment_room + UINT64_C(1)) : 0;
+    return gp_round_up(GP_BVH_HEADER_ROWS + item_rows + shape->item_shift + segment_rows,
+                       GP_BVH_NODE_ROWS);
 }
 
 uint64_t gp_bvh_end_row(const gp_shape *shape, uint32_t nodes) {

@@ -1,6 +1,8 @@
 /* Checks what a BVH is built from. */
 #include "bvh/build.h"
 
+#include "array/steps.h"
+
 typedef unsigned long long wide;
 
 enum {
@@ -94,7 +96,6 @@ static void check_instances(gp_call *call, const gpuprim_bvh_build_desc *desc,
     if (desc->mesh_count != 0 ? !desc->meshes : max != 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, desc->meshes ? "mesh_count is 0" : "meshes is null");
     }
-    input->source_count = desc->mesh_count;
     input->column_major = desc->column_major;
     input->source =
         gp_check_view(call, "transforms", desc->transforms,
@@ -108,7 +109,7 @@ static void check_instances(gp_call *call, const gpuprim_bvh_build_desc *desc,
 static void check_belongs(gp_call *call, const char *field, bool is_set, uint32_t kind,
                           const gp_bvh_input *input) {
     if (is_set && input->kind != kind && input->count.max != 0) {
-        gp_fail(call, GPUPRIM_ERROR_VALUE, "%s is for %s, but the items are %s", field,
+        gp_fail(call, GPUPRIM_ERROR_VALUE, "the field %s is for %s, but the items are %s", field,
                 gp_bvh_noun(kind), gp_bvh_noun(input->kind));
     }
 }
@@ -126,6 +127,13 @@ gp_bvh_input gp_bvh_check_input(gp_call *call, const gpuprim_bvh_build_desc *des
             gp_check_view(call, "boxes", desc->boxes, 2 * input.high_word * (uint32_t)sizeof(float),
                           input.count.max, GP_READ);
     }
+    if (desc->segments.count.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_VALUE,
+                "segments.count is on the GPU, but a BVH needs it on the CPU");
+    }
+    const gp_segments segments = gp_check_segments(call, desc->segments);
+    input.segments = input.kind == GP_BVH_TRIANGLES ? segments : (gp_segments){0};
+    check_belongs(call, "segments", segments.offsets.buffer != 0, GP_BVH_TRIANGLES, &input);
     check_belongs(call, "masks", desc->masks.buffer != 0, GP_BVH_INSTANCES, &input);
     check_belongs(call, "column_major", desc->column_major, GP_BVH_INSTANCES, &input);
     check_belongs(call, "padded_boxes", desc->padded_boxes, GP_BVH_BOXES, &input);

@@ -1,5 +1,5 @@
-/* A BVH of instances holds a copy of each mesh. A copy has room for the largest build of its mesh
- * so far, so it moves only when a mesh before it grows.
+/* A BVH of instances holds a copy of each BVH in its list of meshes, and a table with an entry for
+ * each mesh. A copy has room for the largest build of its BVH so far.
  *
  * The GPU may drop a build, as under conditional rendering. So each build repeats a copy until a
  * receipt shows that a build with that copy has run. Builds are named by their serials. */
@@ -8,21 +8,22 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-typedef struct mesh_place {
-    uint64_t build; /* the serial of the mesh's shape; 0 for none */
-    uint64_t table_row;
-    uint64_t row;
-} mesh_place;
+/* The blocks of the buffer. */
+enum {
+    INSTANCES, /* and their nodes */
+    TABLE,
+    FIRST_COPY
+};
 
-typedef struct mesh_copy {
-    mesh_place listed; /* as listed by every build from `since` on */
-    uint64_t since;
-    mesh_place wanted; /* what the current call needs */
-    gp_view source;
-} mesh_copy;
+#define NO_MESH UINT64_MAX /* the build of an empty place in the list */
 
-static bool has_changed(const mesh_copy *copy) {
-    return memcmp(&copy->listed, &copy->wanted, sizeof copy->listed) != 0;
+static bool needs_copy(const gp_bvh_block *block) {
+    return block->contents.build != block->next_contents.build ||
+           block->place.row != block->next_place.row;
+}
+
+static bool needs_entries(const gp_bvh_block *block) {
+    return needs_copy(block) || block->contents.entry_row != block->next_contents.entry_row;
 }
 
 static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, uint32_t i) {
@@ -54,47 +55,89 @@ static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) 
     }
 }
 
-uint64_t gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape) {
-    gp_list *copies = &desc->bvh->base.object.records;
-    shape->mesh_room = gp_max(shape->mesh_room, desc->mesh_count);
-    uint64_t table_row = gp_bvh_mesh_table_row(shape);
-    uint64_t row = gp_round_up(table_row + gp_ceil_div(shape->mesh_room, 4), GP_BVH_NODE_ROWS);
-    const uint64_t first_row = row;
-    for (uint32_t i = 0; i < desc->mesh_count && gp_ok(call); i++) {
-        check_room(call, desc->mesh_count,
-                   row - first_row + (uint64_t)(desc->mesh_count - i) * GP_BVH_HEADER_ROWS);
-        gp_shape mesh = check_mesh(call, desc, i);
-        if (gp_ok(call) &&
-            (i < copies->count || gp_list_add(gp_error_of(call), copies, sizeof(mesh_copy)))) {
-            mesh_copy *copy = (mesh_copy *)copies->items + i;
-            copy->wanted = (mesh_place){mesh.serial, table_row, row};
-            copy->source = gp_packed_view(call, desc->meshes[i]->base.object.storage.buffer, 0,
-                                          gp_bvh_end_row(&mesh, mesh.table_limit), GP_BVH_ROW_SIZE);
-            row += gp_bvh_end_row(&mesh, mesh.table_room);
-        }
+/* Returns null after failing the call. */
+static gp_bvh_block *block_at(gp_call *call, gpuprim_bvh *bvh, uint32_t i) {
+    gp_list *blocks = &bvh->base.object.records;
+    while (gp_ok(call) && blocks->count <= i) {
+        gp_list_add(gp_error_of(call), blocks, sizeof(gp_bvh_block));
     }
-    return row;
+    return gp_ok(call) ? (gp_bvh_block *)blocks->items + i : NULL;
 }
 
-void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_view tree) {
-    gpuprim_bvh *bvh = desc->bvh;
+/* Sets what each copy needs, and returns how many meshes there are. */
+static uint64_t list_copies(gp_call *call, const gpuprim_bvh_build_desc *desc) {
+    uint64_t meshes = 0, rows = 0;
+    for (uint32_t i = 0; i < desc->mesh_count && gp_ok(call); i++) {
+        check_room(call, desc->mesh_count,
+                   rows + (uint64_t)(desc->mesh_count - i) * GP_BVH_HEADER_ROWS);
+        const gpuprim_bvh *mesh = gp_ok(call) ? desc->meshes[i] : NULL;
+        const gp_shape shape =
+            mesh ? check_mesh(call, desc, i) : (gp_shape){.serial = NO_MESH, .meshes = 1};
+        gp_bvh_block *block = block_at(call, desc->bvh, FIRST_COPY + i);
+        if (block) {
+            block->rows = gp_bvh_end_row(&shape, shape.table_room);
+            block->source = mesh ? gp_packed_view(call, mesh->base.object.storage.buffer, 0,
+                                                  block->rows, GP_BVH_ROW_SIZE)
+                                 : gp_scratch(call, 0, GP_BVH_ROW_SIZE);
+            block->entries = shape.meshes;
+            block->next_contents.build = shape.serial;
+            meshes += shape.meshes;
+            rows += block->rows;
+        }
+    }
+    return meshes;
+}
+
+gp_bvh_layout gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc,
+                                  gp_shape *shape) {
+    const uint64_t meshes = list_copies(call, desc);
+    if (meshes > 1 && desc->count.max > 0 && !desc->mesh_indices.buffer) {
+        gp_fail(call, GPUPRIM_ERROR_MISSING,
+                "mesh_indices is not set, but meshes[0] has %" PRIu64 " segments", meshes);
+    }
+    if (!block_at(call, desc->bvh, TABLE)) {
+        return (gp_bvh_layout){0};
+    }
+    gp_bvh_block *blocks = desc->bvh->base.object.records.items;
+    const uint64_t first_row = GP_BVH_HEADER_ROWS + (uint64_t)shape->item_shift;
+    blocks[INSTANCES].rows = gp_bvh_end_row(shape, shape->table_room) - first_row;
+    blocks[INSTANCES].pinned = desc->refit;
+    blocks[INSTANCES].next_place = (gp_bvh_place){first_row, blocks[INSTANCES].rows};
+    blocks[TABLE].rows = gp_round_up(2 * meshes, GP_BVH_NODE_ROWS);
+    const uint32_t count = desc->bvh->listed_blocks = FIRST_COPY + desc->mesh_count;
+    const uint64_t rows = gp_bvh_place_blocks(call, desc->bvh, blocks, count);
+
+    uint64_t entry_row = blocks[TABLE].next_place.row;
+    for (uint32_t i = FIRST_COPY; i < count; i++) {
+        blocks[i].next_contents.entry_row = entry_row;
+        entry_row += UINT64_C(2) * blocks[i].entries;
+    }
+    if (blocks[INSTANCES].rows != 0) {
+        shape->item_shift = (uint32_t)(blocks[INSTANCES].next_place.row - GP_BVH_HEADER_ROWS);
+    }
+    return (gp_bvh_layout){rows, (uint32_t)blocks[TABLE].next_place.row, (uint32_t)meshes};
+}
+
+void gp_bvh_copy_meshes(gp_call *call, gpuprim_bvh *bvh, gp_view tree) {
     gp_receipt *receipt = &bvh->base.object.receipt;
     if (gp_receipt_shows_run(call, receipt)) {
         bvh->confirmed_build = bvh->awaited_build;
     }
-    const mesh_copy *copies = bvh->base.object.records.items;
     bool copies_any = false;
-    for (uint32_t i = 0; i < desc->mesh_count; i++) {
-        const mesh_copy *copy = &copies[i];
-        if (has_changed(copy) || copy->since > bvh->confirmed_build) {
+    for (uint32_t i = FIRST_COPY; i < bvh->listed_blocks; i++) {
+        const gp_bvh_block *block = (const gp_bvh_block *)bvh->base.object.records.items + i;
+        const bool copies = needs_copy(block) || block->copied_by > bvh->confirmed_build;
+        if (needs_entries(block) || block->entered_by > bvh->confirmed_build) {
+            const uint32_t rows = copies ? block->source.items : 0;
             copies_any = true;
-            GP_RUN(call, bvh_copy_mesh, .name = "bvh.copy_mesh",
-                   .count = gp_exactly(copy->source.items), .mesh = copy->source, .tree = tree,
-                   .mesh_index = i, .table_row = (uint32_t)copy->wanted.table_row,
-                   .first_row = (uint32_t)copy->wanted.row);
+            GP_RUN(call, bvh_copy_mesh, .name = rows != 0 ? "bvh.copy_mesh" : "bvh.list_mesh",
+                   .count = gp_exactly(gp_max(gp_max(rows, block->entries), 1)),
+                   .mesh = block->source, .tree = tree, .mesh_rows = block->source.items,
+                   .first_row = (uint32_t)block->next_place.row, .copied_rows = rows,
+                   .entry_row = (uint32_t)block->next_contents.entry_row,
+                   .entries = block->entries);
         }
     }
-    bvh->listed_meshes = desc->mesh_count;
     bvh->asks_for_receipt = copies_any && !receipt->awaited;
     if (bvh->asks_for_receipt) {
         gp_ask_for_receipt(call, receipt);
@@ -103,18 +146,20 @@ void gp_bvh_copy_meshes(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_vi
 
 void gp_bvh_remember_meshes(gpuprim_bvh *bvh) {
     const uint64_t build = bvh->base.built.serial;
-    mesh_copy *copies = bvh->base.object.records.items;
-    for (uint32_t i = 0; i < bvh->listed_meshes; i++) {
-        copies[i].since = has_changed(&copies[i]) ? build : copies[i].since;
-        copies[i].listed = copies[i].wanted;
+    for (uint32_t i = 0; i < bvh->listed_blocks; i++) {
+        gp_bvh_block *block = (gp_bvh_block *)bvh->base.object.records.items + i;
+        block->copied_by = needs_copy(block) ? build : block->copied_by;
+        block->entered_by = needs_entries(block) ? build : block->entered_by;
+        block->place = block->next_place;
+        block->contents = block->next_contents;
     }
-    bvh->base.object.records.count = bvh->listed_meshes;
+    bvh->base.object.records.count = bvh->listed_blocks;
     bvh->awaited_build = bvh->asks_for_receipt ? build : bvh->awaited_build;
 }
 
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh) {
-    mesh_copy *copies = bvh->base.object.records.items;
+    gp_bvh_block *blocks = bvh->base.object.records.items;
     for (uint32_t i = 0; i < bvh->base.object.records.count; i++) {
-        copies[i].listed = (mesh_place){0};
+        blocks[i].contents = (gp_bvh_contents){0};
     }
 }

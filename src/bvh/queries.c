@@ -62,11 +62,12 @@ static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *des
     gp_batch batch =
         gp_batch_of_items(call, bvh.whole, &bvh.shape, GP_BVH_HEADER_COUNT, desc->work_budget);
     /* For sorting along the curve, each item counts as a point: its first corner. */
-    batch.part.queries = (gp_view){.buffer = bvh.whole.buffer,
-                                   .items = bvh.shape.max,
-                                   .offset = (uint64_t)GP_BVH_HEADER_ROWS * GP_BVH_ROW_SIZE,
-                                   .stride = GP_BVH_ITEM_ROWS(bvh.shape.traits) * GP_BVH_ROW_SIZE,
-                                   .item_size = POINT_SIZE};
+    batch.part.queries =
+        (gp_view){.buffer = bvh.whole.buffer,
+                  .items = bvh.shape.max,
+                  .offset = ((uint64_t)GP_BVH_HEADER_ROWS + bvh.shape.item_shift) * GP_BVH_ROW_SIZE,
+                  .stride = GP_BVH_ITEM_ROWS(bvh.shape.traits) * GP_BVH_ROW_SIZE,
+                  .item_size = POINT_SIZE};
     batch.span = (uint64_t)batch.max * batch.part.queries.stride;
     return batch;
 }

@@ -1,20 +1,19 @@
 /* What a thorough build adds: it cuts long triangles before the merge, and moves subtrees after. */
 #include "bvh/build.h"
 
-#include "array/array.h"
-
 enum {
     ROUNDS = 12
 };
 
 /* Returns the output of bundle.comp. */
-static gp_view make_bundles(gp_call *call, gp_view tree, gp_count count, uint32_t class_counts) {
+static gp_view make_bundles(gp_call *call, gp_view tree, gp_count count, gp_segments segments,
+                            uint32_t class_counts) {
     const gp_view bundles = gp_scratch(call, count.max, 8);
     const uint64_t mark = gp_scratch_mark(call);
     const gp_view wastes = gp_scratch(call, count.max, 4), keys = gp_scratch(call, count.max, 8);
     const gp_view order = gp_scratch(call, count.max, 4);
     GP_RUN(call, bvh_weigh, .name = "bvh.weigh", .count = count, .tree = tree, .out_wastes = wastes,
-           .out_keys = keys);
+           .out_keys = keys, .parts = gp_bvh_parts_of(segments));
     gp_sort(call, &(gp_sort_args){.order = {.type = GPUPRIM_U64, .bit_count = 64},
                                   .keys = keys,
                                   .count = count,
@@ -26,13 +25,14 @@ static gp_view make_bundles(gp_call *call, gp_view tree, gp_count count, uint32_
     return bundles;
 }
 
-gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count) {
+gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count,
+                                     gp_segments segments) {
     const uint32_t most = gp_bvh_most_pieces(count.max);
     const gp_view clusters = gp_scratch(call, UINT64_C(2) * most, 16);
     const gp_view total = gp_scratch(call, 1, 4);
     const uint64_t mark = gp_scratch_mark(call);
     const uint32_t class_counts = gp_zeroed(call, GP_BVH_CLASSES);
-    const gp_view bundles = make_bundles(call, tree, count, class_counts);
+    const gp_view bundles = make_bundles(call, tree, count, segments, class_counts);
     const gp_view bar = gp_scratch(call, 1, 4);
     const gp_view counts = gp_scratch(call, count.max, 4), starts = gp_scratch(call, count.max, 4);
     GP_RUN(call, bvh_set_bar, .name = "bvh.set_bar", .out_bar = bar, .class_counts = class_counts,

@@ -81,7 +81,7 @@ gp_shape gp_begin_build(const gp_structure *structure, gp_count count) {
                       .room = gp_max(structure->planned.room, count.max),
                       .most = count.max,
                       .table_room = structure->planned.table_room,
-                      .mesh_room = structure->planned.mesh_room};
+                      .segment_room = structure->planned.segment_room};
 }
 
 void gp_commit_build(gp_call *call, gp_object *structure) {

@@ -10,14 +10,17 @@
 typedef struct gp_shape {
     bool valid;
     bool gpu_count;
-    uint32_t max;         /* the build's count.max, which the caller's views must fit */
-    uint32_t room;        /* the largest max so far, which fixes the buffer's layout */
-    uint32_t most;        /* how many items a query's scratch must have room for */
-    uint32_t table_room;  /* how many entries the table has room for */
-    uint32_t table_limit; /* the most entries that this build can have used */
-    uint32_t mesh_room;   /* in a BVH of instances: how many meshes it has room to list */
-    uint64_t serial;      /* unique among the context's builds and refits; never 0 */
-    uint32_t traits;      /* one bit, defined by the structure, that picks a query's kernels */
+    uint32_t max;          /* the build's count.max, which the caller's views must fit */
+    uint32_t room;         /* the largest max so far, which fixes the buffer's layout */
+    uint32_t most;         /* how many items a query's scratch must have room for */
+    uint32_t table_room;   /* how many entries the table has room for */
+    uint32_t table_limit;  /* the most entries that this build can have used */
+    uint32_t segment_room; /* this and the next three are a BVH's */
+    uint32_t segments;     /* 0 if it is not built in segments */
+    uint32_t meshes;       /* how many it stands for in a list of meshes */
+    uint32_t item_shift;   /* rows between its header and its items */
+    uint64_t serial;       /* unique among the context's builds and refits; never 0 */
+    uint32_t traits;       /* one bit, defined by the structure, that picks a query's kernels */
 } gp_shape;
 
 typedef struct gp_structure {

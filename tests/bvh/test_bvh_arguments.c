@@ -126,7 +126,6 @@ static void refuses_bad_meshes(void **state) {
     assert_ok(env, gpuprim_bvh_create(other, &(gpuprim_bvh_desc){0}, &foreign));
     const gpuprim_bvh *list[] = {meshes[1].bvh, NULL};
     good.meshes = list;
-    REFUSE(list[1] = NULL, MISSING, "meshes[1] is null");
     REFUSE(list[1] = foreign, STATE, "meshes[1] belongs to another context");
     REFUSE(list[1] = others[0].bvh, STATE, "meshes[1] has not been built");
     REFUSE(list[1] = others[1].bvh, STATE, "meshes[1] is built over boxes");

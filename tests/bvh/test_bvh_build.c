@@ -449,6 +449,58 @@ static void strays_and_disorder_cost_the_bunny_little(void **state) {
     check_quality(*state, &m);
 }
 
+/* The spare words are NaN, which would hide the item if they were read. */
+static void a_mat4_or_two_vec4_give_the_same_tree(void **state) {
+    test_env *env = *state;
+    bvh_model *mesh = model_build_meshes(env, 1);
+    for (item_kind kind = BOX_ITEMS; kind < ITEM_KINDS; kind++) {
+        bvh_model model = model_of_kind(env, kind, 100, mesh, 1);
+        const uint64_t built = model_build(env, &model).digest;
+        const size_t size = kind == BOX_ITEMS ? 8 : 16;
+        float *floats = test_array(env, model.count, size * sizeof *floats);
+        for (size_t i = 0; i < model.count * size; i++) {
+            const size_t vector = i % size / 4, axis = i % 4;
+            const size_t from = kind == BOX_ITEMS ? 3 * vector + axis : 4 * axis + vector;
+            floats[i] = axis < 3 ? model_item(&model, (uint32_t)(i / size))[from] : NAN;
+        }
+        gpuprim_bvh_build_desc desc = model_build_desc(env, &model);
+        *(kind == BOX_ITEMS ? &desc.boxes : &desc.transforms) =
+            test_view(env, floats, model.count, size * sizeof *floats);
+        desc.padded_boxes = desc.column_major = true;
+        assert_error(env, GPUPRIM_ERROR_VALUE, kind == BOX_ITEMS ? "column_major" : "padded_boxes",
+                     gpuprim_bvh_build(env->gp, &desc));
+        desc.padded_boxes = kind == BOX_ITEMS;
+        desc.column_major = kind == INSTANCE_ITEMS;
+        assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
+        assert_int_equal(model_validate(env, &model).digest, built);
+        gpuprim_bvh_destroy(env->gp, model.bvh);
+    }
+    models_destroy(env, mesh, 1);
+}
+
+static void nodes_have_the_masks_below_them(void **state) {
+    test_env *env = *state;
+    bvh_model *mesh = model_build_meshes(env, 1);
+    bvh_model model = model_instances(env, 300, mesh, 1);
+    model.masks = test_array(env, model.count, sizeof *model.masks);
+    for (int refit = 0; refit < 2; refit++) {
+        for (uint32_t i = 0; i < model.count; i++) {
+            model.masks[i] = i % 7 ? 1u << rng_below(&env->rng, 32) : 0;
+        }
+        (refit ? model_refit : model_build)(env, &model);
+    }
+    gpuprim_bvh_build_desc desc = model_build_desc(env, mesh);
+    desc.masks = test_view(env, model.masks, model.count, 4);
+    assert_error(env, GPUPRIM_ERROR_VALUE, "masks is for instances",
+                 gpuprim_bvh_build(env->gp, &desc));
+    desc = model_build_desc(env, &model);
+    desc.masks.offset += 1 << 20;
+    assert_error(env, GPUPRIM_ERROR_RANGE, "masks", gpuprim_bvh_build(env->gp, &desc));
+    model_validate(env, &model);
+    gpuprim_bvh_destroy(env->gp, model.bvh);
+    models_destroy(env, mesh, 1);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_validator_notices_damage),
@@ -469,6 +521,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(equal_triangles_give_a_shallow_tree),
         cmocka_unit_test(strays_and_disorder_cost_a_torus_little),
         cmocka_unit_test(strays_and_disorder_cost_the_bunny_little),
+        cmocka_unit_test(a_mat4_or_two_vec4_give_the_same_tree),
+        cmocka_unit_test(nodes_have_the_masks_below_them),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

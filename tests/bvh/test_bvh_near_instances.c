@@ -47,6 +47,7 @@ static const transform shapings[] = {
     {{{-1, 0, 0, 0}, {0, 0.5f, 0, 0}, {0, 0, 3, 0}}},
     {{{1, 30, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}}},
     {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1000, 0}}},
+    {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 20000, 0}}},
     {{{1, 0, 0, 0}, {0, 0.001f, 0, 0}, {0, 0, 1, 0}}},
     {{{2, 0, 0, 0}, {0, 0, 0, 1}, {0, 0, 3, 0}}},
 };
@@ -117,6 +118,39 @@ static void cut_triangles_agree_under_every_transform(void **state) {
     const mesh m = test_random_soup(env, 400);
     points_in_box(&(box){{-2, -2, -2}, {3, 3, 3}}, &env->rng, m.positions, 30);
     check_transforms(env, &m, true, QUERIES / 4, false);
+}
+
+/* A ray that starts beside a needle and crosses it hits it, unless the needle has no thickness. */
+static void rays_hit_an_oblique_needle_where_it_is(void **state) {
+    test_env *env = *state;
+    const float lengths[] = {1e3f, 2e4f, 1e5f};
+    const mesh cube = test_cube(env, 1);
+    subject shape = {0}, s = {0};
+    subject_set_mesh(env, &shape, &cube, false);
+    for (uint32_t round = 0; round < 24; round++) {
+        const float length = lengths[round % 3], width = round % 4 ? 1 : 0;
+        const transform outer = turn(env);
+        const transform t = then(then(turn(env), scaling(width, width, length)), outer);
+        subject_set_instances(env, &s, &shape, 1, &t, 1, false);
+        gpuprim_ray rays[QUERIES];
+        uint32_t hits[QUERIES];
+        for (uint32_t i = 0; i < QUERIES; i++) {
+            const double aside = i % 2 ? 0.25 : 1,
+                         along = 0.6 * length * (rng_unit(&env->rng) - 0.5);
+            rays[i] = (gpuprim_ray){.t_max = INFINITY};
+            narrow(moved(&outer, (vector){-5, aside, along}), rays[i].origin);
+            narrow(moved(&outer, (vector){1, 0, 0}), rays[i].direction);
+            hits[i] = i % 2 && width > 0;
+        }
+        const gpuprim_trace_desc desc = {.bvh = s.bvh,
+                                         .rays = test_view(env, rays, QUERIES, sizeof *rays),
+                                         .count.max = QUERIES,
+                                         .out_flags = test_view(env, NULL, QUERIES, 4)};
+        assert_ok(env, gpuprim_trace(env->gp, &desc));
+        assert_view_equal(env, desc.out_flags, hits, QUERIES, 4);
+    }
+    subject_destroy(env, &s);
+    subject_destroy(env, &shape);
 }
 
 static void real_meshes_agree_under_every_transform(void **state) {
@@ -478,6 +512,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ring_agrees_under_every_transform),
         cmocka_unit_test(cut_triangles_agree_under_every_transform),
+        cmocka_unit_test(rays_hit_an_oblique_needle_where_it_is),
         cmocka_unit_test(real_meshes_agree_under_every_transform),
         cmocka_unit_test(sides_are_those_of_the_flattened_mesh),
         cmocka_unit_test(an_instance_inside_another_is_no_hollow),

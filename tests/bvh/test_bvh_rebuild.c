@@ -1,4 +1,4 @@
-/* A BVH over its life: refits, rebuilds, its memory, and the copies of its meshes. */
+/* A BVH over its life: refits, rebuilds and its memory. */
 #include "bvh_models.h"
 
 #include <math.h>
@@ -7,24 +7,6 @@
 enum {
     MESHES = 3
 };
-
-static gpuprim_bvh_info info_of(test_env *env, const bvh_model *model) {
-    gpuprim_bvh_info info;
-    assert_ok(env, gpuprim_bvh_get_info(env->gp, model->bvh, &info));
-    return info;
-}
-
-/* Other items for the same BVH. */
-static void replace_items(bvh_model *model, bvh_model items) {
-    items.bvh = model->bvh;
-    *model = items;
-}
-
-static void prepare(test_env *env, const gpuprim_bvh_build_desc *desc) {
-    assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
-    assert_ok(env, gpuprim_bvh_build(env->gp, desc));
-    assert_ok(env, gpuprim_set_prepare_mode(env->gp, false));
-}
 
 /* ---- Refits ---- */
 
@@ -36,11 +18,11 @@ static void a_refit_keeps_the_shape_however_far_items_move(void **state) {
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
             bvh_model model = model_of_kind(env, kind, counts[i], meshes, MESHES);
             const uint64_t shape = model_build(env, &model).shape;
-            const uint32_t buffer = info_of(env, &model).buffer;
+            const uint32_t buffer = model_info(env, &model).buffer;
             for (uint32_t round = 0; round < 2 * env->effort; round++) {
                 model_shuffle(env, &model);
                 assert_int_equal(model_refit(env, &model).shape, shape);
-                assert_int_equal(info_of(env, &model).buffer, buffer);
+                assert_int_equal(model_info(env, &model).buffer, buffer);
             }
             gpuprim_bvh_destroy(env->gp, model.bvh);
         }
@@ -53,7 +35,7 @@ static void a_refit_back_to_the_start_gives_the_tree_that_was_built(void **state
     bvh_model model = model_scatter(env, TRIANGLE_ITEMS, 3000);
     uint64_t built = model_build(env, &model).digest;
     bvh_model moved = model;
-    replace_items(&moved, model_scatter(env, TRIANGLE_ITEMS, model.count));
+    model_replace_items(&moved, model_scatter(env, TRIANGLE_ITEMS, model.count));
     assert_int_not_equal(model_refit(env, &moved).digest, built);
     assert_int_equal(model_refit(env, &model).digest, built);
     gpuprim_bvh_destroy(env->gp, model.bvh);
@@ -66,7 +48,7 @@ static void items_break_and_mend_in_a_refit(void **state) {
     for (item_kind kind = TRIANGLE_ITEMS; kind < ITEM_KINDS; kind++) {
         bvh_model model = {0};
         for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-            replace_items(&model, model_of_kind(env, kind, count, meshes, MESHES));
+            model_replace_items(&model, model_of_kind(env, kind, count, meshes, MESHES));
             for (uint32_t index = 0; index < count; index += steps[i]) {
                 model_item(&model, index)[index % 6] = NAN;
             }
@@ -131,7 +113,7 @@ static void a_refit_with_another_count_on_the_gpu_is_a_fault(void **state) {
         model_validate(env, &model);
 
         /* The count to match is still the build's. */
-        replace_items(&model, model_scatter(env, TRIANGLE_ITEMS, built.value));
+        model_replace_items(&model, model_scatter(env, TRIANGLE_ITEMS, built.value));
         model_refit(env, &model);
         assert_int_equal(test_take_faults(env), 0);
         gpuprim_bvh_destroy(env->gp, model.bvh);
@@ -144,12 +126,12 @@ static void a_refit_needs_a_build_of_the_same_kind(void **state) {
     for (item_kind kind = TRIANGLE_ITEMS; kind < ITEM_KINDS; kind++) {
         bvh_model model = model_of_kind(env, kind, 10, meshes, MESHES);
         gpuprim_bvh_build_desc refit = model_build_desc(env, &model);
-        prepare(env, &refit);
+        test_prepare_bvh(env, &refit);
         refit.refit = true;
         assert_error(env, GPUPRIM_ERROR_STATE, "built", gpuprim_bvh_build(env->gp, &refit));
         for (unsigned step = 1; step < ITEM_KINDS; step++) {
-            replace_items(&model,
-                          model_of_kind(env, (kind + step) % ITEM_KINDS, 10, meshes, MESHES));
+            model_replace_items(&model,
+                                model_of_kind(env, (kind + step) % ITEM_KINDS, 10, meshes, MESHES));
             model_build(env, &model);
             assert_error(env, GPUPRIM_ERROR_STATE, "built", gpuprim_bvh_build(env->gp, &refit));
             model_validate(env, &model);
@@ -169,7 +151,7 @@ static void a_rebuild_is_as_good_as_a_first_build(void **state) {
         item_kind kind = (item_kind)rng_below(&env->rng, ITEM_KINDS);
         uint32_t count = rng_below(&env->rng, 2u << rng_below(&env->rng, 4 + round % 9));
         bvh_model fresh = model_of_kind(env, kind, count, meshes, MESHES);
-        replace_items(&model, fresh);
+        model_replace_items(&model, fresh);
         assert_int_equal(model_build(env, &model).digest, model_build(env, &fresh).digest);
         gpuprim_bvh_destroy(env->gp, fresh.bvh);
     }
@@ -184,20 +166,21 @@ static void the_buffer_keeps_its_name_unless_it_must_grow(void **state) {
     bvh_model *meshes = model_build_meshes(env, MESHES);
     bvh_model model = model_instances(env, 1000, meshes, MESHES);
     model_build(env, &model);
-    const gpuprim_bvh_info first = info_of(env, &model);
+    const gpuprim_bvh_info first = model_info(env, &model);
     for (item_kind kind = TRIANGLE_ITEMS; kind < ITEM_KINDS; kind++) {
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-            replace_items(&model, model_of_kind(env, kind, counts[i], meshes, MESHES));
+            model_replace_items(&model, model_of_kind(env, kind, counts[i], meshes, MESHES));
             model_build(env, &model);
-            assert_int_equal(info_of(env, &model).buffer, first.buffer);
-            assert_int_equal(info_of(env, &model).size, first.size);
+            assert_int_equal(model_info(env, &model).buffer, first.buffer);
+            assert_int_equal(model_info(env, &model).size, first.size);
         }
     }
     gpuprim_bvh_destroy(env->gp, model.bvh);
     models_destroy(env, meshes, MESHES);
 }
 
-/* Each size is a little above the last, which would show any growth in advance. */
+/* Each size is a little above the last, which would show any headroom. A prepared build has none.
+ */
 static void a_triangle_takes_at_most_96_bytes_and_128_of_scratch(void **state) {
     test_env *env = *state;
     bvh_model model = model_scatter(env, TRIANGLE_ITEMS, 100000);
@@ -206,12 +189,29 @@ static void a_triangle_takes_at_most_96_bytes_and_128_of_scratch(void **state) {
     assert_ok(env, gpuprim_scratch_release(env->gp));
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         desc.count.max = counts[i];
-        prepare(env, &desc);
+        test_prepare_bvh(env, &desc);
         gpuprim_info info;
         assert_ok(env, gpuprim_get_info(env->gp, &info));
-        assert_in_range(info_of(env, &model).size, 1, 96 * counts[i]);
+        assert_in_range(model_info(env, &model).size, 1, 96 * counts[i]);
         assert_in_range(info.scratch_size, 1, 128 * counts[i]);
     }
+    gpuprim_bvh_destroy(env->gp, model.bvh);
+}
+
+static void a_bvh_that_grows_takes_headroom(void **state) {
+    test_env *env = *state;
+    bvh_model model = model_scatter(env, TRIANGLE_ITEMS, 3000);
+    gpuprim_bvh_build_desc desc = model_build_desc(env, &model);
+    size_t size = 0;
+    uint32_t buffers = 0;
+    for (desc.count.max = 1000; desc.count.max <= model.count; desc.count.max += 100) {
+        assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
+        buffers += model_info(env, &model).size != size;
+        size = model_info(env, &model).size;
+        assert_in_range(size, 1, (buffers == 1 ? 96 : 96 * 3 / 2) * desc.count.max);
+    }
+    assert_in_range(buffers, 2, 4);
+    model_validate(env, &model);
     gpuprim_bvh_destroy(env->gp, model.bvh);
 }
 
@@ -225,7 +225,7 @@ static void a_build_past_the_block_size_leaves_the_old_contents(void **state) {
     bvh_model mesh = model_scatter(&own, TRIANGLE_ITEMS, 6000);
     model_build(&own, &mesh);
     bvh_model too_many = mesh;
-    replace_items(&too_many, model_scatter(&own, TRIANGLE_ITEMS, 12000));
+    model_replace_items(&too_many, model_scatter(&own, TRIANGLE_ITEMS, 12000));
     gpuprim_bvh_build_desc desc = model_build_desc(&own, &too_many);
     assert_error(env, GPUPRIM_ERROR_LIMIT, "1048576", gpuprim_bvh_build(own.gp, &desc));
     assert_non_null(strstr(gpuprim_error_message(own.gp), "12000"));
@@ -237,18 +237,18 @@ static void a_build_past_the_block_size_leaves_the_old_contents(void **state) {
     bvh_model model = model_instances(&own, 4, pair, 1);
     model_build(&own, &model);
     too_many = model;
-    replace_items(&too_many, model_instances(&own, 4, pair, 2));
+    model_replace_items(&too_many, model_instances(&own, 4, pair, 2));
     desc = model_build_desc(&own, &too_many);
     assert_error(env, GPUPRIM_ERROR_LIMIT, "1048576", gpuprim_bvh_build(own.gp, &desc));
     model_validate(&own, &model);
     model_refit(&own, &model);
 
     /* A build that would fit a new BVH must succeed, whatever memory the earlier builds needed. */
-    replace_items(&mesh, model_instances(&own, 100, &pair[1], 1));
+    model_replace_items(&mesh, model_instances(&own, 100, &pair[1], 1));
     model_build(&own, &mesh);
-    replace_items(&mesh, model_scatter(&own, BOX_ITEMS, 13000));
+    model_replace_items(&mesh, model_scatter(&own, BOX_ITEMS, 13000));
     model_build(&own, &mesh);
-    replace_items(&mesh, model_scatter(&own, TRIANGLE_ITEMS, 10900));
+    model_replace_items(&mesh, model_scatter(&own, TRIANGLE_ITEMS, 10900));
     model_build(&own, &mesh);
     gpuprim_bvh_destroy(own.gp, model.bvh);
     models_destroy(&own, pair, 2);
@@ -261,9 +261,9 @@ static void a_prepared_build_leaves_the_old_contents(void **state) {
         bvh_model model = model_of_kind(env, pair / ITEM_KINDS, 50, meshes, MESHES);
         uint64_t built = model_build(env, &model).digest;
         bvh_model larger = model;
-        replace_items(&larger, model_of_kind(env, pair % ITEM_KINDS, 2000, meshes, MESHES));
+        model_replace_items(&larger, model_of_kind(env, pair % ITEM_KINDS, 2000, meshes, MESHES));
         gpuprim_bvh_build_desc desc = model_build_desc(env, &larger);
-        prepare(env, &desc);
+        test_prepare_bvh(env, &desc);
         assert_int_equal(model_validate(env, &model).digest, built);
         model_shuffle(env, &model);
         model_refit(env, &model);
@@ -277,168 +277,6 @@ static void a_prepared_build_leaves_the_old_contents(void **state) {
     models_destroy(env, meshes, MESHES);
 }
 
-/* ---- The copies of meshes ---- */
-
-static uint32_t meshes_copied_by(test_env *env, bvh_report (*update)(test_env *, bvh_model *),
-                                 bvh_model *model) {
-    assert_ok(env, gpuprim_set_timing(env->gp, true));
-    update(env, model);
-    const gpuprim_timing *timings = NULL;
-    uint32_t count = 0, copies = 0;
-    assert_ok(env, gpuprim_timings_read(env->gp, &timings, &count));
-    for (uint32_t i = 0; i < count; i++) {
-        copies += strcmp(timings[i].name, "bvh.copy_mesh") == 0 ? timings[i].runs : 0;
-    }
-    assert_ok(env, gpuprim_set_timing(env->gp, false));
-    return copies;
-}
-
-static void rebuild_mesh(test_env *env, bvh_model *mesh, uint32_t count) {
-    replace_items(mesh, model_scatter(env, TRIANGLE_ITEMS, count));
-    model_build(env, mesh);
-}
-
-static void only_meshes_that_changed_are_copied_again(void **state) {
-    test_env *env = *state;
-    bvh_model *meshes = model_build_meshes(env, MESHES);
-    bvh_model model = model_instances(env, 30, meshes, MESHES);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), MESHES);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 0);
-    assert_int_equal(meshes_copied_by(env, model_refit, &model), 0);
-
-    model_shuffle(env, &meshes[0]);
-    model_refit(env, &meshes[0]);
-    assert_int_equal(meshes_copied_by(env, model_refit, &model), 1);
-    rebuild_mesh(env, &meshes[1], meshes[1].count);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 1);
-
-    /* A mesh keeps its room, and one that outgrows it moves those after it. */
-    rebuild_mesh(env, &meshes[0], 2);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 1);
-    rebuild_mesh(env, &meshes[2], 500);
-    assert_int_equal(meshes_copied_by(env, model_refit, &model), 1);
-    rebuild_mesh(env, &meshes[1], 500);
-    assert_int_equal(meshes_copied_by(env, model_refit, &model), 2);
-
-    model.count = 10;
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 0);
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, meshes, MESHES);
-}
-
-static void instances_show_a_mesh_as_it_was(void **state) {
-    test_env *env = *state;
-    bvh_model *mesh = model_build_meshes(env, 1);
-    const bvh_model old = *mesh;
-    bvh_model model = model_instances(env, 5, &old, 1);
-    model_build(env, &model);
-    rebuild_mesh(env, mesh, 300);
-    model_validate(env, &model);
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, mesh, 1);
-}
-
-/* The new mesh may get the old one's address, and has the same size and number of builds. */
-static void a_new_mesh_is_not_taken_for_one_that_was_destroyed(void **state) {
-    test_env *env = *state;
-    bvh_model *meshes = model_build_meshes(env, MESHES);
-    bvh_model model = model_instances(env, 30, meshes, MESHES);
-    model_build(env, &model);
-    for (uint32_t round = 0; round < 8; round++) {
-        bvh_model next = model_scatter(env, TRIANGLE_ITEMS, meshes[1].count);
-        gpuprim_bvh_destroy(env->gp, meshes[1].bvh);
-        meshes[1] = next;
-        model_build(env, &meshes[1]);
-        assert_int_equal(meshes_copied_by(env, round % 2 ? model_refit : model_build, &model), 1);
-    }
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, meshes, MESHES);
-}
-
-static void the_list_of_meshes_may_change_in_any_way(void **state) {
-    test_env *env = *state;
-    bvh_model *meshes = model_build_meshes(env, MESHES);
-    rebuild_mesh(env, &meshes[0], meshes[1].count);
-    bvh_model list[8] = {meshes[0], meshes[1], meshes[2]};
-    bvh_model model = model_instances(env, 24, list, MESHES);
-    model_build(env, &model);
-    list[0] = meshes[1];
-    list[1] = meshes[0];
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 2);
-
-    /* A mesh may be listed twice, and a list may lose meshes and get them back. */
-    for (uint32_t round = 0; round < 40 * env->effort; round++) {
-        uint32_t length = 1 + rng_below(&env->rng, 8);
-        bool refit = rng_below(&env->rng, 2) == 0;
-        uint32_t count = refit ? model.count : length + rng_below(&env->rng, 2 * round + 1);
-        for (uint32_t i = 0; i < 8; i++) {
-            bool changes = !list[i].bvh || rng_below(&env->rng, 8) == 0;
-            list[i] = changes ? meshes[rng_below(&env->rng, MESHES)] : list[i];
-        }
-        replace_items(&model, model_instances(env, count, list, length));
-        assert_in_range(meshes_copied_by(env, refit ? model_refit : model_build, &model), 0,
-                        length);
-    }
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, meshes, MESHES);
-}
-
-static void meshes_are_copied_again_after_other_items_took_their_place(void **state) {
-    test_env *env = *state;
-    bvh_model *meshes = model_build_meshes(env, MESHES);
-    bvh_model model = model_instances(env, 30, meshes, MESHES);
-    model_build(env, &model);
-    bvh_model boxes = model;
-    replace_items(&boxes, model_scatter(env, BOX_ITEMS, 200));
-    model_build(env, &boxes);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), MESHES);
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, meshes, MESHES);
-}
-
-static void a_prepared_build_is_no_copy_and_no_change(void **state) {
-    test_env *env = *state;
-    bvh_model *meshes = model_build_meshes(env, MESHES);
-    bvh_model model = model_instances(env, 30, meshes, MESHES);
-    gpuprim_bvh_build_desc desc = model_build_desc(env, &model);
-    prepare(env, &desc);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), MESHES);
-
-    rebuild_mesh(env, &meshes[1], meshes[1].count);
-    prepare(env, &desc);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 1);
-
-    const gpuprim_bvh_build_desc mesh_desc = model_build_desc(env, &meshes[0]);
-    prepare(env, &mesh_desc);
-    assert_int_equal(meshes_copied_by(env, model_build, &model), 0);
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    models_destroy(env, meshes, MESHES);
-}
-
-/* The mesh is never built for real before the instances are prepared. */
-static void a_whole_frame_can_be_prepared(void **state) {
-    test_env *env = *state;
-    bvh_model mesh = model_scatter(env, TRIANGLE_ITEMS, 400);
-    gpuprim_bvh_build_desc builds[2] = {model_build_desc(env, &mesh)};
-    bvh_model model = model_instances(env, 30, &mesh, 1);
-    builds[1] = model_build_desc(env, &model);
-    assert_ok(env, gpuprim_scratch_release(env->gp));
-    for (uint32_t i = 0; i < 4; i++) {
-        builds[i % 2].refit = i >= 2;
-        prepare(env, &builds[i % 2]);
-    }
-    test_steady_state(env, true);
-    for (uint32_t i = 0; i < 8; i++) {
-        builds[0].count.max = mesh.count = i < 4 ? 100 : 400;
-        builds[i % 2].refit = i % 4 >= 2;
-        assert_ok(env, gpuprim_bvh_build(env->gp, &builds[i % 2]));
-    }
-    test_steady_state(env, false);
-    model_validate(env, &model);
-    gpuprim_bvh_destroy(env->gp, model.bvh);
-    gpuprim_bvh_destroy(env->gp, mesh.bvh);
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refit_keeps_the_shape_however_far_items_move),
@@ -450,15 +288,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_rebuild_is_as_good_as_a_first_build),
         cmocka_unit_test(the_buffer_keeps_its_name_unless_it_must_grow),
         cmocka_unit_test(a_triangle_takes_at_most_96_bytes_and_128_of_scratch),
+        cmocka_unit_test(a_bvh_that_grows_takes_headroom),
         cmocka_unit_test(a_build_past_the_block_size_leaves_the_old_contents),
         cmocka_unit_test(a_prepared_build_leaves_the_old_contents),
-        cmocka_unit_test(only_meshes_that_changed_are_copied_again),
-        cmocka_unit_test(instances_show_a_mesh_as_it_was),
-        cmocka_unit_test(a_new_mesh_is_not_taken_for_one_that_was_destroyed),
-        cmocka_unit_test(the_list_of_meshes_may_change_in_any_way),
-        cmocka_unit_test(meshes_are_copied_again_after_other_items_took_their_place),
-        cmocka_unit_test(a_prepared_build_is_no_copy_and_no_change),
-        cmocka_unit_test(a_whole_frame_can_be_prepared),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

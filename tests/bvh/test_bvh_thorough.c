@@ -168,6 +168,7 @@ static void check_mesh(test_env *env, mesh m, double share) {
 
 static void a_pipe_of_long_triangles_agrees(void **state) {
     check_mesh(*state, pipe_of(*state, 400), 0.15);
+    check_mesh(*state, pipe_of(*state, 10000), 0.05);
 }
 
 static void a_pipe_among_small_triangles_agrees(void **state) {
@@ -411,15 +412,15 @@ static void triangles_may_be_huge_tiny_flat_or_equal(void **state) {
 static void a_triangle_takes_at_most_128_bytes(void **state) {
     test_env *env = *state;
     const uint32_t counts[] = {2, 100, 3000, 3002};
-    subject s = {.thorough = true};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        subject s = {.thorough = true};
         const mesh m = pipe_of(env, counts[i]);
         subject_set_mesh(env, &s, &m, false);
         gpuprim_bvh_info info;
         assert_ok(env, gpuprim_bvh_get_info(env->gp, s.bvh, &info));
         assert_in_range(info.size, 1, 128 * counts[i] + 256);
+        subject_destroy(env, &s);
     }
-    subject_destroy(env, &s);
 }
 
 /* Either build nearly fills a block: one with its items, and the other with its nodes. */

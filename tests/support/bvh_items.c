@@ -59,7 +59,7 @@ bool model_item_box_given(const bvh_model *model, const double *mesh_boxes, uint
     }
     if (model->kind == INSTANCE_ITEMS) {
         size_t mesh = model->mesh_indices[index];
-        return found && mesh < model->mesh_count &&
+        return found && mesh < model_listed_meshes(model) &&
                turned_box(item, mesh_boxes + 6 * mesh, out_box);
     }
     for (size_t i = 0; i < item_floats(model->kind); i++) {
@@ -68,10 +68,29 @@ bool model_item_box_given(const bvh_model *model, const double *mesh_boxes, uint
     return found;
 }
 
-double *model_mesh_boxes(const bvh_model *model) {
-    double *boxes = allocate(model->mesh_count, sizeof(double[6]));
+uint32_t model_listed_meshes(const bvh_model *model) {
+    uint32_t meshes = 0;
     for (size_t i = 0; i < model->mesh_count; i++) {
-        model_bounds(&model->meshes[i], boxes + 6 * i);
+        meshes += model_meshes(&model->meshes[i]);
+    }
+    return meshes;
+}
+
+bvh_model model_segment(const bvh_model *model, uint32_t segment) {
+    if (!model->offsets) {
+        return *model;
+    }
+    const uint32_t *offsets = model->offsets + segment;
+    return (bvh_model){.count = offsets[1] - offsets[0], .floats = model_item(model, offsets[0])};
+}
+
+double *model_mesh_boxes(const bvh_model *model) {
+    double *boxes = allocate(model_listed_meshes(model), sizeof(double[6])), *box = boxes;
+    for (size_t i = 0; i < model->mesh_count; i++) {
+        for (uint32_t segment = 0; segment < model_meshes(&model->meshes[i]); segment++, box += 6) {
+            const bvh_model mesh = model_segment(&model->meshes[i], segment);
+            model_bounds(&mesh, box);
+        }
     }
     return boxes;
 }

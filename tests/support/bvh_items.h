@@ -24,8 +24,10 @@ typedef struct bvh_model {
     const struct bvh_model *meshes;
     uint32_t mesh_count;
     uint32_t *mesh_indices;
-    uint32_t *masks; /* optional */
-    bool thorough;   /* for its builds */
+    uint32_t *masks;   /* optional */
+    uint32_t *offsets; /* optional: of the segments */
+    uint32_t segment_count;
+    bool thorough; /* for its builds */
 } bvh_model;
 
 static inline float *model_item(const bvh_model *model, uint32_t index) {
@@ -39,7 +41,16 @@ bool model_item_box(const bvh_model *model, uint32_t index, double out_box[6]);
 /* The same around all items. */
 bool model_bounds(const bvh_model *model, double out_box[6]);
 
-/* Returns the bounds of each mesh, six doubles each. The caller frees them. */
+/* How many meshes the BVH stands for in a list, and how many those in its own list stand for. */
+static inline uint32_t model_meshes(const bvh_model *model) {
+    return model->offsets ? model->segment_count : 1;
+}
+uint32_t model_listed_meshes(const bvh_model *model);
+
+/* The triangles of one of those meshes, numbered from 0. */
+bvh_model model_segment(const bvh_model *model, uint32_t segment);
+
+/* Returns the bounds of each listed mesh, six doubles each. The caller frees them. */
 double *model_mesh_boxes(const bvh_model *model);
 
 /* Like model_item_box, and faster for many instances. */

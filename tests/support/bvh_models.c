@@ -33,9 +33,10 @@ bvh_model model_instances(test_env *env, uint32_t count, const bvh_model *meshes
     bvh_model model = with_room(env, INSTANCE_ITEMS, count);
     model.meshes = meshes;
     model.mesh_count = mesh_count;
+    const uint32_t listed = model_listed_meshes(&model);
     model.mesh_indices = test_array(env, count, sizeof(uint32_t));
     for (uint32_t index = 0; index < count; index++) {
-        model.mesh_indices[index] = index % mesh_count;
+        model.mesh_indices[index] = index % listed;
         /* A large diagonal keeps the matrix far from singular. */
         float scale = (index % 2 ? -0.7f : 0.7f) * item_size(count);
         for (size_t i = 0; i < 12; i++) {
@@ -83,6 +84,10 @@ gpuprim_bvh_build_desc model_build_desc(test_env *env, bvh_model *model) {
         test_view(env, model->floats, model->count, item_floats(model->kind) * sizeof(float));
     if (model->kind == TRIANGLE_ITEMS) {
         desc.vertices = items;
+        if (model->offsets) {
+            desc.segments.offsets = test_view(env, model->offsets, model->segment_count + 1, 4);
+            desc.segments.count.max = model->segment_count;
+        }
     } else if (model->kind == BOX_ITEMS) {
         desc.boxes = items;
     } else {
@@ -158,4 +163,21 @@ void models_destroy(test_env *env, const bvh_model *models, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         gpuprim_bvh_destroy(env->gp, models[i].bvh);
     }
+}
+
+gpuprim_bvh_info model_info(test_env *env, const bvh_model *model) {
+    gpuprim_bvh_info info;
+    assert_ok(env, gpuprim_bvh_get_info(env->gp, model->bvh, &info));
+    return info;
+}
+
+void model_replace_items(bvh_model *model, bvh_model items) {
+    items.bvh = model->bvh;
+    *model = items;
+}
+
+void test_prepare_bvh(test_env *env, const gpuprim_bvh_build_desc *desc) {
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, true));
+    assert_ok(env, gpuprim_bvh_build(env->gp, desc));
+    assert_ok(env, gpuprim_set_prepare_mode(env->gp, false));
 }

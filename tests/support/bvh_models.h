@@ -26,6 +26,14 @@ void model_shuffle(test_env *env, bvh_model *model);
  * none, and the caller destroys that. */
 gpuprim_bvh_build_desc model_build_desc(test_env *env, bvh_model *model);
 
+/* Makes that call in prepare mode. */
+void test_prepare_bvh(test_env *env, const gpuprim_bvh_build_desc *desc);
+
+/* Other items for the same BVH. */
+void model_replace_items(bvh_model *model, bvh_model items);
+
+gpuprim_bvh_info model_info(test_env *env, const bvh_model *model);
+
 /* The BVH's whole buffer. */
 uint32_t *model_download(test_env *env, const bvh_model *model, gpuprim_bvh_info *out_info);
 

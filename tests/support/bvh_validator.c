@@ -28,6 +28,7 @@ typedef struct subtree {
     double walked[6]; /* around the whole items that a walk meets here */
     double least_overhang, most_overhang;
     uint32_t masks;
+    uint32_t first_part, last_part; /* of its triangles: see part_of */
     uint32_t work; /* of a query that enters it: one node, or the items of a leaf */
 } subtree;
 
@@ -35,11 +36,12 @@ typedef struct survey {
     const bvh_model *model;
     const uint32_t *words;
     size_t rows;
-    uint32_t item_rows, nodes, node_count;
+    uint32_t first_item, item_rows, nodes, node_count;
     double focus[6];
     double *mesh_boxes;
     uint32_t *mesh_rows;   /* of the copies that have been checked */
     uint32_t *pieces_seen; /* for each item, a bit for each piece */
+    bool *roots_seen;      /* for each part */
     uint32_t nodes_seen;
     rng boxes_hash, shape_hash;
     bvh_report report;
@@ -127,7 +129,7 @@ static double area_in_focus(const survey *s, const double box[6]) {
 }
 
 static subtree no_subtree(void) {
-    subtree none = {0};
+    subtree none = {.first_part = UINT32_MAX};
     box_make_empty(none.least);
     box_make_empty(none.most);
     box_make_empty(none.walked);
@@ -138,9 +140,15 @@ static void add_subtree(subtree *all, const subtree *part) {
     box_join(all->least, part->least);
     box_join(all->most, part->most);
     box_join(all->walked, part->walked);
+    all->first_part = part->first_part < all->first_part ? part->first_part : all->first_part;
+    all->last_part = part->last_part > all->last_part ? part->last_part : all->last_part;
     all->masks |= part->masks;
     all->least_overhang = fmax(all->least_overhang, part->least_overhang);
     all->most_overhang = fmax(all->most_overhang, part->most_overhang);
+}
+
+static bool spans_parts(const subtree *below) {
+    return below->first_part < below->last_part;
 }
 
 /* ---- Items ---- */
@@ -159,16 +167,30 @@ static bool is_inverse(const float inverse[12], const float m[12]) {
     return right;
 }
 
+/* The first row of a segment's entry in a BVH's buffer. */
+static size_t segment_row(const uint32_t *words, uint32_t segment) {
+    return words[GP_BVH_HEADER_NODES] - 2 * ((size_t)words[GP_BVH_HEADER_SEGMENTS] + 1 - segment);
+}
+
 static void check_mesh_copy(survey *s, uint32_t row, uint32_t mesh, uint32_t first) {
-    size_t end_of_nodes = s->nodes + (size_t)GP_BVH_NODE_ROWS * s->node_count;
-    if (require(s, first >= end_of_nodes && first < s->rows, row, "a mesh is out of place") &&
-        require(s, row_at(s, row + 1)[3] == row_at(s, first)[GP_BVH_HEADER_ROOT], row,
-                "an instance has the wrong root") &&
-        s->mesh_rows[mesh] != first) {
-        s->mesh_rows[mesh] = first;
-        bvh_report copy =
-            bvh_validate(row_at(s, first), 16 * (s->rows - first), &s->model->meshes[mesh], NULL);
+    uint32_t listed = 0;
+    for (; mesh >= model_meshes(&s->model->meshes[listed]); listed++) {
+        mesh -= model_meshes(&s->model->meshes[listed]);
+    }
+    if (!require(s, first >= GP_BVH_HEADER_ROWS && first < s->rows, row,
+                 "a mesh is out of place")) {
+        return;
+    }
+    const bvh_model *owner = &s->model->meshes[listed];
+    const uint32_t *words = row_at(s, first);
+    if (s->mesh_rows[listed] != first) {
+        s->mesh_rows[listed] = first;
+        const bvh_report copy = bvh_validate(words, 16 * (s->rows - first), owner, NULL);
         require(s, !copy.broken, first + copy.row, copy.broken);
+    }
+    if (!s->report.broken) {
+        const size_t root = owner->offsets ? 4 * segment_row(words, mesh) + 7 : GP_BVH_HEADER_ROOT;
+        require(s, row_at(s, row + 1)[3] == words[root], row, "an instance has the wrong root");
     }
 }
 
@@ -201,7 +223,16 @@ static void check_instance(survey *s, uint32_t row, uint32_t index, double box[6
 }
 
 static uint32_t item_row(const survey *s, uint32_t index) {
-    return GP_BVH_HEADER_ROWS + s->item_rows * index;
+    return s->first_item + s->item_rows * index;
+}
+
+/* Part s + 1 is segment s. The triangles before all segments, and after all, are parts too. */
+static uint32_t part_of(const bvh_model *model, uint32_t index) {
+    uint32_t part = 0;
+    while (model->offsets && part <= model->segment_count && model->offsets[part] <= index) {
+        part++;
+    }
+    return part;
 }
 
 static subtree check_item(survey *s, uint32_t index) {
@@ -246,12 +277,13 @@ typedef struct cutting {
     bool is_cut;
     uint32_t levels[3];
     uint32_t middle, last;
+    uint32_t follows;
 } cutting;
 
 static cutting cutting_of(const survey *s, uint32_t index) {
     const uint32_t word =
         s->model->kind == TRIANGLE_ITEMS ? row_at(s, item_row(s, index) + 2)[3] : 0;
-    cutting c = {word != 0, {word % 1024, word / 1024 % 1024, word >> 20}, 0, 0};
+    cutting c = {word != 0, {word % 1024, word / 1024 % 1024, word >> 20 & 1023}, 0, 0, word >> 30};
     for (size_t corner = 0; corner < 3; corner++) {
         while (PIECE_LEVELS * (c.last + 1) < c.levels[corner]) {
             c.last++;
@@ -271,38 +303,62 @@ static subtree piece_of(const subtree *whole, const float corners[9], cutting c,
         part.most[axis] = fmax(part.most[axis], whole->most[axis]);
         part.most[3 + axis] = fmin(part.most[3 + axis], whole->most[3 + axis]);
     }
-    if (piece == c.middle) {
-        box_join(part.walked, whole->least);
-        part.least_overhang = reach_beyond(whole->least, part.most);
-        part.most_overhang = 1.001 * reach_beyond(whole->most, part.least);
-    }
     return part;
 }
 
+/* Makes a leaf of pieces the one in which walks meet its triangles, which together are `wholes`. */
+static void meet_in(subtree *leaf, const subtree *wholes, bool first_is_valid) {
+    if (!first_is_valid) {
+        *leaf = *wholes;
+        return;
+    }
+    box_join(leaf->walked, wholes->least);
+    leaf->least_overhang = reach_beyond(wholes->least, leaf->most);
+    leaf->most_overhang = 1.001 * reach_beyond(wholes->most, leaf->least);
+}
+
 static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
-    subtree leaf = no_subtree();
-    for (; link != GP_BVH_NONE && !s->report.broken; leaf.work++) {
-        const uint32_t index = GP_BVH_INDEX_OF(link), piece = GP_BVH_PIECE_OF(link);
-        if (!require(s, link >= GP_BVH_LEAF && index < s->model->count, row,
-                     "a link leads to no item")) {
+    subtree leaf = no_subtree(), wholes = no_subtree();
+    const uint32_t piece = GP_BVH_PIECE_OF(link);
+    cutting first = {0};
+    bool first_is_valid = false;
+    uint32_t items = 0;
+    for (; link != GP_BVH_NONE && !s->report.broken; items++) {
+        const uint32_t index = GP_BVH_INDEX_OF(link);
+        if (!require(s,
+                     link >= GP_BVH_LEAF && index < s->model->count &&
+                         (items == 0 || GP_BVH_PIECE_OF(link) == 0),
+                     row, "a link leads to no item")) {
             break;
         }
         const cutting c = cutting_of(s, index);
         hash_words(&s->shape_hash, &link, 1);
         hash_words(&s->shape_hash, c.levels, 3);
         row = item_row(s, index);
-        link = s->model->kind == INSTANCE_ITEMS ? GP_BVH_NONE
-                                                : row_at(s, row)[3] | piece << GP_BVH_INDEX_BITS;
+        link = s->model->kind == INSTANCE_ITEMS ? GP_BVH_NONE : row_at(s, row)[3];
+        first = items == 0 ? c : first;
+        require(s, c.is_cut == first.is_cut && c.follows == (first.is_cut && items > 0), row,
+                "a leaf's triangles are not cut together");
         require(s, !(s->pieces_seen[index] >> piece & 1), row, "two links lead to one item");
         s->pieces_seen[index] |= 1u << piece;
         s->report.pieces += c.is_cut;
 
         subtree item = check_item(s, index);
+        first_is_valid |= items == 0 && !is_empty(item.least);
+        item.first_part = item.last_part = part_of(s->model, index);
+        add_subtree(&wholes, &item);
         if (c.is_cut && !is_empty(item.least)) {
             item = piece_of(&item, model_item(s->model, index), c, piece);
         }
         add_subtree(&leaf, &item);
     }
+    if (first.is_cut && piece == first.middle) {
+        meet_in(&leaf, &wholes, first_is_valid);
+    }
+    require(s, !spans_parts(&wholes), row, "a leaf spans two segments");
+    leaf.first_part = wholes.first_part;
+    leaf.last_part = wholes.last_part;
+    leaf.work = items;
     return leaf;
 }
 
@@ -313,8 +369,48 @@ static void check_all_items_were_seen(survey *s) {
         if (require(s, c.last < 32 && c.middle <= c.last, row, "a triangle's levels are wrong")) {
             /* A triangle that is shorter than its bundle is in leaves beyond its last piece too. */
             const uint32_t seen = s->pieces_seen[index];
-            require(s, seen >> c.last != 0 && (seen & (seen + 1)) == 0, row,
-                    "the tree lacks an item or a piece");
+            require(s, seen >> c.last != 0 && (seen & (seen + 1)) == 0 && (c.is_cut || seen == 1),
+                    row, "the tree lacks an item or a piece");
+        }
+    }
+}
+
+/* ---- Segments ---- */
+
+static void check_bounds(survey *s, uint32_t row, const float stored[6], const subtree *root) {
+    const double bounds[6] = {stored[0], stored[1], stored[2], stored[3], stored[4], stored[5]};
+    require(s, holds(bounds, root->least) && holds(root->most, bounds), row,
+            "the bounds do not fit the items");
+}
+
+static void check_entry(survey *s, uint32_t segment, uint32_t link, const subtree *root) {
+    const uint32_t row = (uint32_t)segment_row(s->words, segment);
+    float box[6];
+    read_floats(row_at(s, row), 3, box);
+    read_floats(row_at(s, row + 1), 3, box + 3);
+    check_bounds(s, row, box, root);
+    require(s, row_at(s, row)[3] == s->model->offsets[segment] && row_at(s, row + 1)[3] == link,
+            row, "a segment has the wrong start or root");
+}
+
+/* For the root, and for each child of a node that spans parts. */
+static void check_if_part(survey *s, uint32_t link, const subtree *below) {
+    const uint32_t part = below->first_part;
+    if (part == below->last_part && !s->report.broken) {
+        require(s, !s->roots_seen[part], 0, "a segment is not one subtree");
+        s->roots_seen[part] = true;
+        if (part - 1 < s->model->segment_count) {
+            check_entry(s, part - 1, link, below);
+        }
+    }
+}
+
+static void check_empty_segments(survey *s) {
+    const uint32_t count = s->model->segment_count;
+    const subtree none = no_subtree();
+    for (uint32_t segment = 0; count > 0 && segment <= count; segment++) {
+        if (segment == count || !s->roots_seen[segment + 1]) {
+            check_entry(s, segment, GP_BVH_NONE, &none);
         }
     }
 }
@@ -372,14 +468,22 @@ static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtr
     s->report.cost += below->work * area_in_focus(s, box);
 }
 
-static void check_links(survey *s, uint32_t row) {
+static void check_links(survey *s, uint32_t row, bool is_above_parts) {
     const uint32_t *links = row_at(s, row);
     require(s, links[0] != GP_BVH_NONE && links[1] != GP_BVH_NONE, row,
             "a node has fewer than two children");
     require(s, links[2] != GP_BVH_NONE || links[3] == GP_BVH_NONE, row,
             "a node's links have a gap");
-    require(s, links[3] != GP_BVH_NONE || (links[0] & links[1] & links[2]) >= GP_BVH_LEAF, row,
-            "a node above another has fewer than four children");
+    require(s,
+            is_above_parts || links[3] != GP_BVH_NONE ||
+                (links[0] & links[1] & links[2]) >= GP_BVH_LEAF,
+            row, "a node above another has fewer than four children");
+    for (size_t child = 0; child < 4 && !s->report.broken; child++) {
+        require(s,
+                links[child] >= GP_BVH_LEAF ||
+                    (row_at(s, links[child] + 3)[3] >= GP_BVH_TOP) == is_above_parts,
+                row, "a child's parent word has the wrong flag");
+    }
 }
 
 /* A node names the one link that leads to it, so none is visited twice. */
@@ -393,18 +497,19 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
     subtree node = no_subtree(), children[4];
     if (!require(s, row >= s->nodes && row % GP_BVH_NODE_ROWS == 0 && place < s->node_count, from,
                  "a link leads to no node") ||
-        !require(s, row_at(s, row + 3)[3] == parent, row, "a parent word is wrong")) {
+        !require(s, (row_at(s, row + 3)[3] | (depth > 0 ? GP_BVH_TOP : 0)) == (parent | GP_BVH_TOP),
+                 row, "a parent word is wrong")) {
         return node;
     }
     s->nodes_seen++;
     node.work = 1;
-    check_links(s, row);
     hash_words(&s->boxes_hash, row_at(s, row + 1), 11);
     for (uint32_t child = 0; child < 4; child++) {
         hash_words(&s->shape_hash, &place, 1);
         children[child] = visit(s, row_at(s, row)[child], row + child, depth + 1);
         add_subtree(&node, &children[child]);
     }
+    check_links(s, row, spans_parts(&node));
     require(s, row_at(s, row + 1)[3] >> 24 == 0, row, "a node's spare byte is not 0");
     require(s,
             overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,
@@ -413,6 +518,9 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
             "a node's masks are wrong");
     for (uint32_t child = 0; child < 4; child++) {
         check_child_box(s, row, child, &children[child], &node);
+        if (spans_parts(&node)) {
+            check_if_part(s, row_at(s, row)[child], &children[child]);
+        }
     }
     return node;
 }
@@ -427,27 +535,33 @@ static bool check_header(survey *s) {
         return false;
     }
     s->item_rows = GP_BVH_ITEM_ROWS(kinds[s->model->kind]);
+    s->first_item = GP_BVH_HEADER_ROWS + header[GP_BVH_HEADER_SHIFT];
     s->nodes = header[GP_BVH_HEADER_NODES];
     s->node_count = header[GP_BVH_HEADER_NODE_COUNT];
     require(s,
             header[GP_BVH_HEADER_TAG] == GP_TAG_OF(GPUPRIM_MODULE_BVH) &&
                 header[GP_BVH_HEADER_KIND] == kinds[s->model->kind] &&
-                header[GP_BVH_HEADER_COUNT] == count,
-            0, "the header has the wrong tag, kind or count");
+                header[GP_BVH_HEADER_COUNT] == count &&
+                header[GP_BVH_HEADER_SEGMENTS] == s->model->segment_count &&
+                (header[GP_BVH_HEADER_SHIFT] == 0 || s->model->kind == INSTANCE_ITEMS),
+            0, "the header has the wrong tag, kind or counts");
+    const size_t entry_rows =
+        s->model->segment_count > 0 ? 2 * ((size_t)s->model->segment_count + 1) : 0;
     require(s,
-            s->nodes >= GP_BVH_HEADER_ROWS + count * s->item_rows &&
+            s->first_item >= GP_BVH_HEADER_ROWS &&
+                s->nodes >= s->first_item + count * s->item_rows + entry_rows &&
                 s->nodes % GP_BVH_NODE_ROWS == 0 &&
                 s->nodes + (size_t)s->node_count * GP_BVH_NODE_ROWS <= s->rows,
             0, "the nodes are out of place");
     return !s->report.broken;
 }
 
-static void check_bounds(survey *s, const subtree *root) {
+static void check_root(survey *s, const subtree *root) {
     float stored[6];
     read_floats(s->words + GP_BVH_HEADER_BOUNDS, 6, stored);
+    check_bounds(s, 0, stored, root);
+    check_if_part(s, s->words[GP_BVH_HEADER_ROOT], root);
     const double bounds[6] = {stored[0], stored[1], stored[2], stored[3], stored[4], stored[5]};
-    require(s, holds(bounds, root->least) && holds(root->most, bounds), 0,
-            "the bounds do not fit the items");
     s->report.cost += root->work * area_in_focus(s, bounds);
 }
 
@@ -465,10 +579,13 @@ bvh_report bvh_validate(const uint32_t *words, size_t size, const bvh_model *mod
     s.mesh_boxes = model_mesh_boxes(model);
     s.mesh_rows = allocate(model->mesh_count, sizeof *s.mesh_rows);
     s.pieces_seen = allocate(model->count, sizeof *s.pieces_seen);
+    s.roots_seen = allocate((size_t)model->segment_count + 2, sizeof *s.roots_seen);
     const subtree root = visit(&s, words[GP_BVH_HEADER_ROOT], GP_BVH_NONE, 0);
     check_all_items_were_seen(&s);
     require(&s, s.nodes_seen == s.node_count, 0, "the header has the wrong number of nodes");
-    check_bounds(&s, &root);
+    check_root(&s, &root);
+    check_empty_segments(&s);
+    free(s.roots_seen);
     free(s.mesh_boxes);
     free(s.mesh_rows);
     free(s.pieces_seen);

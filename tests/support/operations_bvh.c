@@ -5,7 +5,7 @@
 static bvh_model bvh_items(const operation *op, item_kind kind, uint32_t n) {
     test_env env = *op->env;
     env.rng = (rng){n};
-    return model_of_kind(&env, kind, n, NULL, 1);
+    return model_of_kind(&env, kind, n, &(bvh_model){0}, 1);
 }
 
 static void describe_items(operation *op, gpuprim_bvh_build_desc *d, item_kind kind, uint32_t n) {
@@ -22,6 +22,7 @@ static void describe_items(operation *op, gpuprim_bvh_build_desc *d, item_kind k
         d->mesh_count = 1;
         INPUT(transforms, items.floats, n, 48);
         INPUT(mesh_indices, items.mesh_indices, n, 4);
+        INPUT(masks, multiples_of(op, n, 1), n, 4);
     }
     COUNT(count, n);
 }
@@ -53,6 +54,14 @@ static void bvh_thorough_build(operation *op, uint32_t n, uint32_t kind) {
     d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 16);
     d->thorough = true;
     describe_items(op, d, (item_kind)kind, n / 4);
+}
+
+static void bvh_build_in_segments(operation *op, uint32_t n, uint32_t kind) {
+    DESCRIBE(bvh_build, gpuprim_bvh_build_desc);
+    d->bvh = op->bvh = built_bvh(op, (item_kind)kind, 16);
+    describe_items(op, d, (item_kind)kind, n / 4);
+    INPUT(segments.offsets, multiples_of(op, 4, n / 16), 4, 4);
+    d->segments.count.max = 3;
 }
 
 static void bvh_refit(operation *op, uint32_t n, uint32_t kind) {
@@ -109,20 +118,16 @@ static void trace_bvh(operation *op, uint32_t n, uint32_t kind) {
     OUTPUT(out_hits, n, sizeof(gpuprim_hit));
     OUTPUT(out_instances, n, 4);
     OUTPUT(out_crossings, n, 4);
+    NUMBER(mask, 0);
+    NUMBER(cull_back_faces, false);
 }
 
 const operation_entry bvh_operations[] = {
-    ENTRY(bvh_build, TRIANGLE_ITEMS),
-    ENTRY(bvh_build, BOX_ITEMS),
-    ENTRY(bvh_build, INSTANCE_ITEMS),
-    ENTRY(bvh_thorough_build, TRIANGLE_ITEMS),
-    ENTRY(bvh_thorough_build, BOX_ITEMS),
-    ENTRY(bvh_refit, TRIANGLE_ITEMS),
-    ENTRY(closest, TRIANGLE_ITEMS),
-    ENTRY(closest, INSTANCE_ITEMS),
-    ENTRY(inside, TRIANGLE_ITEMS),
-    ENTRY(inside, INSTANCE_ITEMS),
-    ENTRY(overlap, BOX_ITEMS),
-    ENTRY(trace_bvh, INSTANCE_ITEMS),
-    {0},
+    ENTRY(bvh_build, TRIANGLE_ITEMS),     ENTRY(bvh_build, BOX_ITEMS),
+    ENTRY(bvh_build, INSTANCE_ITEMS),     ENTRY(bvh_thorough_build, TRIANGLE_ITEMS),
+    ENTRY(bvh_thorough_build, BOX_ITEMS), ENTRY(bvh_build_in_segments, TRIANGLE_ITEMS),
+    ENTRY(bvh_refit, TRIANGLE_ITEMS),     ENTRY(closest, TRIANGLE_ITEMS),
+    ENTRY(closest, INSTANCE_ITEMS),       ENTRY(inside, TRIANGLE_ITEMS),
+    ENTRY(inside, INSTANCE_ITEMS),        ENTRY(overlap, BOX_ITEMS),
+    ENTRY(trace_bvh, INSTANCE_ITEMS),     {0},
 };

@@ -31,21 +31,14 @@ struct gpm_impl_search {
 };
 
 #ifdef gpm_ACCEPT_CLOSEST
-#ifndef gpm_ACCEPT
-uint gpm_current_instance = 0u;
-#endif
 bool gpm_ACCEPT_CLOSEST(uint triangle);
 #endif
 
-// The search may itself run in a ray's hook, which must find its own instance again afterwards.
 bool gpm_impl_accepts(gpm_impl_search s, uint triangle) {
 #ifdef gpm_ACCEPT_CLOSEST
-    uint outer_instance = gpm_current_instance;
-    gpm_current_instance = s.instance;
-    gpm_impl_stack_searched = s.cursor.depth;
+    uvec2 outer = gpm_impl_before_hook(s.cursor, s.instance);
     bool accepted = gpm_ACCEPT_CLOSEST(triangle);
-    gpm_current_instance = outer_instance;
-    gpm_impl_stack_searched = 0u;
+    gpm_impl_after_hook(outer);
     return accepted;
 #else
     return true;

@@ -24,8 +24,7 @@
      (uint(gpm_impl_SEARCHED) != GP_BVH_TRIANGLES && gpm_impl_holds(GP_BVH_INSTANCES)))
 
 uint gpm_impl_stack[gpm_impl_STACK];
-uint gpm_impl_stack_used = 0u;     // entries held by a ray while its hook runs
-uint gpm_impl_stack_searched = 0u; // the same for a closest point. Either query may run in the other's hook.
+uint gpm_impl_stack_used = 0u; // entries held by outer queries while their hooks run
 
 uint gpm_work_budget = 0xFFFFFFFFu;
 uint gpm_mask = 0xFFFFFFFFu;
@@ -56,7 +55,7 @@ struct gpm_impl_cursor {
 // A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once. One
 // whose `bottom` is 0 starts above the entries of any outer query.
 gpm_impl_cursor gpm_impl_open(bool has_work, uint bottom) {
-    bottom = bottom == 0u ? max(gpm_impl_stack_used, gpm_impl_stack_searched) : bottom;
+    bottom = bottom == 0u ? gpm_impl_stack_used : bottom;
     uint root = gpm_impl_header(GP_BVH_HEADER_ROOT);
     return gpm_impl_cursor(has_work ? root : gpm_impl_END, 0u, bottom, bottom, gpm_impl_END);
 }
@@ -66,6 +65,25 @@ gpm_impl_cursor gpm_impl_open_instance(bool has_work, uint row, uint bottom) {
     uint root = has_work ? gpm_impl_mesh_root(row) : gpm_impl_END;
     return gpm_impl_cursor(root, gpm_impl_mesh_base(row), bottom, bottom, gpm_impl_END);
 }
+
+#if defined(gpm_ACCEPT) || defined(gpm_ACCEPT_CLOSEST)
+
+uint gpm_current_instance = 0u;
+
+// These go around a call of a hook. The query may itself run in the other hook, whose state they keep.
+uvec2 gpm_impl_before_hook(gpm_impl_cursor c, uint instance) {
+    uvec2 outer = uvec2(gpm_impl_stack_used, gpm_current_instance);
+    gpm_impl_stack_used = c.depth;
+    gpm_current_instance = instance;
+    return outer;
+}
+
+void gpm_impl_after_hook(uvec2 outer) {
+    gpm_impl_stack_used = outer.x;
+    gpm_current_instance = outer.y;
+}
+
+#endif
 
 bool gpm_impl_at_node(gpm_impl_cursor c) {
     return c.link < GP_BVH_LEAF;
@@ -132,7 +150,8 @@ void gpm_impl_descend(inout gpm_impl_cursor c, vec4 distances, bvec4 wanted) {
         ivec2 pair = (c.link & 2u) != 0u ? all_ranks.zw : all_ranks.xy;
         ranks = gpm_impl_only(ranks, greaterThan(all_ranks, ivec4((c.link & 1u) != 0u ? pair.y : pair.x)));
         uint parent = gpm_impl_row(c.base + row + 3u).w;
-        c.last = parent != gpm_NONE ? parent + gpm_impl_AGAIN : gpm_impl_END;
+        bool is_root = parent >= (c.base != 0u ? GP_BVH_TOP : gpm_NONE);
+        c.last = is_root ? gpm_impl_END : (parent & ~GP_BVH_TOP) + gpm_impl_AGAIN;
     }
     ivec2 first = ivec2(ranks.x, links.x);
     ivec2 second = ivec2(ranks.y, links.y);

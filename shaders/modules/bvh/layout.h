@@ -2,8 +2,11 @@
 //
 //   rows 0 to 7  the header, whose words are named below
 //   items        in the host's order
+//   segments     only after a build in segments: two rows for each, and for the end of the last
 //   nodes        from row NODES on, four rows each
-//   meshes       only with instances: a table of each mesh's first row, then copies of the meshes
+//
+// A BVH of instances also has a copy of each BVH that its build listed, and a table of their
+// meshes. Those lie wherever there was room, and so do its items and nodes: see src/bvh/places.c.
 //
 //             row     word 0         word 1         word 2         word 3
 //   node      0       link 0         link 1         link 2         link 3
@@ -20,11 +23,15 @@
 //             2 to 4  a row each of the transform's linear part    translation
 //             5       row 0 of the linear part's inverse           mesh + axis
 //             6, 7    rows 1 and 2 of that inverse                 u in row 6, v in row 7
+//   segment   0       low.x          low.y          low.z          its first triangle
+//             1       high.x         high.y         high.z         root
+//   mesh      0, 1    as for a segment, but with `mesh` in place of the first triangle
 //
 // Links. A link to a node is its row. A link to a leaf is GP_BVH_LEAF plus the index of its first
 // item, whose `next` is a link to the rest of the leaf. GP_BVH_NONE links to nothing, and comes
 // after a node's other links. `parent` is the parent's row plus the number of its link to this
-// node, or GP_BVH_NONE in the root.
+// node, or GP_BVH_NONE in the root. Each segment is a subtree. Its root, and each node above that,
+// has GP_BVH_TOP in `parent` too.
 //
 // Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
 // step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's
@@ -32,13 +39,16 @@
 // below it, padded (see boxes.glsl). An empty box has its low bytes above its high bytes. An item
 // that no query may find has the index GP_BVH_NONE, and an empty box.
 //
-// Pieces. A thorough build may cut a triangle into pieces, each of which is a leaf. `levels` is 0
-// for a whole triangle. Otherwise it gives each corner a level of 10 bits, and so by interpolation
-// each point. Piece p has the points from level 32 p up to 32 (p + 1), wherever the corners move.
-// Its link has p above the index, and its box is that of those points only. Walks look for whole
-// triangles' boxes, and meet a triangle at its middle piece. So `overhang` is how far, at most, a
-// triangle below the node reaches beyond its middle piece's box. Triangles that lie side by side
-// are cut together: each of their leaves then has the same piece of them all.
+// Pieces. A thorough build may cut a triangle into pieces. `levels` is 0 for a whole triangle.
+// Otherwise it gives each corner a level of 10 bits, and so by interpolation each point. Piece p
+// has the points from level 32 p up to 32 (p + 1), wherever the corners move. A link to it has p
+// above the index, and its box is that of those points only. Triangles that lie side by side are
+// cut together, and each of their leaves has the same piece of them all. All but the first of them
+// have GP_BVH_FOLLOWS in `levels`.
+//
+// Walks look for whole triangles' boxes, and meet them in one leaf: that of the first triangle's
+// middle piece. So `overhang` is how far, at most, a triangle below the node reaches beyond that
+// leaf's box. If the first triangle is invalid, that box is around the whole of the others.
 //
 // Instances. Each has a leaf to itself. In a mesh's copy, rows count from the copy's first row.
 // `mesh` is that row, a multiple of 4, and `root` links to the mesh's root. In an instance that no
@@ -60,6 +70,8 @@
 #define GP_BVH_HEADER_COUNT 18
 #define GP_BVH_HEADER_NODES 19
 #define GP_BVH_HEADER_LAST_INDEX 20 // during a build: a 16-bit index that ends the host's buffer
+#define GP_BVH_HEADER_SEGMENTS 21   // how many
+#define GP_BVH_HEADER_SHIFT 22 // the rows between the header and the items; 0 but for instances
 
 // The kinds of items, as bit flags, and the rows that an item of each takes. GLSL's #if accepts no
 // unsigned number, so conditions use the _BIT positions.
@@ -72,8 +84,11 @@
 #define GP_BVH_ITEM_ROWS(kind)                                                                     \
     (((kind)&GP_BVH_BOXES) != 0u ? 2u : ((kind)&GP_BVH_TRIANGLES) != 0u ? 3u : 8u)
 #define GP_BVH_ITEM_ROW(kind, index) (GP_BVH_HEADER_ROWS + GP_BVH_ITEM_ROWS(kind) * (index))
+#define GP_BVH_SEGMENT_ROW(node_row, segments, index) ((node_row)-2u * ((segments) + 1u - (index)))
 
 #define GP_BVH_LEAF 0x80000000u
+#define GP_BVH_TOP 0x80000000u
+#define GP_BVH_FOLLOWS 0x40000000u
 #define GP_BVH_NONE 0xFFFFFFFFu
 
 // The parts of a link to a leaf. They are enough for a buffer of GP_BVH_MOST_ROWS.

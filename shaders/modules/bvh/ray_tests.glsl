@@ -6,6 +6,7 @@
 // has no gaps and no overlaps. This depends on identical rounding, hence `precise` throughout.
 
 #include "modules/bvh/node.glsl"
+#include "modules/bvh/product_error.glsl"
 
 // The direction is scaled by a power of two, and distances along it are called depths.
 struct gpm_impl_ray {
@@ -94,16 +95,6 @@ vec3 gpm_impl_project(mat3 corners, vec3 onto) {
     mat3 by_axis = transpose(corners);
     precise vec3 sums = by_axis[0] * onto.x + by_axis[1] * onto.y + by_axis[2] * onto.z;
     return sums;
-}
-
-// The rounding error of a * b (Dekker 1971). An fma would give it, but not all drivers really fuse one.
-vec3 gpm_impl_product_error(vec3 a, vec3 b) {
-    vec3 a_high = uintBitsToFloat(floatBitsToUint(a) & 0xFFFFF000u);
-    vec3 b_high = uintBitsToFloat(floatBitsToUint(b) & 0xFFFFF000u);
-    precise vec3 a_low = a - a_high;
-    precise vec3 b_low = b - b_high;
-    precise vec3 error = a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low;
-    return error;
 }
 
 // For each corner, twice the area between the origin and the opposite edge, up to a common factor. The

@@ -41,7 +41,8 @@ gpm_impl_box gpm_impl_bounds() {
 }
 
 uint gpm_impl_item_row(uint kind, uint index) {
-    return GP_BVH_ITEM_ROW(kind, index);
+    uint shift = kind == GP_BVH_INSTANCES ? gpm_impl_header(GP_BVH_HEADER_SHIFT) : 0u;
+    return GP_BVH_ITEM_ROW(kind, index) + shift;
 }
 
 // Whether the item at that row is valid, so that queries may find it.

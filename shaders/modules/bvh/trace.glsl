@@ -29,7 +29,6 @@ struct gpm_crossings {
 bool gpm_cull_back_faces = false;
 
 #ifdef gpm_ACCEPT
-uint gpm_current_instance = 0u;
 bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 #endif
 
@@ -135,10 +134,9 @@ void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     }
 #ifdef gpm_ACCEPT
     if (goal != gpm_impl_SIDE) {
-        gpm_current_instance = r.instance;
-        gpm_impl_stack_used = r.cursor.depth;
+        uvec2 outer = gpm_impl_before_hook(r.cursor, r.instance);
         bool accepted = gpm_ACCEPT(triangle, weights, t);
-        gpm_impl_stack_used = 0u;
+        gpm_impl_after_hook(outer);
         if (!accepted) {
             return;
         }

@@ -134,10 +134,9 @@ bool gpm_impl_offer(inout gpm_walk walk, out gpm_item item) {
         uint row = gpm_impl_take_item(walk.impl_cursor, kind);
         gpm_impl_box box = gpm_impl_item_box(row);
         item = gpm_item(GP_BVH_INDEX_OF(link), box.low, box.high);
-        bool stands_for_item = kind != GP_BVH_TRIANGLES ||
-                               GP_BVH_PIECE_OF(link) == gpm_impl_middle_piece(gpm_impl_levels_at(row));
-        walk.impl_broken =
-            gpm_impl_is_seen(walk.impl_mask, row) && stands_for_item && gpm_impl_wants(walk, box);
+        bool met = kind != GP_BVH_TRIANGLES || gpm_impl_is_met(gpm_impl_levels_at(row), link);
+        walk.impl_cursor.link = met ? walk.impl_cursor.link : gpm_NONE;
+        walk.impl_broken = met && gpm_impl_is_seen(walk.impl_mask, row) && gpm_impl_wants(walk, box);
     }
     return walk.impl_broken;
 }

@@ -1,4 +1,5 @@
 /* Building and refitting a BVH, and its queries. */
+#include "closest_reference.h"
 #include "families.h"
 #include "scene_inputs.h"
 #include "scenes.h"
@@ -18,7 +19,8 @@ typedef struct subject {
     gpuprim_context *gp;
     gpuprim_bvh_build_desc build;
     scene scene;
-    const mesh *target; /* the rays and queries fill this mesh's box */
+    placed_meshes placed; /* only with instances */
+    const mesh *target;   /* the rays and queries fill this mesh's box */
 } subject;
 
 struct bvh_case {
@@ -115,10 +117,10 @@ static void time_hooked(bench *b, subject *s) {
 
 /* Points in the target's box, and a buffer for the answers. */
 typedef struct point_queries {
-    const scene *scene;
+    const subject *subject;
     const float *points;
     bench_input input;
-    uint32_t out;
+    uint32_t out, out_instances;
 } point_queries;
 
 static point_queries make_queries(bench *b, const subject *s, size_t answer_size) {
@@ -126,7 +128,7 @@ static point_queries make_queries(bench *b, const subject *s, size_t answer_size
     mesh_bounds(s->target, bounds.low, bounds.high);
     float *points = bench_array(b, QUERY_COUNT, sizeof(float[3]));
     points_in_box(&bounds, &(rng){7}, points, QUERY_COUNT);
-    point_queries q = {&s->scene, points, .out = bench_buffer(b, NULL, QUERY_COUNT * answer_size)};
+    point_queries q = {s, points, .out = bench_buffer(b, NULL, QUERY_COUNT * answer_size)};
     q.input = (bench_input){bench_buffer(b, points, QUERY_COUNT * sizeof(float[3])),
                             .stride = sizeof(float[3])};
     return q;
@@ -140,20 +142,29 @@ static size_t sampled(uint32_t sample, uint32_t count) {
 static bool are_closest(bench *b, const void *user) {
     const point_queries *q = user;
     const gpuprim_hit *hits = bench_download(b, q->out, QUERY_COUNT * sizeof *hits);
+    const uint32_t *instances =
+        q->out_instances ? bench_download(b, q->out_instances, QUERY_COUNT * sizeof *instances)
+                         : NULL;
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
         const size_t i = sampled(sample, QUERY_COUNT);
-        right = !scene_check_closest(q->scene, q->points + 3 * i, INFINITY, &hits[i], NULL);
+        const float *point = q->points + 3 * i;
+        right = instances
+                    ? !placed_check_closest(&q->subject->placed, point, INFINITY, &hits[i],
+                                            instances[i], NULL)
+                    : !scene_check_closest(&q->subject->scene, point, INFINITY, &hits[i], NULL);
     }
     return right;
 }
 
 static void time_closest(bench *b, subject *s) {
-    const point_queries q = make_queries(b, s, sizeof(gpuprim_hit));
+    point_queries q = make_queries(b, s, sizeof(gpuprim_hit));
+    q.out_instances = s->c->instances ? bench_buffer(b, NULL, QUERY_COUNT * sizeof(uint32_t)) : 0;
     gpuprim_query_closest_desc desc = {.bvh = s->build.bvh,
                                        .queries.buffer = q.input.buffer,
                                        .count.max = QUERY_COUNT,
-                                       .out_hits.buffer = q.out};
+                                       .out_hits.buffer = q.out,
+                                       .out_instances.buffer = q.out_instances};
     bench_measure(
         b, s->c->name,
         &(bench_job){
@@ -167,7 +178,8 @@ static bool are_sides(bench *b, const void *user) {
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
         const size_t i = sampled(sample, QUERY_COUNT);
-        const scene_side side = scene_side_of(q->scene, q->points + 3 * i, (float[]){0, 0, 1});
+        const scene_side side =
+            scene_side_of(&q->subject->scene, q->points + 3 * i, (float[]){0, 0, 1});
         unsure += side == SCENE_UNSURE;
         right = side == SCENE_UNSURE || flags[i] == (side == SCENE_INSIDE);
     }
@@ -205,6 +217,7 @@ static void run_on_instances(bench *b, const subject *of_mesh) {
         .transforms.buffer = bench_buffer(b, transforms, INSTANCE_COUNT * sizeof *transforms),
         .count.max = INSTANCE_COUNT};
     s.scene = scene_of_instances(&of_mesh->scene, transforms, NULL, INSTANCE_COUNT);
+    s.placed = (placed_meshes){&of_mesh->scene, transforms, .count = INSTANCE_COUNT};
     const box *all = &s.scene.bounds;
     float corners[6] = {all->low[0],  all->low[1],  all->low[2],
                         all->high[0], all->high[1], all->high[2]};
@@ -214,6 +227,15 @@ static void run_on_instances(bench *b, const subject *of_mesh) {
     }
     scene_free(&s.scene);
     gpuprim_bvh_destroy(s.gp, s.build.bvh);
+}
+
+static gpuprim_segments equal_segments(bench *b, uint32_t count, uint32_t size) {
+    uint32_t *offsets = bench_array(b, count + 1, sizeof *offsets);
+    for (uint32_t i = 0; i <= count; i++) {
+        offsets[i] = i * size;
+    }
+    return (gpuprim_segments){{.buffer = bench_buffer(b, offsets, (count + 1) * sizeof *offsets)},
+                              {.max = count}};
 }
 
 static void run_on_mesh(bench *b, const bvh_case *c, const mesh *object) {
@@ -228,6 +250,9 @@ static void run_on_mesh(bench *b, const bvh_case *c, const mesh *object) {
                            .count.max = m.triangle_count,
                            .thorough = c->thorough},
                  .target = object};
+    if (c->mesh == MESHES) {
+        s.build.segments = equal_segments(b, MESH_COUNT, m.triangle_count / MESH_COUNT);
+    }
     if (build(b, c->name, &s.build)) {
         s.scene = scene_of_mesh(&m);
         if (c->instances) {
@@ -300,6 +325,8 @@ static const bvh_case cases[] = {
     {"bvh_build/torus/1m/thorough", time_build, TORUS_1M, .thorough = true},
     {"bvh_build/torus/10m", time_build, .mesh = TORUS_10M},
     {"bvh_build/instances", time_build, BUNNY, .instances = true},
+    {"bvh_build/meshes", time_build, .mesh = MESHES},
+    {"bvh_refit/meshes", time_refit, .mesh = MESHES},
     {"bvh_refit/bunny", time_refit, .mesh = BUNNY},
     {"bvh_refit/torus/1m", time_refit, .mesh = TORUS_1M},
     {"bvh_rays/bunny", time_rays, .mesh = BUNNY},
@@ -317,12 +344,15 @@ static const bvh_case cases[] = {
     {"bvh_rays/torus/1m/thorough", time_rays, TORUS_1M, .thorough = true},
     {"bvh_rays/hall", time_rays, .mesh = HALL},
     {"bvh_rays/hall/thorough", time_rays, HALL, .thorough = true},
+    {"bvh_rays/pipes", time_rays, .mesh = PIPES},
+    {"bvh_rays/pipes/thorough", time_rays, PIPES, .thorough = true},
     {"bvh_rays/detail", time_rays, DETAIL, .rays = FROM_BALL},
     {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
     {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
     {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},
     {"bvh_closest/hair", time_closest, .mesh = HAIR},
     {"bvh_closest/torus/1m", time_closest, .mesh = TORUS_1M},
+    {"bvh_closest/instances", time_closest, BUNNY, .instances = true},
     {"bvh_inside/torus/1m", time_inside, .mesh = TORUS_1M},
     {"portable/bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
     {"portable/bvh_rays/bunny", time_rays, .mesh = BUNNY},

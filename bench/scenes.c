@@ -1,6 +1,7 @@
 #include "scenes.h"
 
 #include "gpuprim/dispatch.h"
+#include "mesh_builder.h"
 #include "scene_inputs.h"
 #include "shaders.h"
 
@@ -14,6 +15,31 @@ enum {
 
 static const ball detail = {{13711.3f, -7290.6f, 21377.9f}, 1};
 
+/* Each copy is turned, scaled by 0.5 to 1.5, and moved into a cube of that side. Frees `one`. */
+static mesh copies_of(mesh one, uint32_t count, float side) {
+    mesh all = with_room((size_t)count * one.vertex_count, (size_t)count * one.triangle_count);
+    rng random = {3};
+    for (uint32_t copy = 0; copy < count; copy++) {
+        float place[3];
+        points_in_box(&(box){{0, 0, 0}, {side, side, side}}, &random, place, 1);
+        const float scale = 0.5f + rng_unit(&random);
+        const transform t = random_transform(&random, (float[]){scale, scale, scale}, place);
+        const uint32_t first = all.vertex_count;
+        for (size_t i = 0; i < one.triangle_count; i++) {
+            const uint32_t *corners = one.indices + 3 * i;
+            add_triangle(&all, first + corners[0], first + corners[1], first + corners[2]);
+        }
+        for (size_t i = 0; i < one.vertex_count; i++) {
+            const vector p = widen(one.positions + 3 * i);
+            const vector turned = {dot(widen(t.rows[0]), p), dot(widen(t.rows[1]), p),
+                                   dot(widen(t.rows[2]), p)};
+            add_point(&all, add_scaled(turned, 1, widen(place)));
+        }
+    }
+    mesh_free(&one);
+    return all;
+}
+
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
     if (!bench_wants(b, name)) {
         return false;
@@ -24,6 +50,14 @@ bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
     }
     if (kind == HALL) {
         *out = mesh_hall();
+        return true;
+    }
+    if (kind == PIPES) {
+        *out = copies_of(mesh_pipe(32, (float[]){0.6f, 0, 0}, 0.005f), 300, 1);
+        return true;
+    }
+    if (kind == MESHES) {
+        *out = copies_of(mesh_torus(25, 20), MESH_COUNT, 0);
         return true;
     }
     if (kind == DETAIL) {

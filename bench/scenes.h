@@ -5,11 +5,17 @@
 #include "bench.h"
 #include "scene_reference.h"
 
+enum {
+    MESH_COUNT = 1000
+};
+
 typedef enum mesh_kind {
     BUNNY,
     HAIR,
     HALL,
     DETAIL, /* a unit ball among a million specks that fill a cube of side 100,000 */
+    PIPES,  /* 300 thin pipes of 64 full-length triangles, in all directions */
+    MESHES, /* MESH_COUNT rings of 1,000 triangles, all about the origin */
     TORUS_10K,
     TORUS_100K,
     TORUS_1M,

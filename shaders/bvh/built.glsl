@@ -13,9 +13,9 @@
 // With its tag, a tree can differ from what the CPU expects only if the GPU dropped a build: under
 // conditional rendering, or for its bad segments.
 #define IS_AS_BUILT                                                                                \
-    (HAS_TAG && tree_header(GP_BVH_HEADER_KIND) == item_kind &&                                    \
-     tree_header(GP_BVH_HEADER_SHIFT) == item_shift && tree_header(GP_BVH_HEADER_NODES) == node_row && \
-     tree_header(GP_BVH_HEADER_SEGMENTS) == segment_count &&                                       \
-     tree_header(GP_BVH_HEADER_NODE_COUNT) <= most_nodes)
+    all(bvec3(HAS_TAG, tree_header(GP_BVH_HEADER_NODE_COUNT) <= most_nodes,                        \
+              uvec4(tree_header(GP_BVH_HEADER_KIND), tree_header(GP_BVH_HEADER_SHIFT),             \
+                    tree_header(GP_BVH_HEADER_NODES), tree_header(GP_BVH_HEADER_SEGMENTS)) ==      \
+                  uvec4(item_kind, item_shift, node_row, segment_count)))
 
 #define SEGMENT_ROW(segment) GP_BVH_SEGMENT_ROW(node_row, segment_count, segment)

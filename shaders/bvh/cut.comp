@@ -1,6 +1,7 @@
 // Cuts bundles into equal lengths along their longest axes, and makes a cluster of each piece (see
 // merge.comp). A first run only counts each bundle's pieces.
 #define KIND GP_BVH_TRIANGLES
+#define CUTS 1
 #include "bvh/first_cluster.glsl"
 #include "bvh/leaves.glsl"
 #include "bvh/waste.glsl"

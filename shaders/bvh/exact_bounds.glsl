@@ -3,7 +3,7 @@
 
 @inout wide tree
 @inout received exact_bounds // seven words a node: its Bounds
-@option KIND                 // of the items
+@option KIND, CUTS           // see leaves.glsl
 
 #include "bvh/leaves.glsl"
 

@@ -6,8 +6,6 @@
 @param uint seen_bits // the descriptor's mask
 @option KIND          // of the BVH's items
 
-// Each ray stays within one mesh.
-#define gpm_impl_TRACED GP_BVH_TRIANGLES
 #define gpm_impl_SEARCHED KIND
 #include "bvh/query.glsl"
 #include "modules/bvh/side.glsl"

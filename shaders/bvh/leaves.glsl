@@ -1,4 +1,5 @@
-// The bounds of a leaf, from its items in the kernel's block `tree`: see modules/bvh/layout.h.
+// The bounds of a leaf, from its items in the kernel's block `tree`: see modules/bvh/layout.h. The kernel
+// defines KIND, and CUTS if triangles may be cut. Without it, a piece gets its whole triangle's box.
 #include "bvh/corners.glsl"
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/pieces.glsl"
@@ -67,7 +68,7 @@ Bounds leaf_bounds(uint link) {
         uvec4 first = tree_quad(row);
         uvec4 second = tree_quad(row + 1u);
         uvec4 third = uint(KIND) == GP_BVH_TRIANGLES ? tree_quad(row + 2u) : uvec4(second.xyz, 0u);
-        if (third.w != 0u) {
+        if (CUTS != 0 && third.w != 0u) {
             return cut_leaf_bounds(link);
         }
         if (second.w != GP_BVH_NONE) {

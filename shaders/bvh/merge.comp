@@ -54,7 +54,6 @@ shared vec2 box_ends[THREADS];
 shared uvec2 names[THREADS]; // each cluster's link and slot
 shared uvec4 plans[THREADS];
 shared uint picks[THREADS]; // the place of the neighbour that each cluster picked
-shared bool has_followers;
 
 uvec4 packed_plan(Cluster own) {
     return uvec4(floatBitsToUint(own.plan.costs), own.plan.leaves | own.items << 8u | own.role << 16u);
@@ -66,7 +65,7 @@ Cluster cluster_of(gpm_impl_box box, uvec2 name, uvec4 plan) {
 }
 
 uint role_at(uint place) {
-    return IN_SEGMENTS != 0 ? plans[place % THREADS].w >> 16u : FOLLOWS;
+    return plans[place % THREADS].w >> 16u;
 }
 
 gpm_impl_box box_at(uint place) {
@@ -78,18 +77,18 @@ Cluster cluster_at(uint place) {
     return cluster_of(box_at(place), names[place], plans[place]);
 }
 
-// A cluster that leads its part, and has no follower, is the part's root. With the plan of a leaf, it becomes
-// a node of its own.
-void finish_parts(inout Cluster own, uint count, bool last) {
-    bool finished = own.role == LEADS && (GP_THREAD + 1u < count ? role_at(GP_THREAD + 1u) != FOLLOWS : last);
-    if (GP_THREAD == 0u) {
-        has_followers = false;
-    }
-    GP_BARRIER();
-    if (own.role == FOLLOWS && GP_THREAD > 0u && GP_THREAD < count) {
-        has_followers = true;
-    }
-    if (finished) {
+// What the whole work group knows of its tile.
+struct Tile {
+    uint count;
+    bool last;        // it is the only one of its level
+    bool is_one_part; // or lies within one
+    bool joins_parts; // each part in it is one cluster
+};
+
+// A cluster that leads its part is now the part's root, unless the part may go on in the next tile. With the
+// plan of a leaf, it becomes a node of its own.
+void finish_parts(inout Cluster own, Tile tile) {
+    if (own.role == LEADS && (GP_THREAD + 1u < tile.count || tile.last)) {
         own = Cluster(own.box, own.link, own.slot, 0u, IS_WHOLE, LEAF_PLAN);
         plans[GP_THREAD] = packed_plan(own);
         order(own.slot) = own.link;
@@ -97,10 +96,11 @@ void finish_parts(inout Cluster own, uint count, bool last) {
     GP_BARRIER();
 }
 
-// Compacts the clusters in order, gives each invocation the one at its place, and returns their number.
-uint line_up(inout Cluster own, bool last) {
-    uint count;
-    uint place = gp_group_scan(own.link != GP_BVH_NONE ? 1u : 0u, count);
+// Compacts the clusters in order, and gives each invocation the one at its place.
+void line_up(inout Cluster own, inout Tile tile) {
+    uint follows = IN_SEGMENTS != 0 && own.role == FOLLOWS && GP_THREAD > 0u ? 0x10000u : 0u;
+    uint totals;
+    uint place = gp_group_scan(own.link != GP_BVH_NONE ? follows + 1u : 0u, totals) & 0xFFFFu;
     if (own.link != GP_BVH_NONE) {
         box_starts[place] = vec4(own.box.low, own.box.high.x);
         box_ends[place] = own.box.high.yz;
@@ -108,11 +108,13 @@ uint line_up(inout Cluster own, bool last) {
         plans[place] = packed_plan(own);
     }
     GP_BARRIER();
-    own = GP_THREAD < count ? cluster_at(GP_THREAD) : NO_CLUSTER;
-    if (IN_SEGMENTS != 0) {
-        finish_parts(own, count, last);
+    tile.count = totals & 0xFFFFu;
+    tile.is_one_part = IN_SEGMENTS == 0 || totals >> 16u == tile.count - 1u;
+    own = GP_THREAD < tile.count ? cluster_at(GP_THREAD) : NO_CLUSTER;
+    if (IN_SEGMENTS != 0 && totals == tile.count && !tile.joins_parts) {
+        tile.joins_parts = true;
+        finish_parts(own, tile);
     }
-    return count;
 }
 
 // The cost of merging with `other`: the joint area, over 5 bits that say where `other` is. Both clusters
@@ -125,26 +127,36 @@ uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_ma
     return (floatBitsToUint(area) & area_mask) | (apart - 1u) << 2u | odd << 1u | (before ? 0u : 1u);
 }
 
+// How many neighbours on each side the cluster may merge with: those of its part, or else the whole parts.
+uvec2 reach_of(Cluster own, Tile tile) {
+    uvec2 reach = uvec2(GP_THREAD, tile.count - 1u - GP_THREAD);
+    if (tile.is_one_part) {
+        return reach;
+    }
+    if (tile.joins_parts) {
+        uvec2 ends = uvec2(role_at(0u) != IS_WHOLE, role_at(tile.count - 1u) != IS_WHOLE);
+        return own.role == IS_WHOLE ? reach - ends : uvec2(0u);
+    }
+    for (uint apart = 0u; apart < REACH; apart++) {
+        reach.x = role_at(GP_THREAD - apart) != FOLLOWS ? min(reach.x, apart) : reach.x;
+        reach.y = role_at(GP_THREAD + apart + 1u) != FOLLOWS ? min(reach.y, apart) : reach.y;
+    }
+    return reach;
+}
+
 // Returns the place of the cheapest neighbour within REACH, or GP_NONE if it may merge with none.
-uint pick(Cluster own, uint count, uint turn) {
+uint pick(gpm_impl_box own, uvec2 reach, uint turn) {
     uint area_mask = 0x7FFFFFFFu & ~0u << min(16u + max(turn, PATIENCE) - PATIENCE, 31u);
     uint least = GP_NONE;
-    uint joins = IN_SEGMENTS != 0 && !has_followers ? own.role & IS_WHOLE : 0u;
-    uvec2 between = uvec2(own.role, FOLLOWS); // FOLLOWS until a new part starts on the way to a neighbour
     for (uint apart = 1u; apart <= GP_ROLLED(REACH); apart++) {
-        uvec2 others = uvec2(GP_THREAD - apart, GP_THREAD + apart) % THREADS;
-        uvec2 roles = uvec2(role_at(others.x), role_at(others.y));
-        between.y |= roles.y;
-        bool may_before = between.x == FOLLOWS || (joins & roles.x) != 0u;
-        bool may_after = between.y == FOLLOWS || (joins & roles.y) != 0u;
-        between.x |= roles.x;
-        uint before = cost_of(own.box, others.x, apart, true, area_mask);
-        uint after = cost_of(own.box, others.y, apart, false, area_mask);
-        least = min(least, may_before && apart <= GP_THREAD ? before : GP_NONE);
-        least = min(least, may_after && GP_THREAD + apart < count ? after : GP_NONE);
+        uint before = cost_of(own, (GP_THREAD - apart) % THREADS, apart, true, area_mask);
+        uint after = cost_of(own, (GP_THREAD + apart) % THREADS, apart, false, area_mask);
+        least = min(least, apart <= reach.x ? before : GP_NONE);
+        least = min(least, apart <= reach.y ? after : GP_NONE);
     }
     uint apart = (least >> 2u & 7u) + 1u;
-    return least == GP_NONE ? GP_NONE : (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
+    uint other = (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
+    return least != GP_NONE ? other : GP_NONE;
 }
 
 // Whether two leaves are better as one. One of them must be a single item, to go in front of the other.
@@ -187,8 +199,10 @@ Cluster make_fork(Cluster first, Cluster second, gpm_impl_box both) {
     return Cluster(both, second.slot, first.slot, 0u, first.role, plan);
 }
 
-void merge_pairs(inout Cluster own, uint count, uint turn) {
-    uint other = GP_THREAD < count ? pick(own, count, turn) : GP_NONE;
+void merge_pairs(inout Cluster own, Tile tile, uint turn) {
+    // Meshes about one origin nest, and would merge one pair a round. So parts compare only exponents.
+    turn = tile.joins_parts ? max(turn, PATIENCE + 7u) : turn;
+    uint other = GP_THREAD < tile.count ? pick(own.box, reach_of(own, tile), turn) : GP_NONE;
     picks[GP_THREAD] = other;
     GP_BARRIER();
     if (other == GP_NONE || picks[other] != GP_THREAD) {
@@ -252,16 +266,16 @@ void main() {
     if (gp_group() * THREADS >= max(places, own_level == 0u ? 1u : 0u)) {
         return;
     }
-    bool last = places <= THREADS;
+    Tile tile = Tile(0u, places <= THREADS, true, false);
     Cluster own = read_cluster(gp_item(), places);
-    uint count = line_up(own, last);
-    for (uint turn = 0u; count > (last ? 1u : GP_BVH_KEPT); turn++) {
-        merge_pairs(own, count, turn);
-        count = line_up(own, last);
+    line_up(own, tile);
+    for (uint turn = 0u; tile.count > (tile.last ? 1u : GP_BVH_KEPT); turn++) {
+        merge_pairs(own, tile, turn);
+        line_up(own, tile);
     }
-    if (last && GP_THREAD == 0u && (IN_SEGMENTS == 0 || gp_zeroed(refused) == 0u)) {
+    if (tile.last && GP_THREAD == 0u && (IN_SEGMENTS == 0 || gp_zeroed(refused) == 0u)) {
         write_header(own);
-    } else if (!last && GP_THREAD < GP_BVH_KEPT) {
+    } else if (!tile.last && GP_THREAD < GP_BVH_KEPT) {
         write_cluster(gp_group() * GP_BVH_KEPT + GP_THREAD, own);
     }
 }

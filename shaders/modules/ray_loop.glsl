@@ -68,7 +68,8 @@ gpm_impl_LOOP_WALK gpm_impl_walk_alone(gpm_ray ray, const int goal) {
     gpm_impl_LOOP_WALK walk = gpm_impl_loop_start(ray);
     do {
         gpm_impl_loop_enter(walk);
-        while (gpm_impl_loop_step(walk, goal)) {
+        for (bool more = true; more;) {
+            more = gpm_impl_loop_step(walk, goal);
         }
     } while (gpm_impl_loop_again(walk, goal));
     return walk;

@@ -24,15 +24,12 @@ static uint32_t most_nodes(uint32_t leaves, gp_segments segments) {
     return gp_saturate(2 * ((uint64_t)leaves + gp_min(parts, leaves)) / 3);
 }
 
-static bool cuts_triangles(const gp_bvh_input *input) {
-    return input->thorough && input->kind == GP_BVH_TRIANGLES;
-}
-
 /* The room kept from earlier builds is dropped if the kind of items changes, or if the most items
  * and the most nodes, which may be those of different builds, would not fit a block together. */
 static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_bvh_input *input) {
     gp_shape shape = gp_begin_build(&bvh->base, input->count);
     shape.traits = input->kind;
+    shape.cuts = input->thorough && input->kind == GP_BVH_TRIANGLES;
     if (bvh->base.planned.traits != input->kind) {
         shape.room = shape.max;
         shape.table_room = 0;
@@ -41,8 +38,8 @@ static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_b
     shape.segments = input->segments.count.max;
     shape.segment_room = gp_max(shape.segment_room, shape.segments);
     shape.meshes = gp_result_count(input->segments);
-    shape.table_limit = most_nodes(
-        cuts_triangles(input) ? gp_bvh_most_pieces(shape.max) : shape.max, input->segments);
+    shape.table_limit =
+        most_nodes(shape.cuts ? gp_bvh_most_pieces(shape.max) : shape.max, input->segments);
     shape.table_room = gp_max(shape.table_room, shape.table_limit);
     if (gp_bvh_end_row(&shape, shape.table_room) * GP_BVH_ROW_SIZE > gp_bvh_size_limit(call)) {
         shape.room = shape.max;
@@ -132,7 +129,7 @@ static gp_bvh_built_part built_of(const bvh_build *build) {
 
 static gp_bvh_clusters load(gp_call *call, const bvh_build *build) {
     const gp_count count = build->input.count;
-    const bool cuts = cuts_triangles(&build->input) && count.max > 0;
+    const bool cuts = build->shape.cuts && count.max > 0;
     const gp_view quads =
         cuts ? (gp_view){0} : gp_scratch(call, UINT64_C(2) * gp_max(count.max, 1), 16);
     if (count.max > 0) {
@@ -236,7 +233,8 @@ static void fit(gp_call *call, const bvh_build *build, bool refit) {
     const gp_bvh_exact_bounds_part exact = {.tree = build->tree,
                                             .exact_bounds =
                                                 gp_scratch(call, nodes, 7 * sizeof(float)),
-                                            .KIND = build->input.kind};
+                                            .KIND = build->input.kind,
+                                            .CUTS = build->shape.cuts};
     GP_RUN(call, bvh_fit, .name = "bvh.fit", .threads = 64, .count = gp_exactly(nodes),
            .built = built_of(build), .exact_bounds = exact);
     if (build->shape.segments > 0) {

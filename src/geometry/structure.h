@@ -15,10 +15,11 @@ typedef struct gp_shape {
     uint32_t most;         /* how many items a query's scratch must have room for */
     uint32_t table_room;   /* how many entries the table has room for */
     uint32_t table_limit;  /* the most entries that this build can have used */
-    uint32_t segment_room; /* this and the next three are a BVH's */
+    uint32_t segment_room; /* this and the next four are a BVH's */
     uint32_t segments;     /* 0 if it is not built in segments */
     uint32_t meshes;       /* how many it stands for in a list of meshes */
     uint32_t item_shift;   /* rows between its header and its items */
+    bool cuts;             /* whether its triangles may be in pieces */
     uint64_t serial;       /* unique among the context's builds and refits; never 0 */
     uint32_t traits;       /* one bit, defined by the structure, that picks a query's kernels */
 } gp_shape;

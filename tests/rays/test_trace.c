@@ -403,7 +403,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
     const uint32_t count = env->software ? 17000 : 600000;
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(130, 50);
+        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(env->software ? 130 : 1500, 50);
         rays_in_box(&m, &env->rng, rays, count);
         for (uint32_t i = 0; i < count; i++) {
             rays[i].t_max = is_hair ? 0.3f : 10; /* llvmpipe is slow on long rays through hair */

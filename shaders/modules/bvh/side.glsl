@@ -23,7 +23,8 @@ int gpm_impl_winding(uint instance, uint bottom, vec3 origin, vec3 direction) {
         r.cursor = gpm_impl_open_instance(gpm_impl_is_valid(origin, direction, 0.0, 0.0),
                                           gpm_impl_item_row(GP_BVH_INSTANCES, instance), bottom);
     }
-    while (gpm_impl_step(r, gpm_impl_SIDE) && r.instance != gpm_NONE) {
+    for (bool more = true; more;) {
+        more = gpm_impl_step(r, gpm_impl_SIDE);
     }
     return r.winding;
 }

@@ -34,7 +34,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 
 // What a trace can be after, besides the goals in ray_batch.glsl.
 #define gpm_impl_ALL 2  // the closest hit, and the crossings
-#define gpm_impl_SIDE 3 // like ALL, but with neither the accept hook nor culling: for side.glsl
+#define gpm_impl_SIDE 3 // like ALL, but in one mesh, with no accept hook and no culling: for side.glsl
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
@@ -194,7 +194,7 @@ bool gpm_impl_is_done(gpm_impl_trace r) {
 
 // Nodes far outnumber items, so a step passes two. Returns whether there is more.
 bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
-    const bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u;
+    bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && goal != gpm_impl_SIDE;
     gpm_impl_pass_node(r);
     gpm_impl_pass_node(r);
     gpm_impl_pass_leaf(r);
@@ -213,7 +213,8 @@ bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
 
 gpm_impl_trace gpm_impl_run(vec3 origin, vec3 direction, float t_min, float t_max, const int goal) {
     gpm_impl_trace r = gpm_impl_start(origin, direction, t_min, t_max);
-    while (gpm_impl_step(r, goal)) {
+    for (bool more = true; more;) { // NVIDIA would compile a step in the condition twice
+        more = gpm_impl_step(r, goal);
     }
     r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
     return r;

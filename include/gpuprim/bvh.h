@@ -42,18 +42,21 @@ typedef struct gpuprim_bvh_build_desc {
     /* Optional: each item of this view is the three indices of one triangle. Its offset and stride
      * are multiples of `index_size`. Without it, each three consecutive vertices are a triangle. */
     gpuprim_view indices;
-    size_t index_size;                /* bytes, 2 or 4; required with `indices` */
-    gpuprim_view boxes;               /* six floats per box: the minimum corner, then the maximum */
-    const gpuprim_bvh *const *meshes; /* other BVHs, each built over triangles */
-    uint32_t mesh_count;
+    size_t index_size;  /* bytes, 2 or 4; required with `indices` */
+    gpuprim_view boxes; /* six floats per box: the minimum corner, then the maximum */
+    /* Other BVHs, each built over triangles. One that is built in segments stands for that many
+     * meshes, in order. A null entry stands for one empty mesh. */
+    const gpuprim_bvh *const *meshes;
+    uint32_t mesh_count; /* of the entries */
     /* Twelve floats per instance: the three rows of its mesh-to-world matrix. */
     gpuprim_view transforms;
-    /* One uint per instance, its index in `meshes`; optional if there is only one mesh. */
+    /* One uint per instance, the number of its mesh; optional if there is only one mesh. */
     gpuprim_view mesh_indices;
     gpuprim_count count; /* of triangles, boxes or instances */
     bool refit;          /* the same items have moved: keep the tree's shape */
     bool thorough;       /* build for longer, and query faster: for what stands still */
-    /* Optional, with triangles and a CPU count of segments: each segment is a mesh. */
+    /* Optional, with triangles and a CPU count of segments: each segment is a mesh. Triangles keep
+     * their index in the whole. A refit keeps the build's segments, and may leave this out. */
     gpuprim_segments segments;
     /* Optional: one uint per instance, all ones by default. A query sees only the instances that
      * share a bit with its own mask, so a 0 here hides an instance from all. A refit may change
@@ -65,14 +68,17 @@ typedef struct gpuprim_bvh_build_desc {
 
 /* Replaces the BVH's contents with a copy of the input. Meshes are copied too, so an instance shows
  * its mesh as it was at this call. The BVH's buffer keeps its GL name, unless it must grow or this
- * is the first build after a GPUPRIM_FAULT_MEMORY_LOST.
+ * is the first build after a GPUPRIM_FAULT_MEMORY_LOST. A buffer that grows takes headroom.
  * Blocks only on NVIDIA, and only to grow a BVH that already has more than 128 MiB.
  * Errors: GPUPRIM_ERROR_LIMIT if the BVH, with its meshes, would not fit a storage block.
  * GPUPRIM_ERROR_STATE if a mesh is not built over triangles, or if a refit follows no build of the
- * same kind of items. GPUPRIM_ERROR_VALUE if a refit's count differs from the build's.
+ * same kind of items. GPUPRIM_ERROR_VALUE if a refit's count of items or segments differs from the
+ * build's, or if a field is set that is for another kind of items.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE for a vertex or mesh index out of range; that item is never
- * found. GPUPRIM_FAULT_COUNT_CHANGED if a refit's count differs from the build's and either is a
- * GPU count; only the items below both counts are then found. */
+ * found. The same fault if the segments' offsets decrease or exceed the count; the BVH then keeps
+ * its old contents, and needs a new build before a refit. GPUPRIM_FAULT_COUNT_CHANGED if a refit's
+ * count differs from the build's and either is a GPU count; only the items below both counts are
+ * then found. The same fault if a refit's offsets differ from the build's. */
 GPUPRIM_API gpuprim_status gpuprim_bvh_build(gpuprim_context *gp,
                                              const gpuprim_bvh_build_desc *desc);
 

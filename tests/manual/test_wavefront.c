@@ -1,6 +1,6 @@
-/* Runs the alpha-tested wavefront trace of docs/rays.md, as it stands on that page. */
+/* Runs the alpha-tested wavefront trace of docs/recipes.md, as it stands on that page. */
 #include "harness.h"
-#include "manual/rays.h"
+#include "manual/recipes.h"
 
 #include <glad/gl.h>
 #include <math.h>
@@ -116,8 +116,8 @@ static void paths_pass_through_the_holes_of_a_texture(void **state) {
     uint8_t texels[SIDE][SIDE][4] = {0};
     const GLuint atlas = bind_atlas(env, texels);
     gpuprim_kernel *kernel = NULL;
-    assert_ok(env, create_extend(env->gp, extend_comp, &kernel));
-    assert_ok(env, extend_paths(env->gp, kernel, level, &w));
+    assert_true(create_extend(env->gp, extend_comp, &kernel));
+    assert_true(extend_paths(env->gp, kernel, level, &w));
 
     const path_hit *hits = test_read(env, w.hits, PATHS, sizeof *hits);
     uint32_t found = 0;

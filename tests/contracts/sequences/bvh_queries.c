@@ -25,6 +25,8 @@ typedef struct questions {
     array input;
     counted count;
     const float *floats;
+    uint32_t mask;
+    bool of_instances, culls;
 } questions;
 
 typedef void make_question(sequence *s, const item_box *bounds, float *out_floats);
@@ -77,8 +79,24 @@ static questions ask(sequence *s, const modelled_bvh *b, const char *field, uint
     return q;
 }
 
-static const modelled_bvh *some_mesh(sequence *s) {
-    return bvh_to_query(s, one_in(s, 2) ? FIRST_MESH : SECOND_MESH);
+/* Questions to a mesh or to the instances, with only the walls that their mask lets them see. */
+static questions ask_of_walls(sequence *s, const char *field, uint32_t width, make_question *make) {
+    const bvh_role role = one_in(s, 2) ? INSTANCES : one_in(s, 2) ? FIRST_MESH : SECOND_MESH;
+    questions q = ask(s, bvh_to_query(s, role), field, width, make);
+    q.mask = one_in(s, 2) ? some_mask(s) : 0;
+    note(s, "mask=0x%X", q.mask);
+    if (role == INSTANCES && q.mask != 0) {
+        const bvh_contents all = q.asked;
+        q.asked.walls = borrow(s, all.wall_count, sizeof(wall));
+        q.asked.wall_count = 0;
+        for (uint32_t i = 0; i < all.wall_count; i++) {
+            if (all.walls[i].mask & q.mask) {
+                q.asked.walls[q.asked.wall_count++] = all.walls[i];
+            }
+        }
+    }
+    q.of_instances = role == INSTANCES;
+    return q;
 }
 
 /* ---- Answers that are floats ---- */
@@ -120,11 +138,17 @@ static void store_roughly(sequence *s, array a, uint32_t count, const void *item
 
 /* ---- Rays ---- */
 
-static gpuprim_hit hit_wall(const wall *w, const gpuprim_ray *ray) {
+static float along_leg(const wall *w, size_t leg, const float p[3]) {
+    return (p[w->axes[leg]] - w->corner[w->axes[leg]]) * w->legs[leg];
+}
+
+static gpuprim_hit hit_wall(const wall *w, const gpuprim_ray *ray, bool culls) {
     const float t = (w->corner[0] - ray->origin[0]) * ray->direction[0];
-    const float u = (ray->origin[1] + t * ray->direction[1] - w->corner[1]) * w->legs[0];
-    const float v = (ray->origin[2] + t * ray->direction[2] - w->corner[2]) * w->legs[1];
-    const bool hits = t >= ray->t_min && t <= ray->t_max && u > 0 && v > 0 && u + v < 1;
+    const float p[3] = {w->corner[0], ray->origin[1] + t * ray->direction[1],
+                        ray->origin[2] + t * ray->direction[2]};
+    const float u = along_leg(w, 0, p), v = along_leg(w, 1, p);
+    const bool hits = t >= ray->t_min && t <= ray->t_max && u > 0 && v > 0 && u + v < 1 &&
+                      !(culls && w->front == ray->direction[0]);
     return hits ? (gpuprim_hit){t, w->triangle, {u, v}} : miss;
 }
 
@@ -133,10 +157,10 @@ typedef struct crossed {
     uint32_t instance, count;
 } crossed;
 
-static crossed cross_walls(const bvh_contents *c, const gpuprim_ray *ray) {
+static crossed cross_walls(const bvh_contents *c, const gpuprim_ray *ray, bool culls) {
     crossed found = {miss, GPUPRIM_NONE, 0};
     for (const wall *w = c->walls; w < c->walls + c->wall_count; w++) {
-        const gpuprim_hit hit = hit_wall(w, ray);
+        const gpuprim_hit hit = hit_wall(w, ray, culls);
         found.count += hit.triangle != GPUPRIM_NONE;
         if (hit.t < found.closest.t) {
             found.closest = hit;
@@ -177,7 +201,7 @@ static uint32_t judge_any_hits(sequence *s, const void *evidence) {
         const gpuprim_ray ray = ray_of(&e->q, i);
         bool any = false, named = false;
         for (const wall *w = c->walls; w < c->walls + c->wall_count && !named; w++) {
-            const gpuprim_hit hit = hit_wall(w, &ray);
+            const gpuprim_hit hit = hit_wall(w, &ray, e->q.culls);
             any |= hit.triangle != GPUPRIM_NONE;
             named = hit.triangle != GPUPRIM_NONE && names_hit(words, instance, hit, w->instance);
         }
@@ -189,11 +213,11 @@ static uint32_t judge_any_hits(sequence *s, const void *evidence) {
 }
 
 void run_trace_bvh(sequence *s) {
-    const modelled_bvh *b = one_in(s, 2) ? bvh_to_query(s, INSTANCES) : some_mesh(s);
-    const questions q = ask(s, b, "rays", RAY_WORDS, make_ray);
+    questions q = ask_of_walls(s, "rays", RAY_WORDS, make_ray);
+    q.culls = one_in(s, 3);
     const uint32_t max = q.input.items, count = q.count.value;
     const bool any_hit = variant(s, "any_hit", 2) == 0;
-    note(s, "any_hit=%d", any_hit);
+    note(s, "any_hit=%d cull_back_faces=%d", any_hit, q.culls);
     const array out_hits = optional_output(s, "out_hits", HIT_WORDS, max);
     const array out_instances = optional_output(s, "out_instances", 1, max);
     const array out_crossings =
@@ -207,7 +231,9 @@ void run_trace_bvh(sequence *s) {
                                      .out_hits = view_of(out_hits),
                                      .out_flags = view_of(out_flags),
                                      .out_instances = view_of(out_instances),
-                                     .out_crossings = view_of(out_crossings)};
+                                     .out_crossings = view_of(out_crossings),
+                                     .mask = q.mask,
+                                     .cull_back_faces = q.culls};
     if (!RUN(s, gpuprim_trace, &desc)) {
         return;
     }
@@ -217,7 +243,7 @@ void run_trace_bvh(sequence *s) {
     uint32_t *flags = borrow_words(s, count);
     for (uint32_t i = 0; i < count; i++) {
         const gpuprim_ray ray = ray_of(&q, i);
-        const crossed found = cross_walls(&q.asked, &ray);
+        const crossed found = cross_walls(&q.asked, &ray, q.culls);
         hits[i] = found.closest;
         instances[i] = found.instance;
         crossings[i] = found.count;
@@ -238,22 +264,37 @@ void run_trace_bvh(sequence *s) {
 
 /* ---- Sides and closest points ---- */
 
-/* Walls enclose nothing, but parity can still be predicted: the library casts its ray along +x, and
- * only from within the bounds. */
-static bool is_inside(const bvh_contents *c, const float p[3], bool parity) {
-    return parity && p[0] > c->bounds.low[0] &&
-           cross_walls(c, &(gpuprim_ray){{p[0], p[1], p[2]}, 0, {1, 0, 0}, INFINITY}).count % 2;
+/* Walls enclose nothing, but parity can still be predicted: the library casts a ray along each
+ * mesh's +x, and only from within its bounds. */
+static bool is_inside(const questions *q, const float p[3], bool parity) {
+    const bvh_contents *c = &q->asked;
+    bool odd = false;
+    for (uint32_t i = 0; parity && i < c->wall_count; i++) {
+        const wall *w = &c->walls[i];
+        if (odd && w->instance != w[-1].instance) {
+            break;
+        }
+        const item_box *bounds = q->of_instances ? &c->boxes[w->instance] : &c->bounds;
+        const gpuprim_ray ray = {{p[0], p[1], p[2]}, 0, {w->forward, 0, 0}, INFINITY};
+        odd ^= p[0] > bounds->low[0] && p[0] < bounds->high[0] &&
+               hit_wall(w, &ray, false).triangle != GPUPRIM_NONE;
+    }
+    return odd;
 }
 
 void run_query_inside(sequence *s) {
-    const questions q = ask(s, some_mesh(s), "queries", 3, make_point);
+    const questions q = ask_of_walls(s, "queries", 3, make_point);
     const array out_flags = output(s, "out_flags", 1, q.input.items);
-    const gpuprim_query_inside_desc desc = {q.bvh, view_of(q.input), q.count.count,
-                                            view_of(out_flags), .parity = uses(s, "parity")};
+    const gpuprim_query_inside_desc desc = {q.bvh,
+                                            view_of(q.input),
+                                            q.count.count,
+                                            view_of(out_flags),
+                                            .parity = uses(s, "parity"),
+                                            .mask = q.mask};
     if (RUN(s, gpuprim_query_inside, &desc)) {
         uint32_t *flags = borrow_words(s, q.count.value);
         for (size_t i = 0; i < q.count.value; i++) {
-            flags[i] = is_inside(&q.asked, q.floats + 3 * i, desc.parity);
+            flags[i] = is_inside(&q, q.floats + 3 * i, desc.parity);
         }
         store(s, out_flags, q.count.value, flags);
     }
@@ -264,21 +305,23 @@ static float within_unit(float value) {
 }
 
 static gpuprim_hit closest_point(const bvh_contents *c, const float p[3], float reach,
-                                 float out_point[3]) {
+                                 float out_point[3], uint32_t *out_instance) {
     gpuprim_hit best = miss; /* t holds the squared distance until the end */
     out_point[0] = out_point[1] = out_point[2] = INFINITY;
+    *out_instance = GPUPRIM_NONE;
     for (const wall *w = c->walls; w < c->walls + c->wall_count; w++) {
         const float x = p[0] - w->corner[0];
-        const float y = (p[1] - w->corner[1]) * w->legs[0];
-        const float z = (p[2] - w->corner[2]) * w->legs[1];
+        const float y = along_leg(w, 0, p);
+        const float z = along_leg(w, 1, p);
         const float u = within_unit(y + z > 1 ? (y - z + 1) / 2 : y);
         const float v = y + z > 1 ? 1 - u : within_unit(z);
         const float distance2 = x * x + (y - u) * (y - u) + (z - v) * (z - v);
         if (distance2 < best.t && distance2 <= reach * reach) {
             best = (gpuprim_hit){distance2, w->triangle, {u, v}};
-            out_point[0] = w->corner[0];
-            out_point[1] = w->corner[1] + u * w->legs[0];
-            out_point[2] = w->corner[2] + v * w->legs[1];
+            *out_instance = w->instance;
+            memcpy(out_point, w->corner, sizeof w->corner);
+            out_point[w->axes[0]] += u * w->legs[0];
+            out_point[w->axes[1]] += v * w->legs[1];
         }
     }
     best.t = sqrtf(best.t);
@@ -287,12 +330,13 @@ static gpuprim_hit closest_point(const bvh_contents *c, const float p[3], float 
 
 void run_query_closest(sequence *s) {
     static const float limits[] = {0, 0, 0.5f, 1, 2}; /* a half is the least distance there is */
-    const questions q = ask(s, some_mesh(s), "queries", 3, make_point);
+    const questions q = ask_of_walls(s, "queries", 3, make_point);
     const uint32_t max = q.input.items, count = q.count.value;
     const float limit = limits[below(s, LENGTH(limits))];
     note(s, "max_distance=%g", (double)limit);
     const array out_points = optional_output(s, "out_points", 3, max);
     const array out_signed = optional_output(s, "out_signed_distances", 1, max);
+    const array out_instances = optional_output(s, "out_instances", 1, max);
     const array out_hits = !out_points.home || uses(s, "out_hits")
                                ? output(s, "out_hits", HIT_WORDS, max)
                                : (array){0};
@@ -303,21 +347,26 @@ void run_query_closest(sequence *s) {
                                              .out_hits = view_of(out_hits),
                                              .out_points = view_of(out_points),
                                              .out_signed_distances = view_of(out_signed),
-                                             .parity = uses(s, "parity")};
+                                             .parity = uses(s, "parity"),
+                                             .mask = q.mask,
+                                             .out_instances = view_of(out_instances)};
     if (!RUN(s, gpuprim_query_closest, &desc)) {
         return;
     }
     gpuprim_hit *hits = borrow(s, count, sizeof *hits);
     float *points = borrow(s, count, sizeof(float[3]));
     float *distances = borrow(s, count, sizeof *distances);
+    uint32_t *instances = borrow_words(s, count);
     for (size_t i = 0; i < count; i++) {
         const float *p = q.floats + 3 * i;
-        hits[i] = closest_point(&q.asked, p, limit != 0 ? limit : INFINITY, points + 3 * i);
-        distances[i] = is_inside(&q.asked, p, desc.parity) ? -hits[i].t : hits[i].t;
+        hits[i] = closest_point(&q.asked, p, limit != 0 ? limit : INFINITY, points + 3 * i,
+                                instances + i);
+        distances[i] = is_inside(&q, p, desc.parity) ? -hits[i].t : hits[i].t;
     }
     store_roughly(s, out_hits, count, hits);
     store_roughly(s, out_points, count, points);
     store_roughly(s, out_signed, count, distances);
+    store(s, out_instances, count, instances);
 }
 
 /* ---- Overlaps ---- */
@@ -325,6 +374,7 @@ void run_query_closest(sequence *s) {
 typedef struct overlap_evidence {
     questions q;
     bool of_items;
+    float margin;
     const uint32_t *offsets; /* clamped to the capacity */
     array indices;
 } overlap_evidence;
@@ -339,7 +389,7 @@ static bool overlaps(const overlap_evidence *e, uint32_t query, uint32_t item) {
     const float *high = e->of_items ? e->q.asked.boxes[query].high : low + 3;
     bool touch = true;
     for (size_t axis = 0; axis < 3 && touch; axis++) {
-        touch = a->low[axis] <= high[axis] && low[axis] <= a->high[axis];
+        touch = a->low[axis] - high[axis] <= e->margin && low[axis] - a->high[axis] <= e->margin;
     }
     return touch;
 }
@@ -364,9 +414,10 @@ void run_query_overlap(sequence *s) {
     const modelled_bvh *b = bvh_to_query(s, (bvh_role)below(s, BVH_ROLES));
     const bvh_contents *c = &b->contents;
     overlap_evidence e = {.of_items = variant(s, "queries_are_items", 2) == 0 &&
-                                      c->count * c->count <= 4 * MOST_TESTS};
-    note(s, "queries_are_items=%d", e.of_items);
-    e.q = e.of_items ? (questions){*c, b->handle, .count = {.count.max = c->max, .value = c->count}}
+                                      c->count * c->count <= 4 * MOST_TESTS && !b->outdated};
+    e.margin = one_in(s, 3) ? 0.5f * (float)(1 + below(s, 3)) : 0;
+    note(s, "queries_are_items=%d margin=%g", e.of_items, (double)e.margin);
+    e.q = e.of_items ? (questions){*c, b->handle, .count = {.count.max = b->max, .value = c->count}}
                      : ask(s, b, "boxes", BOX_WORDS, make_box);
     const uint32_t count = e.q.count.value;
     uint32_t *offsets = borrow_words(s, (size_t)count + 1);
@@ -400,7 +451,8 @@ void run_query_overlap(sequence *s) {
                                              .out_offsets = view_of(out_offsets),
                                              .out_indices = view_of(e.indices),
                                              .out_count = view_of(out_count),
-                                             .out_total = view_of(out_total)};
+                                             .out_total = view_of(out_total),
+                                             .margin = e.margin};
     s->call_faults |= offsets[count] < wanted ? GPUPRIM_FAULT_OUTPUT_FULL : 0;
     if (!RUN(s, gpuprim_query_overlap, &desc)) {
         return;

@@ -1,21 +1,22 @@
 /* Builds and refits of the BVHs. */
 #include "bvhs.h"
+#include "dropping.h"
 #include "operations.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
     MOST_ITEMS = 20000,   /* the model tests them all for each query */
     MOST_WALLS = 1 << 16, /* likewise, of all instances together */
-    MESHES = 2
+    LONGEST_LIST = 5
 };
 
-static const item_box nowhere = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 static const char *const names[] = {"first mesh", "second mesh", "instances", "boxes"};
 
 typedef struct bvhs {
     modelled_bvh of_role[BVH_ROLES];
+    const modelled_bvh *list[LONGEST_LIST]; /* of meshes, for the instances */
+    uint32_t length;
 } bvhs;
 
 /* ---- Lifetime ---- */
@@ -23,6 +24,7 @@ typedef struct bvhs {
 static void forget_contents(sequence *s, bvh_contents c) {
     free_later(s, c.walls);
     free_later(s, c.boxes);
+    free_later(s, c.segments.offsets);
 }
 
 static void destroy(sequence *s, modelled_bvh *b) {
@@ -58,248 +60,77 @@ void run_bvh_destroy(sequence *s) {
     called(s, GPUPRIM_OK, "gpuprim_bvh_destroy %s", names[role]);
 }
 
-/* ---- Items ---- */
-
-/* A build in the making. The items from `live` on have input, but will not be found. */
-typedef struct draft {
-    gpuprim_bvh_build_desc desc;
-    bvh_contents contents;
-    uint32_t live;
-    bool flawed;
-} draft;
-
-static void include(item_box *b, const float point[3]) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        b->low[axis] = fminf(b->low[axis], point[axis]);
-        b->high[axis] = fmaxf(b->high[axis], point[axis]);
-    }
-}
-
-/* Picks a place in a cube that has about as many places as there are items. */
-static void choose_place(sequence *s, uint32_t items, float out_place[3]) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        out_place[axis] = (float)below(s, 2 + (uint32_t)cbrtf((float)items)) - 3;
-    }
-}
-
-static float some_sign(sequence *s) {
-    return one_in(s, 2) ? 1 : -1;
-}
-
-/* Now and then makes one of the item's floats NaN. Returns whether the item can be found. */
-static bool survives(sequence *s, const draft *d, uint32_t item, float *floats, uint32_t count) {
-    const bool spoiled = d->flawed && one_in(s, 16);
-    if (spoiled) {
-        floats[below(s, count)] = one_in(s, 2) ? NAN : -NAN;
-    }
-    return !spoiled && item < d->live;
-}
-
-/* An item whose index will be out of range, or GPUPRIM_NONE. */
-static uint32_t choose_stray(sequence *s, const draft *d) {
-    if (d->live == 0 || !may_provoke(s, GPUPRIM_FAULT_INDEX_RANGE)) {
-        return GPUPRIM_NONE;
-    }
-    s->call_faults |= GPUPRIM_FAULT_INDEX_RANGE;
-    return below(s, d->live);
-}
-
-static gpuprim_view floats_from(sequence *s, const char *field, uint32_t width, uint32_t items,
-                                const float *floats) {
-    const size_t count = (size_t)width * items;
-    return view_of(input_from(s, field, width, items,
-                              memcpy(borrow_words(s, count), floats, count * sizeof *floats)));
-}
-
-/* The indices list the triangles backwards. With 16-bit indices, each triangle is padded to two
- * words. */
-static void add_indices(sequence *s, draft *d, uint32_t stray) {
-    const uint32_t max = d->contents.max;
-    const bool narrow = variant(s, "index_size", 2) == 0;
-    const uint32_t width = narrow ? 2 : 3;
-    uint32_t *words = borrow_words(s, (size_t)width * max);
-    for (size_t item = 0; item < max; item++) {
-        for (uint32_t corner = 0; corner < 3; corner++) {
-            const uint32_t index = item == stray && corner == stray % 3
-                                       ? 3 * max
-                                       : 3 * (max - 1 - (uint32_t)item) + corner;
-            words[width * item + (narrow ? corner / 2 : corner)] |=
-                narrow ? index << 16 * (corner % 2) : index;
-        }
-    }
-    const array indices = input_from(s, "indices", width, max, words);
-    d->desc.indices = view_of(indices);
-    d->desc.indices.stride = (size_t)4 * indices.stride;
-    d->desc.index_size = narrow ? 2 : 4;
-    d->desc.vertex_count = 3 * max;
-    note(s, "index_size=%zu", d->desc.index_size);
-}
-
-static void make_triangles(sequence *s, draft *d) {
-    bvh_contents *c = &d->contents;
-    const bool indexed = uses(s, "indices");
-    const uint32_t stray = indexed ? choose_stray(s, d) : GPUPRIM_NONE;
-    float *vertices = borrow(s, c->max, sizeof(float[9]));
-    c->walls = checked(calloc((size_t)c->max + 1, sizeof *c->walls));
-    for (uint32_t item = 0; item < c->max; item++) {
-        wall w = {.triangle = item};
-        choose_place(s, c->max, w.corner);
-        float *v = vertices + (size_t)9 * (indexed ? c->max - 1 - item : item);
-        for (size_t i = 0; i < 9; i++) {
-            v[i] = w.corner[i % 3];
-        }
-        v[4] += w.legs[0] = some_sign(s);
-        v[8] += w.legs[1] = some_sign(s);
-        if (survives(s, d, item, v, 9) && item != stray) {
-            c->walls[c->wall_count++] = w;
-            include(&c->boxes[item], v + 3);
-            include(&c->boxes[item], v + 6);
-        }
-    }
-    d->desc.vertices = floats_from(s, "vertices", 3, 3 * c->max, vertices);
-    if (indexed) {
-        add_indices(s, d, stray);
-    }
-}
-
-static void make_boxes(sequence *s, draft *d) {
-    bvh_contents *c = &d->contents;
-    float *corners = borrow(s, c->max, sizeof(float[6]));
-    for (uint32_t item = 0; item < c->max; item++) {
-        float *low = corners + (size_t)6 * item;
-        choose_place(s, c->max, low);
-        for (size_t axis = 0; axis < 3; axis++) {
-            low[3 + axis] = low[axis] + (float)below(s, 2);
-        }
-        if (survives(s, d, item, low, 6)) {
-            include(&c->boxes[item], low);
-            include(&c->boxes[item], low + 3);
-        }
-    }
-    d->desc.boxes = floats_from(s, "boxes", 6, c->max, corners);
-}
-
-static void move_point(const float rows[12], const float from[3], float out_point[3]) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        out_point[axis] = rows[5 * axis] * from[axis] + rows[4 * axis + 3];
-    }
-}
-
-static void add_instance(bvh_contents *c, uint32_t item, const float rows[12],
-                         const bvh_contents *mesh) {
-    for (uint32_t i = 0; i < mesh->wall_count; i++) {
-        const wall from = mesh->walls[i];
-        wall *w = &c->walls[c->wall_count++];
-        *w = (wall){{0}, {rows[5] * from.legs[0], rows[10] * from.legs[1]}, item, from.triangle};
-        move_point(rows, from.corner, w->corner);
-    }
-    for (int end = 0; end < 2 && mesh->wall_count > 0; end++) {
-        float point[3];
-        move_point(rows, end ? mesh->bounds.high : mesh->bounds.low, point);
-        include(&c->boxes[item], point);
-    }
-}
-
-static uint32_t largest_mesh(const sequence *s) {
-    return greatest(s->bvhs->of_role[FIRST_MESH].contents.wall_count,
-                    s->bvhs->of_role[SECOND_MESH].contents.wall_count);
-}
-
-static void make_instances(sequence *s, draft *d) {
-    bvh_contents *c = &d->contents;
-    const bool indexed = uses(s, "mesh_indices");
-    const uint32_t stray = indexed ? choose_stray(s, d) : GPUPRIM_NONE;
-    const uint32_t first = one_in(s, 4);
-    const gpuprim_bvh **handles = borrow(s, MESHES, sizeof(void *));
-    d->desc.meshes = handles;
-    d->desc.mesh_count = indexed ? MESHES : 1;
-    for (uint32_t i = 0; i < MESHES; i++) {
-        handles[i] = s->bvhs->of_role[first ^ i].handle;
-    }
-    note(s, "meshes=%u, from the %s", d->desc.mesh_count, names[first]);
-
-    float *transforms = borrow(s, c->max, sizeof(float[12]));
-    uint32_t *indices = borrow_words(s, c->max);
-    c->walls = checked(calloc((size_t)c->max * largest_mesh(s) + 1, sizeof *c->walls));
-    for (uint32_t item = 0; item < c->max; item++) {
-        float *rows = transforms + (size_t)12 * item;
-        float place[3];
-        choose_place(s, c->max * (largest_mesh(s) + 1), place);
-        for (size_t axis = 0; axis < 3; axis++) {
-            rows[5 * axis] = some_sign(s);
-            rows[4 * axis + 3] = place[axis];
-        }
-        indices[item] = item == stray ? MESHES : below(s, d->desc.mesh_count);
-        if (survives(s, d, item, rows, 12) && item != stray) {
-            add_instance(c, item, rows, &s->bvhs->of_role[first ^ indices[item]].contents);
-        }
-    }
-    d->desc.transforms = floats_from(s, "transforms", 12, c->max, transforms);
-    if (indexed) {
-        d->desc.mesh_indices = view_of(input_from(s, "mesh_indices", 1, c->max, indices));
-    }
-}
-
-static item_box bounds_of(const bvh_contents *c) {
-    item_box bounds = nowhere;
-    for (uint32_t item = 0; item < c->count; item++) {
-        if (c->boxes[item].low[0] != INFINITY) {
-            include(&bounds, c->boxes[item].low);
-            include(&bounds, c->boxes[item].high);
-        }
-    }
-    return bounds.low[0] != INFINITY ? bounds : (item_box){0};
-}
-
 /* ---- Builds and refits ---- */
 
 static modelled_bvh *built_bvh(sequence *s, bvh_role role);
 
 static uint32_t most_items_of(const sequence *s, bvh_role role) {
     const uint32_t most = least(s->options.max_items / 4, MOST_ITEMS);
-    return role == INSTANCES ? least(most, MOST_WALLS / (largest_mesh(s) + 1)) : most;
+    const uint32_t largest_mesh = greatest(s->bvhs->of_role[FIRST_MESH].contents.wall_count,
+                                           s->bvhs->of_role[SECOND_MESH].contents.wall_count);
+    return role == INSTANCES ? least(most, MOST_WALLS / (largest_mesh + 1)) : most;
 }
 
-/* A refit's count may differ from the build's if the batch allows that fault. One of the two is
- * then below the max, and so on the GPU. */
-static draft start_draft(sequence *s, const modelled_bvh *b, bool refit) {
-    const bvh_contents old = b->contents;
-    const uint32_t max = refit ? old.max : some_size(s, most_items_of(s, b->role));
-    const counted count = !refit || may_provoke(s, GPUPRIM_FAULT_COUNT_CHANGED)
-                              ? count_up_to(s, "count", max)
-                              : count_of(s, "count", old.count, max);
-    draft d = {.desc = {.bvh = b->handle, .count = count.count, .refit = refit},
-               .contents = {.max = max, .count = refit ? old.count : count.value},
-               .flawed = one_in(s, 4)};
-    d.live = least(count.value, d.contents.count);
-    s->call_faults |= count.value != d.contents.count ? GPUPRIM_FAULT_COUNT_CHANGED : 0;
-    d.contents.boxes = checked(calloc((size_t)max + 1, sizeof(item_box)));
-    for (uint32_t item = 0; item < max; item++) {
-        d.contents.boxes[item] = nowhere;
+/* Most of the list stays as it was, so that the library keeps copies of its meshes. */
+static void change_list(sequence *s) {
+    bvhs *all = s->bvhs;
+    const modelled_bvh *const choices[] = {built_bvh(s, FIRST_MESH), built_bvh(s, SECOND_MESH)};
+    const uint32_t kept = all->length;
+    all->length = kept == 0 || one_in(s, 4) ? 1 + below(s, LONGEST_LIST) : kept;
+    for (uint32_t i = 0; i < all->length; i++) {
+        if (i >= kept || one_in(s, 6)) {
+            all->list[i] = one_in(s, 5) ? NULL : choices[below(s, LENGTH(choices))];
+        }
+        note(s, "meshes[%u]=%s", i, all->list[i] ? names[all->list[i]->role] : "null");
     }
-    return d;
 }
 
-/* A build that is only prepared must leave the BVH as it was, even if it takes more room. */
+/* Returns whether the call was made, and not only prepared. */
+static bool run_draft(sequence *s, const draft *d, bool dropped) {
+    if (dropped) {
+        note(s, "dropped");
+        s->call_faults = 0;
+    }
+    drop_dispatches(dropped);
+    const bool made = RUN(s, gpuprim_bvh_build, &d->desc);
+    drop_dispatches(false);
+    return made;
+}
+
+/* A build that is only prepared, or that the GPU drops or refuses, must leave the old contents,
+ * even if it takes more room. */
 static void build(sequence *s, modelled_bvh *b, bool refit) {
-    for (bvh_role mesh = FIRST_MESH; b->role == INSTANCES && mesh <= SECOND_MESH; mesh++) {
-        built_bvh(s, mesh);
+    if (b->role == INSTANCES) {
+        change_list(s);
     }
-    refit &= b->contents.max <= most_items_of(s, b->role); /* meshes may have grown */
-    const bool thorough = one_in(s, 3);
-    note(s, "%s refit=%d thorough=%d", names[b->role], refit, thorough);
-    draft d = start_draft(s, b, refit);
-    d.desc.thorough = thorough;
-    (b->role == BOXES ? make_boxes : b->role == INSTANCES ? make_instances : make_triangles)(s, &d);
-    d.contents.bounds = bounds_of(&d.contents);
-
-    const bool replaced = RUN(s, gpuprim_bvh_build, &d.desc);
+    note(s, "%s", names[b->role]);
+    refit &= b->max <= most_items_of(s, b->role); /* meshes may have grown */
+    const uint32_t max = refit ? b->max : some_size(s, most_items_of(s, b->role));
+    const draft d = make_draft(s, b, refit, max, s->bvhs->list, s->bvhs->length);
+    const bool dropped = one_in(s, 8), made = run_draft(s, &d, dropped);
+    const bool replaced = made && !dropped && !d.refused;
     forget_contents(s, replaced ? b->contents : d.contents);
     b->contents = replaced ? d.contents : b->contents;
-    b->built |= replaced;
-    b->only_prepared = refit ? b->only_prepared : !replaced;
+    if (!refit) {
+        b->only_prepared = !made;
+    }
+    if (!refit && made) {
+        b->built = true;
+        b->outdated = !replaced;
+        b->max = max;
+        b->meshes = d.desc.segments.offsets.buffer ? d.desc.segments.count.max : 1;
+    }
     release_claims(s);
     forget_notes(s);
+    /* What this refit gives depends on where the two builds lie. The next build must make it good.
+     */
+    if (refit && replaced && b->outdated) {
+        called(s, gpuprim_faults_clear(s->gp), "gpuprim_faults_clear");
+        s->faults = 0;
+        do {
+            build(s, b, false);
+        } while (b->outdated);
+    }
 }
 
 /* In prepare mode, a BVH has the sizes of its last prepared build. A call that suits the last real

@@ -1,4 +1,5 @@
 /* The command line and the context. sequence.h says how the test works. */
+#include "dropping.h"
 #include "exit_status.h"
 #include "gpuprim/headless.h"
 #include "host_gl.h"
@@ -97,7 +98,8 @@ int main(int argc, char **argv) {
 
     gpuprim_message message = {0};
     gpuprim_headless *headless = NULL;
-    const gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
+    const gpuprim_context_desc desc = {.get_proc_address =
+                                           dropping_loader(gpuprim_headless_get_proc_address),
                                        .portable = asks_for(&s.options, "portable"),
                                        .skip_state_restore = one_in(&s, 4),
                                        .out_message = &message};

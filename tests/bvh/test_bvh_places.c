@@ -1,0 +1,181 @@
+/* The places of instances and of the copies of meshes in one buffer, through random histories: the
+ * list changes, meshes grow, the GPU drops builds, and a block is too small. */
+#include "bvh_models.h"
+#include "dropping.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MESHES = 4,
+    LONGEST_LIST = 6,
+    STEPS = 25 /* of one history. Later, nothing grows any more */
+};
+
+typedef struct history {
+    test_env *env;
+    bvh_model meshes[MESHES];
+    uint32_t list[LONGEST_LIST]; /* MESHES stands for null */
+    uint32_t length;
+    bvh_model held; /* what the buffer should hold */
+    uint32_t count; /* of the last build, even if it was dropped */
+    bool outdated;  /* whether it was */
+} history;
+
+static uint32_t below(const history *h, uint32_t bound) {
+    return rng_below(&h->env->rng, bound);
+}
+
+static test_env droppable(test_env *env, size_t block_size) {
+    test_env own = *env;
+    own.desc.get_proc_address = dropping_loader(env->desc.get_proc_address);
+    own.desc.limits.block_size = block_size != 0 ? block_size : own.desc.limits.block_size;
+    own.gp = test_context(env, &own.desc);
+    return own;
+}
+
+static void build(test_env *env, const gpuprim_bvh_build_desc *desc) {
+    assert_ok(env, gpuprim_bvh_build(env->gp, desc));
+}
+
+static gpuprim_bvh_build_desc next_mesh(history *h, bvh_model *mesh, uint32_t count) {
+    model_replace_items(mesh, model_scatter(h->env, TRIANGLE_ITEMS, count));
+    return model_build_desc(h->env, mesh);
+}
+
+static void rebuild_mesh(history *h, uint32_t index, uint32_t count) {
+    const gpuprim_bvh_build_desc desc = next_mesh(h, &h->meshes[index], count);
+    build(h->env, &desc);
+}
+
+/* Instances of the meshes as they are now. */
+static bvh_model next_instances(history *h, uint32_t count) {
+    bvh_model *list = test_array(h->env, h->length, sizeof *list);
+    for (uint32_t i = 0; i < h->length; i++) {
+        list[i] = h->list[i] < MESHES ? h->meshes[h->list[i]] : (bvh_model){0};
+    }
+    bvh_model model = model_instances(h->env, count, list, h->length);
+    model.bvh = h->held.bvh;
+    return model;
+}
+
+static gpuprim_status update(history *h, uint32_t count, bool refit, bool dropped) {
+    bvh_model model = next_instances(h, count);
+    gpuprim_bvh_build_desc desc = model_build_desc(h->env, &model);
+    desc.refit = refit;
+    drop_dispatches(dropped);
+    const gpuprim_status status = gpuprim_bvh_build(h->env->gp, &desc);
+    drop_dispatches(false);
+    if (status == GPUPRIM_OK) {
+        h->held = dropped ? h->held : model;
+        h->count = count;
+        h->outdated = refit ? h->outdated : dropped;
+    }
+    return status;
+}
+
+static history begin_history(test_env *env) {
+    history h = {env, .length = 1};
+    for (uint32_t i = 0; i < MESHES; i++) {
+        rebuild_mesh(&h, i, 1 + below(&h, 20));
+    }
+    assert_ok(env, update(&h, 1, false, false));
+    return h;
+}
+
+static void end_history(history *h) {
+    models_destroy(h->env, h->meshes, MESHES);
+    models_destroy(h->env, &h->held, 1);
+    test_release(h->env);
+}
+
+static void change_meshes(history *h, uint32_t step) {
+    if (below(h, 2) == 0) {
+        rebuild_mesh(h, below(h, MESHES), 1 + below(h, 20 * step + 1));
+    }
+    h->length = below(h, 3) == 0 ? 1 + below(h, LONGEST_LIST) : h->length;
+    h->list[below(h, LONGEST_LIST)] = below(h, MESHES + 1);
+}
+
+static uint32_t some_count(const history *h, uint32_t step) {
+    return below(h, 3) == 0 ? h->count : 1 + below(h, 8 * step + 1);
+}
+
+/* The info of an outdated BVH has the max of the dropped build, so this looks only at the buffer.
+ */
+static void validate(const history *h) {
+    gpuprim_bvh_info info;
+    const uint32_t *words = model_download(h->env, &h->held, &info);
+    const bvh_report report = bvh_validate(words, info.size, &h->held, NULL);
+    if (report.broken) {
+        fail_msg("%u instances, at row %u: %s", h->held.count, report.row, report.broken);
+    }
+}
+
+static bool is_empty(const history *h) {
+    const gpuprim_bvh_info info = model_info(h->env, &h->held);
+    return test_read_word(h->env, (gpuprim_view){info.count.buffer, info.count.offset, 0}) == 0;
+}
+
+/* A refit after a dropped build has the older build's instances if those are in the same place, and
+ * otherwise none. */
+static void judge_outdated_refit(history *h, uint32_t older_count) {
+    const bool emptied = is_empty(h);
+    assert_int_equal(test_take_faults(h->env),
+                     emptied || older_count != h->count ? GPUPRIM_FAULT_COUNT_CHANGED : 0);
+    bvh_model *held = &h->held;
+    const bvh_model given = *held;
+    *held = next_instances(h, emptied ? 0 : older_count);
+    for (uint32_t i = 0; i < held->count; i++) {
+        model_item(held, i)[0] = NAN;
+        if (i < given.count) {
+            memcpy(model_item(held, i), model_item(&given, i), sizeof(float[12]));
+            held->mesh_indices[i] = given.mesh_indices[i];
+        }
+    }
+}
+
+static void live_through_histories(test_env *env, bool may_not_fit) {
+    uint32_t refusals = 0, emptied = 0;
+    for (uint32_t round = 0; round < 12 * env->effort; round++) {
+        history h = begin_history(env);
+        for (uint32_t step = 0; step < STEPS; step++) {
+            change_meshes(&h, step);
+            const bool refit = below(&h, 2) == 0, dropped = below(&h, 3) == 0;
+            const uint32_t older_count = h.held.count;
+            const gpuprim_status status =
+                update(&h, refit ? h.count : some_count(&h, step), refit, dropped);
+            assert_true(status == GPUPRIM_OK || (may_not_fit && status == GPUPRIM_ERROR_LIMIT));
+            refusals += status != GPUPRIM_OK;
+            if (status == GPUPRIM_OK && refit && !dropped && h.outdated) {
+                judge_outdated_refit(&h, older_count);
+            }
+            emptied += h.held.count == 0;
+            if (h.held.count > 0) {
+                validate(&h);
+            } else {
+                assert_true(is_empty(&h));
+            }
+        }
+        end_history(&h);
+    }
+    assert_true(emptied > 0 && (refusals > 0) == may_not_fit);
+}
+
+static void dropped_builds_leave_the_old_contents_and_spoil_no_later_one(void **state) {
+    test_env env = droppable(*state, 0);
+    live_through_histories(&env, false);
+}
+
+static void so_do_builds_that_a_block_is_too_small_for(void **state) {
+    test_env env = droppable(*state, 1 << 17);
+    live_through_histories(&env, true);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dropped_builds_leave_the_old_contents_and_spoil_no_later_one),
+        cmocka_unit_test(so_do_builds_that_a_block_is_too_small_for),
+    };
+    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
+}

@@ -221,11 +221,12 @@ static void build_anew(gp_call *call, bvh_build *build) {
     gp_scratch_rewind(call, mark);
 }
 
-/* The pass covers the items of the last build, however many the host gives now. */
+/* The pass covers the items in the buffer, however many the host gives now. They may be more than
+ * the last build's, if the GPU dropped that one. */
 static void reload(gp_call *call, const bvh_build *build) {
     const gp_count given = build->input.count;
-    if (build->shape.max > 0 || given.max > 0 || build->layout.meshes > 0) {
-        GP_RUN(call, bvh_reload, .name = "bvh.reload", .count = gp_exactly(build->shape.max),
+    if (build->shape.room > 0 || given.max > 0 || build->layout.meshes > 0) {
+        GP_RUN(call, bvh_reload, .name = "bvh.reload", .count = gp_exactly(build->shape.room),
                .tree = build->tree, .given_count = given, .built = built_of(build),
                .inputs = inputs_of(build));
     }

@@ -172,10 +172,25 @@ static void so_do_builds_that_a_block_is_too_small_for(void **state) {
     live_through_histories(&env, true);
 }
 
+/* The two builds have one layout, and the older one has whole work groups of items more. */
+static void a_refit_after_a_smaller_dropped_build_hides_the_surplus(void **state) {
+    test_env env = droppable(*state, 0);
+    history h = begin_history(&env);
+    assert_ok(&env, update(&h, 3000, false, false));
+    assert_ok(&env, update(&h, 2500, false, true));
+    rebuild_mesh(&h, 0, 500);
+    assert_ok(&env, update(&h, 2500, true, false));
+    judge_outdated_refit(&h, 3000);
+    assert_int_equal(h.held.count, 3000);
+    validate(&h);
+    end_history(&h);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dropped_builds_leave_the_old_contents_and_spoil_no_later_one),
         cmocka_unit_test(so_do_builds_that_a_block_is_too_small_for),
+        cmocka_unit_test(a_refit_after_a_smaller_dropped_build_hides_the_surplus),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -84,7 +84,8 @@ static uint64_t keep(gp_bvh_block *blocks, uint32_t count) {
 
 uint64_t gp_bvh_place_blocks(gp_call *call, gpuprim_bvh *bvh, gp_bvh_block *blocks,
                              uint32_t count) {
-    const uint64_t used = pack(blocks, count), end = keep(blocks, count);
+    const uint64_t packed = pack(blocks, count), end = keep(blocks, count);
+    const uint64_t used = least(packed, end); /* packing around a pinned block can leave a gap */
     const bool is_largest = used > bvh->most_used_rows;
     const uint64_t rows = is_largest && end > rows_of(bvh) ? with_headroom(call, bvh, used)
                                                            : gp_bvh_rows_for(call, bvh, used);

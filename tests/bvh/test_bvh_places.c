@@ -186,11 +186,33 @@ static void a_refit_after_a_smaller_dropped_build_hides_the_surplus(void **state
     end_history(&h);
 }
 
+/* The instances outgrow their place and move to the end. Then a small mesh comes after them, which
+ * a packing would put before them, in the place of a large one. */
+static void a_refit_of_the_same_meshes_keeps_the_buffer(void **state) {
+    test_env *env = *state;
+    history h = begin_history(env);
+    rebuild_mesh(&h, 1, 1000);
+    h.length = 2;
+    h.list[0] = MESHES;
+    h.list[1] = 1;
+    for (uint32_t step = 0; step < 3; step++) {
+        h.list[0] = step < 2 ? MESHES : 0;
+        rebuild_mesh(&h, 0, 100);
+        assert_ok(env, update(&h, step == 0 ? 1 : 2, false, false));
+        const size_t size = model_info(env, &h.held).size;
+        assert_ok(env, update(&h, h.count, true, false));
+        assert_int_equal(model_info(env, &h.held).size, size);
+        validate(&h);
+    }
+    end_history(&h);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dropped_builds_leave_the_old_contents_and_spoil_no_later_one),
         cmocka_unit_test(so_do_builds_that_a_block_is_too_small_for),
         cmocka_unit_test(a_refit_after_a_smaller_dropped_build_hides_the_surplus),
+        cmocka_unit_test(a_refit_of_the_same_meshes_keeps_the_buffer),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

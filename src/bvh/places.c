@@ -1,7 +1,11 @@
 /* A block that moves must be written again, so each stays where it is for as long as it fits. One
  * that outgrows its place moves to the end, and leaves a gap. If that end is past the buffer's, the
  * buffer grows, but only for blocks that together are larger than ever before. If the end is still
- * past it, the blocks are packed. */
+ * past it, the blocks are packed.
+ *
+ * A refit cannot move the first block, which has the instances, so the gap before that block may be
+ * wasted. Prepare mode cannot foresee such a gap. So instances that are no more than were prepared
+ * go to the start. */
 #include "bvh/places.h"
 
 #include "core/context.h"
@@ -56,11 +60,19 @@ static uint64_t pack(gp_bvh_block *blocks, uint32_t count) {
     return after;
 }
 
-/* The last block grows where it is. Any other that has grown once gets room to grow again. */
+static bool meet(gp_bvh_place a, gp_bvh_place b) {
+    return a.row < end_of(b) && b.row < end_of(a);
+}
+
+/* The last block grows where it is. Any other that has grown once gets room to grow again. Returns
+ * the row after them, or UINT64_MAX if one is in the way of the pinned block. */
 static uint64_t keep(gp_bvh_block *blocks, uint32_t count) {
     uint64_t end = GP_BVH_HEADER_ROWS;
     gp_bvh_block *last = NULL;
     for (gp_bvh_block *block = blocks; block < blocks + count; block++) {
+        if (blocks[0].pinned && !block->pinned && meet(block->place, blocks[0].next_place)) {
+            return UINT64_MAX;
+        }
         block->next_place = block->pinned ? block->next_place : block->place;
         if (end_of(block->next_place) > end) {
             end = end_of(block->next_place);
@@ -84,12 +96,22 @@ static uint64_t keep(gp_bvh_block *blocks, uint32_t count) {
 
 uint64_t gp_bvh_place_blocks(gp_call *call, gpuprim_bvh *bvh, gp_bvh_block *blocks,
                              uint32_t count) {
+    const bool preparing = call->gp->preparing;
+    if (!blocks[0].pinned && (preparing || blocks[0].rows <= bvh->most_prepared_rows)) {
+        blocks[0].pinned = true;
+        blocks[0].next_place = (gp_bvh_place){GP_BVH_HEADER_ROWS, blocks[0].rows};
+    }
     const uint64_t packed = pack(blocks, count), end = keep(blocks, count);
     const uint64_t used = least(packed, end); /* packing around a pinned block can leave a gap */
     const bool is_largest = used > bvh->most_used_rows;
     const uint64_t rows = is_largest && end > rows_of(bvh) ? with_headroom(call, bvh, used)
                                                            : gp_bvh_rows_for(call, bvh, used);
-    bvh->most_used_rows = is_largest ? used : bvh->most_used_rows;
+    if (rows * GP_BVH_ROW_SIZE <= gp_bvh_size_limit(call)) {
+        bvh->most_used_rows = is_largest ? used : bvh->most_used_rows;
+        if (preparing && blocks[0].rows > bvh->most_prepared_rows) {
+            bvh->most_prepared_rows = blocks[0].rows;
+        }
+    }
     if (end > rows) {
         pack(blocks, count);
     }

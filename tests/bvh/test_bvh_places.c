@@ -207,12 +207,44 @@ static void a_refit_of_the_same_meshes_keeps_the_buffer(void **state) {
     end_history(&h);
 }
 
+/* Each step prepares a frame, and then runs it with fewer items and with all. */
+static void a_frame_that_is_prepared_after_any_history_allocates_nothing(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < 4 * env->effort; round++) {
+        history h = begin_history(env);
+        for (uint32_t step = 0; step < STEPS; step++) {
+            change_meshes(&h, step);
+            gpuprim_bvh_build_desc calls[3];
+            calls[0] = next_mesh(&h, &h.meshes[below(&h, MESHES)], 1 + below(&h, 30 * step + 1));
+            h.held = next_instances(&h, some_count(&h, step));
+            calls[1] = calls[2] = model_build_desc(env, &h.held);
+            calls[2].refit = true;
+            for (uint32_t i = 0; i < 3; i++) {
+                test_prepare_bvh(env, &calls[i]);
+            }
+            /* The instances may be built before the mesh has grown, and refitted after. */
+            const uint32_t order[] = {1, 0, 2, 0, 1, 2};
+            test_steady_state(env, true);
+            for (uint32_t i = below(&h, 2) * 3; i < 6; i++) {
+                gpuprim_bvh_build_desc desc = calls[order[i]];
+                desc.count.max = i < 3 ? (desc.count.max + 1) / 2 : desc.count.max;
+                build(env, &desc);
+            }
+            test_steady_state(env, false);
+            h.count = h.held.count;
+        }
+        validate(&h);
+        end_history(&h);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dropped_builds_leave_the_old_contents_and_spoil_no_later_one),
         cmocka_unit_test(so_do_builds_that_a_block_is_too_small_for),
         cmocka_unit_test(a_refit_after_a_smaller_dropped_build_hides_the_surplus),
         cmocka_unit_test(a_refit_of_the_same_meshes_keeps_the_buffer),
+        cmocka_unit_test(a_frame_that_is_prepared_after_any_history_allocates_nothing),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -51,8 +51,13 @@ bool are_offsets(const uint32_t *offsets, uint32_t count, const uint32_t *total,
 }
 
 void frames_begin(soak *s) {
-    const operation *const tables[] = {array_operations, group_operations, neighbour_operations,
-                                       scene_operations, graph_operations, NULL};
+    const operation *const tables[] = {array_operations,
+                                       group_operations,
+                                       neighbour_operations,
+                                       scene_operations,
+                                       instance_operations,
+                                       graph_operations,
+                                       NULL};
     for (uint32_t i = 0; tables[i]; i++) {
         for (const operation *o = tables[i]; o->name; o++) {
             if (s->step_count == MAX_OPERATIONS) {

@@ -36,7 +36,7 @@ static void make_clouds(input *in, rng *random) {
     in->radius = cbrtf(0.6f / (float)in->points.count);
 }
 
-static void make_scenes(input *in, rng *random) {
+static void make_rings(input *in) {
     const uint32_t sides = (uint32_t)sqrtf((float)in->items / 128);
     const uint32_t rings = in->items / 64 / sides;
     in->ring = mesh_torus(rings, sides);
@@ -44,16 +44,101 @@ static void make_scenes(input *in, rng *random) {
     mesh_twist(&in->twisted);
     in->ring_scene = scene_of_mesh(&in->ring);
     in->twisted_scene = scene_of_mesh(&in->twisted);
+}
 
+static void make_pipes(input *in, rng *random) {
+    const uint32_t sides = 12, each = 2 * sides; /* a pipe's vertices, and its triangles */
+    in->pipe_count = 2 + in->items / 8192;
+    const uint32_t total = each * in->pipe_count;
+    in->pipes = (mesh){allocate(total, sizeof(float[3])), total,
+                       allocate(total, sizeof(uint32_t[3])), total};
+    in->pipe_offsets = allocate(in->pipe_count + 1, 4);
+    for (uint32_t first = 0; first < total; first += each) {
+        float start[3], end[3];
+        points_in_box(&in->ring_scene.bounds, random, start, 1);
+        for (size_t axis = 0; axis < 3; axis++) {
+            end[axis] = copysignf(1 + rng_unit(random), -start[axis]);
+        }
+        mesh one = mesh_pipe(sides, end, 0.2f / sqrtf((float)in->pipe_count));
+        for (size_t i = 0; i < (size_t)3 * each; i++) {
+            in->pipes.positions[(size_t)3 * first + i] = one.positions[i] + start[i % 3];
+            in->pipes.indices[(size_t)3 * first + i] = one.indices[i] + first;
+        }
+        mesh_free(&one);
+        in->pipe_offsets[first / each + 1] = first + each;
+    }
+    in->pipe_scene = scene_of_mesh(&in->pipes);
+}
+
+/* Shrinks the odd triangles to points. The scene owns its mesh's indices. */
+static scene with_holes(mesh m) {
+    uint32_t *indices = allocate(m.triangle_count, sizeof(uint32_t[3]));
+    for (size_t i = 0; i < (size_t)3 * m.triangle_count; i++) {
+        indices[i] = m.indices[i / 3 % 2 ? i / 3 * 3 : i];
+    }
+    m.indices = indices;
+    return scene_of_mesh(&m);
+}
+
+static void list_meshes(input *in) {
+    instanced *placed = &in->instances;
+    placed->meshes = allocate(in->pipe_count + 2, sizeof(scene));
+    placed->holed_meshes = allocate(in->pipe_count + 2, sizeof(scene));
+    for (uint32_t i = 0; i < in->pipe_count + 2; i++) {
+        mesh m = i > in->pipe_count ? in->twisted : (mesh){0};
+        if (i < in->pipe_count) {
+            m = in->pipes;
+            m.indices += (size_t)3 * in->pipe_offsets[i];
+            m.triangle_count = in->pipe_offsets[i + 1] - in->pipe_offsets[i];
+        }
+        placed->meshes[i] = scene_of_mesh(&m);
+        placed->holed_meshes[i] = with_holes(m);
+    }
+}
+
+/* Half are of the ring. They are scaled unevenly, and a third are mirrored. */
+static void make_instances(input *in, rng *random) {
+    list_meshes(in);
+    instanced *placed = &in->instances;
     const uint32_t count = in->items / 1024;
-    const float scale = 0.3f / cbrtf((float)count);
-    in->transforms = allocate(count, sizeof *in->transforms);
+    const float scale = 0.4f / cbrtf((float)count);
+    placed->transforms = allocate(count, sizeof(transform));
+    placed->columns = allocate(count, sizeof(float[16]));
+    placed->mesh_indices = allocate(count, 4);
+    placed->masks = allocate(count, 4);
+    transform *seen = allocate(count, sizeof *seen); /* zeros hide an instance */
     for (uint32_t i = 0; i < count; i++) {
         float place[3];
         points_in_box(&in->ring_scene.bounds, random, place, 1);
-        in->transforms[i] = random_transform(random, (float[]){scale, scale, scale}, place);
+        const float scales[3] = {i % 3 ? scale : -scale, 0.7f * scale, 1.5f * scale};
+        placed->transforms[i] = random_transform(random, scales, place);
+        for (size_t at = 0; at < 12; at++) {
+            placed->columns[(size_t)16 * i + at % 4 * 4 + at / 4] =
+                placed->transforms[i].rows[at / 4][at % 4];
+        }
+        placed->mesh_indices[i] =
+            i % 2 ? rng_below(random, in->pipe_count + 1) : in->pipe_count + 1;
+        placed->masks[i] = (i + 1) % 7;
+        if (placed->masks[i] & QUERY_MASK) {
+            seen[i] = placed->transforms[i];
+        }
     }
-    in->instances = scene_of_instances(&in->twisted_scene, in->transforms, NULL, count);
+    placed->all =
+        scene_of_instances(placed->meshes, placed->transforms, placed->mesh_indices, count);
+    placed->seen = scene_of_instances(placed->meshes, seen, placed->mesh_indices, count);
+    placed->holed = scene_of_instances(placed->holed_meshes, seen, placed->mesh_indices, count);
+    free(seen);
+}
+
+static void free_instances(instanced *placed, uint32_t mesh_count) {
+    for (uint32_t i = 0; i < mesh_count; i++) {
+        free(placed->holed_meshes[i].mesh.indices);
+        scene_free(&placed->holed_meshes[i]);
+        scene_free(&placed->meshes[i]);
+    }
+    scene_free(&placed->all);
+    scene_free(&placed->seen);
+    scene_free(&placed->holed);
 }
 
 static void make_probes(input *in, rng *random) {
@@ -61,11 +146,15 @@ static void make_probes(input *in, rng *random) {
     in->probe_count = in->items / 32;
     in->probes = allocate(in->probe_count, sizeof *in->probes);
     in->boxes = allocate(in->probe_count, sizeof *in->boxes);
+    in->padded_boxes = allocate(in->probe_count, sizeof(float[8]));
+    in->margin = reach / 2;
     for (uint32_t i = 0; i < in->probe_count; i++) {
         float *p = in->probes[i].at;
         points_in_box(&in->ring_scene.bounds, random, p, 1);
         in->boxes[i] = (box){{p[0] - reach, p[1] - reach, p[2] - reach},
                              {p[0] + reach, p[1] + reach, p[2] + reach}};
+        memcpy(in->padded_boxes + (size_t)8 * i, in->boxes[i].low, sizeof(float[3]));
+        memcpy(in->padded_boxes + (size_t)8 * i + 4, in->boxes[i].high, sizeof(float[3]));
     }
 }
 
@@ -92,13 +181,16 @@ void input_make(input *in, uint32_t number, uint32_t items, rng *random) {
     *in = (input){.number = number, .items = items + number * (items / 16 + 1)};
     make_arrays(in, random);
     make_clouds(in, random);
-    make_scenes(in, random);
+    make_rings(in);
+    make_pipes(in, random);
+    make_instances(in, random);
     make_probes(in, random);
     make_rays(in, random);
     make_graph(in, random);
 }
 
 void input_free(input *in) {
+    free_instances(&in->instances, in->pipe_count + 2);
     void *const arrays[] = {in->words,
                             in->small,
                             in->sorted,
@@ -107,14 +199,22 @@ void input_free(input *in) {
                             in->points.points,
                             in->queries.points,
                             in->neighbours.entries,
-                            in->transforms,
+                            in->pipe_offsets,
+                            in->instances.meshes,
+                            in->instances.holed_meshes,
+                            in->instances.transforms,
+                            in->instances.columns,
+                            in->instances.mesh_indices,
+                            in->instances.masks,
+                            in->padded_boxes,
                             in->probes,
                             in->boxes,
                             in->rays};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
         free(arrays[i]);
     }
-    scene_free(&in->instances);
+    scene_free(&in->pipe_scene);
+    mesh_free(&in->pipes);
     scene_free(&in->twisted_scene);
     scene_free(&in->ring_scene);
     mesh_free(&in->twisted);

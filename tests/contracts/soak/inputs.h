@@ -7,6 +7,20 @@
 #include "scene_reference.h"
 #include "sweep.h"
 
+enum {
+    QUERY_MASK = 5
+};
+
+/* Instances of each pipe, of an empty mesh and of the twisted ring, in that order of indices. */
+typedef struct instanced {
+    scene *meshes, *holed_meshes; /* the second lack their odd triangles */
+    transform *transforms;
+    float *columns; /* the same transforms, each as a mat4 */
+    uint32_t *mesh_indices, *masks;
+    scene all;
+    scene seen, holed; /* only those that QUERY_MASK sees */
+} instanced;
+
 typedef struct input {
     uint32_t number;
 
@@ -23,11 +37,15 @@ typedef struct input {
 
     mesh ring, twisted; /* a closed mesh, and the same after a move */
     scene ring_scene, twisted_scene;
-    transform *transforms;
-    scene instances; /* of the twisted mesh */
+    mesh pipes; /* long and diagonal, each a segment */
+    scene pipe_scene;
+    uint32_t pipe_count, *pipe_offsets;
+    instanced instances;
     uint32_t probe_count;
-    point *probes; /* in the ring's box */
-    box *boxes;    /* small ones, around the probes */
+    point *probes;       /* in the ring's box */
+    box *boxes;          /* small ones, around the probes */
+    float *padded_boxes; /* the same, each as two vec4 */
+    float margin;        /* for overlaps among them */
     uint32_t ray_count;
     gpuprim_ray *rays;
 

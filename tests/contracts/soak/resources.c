@@ -95,8 +95,11 @@ void renew_resources(soak *s, bool all) {
     RENEW(gpuprim_point_tree_destroy, s->made.tree, 19, 0)
     RENEW(gpuprim_bvh_destroy, s->made.mesh, 23, 0)
     RENEW(gpuprim_bvh_destroy, s->made.instances, 29, 0)
+    RENEW(gpuprim_bvh_destroy, s->made.pipes, 31, 0)
+    RENEW(gpuprim_bvh_destroy, s->made.boxes, 37, 0)
     /* These are renewed seldom, since each takes the CPU as long as many frames do. */
     RENEW(gpuprim_kernel_destroy, s->made.crowding, 4001, 0)
+    RENEW(gpuprim_kernel_destroy, s->made.holes, 4003, 2000)
     for (uint32_t i = 0; i < INPUTS; i++) {
         RENEW(gpuprim_ray_tree_destroy, s->made.ray_trees[i], 3001, 1000 * i)
     }

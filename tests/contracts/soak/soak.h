@@ -37,14 +37,14 @@ typedef struct operation {
 
 /* A frame runs these tables in order. */
 extern const operation array_operations[], group_operations[], neighbour_operations[],
-    scene_operations[], graph_operations[];
+    scene_operations[], instance_operations[], graph_operations[];
 
 /* An operation creates any of these that it finds null. renew_resources destroys them at times. */
 typedef struct structures {
     gpuprim_grid *grid;
     gpuprim_point_tree *tree;
-    gpuprim_kernel *crowding;
-    gpuprim_bvh *mesh, *instances;
+    gpuprim_kernel *crowding, *holes;
+    gpuprim_bvh *mesh, *pipes, *boxes, *instances;
     gpuprim_ray_tree *ray_trees[INPUTS];
 } structures;
 

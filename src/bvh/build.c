@@ -28,9 +28,8 @@ static bool cuts_triangles(const gp_bvh_input *input) {
     return input->thorough && input->kind == GP_BVH_TRIANGLES;
 }
 
-/* The room kept from earlier builds is dropped if the kind of items changes, or if the most items
- * and the most nodes, which may be those of different builds, would not fit a block together. */
-static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_bvh_input *input) {
+/* The room kept from earlier builds is dropped if the kind of items changes. */
+static gp_shape shape_of_build(const gpuprim_bvh *bvh, const gp_bvh_input *input) {
     gp_shape shape = gp_begin_build(&bvh->base, input->count);
     shape.traits = input->kind;
     if (bvh->base.planned.traits != input->kind) {
@@ -44,11 +43,6 @@ static gp_shape shape_of_build(gp_call *call, const gpuprim_bvh *bvh, const gp_b
     shape.table_limit = most_nodes(
         cuts_triangles(input) ? gp_bvh_most_pieces(shape.max) : shape.max, input->segments);
     shape.table_room = gp_max(shape.table_room, shape.table_limit);
-    if (gp_bvh_end_row(&shape, shape.table_room) * GP_BVH_ROW_SIZE > gp_bvh_size_limit(call)) {
-        shape.room = shape.max;
-        shape.table_room = shape.table_limit;
-        shape.segment_room = shape.segments;
-    }
     return shape;
 }
 
@@ -69,6 +63,15 @@ static gp_shape shape_of_refit(gp_call *call, const gpuprim_bvh *bvh, const gp_b
                 input->segments.count.max, shape.segments);
     }
     return shape;
+}
+
+static gp_bvh_layout lay_out(gp_call *call, const gpuprim_bvh_build_desc *desc, gp_shape *shape) {
+    if (shape->traits == GP_BVH_INSTANCES) {
+        return gp_bvh_place_meshes(call, desc, shape);
+    }
+    desc->bvh->listed_blocks = 0;
+    return (gp_bvh_layout){
+        .rows = gp_bvh_rows_for(call, desc->bvh, gp_bvh_end_row(shape, shape->table_room))};
 }
 
 /* What a buffer holds until a build has run: no kind, and no root. */
@@ -264,14 +267,17 @@ static void build_bvh(gp_call *call, const gpuprim_bvh_build_desc *desc) {
     gpuprim_bvh *bvh = desc->bvh;
     bvh_build build = {.input = gp_bvh_check_input(call, desc)};
     gp_structure_claim(call, "bvh", &bvh->base, GP_WRITE);
-    build.shape = desc->refit ? shape_of_refit(call, bvh, &build.input)
-                              : shape_of_build(call, bvh, &build.input);
-    if (build.input.kind == GP_BVH_INSTANCES) {
-        build.layout = gp_bvh_place_meshes(call, desc, &build.shape);
-    } else {
-        bvh->listed_blocks = 0;
-        build.layout.rows =
-            gp_bvh_rows_for(call, bvh, gp_bvh_end_row(&build.shape, build.shape.table_room));
+    build.shape =
+        desc->refit ? shape_of_refit(call, bvh, &build.input) : shape_of_build(bvh, &build.input);
+    build.layout = lay_out(call, desc, &build.shape);
+    /* The room kept from earlier builds gives way if the BVH would not fit with it. */
+    if (!desc->refit && gp_ok(call) &&
+        build.layout.rows * GP_BVH_ROW_SIZE > gp_bvh_size_limit(call)) {
+        build.shape.room = build.shape.max;
+        build.shape.table_room = build.shape.table_limit;
+        build.shape.segment_room = build.shape.segments;
+        build.shape.item_shift = 0;
+        build.layout = lay_out(call, desc, &build.shape);
     }
     build.tree = reserve(call, bvh, &build.shape, build.layout.rows);
     if (!gp_ok(call)) {

@@ -207,6 +207,17 @@ static void a_refit_of_the_same_meshes_keeps_the_buffer(void **state) {
     end_history(&h);
 }
 
+/* Either the first build's instances or the second one's mesh take most of the block. */
+static void instances_give_up_their_spare_room_for_a_mesh(void **state) {
+    test_env env = droppable(*state, 1 << 17);
+    history h = begin_history(&env);
+    assert_ok(&env, update(&h, 600, false, false));
+    rebuild_mesh(&h, 0, 1000);
+    assert_ok(&env, update(&h, 10, false, false));
+    validate(&h);
+    end_history(&h);
+}
+
 /* Each step prepares a frame, and then runs it with fewer items and with all. */
 static void a_frame_that_is_prepared_after_any_history_allocates_nothing(void **state) {
     test_env *env = *state;
@@ -244,6 +255,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(so_do_builds_that_a_block_is_too_small_for),
         cmocka_unit_test(a_refit_after_a_smaller_dropped_build_hides_the_surplus),
         cmocka_unit_test(a_refit_of_the_same_meshes_keeps_the_buffer),
+        cmocka_unit_test(instances_give_up_their_spare_room_for_a_mesh),
         cmocka_unit_test(a_frame_that_is_prepared_after_any_history_allocates_nothing),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -141,7 +141,8 @@ static void keep_segments(sequence *s, draft *d, division built) {
     }
     uint32_t *given = copy_offsets(built, borrow_words(s, (size_t)built.count + 1));
     if (built.count > 0 && may_provoke(s, GPUPRIM_FAULT_COUNT_CHANGED)) {
-        given[below(s, built.count + 1)] ^= 1u << below(s, 32);
+        const uint32_t changed = below(s, built.count + 1);
+        given[changed] ^= 1u << below(s, 32);
         s->call_faults |= GPUPRIM_FAULT_COUNT_CHANGED;
     }
     set_segments(s, d, (division){given, built.count});

@@ -74,12 +74,12 @@ static uint32_t most_items_of(const sequence *s, bvh_role role) {
 /* Most of the list stays as it was, so that the library keeps copies of its meshes. */
 static void change_list(sequence *s) {
     bvhs *all = s->bvhs;
-    const modelled_bvh *const choices[] = {built_bvh(s, FIRST_MESH), built_bvh(s, SECOND_MESH)};
+    const modelled_bvh *first = built_bvh(s, FIRST_MESH), *second = built_bvh(s, SECOND_MESH);
     const uint32_t kept = all->length;
     all->length = kept == 0 || one_in(s, 4) ? 1 + below(s, LONGEST_LIST) : kept;
     for (uint32_t i = 0; i < all->length; i++) {
         if (i >= kept || one_in(s, 6)) {
-            all->list[i] = one_in(s, 5) ? NULL : choices[below(s, LENGTH(choices))];
+            all->list[i] = one_in(s, 5) ? NULL : one_in(s, 2) ? first : second;
         }
         note(s, "meshes[%u]=%s", i, all->list[i] ? names[all->list[i]->role] : "null");
     }

@@ -78,7 +78,8 @@ typedef struct gpuprim_bvh_build_desc {
  * found. The same fault if the segments' offsets decrease or exceed the count; the BVH then keeps
  * its old contents, and needs a new build before a refit. GPUPRIM_FAULT_COUNT_CHANGED if a refit's
  * count differs from the build's and either is a GPU count; only the items below both counts are
- * then found. The same fault if a refit's offsets differ from the build's. */
+ * then found. The same fault if a refit's offsets differ from the build's, or if the GPU dropped
+ * a build that changed the BVH's size; a BVH of instances is then empty until its next build. */
 GPUPRIM_API gpuprim_status gpuprim_bvh_build(gpuprim_context *gp,
                                              const gpuprim_bvh_build_desc *desc);
 

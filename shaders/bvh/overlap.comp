@@ -18,7 +18,8 @@ gpm_impl_box box_of(uint query) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));
     }
     uint row = gpm_impl_item_row(gpm_impl_header(GP_BVH_HEADER_KIND), query);
-    return gpm_impl_is_seen(gpm_mask, row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
+    bool exists = query < gpm_impl_header(GP_BVH_HEADER_COUNT); // the GPU may have dropped a larger build
+    return exists && gpm_impl_is_seen(gpm_mask, row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
 }
 
 void main() {

@@ -155,6 +155,8 @@ static void live_through_histories(test_env *env, bool may_not_fit) {
                 validate(&h);
             } else {
                 assert_true(is_empty(&h));
+                const float *bounds = test_read(env, model_info(env, &h.held).bounds, 6, 4);
+                assert_true(bounds[0] == INFINITY && bounds[5] == -INFINITY);
             }
         }
         end_history(&h);

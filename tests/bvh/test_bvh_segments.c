@@ -244,6 +244,36 @@ static void bad_offsets_leave_the_old_contents(void **state) {
     gpuprim_bvh_destroy(env->gp, model.bvh);
 }
 
+/* The items that the refused build would have added are junk, and a refit has no tree to keep. */
+static void calls_after_a_refused_build_stay_right(void **state) {
+    test_env *env = *state;
+    bvh_model old = model_scatter(env, TRIANGLE_ITEMS, 300);
+    model_build(env, &old);
+    old.count = 100;
+    model_build(env, &old);
+    bvh_model bad = segments_of(env, (uint32_t[]){300}, 1, 0);
+    bad.bvh = old.bvh;
+    bad.offsets[1]++;
+    gpuprim_bvh_build_desc desc = model_build_desc(env, &bad);
+    const gpuprim_query_overlap_desc pairs = {
+        .bvh = old.bvh, .queries_are_items = true, .out_total = test_view(env, NULL, 1, 4)};
+    assert_ok(env, gpuprim_query_overlap(env->gp, &pairs));
+    const uint32_t total = test_read_word(env, pairs.out_total);
+    desc.count = test_gpu_count(env, 300, 300);
+    assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
+    assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
+    assert_ok(env, gpuprim_query_overlap(env->gp, &pairs));
+    assert_int_equal(test_read_word(env, pairs.out_total), total);
+
+    desc.refit = true;
+    for (uint32_t count = 0; count <= 300; count += 100) {
+        desc.count = test_gpu_count(env, count, 300);
+        assert_ok(env, gpuprim_bvh_build(env->gp, &desc));
+        assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_COUNT_CHANGED);
+    }
+    gpuprim_bvh_destroy(env->gp, old.bvh);
+}
+
 static void a_refit_keeps_the_segments_of_the_build(void **state) {
     test_env *env = *state;
     bvh_model model = segments_of(env, (uint32_t[]){5, 5, 5}, 3, 1);
@@ -305,6 +335,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_stackless_route_stays_in_its_segment),
         cmocka_unit_test(a_list_numbers_the_segments_of_its_bvhs_in_order),
         cmocka_unit_test(bad_offsets_leave_the_old_contents),
+        cmocka_unit_test(calls_after_a_refused_build_stay_right),
         cmocka_unit_test(a_refit_keeps_the_segments_of_the_build),
         cmocka_unit_test(refuses_segments_that_it_cannot_use),
     };

@@ -1,7 +1,7 @@
 // One work group checks a build's segments, and lists them with no roots yet. If they are bad, the build goes
 // on with no items and writes nothing, so the old tree stays.
 #include "bvh/built.glsl"
-#include "bvh/parts.glsl"
+#include "bvh/sections.glsl"
 #include "lib/group/scan.glsl"
 
 @out tree

@@ -1,4 +1,5 @@
-// Stores each segment's bounds, after fit.comp. A refit that is given offsets checks that they are the build's.
+// Stores each segment's bounds, after fit.comp. A refit that is given offsets checks that they are the
+// build's.
 #include "bvh/exact_bounds.glsl"
 
 @in offsets

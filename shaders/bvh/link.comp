@@ -7,7 +7,7 @@
 @in wide forks
 @in ups
 @in node_ends // the inclusive sums of choose.comp's marks
-@in parts     // in segments: from find_parts.comp
+@in sections     // in segments: from find_sections.comp
 
 bool is_marked(uint fork) {
     return fork != 0u && node_ends(fork) != node_ends(fork - 1u);
@@ -33,7 +33,7 @@ uvec4 open_one(uvec4 links) {
 }
 
 void link_segment(uint place) {
-    uint segment = parts(order_word(place, 1u)) - 1u;
+    uint segment = sections(order_word(place, 1u)) - 1u;
     uint root = order(place);
     if (segment < segment_count) {
         tree_word(SEGMENT_ROW(segment) + 1u, 3u) = root < GP_BVH_LEAF ? row_of(root) : root;
@@ -45,7 +45,7 @@ void main() {
     if (fork + 1u == gp_count()) {
         tree_header(GP_BVH_HEADER_NODE_COUNT) = node_ends(fork);
     }
-    if (fork < gp_count() && starts_part(fork)) {
+    if (fork < gp_count() && starts_section(fork)) {
         link_segment(fork);
     }
     if (fork >= gp_count() || !is_marked(fork)) {

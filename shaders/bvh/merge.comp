@@ -8,8 +8,9 @@
 // Each of the first clusters brings a free slot in `out_forks`. A merge uses the second cluster's slot, and
 // the merged cluster keeps the first's. So slot 0 is never used. A link to a fork is its slot.
 //
-// In segments, a cluster merges within its part (see parts.glsl) until it is the whole part. Once each part
-// in the tile is one cluster, the whole ones merge. Only those at the tile's two ends may not be whole.
+// In segments, a cluster merges within its section (see sections.glsl) until it is the whole section. Once
+// each section in the tile is one cluster, the whole ones merge. Only those at the tile's two ends may not be
+// whole.
 #include "bvh/build.h"
 #include "bvh/built.glsl"
 #include "bvh/order.glsl"
@@ -35,7 +36,7 @@ const uint PATIENCE = 36u;
 const uint LEAF_ITEMS = 4u; // the most in a leaf
 const float LEAF_GAIN = 1.0; // what one leaf fewer saves a query, in tests of an item
 
-// What a cluster is to its part. A build that is not in segments has only the first.
+// What a cluster is to its section. A build that is not in segments has only the first.
 const uint FOLLOWS = 0u, LEADS = 1u, IS_WHOLE = 2u;
 
 struct Cluster {
@@ -81,13 +82,13 @@ Cluster cluster_at(uint place) {
 struct Tile {
     uint count;
     bool last;        // it is the only one of its level
-    bool is_one_part; // or lies within one
-    bool joins_parts; // each part in it is one cluster
+    bool is_one_section; // or lies within one
+    bool joins_sections; // each section in it is one cluster
 };
 
-// A cluster that leads its part is now the part's root, unless the part may go on in the next tile. With the
-// plan of a leaf, it becomes a node of its own.
-void finish_parts(inout Cluster own, Tile tile) {
+// A cluster that leads its section is now the section's root, unless the section may go on in the next tile.
+// With the plan of a leaf, it becomes a node of its own.
+void finish_sections(inout Cluster own, Tile tile) {
     if (own.role == LEADS && (GP_THREAD + 1u < tile.count || tile.last)) {
         own = Cluster(own.box, own.link, own.slot, 0u, IS_WHOLE, LEAF_PLAN);
         plans[GP_THREAD] = packed_plan(own);
@@ -109,11 +110,11 @@ void line_up(inout Cluster own, inout Tile tile) {
     }
     GP_BARRIER();
     tile.count = totals & 0xFFFFu;
-    tile.is_one_part = IN_SEGMENTS == 0 || totals >> 16u == tile.count - 1u;
+    tile.is_one_section = IN_SEGMENTS == 0 || totals >> 16u == tile.count - 1u;
     own = GP_THREAD < tile.count ? cluster_at(GP_THREAD) : NO_CLUSTER;
-    if (IN_SEGMENTS != 0 && totals == tile.count && !tile.joins_parts) {
-        tile.joins_parts = true;
-        finish_parts(own, tile);
+    if (IN_SEGMENTS != 0 && totals == tile.count && !tile.joins_sections) {
+        tile.joins_sections = true;
+        finish_sections(own, tile);
     }
 }
 
@@ -127,13 +128,14 @@ uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_ma
     return (floatBitsToUint(area) & area_mask) | (apart - 1u) << 2u | odd << 1u | (before ? 0u : 1u);
 }
 
-// How many neighbours on each side the cluster may merge with: those of its part, or else the whole parts.
+// How many neighbours on each side the cluster may merge with: those of its section, or else the whole
+// sections.
 uvec2 reach_of(Cluster own, Tile tile) {
     uvec2 reach = uvec2(GP_THREAD, tile.count - 1u - GP_THREAD);
-    if (tile.is_one_part) {
+    if (tile.is_one_section) {
         return reach;
     }
-    if (tile.joins_parts) {
+    if (tile.joins_sections) {
         uvec2 ends = uvec2(role_at(0u) != IS_WHOLE, role_at(tile.count - 1u) != IS_WHOLE);
         return own.role == IS_WHOLE ? reach - ends : uvec2(0u);
     }
@@ -200,8 +202,8 @@ Cluster make_fork(Cluster first, Cluster second, gpm_impl_box both) {
 }
 
 void merge_pairs(inout Cluster own, Tile tile, uint turn) {
-    // Meshes about one origin nest, and would merge one pair a round. So parts compare only exponents.
-    turn = tile.joins_parts ? max(turn, PATIENCE + 7u) : turn;
+    // Meshes about one origin nest, and would merge one pair a round. So sections compare only exponents.
+    turn = tile.joins_sections ? max(turn, PATIENCE + 7u) : turn;
     uint other = GP_THREAD < tile.count ? pick(own.box, reach_of(own, tile), turn) : GP_NONE;
     picks[GP_THREAD] = other;
     GP_BARRIER();
@@ -231,7 +233,7 @@ Cluster read_cluster(uint place, uint count) {
     uvec4 end = clusters_quad(at + 1u);
     gpm_impl_box box = gpm_impl_box(start.xyz, vec3(start.w, uintBitsToFloat(end.xy)));
     if (own_level == 0u) {
-        return Cluster(box, end.z, place, end.w, starts_part(place) ? LEADS : FOLLOWS, LEAF_PLAN);
+        return Cluster(box, end.z, place, end.w, starts_section(place) ? LEADS : FOLLOWS, LEAF_PLAN);
     }
     return cluster_of(box, end.zw, clusters_quad(at + 2u));
 }

@@ -17,7 +17,7 @@ const Plan LEAF_PLAN = Plan(vec3(0.0), 1u);
 
 // A subtree hangs from a branch: twice its parent's slot, plus 1 in a second subtree. A fork's `up` word has
 // its branch, and its share if the parent's is 1 and if it is 3. The root's is GP_NONE. In
-// segments, the root of a part and the forks above it have GP_BVH_TOP too. Those forks never move.
+// segments, the root of a section and the forks above it have GP_BVH_TOP too. Those forks never move.
 #define UP_WORD(branch, shares) ((branch) << 4u | (shares).x << 2u | (shares).y)
 #define BRANCH_OF(up) (((up) & ~GP_BVH_TOP) >> 4u)
 #define PARENT_OF(up) (BRANCH_OF(up) / 2u)

@@ -1,5 +1,5 @@
 // Finds each triangle's waste, and a key that those which may form a bundle share: see waste.glsl.
-#include "bvh/parts.glsl"
+#include "bvh/sections.glsl"
 #include "bvh/plan.glsl"
 #include "bvh/waste.glsl"
 
@@ -22,15 +22,15 @@ uvec2 add_to_hash(uvec2 hash, vec3 cell) {
     return hash;
 }
 
-// The key has all the bits of the part, so no bundle spans two.
-uvec2 key_of(mat3 corners, vec3 size, uint part) {
+// The key has all the bits of the section, so no bundle spans two.
+uvec2 key_of(mat3 corners, vec3 size, uint section) {
     vec3 along = transpose(corners)[longest_axis(size)];
     vec3 start = along.x <= min(along.y, along.z) ? corners[0] : along.y <= along.z ? corners[1] : corners[2];
     vec3 end = along.x >= max(along.y, along.z) ? corners[0] : along.y >= along.z ? corners[1] : corners[2];
     float scale = gpm_impl_scale_of(size);
     uvec2 hash = add_to_hash(uvec2(floatBitsToUint(scale)), start * scale * CELLS);
     hash = add_to_hash(hash, end * scale * CELLS);
-    return uvec2(hash.x | 1u, hash.y << (findMSB(boundaries) + 1) | part);
+    return uvec2(hash.x | 1u, hash.y << (findMSB(boundaries) + 1) | section);
 }
 
 void main() {
@@ -46,5 +46,5 @@ void main() {
     gpm_impl_box box = gpm_impl_box_around(corners);
     bool wasteful = area_of(box) > LEAST_RATIO * needed;
     out_wastes(item) = wasteful ? floatBitsToUint(area_of(box) - needed) : 0u;
-    out_keys_set_pair(item, wasteful ? key_of(corners, box.high - box.low, part_of(item)) : uvec2(0u));
+    out_keys_set_pair(item, wasteful ? key_of(corners, box.high - box.low, section_of(item)) : uvec2(0u));
 }

@@ -19,9 +19,9 @@ typedef struct bvh_build {
 
 /* shaders/bvh/plan.glsl explains this bound. To the nodes above it, a segment is one more leaf. */
 static uint32_t most_nodes(uint32_t leaves, gp_segments segments) {
-    const uint32_t parts =
+    const uint32_t sections =
         segments.offsets.buffer ? gp_saturate(segments.count.max + UINT64_C(2)) : 0;
-    return gp_saturate(2 * ((uint64_t)leaves + gp_min(parts, leaves)) / 3);
+    return gp_saturate(2 * ((uint64_t)leaves + gp_min(sections, leaves)) / 3);
 }
 
 /* The room kept from earlier builds is dropped if the kind of items changes. */
@@ -66,7 +66,7 @@ static gp_bvh_layout lay_out(gp_call *call, const gpuprim_bvh_build_desc *desc, 
     if (shape->traits == GP_BVH_INSTANCES) {
         return gp_bvh_place_meshes(call, desc, shape);
     }
-    desc->bvh->listed_blocks = 0;
+    desc->bvh->listed_regions = 0;
     return (gp_bvh_layout){
         .rows = gp_bvh_rows_for(call, desc->bvh, gp_bvh_end_row(shape, shape->table_room))};
 }
@@ -154,9 +154,9 @@ static gp_bvh_forks line_up(gp_call *call, const bvh_build *build, gp_bvh_cluste
         gp_curve_order_items(call, boxes, count, binary.order.order);
     }
     if (build->input.segments.offsets.buffer) {
-        binary.parts = gp_scratch(call, slots, 4);
-        binary.order.order =
-            gp_bvh_order_parts(call, &build->input, clusters, binary.order.order, binary.parts);
+        binary.sections = gp_scratch(call, slots, 4);
+        binary.order.order = gp_bvh_order_sections(call, &build->input, clusters,
+                                                   binary.order.order, binary.sections);
         binary.order.IN_SEGMENTS = true;
     }
     binary.forks = gp_scratch(call, slots, 8);
@@ -199,7 +199,7 @@ static void make_nodes(gp_call *call, const bvh_build *build, const gp_bvh_forks
                                   .out_values = node_ends});
     GP_RUN(call, bvh_link, .name = "bvh.link", .count = binary->count, .tree = build->tree,
            .forks = binary->forks, .ups = binary->ups, .node_ends = node_ends,
-           .parts = binary->parts, .built = built_of(build), .order = binary->order);
+           .sections = binary->sections, .built = built_of(build), .order = binary->order);
 }
 
 static void build_anew(gp_call *call, bvh_build *build) {

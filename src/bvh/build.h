@@ -44,7 +44,7 @@ typedef struct gp_bvh_forks {
     gp_view ups;
     gp_view branches; /* only in a thorough build */
     gp_bvh_order_part order;
-    gp_view parts; /* only in segments: see shaders/bvh/find_parts.comp */
+    gp_view sections; /* only in segments: see shaders/bvh/find_sections.comp */
 } gp_bvh_forks;
 
 static inline uint32_t gp_bvh_most_pieces(uint32_t triangles) {
@@ -57,14 +57,16 @@ gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count
 void gp_bvh_move_subtrees(gp_call *call, const gp_bvh_forks *forks);
 
 /* segments.c: the first checks the segments on the GPU, and returns the count to build from. The
- * second sorts the clusters' `order` by parts, and returns it as shaders/bvh/order.glsl has it. */
+ * second sorts the clusters' `order` by sections, and returns it as shaders/bvh/order.glsl has it.
+ */
 gp_count gp_bvh_check_segments(gp_call *call, const gp_bvh_input *input, gp_view tree,
                                gp_bvh_built_part built, uint32_t refused);
-gp_view gp_bvh_order_parts(gp_call *call, const gp_bvh_input *input, gp_bvh_clusters clusters,
-                           gp_view order, gp_view out_parts);
+gp_view gp_bvh_order_sections(gp_call *call, const gp_bvh_input *input, gp_bvh_clusters clusters,
+                              gp_view order, gp_view out_sections);
 
-static inline gp_bvh_parts_part gp_bvh_parts_of(gp_segments segments) {
-    return (gp_bvh_parts_part){.offsets = segments.offsets, .boundaries = segments.offsets.items};
+static inline gp_bvh_sections_part gp_bvh_sections_of(gp_segments segments) {
+    return (gp_bvh_sections_part){.offsets = segments.offsets,
+                                  .boundaries = segments.offsets.items};
 }
 
 /* Where things lie in a BVH's buffer. */

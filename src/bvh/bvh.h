@@ -18,8 +18,8 @@ struct gpuprim_bvh {
     uint64_t confirmed_build;
     uint64_t most_used_rows; /* for this and the next, see places.c */
     uint64_t most_prepared_rows;
-    uint32_t listed_blocks; /* how many records the current call uses */
-    bool asks_for_receipt;  /* whether the current call asks for one */
+    uint32_t listed_regions; /* how many records the current call uses */
+    bool asks_for_receipt;   /* whether the current call asks for one */
 };
 
 /* The first row of the nodes, and the row after `nodes` of them. */

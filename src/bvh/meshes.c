@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* The blocks of the buffer. */
+/* The regions of the buffer. */
 enum {
     INSTANCES, /* and their nodes */
     TABLE,
@@ -17,13 +17,13 @@ enum {
 
 #define NO_MESH UINT64_MAX /* the build of an empty place in the list */
 
-static bool needs_copy(const gp_bvh_block *block) {
-    return block->contents.build != block->next_contents.build ||
-           block->place.row != block->next_place.row;
+static bool needs_copy(const gp_bvh_region *region) {
+    return region->contents.build != region->next_contents.build ||
+           region->place.row != region->next_place.row;
 }
 
-static bool needs_entries(const gp_bvh_block *block) {
-    return needs_copy(block) || block->contents.entry_row != block->next_contents.entry_row;
+static bool needs_entries(const gp_bvh_region *region) {
+    return needs_copy(region) || region->contents.entry_row != region->next_contents.entry_row;
 }
 
 static gp_shape check_mesh(gp_call *call, const gpuprim_bvh_build_desc *desc, uint32_t i) {
@@ -56,12 +56,12 @@ static void check_room(gp_call *call, uint32_t mesh_count, uint64_t least_rows) 
 }
 
 /* Returns null after failing the call. */
-static gp_bvh_block *block_at(gp_call *call, gpuprim_bvh *bvh, uint32_t i) {
-    gp_list *blocks = &bvh->base.object.records;
-    while (gp_ok(call) && blocks->count <= i) {
-        gp_list_add(gp_error_of(call), blocks, sizeof(gp_bvh_block));
+static gp_bvh_region *region_at(gp_call *call, gpuprim_bvh *bvh, uint32_t i) {
+    gp_list *regions = &bvh->base.object.records;
+    while (gp_ok(call) && regions->count <= i) {
+        gp_list_add(gp_error_of(call), regions, sizeof(gp_bvh_region));
     }
-    return gp_ok(call) ? (gp_bvh_block *)blocks->items + i : NULL;
+    return gp_ok(call) ? (gp_bvh_region *)regions->items + i : NULL;
 }
 
 /* Sets what each copy needs, and returns how many meshes there are. */
@@ -73,16 +73,16 @@ static uint64_t list_copies(gp_call *call, const gpuprim_bvh_build_desc *desc) {
         const gpuprim_bvh *mesh = gp_ok(call) ? desc->meshes[i] : NULL;
         const gp_shape shape =
             mesh ? check_mesh(call, desc, i) : (gp_shape){.serial = NO_MESH, .meshes = 1};
-        gp_bvh_block *block = block_at(call, desc->bvh, FIRST_COPY + i);
-        if (block) {
-            block->rows = gp_bvh_end_row(&shape, shape.table_room);
-            block->source = mesh ? gp_packed_view(call, mesh->base.object.storage.buffer, 0,
-                                                  block->rows, GP_BVH_ROW_SIZE)
-                                 : gp_scratch(call, 0, GP_BVH_ROW_SIZE);
-            block->entries = shape.meshes;
-            block->next_contents.build = shape.serial;
+        gp_bvh_region *region = region_at(call, desc->bvh, FIRST_COPY + i);
+        if (region) {
+            region->rows = gp_bvh_end_row(&shape, shape.table_room);
+            region->source = mesh ? gp_packed_view(call, mesh->base.object.storage.buffer, 0,
+                                                   region->rows, GP_BVH_ROW_SIZE)
+                                  : gp_scratch(call, 0, GP_BVH_ROW_SIZE);
+            region->entries = shape.meshes;
+            region->next_contents.build = shape.serial;
             meshes += shape.meshes;
-            rows += block->rows;
+            rows += region->rows;
         }
     }
     return meshes;
@@ -95,27 +95,27 @@ gp_bvh_layout gp_bvh_place_meshes(gp_call *call, const gpuprim_bvh_build_desc *d
         gp_fail(call, GPUPRIM_ERROR_MISSING,
                 "mesh_indices is not set, but meshes[0] has %" PRIu64 " segments", meshes);
     }
-    if (!block_at(call, desc->bvh, TABLE)) {
+    if (!region_at(call, desc->bvh, TABLE)) {
         return (gp_bvh_layout){0};
     }
-    gp_bvh_block *blocks = desc->bvh->base.object.records.items;
+    gp_bvh_region *regions = desc->bvh->base.object.records.items;
     const uint64_t first_row = GP_BVH_HEADER_ROWS + (uint64_t)shape->item_shift;
-    blocks[INSTANCES].rows = gp_bvh_end_row(shape, shape->table_room) - first_row;
-    blocks[INSTANCES].pinned = desc->refit;
-    blocks[INSTANCES].next_place = (gp_bvh_place){first_row, blocks[INSTANCES].rows};
-    blocks[TABLE].rows = gp_round_up(2 * meshes, GP_BVH_NODE_ROWS);
-    const uint32_t count = desc->bvh->listed_blocks = FIRST_COPY + desc->mesh_count;
-    const uint64_t rows = gp_bvh_place_blocks(call, desc->bvh, blocks, count);
+    regions[INSTANCES].rows = gp_bvh_end_row(shape, shape->table_room) - first_row;
+    regions[INSTANCES].pinned = desc->refit;
+    regions[INSTANCES].next_place = (gp_bvh_place){first_row, regions[INSTANCES].rows};
+    regions[TABLE].rows = gp_round_up(2 * meshes, GP_BVH_NODE_ROWS);
+    const uint32_t count = desc->bvh->listed_regions = FIRST_COPY + desc->mesh_count;
+    const uint64_t rows = gp_bvh_place_regions(call, desc->bvh, regions, count);
 
-    uint64_t entry_row = blocks[TABLE].next_place.row;
+    uint64_t entry_row = regions[TABLE].next_place.row;
     for (uint32_t i = FIRST_COPY; i < count; i++) {
-        blocks[i].next_contents.entry_row = entry_row;
-        entry_row += UINT64_C(2) * blocks[i].entries;
+        regions[i].next_contents.entry_row = entry_row;
+        entry_row += UINT64_C(2) * regions[i].entries;
     }
-    if (blocks[INSTANCES].rows != 0) {
-        shape->item_shift = (uint32_t)(blocks[INSTANCES].next_place.row - GP_BVH_HEADER_ROWS);
+    if (regions[INSTANCES].rows != 0) {
+        shape->item_shift = (uint32_t)(regions[INSTANCES].next_place.row - GP_BVH_HEADER_ROWS);
     }
-    return (gp_bvh_layout){rows, (uint32_t)blocks[TABLE].next_place.row, (uint32_t)meshes};
+    return (gp_bvh_layout){rows, (uint32_t)regions[TABLE].next_place.row, (uint32_t)meshes};
 }
 
 void gp_bvh_copy_meshes(gp_call *call, gpuprim_bvh *bvh, gp_view tree) {
@@ -124,18 +124,18 @@ void gp_bvh_copy_meshes(gp_call *call, gpuprim_bvh *bvh, gp_view tree) {
         bvh->confirmed_build = bvh->awaited_build;
     }
     bool copies_any = false;
-    for (uint32_t i = FIRST_COPY; i < bvh->listed_blocks; i++) {
-        const gp_bvh_block *block = (const gp_bvh_block *)bvh->base.object.records.items + i;
-        const bool copies = needs_copy(block) || block->copied_by > bvh->confirmed_build;
-        if (needs_entries(block) || block->entered_by > bvh->confirmed_build) {
-            const uint32_t rows = copies ? block->source.items : 0;
+    for (uint32_t i = FIRST_COPY; i < bvh->listed_regions; i++) {
+        const gp_bvh_region *region = (const gp_bvh_region *)bvh->base.object.records.items + i;
+        const bool copies = needs_copy(region) || region->copied_by > bvh->confirmed_build;
+        if (needs_entries(region) || region->entered_by > bvh->confirmed_build) {
+            const uint32_t rows = copies ? region->source.items : 0;
             copies_any = true;
             GP_RUN(call, bvh_copy_mesh, .name = rows != 0 ? "bvh.copy_mesh" : "bvh.list_mesh",
-                   .count = gp_exactly(gp_max(gp_max(rows, block->entries), 1)),
-                   .mesh = block->source, .tree = tree, .mesh_rows = block->source.items,
-                   .first_row = (uint32_t)block->next_place.row, .copied_rows = rows,
-                   .entry_row = (uint32_t)block->next_contents.entry_row,
-                   .entries = block->entries);
+                   .count = gp_exactly(gp_max(gp_max(rows, region->entries), 1)),
+                   .mesh = region->source, .tree = tree, .mesh_rows = region->source.items,
+                   .first_row = (uint32_t)region->next_place.row, .copied_rows = rows,
+                   .entry_row = (uint32_t)region->next_contents.entry_row,
+                   .entries = region->entries);
         }
     }
     bvh->asks_for_receipt = copies_any && !receipt->awaited;
@@ -146,20 +146,20 @@ void gp_bvh_copy_meshes(gp_call *call, gpuprim_bvh *bvh, gp_view tree) {
 
 void gp_bvh_remember_meshes(gpuprim_bvh *bvh) {
     const uint64_t build = bvh->base.built.serial;
-    for (uint32_t i = 0; i < bvh->listed_blocks; i++) {
-        gp_bvh_block *block = (gp_bvh_block *)bvh->base.object.records.items + i;
-        block->copied_by = needs_copy(block) ? build : block->copied_by;
-        block->entered_by = needs_entries(block) ? build : block->entered_by;
-        block->place = block->next_place;
-        block->contents = block->next_contents;
+    for (uint32_t i = 0; i < bvh->listed_regions; i++) {
+        gp_bvh_region *region = (gp_bvh_region *)bvh->base.object.records.items + i;
+        region->copied_by = needs_copy(region) ? build : region->copied_by;
+        region->entered_by = needs_entries(region) ? build : region->entered_by;
+        region->place = region->next_place;
+        region->contents = region->next_contents;
     }
-    bvh->base.object.records.count = bvh->listed_blocks;
+    bvh->base.object.records.count = bvh->listed_regions;
     bvh->awaited_build = bvh->asks_for_receipt ? build : bvh->awaited_build;
 }
 
 void gp_bvh_forget_meshes(gpuprim_bvh *bvh) {
-    gp_bvh_block *blocks = bvh->base.object.records.items;
+    gp_bvh_region *regions = bvh->base.object.records.items;
     for (uint32_t i = 0; i < bvh->base.object.records.count; i++) {
-        blocks[i].contents = (gp_bvh_contents){0};
+        regions[i].contents = (gp_bvh_contents){0};
     }
 }

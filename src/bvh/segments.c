@@ -1,4 +1,4 @@
-/* What a build in segments adds: see shaders/bvh/parts.glsl. */
+/* What a build in segments adds: see shaders/bvh/sections.glsl. */
 #include "bvh/build.h"
 
 gp_count gp_bvh_check_segments(gp_call *call, const gp_bvh_input *input, gp_view tree,
@@ -6,12 +6,12 @@ gp_count gp_bvh_check_segments(gp_call *call, const gp_bvh_input *input, gp_view
     const gp_view word = gp_scratch(call, 1, 4);
     GP_RUN(call, bvh_check_segments, .name = "bvh.check_segments", .tree = tree, .out_count = word,
            .triangle_count = input->count, .refused = refused, .built = built,
-           .parts = gp_bvh_parts_of(input->segments));
+           .sections = gp_bvh_sections_of(input->segments));
     return input->count.max > 0 ? gp_latch_count(call, word, input->count.max) : input->count;
 }
 
-gp_view gp_bvh_order_parts(gp_call *call, const gp_bvh_input *input, gp_bvh_clusters clusters,
-                           gp_view order, gp_view out_parts) {
+gp_view gp_bvh_order_sections(gp_call *call, const gp_bvh_input *input, gp_bvh_clusters clusters,
+                              gp_view order, gp_view out_sections) {
     const gp_count count = clusters.count;
     const gp_view pairs = gp_scratch(call, gp_max(count.max, 1), 8);
     if (count.max == 0) {
@@ -20,11 +20,12 @@ gp_view gp_bvh_order_parts(gp_call *call, const gp_bvh_input *input, gp_bvh_clus
     const uint64_t mark = gp_scratch_mark(call);
     const gp_view ranks = gp_scratch(call, input->segments.count.max + UINT64_C(2), 4);
     const gp_view keys = gp_scratch(call, count.max, 4);
-    GP_RUN(call, bvh_find_parts, .name = "bvh.find_parts", .count = count, .order = order,
-           .clusters = input->thorough ? clusters.quads : (gp_view){0}, .out_parts = out_parts,
-           .out_ranks = ranks, .parts = gp_bvh_parts_of(input->segments));
-    GP_RUN(call, bvh_rank_parts, .name = "bvh.rank_parts", .count = count, .parts = out_parts,
-           .ranks = ranks, .out_keys = keys);
+    GP_RUN(call, bvh_find_sections, .name = "bvh.find_sections", .count = count, .order = order,
+           .clusters = input->thorough ? clusters.quads : (gp_view){0},
+           .out_sections = out_sections, .out_ranks = ranks,
+           .sections = gp_bvh_sections_of(input->segments));
+    GP_RUN(call, bvh_rank_sections, .name = "bvh.rank_sections", .count = count,
+           .sections = out_sections, .ranks = ranks, .out_keys = keys);
     gp_sort(call, &(gp_sort_args){.order = gp_low_bits(gp_max(gp_ceil_log2(count.max), 1)),
                                   .keys = keys,
                                   .values = order,

@@ -13,7 +13,7 @@ static gp_view make_bundles(gp_call *call, gp_view tree, gp_count count, gp_segm
     const gp_view wastes = gp_scratch(call, count.max, 4), keys = gp_scratch(call, count.max, 8);
     const gp_view order = gp_scratch(call, count.max, 4);
     GP_RUN(call, bvh_weigh, .name = "bvh.weigh", .count = count, .tree = tree, .out_wastes = wastes,
-           .out_keys = keys, .parts = gp_bvh_parts_of(segments));
+           .out_keys = keys, .sections = gp_bvh_sections_of(segments));
     gp_sort(call, &(gp_sort_args){.order = {.type = GPUPRIM_U64, .bit_count = 64},
                                   .keys = keys,
                                   .count = count,
@@ -53,8 +53,8 @@ gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count
 void gp_bvh_move_subtrees(gp_call *call, const gp_bvh_forks *f) {
     const uint64_t mark = gp_scratch_mark(call);
     const uint32_t slots = f->count.max;
-    const gp_bvh_moves_part moves = {.wishes = gp_scratch(call, slots, 8),
-                                     .claims = gp_scratch(call, slots, 4)};
+    const gp_bvh_moves_section moves = {.wishes = gp_scratch(call, slots, 8),
+                                        .claims = gp_scratch(call, slots, 4)};
     const gp_view verdicts = gp_scratch(call, slots, 4), plans = gp_scratch(call, slots, 16);
     gp_fill(call, moves.claims, f->count, 0);
     for (uint32_t round = 0; round < ROUNDS; round++) {

@@ -28,7 +28,7 @@ typedef struct subtree {
     double walked[6]; /* around the whole items that a walk meets here */
     double least_overhang, most_overhang;
     uint32_t masks;
-    uint32_t first_part, last_part; /* of its triangles: see part_of */
+    uint32_t first_section, last_section; /* of its triangles: see section_of */
     uint32_t work; /* of a query that enters it: one node, or the items of a leaf */
 } subtree;
 
@@ -41,7 +41,7 @@ typedef struct survey {
     double *mesh_boxes;
     uint32_t *mesh_rows;   /* of the copies that have been checked */
     uint32_t *pieces_seen; /* for each item, a bit for each piece */
-    bool *roots_seen;      /* for each part */
+    bool *roots_seen;      /* for each section */
     uint32_t nodes_seen;
     rng boxes_hash, shape_hash;
     bvh_report report;
@@ -129,7 +129,7 @@ static double area_in_focus(const survey *s, const double box[6]) {
 }
 
 static subtree no_subtree(void) {
-    subtree none = {.first_part = UINT32_MAX};
+    subtree none = {.first_section = UINT32_MAX};
     box_make_empty(none.least);
     box_make_empty(none.most);
     box_make_empty(none.walked);
@@ -140,15 +140,17 @@ static void add_subtree(subtree *all, const subtree *part) {
     box_join(all->least, part->least);
     box_join(all->most, part->most);
     box_join(all->walked, part->walked);
-    all->first_part = part->first_part < all->first_part ? part->first_part : all->first_part;
-    all->last_part = part->last_part > all->last_part ? part->last_part : all->last_part;
+    all->first_section =
+        part->first_section < all->first_section ? part->first_section : all->first_section;
+    all->last_section =
+        part->last_section > all->last_section ? part->last_section : all->last_section;
     all->masks |= part->masks;
     all->least_overhang = fmax(all->least_overhang, part->least_overhang);
     all->most_overhang = fmax(all->most_overhang, part->most_overhang);
 }
 
-static bool spans_parts(const subtree *below) {
-    return below->first_part < below->last_part;
+static bool spans_sections(const subtree *below) {
+    return below->first_section < below->last_section;
 }
 
 /* ---- Items ---- */
@@ -226,13 +228,14 @@ static uint32_t item_row(const survey *s, uint32_t index) {
     return s->first_item + s->item_rows * index;
 }
 
-/* Part s + 1 is segment s. The triangles before all segments, and after all, are parts too. */
-static uint32_t part_of(const bvh_model *model, uint32_t index) {
-    uint32_t part = 0;
-    while (model->offsets && part <= model->segment_count && model->offsets[part] <= index) {
-        part++;
+/* Section s + 1 is segment s. The triangles before all segments, and after all, are sections too.
+ */
+static uint32_t section_of(const bvh_model *model, uint32_t index) {
+    uint32_t section = 0;
+    while (model->offsets && section <= model->segment_count && model->offsets[section] <= index) {
+        section++;
     }
-    return part;
+    return section;
 }
 
 static subtree check_item(survey *s, uint32_t index) {
@@ -345,7 +348,7 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
 
         subtree item = check_item(s, index);
         first_is_valid |= items == 0 && !is_empty(item.least);
-        item.first_part = item.last_part = part_of(s->model, index);
+        item.first_section = item.last_section = section_of(s->model, index);
         add_subtree(&wholes, &item);
         if (c.is_cut && !is_empty(item.least)) {
             item = piece_of(&item, model_item(s->model, index), c, piece);
@@ -355,9 +358,9 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
     if (first.is_cut && piece == first.middle) {
         meet_in(&leaf, &wholes, first_is_valid);
     }
-    require(s, !spans_parts(&wholes), row, "a leaf spans two segments");
-    leaf.first_part = wholes.first_part;
-    leaf.last_part = wholes.last_part;
+    require(s, !spans_sections(&wholes), row, "a leaf spans two segments");
+    leaf.first_section = wholes.first_section;
+    leaf.last_section = wholes.last_section;
     leaf.work = items;
     return leaf;
 }
@@ -393,14 +396,14 @@ static void check_entry(survey *s, uint32_t segment, uint32_t link, const subtre
             row, "a segment has the wrong start or root");
 }
 
-/* For the root, and for each child of a node that spans parts. */
-static void check_if_part(survey *s, uint32_t link, const subtree *below) {
-    const uint32_t part = below->first_part;
-    if (part == below->last_part && !s->report.broken) {
-        require(s, !s->roots_seen[part], 0, "a segment is not one subtree");
-        s->roots_seen[part] = true;
-        if (part - 1 < s->model->segment_count) {
-            check_entry(s, part - 1, link, below);
+/* For the root, and for each child of a node that spans sections. */
+static void check_if_section(survey *s, uint32_t link, const subtree *below) {
+    const uint32_t section = below->first_section;
+    if (section == below->last_section && !s->report.broken) {
+        require(s, !s->roots_seen[section], 0, "a segment is not one subtree");
+        s->roots_seen[section] = true;
+        if (section - 1 < s->model->segment_count) {
+            check_entry(s, section - 1, link, below);
         }
     }
 }
@@ -468,20 +471,20 @@ static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtr
     s->report.cost += below->work * area_in_focus(s, box);
 }
 
-static void check_links(survey *s, uint32_t row, bool is_above_parts) {
+static void check_links(survey *s, uint32_t row, bool is_above_sections) {
     const uint32_t *links = row_at(s, row);
     require(s, links[0] != GP_BVH_NONE && links[1] != GP_BVH_NONE, row,
             "a node has fewer than two children");
     require(s, links[2] != GP_BVH_NONE || links[3] == GP_BVH_NONE, row,
             "a node's links have a gap");
     require(s,
-            is_above_parts || links[3] != GP_BVH_NONE ||
+            is_above_sections || links[3] != GP_BVH_NONE ||
                 (links[0] & links[1] & links[2]) >= GP_BVH_LEAF,
             row, "a node above another has fewer than four children");
     for (size_t child = 0; child < 4 && !s->report.broken; child++) {
         require(s,
                 links[child] >= GP_BVH_LEAF ||
-                    (row_at(s, links[child] + 3)[3] >= GP_BVH_TOP) == is_above_parts,
+                    (row_at(s, links[child] + 3)[3] >= GP_BVH_TOP) == is_above_sections,
                 row, "a child's parent word has the wrong flag");
     }
 }
@@ -509,7 +512,7 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
         children[child] = visit(s, row_at(s, row)[child], row + child, depth + 1);
         add_subtree(&node, &children[child]);
     }
-    check_links(s, row, spans_parts(&node));
+    check_links(s, row, spans_sections(&node));
     require(s, row_at(s, row + 1)[3] >> 24 == 0, row, "a node's spare byte is not 0");
     require(s,
             overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,
@@ -518,8 +521,8 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
             "a node's masks are wrong");
     for (uint32_t child = 0; child < 4; child++) {
         check_child_box(s, row, child, &children[child], &node);
-        if (spans_parts(&node)) {
-            check_if_part(s, row_at(s, row)[child], &children[child]);
+        if (spans_sections(&node)) {
+            check_if_section(s, row_at(s, row)[child], &children[child]);
         }
     }
     return node;
@@ -560,7 +563,7 @@ static void check_root(survey *s, const subtree *root) {
     float stored[6];
     read_floats(s->words + GP_BVH_HEADER_BOUNDS, 6, stored);
     check_bounds(s, 0, stored, root);
-    check_if_part(s, s->words[GP_BVH_HEADER_ROOT], root);
+    check_if_section(s, s->words[GP_BVH_HEADER_ROOT], root);
     const double bounds[6] = {stored[0], stored[1], stored[2], stored[3], stored[4], stored[5]};
     s->report.cost += root->work * area_in_focus(s, bounds);
 }

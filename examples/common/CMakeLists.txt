@@ -1,6 +1,7 @@
 add_library(gpuprim_demo STATIC
     camera.c check.c demo.c import.c import_faces.c import_files.c import_scene.c import_text.c
-    knot.c load_cloud.c load_mesh.c model.c origin.c program.c report.c shaders.c window.c)
+    knot.c load_cloud.c load_mesh.c model.c origin.c program.c report.c shaders.c transform.c
+    window.c)
 target_include_directories(gpuprim_demo PUBLIC .)
 target_link_libraries(gpuprim_demo PUBLIC gpuprim gpuprim_glad_host gpuprim_input
     PkgConfig::assimp PkgConfig::cglm PkgConfig::glfw PkgConfig::stb m)

@@ -63,7 +63,8 @@ static bool needs_tidying(const char *path, span bytes) {
 
 /* assimp is used only to parse. Its post-processing refuses point clouds, and crashes on some
  * cameras, bones and textures, none of which the demos use. */
-static demo_model import_with_assimp(const char *path, whole_file file, const char *why_no_points) {
+static demo_model import_with_assimp(const char *path, whole_file file, const char *why_no_points,
+                                     bool keeps_parts) {
     check_gltf_extensions(path, file);
     const span bytes = {file.bytes, file.size};
     const demo_tidy_text tidy =
@@ -74,36 +75,46 @@ static demo_model import_with_assimp(const char *path, whole_file file, const ch
     if (!scene) {
         refuse(path, why_no_points[0] != '\0' ? why_no_points : why_not_imported(path));
     }
-    const demo_model model = demo_import_scene(path, scene, tidy.origin);
+    const demo_model model = demo_import_scene(path, scene, tidy.origin, keeps_parts);
     aiReleaseImport(scene);
     return model;
 }
 
-demo_model demo_import(const char *path) {
+demo_model demo_import(const char *path, bool keeps_parts) {
     const whole_file file = whole_file_read(path);
     if (file.error) {
         refuse(path, file.error);
     }
     demo_model model = {.material_count = 1};
-    const point_file_status status = point_file_parse(path, file.bytes, file.size, &model.points);
+    const point_file_status status =
+        point_file_parse(path, file.bytes, file.size, &model.whole.points);
     if (status == POINT_FILE_BROKEN) {
-        refuse(path, model.points.message);
+        refuse(path, model.whole.points.message);
     }
     if (status == POINT_FILE_FOREIGN) {
-        model = import_with_assimp(path, file, model.points.message);
+        model = import_with_assimp(path, file, model.whole.points.message, keeps_parts);
     } else {
-        model.repeats_points = model.points.face_count > 0;
+        model.repeats_points = model.whole.points.face_count > 0;
         model.materials = demo_array(1, sizeof *model.materials);
         *model.materials = (demo_material){.opacity = 1, .refractive_index = 1};
-        memcpy(model.materials->diffuse, model.points.face_colour, sizeof(float[3]));
+        memcpy(model.materials->diffuse, model.whole.points.face_colour, sizeof(float[3]));
     }
     free(file.bytes);
     return model;
 }
 
+static void free_part(demo_part *part) {
+    point_file_free(&part->points);
+    free(part->point_materials);
+}
+
 void demo_model_free(demo_model *model) {
-    point_file_free(&model->points);
+    free_part(&model->whole);
+    for (uint32_t i = 0; i < model->part_count; i++) {
+        free_part(&model->parts[i]);
+    }
+    free(model->parts);
+    free(model->placements);
     free(model->materials);
-    free(model->point_materials);
     *model = (demo_model){0};
 }

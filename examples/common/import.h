@@ -10,17 +10,27 @@
 
 struct aiScene;
 
-/* A file of any format, held as a point_file, with the transforms of its nodes applied. */
-typedef struct demo_model {
+typedef struct demo_part {
     point_file points;
+    uint32_t *point_materials; /* null if every point has the first material */
+} demo_part;
+
+/* A file of any format. */
+typedef struct demo_model {
+    demo_part whole; /* with the transforms of the nodes applied */
     demo_material *materials;
     uint32_t material_count;
-    uint32_t *point_materials; /* null if every point has the first material */
-    bool repeats_points;       /* a point may recur for each face or line that uses it */
-    bool is_faceted;           /* each face is shaded flat */
+    bool repeats_points; /* a point may recur for each face or line that uses it */
+    bool is_faceted;     /* each face is shaded flat */
+
+    /* With `keeps_parts`, what the file uses more than once is here, and not in `whole`. */
+    demo_part *parts;
+    uint32_t part_count;
+    demo_placement *placements;
+    uint32_t placement_count;
 } demo_model;
 
-demo_model demo_import(const char *path);
+demo_model demo_import(const char *path, bool keeps_parts);
 void demo_model_free(demo_model *model);
 
 /* ---- import_text.c ---- */
@@ -43,7 +53,8 @@ const struct aiScene *demo_import_bytes(const char *path, span bytes, unsigned s
 /* ---- import_scene.c ---- */
 
 /* Converts an assimp scene to a model, and adds `origin` to the positions. */
-demo_model demo_import_scene(const char *path, const struct aiScene *scene, const double origin[3]);
+demo_model demo_import_scene(const char *path, const struct aiScene *scene, const double origin[3],
+                             bool keeps_parts);
 
 /* ---- import_faces.c ---- */
 

@@ -1,4 +1,5 @@
-/* Converts an assimp scene to a demo_model. Transforms use doubles, so far nodes keep detail. */
+/* Converts an assimp scene to a demo_model. A first walk of its nodes counts, and a second
+ * copies. */
 #include "check.h"
 #include "import.h"
 
@@ -13,25 +14,34 @@
 /* A model looks stepped if fewer float values than this lie between its two ends. */
 #define MIN_STEPS 4096.0
 
-typedef struct transform {
-    double rows[3][4];
-} transform;
+#define NO_MESH UINT32_MAX
 
 typedef struct totals {
     size_t points, faces, corners;
     bool has_normals, has_colours;
 } totals;
 
-typedef struct flattening {
+/* What the walks know of one of assimp's meshes. */
+typedef struct mesh_use {
+    size_t count;      /* of the times that a node names it */
+    uint32_t previous; /* the mesh that comes just before it in all those nodes, or NO_MESH */
+    totals size;
+    demo_box box;
+    demo_part *part; /* the one that starts with this mesh, once it is made */
+} mesh_use;
+
+typedef struct conversion {
     const char *path;
     const struct aiScene *scene;
+    bool keeps_parts;
     bool is_gltf;
     bool rounds_vertices; /* the file may have had more digits than assimp kept */
-    totals all;
+    mesh_use *uses;
+    size_t all_points, points_so_far; /* with every use of a mesh counted */
     demo_model model;
-    uint32_t corner_count;
-    double rounded; /* the longest offset that is a float now, and that not all points share */
-} flattening;
+    demo_extent extent;
+    demo_extent offsets; /* that are floats now, and that not all points share */
+} conversion;
 
 /* ---- Materials ---- */
 
@@ -74,15 +84,10 @@ static double along(const double row[3], struct aiVector3D v) {
     return row[0] * v.x + row[1] * v.y + row[2] * v.z;
 }
 
-static double reach(const transform *t, struct aiVector3D v) {
-    return fmax(fabs(along(t->rows[0], v)),
-                fmax(fabs(along(t->rows[1], v)), fabs(along(t->rows[2], v))));
-}
-
-static transform compose(const transform *outer, const struct aiMatrix4x4 *m) {
+static demo_transform compose(const demo_transform *outer, const struct aiMatrix4x4 *m) {
     const struct aiVector3D columns[4] = {
         {m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}, {m->a4, m->b4, m->c4}};
-    transform t;
+    demo_transform t;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
             t.rows[row][column] = along(outer->rows[row], columns[column]);
@@ -92,36 +97,48 @@ static transform compose(const transform *outer, const struct aiMatrix4x4 *m) {
     return t;
 }
 
-/* The matrix of cofactors transforms normals, apart from their length and sign. Unlike the inverse,
- * it always exists. */
-static transform cofactors(const transform *t) {
-    transform c = {{{0}}};
-    for (int i = 0; i < 9; i++) {
-        const double *a = t->rows[(i / 3 + 1) % 3];
-        const double *b = t->rows[(i / 3 + 2) % 3];
-        c.rows[i / 3][i % 3] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+static void note_offsets(conversion *c, demo_transform t, const float *offsets, uint32_t count,
+                         const demo_box *box) {
+    t.rows[0][3] = t.rows[1][3] = t.rows[2][3] = 0;
+    demo_extend(&c->offsets, &t, offsets, count, box);
+}
+
+/* ---- Meshes ---- */
+
+static void add_totals(totals *sum, const totals *more, size_t times) {
+    sum->points += times * more->points;
+    sum->faces += times * more->faces;
+    sum->corners += times * more->corners;
+    sum->has_normals |= times > 0 && more->has_normals;
+    sum->has_colours |= times > 0 && more->has_colours;
+}
+
+/* An STL file's normals only repeat what its faces say, and many writers leave zeros or junk. */
+static demo_part allocate_part(const conversion *c, const totals *size) {
+    if (size->points > UINT32_MAX || size->corners > UINT32_MAX) {
+        demo_fail("%s has too many vertices or faces", c->path);
     }
-    return c;
+    const bool has_normals = size->has_normals && !c->model.is_faceted;
+    return (demo_part){
+        {.positions = demo_array(size->points, sizeof(double[3])),
+         .normals = has_normals ? demo_array(size->points, sizeof(float[3])) : NULL,
+         .colours = size->has_colours ? demo_array(size->points, sizeof(uint8_t[4])) : NULL,
+         .corners = demo_array(size->corners, sizeof(uint32_t)),
+         .face_ends = demo_array(size->faces, sizeof(uint32_t))},
+        demo_array(size->points, sizeof(uint32_t))};
 }
 
-static bool is_mirror(const transform *t) {
-    const transform c = cofactors(t);
-    const double *row = t->rows[0];
-    return row[0] * c.rows[0][0] + row[1] * c.rows[0][1] + row[2] * c.rows[0][2] < 0;
-}
-
-/* ---- Parts ---- */
-
-static void add_points(flattening *f, const struct aiMesh *part, const transform *t) {
-    point_file *out = &f->model.points;
-    const transform for_normals = cofactors(t);
-    const double side = is_mirror(t) ? -1 : 1;
-    for (unsigned i = 0; i < part->mNumVertices; i++, out->count++) {
-        const struct aiVector3D n = part->mNormals ? part->mNormals[i] : (struct aiVector3D){0};
+static void add_points(const conversion *c, demo_part *to, const struct aiMesh *mesh,
+                       const demo_transform *t) {
+    point_file *out = &to->points;
+    const demo_transform for_normals = demo_cofactors(t);
+    const double side = demo_is_mirror(t) ? -1 : 1;
+    for (unsigned i = 0; i < mesh->mNumVertices; i++, out->count++) {
+        const struct aiVector3D n = mesh->mNormals ? mesh->mNormals[i] : (struct aiVector3D){0};
         double normal[3];
         for (int axis = 0; axis < 3; axis++) {
             out->positions[out->count][axis] =
-                along(t->rows[axis], part->mVertices[i]) + t->rows[axis][3];
+                along(t->rows[axis], mesh->mVertices[i]) + t->rows[axis][3];
             normal[axis] = along(for_normals.rows[axis], n);
         }
         const double length =
@@ -130,139 +147,208 @@ static void add_points(flattening *f, const struct aiMesh *part, const transform
             out->normals[out->count][axis] = (float)(side * normal[axis] / length);
         }
         if (out->colours) {
-            const struct aiColor4D c =
-                part->mColors[0] ? part->mColors[0][i] : (struct aiColor4D){1, 1, 1, 1};
-            const uint8_t bytes[] = {to_byte(c.r, f->is_gltf), to_byte(c.g, f->is_gltf),
-                                     to_byte(c.b, f->is_gltf), UINT8_MAX};
+            const struct aiColor4D colour =
+                mesh->mColors[0] ? mesh->mColors[0][i] : (struct aiColor4D){1, 1, 1, 1};
+            const uint8_t bytes[] = {to_byte(colour.r, c->is_gltf), to_byte(colour.g, c->is_gltf),
+                                     to_byte(colour.b, c->is_gltf), UINT8_MAX};
             memcpy(out->colours[out->count], bytes, sizeof bytes);
         }
-        f->model.point_materials[out->count] = part->mMaterialIndex;
-        if (f->rounds_vertices) {
-            f->rounded = fmax(f->rounded, reach(t, part->mVertices[i]));
-        }
+        to->point_materials[out->count] = mesh->mMaterialIndex;
     }
 }
 
 /* A mirror turns faces over, so their corners are reversed to keep the front in front. */
-static void add_faces(flattening *f, const struct aiMesh *part, bool is_mirrored) {
-    point_file *out = &f->model.points;
-    for (unsigned i = 0; part->mFaces && i < part->mNumFaces; i++) {
-        const struct aiFace *face = &part->mFaces[i];
-        f->model.repeats_points |= face->mNumIndices > 1;
+static void add_faces(conversion *c, point_file *out, const struct aiMesh *mesh, bool is_mirrored) {
+    uint32_t corner_count = out->face_count > 0 ? out->face_ends[out->face_count - 1] : 0;
+    for (unsigned i = 0; mesh->mFaces && i < mesh->mNumFaces; i++) {
+        const struct aiFace *face = &mesh->mFaces[i];
+        c->model.repeats_points |= face->mNumIndices > 1;
         if (face->mNumIndices < 3) {
             continue;
         }
         for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
             const unsigned index =
                 face->mIndices[is_mirrored ? face->mNumIndices - 1 - corner : corner];
-            if (index >= part->mNumVertices) {
-                demo_fail("cannot read %s: a face names vertex %u, and there are %u", f->path,
-                          index, part->mNumVertices);
+            if (index >= mesh->mNumVertices) {
+                demo_fail("cannot read %s: a face names vertex %u, and there are %u", c->path,
+                          index, mesh->mNumVertices);
             }
-            out->corners[f->corner_count++] = out->count + index;
+            out->corners[corner_count++] = out->count + index;
         }
-        out->face_ends[out->face_count++] = f->corner_count;
+        out->face_ends[out->face_count++] = corner_count;
     }
 }
 
+static void add_mesh(conversion *c, demo_part *to, unsigned index, const demo_transform *t) {
+    add_faces(c, &to->points, c->scene->mMeshes[index], demo_is_mirror(t));
+    add_points(c, to, c->scene->mMeshes[index], t);
+}
+
+static mesh_use measure_mesh(const conversion *c, const struct aiMesh *mesh) {
+    mesh_use use = {.size = {.points = mesh->mNumVertices,
+                             .has_normals = mesh->mNormals != NULL,
+                             .has_colours = mesh->mColors[0] != NULL},
+                    .box = demo_bounds((const float *)mesh->mVertices, mesh->mNumVertices)};
+    for (unsigned face = 0; mesh->mFaces && face < mesh->mNumFaces; face++) {
+        if (mesh->mFaces[face].mNumIndices == 0) {
+            demo_fail("cannot read %s: a face has no vertices", c->path);
+        }
+        use.size.faces++;
+        use.size.corners += mesh->mFaces[face].mNumIndices;
+    }
+    return use;
+}
+
+/* ---- Parts ---- */
+
+static bool is_in_part(const conversion *c, unsigned mesh) {
+    return c->keeps_parts && c->uses[mesh].count > 1;
+}
+
+/* assimp splits a file's mesh by material. Meshes that only ever occur together are one part again,
+ * so that they share one instance, and their seams are smoothed. */
+static bool continues_part(const conversion *c, unsigned mesh) {
+    const mesh_use *use = &c->uses[mesh];
+    return use->previous != NO_MESH && c->uses[use->previous].count == use->count;
+}
+
+/* Makes the part that starts this list of meshes. */
+static demo_part *make_part(conversion *c, const unsigned *meshes, unsigned count) {
+    totals size = {0};
+    unsigned end = 0;
+    do {
+        add_totals(&size, &c->uses[meshes[end++]].size, 1);
+    } while (end < count && continues_part(c, meshes[end]));
+    demo_part *part = &c->model.parts[c->model.part_count++];
+    *part = allocate_part(c, &size);
+    for (unsigned i = 0; i < end; i++) {
+        add_mesh(c, part, meshes[i], &DEMO_IDENTITY);
+    }
+    return part;
+}
+
+static void place_part(conversion *c, const unsigned *meshes, unsigned count,
+                       const demo_transform *t) {
+    mesh_use *use = &c->uses[meshes[0]];
+    use->part = use->part ? use->part : make_part(c, meshes, count);
+    c->model.placements[c->model.placement_count++] =
+        (demo_placement){*t, (uint32_t)(use->part - c->model.parts)};
+}
+
+/* ---- Nodes ---- */
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the scene's graph, which assimp recursed too. */
-static void count_node(flattening *f, const struct aiNode *node) {
+static void count_node(conversion *c, const struct aiNode *node) {
     if (!node) {
         demo_fail("cannot read %s: assimp makes no whole scene of it; save it as OBJ, PLY or glTF",
-                  f->path);
+                  c->path);
     }
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const unsigned index = node->mMeshes[i];
-        const struct aiMesh *part = index < f->scene->mNumMeshes ? f->scene->mMeshes[index] : NULL;
-        if (!part || (part->mNumVertices > 0 && !part->mVertices) ||
-            part->mMaterialIndex >= f->model.material_count) {
+        const struct aiMesh *mesh = index < c->scene->mNumMeshes ? c->scene->mMeshes[index] : NULL;
+        if (!mesh || (mesh->mNumVertices > 0 && !mesh->mVertices) ||
+            mesh->mMaterialIndex >= c->model.material_count) {
             demo_fail("cannot read %s: it names a mesh or a material that it does not have",
-                      f->path);
+                      c->path);
         }
-        f->all.points += part->mNumVertices;
-        f->all.has_normals |= part->mNormals != NULL;
-        f->all.has_colours |= part->mColors[0] != NULL;
-        for (unsigned face = 0; part->mFaces && face < part->mNumFaces; face++) {
-            if (part->mFaces[face].mNumIndices == 0) {
-                demo_fail("cannot read %s: a face has no vertices", f->path);
-            }
-            f->all.faces++;
-            f->all.corners += part->mFaces[face].mNumIndices;
+        mesh_use *use = &c->uses[index];
+        const uint32_t previous = i > 0 ? node->mMeshes[i - 1] : NO_MESH;
+        if (use->count == 0) {
+            *use = measure_mesh(c, mesh);
         }
+        use->previous = use->count == 0 || use->previous == previous ? previous : NO_MESH;
+        use->count++;
+        c->all_points += mesh->mNumVertices;
     }
     for (unsigned i = 0; i < node->mNumChildren; i++) {
-        count_node(f, node->mChildren[i]);
+        count_node(c, node->mChildren[i]);
     }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void add_node(flattening *f, const struct aiNode *node, const transform *outer) {
+static void add_node(conversion *c, const struct aiNode *node, const demo_transform *outer) {
     const struct aiMatrix4x4 *own = &node->mTransformation;
-    const transform t = compose(outer, own);
-    const uint32_t before = f->model.points.count;
+    const demo_transform t = compose(outer, own);
+    const size_t before = c->points_so_far;
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        const struct aiMesh *part = f->scene->mMeshes[node->mMeshes[i]];
-        add_faces(f, part, is_mirror(&t));
-        add_points(f, part, &t);
+        const unsigned index = node->mMeshes[i];
+        if (!is_in_part(c, index)) {
+            add_mesh(c, &c->model.whole, index, &t);
+        } else if (!continues_part(c, index)) {
+            place_part(c, node->mMeshes + i, node->mNumMeshes - i, &t);
+        }
+        const struct aiMesh *mesh = c->scene->mMeshes[index];
+        const float *points = (const float *)mesh->mVertices;
+        c->points_so_far += mesh->mNumVertices;
+        demo_extend(&c->extent, &t, points, mesh->mNumVertices, &c->uses[index].box);
+        if (c->rounds_vertices) {
+            note_offsets(c, t, points, mesh->mNumVertices, &c->uses[index].box);
+        }
     }
     for (unsigned i = 0; i < node->mNumChildren; i++) {
-        add_node(f, node->mChildren[i], &t);
+        add_node(c, node->mChildren[i], &t);
     }
-    const uint32_t added = f->model.points.count - before;
-    if (added > 0 && added < f->all.points) {
-        f->rounded = fmax(f->rounded, reach(outer, (struct aiVector3D){own->a4, own->b4, own->c4}));
+    const size_t added = c->points_so_far - before;
+    if (added > 0 && added < c->all_points) {
+        const demo_box shift = {{own->a4, own->b4, own->c4}, {own->a4, own->b4, own->c4}};
+        note_offsets(c, *outer, shift.min, 1, &shift);
     }
 }
 
-static void check_precision(const flattening *f) {
-    const point_file *points = &f->model.points;
-    double size = 0;
+static void check_precision(const conversion *c) {
+    double rounded = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double min = INFINITY;
-        double max = -INFINITY;
-        for (uint32_t i = 0; i < points->count; i++) {
-            min = fmin(min, points->positions[i][axis]);
-            max = fmax(max, points->positions[i][axis]);
-        }
-        size = fmax(size, max - min);
+        rounded = fmax(rounded, fmax(-c->offsets.min[axis], c->offsets.max[axis]));
     }
-    const double step = FLT_EPSILON * f->rounded;
+    const double size = demo_extent_size(&c->extent);
+    const double step = FLT_EPSILON * rounded;
     if (size > 0 && size < MIN_STEPS * step) {
         demo_fail("cannot read %s: it lies %.3g from the origin, where assimp rounds it to steps "
                   "of about %.1g; move it nearer, or save it as OBJ or PLY",
-                  f->path, f->rounded, step);
+                  c->path, rounded, step);
     }
 }
 
-demo_model demo_import_scene(const char *path, const struct aiScene *scene,
-                             const double origin[3]) {
+static void allocate_model(conversion *c) {
+    totals whole = {0};
+    size_t parts = 0;
+    size_t placements = 0;
+    for (unsigned i = 0; i < c->scene->mNumMeshes; i++) {
+        if (!is_in_part(c, i)) {
+            add_totals(&whole, &c->uses[i].size, c->uses[i].count);
+        } else if (!continues_part(c, i)) {
+            parts++;
+            placements += c->uses[i].count;
+        }
+    }
+    c->model.whole = allocate_part(c, &whole);
+    c->model.parts = demo_array(parts, sizeof *c->model.parts);
+    c->model.placements = demo_array(placements, sizeof *c->model.placements);
+    c->model.materials = demo_array(c->model.material_count, sizeof *c->model.materials);
+}
+
+demo_model demo_import_scene(const char *path, const struct aiScene *scene, const double origin[3],
+                             bool keeps_parts) {
     const span extension = span_extension(path);
     const bool is_gltf = span_is(extension, "gltf") || span_is(extension, "glb");
     const bool is_stl = span_is(extension, "stl");
-    flattening f = {.path = path,
+    conversion c = {.path = path,
                     .scene = scene,
+                    .keeps_parts = keeps_parts,
                     .is_gltf = is_gltf,
                     .rounds_vertices = !is_gltf && !is_stl && !span_is(extension, "obj"),
-                    .model = {.material_count = scene->mNumMaterials, .is_faceted = is_stl}};
-    count_node(&f, scene->mRootNode);
-    if (f.all.points > UINT32_MAX || f.all.corners > UINT32_MAX) {
-        demo_fail("%s has too many vertices or faces", path);
-    }
-    /* An STL file's normals only repeat what its faces say, and many writers leave zeros or junk.
-     */
-    f.model.points = (point_file){
-        .positions = demo_array(f.all.points, sizeof(double[3])),
-        .normals = f.all.has_normals && !is_stl ? demo_array(f.all.points, sizeof(float[3])) : NULL,
-        .colours = f.all.has_colours ? demo_array(f.all.points, sizeof(uint8_t[4])) : NULL,
-        .corners = demo_array(f.all.corners, sizeof(uint32_t)),
-        .face_ends = demo_array(f.all.faces, sizeof(uint32_t))};
-    f.model.point_materials = demo_array(f.all.points, sizeof(uint32_t));
-    f.model.materials = demo_array(scene->mNumMaterials, sizeof *f.model.materials);
+                    .uses = demo_array(scene->mNumMeshes, sizeof(mesh_use)),
+                    .model = {.material_count = scene->mNumMaterials, .is_faceted = is_stl},
+                    .extent = DEMO_NO_EXTENT,
+                    .offsets = DEMO_NO_EXTENT};
+    count_node(&c, scene->mRootNode);
+    allocate_model(&c);
     for (unsigned i = 0; i < scene->mNumMaterials; i++) {
-        f.model.materials[i] = read_material(scene->mMaterials[i]);
+        c.model.materials[i] = read_material(scene->mMaterials[i]);
     }
-    add_node(&f, scene->mRootNode,
-             &(transform){{{1, 0, 0, origin[0]}, {0, 1, 0, origin[1]}, {0, 0, 1, origin[2]}}});
-    check_precision(&f);
-    return f.model;
+    add_node(&c, scene->mRootNode,
+             &(demo_transform){{{1, 0, 0, origin[0]}, {0, 1, 0, origin[1]}, {0, 0, 1, origin[2]}}});
+    check_precision(&c);
+    free(c.uses);
+    return c.model;
 }

@@ -63,8 +63,8 @@ static void drop_repeats(demo_cloud *cloud) {
 }
 
 demo_cloud demo_cloud_load(const char *path, double grain) {
-    demo_model model = demo_import(path);
-    demo_cloud cloud = from_point_file(&model.points, grain);
+    demo_model model = demo_import(path, false);
+    demo_cloud cloud = from_point_file(&model.whole.points, grain);
     if (cloud.count == 0) {
         demo_fail("%s has no finite points", path);
     }

@@ -1,10 +1,11 @@
-/* Loads a file as a demo_mesh. Corners that share a position and a normal become one vertex, so the
- * result does not depend on how the file shares them. */
+/* Loads a file as a demo_mesh or a demo_assembly. Corners that share a position and a normal become
+ * one vertex, so the result does not depend on how the file shares them. */
 #include "check.h"
 #include "import.h"
 #include "model.h"
 #include "origin.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,15 +59,14 @@ static void smooth(const corner *around, size_t count, float (*face_normals)[3],
 }
 
 /* Adds one vertex for each distinct normal among the corners that share a position. */
-static void add_vertices(demo_mesh *mesh, const demo_model *model, float (*face_normals)[3],
-                         const corner *around, size_t count) {
-    const point_file *file = &model->points;
+static void add_vertices(demo_mesh *mesh, const point_file *file, bool is_faceted,
+                         float (*face_normals)[3], const corner *around, size_t count) {
     const uint32_t first = mesh->vertex_count;
     for (const corner *c = around; c < around + count; c++) {
         const float *given = file->normals ? file->normals[file->corners[c->index]] : (float[3]){0};
         float *normal = mesh->normals[mesh->vertex_count];
         if (!normalize((double[]){given[0], given[1], given[2]}, normal)) {
-            smooth(model->is_faceted ? c : around, model->is_faceted ? 1 : count, face_normals,
+            smooth(is_faceted ? c : around, is_faceted ? 1 : count, face_normals,
                    face_normals[c->index / 3], normal);
         }
         uint32_t vertex = first;
@@ -87,8 +87,8 @@ static int compare_corners(const void *a, const void *b) {
     return order != 0 ? order : (p->index > q->index) - (p->index < q->index);
 }
 
-static demo_mesh join_corners(const demo_model *model, float (*positions)[3]) {
-    const point_file *file = &model->points;
+static demo_mesh join_corners(const demo_part *part, bool is_faceted, float (*positions)[3]) {
+    const point_file *file = &part->points;
     const size_t count = 3 * (size_t)file->face_count;
     demo_mesh mesh = {.positions = demo_array(count, sizeof *mesh.positions),
                       .normals = demo_array(count, sizeof *mesh.normals),
@@ -104,7 +104,7 @@ static demo_mesh join_corners(const demo_model *model, float (*positions)[3]) {
     for (size_t i = 0; i < file->face_count; i++) {
         find_face_normal(&corners[3 * i], face_normals[i]);
         mesh.triangle_materials[i] =
-            model->point_materials ? model->point_materials[file->corners[3 * i]] : 0;
+            part->point_materials ? part->point_materials[file->corners[3 * i]] : 0;
     }
     qsort(corners, count, sizeof *corners, compare_corners);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -112,18 +112,21 @@ static demo_mesh join_corners(const demo_model *model, float (*positions)[3]) {
                demo_compare_positions(corners[first].position, corners[end].position) == 0) {
             end++;
         }
-        add_vertices(&mesh, model, face_normals, corners + first, end - first);
+        add_vertices(&mesh, file, is_faceted, face_normals, corners + first, end - first);
     }
     free(face_normals);
     free(corners);
     return mesh;
 }
 
-demo_mesh demo_mesh_load(const char *path) {
-    demo_model model = demo_import(path);
-    point_file *file = &model.points;
+static _Noreturn void refuse_not_finite(const char *path) {
+    demo_fail("%s has a vertex that is not a finite number", path);
+}
+
+static demo_mesh make_mesh(const char *path, demo_part *part, bool is_faceted) {
+    point_file *file = &part->points;
     if (file->face_count == 0) {
-        demo_fail("%s has no faces, and a mesh is needed here", path);
+        return (demo_mesh){0};
     }
     const demo_origin origin = demo_find_origin(file, 0);
     float(*positions)[3] = demo_array(file->count, sizeof *positions);
@@ -131,23 +134,81 @@ demo_mesh demo_mesh_load(const char *path) {
         const uint32_t point = file->corners[i / 3];
         positions[point][i % 3] = (float)(file->positions[point][i % 3] - origin.at[i % 3]);
         if (!isfinite(positions[point][i % 3])) {
-            demo_fail("%s has a vertex that is not a finite number", path);
+            refuse_not_finite(path);
         }
     }
     demo_triangulate(path, file, positions);
-    demo_mesh mesh = join_corners(&model, positions);
+    demo_mesh mesh = join_corners(part, is_faceted, positions);
     free(positions);
-    mesh.materials = model.materials;
-    mesh.material_count = model.material_count;
+    memcpy(mesh.origin, origin.at, sizeof mesh.origin);
+    mesh.bounds = demo_bounds(mesh.positions[0], mesh.vertex_count);
+    return mesh;
+}
+
+/* Adds the mesh to the assembly's extent. Returns `t`, changed to take the mesh's `positions`. */
+static demo_transform place(const char *path, demo_assembly *all, const demo_mesh *mesh,
+                            demo_transform t) {
+    for (int axis = 0; axis < 3; axis++) {
+        double *row = t.rows[axis];
+        row[3] += row[0] * mesh->origin[0] + row[1] * mesh->origin[1] + row[2] * mesh->origin[2];
+        if (!isfinite(row[0] + row[1] + row[2] + row[3])) {
+            refuse_not_finite(path);
+        }
+    }
+    demo_extend(&all->extent, &t, mesh->positions[0], mesh->vertex_count, &mesh->bounds);
+    return t;
+}
+
+static void add_parts(const char *path, demo_assembly *all, demo_model *model) {
+    all->parts = demo_array(model->part_count, sizeof *all->parts);
+    all->part_count = model->part_count;
+    for (uint32_t i = 0; i < model->part_count; i++) {
+        all->parts[i] = make_mesh(path, &model->parts[i], model->is_faceted);
+    }
+    all->placements = demo_array(model->placement_count, sizeof *all->placements);
+    for (uint32_t i = 0; i < model->placement_count; i++) {
+        demo_placement it = model->placements[i];
+        if (all->parts[it.part].triangle_count > 0) {
+            it.transform = place(path, all, &all->parts[it.part], it.transform);
+            all->placements[all->placement_count++] = it;
+        }
+    }
+}
+
+static demo_assembly load(const char *path, bool keeps_parts) {
+    demo_model model = demo_import(path, keeps_parts);
+    demo_assembly all = {.rest = make_mesh(path, &model.whole, model.is_faceted),
+                         .extent = DEMO_NO_EXTENT};
+    if (all.rest.triangle_count > 0) {
+        place(path, &all, &all.rest, DEMO_IDENTITY);
+    }
+    add_parts(path, &all, &model);
+    all.rest.materials = model.materials;
+    all.rest.material_count = model.material_count;
     model.materials = NULL;
     demo_model_free(&model);
 
-    memcpy(mesh.origin, origin.at, sizeof mesh.origin);
-    mesh.bounds = demo_bounds(mesh.positions[0], mesh.vertex_count);
-    const float *min = mesh.bounds.min;
-    const float *max = mesh.bounds.max;
-    if (!(min[0] < max[0] || min[1] < max[1] || min[2] < max[2])) {
+    if (all.rest.triangle_count == 0 && all.placement_count == 0) {
+        demo_fail("%s has no faces, and a mesh is needed here", path);
+    }
+    const double size = demo_extent_size(&all.extent);
+    if (size > 2.0 * FLT_MAX) {
+        refuse_not_finite(path);
+    }
+    if (size == 0) {
         demo_fail("%s has no triangle with any size", path);
     }
+    return all;
+}
+
+demo_assembly demo_assembly_load(const char *path) {
+    return load(path, true);
+}
+
+demo_mesh demo_mesh_load(const char *path) {
+    demo_assembly all = load(path, false);
+    const demo_mesh mesh = all.rest;
+    all.rest = (demo_mesh){0};
+    demo_assembly_free(&all);
     return mesh;
 }

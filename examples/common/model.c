@@ -31,3 +31,13 @@ void demo_mesh_free(demo_mesh *mesh) {
     free(mesh->materials);
     *mesh = (demo_mesh){0};
 }
+
+void demo_assembly_free(demo_assembly *assembly) {
+    demo_mesh_free(&assembly->rest);
+    for (uint32_t i = 0; i < assembly->part_count; i++) {
+        demo_mesh_free(&assembly->parts[i]);
+    }
+    free(assembly->parts);
+    free(assembly->placements);
+    *assembly = (demo_assembly){0};
+}

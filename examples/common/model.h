@@ -4,6 +4,8 @@
 #ifndef GPUPRIM_EXAMPLES_MODEL_H
 #define GPUPRIM_EXAMPLES_MODEL_H
 
+#include "transform.h"
+
 #include <stdint.h>
 
 typedef struct demo_box {
@@ -49,7 +51,25 @@ typedef struct demo_mesh {
 demo_mesh demo_mesh_load(const char *path);
 void demo_mesh_free(demo_mesh *mesh);
 
-/* Returns the bounding box of `count` packed points. `count` must be at least 1. */
+typedef struct demo_placement {
+    demo_transform transform; /* finite; from the part's `positions` to the file's coordinates */
+    uint32_t part;
+} demo_placement;
+
+/* A file whose repeated meshes are kept once each. Any of its meshes may have no triangles. */
+typedef struct demo_assembly {
+    demo_mesh rest;   /* all that the file uses only once, with transforms applied */
+    demo_mesh *parts; /* what it uses more often; their materials are those of `rest` */
+    uint32_t part_count;
+    demo_placement *placements; /* only of parts that have triangles */
+    uint32_t placement_count;
+    demo_extent extent; /* of all triangles, in the file's coordinates; it has some size */
+} demo_assembly;
+
+demo_assembly demo_assembly_load(const char *path);
+void demo_assembly_free(demo_assembly *assembly);
+
+/* Returns the bounding box of `count` packed points. With none, `min` is above `max`. */
 demo_box demo_bounds(const float *points, uint32_t count);
 
 /* An order for qsort, in which equal finite positions are neighbours. */

@@ -1,4 +1,5 @@
-demo_add_library(photon_mapper glass.c instances.c motion.c renderer.c scene.c viewpoint.c)
+demo_add_library(photon_mapper areas.c glass.c instances.c lamps.c motion.c renderer.c scene.c
+    scene_load.c viewpoint.c)
 demo_add(photons main.c LIBRARY photon_mapper)
 
 demo_add_test(photons LIBRARIES photon_mapper MAY_SKIP a_file_keeps_its_lights_or_gets_a_room)

@@ -7,10 +7,11 @@ layout(std430, binding = 6) buffer Image { vec4 image[]; };
 
 // Over successive samples, a pixel's numbers fill the unit cube more evenly than random ones would,
 // so soft shadows converge sooner. Each axis steps by an irrational fraction from a random start.
-vec3 even_random(uint pixel) {
-    uvec3 start = uvec3(scramble(3u * pixel), scramble(3u * pixel + 1u), scramble(3u * pixel + 2u));
-    uvec3 bits = start + params.samples * uvec3(3518319155u, 2882110345u, 2360945575u);
-    return vec3(bits >> 8u) / 16777216.0;
+vec4 even_random(uint pixel) {
+    uvec4 start = uvec4(scramble(3u * pixel), scramble(3u * pixel + 1u), scramble(3u * pixel + 2u),
+                        scramble(~pixel));
+    uvec4 bits = start + params.samples * uvec4(3518319155u, 2882110345u, 2360945575u, 1779033703u);
+    return vec4(bits >> 8u) / 16777216.0;
 }
 
 bool is_clear(vec3 origin, vec3 direction, float t_max) {

@@ -5,7 +5,8 @@
 layout(std430, binding = 5) writeonly buffer Flying { Photon flying[]; };
 
 Photon from_lamps() {
-    LightSample light = sample_light(vec3(random(), random(), random()));
+    vec3 dice = vec3(random(), random(), random());
+    LightSample light = sample_light(vec4(dice, params.light_count > 1u ? random() : 0.0));
     return make_photon(light.position, random_diffuse(light.normal), params.lamp_photon * light.tint);
 }
 

@@ -1,4 +1,5 @@
-/* An animated scene on the GPU: a BVH for each mesh, built once, and a BVH over the instances. */
+/* A scene's instances on the GPU: one BVH of all its meshes, built once, and one of the instances.
+ */
 #ifndef GPUPRIM_EXAMPLES_PHOTONS_INSTANCES_H
 #define GPUPRIM_EXAMPLES_PHOTONS_INSTANCES_H
 
@@ -8,9 +9,9 @@
 
 typedef struct instances {
     gpuprim_context *gp;
-    uint32_t count, mesh_count;
-    uint32_t records, transforms; /* buffers: a scene_instance, and 12 floats, per instance */
-    gpuprim_bvh *meshes[SCENE_MAX_MESHES];
+    uint32_t count;
+    uint32_t records, transforms; /* buffers: a scene_instance, and a mat4, per instance */
+    gpuprim_bvh *meshes;
     gpuprim_bvh *bvh;
     gpuprim_kernel *pose;
 } instances;

@@ -130,8 +130,8 @@ int main(int argc, char **argv) {
         settings.photons = d.software ? CPU_PHOTONS : GPU_PHOTONS;
     }
     printf("%u triangles, %u photons a sample\n", s.triangle_count, settings.photons);
-    if (animate) {
-        printf("%u instances of %u meshes\n", s.instance_count, s.last_mesh + 1);
+    if (s.needs_instances) {
+        printf("%u instances of %u meshes\n", s.instance_count, s.mesh_count);
     }
     renderer r = renderer_create(d.gp, &s, &settings);
     scene_free(&s);

@@ -13,18 +13,16 @@ static void add_ring(scene *s, const vec3 centre, float radius) {
     const uint32_t mesh = scene_begin_mesh(s);
     scene_add_knot(s, scene_add_material(s, materials[0])); /* any non-emitting one will do */
     for (uint32_t i = 0; i < RING_KNOTS; i++) {
-        scene_instance knot = {.centre = {centre[0], centre[1], centre[2]},
-                               .radius = radius,
-                               .axis = {sinf((float)i), cosf((float)i), 0.5f},
-                               .scale = 0.24f * radius,
-                               .phase = (float)i / RING_KNOTS,
-                               .laps = -1,
-                               .spins = (float)(2 + i % 3),
-                               .wave = 0.2f * radius,
-                               .mesh = mesh,
-                               .material = scene_add_material(
-                                   s, materials[i % (sizeof materials / sizeof *materials)])};
-        glm_vec3_normalize(knot.axis);
+        scene_instance knot = scene_still(mesh, 0.24f * radius);
+        glm_vec3_copy((vec3){centre[0], centre[1], centre[2]}, knot.centre);
+        knot.radius = radius;
+        knot.phase = (float)i / RING_KNOTS;
+        knot.laps = -1;
+        knot.spins = (float)(2 + i % 3);
+        knot.wave = 0.2f * radius;
+        knot.material =
+            scene_add_material(s, materials[i % (sizeof materials / sizeof *materials)]);
+        glm_vec3_normalize_to((vec3){sinf((float)i), cosf((float)i), 0.5f}, knot.axis);
         scene_add_instance(s, knot);
     }
 }
@@ -41,14 +39,11 @@ static float ring_radius(const scene *s, const demo_camera *camera) {
 }
 
 void motion_add(scene *s, const demo_camera *camera) {
-    for (uint32_t mesh = 0; mesh <= s->last_mesh; mesh++) {
-        scene_add_instance(s, (scene_instance){.axis = {0, 1, 0},
-                                               .scale = 1,
-                                               .spins = mesh == 0 ? 0.0f : 1.0f,
-                                               .mesh = mesh,
-                                               .material = SCENE_OWN_MATERIALS});
-    }
-    if (s->last_mesh > 0) {
+    s->needs_instances = true;
+    if (s->has_room) {
+        for (uint32_t i = 1; i < s->instance_count; i++) {
+            s->instances[i].spins = 1;
+        }
         add_ring(s, (vec3){0, 0.55f, 0}, 0.68f);
     } else {
         add_ring(s, camera->target, ring_radius(s, camera));

@@ -5,7 +5,7 @@
 #include "camera.h"
 #include "scene.h"
 
-/* Gives the scene its instances. What stands in the Cornell box turns about the box's axis, and a
+/* Sets the scene in motion. What stands in the Cornell box turns about the box's axis, and a
  * ring of knots flies above it or, in any other scene, around the camera's target. */
 void motion_add(scene *s, const demo_camera *camera);
 

@@ -4,7 +4,7 @@
 layout(local_size_x = 64) in;
 
 layout(std430, binding = 0) readonly buffer Instances { Instance instances[]; };
-layout(std430, binding = 1) writeonly buffer Transforms { mat3x4 rows[]; };
+layout(std430, binding = 1) writeonly buffer Transforms { mat4 transforms[]; };
 
 GPUPRIM_PARAMS { float time; } params;
 
@@ -26,6 +26,7 @@ void main() {
     float lap = TURN * fract(it.phase + it.laps * params.time);
     vec3 place = it.centre + vec3(it.radius * cos(lap), it.wave * sin(WAVES_PER_LAP * lap),
                                   -it.radius * sin(lap));
-    mat3 turned = it.scale * rotation(it.axis, TURN * fract(it.phase + it.spins * params.time));
-    rows[i] = transpose(mat4x3(turned[0], turned[1], turned[2], place));
+    mat4 motion = mat4(rotation(it.axis, TURN * fract(it.phase + it.spins * params.time)));
+    motion[3].xyz = place;
+    transforms[i] = motion * it.placement;
 }

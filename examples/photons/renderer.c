@@ -2,7 +2,9 @@
  * shrinking radius of Knaus and Zwicker 2011, which makes the average of the samples converge. */
 #include "renderer.h"
 
+#include "areas.h"
 #include "check.h"
+#include "lamps.h"
 #include "shaders.h"
 
 #include <stdio.h>
@@ -34,30 +36,17 @@ typedef struct outcome {
     uint32_t padding[2];
 } outcome;
 
-/* Must match Light in scene.glsl. */
-typedef struct light {
-    float power_so_far; /* of this triangle and those before it */
-    uint32_t triangle;
-} light;
-
 /* ---- Setting up ---- */
 
-/* Uploads the list of triangles that emit light, and returns their total flux. */
+/* Returns the lamps' total flux. */
 static double upload_lamps(renderer *r, const scene *s) {
-    light *lights = demo_array(s->triangle_count, sizeof *lights);
-    uint32_t count = 0;
-    double power = 0;
-    for (uint32_t i = 0; i < s->triangle_count; i++) {
-        if (scene_power(s, i) > 0) {
-            power += (double)scene_power(s, i);
-            lights[count++] = (light){(float)power, i};
-        }
-    }
-    r->lights = demo_buffer(r->gp, "lights", (count ? count : 1) * sizeof *lights, lights);
-    free(lights);
-    r->params.light_count = count;
-    r->params.light_power = (float)power;
-    return GLM_PI * power;
+    const lamp_list all = lamps_list(s);
+    r->lights =
+        demo_buffer(r->gp, "lights", (all.count ? all.count : 1) * sizeof *all.lights, all.lights);
+    free(all.lights);
+    r->params.light_count = all.instance_count;
+    r->params.light_power = (float)all.power;
+    return GLM_PI * all.power;
 }
 
 /* Returns the flux that enters the scene's box. */
@@ -96,7 +85,7 @@ static void upload_lights(renderer *r, const scene *s) {
     const double sun = place_sun(&r->params, s);
     share_photons(&r->params, r->desc.photons, lamps, sun);
 
-    const double area = scene_total_area(s);
+    const double area = areas_total(s, scene_area);
     if (area == 0) {
         demo_fail("the scene's triangles have no area");
     }
@@ -117,7 +106,7 @@ static void build_ray_tree(renderer *r, const scene *s) {
 }
 
 static void upload_scene(renderer *r, const scene *s) {
-    if (s->instance_count > 0) {
+    if (s->needs_instances) {
         r->instances = instances_create(r->gp, s);
         r->tree_buffer = instances_pose(&r->instances, 0);
     } else {
@@ -140,7 +129,7 @@ static gpuprim_kernel *ray_kernel(const renderer *r, const char *file) {
                                     .prefix = "tree",
                                     .binding = 1};
     char defines[64];
-    (void)snprintf(defines, sizeof defines, "#define ANIMATED %d\n#define SUN %s\n", !r->tree,
+    (void)snprintf(defines, sizeof defines, "#define INSTANCED %d\n#define SUN %s\n", !r->tree,
                    has_sun(r) ? "true" : "false");
     return demo_kernel(
         r->gp,

@@ -35,7 +35,7 @@ typedef struct renderer_params {
     float light_power;
     float photon_flux;
     float max_radius;
-    uint32_t light_count;
+    uint32_t light_count; /* of the instances that emit */
     float to_sun[3];
     uint32_t sun_photons; /* the rest start at the lamps: the triangles that emit */
     float sunlight[3];
@@ -55,7 +55,7 @@ typedef struct renderer {
     renderer_params params;
     float first_radius;
     uint32_t map_capacity;
-    gpuprim_ray_tree *tree; /* null if the scene has instances */
+    gpuprim_ray_tree *tree; /* null if the scene needs instances */
     instances instances;
     gpuprim_grid *grid;
     gpuprim_kernel *emit, *bounce, *look, *direct, *estimate;
@@ -71,7 +71,7 @@ void renderer_destroy(renderer *r);
 /* Starts a new picture. Call it before the first sample. */
 void renderer_restart(renderer *r, const demo_camera *camera, uint32_t width, uint32_t height);
 
-/* For a scene with instances: moves them to `time`, in cycles, and starts a new picture. */
+/* For a scene that needs instances: moves them to `time`, in cycles, and starts a new picture. */
 void renderer_set_time(renderer *r, float time);
 
 void renderer_add_sample(renderer *r);

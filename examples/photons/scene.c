@@ -1,7 +1,6 @@
 #include "scene.h"
 
 #include "check.h"
-#include "glass.h"
 #include "knot.h"
 
 #include <stdlib.h>
@@ -13,50 +12,74 @@ enum {
     KNOT_SIDES = 12
 };
 
-/* Keeps the light in a closed room finite, and a photon's power within a half float. */
-#define MAX_ALBEDO 0.95f
-#define MAX_EMISSION 1e12f
-
-static void *resize(void *array, size_t items, size_t item_size) {
-    void *resized = realloc(array, items * item_size);
-    if (!resized) {
+/* Makes room for an item after the first `count`. An array doubles when `count` is a power of 2. */
+static void *grow(void *array, size_t count, size_t item_size) {
+    if ((count & (count - 1)) != 0) {
+        return array;
+    }
+    void *grown = count < INT32_MAX ? realloc(array, (count ? 2 * count : 1) * item_size) : NULL;
+    if (!grown) {
         demo_fail("out of memory for the scene");
     }
-    return resized;
+    return grown;
+}
+
+scene scene_empty(void) {
+    scene s = {.unit = 1};
+    scene_add_instance(&s, scene_still(scene_begin_mesh(&s), 1));
+    return s;
 }
 
 uint32_t scene_add_material(scene *s, scene_material material) {
-    s->materials = resize(s->materials, (size_t)s->material_count + 1, sizeof *s->materials);
+    s->materials = grow(s->materials, s->material_count, sizeof *s->materials);
     s->materials[s->material_count] = material;
     return s->material_count++;
 }
 
-static void add_triangle(scene *s, vec3 corners[3], scene_surface surface) {
-    if (s->triangle_count == s->triangle_room) {
-        s->triangle_room += s->triangle_room / 2 + 64;
-        s->corners = resize(s->corners, s->triangle_room, sizeof *s->corners);
-        s->surfaces = resize(s->surfaces, s->triangle_room, sizeof *s->surfaces);
-    }
+void scene_add_triangle(scene *s, vec3 corners[3], scene_surface surface) {
+    s->corners = grow(s->corners, s->triangle_count, sizeof *s->corners);
+    s->surfaces = grow(s->surfaces, s->triangle_count, sizeof *s->surfaces);
     memcpy(s->corners[s->triangle_count], corners, sizeof *s->corners);
     s->surfaces[s->triangle_count++] = surface;
 }
 
 uint32_t scene_begin_mesh(scene *s) {
-    s->mesh_starts[++s->last_mesh] = s->triangle_count;
-    return s->last_mesh;
+    s->mesh_starts = grow(s->mesh_starts, s->mesh_count, sizeof *s->mesh_starts);
+    s->mesh_starts[s->mesh_count] = s->triangle_count;
+    return s->mesh_count++;
 }
 
 uint32_t scene_mesh_end(const scene *s, uint32_t mesh) {
-    return mesh < s->last_mesh ? s->mesh_starts[mesh + 1] : s->triangle_count;
+    return mesh + 1 < s->mesh_count ? s->mesh_starts[mesh + 1] : s->triangle_count;
+}
+
+scene_instance scene_still(uint32_t mesh, float scale) {
+    return (scene_instance){
+        .placement = {{scale, 0, 0, 0}, {0, scale, 0, 0}, {0, 0, scale, 0}, {0, 0, 0, 1}},
+        .axis = {0, 1, 0},
+        .mesh = mesh,
+        .material = SCENE_OWN_MATERIALS};
 }
 
 void scene_add_instance(scene *s, scene_instance instance) {
-    instance.first_triangle = s->mesh_starts[instance.mesh];
-    s->instances = resize(s->instances, (size_t)s->instance_count + 1, sizeof *s->instances);
+    s->instances = grow(s->instances, s->instance_count, sizeof *s->instances);
     s->instances[s->instance_count++] = instance;
 }
 
+void scene_place(const scene_instance *it, const vec3 point, vec3 out_point) {
+    const float(*m)[4] = it->placement;
+    for (int i = 0; i < 3; i++) {
+        out_point[i] = m[0][i] * point[0] + m[1][i] * point[1] + m[2][i] * point[2] + m[3][i];
+    }
+}
+
+float scene_instance_reach(const scene_instance *it, int axis) {
+    return fabsf(it->placement[0][axis]) + fabsf(it->placement[1][axis]) +
+           fabsf(it->placement[2][axis]);
+}
+
 void scene_free(scene *s) {
+    free(s->mesh_starts);
     free(s->instances);
     free(s->corners);
     free(s->surfaces);
@@ -76,17 +99,23 @@ void scene_add_sun(scene *s, const double towards[3]) {
 }
 
 demo_box scene_bounds(const scene *s) {
-    return demo_bounds(s->corners[0][0], 3 * scene_mesh_end(s, 0));
+    demo_box box = demo_bounds((const float *)s->corners, 3 * scene_mesh_end(s, 0));
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = fminf(box.min[axis], s->file_box.min[axis]);
+        box.max[axis] = fmaxf(box.max[axis], s->file_box.max[axis]);
+    }
+    return box;
 }
 
 float scene_reach(const scene *s, int axis) {
     const demo_box box = scene_bounds(s);
     float reach = fmaxf(-box.min[axis], box.max[axis]);
-    /* The meshes that move lie within 1 of their origin, or inside mesh 0. */
-    for (uint32_t i = 1; i < s->instance_count; i++) {
-        const scene_instance *it = &s->instances[i];
-        reach =
-            fmaxf(reach, fabsf(it->centre[axis]) + (axis == 1 ? it->wave : it->radius) + it->scale);
+    /* Only what runs round a circle leaves those bounds. It lies within 1 of its mesh's origin. */
+    for (const scene_instance *it = s->instances; it < s->instances + s->instance_count; it++) {
+        if (it->radius > 0) {
+            reach = fmaxf(reach, fabsf(it->centre[axis]) + (axis == 1 ? it->wave : it->radius) +
+                                     scene_instance_reach(it, axis));
+        }
     }
     return reach;
 }
@@ -97,32 +126,18 @@ void scene_to_file(const scene *s, const vec3 point, double out_point[3]) {
     }
 }
 
-float scene_area(const scene *s, uint32_t triangle) {
+void scene_cross(const scene *s, uint32_t triangle, vec3 out_cross) {
     vec3 *corners = s->corners[triangle];
     vec3 edges[2];
-    vec3 normal;
     glm_vec3_sub(corners[1], corners[0], edges[0]);
     glm_vec3_sub(corners[2], corners[0], edges[1]);
-    glm_vec3_cross(edges[0], edges[1], normal);
-    return glm_vec3_norm(normal) / 2;
+    glm_vec3_cross(edges[0], edges[1], out_cross);
 }
 
-static double area_between(const scene *s, uint32_t first, uint32_t end) {
-    double area = 0;
-    for (uint32_t i = first; i < end; i++) {
-        area += (double)scene_area(s, i);
-    }
-    return area;
-}
-
-double scene_total_area(const scene *s) {
-    double area = s->instance_count == 0 ? area_between(s, 0, s->triangle_count) : 0;
-    for (uint32_t i = 0; i < s->instance_count; i++) {
-        const scene_instance *it = &s->instances[i];
-        area += (double)(it->scale * it->scale) *
-                area_between(s, it->first_triangle, scene_mesh_end(s, it->mesh));
-    }
-    return area;
+float scene_area(const scene *s, uint32_t triangle) {
+    vec3 cross;
+    scene_cross(s, triangle, cross);
+    return glm_vec3_norm(cross) / 2;
 }
 
 float scene_power(const scene *s, uint32_t triangle) {
@@ -144,7 +159,7 @@ static void add_quad(scene *s, const vec3 corner, const vec3 u, const vec3 v, ui
             corners[i / 3][i % 3] =
                 corner[i % 3] + (float)steps[0] * u[i % 3] + (float)steps[1] * v[i % 3];
         }
-        add_triangle(s, corners, (scene_surface){.material = material});
+        scene_add_triangle(s, corners, (scene_surface){.material = material});
     }
 }
 
@@ -170,7 +185,7 @@ void scene_add_ball(scene *s, const vec3 centre, float radius, uint32_t material
                 corners[c][axis] = centre[axis] + radius * surface.normals[c][axis];
             }
         }
-        add_triangle(s, corners, surface);
+        scene_add_triangle(s, corners, surface);
     }
 }
 
@@ -185,7 +200,7 @@ void scene_add_knot(scene *s, uint32_t material) {
             demo_knot((float)along / KNOT_SEGMENTS, (float)around / KNOT_SIDES, corners[c],
                       surface.normals[c]);
         }
-        add_triangle(s, corners, surface);
+        scene_add_triangle(s, corners, surface);
     }
 }
 
@@ -206,100 +221,20 @@ static void add_room(scene *s) {
     add_quad(s, (vec3){-0.22f, 0.998f, -0.18f}, (vec3){0.44f, 0, 0}, (vec3){0, 0, 0.36f}, lamp);
 }
 
-scene scene_built_in(void) {
-    scene s = {.unit = 1};
+scene scene_room(void) {
+    scene s = scene_empty();
+    s.has_room = true;
     add_room(&s);
-    const scene_material mirror = {.colour = {0.92f, 0.92f, 0.92f}, .kind = SCENE_MIRROR};
-    const scene_material glass = {
-        .colour = {1, 1, 1}, .kind = SCENE_GLASS, .refractive_index = 1.5f};
-    scene_begin_mesh(&s);
-    scene_add_ball(&s, (vec3){-0.45f, -0.6f, -0.35f}, 0.4f, scene_add_material(&s, mirror));
-    scene_add_ball(&s, (vec3){0.4f, -0.56f, 0.25f}, 0.35f, scene_add_material(&s, glass));
+    scene_add_instance(&s, scene_still(scene_begin_mesh(&s), 1));
     return s;
 }
 
-/* ---- Files ---- */
-
-/* NaN becomes 0. */
-static void clamp_colour(const float colour[3], float max, float out[3]) {
-    for (int channel = 0; channel < 3; channel++) {
-        out[channel] = fminf(fmaxf(colour[channel], 0), max);
-    }
-}
-
-static scene_material convert_material(demo_material given) {
-    const int model = given.illumination_model;
-    const bool transmits =
-        given.opacity < 1 || model == 4 || model == 6 || model == 7 || model == 9;
-    const bool reflects = model == 3 || model == 5 || model == 8;
-    scene_material m = {.refractive_index = fminf(given.refractive_index, 10)};
-    clamp_colour(given.emission, MAX_EMISSION, m.emission);
-    if (transmits && given.refractive_index > 1) {
-        m.kind = SCENE_GLASS;
-        glm_vec3_one(m.colour);
-    } else if (reflects && glm_vec3_hadd(given.specular) >= glm_vec3_hadd(given.diffuse)) {
-        m.kind = SCENE_MIRROR;
-        clamp_colour(given.specular, MAX_ALBEDO, m.colour);
-    } else {
-        clamp_colour(given.diffuse, MAX_ALBEDO, m.colour);
-    }
-    return m;
-}
-
-/* Centres the mesh and scales its longest side to `size`. Returns the height of its base. */
-static float add_mesh(scene *s, const demo_mesh *mesh, double size) {
-    double centre[3];
-    double longest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        centre[axis] = ((double)mesh->bounds.min[axis] + (double)mesh->bounds.max[axis]) / 2;
-        longest = fmax(longest, 2 * ((double)mesh->bounds.max[axis] - centre[axis]));
-        s->origin[axis] = mesh->origin[axis] + centre[axis];
-    }
-    s->unit = longest / size;
-    const uint32_t first_material = s->material_count;
-    for (uint32_t i = 0; i < mesh->material_count; i++) {
-        scene_add_material(s, convert_material(mesh->materials[i]));
-    }
-    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        scene_surface surface = {.material = first_material + mesh->triangle_materials[i]};
-        vec3 corners[3];
-        for (int c = 0; c < 3; c++) {
-            const uint32_t vertex = mesh->triangles[i][c];
-            glm_vec3_copy(mesh->normals[vertex], surface.normals[c]);
-            for (int axis = 0; axis < 3; axis++) {
-                const double offset = (double)mesh->positions[vertex][axis] - centre[axis];
-                corners[c][axis] = (float)(offset * size / longest);
-            }
-        }
-        add_triangle(s, corners, surface);
-    }
-    return (float)(((double)mesh->bounds.min[1] - centre[1]) * size / longest);
-}
-
-static bool emits(const scene *s) {
-    for (uint32_t i = 0; i < s->triangle_count; i++) {
-        if (scene_power(s, i) > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-scene scene_load(const char *path, bool in_place) {
-    demo_mesh mesh = demo_mesh_load(path);
-    scene s = {.in_place = in_place};
-    add_mesh(&s, &mesh, 2);
-    if (!in_place && !emits(&s)) {
-        scene_free(&s);
-        add_room(&s);
-        const uint32_t first = s.mesh_starts[scene_begin_mesh(&s)];
-        /* Lift the mesh just off the floor, or a flat base would coincide with it. */
-        const float lift = -0.999f - add_mesh(&s, &mesh, 1.35);
-        for (uint32_t i = 3 * first; i < 3 * s.triangle_count; i++) {
-            s.corners[i / 3][i % 3][1] += lift;
-        }
-    }
-    demo_mesh_free(&mesh);
-    glass_face_outwards(&s);
+scene scene_built_in(void) {
+    scene s = scene_room();
+    const scene_material mirror = {.colour = {0.92f, 0.92f, 0.92f}, .kind = SCENE_MIRROR};
+    const scene_material glass = {
+        .colour = {1, 1, 1}, .kind = SCENE_GLASS, .refractive_index = 1.5f};
+    scene_add_ball(&s, (vec3){-0.45f, -0.6f, -0.35f}, 0.4f, scene_add_material(&s, mirror));
+    scene_add_ball(&s, (vec3){0.4f, -0.56f, 0.25f}, 0.35f, scene_add_material(&s, glass));
     return s;
 }

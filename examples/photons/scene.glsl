@@ -1,5 +1,5 @@
-// The scene's surfaces and lights, around a module at binding 1: the BVH's if ANIMATED is 1, and
-// otherwise the ray tree's. scene.h mirrors the structs. renderer.c defines ANIMATED and SUN.
+// The scene's surfaces and lights, around a module at binding 1: the BVH's if INSTANCED is 1, and
+// otherwise the ray tree's. scene.h and lamps.h mirror the structs. renderer.c defines INSTANCED and SUN.
 #include "instance.glsl"
 
 const uint DIFFUSE = 0u;
@@ -23,8 +23,10 @@ struct Surface {
 };
 
 struct Light {
+    vec3 normal;
     float power_so_far;
-    uint triangle;
+    uint item, first, last;
+    float stretch;
 };
 
 layout(std430, binding = 2) readonly buffer Surfaces { Surface surfaces[]; };
@@ -46,20 +48,34 @@ mat3 normals_of(Surface surface) {
     return mat3(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]);
 }
 
-#if ANIMATED
+#if INSTANCED
 layout(std430, binding = 7) readonly buffer Instances { Instance instances[]; };
 
+// Takes a normal of the mesh to the world, apart from its sign. A unit normal's new length is the factor
+// by which the area under it has grown.
+mat3 cofactors_of(uint instance) {
+    mat4x3 m = tree_transform(instance);
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
 Face face_of(uint instance, uint triangle) {
-    Instance it = instances[instance];
-    Surface surface = surfaces[it.first_triangle + triangle];
-    mat3 rotation = mat3(tree_transform(instance)) / it.scale;
-    return Face(tree_corners(instance, triangle), tree_normal(instance, triangle),
-                rotation * normals_of(surface),
-                it.material == OWN_MATERIALS ? surface.material : it.material);
+    Surface surface = surfaces[triangle];
+    uint material = instances[instance].material;
+    mat3 normals = cofactors_of(instance) * normals_of(surface);
+    for (int i = 0; i < 3; i++) {
+        normals[i] /= max(length(normals[i]), 1e-30);
+    }
+    return Face(tree_corners(instance, triangle), tree_normal(instance, triangle), normals,
+                material == OWN_MATERIALS ? surface.material : material);
 }
 
 uint instance_of(tree_hit hit) {
     return hit.instance;
+}
+
+// How much more the triangle has grown than its instance as a whole.
+float extra_stretch(Light instance, Light triangle) {
+    return length(cofactors_of(instance.item) * triangle.normal) / instance.stretch;
 }
 #else
 Face face_of(uint instance, uint triangle) {
@@ -69,6 +85,10 @@ Face face_of(uint instance, uint triangle) {
 
 uint instance_of(tree_hit hit) {
     return 0u;
+}
+
+float extra_stretch(Light instance, Light triangle) {
+    return 1.0;
 }
 #endif
 
@@ -139,11 +159,9 @@ struct LightSample {
     vec3 tint; // radiance over probability density, in units of params.light_power
 };
 
-// Picks a point on the lamps from three random numbers, in proportion to its brightness.
-LightSample sample_light(vec3 dice) {
-    float share = dice.z * params.light_power;
-    uint first = 0u;
-    uint last = params.light_count - 1u;
+// Picks one of a run of lights, in proportion to its power.
+Light pick_light(uint first, uint last, float die) {
+    float share = die * lights[last].power_so_far;
     while (first < last) {
         uint middle = (first + last) / 2u;
         if (lights[middle].power_so_far > share) {
@@ -152,9 +170,17 @@ LightSample sample_light(vec3 dice) {
             first = middle + 1u;
         }
     }
-    Face face = face_of(0u, lights[first].triangle);
+    return lights[first];
+}
+
+// Picks a point on the lamps from four random numbers, about in proportion to its brightness.
+LightSample sample_light(vec4 dice) {
+    Light instance = pick_light(0u, params.light_count - 1u, dice.w);
+    Light triangle = pick_light(instance.first, instance.last, dice.z);
+    Face face = face_of(instance.item, triangle.item);
     vec2 weights = sqrt(dice.x) * vec2(dice.y, 1.0 - dice.y);
     vec3 emission = materials[face.material].emission;
     return LightSample(position_on(face, weights) + LIFT * face.normal, face.normal,
-                       3.0 * emission / (emission.r + emission.g + emission.b));
+                       3.0 * emission * extra_stretch(instance, triangle) /
+                           (emission.r + emission.g + emission.b));
 }

@@ -7,16 +7,31 @@
 /* In the scene's units. From farther off, the scene is smaller than a pixel. */
 #define MAX_EYE_DISTANCE 1e4
 
+static bool may_meet_line(const scene_instance *it, const vec3 from, int axis) {
+    bool may_meet = true;
+    for (int other = 0; other < 3; other++) {
+        may_meet &= other == axis ||
+                    fabsf(from[other] - it->placement[3][other]) <= scene_instance_reach(it, other);
+    }
+    return may_meet;
+}
+
 /* How far one can go along an axis, forwards or backwards; +inf if nothing is in the way. */
 static float room_along(const scene *s, vec3 from, int axis, float sign) {
     vec3 direction = {0};
     direction[axis] = sign;
     float nearest = INFINITY;
-    for (uint32_t i = 0; i < s->triangle_count; i++) {
-        vec3 *corners = s->corners[i];
-        float distance = 0;
-        if (glm_ray_triangle(from, direction, corners[0], corners[1], corners[2], &distance)) {
-            nearest = fminf(nearest, distance);
+    for (const scene_instance *it = s->instances; it < s->instances + s->instance_count; it++) {
+        const uint32_t end = may_meet_line(it, from, axis) ? scene_mesh_end(s, it->mesh) : 0;
+        for (uint32_t i = s->mesh_starts[it->mesh]; i < end; i++) {
+            vec3 corners[3];
+            for (int c = 0; c < 3; c++) {
+                scene_place(it, s->corners[i][c], corners[c]);
+            }
+            float distance = 0;
+            if (glm_ray_triangle(from, direction, corners[0], corners[1], corners[2], &distance)) {
+                nearest = fminf(nearest, distance);
+            }
         }
     }
     return nearest;

@@ -28,7 +28,7 @@ static const demo_camera inside = {.distance = 0.8f, .fov = 1.745f};
 static const scene_material wall = {.colour = {0.7f, 0.5f, 0.3f}, .emission = {1, 2, 3}};
 
 static scene enclosure(void) {
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1, scene_add_material(&s, wall));
     return s;
 }
@@ -168,7 +168,7 @@ static void cut_off_above(scene *s, float height, vec3 out_opening) {
 static void assert_sphere_with_skylight(test_env *env, float glow) {
     scene_material m = wall;
     glm_vec3_scale(m.emission, glow, m.emission);
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1, scene_add_material(&s, m));
     scene_add_sun(&s, (double[]){0.3, 1, 0.4});
     vec3 opening;
@@ -213,9 +213,6 @@ static void the_default_eye_is_in_a_courtyard_or_outside(void **state) {
 
 /* ---- Animation ---- */
 
-static const scene_instance still = {
-    .axis = {0, 1, 0}, .scale = 1, .material = SCENE_OWN_MATERIALS};
-
 /* How far a pixel's middle ray passes from a point, for a camera on the z axis with a fov of 90. */
 static float miss_distance(int pixel, float eye_z, vec3 point) {
     const int row = pixel / SIDE;
@@ -231,21 +228,21 @@ static float miss_distance(int pixel, float eye_z, vec3 point) {
  * glow exactly, and any trace of an earlier frame would show. */
 static void each_frame_shows_the_instance_where_it_is(void **state) {
     test_env *env = *state;
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1,
                    scene_add_material(&s, (scene_material){.emission = {1, 1, 1}}));
     const uint32_t black = scene_add_material(&s, (scene_material){0});
     const uint32_t ball = scene_begin_mesh(&s);
     scene_add_ball(&s, (vec3){0.4f, 0, 0}, 0.5f, 0);
-    scene_add_instance(&s, still);
-    scene_add_instance(&s, (scene_instance){.centre = {0, 0.05f, -0.1f},
-                                            .radius = 0.3f,
-                                            .axis = {0, 0, 1},
-                                            .scale = 0.4f,
-                                            .laps = 1,
-                                            .spins = 2,
-                                            .mesh = ball,
-                                            .material = black});
+    scene_instance it = scene_still(ball, 0.4f);
+    glm_vec3_copy((vec3){0, 0.05f, -0.1f}, it.centre);
+    glm_vec3_copy((vec3){0, 0, 1}, it.axis);
+    it.radius = 0.3f;
+    it.laps = 1;
+    it.spins = 2;
+    it.material = black;
+    scene_add_instance(&s, it);
+    s.needs_instances = true;
     renderer r = renderer_create(env->gp, &s, &(renderer_desc){.photons = 1000, .k = 24});
     scene_free(&s);
     renderer_restart(&r, &(demo_camera){.distance = 0.9f, .fov = GLM_PI_2f}, SIDE, SIDE);

@@ -88,6 +88,22 @@ static void exact_nearest_give_the_enclosures_radiance(void **state) {
     assert_photon_share(p.mean);
 }
 
+/* The radiance is the same in an enclosure of any shape. This one is an instance that is squashed,
+ * sheared and mirrored, so its triangles grow by different factors. */
+static void a_stretched_instance_of_a_lamp_shines_evenly(void **state) {
+    scene s = enclosure();
+    s.instances[0].placement[0][0] = -1;
+    s.instances[0].placement[1][0] = 0.2f;
+    s.instances[0].placement[2][2] = 0.35f;
+    s.needs_instances = true;
+    const demo_camera near_middle = {.distance = 0.3f, .fov = 1.2f};
+    const picture p = render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, near_middle);
+    for (int channel = 0; channel < 3; channel++) {
+        const float expected = wall.emission[channel] / (1 - wall.colour[channel]);
+        assert_float_equal(p.mean[channel], expected, 0.012f * expected);
+    }
+}
+
 /* Objects that lose no light cannot be seen in such an enclosure. */
 static void glass_and_mirror_conserve_light(void **state) {
     const scene_material glass = {
@@ -315,6 +331,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(knn_grid_gives_the_enclosures_radiance),
         cmocka_unit_test(exact_nearest_give_the_enclosures_radiance),
+        cmocka_unit_test(a_stretched_instance_of_a_lamp_shines_evenly),
         cmocka_unit_test(glass_and_mirror_conserve_light),
         cmocka_unit_test(a_sunlit_floor_has_lamberts_radiance_at_any_scale),
         cmocka_unit_test(the_sun_lights_the_shade_indirectly),

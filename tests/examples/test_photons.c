@@ -28,7 +28,7 @@ static const demo_camera inside = {.distance = 0.8f, .fov = 1.745f};
 static const scene_material wall = {.colour = {0.7f, 0.5f, 0.3f}, .emission = {1, 2, 3}};
 
 static scene enclosure(void) {
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1, scene_add_material(&s, wall));
     return s;
 }
@@ -86,6 +86,22 @@ static void exact_nearest_give_the_enclosures_radiance(void **state) {
     const picture p =
         render(*state, &s, (renderer_desc){.photons = 20000, .k = 12, .exact = true}, inside);
     assert_photon_share(p.mean);
+}
+
+/* The radiance is the same in an enclosure of any shape. This one is an instance that is squashed,
+ * sheared and mirrored, so its triangles grow by different factors. */
+static void a_stretched_instance_of_a_lamp_shines_evenly(void **state) {
+    scene s = enclosure();
+    s.instances[0].placement[0][0] = -1;
+    s.instances[0].placement[1][0] = 0.2f;
+    s.instances[0].placement[2][2] = 0.35f;
+    s.needs_instances = true;
+    const demo_camera near_middle = {.distance = 0.3f, .fov = 1.2f};
+    const picture p = render(*state, &s, (renderer_desc){.photons = 20000, .k = 24}, near_middle);
+    for (int channel = 0; channel < 3; channel++) {
+        const float expected = wall.emission[channel] / (1 - wall.colour[channel]);
+        assert_float_equal(p.mean[channel], expected, 0.012f * expected);
+    }
 }
 
 /* Objects that lose no light cannot be seen in such an enclosure. */
@@ -168,7 +184,7 @@ static void cut_off_above(scene *s, float height, vec3 out_opening) {
 static void assert_sphere_with_skylight(test_env *env, float glow) {
     scene_material m = wall;
     glm_vec3_scale(m.emission, glow, m.emission);
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1, scene_add_material(&s, m));
     scene_add_sun(&s, (double[]){0.3, 1, 0.4});
     vec3 opening;
@@ -213,9 +229,6 @@ static void the_default_eye_is_in_a_courtyard_or_outside(void **state) {
 
 /* ---- Animation ---- */
 
-static const scene_instance still = {
-    .axis = {0, 1, 0}, .scale = 1, .material = SCENE_OWN_MATERIALS};
-
 /* How far a pixel's middle ray passes from a point, for a camera on the z axis with a fov of 90. */
 static float miss_distance(int pixel, float eye_z, vec3 point) {
     const int row = pixel / SIDE;
@@ -231,21 +244,21 @@ static float miss_distance(int pixel, float eye_z, vec3 point) {
  * glow exactly, and any trace of an earlier frame would show. */
 static void each_frame_shows_the_instance_where_it_is(void **state) {
     test_env *env = *state;
-    scene s = {0};
+    scene s = scene_empty();
     scene_add_ball(&s, (vec3){0, 0, 0}, -1,
                    scene_add_material(&s, (scene_material){.emission = {1, 1, 1}}));
     const uint32_t black = scene_add_material(&s, (scene_material){0});
     const uint32_t ball = scene_begin_mesh(&s);
     scene_add_ball(&s, (vec3){0.4f, 0, 0}, 0.5f, 0);
-    scene_add_instance(&s, still);
-    scene_add_instance(&s, (scene_instance){.centre = {0, 0.05f, -0.1f},
-                                            .radius = 0.3f,
-                                            .axis = {0, 0, 1},
-                                            .scale = 0.4f,
-                                            .laps = 1,
-                                            .spins = 2,
-                                            .mesh = ball,
-                                            .material = black});
+    scene_instance it = scene_still(ball, 0.4f);
+    glm_vec3_copy((vec3){0, 0.05f, -0.1f}, it.centre);
+    glm_vec3_copy((vec3){0, 0, 1}, it.axis);
+    it.radius = 0.3f;
+    it.laps = 1;
+    it.spins = 2;
+    it.material = black;
+    scene_add_instance(&s, it);
+    s.needs_instances = true;
     renderer r = renderer_create(env->gp, &s, &(renderer_desc){.photons = 1000, .k = 24});
     scene_free(&s);
     renderer_restart(&r, &(demo_camera){.distance = 0.9f, .fov = GLM_PI_2f}, SIDE, SIDE);
@@ -318,6 +331,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(knn_grid_gives_the_enclosures_radiance),
         cmocka_unit_test(exact_nearest_give_the_enclosures_radiance),
+        cmocka_unit_test(a_stretched_instance_of_a_lamp_shines_evenly),
         cmocka_unit_test(glass_and_mirror_conserve_light),
         cmocka_unit_test(a_sunlit_floor_has_lamberts_radiance_at_any_scale),
         cmocka_unit_test(the_sun_lights_the_shade_indirectly),

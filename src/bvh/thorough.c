@@ -53,8 +53,8 @@ gp_bvh_clusters gp_bvh_cut_triangles(gp_call *call, gp_view tree, gp_count count
 void gp_bvh_move_subtrees(gp_call *call, const gp_bvh_forks *f) {
     const uint64_t mark = gp_scratch_mark(call);
     const uint32_t slots = f->count.max;
-    const gp_bvh_moves_section moves = {.wishes = gp_scratch(call, slots, 8),
-                                        .claims = gp_scratch(call, slots, 4)};
+    const gp_bvh_moves_part moves = {.wishes = gp_scratch(call, slots, 8),
+                                     .claims = gp_scratch(call, slots, 4)};
     const gp_view verdicts = gp_scratch(call, slots, 4), plans = gp_scratch(call, slots, 16);
     gp_fill(call, moves.claims, f->count, 0);
     for (uint32_t round = 0; round < ROUNDS; round++) {

@@ -6,7 +6,7 @@
 @param uint seen_bits // the descriptor's mask
 @option KIND          // of the BVH's items
 
-#define gpm_impl_SEARCHED KIND
+#define gpm_impl_KIND KIND
 #include "bvh/query.glsl"
 #include "modules/bvh/side.glsl"
 

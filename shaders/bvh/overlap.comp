@@ -5,7 +5,9 @@
 @param uint noted       // how many places that is
 @param bool of_items    // the BVH's own items are the queries, and each pair is reported once
 @param float widest_gap // the descriptor's margin
+@option KIND            // of the BVH's items
 
+#define gpm_impl_KIND KIND
 // No walks nest here, so the walk may use the whole stack.
 #define gpm_impl_WALK_BOTTOM 0u
 #include "bvh/query.glsl"
@@ -17,7 +19,7 @@ gpm_impl_box box_of(uint query) {
     if (!of_items) {
         return gpm_impl_box(query_corner(query, 0u), query_corner(query, 3u));
     }
-    uint row = gpm_impl_item_row(gpm_impl_header(GP_BVH_HEADER_KIND), query);
+    uint row = gpm_impl_item_row(gpm_impl_kind(), query);
     bool exists = query < gpm_impl_header(GP_BVH_HEADER_COUNT); // the GPU may have dropped a larger build
     return exists && gpm_impl_is_seen(gpm_mask, row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
 }

@@ -17,7 +17,7 @@ vec3 query_corner(uint query, uint first) {
 
 // Raises a fault if the query ran out of budget. A cut loop or a lost buffer has a fault of its own.
 void end_query(bool complete) {
-    if (!complete && gpm_impl_is_sound(gpm_impl_ANY_KIND)) {
+    if (!complete && gpm_impl_is_sound(gpm_impl_KINDS)) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

@@ -7,7 +7,7 @@
 @param uint ray_mask
 
 #define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
-#define gpm_impl_TRACED KIND
+#define gpm_impl_KIND KIND
 #include "modules/bvh/trace.glsl"
 #include "modules/ray_loop.glsl"
 #include "rays/hits.glsl"

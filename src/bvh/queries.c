@@ -49,9 +49,8 @@ static void query_inside(gp_call *call, const gpuprim_query_inside_desc *desc) {
 
 GP_OPERATION(gpuprim_query_inside, gpuprim_query_inside_desc, query_inside)
 
-static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *desc) {
-    const gp_bvh_source bvh =
-        gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES);
+static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *desc,
+                            gp_bvh_source bvh) {
     if (!desc->queries_are_items) {
         return gp_check_batch(call, bvh.whole, "boxes", desc->boxes, BOX_SIZE, desc->count,
                               desc->work_budget);
@@ -73,7 +72,9 @@ static gp_batch check_boxes(gp_call *call, const gpuprim_query_overlap_desc *des
 }
 
 static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc) {
-    gp_batch batch = check_boxes(call, desc);
+    const gp_bvh_source bvh =
+        gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES);
+    gp_batch batch = check_boxes(call, desc, bvh);
     const float margin = gp_check_distance(call, "margin", desc->margin);
     const gp_lists lists = gp_check_lists(
         call, &batch,
@@ -91,7 +92,8 @@ static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc)
     const uint32_t notes = gp_min(gp_saturate((uint64_t)queries * NOTES_A_QUERY), room);
     gp_bvh_overlap_pass pass =
         GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .widest_gap = margin,
-                .batch = batch.part, .notes = gp_scratch(call, notes, 4), .noted = notes / queries);
+                .KIND = bvh.shape.traits, .batch = batch.part, .notes = gp_scratch(call, notes, 4),
+                .noted = notes / queries);
     gp_run_lists(call, &batch, lists, &pass.pass, &pass.lists);
 }
 

@@ -140,7 +140,7 @@ float gpm_impl_root(float key) {
 }
 
 gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool instanced) {
-    bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(uint(gpm_impl_SEARCHED)) &&
+    bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(gpm_impl_SURFACES) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity;
     gpm_impl_cursor cursor = gpm_impl_open(possible, 0u);
     float limit = min(gpm_impl_key_limit(max_distance), 1e38);
@@ -151,7 +151,7 @@ gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool 
     while (s.cursor.link != gpm_impl_END && gpm_impl_affords(s.cursor, s.work)) {
         gpm_impl_search_step(s);
     }
-    bool complete = s.cursor.link == gpm_impl_END && gpm_impl_is_sound(uint(gpm_impl_SEARCHED));
+    bool complete = s.cursor.link == gpm_impl_END && gpm_impl_is_sound(gpm_impl_SURFACES);
     float root = gpm_impl_root(s.best.key);
     if (s.best_triangle == gpm_NONE || root > max_distance) {
         return gpm_closest(gpm_UNLIMITED, gpm_NONE, vec2(0.0), vec3(gpm_UNLIMITED), false, complete,
@@ -164,7 +164,7 @@ gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool 
 
 // Each kind gets its own copy of the loop. One that served both would take two thirds longer on triangles.
 gpm_closest gpm_closest_point(vec3 position, float max_distance) {
-    if (gpm_impl_IS_INSTANCED) {
+    if (gpm_impl_kind() == GP_BVH_INSTANCES) {
         return gpm_impl_find_closest(position, max_distance, true);
     }
     return gpm_impl_find_closest(position, max_distance, false);

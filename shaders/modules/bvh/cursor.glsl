@@ -14,15 +14,6 @@
 #define gpm_impl_STACK 32u
 #endif
 
-// The kinds of BVH in which closest points and sides are found. A kernel that knows its BVH's kind defines
-// this as that kind, which drops the code for the other.
-#ifndef gpm_impl_SEARCHED
-#define gpm_impl_SEARCHED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
-#endif
-#define gpm_impl_IS_INSTANCED                                                                      \
-    (uint(gpm_impl_SEARCHED) == GP_BVH_INSTANCES ||                                                \
-     (uint(gpm_impl_SEARCHED) != GP_BVH_TRIANGLES && gpm_impl_holds(GP_BVH_INSTANCES)))
-
 uint gpm_impl_stack[gpm_impl_STACK];
 uint gpm_impl_stack_used = 0u; // entries held by outer queries while their hooks run
 
@@ -36,7 +27,7 @@ bool gpm_impl_sees(uint mask, uint masks) {
 
 // Whether a query with a mask may find the item at that row of the BVH's own tree.
 bool gpm_impl_is_seen(uint mask, uint row) {
-    bool instanced = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES;
+    bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     return gpm_impl_is_item(row) && (!instanced || gpm_impl_sees(mask, gpm_impl_mask_at(row)));
 }
 

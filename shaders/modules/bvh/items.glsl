@@ -3,7 +3,7 @@
 #include "modules/bvh/rows.glsl"
 
 uint gpm_item_count() {
-    return gpm_impl_holds(gpm_impl_ANY_KIND) ? gpm_impl_header(GP_BVH_HEADER_COUNT) : 0u;
+    return gpm_impl_holds(gpm_impl_KINDS) ? gpm_impl_header(GP_BVH_HEADER_COUNT) : 0u;
 }
 
 // The row of an instance that can be found, or gpm_NONE.

@@ -10,7 +10,17 @@
 #endif
 #include "lib/opaque.glsl"
 
-#define gpm_impl_ANY_KIND (GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES)
+// The kinds of BVH that the shader serves. A kernel that knows its BVH's kind defines gpm_impl_KIND as that,
+// which drops the code for the others.
+#ifdef gpm_impl_KIND
+#define gpm_impl_KINDS uint(gpm_impl_KIND)
+#define gpm_impl_kind() uint(gpm_impl_KIND)
+#else
+#define gpm_impl_KINDS (GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES)
+#define gpm_impl_kind() gpm_impl_header(GP_BVH_HEADER_KIND)
+#endif
+#define gpm_impl_SURFACES (gpm_impl_KINDS & ~GP_BVH_BOXES)
+#define gpm_impl_MAY_BE_INSTANCED ((gpm_impl_KINDS & GP_BVH_INSTANCES) != 0u)
 
 // Whether the buffer is a BVH of one of those kinds, and has not lost its memory.
 bool gpm_impl_holds(uint kinds) {
@@ -55,7 +65,7 @@ uint gpm_impl_levels_at(uint row) {
 }
 
 gpm_impl_box gpm_impl_item_box(uint row) {
-    if (gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_TRIANGLES) {
+    if (gpm_impl_kind() == GP_BVH_TRIANGLES) {
         return gpm_impl_box_around(mat3(gpm_impl_three_rows(row)));
     }
     return gpm_impl_box(gpm_impl_floats(row).xyz, gpm_impl_floats(row + 1u).xyz);

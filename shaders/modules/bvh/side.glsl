@@ -81,8 +81,8 @@ uint gpm_impl_next_solid(inout gpm_impl_cursor cursor, vec3 position) {
 
 // A BVH of triangles takes one round of the loop, so that a shader holds the code for the rays only once.
 gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
-    bool instanced = gpm_impl_IS_INSTANCED;
-    bool more = gpm_impl_holds(uint(gpm_impl_SEARCHED)) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
+    bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
+    bool more = gpm_impl_holds(gpm_impl_SURFACES) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
                 gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
     gpm_impl_cursor cursor = gpm_impl_open(more, 0u);
     bool inside = false;
@@ -99,7 +99,7 @@ gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
         inside = gpm_impl_encloses(instance, cursor.depth, own, by_parity);
         more = instanced && !inside;
     }
-    return gpm_side(inside, gpm_impl_is_sound(uint(gpm_impl_SEARCHED)));
+    return gpm_side(inside, gpm_impl_is_sound(gpm_impl_SURFACES));
 }
 
 gpm_side gpm_find_side(vec3 position) {

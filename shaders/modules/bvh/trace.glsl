@@ -5,11 +5,6 @@
 #include "modules/bvh/ray_tests.glsl"
 #include "modules/ray_batch.glsl"
 
-// A kernel that knows its BVH's kind defines this as that kind, which drops the code for the other.
-#ifndef gpm_impl_TRACED
-#define gpm_impl_TRACED (GP_BVH_TRIANGLES | GP_BVH_INSTANCES)
-#endif
-
 struct gpm_hit {
     float t;
     uint triangle;
@@ -57,8 +52,8 @@ struct gpm_impl_trace {
 gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
-    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(uint(gpm_impl_TRACED)), 0u);
-    bool instanced = gpm_impl_holds(uint(gpm_impl_TRACED) & GP_BVH_INSTANCES);
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_SURFACES), 0u);
+    bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     uint mask = gpm_mask != 0u ? gpm_mask : 0xFFFFFFFFu;
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);
     return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, mask, miss, 0u, 0, instanced ? gpm_NONE : 0u,
@@ -66,8 +61,7 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
 }
 
 bool gpm_impl_in_flat_instance(gpm_impl_trace r) {
-    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u &&
-           floatBitsToUint(r.flat_t) != gpm_impl_infinity;
+    return gpm_impl_MAY_BE_INSTANCED && floatBitsToUint(r.flat_t) != gpm_impl_infinity;
 }
 
 vec2 gpm_impl_depth_limits(gpm_impl_trace r) {
@@ -87,7 +81,7 @@ void gpm_impl_pass_leaf(inout gpm_impl_trace r) {
 // Whether the node is in the tree of instances, and the ray sees none of those below it. This is one bitwise
 // test, since two comparisons slow a trace by 2% on NVIDIA.
 bool gpm_impl_skips(gpm_impl_trace r, gpm_impl_node node) {
-    return (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && (node.masks & r.mask | ~r.instance) == 0u;
+    return gpm_impl_MAY_BE_INSTANCED && (node.masks & r.mask | ~r.instance) == 0u;
 }
 
 void gpm_impl_pass_node(inout gpm_impl_trace r) {
@@ -194,7 +188,7 @@ bool gpm_impl_is_done(gpm_impl_trace r) {
 
 // Nodes far outnumber items, so a step passes two. Returns whether there is more.
 bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
-    bool instanced = (uint(gpm_impl_TRACED) & GP_BVH_INSTANCES) != 0u && goal != gpm_impl_SIDE;
+    bool instanced = gpm_impl_MAY_BE_INSTANCED && goal != gpm_impl_SIDE;
     gpm_impl_pass_node(r);
     gpm_impl_pass_node(r);
     gpm_impl_pass_leaf(r);
@@ -216,7 +210,7 @@ gpm_impl_trace gpm_impl_run(vec3 origin, vec3 direction, float t_min, float t_ma
     for (bool more = true; more;) { // NVIDIA would compile a step in the condition twice
         more = gpm_impl_step(r, goal);
     }
-    r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
+    r.hit.complete = gpm_impl_is_sound(gpm_impl_SURFACES);
     return r;
 }
 
@@ -247,6 +241,6 @@ gpm_impl_trace gpm_impl_loop_start(gpm_ray ray) {
 }
 
 gpm_hit gpm_impl_loop_hit(gpm_impl_trace r) {
-    r.hit.complete = gpm_impl_is_sound(uint(gpm_impl_TRACED));
+    r.hit.complete = gpm_impl_is_sound(gpm_impl_SURFACES);
     return r.hit;
 }

@@ -37,7 +37,7 @@ struct gpm_walk {
 };
 
 gpm_walk gpm_impl_walk(bool valid, int shape, gpm_impl_box box) {
-    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_ANY_KIND), gpm_impl_WALK_BOTTOM);
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_KINDS), gpm_impl_WALK_BOTTOM);
     return gpm_walk(0.0, 0.0, shape, box, gpm_impl_aim(vec3(0.0), vec3(1.0)), 0.0, 0.0, cursor, gpm_mask,
                     gpm_work_budget, false);
 }
@@ -88,7 +88,7 @@ bool gpm_impl_wants(gpm_walk walk, gpm_impl_box box) {
 }
 
 bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
-    bool instanced = gpm_impl_header(GP_BVH_HEADER_KIND) == GP_BVH_INSTANCES;
+    bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     float margin = (instanced ? 0.0 : node.overhang) + walk.impl_margin * 1.000001;
     distances = vec4(0.0);
     if (instanced && !gpm_impl_sees(walk.impl_mask, node.masks)) {
@@ -129,7 +129,7 @@ bool gpm_impl_offer(inout gpm_walk walk, out gpm_item item) {
     item = gpm_item(gpm_NONE, vec3(0.0), vec3(0.0));
     if (gpm_impl_at_item(walk.impl_cursor) && walk.impl_work > 0u) {
         walk.impl_work--;
-        uint kind = gpm_impl_header(GP_BVH_HEADER_KIND);
+        uint kind = gpm_impl_kind();
         uint link = walk.impl_cursor.link;
         uint row = gpm_impl_take_item(walk.impl_cursor, kind);
         gpm_impl_box box = gpm_impl_item_box(row);
@@ -152,5 +152,5 @@ void gpm_impl_end_body(inout gpm_walk walk) {
         for (gpm_item name; gpm_impl_offer(walk, name); gpm_impl_end_body(walk))
 
 bool gpm_walk_complete(gpm_walk walk) {
-    return walk.impl_cursor.link == gpm_impl_END && gpm_impl_is_sound(gpm_impl_ANY_KIND);
+    return walk.impl_cursor.link == gpm_impl_END && gpm_impl_is_sound(gpm_impl_KINDS);
 }

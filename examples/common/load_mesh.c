@@ -151,7 +151,7 @@ static demo_transform place(const char *path, demo_assembly *all, const demo_mes
     for (int axis = 0; axis < 3; axis++) {
         double *row = t.rows[axis];
         row[3] += row[0] * mesh->origin[0] + row[1] * mesh->origin[1] + row[2] * mesh->origin[2];
-        if (!isfinite(row[0] + row[1] + row[2] + row[3])) {
+        if (!(fabs(row[0] + row[1] + row[2] + row[3]) < INFINITY)) {
             refuse_not_finite(path);
         }
     }

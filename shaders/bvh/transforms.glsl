@@ -2,8 +2,12 @@
 #include "modules/bvh/boxes.glsl"
 #include "modules/bvh/product_error.glsl"
 
-// A plain cross product of rows that are nearly parallel would be mostly rounding error.
-vec3 exact_cross(vec3 a, vec3 b) {
+// A plain cross product of vectors that are nearly parallel is mostly rounding error.
+vec3 careful_cross(vec3 a, vec3 b) {
+    vec3 plain = cross(a, b);
+    if (gpm_impl_largest(a.yzx * b.zxy) <= 16.0 * gpm_impl_largest(plain)) {
+        return plain;
+    }
     precise vec3 rounded = a.yzx * b.zxy - a.zxy * b.yzx;
     precise vec3 error = gpm_impl_product_error(a.yzx, b.zxy) - gpm_impl_product_error(a.zxy, b.yzx);
     precise vec3 exact = rounded + error;
@@ -18,7 +22,7 @@ bool invert(mat3 rows, out mat3 inverse_rows) {
     vec3 a = rows[0] * scales.x;
     vec3 b = rows[1] * scales.y;
     vec3 c = rows[2] * scales.z;
-    mat3 cofactors = mat3(exact_cross(b, c), exact_cross(c, a), exact_cross(a, b));
+    mat3 cofactors = mat3(careful_cross(b, c), careful_cross(c, a), careful_cross(a, b));
     float volume = dot(a, cofactors[0]);
     // The second part is what rounding leaves of a transform that flattens its mesh to a line.
     vec3 products = abs(b.yzx * c.zxy) + abs(b.zxy * c.yzx);

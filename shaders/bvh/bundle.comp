@@ -1,5 +1,6 @@
 // Links the triangles of each bundle into a leaf, and counts the bundles of each class: see waste.glsl.
 #include "bvh/waste.glsl"
+#include "lib/bits.glsl"
 
 @out wide tree
 @in wide keys // from weigh.comp, sorted
@@ -13,7 +14,7 @@ const uint MOST_TRIANGLES = 16u;
 // How many places before this one have its key.
 uint rank_among_equals(uint place) {
     uint rank = 0u;
-    for (uint stride = 1u << findMSB(place | 1u); stride > 0u; stride /= 2u) {
+    for (uint stride = 1u << gp_highest_bit(place | 1u); stride > 0u; stride /= 2u) {
         rank += rank + stride <= place && keys_pair(place - rank - stride) == keys_pair(place) ? stride : 0u;
     }
     return rank;

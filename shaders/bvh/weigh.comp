@@ -1,6 +1,6 @@
 // Finds each triangle's waste, and a key that those which may form a bundle share: see waste.glsl.
-#include "bvh/sections.glsl"
 #include "bvh/plan.glsl"
+#include "bvh/sections.glsl"
 #include "bvh/waste.glsl"
 
 @in wide tree
@@ -30,7 +30,7 @@ uvec2 key_of(mat3 corners, vec3 size, uint section) {
     float scale = gpm_impl_scale_of(size);
     uvec2 hash = add_to_hash(uvec2(floatBitsToUint(scale)), start * scale * CELLS);
     hash = add_to_hash(hash, end * scale * CELLS);
-    return uvec2(hash.x | 1u, hash.y << (findMSB(boundaries) + 1) | section);
+    return uvec2(hash.x | 1u, hash.y << (gp_highest_bit(boundaries) + 1u) | section);
 }
 
 void main() {

@@ -104,7 +104,7 @@ gpm_impl_node gpm_impl_current_node(gpm_impl_cursor c) {
 // Returns the current item's row, and moves on to the rest of its leaf.
 uint gpm_impl_take_item(inout gpm_impl_cursor c, uint kind) {
     uint row = c.base + gpm_impl_item_row(kind, GP_BVH_INDEX_OF(c.link));
-    c.link = kind == GP_BVH_INSTANCES ? gpm_NONE : GP_BVH_NEXT_LINK(gpm_impl_row(row).w, c.link);
+    c.link = kind == GP_BVH_INSTANCES ? gpm_NONE : gpm_impl_row(row).w;
     return row;
 }
 

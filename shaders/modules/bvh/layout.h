@@ -95,5 +95,4 @@
 #define GP_BVH_INDEX_BITS 26u
 #define GP_BVH_INDEX_OF(link) ((link) & ((1u << GP_BVH_INDEX_BITS) - 1u))
 #define GP_BVH_PIECE_OF(link) ((link) >> GP_BVH_INDEX_BITS & 31u)
-#define GP_BVH_NEXT_LINK(next, link) ((next) | GP_BVH_PIECE_OF(link) << GP_BVH_INDEX_BITS)
 #define GP_BVH_MOST_ROWS (1u << 28u)

@@ -106,7 +106,8 @@ bool gpm_impl_comes_before(float t, uint instance, uint triangle, gpm_hit hit) {
 void gpm_impl_test_triangle(inout gpm_impl_trace r, uint link, const int goal) {
     uint triangle = GP_BVH_INDEX_OF(link);
     uint row = r.cursor.base + gpm_impl_item_row(GP_BVH_TRIANGLES, triangle);
-    r.leaf = goal >= gpm_impl_ALL ? GP_BVH_NEXT_LINK(gpm_impl_row(row).w, link) : gpm_impl_row(row).w;
+    // The rest of the leaf is of the same piece, which matters only to crossings.
+    r.leaf = gpm_impl_row(row).w | (goal >= gpm_impl_ALL ? GP_BVH_PIECE_OF(link) << GP_BVH_INDEX_BITS : 0u);
     float t;
     vec2 weights;
     int crossing;

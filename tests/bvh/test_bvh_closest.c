@@ -104,6 +104,31 @@ static void the_lowest_of_equally_near_triangles_wins(void **state) {
     }
 }
 
+/* From far away, rounding can put a box beyond its own triangle. The refit leaves the copies of one
+ * triangle in a random order in the tree. */
+static void the_lowest_copy_wins_from_any_distance(void **state) {
+    test_env *env = *state;
+    const uint32_t copies = 64, count = 1024;
+    const float corners[9] = {0.3f, 0.1f, 0.7f, 1.3f, 0.1f, 0.7f, 0.3f, 1.2f, 0.7f};
+    const mesh apart = test_random_soup(env, copies), together = test_soup(env, NULL, copies);
+    for (size_t i = 0; i < copies; i++) {
+        memcpy(together.positions + 9 * i, corners, sizeof corners);
+    }
+    subject s = {0};
+    subject_set_mesh(env, &s, &apart, false);
+    subject_set_mesh(env, &s, &together, true);
+    float *points = test_array(env, count, sizeof(float[3]));
+    points_in_box(&(box){{0, 0, 0}, {1, 1, 1}}, &env->rng, points, count);
+    for (size_t i = 0; i < count; i++) {
+        points[3 * i + i % 3] -= powf(1e6f, rng_unit(&env->rng));
+    }
+    const gpuprim_hit *hits = check_closest(env, &s, points, count, 0);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(hits[i].triangle, 0);
+    }
+    subject_destroy(env, &s);
+}
+
 static void the_limit_is_included(void **state) {
     test_env *env = *state;
     const mesh m = test_soup(env, right_triangle, 1);
@@ -261,6 +286,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(triangles_with_no_area_count_as_their_edges),
         cmocka_unit_test(a_query_on_the_surface_is_at_no_distance),
         cmocka_unit_test(the_lowest_of_equally_near_triangles_wins),
+        cmocka_unit_test(the_lowest_copy_wins_from_any_distance),
         cmocka_unit_test(the_limit_is_included),
         cmocka_unit_test(a_limit_leaves_a_shell),
         cmocka_unit_test(senseless_queries_miss),

@@ -49,8 +49,9 @@ bool gpm_impl_is_among_instances(gpm_impl_search s) {
     return s.instanced && s.instance == gpm_NONE;
 }
 
-// From far away, rounding can put an instance's box beyond one of its own triangles.
-float gpm_impl_instance_limit(gpm_impl_search s) {
+// The largest key of a box that is worth entering. From far away, rounding can put a box beyond one of its
+// own triangles.
+float gpm_impl_box_limit(gpm_impl_search s) {
     return s.best.key * 1.000004;
 }
 
@@ -58,16 +59,13 @@ void gpm_impl_search_node(inout gpm_impl_search s) {
     s.work -= gpm_impl_at_work(s.cursor) ? 1u : 0u;
     gpm_impl_node node = gpm_impl_current_node(s.cursor);
     vec4 keys;
-    float limit = s.best.key;
     if (s.instanced && s.instance != gpm_NONE) {
         keys = gpm_impl_children_keys(node, s.frame);
     } else {
         keys = gpm_impl_children_keys(node, 0.0, s.position);
     }
-    if (gpm_impl_is_among_instances(s)) {
-        limit = gpm_impl_sees(s.mask, node.masks) ? gpm_impl_instance_limit(s) : -1.0;
-    }
-    gpm_impl_descend(s.cursor, keys, lessThanEqual(keys, vec4(limit)));
+    bool hidden = gpm_impl_is_among_instances(s) && !gpm_impl_sees(s.mask, node.masks);
+    gpm_impl_descend(s.cursor, keys, lessThanEqual(keys, vec4(hidden ? -1.0 : gpm_impl_box_limit(s))));
 }
 
 // `precise` lands a vertex on the same point in every triangle that shares it.
@@ -104,7 +102,7 @@ void gpm_impl_search_instance(inout gpm_impl_search s) {
     uint instance = GP_BVH_INDEX_OF(s.cursor.link);
     uint row = gpm_impl_take_item(s.cursor, GP_BVH_INSTANCES);
     if (gpm_impl_is_seen(s.mask, row) &&
-        gpm_impl_box_key(gpm_impl_item_box(row), s.position) <= gpm_impl_instance_limit(s)) {
+        gpm_impl_box_key(gpm_impl_item_box(row), s.position) <= gpm_impl_box_limit(s)) {
         s.instance = instance;
         s.frame = gpm_impl_frame_of(row, s.position);
         s.among_instances = s.cursor;

@@ -4,9 +4,9 @@
 #include "modules/bvh/layout.h"
 
 @in order
-@in clusters   // only after cuts; otherwise cluster i is triangle i
+@in clusters      // only after cuts; otherwise cluster i is triangle i
 @out out_sections // for each place on the curve
-@out out_ranks // for each section that has a triangle
+@out out_ranks    // for each section that has a triangle
 
 void main() {
     uint place = gp_item();

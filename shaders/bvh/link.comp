@@ -7,7 +7,7 @@
 @in wide forks
 @in ups
 @in node_ends // the inclusive sums of choose.comp's marks
-@in sections     // in segments: from find_sections.comp
+@in sections  // in segments: from find_sections.comp
 
 bool is_marked(uint fork) {
     return fork != 0u && node_ends(fork) != node_ends(fork - 1u);

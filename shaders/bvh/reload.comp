@@ -2,7 +2,7 @@
 #include "bvh/inputs.glsl"
 
 @inout wide tree
-@param count given_count // the items that the host gives now; the pass covers those of the build
+@param count given_count // the items that the host gives now; the pass covers those in the buffer
 
 // The copies of meshes were placed around a build that was dropped, so they may lie on the older one's nodes.
 void empty_the_tree() {

@@ -1,5 +1,6 @@
-/* For your own shaders: GLSL modules that query the library's structures, and a dispatcher that
- * runs compute shaders over views and GPU counts. The rules at the top of core.h hold here too. */
+/* For your own shaders: GLSL modules that query the library's structures or make a work group
+ * cooperate, and a dispatcher that runs compute shaders over views and GPU counts. The rules at the
+ * top of core.h hold here too. */
 #ifndef GPUPRIM_DISPATCH_H
 #define GPUPRIM_DISPATCH_H
 
@@ -16,7 +17,8 @@ typedef enum gpuprim_module {
     GPUPRIM_MODULE_GRID = 1,
     GPUPRIM_MODULE_POINT_TREE,
     GPUPRIM_MODULE_RAY_TREE,
-    GPUPRIM_MODULE_BVH
+    GPUPRIM_MODULE_BVH,
+    GPUPRIM_MODULE_GROUP /* sums, scans, appends and a sort across a work group; takes no binding */
 } gpuprim_module;
 
 typedef struct gpuprim_glsl_desc {
@@ -30,11 +32,15 @@ typedef struct gpuprim_glsl_desc {
     /* BVH, optional: the name of your GLSL function that says whether a closest point may lie on a
      * triangle. */
     const char *accept_closest;
+    /* Group, required: the invocations in the shader's work group. Another number than the product
+     * of the shader's local sizes is a compile error. */
+    uint32_t group_size;
 } gpuprim_glsl_desc;
 
-/* Gives a module's source text, for a compute or fragment shader in GLSL 4.30, GLSL ES 3.10 or
- * later. Put it after the shader's #version and #extension lines. The text is valid as long as the
- * context, and equal descriptors give the same pointer. */
+/* Gives a module's source text, for a compute shader in GLSL 4.30, GLSL ES 3.10 or later. A
+ * structure's module serves fragment shaders too. Put the text after the shader's #version and
+ * #extension lines. It is valid as long as the context, and equal descriptors give the same
+ * pointer. */
 GPUPRIM_API gpuprim_status gpuprim_glsl(gpuprim_context *gp, const gpuprim_glsl_desc *desc,
                                         const char **out_text);
 

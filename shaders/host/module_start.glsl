@@ -1,4 +1,6 @@
 // Opens each module, in a shader whose version is the host's choice.
+#define GPUPRIM_HAS_MODULE
+
 #ifdef GL_ES
 
 // GLSL ES 3.10 has `precise` and fma only in an extension. An #extension line must come before any code,

@@ -21,13 +21,13 @@ layout(location = 0) uniform uvec4 gp_args[GP_ARG_WORDS / 4];
 uint gp_nowhere; // takes the writes to absent outputs
 
 #define GP_NONE 0xFFFFFFFFu
-#define GP_THREAD gl_LocalInvocationIndex
 
 #define GP_OPAQUE_ZERO gp_arg(GP_ARG_OPAQUE_ZERO)
 
 #include "lib/bits.glsl"
 #include "lib/control.glsl"
 #include "lib/opaque.glsl"
+#include "lib/thread.glsl"
 
 // llvmpipe compiles a loop several times faster if it cannot unroll it. So there GP_ROLLED hides the
 // bound of a loop over memory, and GP_WRITTEN_OUT, which is GP_UNROLL on other drivers, is a plain loop.
@@ -65,10 +65,6 @@ uint gp_group_count() {
 uint gp_item() {
     return gp_group() * THREADS + GP_THREAD;
 }
-
-// Waits for the work group and makes its writes to shared memory visible. barrier() does both, as
-// GLSL 4.60 spells out; memoryBarrierShared() would also make NVIDIA wait for global accesses.
-#define GP_BARRIER() barrier()
 
 #if GP_TUNED
 // How many invocations this one's subgroup has, or GP_NONE if they are not a team of `lanes`:

@@ -56,10 +56,11 @@ void gp_source_print(gp_source *source, const char *format, ...) {
 static void append_renamed(gp_source *source, const char *text, const char *end) {
     static const struct {
         const char *start, *after_prefix;
-    } rules[] = {{"gpm_", "_"}, {"gp_", "_impl_"}, {"GP_", "_impl_"}};
+    } rules[] = {{"gpm_", "_"}, {"gp_", "_impl_"}, {"GP_", "_impl_"}, {"THREADS", "_impl_THREADS"}};
     const char *run = text;
     for (const char *at = text; at < end; at++) {
-        for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
+        const bool starts_name = at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        for (size_t i = 0; starts_name && i < sizeof rules / sizeof *rules; i++) {
             if (strncmp(at, rules[i].start, strlen(rules[i].start)) == 0) {
                 append(source, run, (size_t)(at - run));
                 append(source, source->prefix, strlen(source->prefix));

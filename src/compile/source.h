@@ -9,7 +9,7 @@
  *
  * While `prefix` is set, added text is meant for a host's shader, where every name must start with
  * that prefix. So a module's gpm_NAME becomes PREFIX_NAME, and the library's own gp_NAME or GP_NAME
- * becomes PREFIX_impl_NAME. */
+ * becomes PREFIX_impl_NAME. THREADS counts as GP_THREADS. */
 typedef struct gp_source {
     gp_error *error;
     const char *prefix;

@@ -19,6 +19,7 @@
     X(splits_vectors, khr && has->zink && has->int64 && known) /* lib/stored_quad.glsl */          \
     /* What a driver does without promising it. The portable path relies on none of these. */      \
     X(keeps_arb_width, known)                                   /* core/device.c */                \
+    X(fills_subgroups_in_order, khr &&known)                    /* host/group_module.c */          \
     X(has_one_width, khr && has->gpu == GP_GPU_NVIDIA)          /* lib/entry.glsl */               \
     X(starts_groups_in_order, khr && has->gpu == GP_GPU_NVIDIA) /* lib/device/tile_order.glsl */   \
     X(orders_atomics, khr && has->nvidia_driver)                /* lib/control.glsl */             \

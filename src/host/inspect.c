@@ -144,7 +144,7 @@ static void list_modules(const gpuprim_kernel_desc *desc, gp_list resources,
             shared |=
                 r->kind == GP_STORAGE_BLOCK && r->binding == module->binding && !module_of(desc, r);
         }
-        if (gp_has_prefix(desc->source, module->prefix)) {
+        if (module->module != GPUPRIM_MODULE_GROUP && gp_has_prefix(desc->source, module->prefix)) {
             kernel->modules[kernel->module_count++] =
                 (gp_kernel_module){i, module->module, module->binding, shared};
         }

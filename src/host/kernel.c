@@ -2,6 +2,7 @@
 
 #include "compile/program.h"
 #include "core/context.h"
+#include "host/group_module.h"
 #include "host/inspect.h"
 #include "host/module.h"
 #include "host/preamble.h"
@@ -22,6 +23,10 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
     gp_source_add(&source, name, head.first_line, head.text, head.size);
     gp_suspend_macros(&source, &head, desc->modules, desc->module_count);
     gp_enable_ray_loop(call, &source, desc);
+    for (uint32_t i = 0; i < desc->module_count; i++) {
+        gp_enable_group_module(call, &source, &desc->modules[i]);
+    }
+    gp_source_print(&source, "#define gpuprim_host_CHECKS_GROUP_SIZE\n");
     /* The modules come first, since they may name an extension. */
     for (uint32_t i = 0; i < desc->module_count; i++) {
         char field[32];
@@ -76,6 +81,7 @@ static void build(gp_call *call, const gpuprim_kernel_desc *desc, gpuprim_kernel
     if (gp_ok(call)) {
         gp_inspect_kernel(call, desc, whole.text, resources, kernel);
         kernel->takes.uniforms.fault_binding = fault_binding;
+        gp_check_group_modules(call, desc, kernel->name, kernel->takes.threads);
     }
     if (gp_ok(call) && kernel->takes.uniforms.params_size > 0) {
         gp_launch_reserve_params(driver);

@@ -2,6 +2,7 @@
 
 #include "core/context.h"
 #include "geometry/structure.h"
+#include "host/group_module.h"
 
 #include <ctype.h>
 
@@ -15,6 +16,7 @@ static const gp_module modules[] = {
     [GPUPRIM_MODULE_POINT_TREE] = {"point tree", "modules/point_tree.glsl", false},
     [GPUPRIM_MODULE_RAY_TREE] = {"ray tree", "modules/ray_tree.glsl", true},
     [GPUPRIM_MODULE_BVH] = {"BVH", "modules/bvh.glsl", true},
+    [GPUPRIM_MODULE_GROUP] = {"group module", "modules/group.glsl", false},
 };
 
 const gp_module *gp_module_of(gpuprim_module module) {
@@ -66,6 +68,7 @@ static void check_module(gp_call *call, const char *owner, const gpuprim_glsl_de
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%smax_k is %u; it must be at most %d", owner,
                 desc->max_k, GPUPRIM_MAX_K);
     }
+    gp_check_group_size(call, owner, desc);
     if (desc->accept && module && !module->traces_rays) {
         gp_fail(call, GPUPRIM_ERROR_VALUE, "%saccept is set, but a %s has no such hook", owner,
                 module->noun);
@@ -84,14 +87,9 @@ void gp_include_under(gp_source *source, const char *prefix, const char *path) {
     source->included.count = 0;
 }
 
-void gp_add_module(gp_call *call, gp_source *source, const char *owner,
-                   const gpuprim_glsl_desc *desc) {
-    check_module(call, owner, desc);
-    if (!gp_ok(call)) {
-        return;
-    }
+static void write_structure_settings(const gp_call *call, gp_source *source,
+                                     const gpuprim_glsl_desc *desc) {
     const gp_dialect *dialect = &call->gp->cache.target.dialect;
-    gp_source_include(source, "host/module_start.glsl");
     gp_source_print(source, "#define %s_impl_READONLY %s\n", desc->prefix, dialect->readonly);
     gp_source_print(source, "#define %s_BINDING %u\n#define %s_MAX_K %u\n", desc->prefix,
                     desc->binding, desc->prefix, desc->max_k != 0 ? desc->max_k : DEFAULT_MAX_K);
@@ -104,6 +102,21 @@ void gp_add_module(gp_call *call, gp_source *source, const char *owner,
     if (desc->accept_closest) {
         gp_source_print(source, "#define %s_ACCEPT_CLOSEST %s\n", desc->prefix,
                         desc->accept_closest);
+    }
+}
+
+void gp_add_module(gp_call *call, gp_source *source, const char *owner,
+                   const gpuprim_glsl_desc *desc) {
+    check_module(call, owner, desc);
+    if (!gp_ok(call)) {
+        return;
+    }
+    gp_enable_group_module(call, source, desc);
+    gp_source_include(source, "host/module_start.glsl");
+    if (desc->module == GPUPRIM_MODULE_GROUP) {
+        gp_write_group_settings(call, source, desc);
+    } else {
+        write_structure_settings(call, source, desc);
     }
     gp_include_under(source, desc->prefix, gp_module_of(desc->module)->path);
 }

@@ -5,7 +5,7 @@
 #include "core/call.h"
 
 typedef struct gp_module {
-    const char *noun; /* for its structure, in messages */
+    const char *noun; /* for it or its structure, in messages */
     const char *path; /* under shaders/ */
     bool traces_rays; /* so it has an accept hook, P_closest_hits and P_any_hits */
 } gp_module;

@@ -6,7 +6,8 @@ target_link_libraries(gpuprim_bench_common PUBLIC gpuprim_support)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(gpuprim-bench ${sources})
 gpuprim_embed(gpuprim-bench HEADER shaders.h TYPE bench_shader TABLE bench_shaders
-    ROOT ${CMAKE_CURRENT_SOURCE_DIR} FILES copy.comp closest_hit.comp hooked_hits.comp)
+    ROOT ${CMAKE_CURRENT_SOURCE_DIR} FILES copy.comp closest_hit.comp hooked_hits.comp
+    work_group.comp)
 target_link_libraries(gpuprim-bench PRIVATE gpuprim_bench_common gpuprim gpuprim_headless)
 
 if(GPUPRIM_BUILD_BASELINE)

@@ -10,6 +10,7 @@ void bench_cold_start(bench *b);
 
 void bench_arrays(bench *b);
 void bench_groups(bench *b);
+void bench_work_groups(bench *b);
 void bench_neighbours(bench *b);
 void bench_rays(bench *b);
 void bench_bvh(bench *b);

@@ -11,7 +11,8 @@ typedef struct bench_shader {
 enum {
     BENCH_COPY,
     BENCH_CLOSEST_HIT,
-    BENCH_HOOKED_HITS
+    BENCH_HOOKED_HITS,
+    BENCH_WORK_GROUP
 };
 
 extern const bench_shader bench_shaders[];

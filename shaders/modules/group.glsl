@@ -35,7 +35,7 @@ int gpm_group_size_is_not_the_local_size_of_this_shader(int one[1]) {
 #define gpm_broadcast(value, from) GP_CHECKED(gp_value_of(value, from))
 #define gpm_sort(key, value) GP_CHECKED(gp_sort(key, value))
 
-uint gp_appended_before, gp_appended;
+uint gp_appended_before = 0u, gp_appended = 0u;
 
 // Whether this invocation is the one that adds to the counter.
 bool gp_start_append(uint count) {

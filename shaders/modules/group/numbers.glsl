@@ -6,7 +6,7 @@
 #define GP_LEAST 2u
 
 // It is set to a constant just before each scan, so compilers keep only that operator's code.
-uint gp_operator;
+uint gp_operator = GP_ADD;
 
 uint gp_combine(uint a, uint b) {
     uint float_sum = floatBitsToUint(uintBitsToFloat(a) + uintBitsToFloat(b));
@@ -94,15 +94,15 @@ float gp_value_of(float value, uint from) {
 
 #define GP_SUM_OF(T) T gp_sum(T v) { T total; gp_exclusive_sum(v, total); return total; }
 
-#define GP_EACH_COMPONENT(call) { for (int c = 0; c < v.length(); c++) { v[c] = call; } return v; }
+#define GP_EACH_COMPONENT(N, call) { for (int c = 0; c < N; c++) { v[c] = call; } return v; }
 
-#define GP_OVERLOAD_VECTOR(T) \
-    T gp_exclusive_sum(T v, out T total) GP_EACH_COMPONENT(gp_exclusive_sum(v[c], total[c])) \
-    T gp_min(T v) GP_EACH_COMPONENT(gp_min(v[c])) \
-    T gp_max(T v) GP_EACH_COMPONENT(gp_max(v[c])) \
-    T gp_value_of(T v, uint from) GP_EACH_COMPONENT(gp_value_of(v[c], from)) \
+#define GP_FOR_VECTOR(T, N) \
+    T gp_exclusive_sum(T v, out T total) GP_EACH_COMPONENT(N, gp_exclusive_sum(v[c], total[c])) \
+    T gp_min(T v) GP_EACH_COMPONENT(N, gp_min(v[c])) \
+    T gp_max(T v) GP_EACH_COMPONENT(N, gp_max(v[c])) \
+    T gp_value_of(T v, uint from) GP_EACH_COMPONENT(N, gp_value_of(v[c], from)) \
     GP_SUM_OF(T)
 
-GP_SUM_OF(uint) GP_OVERLOAD_VECTOR(uvec2) GP_OVERLOAD_VECTOR(uvec3) GP_OVERLOAD_VECTOR(uvec4)
-GP_SUM_OF(int) GP_OVERLOAD_VECTOR(ivec2) GP_OVERLOAD_VECTOR(ivec3) GP_OVERLOAD_VECTOR(ivec4)
-GP_SUM_OF(float) GP_OVERLOAD_VECTOR(vec2) GP_OVERLOAD_VECTOR(vec3) GP_OVERLOAD_VECTOR(vec4)
+GP_SUM_OF(uint) GP_FOR_VECTOR(uvec2, 2) GP_FOR_VECTOR(uvec3, 3) GP_FOR_VECTOR(uvec4, 4)
+GP_SUM_OF(int) GP_FOR_VECTOR(ivec2, 2) GP_FOR_VECTOR(ivec3, 3) GP_FOR_VECTOR(ivec4, 4)
+GP_SUM_OF(float) GP_FOR_VECTOR(vec2, 2) GP_FOR_VECTOR(vec3, 3) GP_FOR_VECTOR(vec4, 4)

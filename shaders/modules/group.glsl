@@ -15,17 +15,18 @@
 
 // The module's text comes before the shader's local size, so only a call can compare the two. That is why the
 // public names are macros. An expression cannot raise an error with a text of its own, but compilers quote
-// the name of a function that no overload fits, and an array of the wrong length fits none.
-int gpm_group_size_is_not_the_local_size_of_this_shader(int one[1]) {
-    return one[0];
+// the name of the function, or of its parameter, if an argument is an array of the wrong length.
+#define GP_COMPLAINT gp_group_size_is_not_the_local_size_of_this_shader
+
+int GP_COMPLAINT(int GP_COMPLAINT[1]) {
+    return 0;
 }
 
 #ifdef gpuprim_host_CHECKS_GROUP_SIZE
 #define GP_CHECKED(call) call
 #else
 #define GP_LOCAL_SIZE (gl_WorkGroupSize[0] * gl_WorkGroupSize[1] * gl_WorkGroupSize[2])
-#define GP_CHECKED(call) \
-    (gpm_group_size_is_not_the_local_size_of_this_shader(int[GP_LOCAL_SIZE == THREADS ? 1 : 2](0)), call)
+#define GP_CHECKED(call) (GP_COMPLAINT(int[GP_LOCAL_SIZE == THREADS ? 1 : 2](0)), call)
 #endif
 
 #define gpm_sum(value) GP_CHECKED(gp_sum(value))

@@ -418,7 +418,7 @@ static void it_takes_shared_memory_only_for_what_is_called(void **state) {
         const char *call;
         uint32_t bytes, result;
     } uses[] = {{"value = g_sum(uvec4(value)).w", 5 * size + 32, 7 * size},
-                {"value = g_broadcast(value + gl_LocalInvocationIndex, 2u)", 4, 9},
+                {"value = g_broadcast(value + gl_LocalInvocationIndex, 2u)", 8, 9},
                 {"uint key = 0u; g_sort(key, value)", 4 * size, 7}};
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {
         char body[512];
@@ -468,7 +468,7 @@ static void another_size_than_the_shaders_is_a_compile_error(void **state) {
         glGetShaderInfoLog(own, sizeof log, NULL, log);
         glDeleteShader(own);
         assert_false(compiled);
-        if (!strstr(log, "g_group_size_is_not_the_local_size_of_this_shader")) {
+        if (!strstr(log, "group_size_is_not_the_local_size_of_this_shader")) {
             fail_msg("the log does not name the cause:\n%s", log);
         }
     }

@@ -72,7 +72,10 @@ float gp_max(float value) {
     return uintBitsToFloat(gp_least_float(floatBitsToUint(value) ^ GP_SIGN) ^ GP_SIGN);
 }
 
-shared uint gp_announced;
+// Only the first word is used, through an index that is not a constant. When a function returns what it read
+// from a fixed place in shared memory, NVIDIA's compiler may read it later, even after the next barrier.
+shared uint gp_announcement[2];
+#define gp_announced gp_announcement[GP_THREAD / THREADS]
 
 uint gp_value_of(uint value, uint from) {
     if (GP_THREAD == from) {

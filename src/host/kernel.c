@@ -28,13 +28,13 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
         (void)snprintf(field, sizeof field, "modules[%u].", i);
         gp_add_module(call, &source, field, &desc->modules[i]);
     }
+    gp_source_include(&source, "host/kernel.glsl");
     if (fault_binding != 0) {
         gp_source_print(
             &source, "#define gpuprim_host_FAULT_BINDING %u\n#define gpuprim_host_LOOP_CUT %uu\n",
             fault_binding, (unsigned)GPUPRIM_FAULT_LOOP_CUT);
         gp_include_under(&source, "gpuprim_host", "host/loops.glsl");
     }
-    gp_source_include(&source, "host/kernel.glsl");
     gp_add_ray_loop(call, &source, desc, name);
     gp_resume_macros(&source, &head);
     const char *body = head.text + head.size;

@@ -56,8 +56,10 @@ typedef struct gpuprim_kernel gpuprim_kernel;
  * lines, the library inserts the modules and these names:
  *
  *   uint gpuprim_item()        the index of this invocation's item
- *   uint gpuprim_item_count()  the pass's count. The last work group runs whole, so that barrier()
- *                              is safe. Compare the item with this count before you read or write.
+ *   uint gpuprim_item_count()  the pass's number of items. Every work group runs whole, so that
+ *                              barrier() is safe. Compare the item with this number before you
+ *                              read or write.
+ *   uint gpuprim_group()       the index of this invocation's work group
  *   uint gpuprim_word(uint binding, uint item)
  *                              where that item of the binding's view starts, as an index into a
  *                              block that is one array of uint, int or float
@@ -66,9 +68,7 @@ typedef struct gpuprim_kernel gpuprim_kernel;
  *                              GPUPRIM_MAX_PARAMS_SIZE bytes
  *   GPUPRIM_NONE               as in C
  *
- * gl_GlobalInvocationID, gl_WorkGroupID and gl_NumWorkGroups behave as if all work groups lay along
- * x, even when there are more than GL allows there. So with a one-dimensional local size,
- * gl_GlobalInvocationID.x is the item. */
+ * gpuprim_pass says what these and GL's built-in IDs give for each shape of pass. */
 typedef struct gpuprim_kernel_desc {
     const char *source;
     const char *name;                 /* optional: shown in errors, timings and GL debuggers */
@@ -100,12 +100,34 @@ typedef struct gpuprim_binding {
     uint32_t item_count;
 } gpuprim_binding;
 
+/* A pass has one of three shapes, and one kernel may serve passes of all three. Below, n is the
+ * count, S is the number of invocations in a work group, and the extent is (w, h, d).
+ *
+ *                         a count of items   count_is_groups   an extent
+ *   gl_NumWorkGroups      (n / S, 1, 1)      (n, 1, 1)         the extent / the local size
+ *   gpuprim_group()       gl_WorkGroupID.x   the same          counts along x, then y, then z
+ *   gpuprim_item_count()  n                  n * S             w * h * d
+ *   gpuprim_item()        gpuprim_group() * S +                x + w * (y + h * z), from
+ *                         gl_LocalInvocationIndex, for both    gl_GlobalInvocationID
+ *
+ * The divisions round up. An invocation that this puts beyond the count or outside the extent has
+ * an item of at least gpuprim_item_count().
+ *
+ * Either kind of count may be a GPU count, and may need more work groups than GL allows along x.
+ * gl_WorkGroupID, gl_NumWorkGroups and gl_GlobalInvocationID still behave as if all lay along x. So
+ * with a one-dimensional local size, gl_GlobalInvocationID.x is the item. */
 typedef struct gpuprim_pass {
     const gpuprim_kernel *kernel;
     gpuprim_binding bindings[GPUPRIM_MAX_BINDINGS]; /* by storage binding; they may overlap */
     gpuprim_count count; /* read when this pass starts, so an earlier pass may write it */
     const void *params;  /* required if the kernel uses its GPUPRIM_PARAMS block */
     size_t params_size;  /* bytes; must reach the end of that block's last member */
+    /* Runs a work group for each of `count`, which gpuprim_group() numbers. */
+    bool count_is_groups;
+    /* In place of `count`: the invocations along each axis, rounded up to whole work groups. GL's
+     * built-in IDs mean what they always do. 0 means 1, but three zeros mean no extent, so leave
+     * out the pass for an empty image. */
+    uint32_t extent[3];
 } gpuprim_pass;
 
 typedef struct gpuprim_dispatch_desc {
@@ -119,14 +141,18 @@ typedef struct gpuprim_dispatch_desc {
  *
  * Errors: GPUPRIM_ERROR_MISSING if a block that the kernel uses has no buffer. Uniform blocks,
  * atomic counters and storage bindings above 7 are checked only until the first time that they have
- * a buffer. GPUPRIM_ERROR_VALUE if:
- * - the kernel uses GL's IDs as a position in an image or a volume (see docs/dispatcher.md);
+ * a buffer. GPUPRIM_ERROR_LIMIT if gpuprim_item_count() could exceed 2^32 - 1, or if an extent
+ * needs more work groups along an axis than limits.group_count. GPUPRIM_ERROR_VALUE if:
+ * - a pass has an extent together with a count or count_is_groups;
+ * - a pass has no extent, and its kernel uses GL's IDs as a position in an image or a volume (see
+ *   docs/dispatcher.md);
+ * - a pass has an extent or count_is_groups, and its kernel is P_closest_hits or P_any_hits;
  * - `params` end before the block's last member does;
  * - GL cannot bind a view's offset, and the kernel never calls gpuprim_word for that binding;
  * - the kernel declares an array of vec3, structs or matrices whose stride does not match the
  *   view's, such as `vec3 points[]` over items of 12 bytes;
  * - the kernel declares an array of elements wider than 4 bytes, and the binding has the pass's
- *   count as its item_count, but no item_size;
+ *   count or number of items as its item_count, but no item_size;
  * - a module's binding holds the wrong kind of structure or only part of one, or is also the
  *   binding of one of the kernel's own blocks.
  *

@@ -20,17 +20,33 @@ uint gpuprim_group() {
            gl_WorkGroupID[0];
 }
 
+// Unless the group's size is a power of two, the last group of the largest counts reaches past 2^32. Its
+// surplus invocations must not wrap around to the first items.
+uint gpuprim_host_item_in_row() {
+    uint gpuprim_host_item = gpuprim_group() * gpuprim_host_threads + gl_LocalInvocationIndex;
+    const bool gpuprim_host_may_wrap = (gpuprim_host_threads & (gpuprim_host_threads - 1u)) != 0u;
+    return gpuprim_host_may_wrap && gpuprim_host_item < gl_LocalInvocationIndex ? ~0u : gpuprim_host_item;
+}
+
 uint gpuprim_item() {
-    return gpuprim_group() * gpuprim_host_threads + gl_LocalInvocationIndex + gpuprim_host_shift;
+    if (gpuprim_host_has_extent()) {
+        return gpuprim_host_item_at(gl_GlobalInvocationID);
+    }
+    return gpuprim_host_item_in_row() + gpuprim_host_shift;
+}
+
+uint gpuprim_host_groups_in_row() {
+    return (gpuprim_item_count() - 1u) / gpuprim_host_threads + 1u;
 }
 
 uvec3 gpuprim_host_group_id() {
-    return uvec3(gpuprim_group(), gpuprim_host_row, gpuprim_host_row);
+    return (gpuprim_host_has_extent() ? gl_WorkGroupID : uvec3(gpuprim_group(), 0u, 0u)) +
+           uvec3(0u, gpuprim_host_row, gpuprim_host_row);
 }
 
 uvec3 gpuprim_host_group_count() {
-    return uvec3((gpuprim_item_count() - 1u) / gpuprim_host_threads, gpuprim_host_row,
-                 gpuprim_host_row) + 1u;
+    return (gpuprim_host_has_extent() ? gl_NumWorkGroups : uvec3(gpuprim_host_groups_in_row(), 1u, 1u)) +
+           uvec3(0u, gpuprim_host_row, gpuprim_host_row);
 }
 
 // In a 2D or 3D group even .x is not the item's number, so then every component reads gpuprim_host_row.
@@ -40,8 +56,14 @@ uvec3 gpuprim_host_global_id() {
            (gpuprim_host_threads > gl_WorkGroupSize[0] ? gpuprim_host_row : 0u);
 }
 
+// Folding and GPU counts launch surplus groups. With groups of one invocation, their numbers can pass 2^32.
+bool gpuprim_host_is_in_row() {
+    return gpuprim_item_count() != 0u && gpuprim_group() < gpuprim_host_groups_in_row() &&
+           (gpuprim_host_threads > 1u || gpuprim_group() >= gl_WorkGroupID[0]);
+}
+
 void main() {
-    if (gpuprim_item_count() != 0u && gpuprim_group() < gpuprim_host_group_count()[0]) {
+    if (gpuprim_host_has_extent() || gpuprim_host_is_in_row()) {
         gpuprim_host_main();
 #ifdef gpuprim_host_FAULT_BINDING
         gpuprim_host_check_loops();

@@ -18,13 +18,9 @@ uint gp_supply_own() {
 shared uint gp_taken;
 uint gp_allowed = 0u; // how many more items the lane may take
 
-uint gp_all_groups() {
-    return (gpuprim_item_count() - 1u) / gpuprim_host_group_size() + 1u;
-}
-
 // An invocation takes several rays, once there are enough to fill the GPU.
 uint gp_working_groups() {
-    return max((gp_all_groups() - 1u) / GP_RAYS_PER_THREAD + 1u,
+    return max((gpuprim_host_groups_in_row() - 1u) / GP_RAYS_PER_THREAD + 1u,
                GP_RESIDENT_THREADS / gpuprim_host_group_size());
 }
 
@@ -57,7 +53,7 @@ uint gp_next_item() {
     uint turn = atomicAdd(gp_taken, 1u);
     uint size = gpuprim_host_group_size();
     uint group = gpuprim_group() + turn / size * gp_working_groups();
-    bool exists = group < gp_all_groups() && turn % size < gpuprim_item_count() - group * size;
+    bool exists = group < gpuprim_host_groups_in_row() && turn % size < gpuprim_item_count() - group * size;
     return exists ? group * size + turn % size : GP_NONE;
 }
 
@@ -76,7 +72,12 @@ bool gp_supply_take(inout uint item) {
 
 #include "modules/ray_loop.glsl"
 
+// Reading gpuprim_host_ray_loop tells the library that the loop runs, so that it allows only a plain count.
+#define gpm_impl_trace_pass(load, store, goal)                                                               \
+    gpuprim_host_shift = gpuprim_host_ray_loop;                                                              \
+    gpm_impl_trace_items(load, store, gpm_impl_loop_hit, goal)
+
 #undef gpm_closest_hits
 #undef gpm_any_hits
-#define gpm_closest_hits(load, store) gpm_impl_trace_items(load, store, gpm_impl_loop_hit, gpm_impl_CLOSEST)
-#define gpm_any_hits(load, store) gpm_impl_trace_items(load, store, gpm_impl_loop_hit, gpm_impl_ANY)
+#define gpm_closest_hits(load, store) gpm_impl_trace_pass(load, store, gpm_impl_CLOSEST)
+#define gpm_any_hits(load, store) gpm_impl_trace_pass(load, store, gpm_impl_ANY)

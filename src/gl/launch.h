@@ -33,6 +33,11 @@ typedef struct gp_launch {
     uint32_t params_size;
 } gp_launch;
 
+/* The pair of words that a host's kernel gets as one of the uniforms of shaders/host/args.h. */
+static inline uint32_t *gp_host_arg(gp_launch *launch, size_t index) {
+    return &launch->args[2 * index];
+}
+
 /* What the host has at a storage binding. Size 0 means all of the buffer. */
 gp_range gp_host_binding(const gp_driver *driver, uint32_t binding);
 

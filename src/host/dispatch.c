@@ -3,14 +3,11 @@
 #include "geometry/structure.h"
 #include "host/kernel.h"
 #include "host/module.h"
+#include "host/shape.h"
 
 #include <stdio.h>
 
 typedef unsigned long long wide;
-
-static uint32_t *pair_of(gp_launch *launch, size_t index) {
-    return &launch->args[2 * index];
-}
 
 /* How many items lie between the view's offset and the end of its buffer. */
 static uint32_t items_to_end(gpuprim_view view, size_t size, uint64_t buffer_size) {
@@ -32,6 +29,12 @@ static void check_hosts_binding(gp_call *call, const char *field, const gpuprim_
     }
 }
 
+/* Whether the binding has an item for each of the pass's items or, by its count, work groups. */
+static bool counts_the_pass(const gpuprim_binding *binding, const gpuprim_pass *pass) {
+    return binding->item_count != 0 &&
+           (binding->item_count == pass->count.max || binding->item_count == gp_most_items(pass));
+}
+
 /* Refuses a view whose items are not where the kernel's block has them. */
 static void check_fit(gp_call *call, const char *field, const gpuprim_pass *pass, uint32_t index,
                       gp_view view) {
@@ -48,8 +51,7 @@ static void check_fit(gp_call *call, const char *field, const gpuprim_pass *pass
                 "%s.view.offset is %llu, where GL cannot bind, so the block of %s would start %llu "
                 "bytes early; index it with gpuprim_word(%uu, item), or use a multiple of 256",
                 field, (wide)view.offset, name, (wide)lead, index);
-    } else if (element > 4 && binding->item_size == 0 && binding->item_count == pass->count.max &&
-               binding->item_count != 0) {
+    } else if (element > 4 && binding->item_size == 0 && counts_the_pass(binding, pass)) {
         gp_fail(call, GPUPRIM_ERROR_VALUE,
                 "%s has an item_count but no item_size, so it would end as if items had 4 bytes, "
                 "and those of %s have %u; set item_size",
@@ -68,7 +70,7 @@ static void add_binding(gp_call *call, uint32_t pass_index, const gpuprim_pass *
                         uint32_t index, gp_launch *launch) {
     const gpuprim_binding *binding = &pass->bindings[index];
     const bool used = pass->kernel->blocks[index].used;
-    uint32_t *address = pair_of(launch, GP_HOST_ARG_VIEWS + index);
+    uint32_t *address = gp_host_arg(launch, GP_HOST_ARG_VIEWS + index);
     address[1] = 1;
     if (binding->view.buffer == 0 && !used) {
         return;
@@ -120,17 +122,6 @@ static void check_params(gp_call *call, uint32_t index, const gpuprim_pass *pass
                 "byte %u; give every member, laid out by the rules of std140",
                 index, (wide)pass->params_size, pass->kernel->name, takes->last_param,
                 takes->params_end);
-    }
-}
-
-static void check_ids(gp_call *call, uint32_t index, const gpuprim_kernel *kernel) {
-    if (kernel->id_as_position) {
-        gp_fail(
-            call, GPUPRIM_ERROR_VALUE,
-            "passes[%u]: %s takes %s for a position in an image or a volume, but a pass has "
-            "only a count, and its work groups lie in one row; give each group a tile, as under "
-            "\"Two dimensions\" in docs/dispatcher.md",
-            index, kernel->name, kernel->id_as_position);
     }
 }
 
@@ -198,14 +189,9 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
         gp_fail(call, GPUPRIM_ERROR_STATE, "passes[%u].kernel belongs to another context", index);
         return;
     }
-    check_ids(call, index, kernel);
     check_params(call, index, pass);
     check_unseen(call, index, (gpuprim_kernel *)kernel);
-    char field[32];
-    (void)snprintf(field, sizeof field, "passes[%u].count", index);
-    gp_count count = gp_check_count(call, field, pass->count);
-    gp_forget_views(call);
-    gp_launch *launch = gp_add_launch(call, count, kernel->takes.threads, UINT32_MAX);
+    gp_launch *launch = gp_add_shaped_launch(call, index, pass);
     if (!launch) {
         return;
     }
@@ -214,10 +200,6 @@ static void add_pass(gp_call *call, uint32_t index, const gpuprim_pass *pass) {
     launch->host = &kernel->takes.uniforms;
     launch->params = pass->params;
     launch->params_size = (uint32_t)pass->params_size;
-    launch->count = gp_control_count_block(count);
-
-    pair_of(launch, GP_HOST_ARG_COUNT)[0] = count.max;
-    pair_of(launch, GP_HOST_ARG_COUNT)[1] = count.latch != 0;
     for (uint32_t i = 0; i < GPUPRIM_MAX_BINDINGS; i++) {
         add_binding(call, index, pass, i, launch);
     }

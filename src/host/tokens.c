@@ -108,7 +108,7 @@ static bool is_taken_as_pair(gp_token outer, gp_token id) {
     return has_swizzle(id, "xy") || (converted && *gp_token_at(id.end).start == ')');
 }
 
-/* The dispatcher puts all work groups in one row. For 1D groups that is an ordinary dispatch, in
+/* Under a count, all work groups lie in one row. For 1D groups that is an ordinary dispatch, in
  * which y and z are rightly 0, so only a use as a pair is suspect. For other groups, only the x of
  * gl_WorkGroupID and of gl_NumWorkGroups mean anything. */
 const char *gp_find_id_as_position(const char *text, bool group_is_one_dimensional) {

@@ -224,7 +224,11 @@ static void the_hosts_resources_stay_bound(void **state) {
     gpuprim_view target = zeros(env, 1);
     const gpuprim_pass passes[] = {
         {other, {[1] = {.view = target}}, .count = test_gpu_count(env, 1, 1)},
-        {kernel, {{.view = target}}, test_gpu_count(env, 1, 1), &(uint32_t){600000}, 4}};
+        {kernel,
+         {{.view = target}},
+         test_gpu_count(env, 1, 1),
+         &(uint32_t){600000},
+         .params_size = 4}};
     assert_ok(env, run(env, passes, 2));
     assert_int_equal(test_read_word(env, target), 654321);
 

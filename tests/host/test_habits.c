@@ -146,7 +146,7 @@ static void ids_that_are_taken_for_a_position_are_refused(void **state) {
                  cases[i].position);
         assert_ok(env, create(env, cases[i].start, body));
         assert_error(env, GPUPRIM_ERROR_VALUE, cases[i].named, run(env, pass));
-        assert_non_null(strstr(gpuprim_error_message(env->gp), "docs/dispatcher.md"));
+        assert_non_null(strstr(gpuprim_error_message(env->gp), "an extent"));
     }
     drop_kernel(env);
 }

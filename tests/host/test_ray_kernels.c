@@ -233,6 +233,45 @@ static void a_main_that_does_more_is_refused(void **state) {
     }
 }
 
+static void the_loop_takes_only_a_plain_count(void **state) {
+    test_env *env = *state;
+    const world w = small_world(env);
+    gpuprim_kernel *kernel = NULL;
+    gpuprim_pass pass = {.bindings = {{.view = test_view(env, NULL, 1, sizeof(gpuprim_ray))},
+                                      {.view = test_view(env, NULL, 1, sizeof(world_answer))},
+                                      {.view = view_of(env, w.bvh)}},
+                         .count.max = 1,
+                         .count_is_groups = true};
+    const gpuprim_dispatch_desc desc = {&pass, 1};
+    assert_ok(env, create(env, GROUP FUNCTIONS "void main() { s_any_hits(load, store); }\n",
+                          &hooked, 1, &kernel));
+    pass.kernel = kernel;
+    assert_error(env, GPUPRIM_ERROR_VALUE,
+                 "count_is_groups, but the closest_hits or any_hits of paths",
+                 gpuprim_dispatch(env->gp, &desc));
+    pass.count_is_groups = false;
+    pass.count.max = 0;
+    pass.extent[1] = 1;
+    assert_error(env, GPUPRIM_ERROR_VALUE, "an extent, but the closest_hits or any_hits of paths",
+                 gpuprim_dispatch(env->gp, &desc));
+    gpuprim_kernel_destroy(env->gp, kernel);
+
+    assert_ok(env, create(env,
+                          GROUP FUNCTIONS "void main() {\n"
+                                          "#ifdef TRACES\n"
+                                          "    s_any_hits(load, store);\n"
+                                          "#else\n"
+                                          "    answers[0].hit.x = gpuprim_item_count();\n"
+                                          "#endif\n"
+                                          "}\n",
+                          &hooked, 1, &kernel));
+    pass.kernel = kernel;
+    assert_ok(env, gpuprim_dispatch(env->gp, &desc));
+    assert_int_equal(test_read_word(env, pass.bindings[1].view), 1);
+    gpuprim_kernel_destroy(env->gp, kernel);
+    world_destroy(env, &w);
+}
+
 static void a_module_that_the_kernel_does_not_list_has_no_loop(void **state) {
     test_env *env = *state;
     const char *module = NULL;
@@ -255,6 +294,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(counts_may_be_small_on_the_gpu_or_folded),
         cmocka_unit_test(a_ray_tree_traces_beside_another_module),
         cmocka_unit_test(a_main_that_does_more_is_refused),
+        cmocka_unit_test(the_loop_takes_only_a_plain_count),
         cmocka_unit_test(a_module_that_the_kernel_does_not_list_has_no_loop),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -53,6 +53,7 @@ gpuprim_add_test(headless headless MAY_SKIP an_es_context_runs_beside_a_desktop_
 gpuprim_add_test(host buffers MAY_SKIP immutable_and_persistently_mapped_buffers_work)
 gpuprim_add_test(host module_misuse MAY_SKIP modules_serve_glsl_es_3_10)
 gpuprim_add_test(host ray_kernels ${both_paths})
+gpuprim_add_test(host shapes MAY_SKIP the_largest_passes_do_not_wrap)
 
 gpuprim_add_test(manual recipes MAY_SKIP finds_the_voxels_of_the_lidar_scan)
 gpuprim_add_test(manual wavefront ${both_paths})

@@ -74,7 +74,7 @@ bool gp_supply_take(inout uint item) {
 
 // Reading gpuprim_host_ray_loop tells the library that the loop runs, so that it allows only a plain count.
 #define gpm_impl_trace_pass(load, store, goal)                                                               \
-    gpuprim_host_shift = gpuprim_host_ray_loop;                                                              \
+    if (gpuprim_host_ray_loop != 0u) return;                                                                 \
     gpm_impl_trace_items(load, store, gpm_impl_loop_hit, goal)
 
 #undef gpm_closest_hits

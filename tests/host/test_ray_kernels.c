@@ -236,6 +236,7 @@ static void a_main_that_does_more_is_refused(void **state) {
 static void the_loop_takes_only_a_plain_count(void **state) {
     test_env *env = *state;
     const world w = small_world(env);
+    const gpuprim_glsl_desc plain = {GPUPRIM_MODULE_BVH, "s", .binding = 2};
     gpuprim_kernel *kernel = NULL;
     gpuprim_pass pass = {.bindings = {{.view = test_view(env, NULL, 1, sizeof(gpuprim_ray))},
                                       {.view = test_view(env, NULL, 1, sizeof(world_answer))},
@@ -243,8 +244,11 @@ static void the_loop_takes_only_a_plain_count(void **state) {
                          .count.max = 1,
                          .count_is_groups = true};
     const gpuprim_dispatch_desc desc = {&pass, 1};
-    assert_ok(env, create(env, GROUP FUNCTIONS "void main() { s_any_hits(load, store); }\n",
-                          &hooked, 1, &kernel));
+    assert_ok(env, create(env,
+                          GROUP BLOCKS LOAD
+                          "void store(uint i, s_hit h) { answers[i].stores = h.triangle; }\n"
+                          "void main() { s_any_hits(load, store); }\n",
+                          &plain, 1, &kernel));
     pass.kernel = kernel;
     assert_error(env, GPUPRIM_ERROR_VALUE,
                  "count_is_groups, but the closest_hits or any_hits of paths",

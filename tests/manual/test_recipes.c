@@ -252,9 +252,7 @@ static void meters_a_picture_in_tiles(void **state) {
     glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGB32F, WIDTH, HEIGHT);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WIDTH, HEIGHT, GL_RGB, GL_FLOAT, pixels);
     const gpuprim_view stops = test_view(env, NULL, PIXELS, 4);
-    run_once(env, stops_comp,
-             (gpuprim_pass){.bindings[0].view = stops,
-                            .count.max = 256 * ((WIDTH + 15) / 16) * ((HEIGHT + 15) / 16)});
+    run_once(env, stops_comp, (gpuprim_pass){.bindings[0].view = stops, .extent = {WIDTH, HEIGHT}});
     glDeleteTextures(1, &texture);
     const float *written = test_read(env, stops, PIXELS, 4);
     for (uint32_t i = 0; i < PIXELS; i++) {

@@ -28,6 +28,10 @@ enum {
     PLACES
 };
 
+enum {
+    GROUP_SIZE = 64 /* the mover's */
+};
+
 static const gpuprim_kernel *mover(sequence *s) {
     if (!s->mover) {
         const gpuprim_kernel_desc desc = {.source = mover_source, .name = "mover"};
@@ -75,33 +79,49 @@ void copy_foreign(sequence *s, gpuprim_view from, gpuprim_count count, array to)
            (size_t)4 * to.first, 4 * to.stride, to.items);
 }
 
-/* Two passes: the first writes the count of the second. */
+/* Two passes: the first writes the count of the second, which may be of work groups. */
 void run_kernel_fill(sequence *s) {
     const uint32_t width = 1 + below(s, 4);
-    const uint32_t max = greatest(some_size(s, most_items(s, width)), 1);
+    const uint32_t each = most_items(s, width) >= GROUP_SIZE && one_in(s, 3) ? GROUP_SIZE : 1;
+    const uint32_t max = greatest(some_size(s, most_items(s, width) / each), 1);
     const bool too_many = may_provoke(s, GPUPRIM_FAULT_COUNT_CLAMPED);
     const mover_params counting = {.width = 1, .start = too_many ? max + 1 : below(s, max + 1)};
     mover_params filling = {.width = width, .start = below(s, 4)};
     filling.step = one_in(s, 2) ? below(s, 2) : rng_u32(&s->random);
-    note(s, "fill %u items of %u words from %u by %u", counting.start, width, filling.start,
-         filling.step);
+    note(s, "fill %u x %u items of %u words from %u by %u", counting.start, each, width,
+         filling.start, filling.step);
     const array word = output_word(s, "count");
-    const array to = output(s, "to", width, max);
+    const array to = output(s, "to", width, max * each);
     const gpuprim_count count = {max, word.home->name, view_of(word).offset};
-    const gpuprim_pass passes[] = {mover_pass(s, word, (gpuprim_count){.max = 1}, &counting),
-                                   mover_pass(s, to, count, &filling)};
+    gpuprim_pass passes[] = {mover_pass(s, word, (gpuprim_count){.max = 1}, &counting),
+                             mover_pass(s, to, count, &filling)};
+    passes[1].count_is_groups = each > 1;
     const gpuprim_dispatch_desc desc = {passes, LENGTH(passes)};
     s->call_faults |= too_many ? GPUPRIM_FAULT_COUNT_CLAMPED : 0;
     if (!RUN(s, gpuprim_dispatch, &desc)) {
         return;
     }
-    const uint32_t items = least(counting.start, max);
+    const uint32_t items = least(counting.start, max) * each;
     uint32_t *words = borrow_words(s, (size_t)items * width);
     for (uint32_t i = 0; i < items * width; i++) {
         words[i] = filling.start + filling.step * i;
     }
     store(s, to, items, words);
     store_word(s, word, counting.start);
+}
+
+/* Gives a pass, in place of its count, an extent of as many items, where a few rows allow that. */
+static void maybe_use_extent(sequence *s, gpuprim_pass *pass) {
+    const uint32_t items = pass->count.max, rows = 1 + below(s, 3), layers = 1 + below(s, 2);
+    const uint32_t columns = items / (rows * layers);
+    if (pass->count.buffer == 0 && items > 0 && items == columns * rows * layers &&
+        columns <= 16 * GROUP_SIZE) { /* within any limits.group_count */
+        note(s, "extent %u x %u x %u", columns, rows, layers);
+        pass->count.max = 0;
+        pass->extent[0] = columns;
+        pass->extent[1] = rows;
+        pass->extent[2] = layers;
+    }
 }
 
 void run_kernel_copy(sequence *s) {
@@ -113,6 +133,7 @@ void run_kernel_copy(sequence *s) {
     const array to = output(s, "to", params.width, from.items);
     gpuprim_pass pass = mover_pass(s, to, count.count, &params);
     pass.bindings[FROM] = binding_of(from);
+    maybe_use_extent(s, &pass);
     const gpuprim_dispatch_desc desc = {&pass, 1};
     if (RUN(s, gpuprim_dispatch, &desc)) {
         store(s, to, count.value, load(s, from, count.value));

@@ -2,6 +2,8 @@
 #include "common.glsl"
 #include "scene.glsl"
 
+layout(local_size_x = 64) in;
+
 // Bounds the size of the map: see LANDINGS_PER_PHOTON in renderer.c.
 const float MAX_SURVIVAL = 0.65;
 

@@ -1,7 +1,5 @@
 // What every kernel of the photon mapper shares. renderer.h mirrors the two blocks.
 
-layout(local_size_x = 64) in;
-
 GPUPRIM_PARAMS {
     vec3 eye;
     uint samples;

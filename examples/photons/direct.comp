@@ -2,6 +2,8 @@
 #include "common.glsl"
 #include "scene.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 layout(std430, binding = 5) readonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) buffer Image { vec4 image[]; };
 

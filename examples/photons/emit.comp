@@ -2,6 +2,8 @@
 #include "common.glsl"
 #include "scene.glsl"
 
+layout(local_size_x = 64) in;
+
 layout(std430, binding = 5) writeonly buffer Flying { Photon flying[]; };
 
 Photon from_lamps() {

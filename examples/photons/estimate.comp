@@ -2,6 +2,8 @@
 // around it. The grid's module is at binding 1; renderer.c defines K and EXACT.
 #include "common.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 #if EXACT
 layout(std430, binding = 2) readonly buffer Map { Photon photons[]; };
 #else

@@ -2,14 +2,16 @@
 #include "common.glsl"
 #include "scene.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 const int MAX_SPECULAR_BOUNCES = 12;
 const vec3 SKY = vec3(0.025, 0.05, 0.11); // in units of the sunlight; a backdrop that lights nothing
 
 layout(std430, binding = 5) writeonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) buffer Image { vec4 image[]; };
 
-vec3 direction_through(uint pixel) {
-    vec2 spot = vec2(uvec2(pixel % params.width, pixel / params.width)) + vec2(random(), random());
+vec3 direction_through(uvec2 pixel) {
+    vec2 spot = vec2(pixel) + vec2(random(), random());
     spot = 2.0 * spot / vec2(uvec2(params.width, params.height)) - 1.0;
     return normalize(params.forward + spot.x * params.right + spot.y * params.up);
 }
@@ -21,7 +23,7 @@ void main() {
     }
     seed_random(STREAM_LOOK);
     vec3 origin = params.eye;
-    vec3 direction = direction_through(pixel);
+    vec3 direction = direction_through(gl_GlobalInvocationID.xy);
     vec3 weight = vec3(1.0);
     vec3 radiance = vec3(0.0);
     Sight sight = Sight(vec3(0.0), 0u, vec3(0.0), 0.0);

@@ -2,6 +2,8 @@
 // lights' power is no guide, since an arcade may get a hundredth of the light that its roof does.
 #include "common.glsl"
 
+layout(local_size_x = 64) in;
+
 const uint SPOTS = 64u;         // SPOTS by SPOTS pixels are measured, one row per invocation
 const float MIDDLE_GREY = 0.3;
 

@@ -225,21 +225,31 @@ static gpuprim_view outcome_field(const renderer *r, size_t offset) {
     return (gpuprim_view){r->outcomes, offset, sizeof(outcome)};
 }
 
-/* Runs a kernel with the scene at its bindings, and two more buffers at 5 and 6. */
-static void run_in_scene(const renderer *r, const gpuprim_kernel *kernel, gpuprim_count count,
-                         uint32_t first, uint32_t second) {
-    demo_dispatch(r->gp, &(gpuprim_pass){.kernel = kernel,
-                                         .bindings = {{.view.buffer = r->counts},
-                                                      {.view.buffer = r->tree_buffer},
-                                                      {.view.buffer = r->surfaces},
-                                                      {.view.buffer = r->materials},
-                                                      {.view.buffer = r->lights},
-                                                      {.view.buffer = first},
-                                                      {.view.buffer = second},
-                                                      {.view.buffer = r->instances.records}},
-                                         .params = &r->params,
-                                         .params_size = sizeof r->params,
-                                         .count = count});
+/* A pass with the scene at its bindings, and two more buffers at 5 and 6. It has no count yet. */
+static gpuprim_pass pass_in_scene(const renderer *r, const gpuprim_kernel *kernel, uint32_t first,
+                                  uint32_t second) {
+    return (gpuprim_pass){.kernel = kernel,
+                          .bindings = {{.view.buffer = r->counts},
+                                       {.view.buffer = r->tree_buffer},
+                                       {.view.buffer = r->surfaces},
+                                       {.view.buffer = r->materials},
+                                       {.view.buffer = r->lights},
+                                       {.view.buffer = first},
+                                       {.view.buffer = second},
+                                       {.view.buffer = r->instances.records}},
+                          .params = &r->params,
+                          .params_size = sizeof r->params};
+}
+
+static void run_on_photons(const renderer *r, gpuprim_pass pass, gpuprim_count count) {
+    pass.count = count;
+    demo_dispatch(r->gp, &pass);
+}
+
+static void run_on_pixels(const renderer *r, gpuprim_pass pass) {
+    pass.extent[0] = r->params.width;
+    pass.extent[1] = r->params.height;
+    demo_dispatch(r->gp, &pass);
 }
 
 /* After each bounce, one compaction appends the photons that landed to the map, and another keeps
@@ -262,9 +272,10 @@ static void trace_photons(renderer *r) {
                                           .out_records.buffer = r->flying,
                                           .out_count = count_view(r, flying.offset)};
 
-    run_in_scene(r, r->emit, (gpuprim_count){.max = r->desc.photons}, r->flying, 0);
+    run_on_photons(r, pass_in_scene(r, r->emit, r->flying, 0),
+                   (gpuprim_count){.max = r->desc.photons});
     for (r->params.bounce = 0; r->params.bounce < MAX_BOUNCES; r->params.bounce++) {
-        run_in_scene(r, r->bounce, flying, r->flying, r->outcomes);
+        run_on_photons(r, pass_in_scene(r, r->bounce, r->flying, r->outcomes), flying);
         /* Photons straight from a light are not stored: direct.comp finds that light by rays. */
         if (r->params.bounce > 0) {
             demo_check(r->gp, gpuprim_compact(r->gp, &store));
@@ -297,10 +308,9 @@ static gpuprim_grid_info bin_photons(const renderer *r) {
 }
 
 static void shade_pixels(const renderer *r, const gpuprim_grid_info *grid) {
-    const gpuprim_count pixels = {.max = r->params.width * r->params.height};
     const uint32_t photons = r->desc.exact ? r->map : r->sorted_loads;
-    run_in_scene(r, r->look, pixels, r->sights, r->image);
-    run_in_scene(r, r->direct, pixels, r->sights, r->image);
+    run_on_pixels(r, pass_in_scene(r, r->look, r->sights, r->image));
+    run_on_pixels(r, pass_in_scene(r, r->direct, r->sights, r->image));
     gpuprim_pass pass = {.kernel = r->estimate,
                          .bindings = {[0].view.buffer = r->counts,
                                       [1].view.buffer = grid->buffer,
@@ -308,13 +318,13 @@ static void shade_pixels(const renderer *r, const gpuprim_grid_info *grid) {
                                       [5].view.buffer = r->sights,
                                       [6].view.buffer = r->image},
                          .params = &r->params,
-                         .params_size = sizeof r->params,
-                         .count = pixels};
-    demo_dispatch(r->gp, &pass);
+                         .params_size = sizeof r->params};
+    run_on_pixels(r, pass);
     if (r->meter) {
         pass.kernel = r->meter;
         pass.bindings[2].view.buffer = r->gain;
         pass.count.max = 1;
+        pass.count_is_groups = true;
         demo_dispatch(r->gp, &pass);
     }
 }

@@ -1,7 +1,7 @@
 // Flags the points whose centres are in view, and gives each its depth.
 #include "splat.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Splats { Splat splats[]; };
 layout(std430, binding = 1) writeonly buffer Visible { uint visible[]; };

@@ -1,7 +1,7 @@
 // Colours each splat by its cluster's label.
 #include "splat.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Labels { uint labels[]; };
 layout(std430, binding = 1) writeonly buffer Splats { Splat splats[]; };

@@ -2,7 +2,7 @@
 #include "divide.glsl"
 #include "sample.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Points { Sample points[]; };
 layout(std430, binding = 1) writeonly buffer Keys { uvec2 keys[]; };

@@ -2,7 +2,7 @@
 #include "sample.glsl"
 #include "splat.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Offsets { uint offsets[]; };
 layout(std430, binding = 1) buffer Sums { Sample sums[]; };

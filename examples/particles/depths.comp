@@ -1,7 +1,7 @@
 // Each grain's distance along the view, to sort by.
 #include "grain.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Grains { Grain grains[]; };
 layout(std430, binding = 1) writeonly buffer Depths { float depths[]; };

@@ -1,7 +1,7 @@
 // Flags the grains to keep: those that are inside the container and not too old.
 #include "params.glsl"
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) readonly buffer Grains { Grain grains[]; };
 layout(std430, binding = 1) buffer Totals { Counters counters; };

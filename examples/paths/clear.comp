@@ -1,6 +1,6 @@
 // Rubs out the last frame's routes.
 
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 
 layout(std430, binding = 0) writeonly buffer Routes { uint routes[]; };
 

@@ -52,9 +52,9 @@ static gpuprim_view view_of(test_env *env, const gpuprim_bvh *bvh) {
     return (gpuprim_view){.buffer = info.buffer};
 }
 
-/* Enough that each lane takes several, on this device. */
+/* Enough that each lane takes several on this device, and within strict mode's 16 MiB. */
 static uint32_t many_rays(const test_env *env) {
-    return env->software ? 9001 : 700001;
+    return env->software ? 9001 : 520001;
 }
 
 /* Adds the rays and the answers to the pass, and checks that it stores each of `count` items once.

@@ -228,12 +228,13 @@ static void a_count_of_groups_above_its_max_is_clamped(void **state) {
 }
 
 /* Counts the runs of the first 256 items, and of the last 256. */
-static const char ends_source[] =
-    "layout(std430, binding = 0) buffer Runs { uint runs[]; };\n"
-    "void main() {\n"
-    "    uint i = gpuprim_item(), n = gpuprim_item_count();\n"
-    "    if (i < n && (i < 256u || n - i <= 256u)) atomicAdd(runs[i < 256u ? 0 : 1], 1u);\n"
-    "}\n";
+static const char ends_source[] = "layout(std430, binding = 0) buffer Runs { uint runs[]; };\n"
+                                  "void main() {\n"
+                                  "    uint i = gpuprim_item(), n = gpuprim_item_count();\n"
+                                  "    if (i >= n) return;\n"
+                                  "    if (i < 256u) atomicAdd(runs[0], 1u);\n"
+                                  "    if (n - i <= 256u) atomicAdd(runs[1], 1u);\n"
+                                  "}\n";
 
 static void check_ends(test_env *env, const uint32_t size[3], gpuprim_pass pass) {
     gpuprim_kernel *kernel = compile(env, size, false, ends_source);

@@ -100,8 +100,11 @@ static void run_kernel(test_env *env, gpuprim_context *gp) {
     gpuprim_kernel *kernel;
     assert_ok(env, gpuprim_kernel_create(gp, &desc, &kernel));
     gpuprim_view word = test_view(env, NULL, 1, 4);
-    gpuprim_pass pass = {
-        kernel, {[7] = {.view = word}}, test_gpu_count(env, 1, 100000), &(uint32_t){77}, 4};
+    gpuprim_pass pass = {kernel,
+                         {[7] = {.view = word}},
+                         test_gpu_count(env, 1, 100000),
+                         &(uint32_t){77},
+                         .params_size = 4};
     assert_ok(env, gpuprim_dispatch(gp, &(gpuprim_dispatch_desc){&pass, 1}));
     assert_int_equal(test_read_word(env, word), 77);
     gpuprim_kernel_destroy(gp, kernel);

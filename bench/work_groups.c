@@ -15,6 +15,7 @@ enum {
 typedef struct job {
     gpuprim_kernel *kernel;
     const uint32_t *items;
+    uint32_t own_words;                     /* for each invocation */
     uint32_t item_buffer, results, counter; /* there is a counter only for appending */
 } job;
 
@@ -26,7 +27,7 @@ static gpuprim_status run(gpuprim_context *gp, void *user) {
                                .bindings = {{.view.buffer = j->item_buffer},
                                             {.view.buffer = j->results},
                                             {.view.buffer = j->counter}},
-                               .count.max = COUNT};
+                               .count.max = COUNT / j->own_words};
     return status ? status : gpuprim_dispatch(gp, &(gpuprim_dispatch_desc){&pass, 1});
 }
 
@@ -44,7 +45,8 @@ static bool is_summed(bench *b, const void *user) {
     const uint32_t *sums = results_of(b, j);
     bool right = true;
     for (uint32_t i = 0; i < COUNT && right; i++) {
-        right = sums[i] == (i % GROUP_SIZE == 0 ? 0 : sums[i - 1] + j->items[i - 1]);
+        right =
+            sums[i] == (i % (GROUP_SIZE * j->own_words) == 0 ? 0 : sums[i - 1] + j->items[i - 1]);
     }
     return right;
 }
@@ -84,6 +86,7 @@ static bool lists_the_odd_items(bench *b, const void *user) {
 typedef struct work_group_case {
     const char *name, *macro;
     bool (*is_right)(bench *b, const void *user);
+    bool quads;
 } work_group_case;
 
 static void run_case(bench *b, const work_group_case *c) {
@@ -94,12 +97,13 @@ static void run_case(bench *b, const work_group_case *c) {
         items[i] = rng_u32(&r);
     }
     job j = {.items = items,
+             .own_words = c->quads ? 4 : 1,
              .item_buffer = bench_buffer(b, items, (size_t)COUNT * 4),
              .results = bench_buffer(b, NULL, (size_t)COUNT * 4),
              .counter = c->is_right == lists_the_odd_items ? bench_buffer(b, NULL, 4) : 0};
     char source[2048];
-    (void)snprintf(source, sizeof source, "#define %s\n%s", c->macro,
-                   bench_shaders[BENCH_WORK_GROUP].text);
+    (void)snprintf(source, sizeof source, "#define %s\n#define ITEM %s\n%s", c->macro,
+                   c->quads ? "uvec4" : "uint", bench_shaders[BENCH_WORK_GROUP].text);
     const gpuprim_glsl_desc module = {GPUPRIM_MODULE_GROUP, "group", .group_size = GROUP_SIZE};
     const gpuprim_kernel_desc desc = {source, c->name, &module, 1};
     bench_check(gp, gpuprim_kernel_create(gp, &desc, &j.kernel));
@@ -112,13 +116,14 @@ static void run_case(bench *b, const work_group_case *c) {
 
 void bench_work_groups(bench *b) {
     static const work_group_case cases[] = {
-        {"work_group/copy", "COPY", is_copied},
-        {"work_group/exclusive_sum", "EXCLUSIVE_SUM", is_summed},
-        {"work_group/sort", "SORT", is_sorted},
-        {"work_group/append", "APPEND", lists_the_odd_items},
-        {"work_group/atomics", "ATOMICS", lists_the_odd_items},
-        {"portable/work_group/exclusive_sum", "EXCLUSIVE_SUM", is_summed},
-        {"portable/work_group/append", "APPEND", lists_the_odd_items}};
+        {"work_group/copy", "COPY", is_copied, false},
+        {"work_group/exclusive_sum", "EXCLUSIVE_SUM", is_summed, false},
+        {"work_group/exclusive_sum/quads", "SUM_OF_QUADS", is_summed, true},
+        {"work_group/sort", "SORT", is_sorted, false},
+        {"work_group/append", "APPEND", lists_the_odd_items, false},
+        {"work_group/atomics", "ATOMICS", lists_the_odd_items, false},
+        {"portable/work_group/exclusive_sum", "EXCLUSIVE_SUM", is_summed, false},
+        {"portable/work_group/append", "APPEND", lists_the_odd_items, false}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (bench_wants(b, cases[i].name) && bench_fits(b, cases[i].name, (size_t)COUNT * 4)) {
             run_case(b, &cases[i]);

@@ -129,11 +129,15 @@ typedef void (*gpuprim_proc)(void);
 typedef gpuprim_proc (*gpuprim_get_proc_address)(const char *name);
 
 /* The device's limits. Each view, and each structure, must fit in one storage block. In a
- * gpuprim_context_desc, a non-zero field makes that limit stricter than the device's. */
+ * gpuprim_context_desc, a non-zero field makes that limit stricter than the device's.
+ *
+ * With a shared_size under 32,768, or on a device that allows under 256 invocations in a work
+ * group, the library's kernels keep to the least that OpenGL ES 3.2 promises: 128 invocations and
+ * 16,384 bytes. Your own kernels are held only to the device's limits on those two. */
 typedef struct gpuprim_limits {
     size_t block_size;      /* bytes in a storage block: at least 65,536 */
     size_t block_alignment; /* of a storage binding's offset: a power of two, at most 256 */
-    uint32_t shared_size;   /* bytes of shared memory in a work group: at least 32,768 */
+    uint32_t shared_size;   /* bytes of shared memory in a work group: at least 16,384 */
     uint32_t group_count;   /* work groups along one axis of a dispatch: at least 16 */
 } gpuprim_limits;
 
@@ -156,8 +160,8 @@ GPUPRIM_API gpuprim_status gpuprim_create_versioned(uint32_t version,
 
 /* Blocks. Makes a context for the current GL context. On failure *out_gp is null.
  * Errors: GPUPRIM_ERROR_UNSUPPORTED if no context of OpenGL 4.3 or OpenGL ES 3.2 is current; if the
- * loader lacks a GL function; if a work group cannot have 256 invocations, 8 storage blocks and
- * 32 KiB of shared memory; or if the library and these headers differ in their minor version. */
+ * loader lacks a GL function; if a work group cannot have 128 invocations, 8 storage blocks and
+ * 16 KiB of shared memory; or if the library and these headers differ in their minor version. */
 GPUPRIM_IMPL_INLINE gpuprim_status gpuprim_create(const gpuprim_context_desc *desc,
                                                   gpuprim_context **out_gp) {
     return gpuprim_create_versioned(GPUPRIM_VERSION, desc, out_gp);

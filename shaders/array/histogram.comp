@@ -3,18 +3,17 @@
 // The first bins that a group meets claim its counters, and the others are added straight to `counts`. A
 // popular bin is likely to be met early, so its values do not queue for one word of global memory.
 #include "array/each_key.glsl"
-#include "array/histogram.h"
 #include "lib/device/last_group.glsl"
 
 @in quads keys
 @inout counts
-@option CACHED
+@option CACHED, SHARED_WORDS
 @param zeroed totals              // a word for each bin, then a counter of finished groups
 @param uint bin_count
 @param uint first_rank, rank_span // keys count if their rank is at most rank_span above first_rank
 @param uvec4 bin_slope, bin_start // for integer keys: a whole part, then three words after the point
 
-const uint COUNTERS = HISTOGRAM_SHARED_WORDS / (CACHED != 0 ? 2u : 1u);
+const uint COUNTERS = uint(SHARED_WORDS) / (CACHED != 0 ? 2u : 1u);
 
 shared uint counters[COUNTERS];
 

@@ -50,11 +50,18 @@ struct Cluster {
 
 #define NO_CLUSTER Cluster(gpm_impl_EMPTY, GP_BVH_NONE, 0u, 0u, FOLLOWS, LEAF_PLAN)
 
-shared vec4 box_starts[THREADS];
-shared vec2 box_ends[THREADS];
-shared uvec2 names[THREADS]; // each cluster's link and slot
-shared uvec4 plans[THREADS];
-shared uint picks[THREADS]; // the place of the neighbour that each cluster picked
+shared vec4 box_starts[TILE];
+shared vec2 box_ends[TILE];
+shared uvec2 names[TILE]; // each cluster's link and slot
+shared uvec4 plans[TILE];
+shared uint picks[TILE]; // the place of the neighbour that each cluster picked
+
+// An invocation holds the clusters at one place of the tile, or at a few neighbouring ones.
+const uint HELD = TILE / THREADS;
+Cluster held[HELD];
+
+// The number of trips is a constant, so no loop remains.
+#define EACH_HELD(k, place) for (uint k = 0u, place = GP_THREAD * HELD; k < HELD; k++, place++)
 
 uvec4 packed_plan(Cluster own) {
     return uvec4(floatBitsToUint(own.plan.costs), own.plan.leaves | own.items << 8u | own.role << 16u);
@@ -66,7 +73,7 @@ Cluster cluster_of(gpm_impl_box box, uvec2 name, uvec4 plan) {
 }
 
 uint role_at(uint place) {
-    return plans[place % THREADS].w >> 16u;
+    return plans[place % TILE].w >> 16u;
 }
 
 gpm_impl_box box_at(uint place) {
@@ -88,50 +95,64 @@ struct Tile {
 
 // A cluster that leads its section is now the section's root, unless the section may go on in the next tile.
 // With the plan of a leaf, it becomes a node of its own.
-void finish_sections(inout Cluster own, Tile tile) {
-    if (own.role == LEADS && (GP_THREAD + 1u < tile.count || tile.last)) {
-        own = Cluster(own.box, own.link, own.slot, 0u, IS_WHOLE, LEAF_PLAN);
-        plans[GP_THREAD] = packed_plan(own);
-        order(own.slot) = own.link;
+void finish_sections(Tile tile) {
+    EACH_HELD(k, place) {
+        if (held[k].role == LEADS && (place + 1u < tile.count || tile.last)) {
+            held[k] = Cluster(held[k].box, held[k].link, held[k].slot, 0u, IS_WHOLE, LEAF_PLAN);
+            plans[place] = packed_plan(held[k]);
+            order(held[k].slot) = held[k].link;
+        }
     }
     GP_BARRIER();
 }
 
-// Compacts the clusters in order, and gives each invocation the one at its place.
-void line_up(inout Cluster own, inout Tile tile) {
-    uint follows = IN_SEGMENTS != 0 && own.role == FOLLOWS && GP_THREAD > 0u ? 0x10000u : 0u;
+void put_cluster(uint place, Cluster own) {
+    box_starts[place] = vec4(own.box.low, own.box.high.x);
+    box_ends[place] = own.box.high.yz;
+    names[place] = uvec2(own.link, own.slot);
+    plans[place] = packed_plan(own);
+}
+
+// Compacts the clusters in order, and gives each invocation those at its places.
+void line_up(inout Tile tile) {
+    uint counts = 0u; // of the clusters and, in the high half, of those that follow another
+    EACH_HELD(k, place) {
+        uint follows = IN_SEGMENTS != 0 && held[k].role == FOLLOWS && place > 0u ? 0x10000u : 0u;
+        counts += held[k].link != GP_BVH_NONE ? follows + 1u : 0u;
+    }
     uint totals;
-    uint place = gp_group_scan(own.link != GP_BVH_NONE ? follows + 1u : 0u, totals) & 0xFFFFu;
-    if (own.link != GP_BVH_NONE) {
-        box_starts[place] = vec4(own.box.low, own.box.high.x);
-        box_ends[place] = own.box.high.yz;
-        names[place] = uvec2(own.link, own.slot);
-        plans[place] = packed_plan(own);
+    uint next = gp_group_scan(counts, totals) & 0xFFFFu;
+    EACH_HELD(k, place) {
+        if (held[k].link != GP_BVH_NONE) {
+            put_cluster(next++, held[k]);
+        }
     }
     GP_BARRIER();
     tile.count = totals & 0xFFFFu;
     tile.is_one_section = IN_SEGMENTS == 0 || totals >> 16u == tile.count - 1u;
-    own = GP_THREAD < tile.count ? cluster_at(GP_THREAD) : NO_CLUSTER;
+    EACH_HELD(k, place) {
+        held[k] = place < tile.count ? cluster_at(place) : NO_CLUSTER;
+    }
     if (IN_SEGMENTS != 0 && totals == tile.count && !tile.joins_sections) {
         tile.joins_sections = true;
-        finish_sections(own, tile);
+        finish_sections(tile);
     }
 }
 
 // The cost of merging with `other`: the joint area, over 5 bits that say where `other` is. Both clusters
 // give a pair the same cost, and no cycle of pairs ties, so the cheapest pair is picked from both sides.
-uint cost_of(gpm_impl_box own, uint other, uint apart, bool before, uint area_mask) {
+uint cost_of(gpm_impl_box own, uint place, uint other, uint apart, bool before, uint area_mask) {
     gpm_impl_box both = gpm_impl_join(own, box_at(other));
     precise vec3 size = clamp(both.high - both.low, 0.0, 1e19);
     precise float area = fma(size.x, size.y + size.z, size.y * size.z);
-    uint odd = (before ? other : GP_THREAD) & 1u;
+    uint odd = (before ? other : place) & 1u;
     return (floatBitsToUint(area) & area_mask) | (apart - 1u) << 2u | odd << 1u | (before ? 0u : 1u);
 }
 
 // How many neighbours on each side the cluster may merge with: those of its section, or else the whole
 // sections.
-uvec2 reach_of(Cluster own, Tile tile) {
-    uvec2 reach = uvec2(GP_THREAD, tile.count - 1u - GP_THREAD);
+uvec2 reach_of(Cluster own, uint place, Tile tile) {
+    uvec2 reach = uvec2(place, tile.count - 1u - place);
     if (tile.is_one_section) {
         return reach;
     }
@@ -140,24 +161,24 @@ uvec2 reach_of(Cluster own, Tile tile) {
         return own.role == IS_WHOLE ? reach - ends : uvec2(0u);
     }
     for (uint apart = 0u; apart < REACH; apart++) {
-        reach.x = role_at(GP_THREAD - apart) != FOLLOWS ? min(reach.x, apart) : reach.x;
-        reach.y = role_at(GP_THREAD + apart + 1u) != FOLLOWS ? min(reach.y, apart) : reach.y;
+        reach.x = role_at(place - apart) != FOLLOWS ? min(reach.x, apart) : reach.x;
+        reach.y = role_at(place + apart + 1u) != FOLLOWS ? min(reach.y, apart) : reach.y;
     }
     return reach;
 }
 
 // Returns the place of the cheapest neighbour within REACH, or GP_NONE if it may merge with none.
-uint pick(gpm_impl_box own, uvec2 reach, uint turn) {
+uint pick(gpm_impl_box own, uint place, uvec2 reach, uint turn) {
     uint area_mask = 0x7FFFFFFFu & ~0u << min(16u + max(turn, PATIENCE) - PATIENCE, 31u);
     uint least = GP_NONE;
     for (uint apart = 1u; apart <= GP_ROLLED(REACH); apart++) {
-        uint before = cost_of(own, (GP_THREAD - apart) % THREADS, apart, true, area_mask);
-        uint after = cost_of(own, (GP_THREAD + apart) % THREADS, apart, false, area_mask);
+        uint before = cost_of(own, place, (place - apart) % TILE, apart, true, area_mask);
+        uint after = cost_of(own, place, (place + apart) % TILE, apart, false, area_mask);
         least = min(least, apart <= reach.x ? before : GP_NONE);
         least = min(least, apart <= reach.y ? after : GP_NONE);
     }
     uint apart = (least >> 2u & 7u) + 1u;
-    uint other = (least & 1u) != 0u ? GP_THREAD + apart : GP_THREAD - apart;
+    uint other = (least & 1u) != 0u ? place + apart : place - apart;
     return least != GP_NONE ? other : GP_NONE;
 }
 
@@ -201,16 +222,12 @@ Cluster make_fork(Cluster first, Cluster second, gpm_impl_box both) {
     return Cluster(both, second.slot, first.slot, 0u, first.role, plan);
 }
 
-void merge_pairs(inout Cluster own, Tile tile, uint turn) {
-    // Meshes about one origin nest, and would merge one pair a round. So sections compare only exponents.
-    turn = tile.joins_sections ? max(turn, PATIENCE + 7u) : turn;
-    uint other = GP_THREAD < tile.count ? pick(own.box, reach_of(own, tile), turn) : GP_NONE;
-    picks[GP_THREAD] = other;
-    GP_BARRIER();
-    if (other == GP_NONE || picks[other] != GP_THREAD) {
+// Merges the cluster with the one that it picked, if that one picked it too. The earlier one remains.
+void merge_pair(inout Cluster own, uint place, uint other) {
+    if (other == GP_NONE || picks[other] != place) {
         return;
     }
-    if (other < GP_THREAD) {
+    if (other < place) {
         own.link = GP_BVH_NONE;
         return;
     }
@@ -220,6 +237,21 @@ void merge_pairs(inout Cluster own, Tile tile, uint turn) {
         own = make_leaf(own, second, both);
     } else {
         own = make_fork(own, second, both);
+    }
+}
+
+void merge_pairs(Tile tile, uint turn) {
+    // Meshes about one origin nest, and would merge one pair a round. So sections compare only exponents.
+    turn = tile.joins_sections ? max(turn, PATIENCE + 7u) : turn;
+    uint others[HELD];
+    EACH_HELD(k, place) {
+        others[k] =
+            place < tile.count ? pick(held[k].box, place, reach_of(held[k], place, tile), turn) : GP_NONE;
+        picks[place] = others[k];
+    }
+    GP_BARRIER();
+    EACH_HELD(k, place) {
+        merge_pair(held[k], place, others[k]);
     }
 }
 
@@ -263,21 +295,26 @@ void main() {
     // Under a GPU count, the levels that the real count does not need have no clusters.
     uint places = first_count();
     for (uint level = 0u; level < own_level; level++) {
-        places = places > THREADS ? gp_ceil_div(places, THREADS) * GP_BVH_KEPT : 0u;
+        places = places > TILE ? gp_ceil_div(places, TILE) * GP_BVH_KEPT : 0u;
     }
-    if (gp_group() * THREADS >= max(places, own_level == 0u ? 1u : 0u)) {
+    if (gp_group() * TILE >= max(places, own_level == 0u ? 1u : 0u)) {
         return;
     }
-    Tile tile = Tile(0u, places <= THREADS, true, false);
-    Cluster own = read_cluster(gp_item(), places);
-    line_up(own, tile);
+    Tile tile = Tile(0u, places <= TILE, true, false);
+    EACH_HELD(k, place) {
+        held[k] = read_cluster(gp_group() * TILE + place, places);
+    }
+    line_up(tile);
     for (uint turn = 0u; tile.count > (tile.last ? 1u : GP_BVH_KEPT); turn++) {
-        merge_pairs(own, tile, turn);
-        line_up(own, tile);
+        merge_pairs(tile, turn);
+        line_up(tile);
     }
     if (tile.last && GP_THREAD == 0u && (IN_SEGMENTS == 0 || gp_zeroed(refused) == 0u)) {
-        write_header(own);
-    } else if (!tile.last && GP_THREAD < GP_BVH_KEPT) {
-        write_cluster(gp_group() * GP_BVH_KEPT + GP_THREAD, own);
+        write_header(held[0]);
+    }
+    EACH_HELD(k, place) {
+        if (!tile.last && place < GP_BVH_KEPT) {
+            write_cluster(gp_group() * GP_BVH_KEPT + place, held[k]);
+        }
     }
 }

@@ -1,4 +1,4 @@
-// One work group of 256 chooses the cells and writes the grid's header, but for the finite count.
+// One work group chooses the cells and writes the grid's header, but for the finite count.
 // Derived bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
 #include "modules/neighbours/points.h"
 #include "neighbours/grid_rings.glsl"
@@ -89,8 +89,14 @@ vec3 cells_across(Bounds bounds, float size) {
     return cells;
 }
 
+bool makes_too_many(Bounds bounds, float size, float most) {
+    vec3 cells = cells_across(bounds, size);
+    return cells.x * cells.y * cells.z > most ||
+           max(cells.x, max(cells.y, cells.z)) > float(MOST_CELLS_AN_AXIS);
+}
+
 // Returns the smallest allowed cell size that makes few enough cells. The group finds the float's bits a
-// byte at a time, with an invocation trying each value of the byte.
+// byte at a time, with its invocations sharing out the values of the byte.
 float fit_cell_size(Bounds bounds) {
     uint least = floatBitsToUint(given_size != 0.0 ? given_size : bounds.low == bounds.high ? 1.0 : SHORTEST);
     float most = most_cells(bounds);
@@ -98,11 +104,11 @@ float fit_cell_size(Bounds bounds) {
     too_small = known;
     for (int shift = 24; shift >= 0; shift -= 8) {
         GP_BARRIER();
-        uint size = known + min(GP_THREAD << shift, floatBitsToUint(4.0 * LONGEST) - known);
-        vec3 cells = cells_across(bounds, uintBitsToFloat(size));
-        if (cells.x * cells.y * cells.z > most ||
-            max(cells.x, max(cells.y, cells.z)) > float(MOST_CELLS_AN_AXIS)) {
-            atomicMax(too_small, size);
+        for (uint first = 0u; first < 256u; first += THREADS) {
+            uint size = known + min((first + GP_THREAD) << shift, floatBitsToUint(4.0 * LONGEST) - known);
+            if (makes_too_many(bounds, uintBitsToFloat(size), most)) {
+                atomicMax(too_small, size);
+            }
         }
         GP_BARRIER();
         known = too_small;

@@ -13,10 +13,12 @@ shared uint heads[THREADS]; // each invocation's next key, or GP_NONE
 
 const uint MOST_SIDE = 8u;
 const uint MOST_SHARERS = 1u << 18; // sharing adds work, and this many invocations fill a GPU
+const uint SHARERS_STEP = 256u;
 
-// The widest square of invocations that every listed query can have.
+// The widest square of invocations that every listed query can have. It affects which of tied points
+// wins, so it must not depend on the size of a group.
 int choose_side(uint listed) {
-    uint available = min(gp_ceil_div(gp_count(), THREADS), MOST_SHARERS / THREADS) * THREADS;
+    uint available = min(gp_ceil_div(gp_count(), SHARERS_STEP), MOST_SHARERS / SHARERS_STEP) * SHARERS_STEP;
     uint side = MOST_SIDE;
     while (side > 1u && listed > available / (side * side)) {
         side /= 2u;

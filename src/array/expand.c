@@ -3,7 +3,6 @@
 #include "array/steps.h"
 
 enum {
-    THREADS = 256,
     SLOTS_A_RUN = 8
 };
 
@@ -32,7 +31,8 @@ static void expand(gp_call *call, const gpuprim_expand_desc *desc) {
 
     /* The pass covers the whole capacity. Groups past the real total end at once, which costs less
      * than a pass to latch that total as a count. */
-    GP_RUN(call, array_expand, .name = "expand", .threads = THREADS, .tile = THREADS * SLOTS_A_RUN,
+    GP_RUN(call, array_expand, .name = "expand",
+           .tile = gp_device_of(call)->tuning.group_threads * SLOTS_A_RUN,
            .count = gp_exactly(slots ? capacity : 0), .ends = ends, .item_count = count,
            .capacity = capacity, .out_sources = out_sources, .out_ranks = out_ranks,
            .out_count = out_count, .out_total = out_total);

@@ -1,8 +1,6 @@
 /* The histogram. The CPU works out which values count, and the linear map from values to bins. */
 #include "array/steps.h"
 
-#include "shaders/array/histogram.h"
-
 #include <float.h>
 #include <math.h>
 
@@ -156,7 +154,8 @@ static void histogram(gp_call *call, const gpuprim_histogram_desc *desc) {
                                     gp_saturate(bins + UINT64_C(1)), GP_OUTPUT);
     gp_require_an_output(call);
     counts = counts.buffer != 0 ? counts : gp_slice(offsets, 0, bins);
-    pass.CACHED = bins > HISTOGRAM_SHARED_WORDS;
+    pass.SHARED_WORDS = gp_device_of(call)->tuning.histogram_words;
+    pass.CACHED = bins > pass.SHARED_WORDS;
     if (pass.CACHED) {
         gp_fill(call, counts, gp_exactly(bins), 0);
     }

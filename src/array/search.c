@@ -3,7 +3,6 @@
 #include "shaders/array/search_index.h"
 
 enum {
-    THREADS = 256,
     MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
 
@@ -11,9 +10,9 @@ enum {
 static gp_view build_tree(gp_call *call, const gp_array_search_pass *search) {
     const uint32_t max = search->key_count.max;
     gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), search->keys.item_size);
-    GP_RUN(call, array_search_index, .name = "search.index", .threads = THREADS,
-           .tile = THREADS * NODE, .count = search->key_count, .keys = search->keys, .tree = tree,
-           .most_keys = max, .key_order = search->key_order);
+    GP_RUN(call, array_search_index, .name = "search.index",
+           .tile = gp_device_of(call)->tuning.group_threads * NODE, .count = search->key_count,
+           .keys = search->keys, .tree = tree, .most_keys = max, .key_order = search->key_order);
     return gp_as_items_of(tree, 4);
 }
 
@@ -31,8 +30,8 @@ static void search(gp_call *call, const gpuprim_search_desc *desc) {
                 (int)desc->mode);
     }
     uint32_t size = gp_key_size(order.type);
-    gp_array_search_pass s = GP_PASS(array_search, .name = "search", .threads = THREADS,
-                                     .MODE = desc->mode, .key_order = gp_key_order_part(order));
+    gp_array_search_pass s = GP_PASS(array_search, .name = "search", .MODE = desc->mode,
+                                     .key_order = gp_key_order_part(order));
     s.key_count = gp_check_count(call, "key_count", desc->key_count);
     s.count = gp_check_count(call, "count", desc->count);
     s.keys = gp_check_view(call, "keys", desc->keys, size, s.key_count.max, GP_READ);

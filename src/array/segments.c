@@ -2,7 +2,6 @@
 #include "array/steps.h"
 
 enum {
-    DIVIDE_THREADS = 256,
     OFFSETS_A_THREAD = 8
 };
 
@@ -28,8 +27,7 @@ gp_division gp_divide_with(gp_call *call, gp_segments segments, gp_count items, 
     divide->out_steps = gp_scratch(call, 1, 4);
     divide->bad_offsets = gp_zeroed(call, 1);
     divide->finished = gp_zeroed(call, 1);
-    pass->threads = DIVIDE_THREADS;
-    pass->tile = DIVIDE_THREADS * OFFSETS_A_THREAD;
+    pass->tile = gp_device_of(call)->tuning.group_threads * OFFSETS_A_THREAD;
     /* An invocation for each cut, and as many again for the searches of the sort's survey. */
     pass->count =
         gp_exactly(gp_max(segments.count.max, 2 * divide->out_cuts.items * OFFSETS_A_THREAD));

@@ -173,7 +173,7 @@ static void merge(gp_call *call, const bvh_build *build, gp_view clusters,
     for (uint32_t level = 0; gp_ok(call); level++) {
         const uint32_t kept = gp_ceil_div(places.max, GP_BVH_TILE) * GP_BVH_KEPT;
         const gp_view out_clusters = gp_scratch(call, UINT64_C(3) * gp_max(kept, 1), 16);
-        GP_RUN(call, bvh_merge, .name = "bvh.merge", .threads = GP_BVH_TILE, .count = places,
+        GP_RUN(call, bvh_merge, .name = "bvh.merge", .tile = GP_BVH_TILE, .count = places,
                .tree = build->tree, .clusters = clusters, .out_forks = binary->forks,
                .out_ups = binary->ups, .out_branches = binary->branches,
                .out_clusters = out_clusters, .own_level = level, .item_count = build->input.count,

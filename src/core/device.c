@@ -6,6 +6,9 @@
 enum {
     NVIDIA_SHARED_SIZE = 49152,
     DESKTOP_INVOCATIONS = 1024,
+    /* A device with less of either is small: see tuning.h. */
+    USUAL_INVOCATIONS = 256,
+    USUAL_SHARED_SIZE = 32768,
     MIN_GROUP_COUNT = 16,
     MAX_GROUP_COUNT = 65535,
     MAX_ALIGNMENT = 256,
@@ -21,6 +24,7 @@ enum {
 #define NVIDIA_COLUMN(name, unknown, nvidia, llvmpipe) .name = (nvidia),
 #define LLVMPIPE_COLUMN(name, unknown, nvidia, llvmpipe) .name = (llvmpipe),
 #define AT_MOST(name, most) t.name = gp_min(t.name, most);
+#define AT_MOST_THREADS(name) AT_MOST(name, most_threads)
 
 static void check_requested_limits(gp_call *call, const gpuprim_limits *asked) {
     size_t alignment = asked->block_alignment;
@@ -71,9 +75,13 @@ static gp_tuning choose_tuning(const gp_capabilities *has, const gpuprim_limits 
             t = nvidia;
         }
     }
-    if (has->invocations < DESKTOP_INVOCATIONS) {
-        GP_TUNING_FOR_FEW_INVOCATIONS(AT_MOST)
+    uint32_t most_threads =
+        has->invocations < DESKTOP_INVOCATIONS ? USUAL_INVOCATIONS : DESKTOP_INVOCATIONS;
+    if (has->invocations < USUAL_INVOCATIONS || limits->shared_size < USUAL_SHARED_SIZE) {
+        most_threads = GP_MIN_INVOCATIONS;
+        GP_TUNING_FOR_SMALL_DEVICES(AT_MOST)
     }
+    GP_TUNING_THREADS(AT_MOST_THREADS)
     return t;
 }
 

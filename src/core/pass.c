@@ -97,7 +97,7 @@ static void fill_launch(const gp_call *call, const gp_pass *pass, const gp_setti
 
 void gp_run(gp_call *call, const gp_pass *pass) {
     gp_variant variant = {.kernel = pass->kernel};
-    variant.threads = pass->threads != 0 ? pass->threads : 256;
+    variant.threads = pass->threads != 0 ? pass->threads : call->gp->device.tuning.group_threads;
     variant.tile = pass->tile != 0 ? pass->tile : variant.threads;
     const uint32_t blocks = place_fields(pass, variant.settings);
     if (blocks > GP_MAX_BLOCKS) {

@@ -56,7 +56,7 @@ typedef struct gp_vec3 {
 #define GP_PASS_FIELDS                                                                             \
     const gp_kernel *kernel;                                                                       \
     const char *name;    /* "sort.scatter": a literal, for timings and debuggers */                \
-    uint32_t threads;    /* a work group; default 256 */                                           \
+    uint32_t threads;    /* a work group; default group_threads */                                 \
     uint32_t tile;       /* items a work group; default `threads` */                               \
     gp_count count;      /* ceil(count / tile) groups run, and always at least one */              \
     uint32_t max_groups; /* optional: launch no more; the kernel strides by gp_group_count() */

@@ -9,6 +9,8 @@
  * memory; it is also used when the limits or the path rule out a GPU's own column. `processors` is
  * how many the card has. llvmpipe's sizes are small, so that tests reach every algorithm. */
 #define GP_TUNING_TABLE(X)                                                                         \
+    /* The threads in a work group, for a kernel that has no row of its own. */                    \
+    X(group_threads, 256, 256, 256)                                                                \
     /* Work groups of 256 that fill the GPU, for kernels that stride over their input. */          \
     X(resident_groups, 512, 8 * processors, 16)                                                    \
     /* Under a GPU count, up to this many idle groups cost less than an indirect dispatch. */      \
@@ -32,6 +34,7 @@
     X(segment_rows, 8, 8, 16)                                                                      \
     /* Counting keys, for a histogram, a selection or a radix sort. */                             \
     X(histogram_threads, 256, 1024, 256)                                                           \
+    X(histogram_words, 4096, 4096, 4096) /* the most bins that are counted in shared memory */     \
     X(histogram_groups, 256, 2 * processors, 16)                                                   \
     X(sort_histogram_groups, 256, processors, 16) /* fewer, as each has more counts to add up */   \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
@@ -41,7 +44,7 @@
     X(sort_small_threads, 512, 1024, 64)                                                           \
     X(sort_small_tile, 64, 64, 16)                                                                 \
     X(sort_small_words, 4096, 16384, 512)                                                          \
-    /* Radix sort, by size class: most keys, threads in a tile (else 256), keys per thread. */     \
+    /* Radix sort, by size class: most keys, threads (else group_threads), keys per thread. */     \
     X(sort_light_limit, 0, 2500 * processors, 1 << 15)                                             \
     X(sort_light_rows, 4, 5, 4)                                                                    \
     X(sort_medium_limit, 1 << 18, 8192 * processors, 1 << 21)                                      \
@@ -52,7 +55,7 @@
     X(sort_large_wide_rows, 12, 20, 8)     /* for keys of two words */                             \
     X(sort_longest_threads, 256, 512, 256) /* for items of several words that lie apart */         \
     /* Sorting by buckets: from how many keys without values, the words that count the buckets */  \
-    /* (4096 or 8192), and the keys for each thread of the finish (even numbers). */               \
+    /* (4096 or 8192; 0 means never), and the keys for each thread of the finish (even). */        \
     X(sort_buckets_above, 3 << 22, 1 << 22, 1 << 15)                                               \
     X(sort_counter_words, 4096, 8192, 4096)                                                        \
     X(sort_finish_rows, 10, 10, 4)                                                                 \
@@ -63,8 +66,8 @@
     X(sort_tile_blocks, 512, 512, 16)                                                              \
     /* How many earlier tiles' states a radix tile's look-back reads at once. */                   \
     X(sort_reads_ahead, 4, 6, 2)                                                                   \
-    /* A sorting network's tile holds 2^bits words. */                                             \
-    X(network_tile_bits, 12, 13, 10)                                                               \
+    /* A sorting network's threads: a power of two. Half as many move keys with values. */         \
+    X(network_threads, 512, 1024, 128)                                                             \
                                                                                                    \
     /* Spatial queries, rays among them. */                                                        \
     X(query_threads, 64, 128, 64)                                                                  \
@@ -85,11 +88,28 @@
     X(bfs_group_queue, 1024, 2048, 2048) /* the largest frontier that one group runs alone */      \
     X(bfs_small_levels, 512, 4096, 32)   /* the most levels that it runs in one dispatch */
 
-/* X(name, maximum) for devices that allow only 256 invocations in a group, like some phones. */
-#define GP_TUNING_FOR_FEW_INVOCATIONS(X)                                                           \
-    X(sort_small_threads, 256)                                                                     \
-    X(network_tile_bits, 11)                                                                       \
-    X(bfs_threads, 256)
+/* X(name) for each row that sizes a work group. A phone may allow fewer threads than its column. */
+#define GP_TUNING_THREADS(X)                                                                       \
+    X(group_threads)                                                                               \
+    X(reduce_threads)                                                                              \
+    X(scan_threads)                                                                                \
+    X(segment_threads)                                                                             \
+    X(histogram_threads)                                                                           \
+    X(sort_small_threads)                                                                          \
+    X(sort_medium_threads)                                                                         \
+    X(sort_longest_threads)                                                                        \
+    X(network_threads)                                                                             \
+    X(query_threads)                                                                               \
+    X(curve_tie_threads)                                                                           \
+    X(bfs_threads)
+
+/* X(name, maximum) for a *small* device, which has under 256 invocations or under 32 KiB of shared
+ * memory. With these and 128 threads, every kernel fits 16 KiB. The buckets that would fit are too
+ * few and too short for any sort that is large enough to gain by them. */
+#define GP_TUNING_FOR_SMALL_DEVICES(X)                                                             \
+    X(histogram_words, 2048)                                                                       \
+    X(sort_counter_words, 0)                                                                       \
+    X(bfs_group_queue, 1024)
 
 typedef struct gp_tuning {
 #define GP_TUNING_FIELD(name, unknown, nvidia, llvmpipe) uint32_t name;

@@ -7,10 +7,10 @@
 
 typedef struct gp_driver gp_driver;
 
-/* The minimum that the kernels need. OpenGL 4.3 guarantees this much, OpenGL ES only half. */
+/* The minimum that the kernels need. OpenGL ES 3.2 guarantees this much. */
 enum {
-    GP_MIN_INVOCATIONS = 256,
-    GP_MIN_SHARED_SIZE = 32768
+    GP_MIN_INVOCATIONS = 128,
+    GP_MIN_SHARED_SIZE = 16384
 };
 
 /* The GPU, under its maker's driver or under Zink. */

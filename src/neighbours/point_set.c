@@ -2,11 +2,6 @@
 
 #include <inttypes.h>
 
-/* The records that one work group gathers. A run of records that gets a box is never shorter. */
-enum {
-    GATHER_TILE = 512
-};
-
 /* A search may load up to three records past the end of a range. */
 enum {
     SPARE_RECORDS = 3
@@ -79,8 +74,8 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
 void gp_point_build_gather(gp_call *call, const gp_point_build *build,
                            gp_neighbours_point_set_gather_pass pass) {
     pass.name = build->set->kind == GP_POINT_TREE ? "point_tree.gather" : "grid.gather";
-    pass.threads = GATHER_TILE / 2;
-    pass.tile = GATHER_TILE;
+    /* A run of records that gets a box is never shorter than a tile. */
+    pass.tile = 2 * gp_device_of(call)->tuning.group_threads;
     pass.count = build->count;
     pass.points = pass.order.buffer ? (gp_view){0} : build->points;
     pass.DIMENSIONS = pass.points.item_size / 4;

@@ -49,9 +49,9 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
         call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part, .knn = knn,
         .QUADS = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
     if (may_be_far) {
-        /* The group size affects which of tied points wins, so it is the same on every GPU. */
-        GP_RUN_BATCH(call, batch, neighbours_query_knn_far, .name = "query.knn_far", .threads = 256,
-                     .max_groups = tuning->far_query_groups, .query = query.part, .knn = knn);
+        GP_RUN_BATCH(call, batch, neighbours_query_knn_far, .name = "query.knn_far",
+                     .threads = tuning->group_threads, .max_groups = tuning->far_query_groups,
+                     .query = query.part, .knn = knn);
     }
 }
 

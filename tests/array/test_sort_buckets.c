@@ -16,6 +16,9 @@ enum {
 /* Lowers the count at which buckets start, so that tests are quick and views fit a block. */
 static uint32_t usual_count(test_env *env) {
     gp_tuning *tuning = &env->gp->device.tuning;
+    if (tuning->sort_counter_words == 0) {
+        skip_because("a small device does not sort by buckets");
+    }
     const uint32_t fitting = (uint32_t)(env->info.limits.block_size / 32);
     tuning->sort_buckets_above = gp_min(tuning->sort_buckets_above, gp_min(fitting, 1 << 21));
     return tuning->sort_buckets_above + 4321;

@@ -1,4 +1,5 @@
-/* Equal input gives equal output, in the same order, on either path. Races show only on a GPU. */
+/* Equal input gives equal output, in the same order, on either path and on a small device. Races
+ * show only on a GPU. */
 #include "bvh_models.h"
 #include "ray_fixture.h"
 
@@ -67,17 +68,18 @@ static input make_input(test_env *env, uint32_t triangles, uint32_t queries) {
 }
 
 static void check_repeats(test_env *env, input in) {
-    test_env paths[] = {*env, *env};
-    for (size_t i = 0; i < 2; i++) {
+    test_env paths[] = {*env, *env, *env};
+    for (size_t i = 0; i < 3; i++) {
         gpuprim_context_desc desc = env->desc;
         desc.limits.block_size = 0;
         desc.portable ^= i == 1;
+        desc.limits.shared_size = i == 2 ? 16384 : desc.limits.shared_size;
         paths[i].gp = test_context(env, &desc);
     }
     const outcome first = build_and_ask(&paths[0], in);
     assert_true(first.overlap_count > in.query_count);
-    for (uint32_t round = 0; round < 2 * env->effort; round++) {
-        const outcome next = build_and_ask(&paths[round % 2], in);
+    for (uint32_t round = 0; round < 3 * env->effort; round++) {
+        const outcome next = build_and_ask(&paths[round % 3], in);
         assert_int_equal(next.built, first.built);
         assert_int_equal(next.refitted, first.refitted);
         assert_true(memcmp(next.hits, first.hits, in.query_count * sizeof *first.hits) == 0);

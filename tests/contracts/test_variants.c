@@ -1,6 +1,7 @@
 /* Generates the kernels that other GPUs would get. The GL table poses as each, and every operation
  * is prepared on it. scripts/check-shaders then validates the text that the library wrote. */
 #include "harness/pose.h"
+#include "harness/strict.h"
 #include "operations.h"
 
 #include <glad/gl.h>
@@ -23,15 +24,43 @@ static void prepare_every_operation(test_env *env, gpuprim_context *gp, operatio
     }
 }
 
-/* The name keeps the tuned path, and these limits rule out NVIDIA's own tuning. */
-static const pose least_device = {"NVIDIA",
-                                  .integers = {{GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 32768},
-                                               {GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 256}}};
+/* The device itself reports these limits, and the library's kernels are held to them. */
+static gpuprim_context *with_groups(test_env *env, pose p, strict_group group) {
+    p.integers[0].name = GL_MAX_COMPUTE_SHARED_MEMORY_SIZE;
+    p.integers[0].value = (int32_t)group.shared_size;
+    p.integers[1].name = GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS;
+    p.integers[2].name = GL_MAX_COMPUTE_WORK_GROUP_SIZE;
+    p.integers[1].value = p.integers[2].value = (int32_t)group.invocations;
+    strict_current_rules()->group = group;
+    test_env own = *env;
+    own.desc.limits.shared_size = 0;
+    return with_large_blocks(&own, p);
+}
 
-/* The real compiler sees these, and refuses a kernel with more shared memory than it has. */
-static void the_tuning_for_the_least_device_links(void **state) {
-    prepare_every_operation(*state, with_large_blocks(*state, least_device),
-                            (operation_options){.size = 50000});
+/* The name keeps the tuned path, and a phone's limits rule out NVIDIA's own tuning. */
+static const pose phone = {.vendor = "NVIDIA"};
+static const strict_group phone_groups[] = {{128, 16384}, {256, 32768}};
+
+static void the_tunings_for_phones_link(void **state) {
+    for (size_t i = 0; i < sizeof phone_groups / sizeof *phone_groups; i++) {
+        prepare_every_operation(*state, with_groups(*state, phone, phone_groups[i]),
+                                (operation_options){.size = 50000});
+    }
+}
+
+/* Narrow subgroups need the most shared memory. The size is enough for the sort's longest tiles. */
+static void kernels_fit_a_phone_with_any_subgroups(void **state) {
+    test_env *env = *state;
+    const struct {
+        strict_group group;
+        uint32_t lanes;
+    } cases[] = {{{128, 16384}, 8}, {{128, 32768}, 16}, {{1024, 16384}, 64}, {{256, 32768}, 8}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        pose p = pose_of_card("ARM");
+        p.lanes = cases[i].lanes;
+        gpuprim_context *gp = with_groups(env, p, cases[i].group);
+        prepare_every_operation(env, gp, (operation_options){270000, .gpu_counts = true});
+    }
 }
 
 static uint64_t digest_on(test_env *env, gpuprim_context *gp, size_t index, uint32_t size) {
@@ -42,10 +71,10 @@ static uint64_t digest_on(test_env *env, gpuprim_context *gp, size_t index, uint
     return digest;
 }
 
-/* Only the sorts and the graph search are compared, since they use larger groups elsewhere. */
-static void the_least_device_gives_the_same_results(void **state) {
-    test_env *env = *state;
-    gpuprim_context *gp = with_large_blocks(env, least_device);
+/* Only the sorts and the graph search are compared, since their tiles differ most. */
+static void compare_results(test_env *env, strict_group group) {
+    gpuprim_context *gp = with_groups(env, phone, group);
+    strict_current_rules()->group = (strict_group){0}; /* the usual context compiles too */
     uint32_t compared = 0;
     for (size_t index = 0; index < operation_count(); index++) {
         const char *name = operation_name(index);
@@ -57,6 +86,12 @@ static void the_least_device_gives_the_same_results(void **state) {
         }
     }
     assert_true(compared >= 8);
+}
+
+static void phones_give_the_same_results(void **state) {
+    for (size_t i = 0; i < sizeof phone_groups / sizeof *phone_groups; i++) {
+        compare_results(*state, phone_groups[i]);
+    }
 }
 
 static void gpus_with_khr_subgroups_prepare_every_operation(void **state) {
@@ -79,8 +114,9 @@ static void gpus_with_khr_subgroups_prepare_every_operation(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_tuning_for_the_least_device_links),
-        cmocka_unit_test(the_least_device_gives_the_same_results),
+        cmocka_unit_test(the_tunings_for_phones_link),
+        cmocka_unit_test(kernels_fit_a_phone_with_any_subgroups),
+        cmocka_unit_test(phones_give_the_same_results),
         cmocka_unit_test(gpus_with_khr_subgroups_prepare_every_operation),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

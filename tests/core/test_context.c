@@ -32,7 +32,7 @@ static void bad_descriptors_are_refused(void **state) {
     } cases[] = {{{.block_size = 100}, "block_size is 100"},
                  {{.block_alignment = 48}, "block_alignment is 48"},
                  {{.block_alignment = 512}, "block_alignment is 512"},
-                 {{.shared_size = 16384}, "shared_size is 16384"},
+                 {{.shared_size = 16383}, "shared_size is 16383"},
                  {{.group_count = 15}, "group_count is 15"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gpuprim_context_desc desc = env->desc;
@@ -61,18 +61,18 @@ static void old_gl_is_refused(void **state) {
                   "OpenGL");
 }
 
-static void a_small_device_is_refused_with_its_limit(void **state) {
+static void too_small_a_device_is_refused_with_its_limit(void **state) {
 #define LIMIT(name, value)                                                                         \
     { name, value, #name " is " #value }
     const struct {
         GLenum name;
         GLint value;
         const char *message;
-    } cases[] = {LIMIT(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 128),
-                 LIMIT(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 255),
+    } cases[] = {LIMIT(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 127),
+                 LIMIT(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 127),
                  LIMIT(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, 4),
                  LIMIT(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, 7),
-                 LIMIT(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 16384)};
+                 LIMIT(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE, 16383)};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         check_refused(pose_begin(*state, (pose){.integers = {{cases[i].name, cases[i].value}}}),
                       GPUPRIM_ERROR_UNSUPPORTED, cases[i].message);
@@ -152,13 +152,14 @@ static void creation_survives_each_failed_allocation(void **state) {
 static void limits_can_be_lowered_but_not_raised(void **state) {
     test_env *env = *state;
     gpuprim_context_desc desc = env->desc;
+    strict_current_rules()->group = (strict_group){0}; /* these contexts choose their own */
     desc.limits = (gpuprim_limits){0};
     gpuprim_limits device = info_of(test_context(env, &desc)).limits;
     desc.limits = (gpuprim_limits){SIZE_MAX, 1, UINT32_MAX, UINT32_MAX};
     gpuprim_limits raised = info_of(test_context(env, &desc)).limits;
     assert_memory_equal(&raised, &device, sizeof device);
 
-    desc.limits = (gpuprim_limits){65536, 256, 32768, 16};
+    desc.limits = (gpuprim_limits){65536, 256, 16384, 16};
     gpuprim_context *gp = test_context(env, &desc);
     gpuprim_limits lowered = info_of(gp).limits;
     assert_memory_equal(&lowered, &desc.limits, sizeof lowered);
@@ -316,7 +317,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_descriptors_are_refused),
         cmocka_unit_test(old_gl_is_refused),
-        cmocka_unit_test(a_small_device_is_refused_with_its_limit),
+        cmocka_unit_test(too_small_a_device_is_refused_with_its_limit),
         cmocka_unit_test(a_loader_without_gl_1_1_is_told_the_remedy),
         cmocka_unit_test(a_driver_with_no_extension_takes_the_portable_path),
         cmocka_unit_test(a_driver_whose_subgroups_do_not_compile_takes_the_portable_path),

@@ -1,6 +1,15 @@
 /* Which GPU the library takes a driver for, and what follows from that. */
 #include "core/context.h"
 #include "harness/pose.h"
+#include "harness/strict.h"
+
+/* A context that has the pose's own limits, even under GPUPRIM_TEST_SMALL. */
+static const gpuprim_context *context_as(const test_env *env, pose p) {
+    test_env own = *env;
+    own.desc.limits.shared_size = 0;
+    strict_current_rules()->group = (strict_group){0};
+    return pose_as(&own, p);
+}
 
 /* The context's kernels are never compiled, so the device needs none of these extensions. */
 static const gpuprim_context *context_on(test_env *env, const char *vendor, const char *renderer) {
@@ -12,7 +21,7 @@ static const gpuprim_context *context_on(test_env *env, const char *vendor, cons
     p.gains[4] = "GL_ARB_gpu_shader_int64";
     test_env tuned = *env;
     tuned.desc.portable = false;
-    return pose_as(&tuned, p);
+    return context_as(&tuned, p);
 }
 
 static gp_tuning tuning_on(test_env *env, const char *vendor, const char *renderer) {
@@ -52,7 +61,7 @@ static void quirks_follow_the_driver_and_the_path(void **state) {
 
     env.desc.portable = true;
     const gp_quirks portable =
-        pose_as(&env, pose_of_card("NVIDIA Corporation"))->cache.target.quirks;
+        context_as(&env, pose_of_card("NVIDIA Corporation"))->cache.target.quirks;
     assert_false(portable.orders_atomics || portable.honours_volatile ||
                  portable.reads_sparse_faster);
 }
@@ -65,7 +74,7 @@ static void counts_of_groups_follow_the_processors(void **state) {
     p.gains[1] = "GL_NV_shader_thread_group";
     p.integers[1].name = sm_count;
     p.integers[1].value = 20;
-    const gp_tuning t = pose_as(&env, p)->device.tuning;
+    const gp_tuning t = context_as(&env, p)->device.tuning;
     const uint32_t processors = env.info.es ? 132 : 20;
     assert_int_equal(t.bfs_groups, processors);
     assert_int_equal(t.resident_groups, 8 * processors);
@@ -88,10 +97,28 @@ static void a_card_keeps_its_longest_list_on_the_portable_path(void **state) {
     const gp_tuning tuned = tuning_on(&env, "NVIDIA Corporation", "NVIDIA H100");
     const gp_tuning unknown = tuning_on(&env, "AMD", "Radeon");
     env.desc.portable = true;
-    const gp_tuning portable = pose_as(&env, pose_of_card("NVIDIA Corporation"))->device.tuning;
+    const gp_tuning portable = context_as(&env, pose_of_card("NVIDIA Corporation"))->device.tuning;
     assert_int_equal(portable.sort_large_rows, unknown.sort_large_rows);
     assert_int_equal(portable.nearest_a_round, tuned.nearest_a_round);
     assert_true(unknown.nearest_a_round < tuned.nearest_a_round);
+}
+
+static void threads_follow_the_limits(void **state) {
+    const uint32_t most_invocations = 0x90EB; /* GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS */
+    const struct {
+        int32_t invocations, shared_size;
+        uint32_t threads;
+    } cases[] = {{128, 16384, 128}, {255, 49152, 128}, {1024, 32767, 128},
+                 {256, 32768, 256}, {896, 49152, 256}, {1024, 32768, 512}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        pose p = pose_of_card("NVIDIA Corporation");
+        p.integers[0].value = cases[i].shared_size;
+        p.integers[1].name = most_invocations;
+        p.integers[1].value = cases[i].invocations;
+        const gp_tuning t = context_as(*state, p)->device.tuning;
+        assert_int_equal(t.bfs_threads, cases[i].threads);
+        assert_int_equal(t.sort_counter_words == 0, cases[i].threads == 128);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -101,6 +128,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(counts_of_groups_follow_the_processors),
         cmocka_unit_test(a_host_can_do_without_sparse_buffers),
         cmocka_unit_test(a_card_keeps_its_longest_list_on_the_portable_path),
+        cmocka_unit_test(threads_follow_the_limits),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -114,8 +114,11 @@ static void a_sort_elsewhere_is_refused_and_the_next_is_right(void **state) {
         trip t = go(place);
         /* This leaves a mark of the same kind in the other context, perhaps under the same name. */
         gpuprim_context *neighbour = NULL;
-        gpuprim_create(&(gpuprim_context_desc){gpuprim_headless_get_proc_address, .portable = true},
-                       &neighbour);
+        gpuprim_create(
+            &(gpuprim_context_desc){.get_proc_address = gpuprim_headless_get_proc_address,
+                                    .portable = true,
+                                    .limits = host_gl_limits()},
+            &neighbour);
         gpuprim_status status = gpuprim_sort(gp, &job.desc);
         gpuprim_destroy(neighbour);
         come_back(&t);
@@ -186,9 +189,10 @@ static void a_destroy_elsewhere_deletes_nothing_there(void **state) {
     uint32_t buffer = 0;
     gpuprim_kernel *kernel = NULL;
     gpuprim_ray_tree *tree = NULL;
-    gpuprim_create(
-        &(gpuprim_context_desc){gpuprim_headless_get_proc_address, .portable = env->desc.portable},
-        &gp);
+    gpuprim_create(&(gpuprim_context_desc){.get_proc_address = gpuprim_headless_get_proc_address,
+                                           .portable = env->desc.portable,
+                                           .limits = host_gl_limits()},
+                   &gp);
     gpuprim_buffer_create(gp, &(gpuprim_buffer_desc){.size = 4}, &buffer);
     gpuprim_ray_tree_create(gp, &(gpuprim_ray_tree_desc){0}, &tree);
     gpuprim_kernel_create(
@@ -270,7 +274,9 @@ static void what_is_destroyed_elsewhere_is_freed_by_the_next_call(void **state) 
  * context, which gives its mark the same name, and most likely at the same address. */
 static void the_mark_of_a_destroyed_context_fits_no_other(void **state) {
     (void)state;
-    const gpuprim_context_desc desc = {gpuprim_headless_get_proc_address, .portable = true};
+    const gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
+                                       .portable = true,
+                                       .limits = host_gl_limits()};
     for (int round = 0; round < 10; round++) {
         const trip first = go(OTHER_CONTEXT), second = go(OTHER_CONTEXT);
         gpuprim_context *gp = NULL;
@@ -330,7 +336,8 @@ static gpuprim_proc resetting_driver(const char *name) {
 }
 
 static void check_reset(test_env *env, symptom kind, size_t reader) {
-    const gpuprim_context_desc desc = {resetting_driver, .portable = true};
+    const gpuprim_context_desc desc = {
+        .get_proc_address = resetting_driver, .portable = true, .limits = host_gl_limits()};
     gpuprim_context *gp = NULL;
     assert_int_equal(gpuprim_create(&desc, &gp), GPUPRIM_OK);
     uint32_t word = 0, buffer = test_view(env, NULL, 1, 4).buffer;

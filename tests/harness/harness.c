@@ -29,6 +29,11 @@ static unsigned long number_from_environment(const char *name, unsigned long oth
     return text && *text ? strtoul(text, NULL, 0) : otherwise;
 }
 
+static strict_rules rules_for(gpuprim_limits limits) {
+    return (strict_rules){.limits = limits,
+                          .group = host_gl_wants_small() ? STRICT_SMALL_GROUP : (strict_group){0}};
+}
+
 /* ---- What tests call ---- */
 
 static void check_strict(const char *file, int line) {
@@ -208,7 +213,7 @@ static int clean_up(void **state) {
     gpuprim_faults_clear(env->gp);
     strict_checkpoint();
     resources_free();
-    *strict_current_rules() = (strict_rules){.limits = env->info.limits};
+    *strict_current_rules() = rules_for(env->info.limits);
     return 0;
 }
 
@@ -264,7 +269,8 @@ static int run_path(bool portable, const selection *s) {
                                .limits = strict ? STRICT_LIMITS : (gpuprim_limits){0},
                                .test_junk_scratch = strict},
                       .effort = effort > 0 ? (uint32_t)effort : 1};
-    *strict_current_rules() = (strict_rules){.limits = STRICT_LIMITS};
+    env->desc.limits.shared_size = host_gl_limits().shared_size;
+    *strict_current_rules() = rules_for(STRICT_LIMITS);
 
     gpuprim_message message;
     gpuprim_context_desc desc = env->desc;
@@ -279,8 +285,9 @@ static int run_path(bool portable, const selection *s) {
     strict_current_rules()->limits = env->info.limits;
 
     const char *path = env->info.tuned ? "tuned" : "portable";
-    print_message("%s path, %s limits, on %s, %s\n", path, strict ? "least" : "full",
-                  env->info.renderer, env->info.gl_version);
+    print_message("%s path, %s limits%s, on %s, %s\n", path, strict ? "least" : "full",
+                  host_gl_wants_small() ? ", small groups" : "", env->info.renderer,
+                  env->info.gl_version);
     int failures = 0;
     if (!is_expected_driver(env)) {
         failures = 1;

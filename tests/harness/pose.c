@@ -63,17 +63,8 @@ static void *GLAD_API_PTR posed_map(GLenum target, GLintptr offset, GLsizeiptr s
     return answer != 0 ? &answer : data;
 }
 
-static void GLAD_API_PTR posed_link(GLuint program) {
-    STRICT(PFNGLLINKPROGRAMPROC, "glLinkProgram")(program);
-    const int32_t *most = posed_value(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
-    if (most) {
-        GLint size[3] = {0};
-        glGetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, size);
-        assert_in_range(size[0] * size[1] * size[2], 1, *most);
-    }
-}
-
 static void GLAD_API_PTR save_and_compile_another(GLuint shader) {
+    strict_check_group(shader);
     strict_save_source(shader);
     const char *empty[] = {host_gl_version_line(),
                            "layout(local_size_x = 1) in;\nvoid main() {}\n"};
@@ -95,7 +86,6 @@ static gpuprim_proc posed_table(const char *name) {
                  {"glGetIntegerv", (gpuprim_proc)posed_integer, true},
                  {"glGetIntegeri_v", (gpuprim_proc)posed_indexed_integer, true},
                  {"glMapBufferRange", (gpuprim_proc)posed_map, true},
-                 {"glLinkProgram", (gpuprim_proc)posed_link, true},
                  {"glCompileShader", (gpuprim_proc)save_and_compile_another, current.compiles_none},
                  {"glUniform4uiv", (gpuprim_proc)skip_uniform, current.compiles_none}};
     for (size_t i = 0; i < COUNT_OF(hooks); i++) {

@@ -45,5 +45,6 @@ void recorder_forget_fence(GLsync fence);
 
 /* recorder_objects.c: allocations, compiles, leaks and injected failures. */
 extern const recorder_hook recorder_object_hooks[];
+char *recorder_source_of(GLuint shader); /* the caller frees it */
 
 #endif

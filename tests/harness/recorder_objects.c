@@ -147,8 +147,20 @@ static void GLAD_API_PTR wrap_CompileShader(GLuint shader) {
     if (must_fail(STRICT_FAIL_COMPILE)) {
         compile_instead(shader, "#error injected\n");
     } else {
+        strict_check_group(shader);
         glCompileShader(shader);
     }
+}
+
+char *recorder_source_of(GLuint shader) {
+    GLint size = 0;
+    glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
+    char *source = reallocarray(NULL, (size_t)size + 1, 1); /* tests never make this fail */
+    if (!source) {
+        abort();
+    }
+    glGetShaderSource(shader, size + 1, NULL, source);
+    return source;
 }
 
 /* The file is named by the text's FNV-1a hash, so that all test programs can share one folder. */
@@ -157,13 +169,7 @@ void strict_save_source(GLuint shader) {
     if (!folder || !*folder) {
         return;
     }
-    GLint size = 0;
-    glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &size);
-    char *source = reallocarray(NULL, (size_t)size + 1, 1); /* tests never make this fail */
-    if (!source) {
-        abort();
-    }
-    glGetShaderSource(shader, size + 1, NULL, source);
+    char *source = recorder_source_of(shader);
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
     for (const char *c = source; *c; c++) {
         hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001B3);

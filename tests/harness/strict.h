@@ -15,9 +15,19 @@ void strict_start(void);
 /* The recording table, for gpuprim_context_desc. */
 gpuprim_proc strict_get_proc_address(const char *name);
 
+/* The most that a work group of the library's own kernels may have. Zeros mean no check. */
+typedef struct strict_group {
+    uint32_t invocations;
+    uint32_t shared_size;
+} strict_group;
+
+/* The least that OpenGL ES 3.2 promises. */
+#define STRICT_SMALL_GROUP ((strict_group){128, 16384})
+
 /* What the library is held to. */
 typedef struct strict_rules {
     gpuprim_limits limits;
+    strict_group group;
     bool steady;           /* no allocation, compile or wait */
     bool may_change_state; /* a context has skip_state_restore */
 } strict_rules;
@@ -38,6 +48,10 @@ uint64_t strict_dispatch_count(void);
 /* Writes the shader's text to the folder GPUPRIM_TEST_SHADER_DIR, if that is set. The table does so
  * for each shader that links. */
 void strict_save_source(uint32_t shader);
+
+/* Holds the shader's text to the rules' `group`. The table does so for each shader that it
+ * compiles. */
+void strict_check_group(uint32_t shader);
 
 typedef enum strict_failure {
     STRICT_FAIL_ALLOCATION,

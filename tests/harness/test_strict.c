@@ -308,6 +308,34 @@ static void a_buffer_clear_is_a_violation(void **state) {
     assert_violation("buffer clear");
 }
 
+static void compile(const char *declarations) {
+    const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
+    const char *sources[] = {host_gl_version_line(), declarations, "void main() {}\n"};
+    glShaderSource(shader, 3, sources, NULL);
+    LIBRARY(CompileShader)(shader);
+    glDeleteShader(shader);
+}
+
+static void the_librarys_work_groups_are_measured(void **state) {
+    (void)state;
+#define KERNEL(threads) "// kernel: test.comp\nlayout(local_size_x = " #threads ") in;\n"
+    strict_current_rules()->group = STRICT_SMALL_GROUP;
+    compile(KERNEL(128) "shared uint words[4096];\n#if 0\nshared uint more;\n#endif\n");
+    assert_violation(NULL);
+    compile(KERNEL(129));
+    assert_violation("test.comp has 129 invocations and 0 bytes");
+    compile(KERNEL(128) "shared uint words[4096];\nshared bool unused;\n");
+    assert_violation("bytes of shared memory");
+    compile(KERNEL(1) "const uint N = 513u;\nshared vec3 lows[N], highs[N];\n");
+    assert_violation("16416 bytes");
+    compile(KERNEL(1) "struct Pair {\n    uint a, b;\n};\nshared Pair pairs[2050];\n");
+    assert_violation("16400 bytes");
+    compile(KERNEL(1) "shared uint words[UNKNOWN];\n");
+    assert_violation("cannot measure test.comp");
+    compile("layout(local_size_x = 256) in;\nshared uint of_a_host[8192];\n");
+    assert_violation(NULL);
+}
+
 static gpuprim_status status_if_forgotten(const gpuprim_context *gp) {
     return *gpuprim_error_message(gp) ? GPUPRIM_ERROR_STATE : GPUPRIM_OK;
 }
@@ -336,6 +364,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(live_objects_are_counted),
         cmocka_unit_test(guard_bytes_are_watched_on_every_side),
         cmocka_unit_test(a_buffer_clear_is_a_violation),
+        cmocka_unit_test(the_librarys_work_groups_are_measured),
         cmocka_unit_test(an_old_message_is_gone_before_an_expected_error),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -106,7 +106,8 @@ static void an_es_context_runs_beside_a_desktop_one(void **state) {
         gpuprim_info info;
         assert_int_equal(
             gpuprim_create(
-                &(gpuprim_context_desc){.get_proc_address = gpuprim_headless_get_proc_address},
+                &(gpuprim_context_desc){.get_proc_address = gpuprim_headless_get_proc_address,
+                                        .limits = host_gl_limits()},
                 &gp),
             GPUPRIM_OK);
         assert_int_equal(gpuprim_get_info(gp, &info), GPUPRIM_OK);

@@ -5,9 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool host_gl_wants_es(void) {
-    const char *text = getenv("GPUPRIM_TEST_ES");
+static bool is_set(const char *variable) {
+    const char *text = getenv(variable);
     return text && *text && strcmp(text, "0") != 0;
+}
+
+bool host_gl_wants_es(void) {
+    return is_set("GPUPRIM_TEST_ES");
+}
+
+bool host_gl_wants_small(void) {
+    return is_set("GPUPRIM_TEST_SMALL");
+}
+
+gpuprim_limits host_gl_limits(void) {
+    return (gpuprim_limits){.shared_size = host_gl_wants_small() ? 16384 : 0};
 }
 
 static void GLAD_API_PTR read_through_a_map(GLenum target, GLintptr offset, GLsizeiptr size,

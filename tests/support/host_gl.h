@@ -7,6 +7,10 @@
 /* Whether GPUPRIM_TEST_ES asks for OpenGL ES. */
 bool host_gl_wants_es(void);
 
+/* Whether GPUPRIM_TEST_SMALL asks for the smallest work groups, and limits that follow it. */
+bool host_gl_wants_small(void);
+gpuprim_limits host_gl_limits(void);
+
 /* For the current context. On OpenGL ES, read-back, immutable storage and timers keep their desktop
  * names. */
 void host_gl_load(gpuprim_get_proc_address get_proc_address, bool es);

@@ -44,8 +44,8 @@ size_list seam_sizes(void) {
                                   t->sort_small_words / 4 * 3,
                                   256 * t->sort_light_rows * 4,
                                   t->sort_medium_threads * t->sort_medium_rows * 4,
-                                  1u << t->network_tile_bits,
-                                  1u << (t->network_tile_bits - 1)};
+                                  8 * t->network_threads,
+                                  4 * t->network_threads};
         for (size_t k = 0; k < sizeof tiles / sizeof *tiles; k++) {
             add_with_neighbours(&list, tiles[k]);
         }

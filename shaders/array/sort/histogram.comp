@@ -6,6 +6,7 @@
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"
 #include "array/sort/digit_counts.glsl"
+#include "array/sort/own_digits.glsl"
 #include "array/sort/pieces.glsl"
 #include "array/sort/tile_blocks.glsl"
 
@@ -37,8 +38,8 @@ void count_block() {
 #endif
         GP_BARRIER();
         uint next = number + 1u < end ? number + 1u : first;
-        if (GP_THREAD < DIGITS) {
-            tile_state(next * DIGITS + GP_THREAD) = digit_counts[GP_THREAD];
+        EACH_OWN_DIGIT(k) {
+            tile_state(next * DIGITS + own_digit(k)) = digit_counts[own_digit(k)];
         }
         GP_BARRIER();
     }

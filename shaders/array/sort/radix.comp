@@ -4,17 +4,25 @@
 
 shared bool all_one_digit;
 
+void load_totals(uint totals) {
+    EACH_DIGIT_WORD(k) {
+        tile.digit_total[k] = gp_zeroed(totals + own_digit(k) % DIGITS);
+    }
+}
+
 // Opens the tile, and sets digit_total, all_one_digit and `misordered`; a barrier must follow. The keys
 // are loaded last, so that the barrier need not wait for them. Where a poll is a plain load, every
 // invocation makes it, since that costs less than a branch around it.
 void survey_input() {
-    tile.digit_total = gp_zeroed(histogram + GP_THREAD % DIGITS);
+    load_totals(histogram);
     uint failed = GP_POLLS_ARE_LOADS ? guess_failed : 0u;
     uvec2 words = load_plan();
     open_tile(tile.number * TILE, gp_count());
     keep_plan(words);
-    if (tile.digit_total != 0u) {
-        all_one_digit = tile.digit_total == gp_count(); // all who write agree
+    EACH_DIGIT_WORD(k) {
+        if (tile.digit_total[k] != 0u) {
+            all_one_digit = tile.digit_total[k] == gp_count(); // all who write agree
+        }
     }
     if (GP_THREAD == 0u) {
         misordered = (GP_POLLS_ARE_LOADS ? failed : gp_poll(guess_failed)) != 0u;
@@ -42,8 +50,7 @@ void main() {
     }
 #if PLANNED && GP_TUNED
     // The plan has the totals of the buckets' digits. A load in a branch would be waited for at once.
-    uint totals = depth != 0u ? plan_words + PLAN_DIGIT_COUNTS(depth) + pass_index * DIGITS : histogram;
-    tile.digit_total = gp_zeroed(totals + GP_THREAD % DIGITS);
+    load_totals(depth != 0u ? plan_words + PLAN_DIGIT_COUNTS(depth) + pass_index * DIGITS : histogram);
 #endif
     scatter_keys();
 }

@@ -1,19 +1,16 @@
-// Tells a radix tile where its keys of each digit go. Invocation d handles digit d. The tuned path looks
-// back over `tile_state`; on the portable one, offsets.comp has left the answer there.
+// Tells a radix tile where its keys of each digit go. The tuned path looks back over `tile_state`;
+// on the portable one, offsets.comp has left the answer there.
 #include "array/sort/radix_pass.glsl"
 
 @inout polled tile_state   // a word for each digit of each tile
 @option SPINS, READS_AHEAD // look-back's tries before it gives up, and the tiles that each try reads
 
-// How many keys of the whole input have a lower digit. The whole group must call it together.
-uint keys_below_digit() {
-    uint total;
-    return gp_group_scan(tile.digit_total, total);
-}
+// How many keys of the whole input are below each own digit. The whole group must call it together.
+#define keys_below_digits() scan_digits(tile.digit_total)
 
 #if GP_TUNED
 
-#define state_of(number) tile_state((number) * DIGITS + GP_THREAD)
+#define state_of(number, k) tile_state((number) * DIGITS + own_digit(k))
 
 // A state word is a count under a 2-bit status. A pass leaves every word INCLUSIVE. Odd passes invert that
 // bit's meaning, so the previous pass's words read as "not yet", and one clearing serves a whole sort.
@@ -24,23 +21,27 @@ const uint INCLUSIVE = 0x80000000u;
 
 shared uint silent_end; // one past the highest tile that some digit gave up on
 
-void post(uint word) {
-    if (GP_THREAD < DIGITS) {
-        gp_send(state_of(tile.number), word ^ PASS_FLIP);
+void post(uint k, uint status) {
+    if (OWNS_DIGITS) {
+        gp_send(state_of(tile.number, k), (status + tile.digit_target[k] + tile.digit_count[k]) ^ PASS_FLIP);
     }
 }
 
 // There is nothing to look back for in the first tile, nor for a digit that no key has.
-bool knows_target() {
-    return tile.number == 0u || tile.digit_total == 0u;
+bool knows_target(uint k) {
+    return tile.number == 0u || tile.digit_total[k] == 0u;
 }
 
 void publish_counts() {
-    tile.digit_target = 0u;
-    if (tile.number == 0u) {
-        tile.digit_target = keys_below_digit();
+    EACH_DIGIT_WORD(k) {
+        tile.digit_target[k] = 0u;
     }
-    post((knows_target() ? INCLUSIVE : OWN_COUNT) + tile.digit_target + tile.digit_count);
+    if (tile.number == 0u) {
+        tile.digit_target = keys_below_digits();
+    }
+    EACH_DIGIT_WORD(k) {
+        post(k, knows_target(k) ? INCLUSIVE : OWN_COUNT);
+    }
     if (GP_THREAD == 0u) {
         silent_end = 0u;
     }
@@ -48,37 +49,49 @@ void publish_counts() {
 
 // For a pass that only copies. No group reads the word until the next pass, so it needs no gp_send.
 void publish_nothing() {
-    if (GP_THREAD < DIGITS) {
-        state_of(tile.number) = INCLUSIVE ^ PASS_FLIP;
+    EACH_OWN_DIGIT(k) {
+        state_of(tile.number, k) = INCLUSIVE ^ PASS_FLIP;
     }
 }
 
-// Adds the posted counts of the tiles below `next` to `tile.digit_target`. Returns true on reaching an
+// Adds the posted counts of the tiles below `next` to own digit k's target. Returns true on reaching an
 // inclusive one, or false after SPINS tries. It uses masks, as branches would outlast the reads.
-bool walk_back(inout uint next) {
+bool walk_back(uint k, inout uint next) {
     uint seen = 0u;
     for (uint spins = 0u; spins < uint(SPINS) && seen < INCLUSIVE; spins++) {
         uint words[READS_AHEAD];
-        for (int k = 0; k < READS_AHEAD; k++) {
-            words[k] = gp_poll(state_of(uint(max(int(next) - 1 - k, 0))));
+        for (int i = 0; i < READS_AHEAD; i++) {
+            words[i] = gp_poll(state_of(uint(max(int(next) - 1 - i, 0)), k));
         }
         uint open = GP_NONE;
-        for (int k = 0; k < READS_AHEAD; k++) {
-            uint word = (words[k] ^ PASS_FLIP) & open;
+        for (int i = 0; i < READS_AHEAD; i++) {
+            uint word = (words[i] ^ PASS_FLIP) & open;
             open = uint(int(word << 1) >> 31);
-            tile.digit_target += word & (open | uint(int(word) >> 31));
+            tile.digit_target[k] += word & (open | uint(int(word) >> 31));
             seen |= word;
             next += open;
         }
     }
-    tile.digit_target &= COUNT_BITS;
+    tile.digit_target[k] &= COUNT_BITS;
     return seen >= INCLUSIVE;
 }
 
-// Counts a whole tile's digits in place of the group that owns it.
-uint recount(uint number) {
-    if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = 0u;
+// Returns true once own digit k has its target. Otherwise it reports the silent tile, just below `next`.
+bool look_back(uint k, inout uint next) {
+    bool forced = GP_TEST_FALLBACKS != 0 && tile.number - next < 2u;
+    bool done = next == 0u || (!forced && walk_back(k, next));
+    if (done) {
+        post(k, INCLUSIVE);
+    } else {
+        atomicMax(silent_end, next);
+    }
+    return done;
+}
+
+// Counts a whole tile's digits in place of the group that owns it. The first tile's counts are inclusive.
+digit_words recount(uint number) {
+    EACH_OWN_DIGIT(k) {
+        digit_shifts[own_digit(k)] = 0u;
     }
     GP_BARRIER();
     if (GP_THREAD == 0u) {
@@ -88,38 +101,47 @@ uint recount(uint number) {
         atomicAdd(digit_shifts[digit_of(read_key(i))], 1u);
     }
     GP_BARRIER();
-    return GP_THREAD < DIGITS ? digit_shifts[GP_THREAD] : 0u;
+    digit_words counts;
+    EACH_DIGIT_WORD(k) {
+        counts[k] = OWNS_DIGITS ? digit_shifts[own_digit(k)] : 0u;
+    }
+    if (number == 0u) {
+        digit_words below = keys_below_digits();
+        EACH_DIGIT_WORD(k) {
+            counts[k] += below[k];
+        }
+    }
+    return counts;
 }
 
 // GL promises no progress between work groups, so if a tile stays silent, this group counts its digits.
 void find_shifts() {
-    uint next = tile.number;
-    bool done = GP_THREAD >= DIGITS || knows_target();
+    digit_words next;
+    bool done[OWN_DIGITS];
+    EACH_DIGIT_WORD(k) {
+        next[k] = tile.number;
+        done[k] = !OWNS_DIGITS || knows_target(k);
+    }
     for (;;) {
-        if (!done) {
-            bool forced = GP_TEST_FALLBACKS != 0 && tile.number - next < 2u;
-            done = next == 0u || (!forced && walk_back(next));
-            if (done) {
-                post(INCLUSIVE + tile.digit_target + tile.digit_count);
-            } else {
-                atomicMax(silent_end, next);
+        EACH_DIGIT_WORD(k) {
+            if (!done[k]) {
+                done[k] = look_back(k, next[k]);
             }
         }
-        if (GP_THREAD < DIGITS) {
-            digit_shifts[GP_THREAD] = tile.digit_target - tile.digit_start;
+        EACH_OWN_DIGIT(k) {
+            digit_shifts[own_digit(k)] = tile.digit_target[k] - tile.digit_start[k];
         }
         GP_BARRIER();
         if (silent_end == 0u) {
             return;
         }
         uint silent = silent_end - 1u;
-        uint count = recount(silent);
-        if (silent == 0u) {
-            count += keys_below_digit();
-        }
-        if (!done && next == silent + 1u) {
-            tile.digit_target += count;
-            next--;
+        digit_words counts = recount(silent);
+        EACH_DIGIT_WORD(k) {
+            if (!done[k] && next[k] == silent + 1u) {
+                tile.digit_target[k] += counts[k];
+                next[k]--;
+            }
         }
     }
 }
@@ -131,9 +153,10 @@ void publish_counts() {}
 void publish_nothing() {}
 
 void find_shifts() {
-    uint below = keys_below_digit();
-    if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = below + keys_before_tile(tile.number, GP_THREAD) - tile.digit_start;
+    digit_words below = keys_below_digits();
+    EACH_OWN_DIGIT(k) {
+        uint digit = own_digit(k);
+        digit_shifts[digit] = below[k] + keys_before_tile(tile.number, digit) - tile.digit_start[k];
     }
     GP_BARRIER();
 }

@@ -126,7 +126,7 @@ void rank_tile() {
     for (bool guess = !misordered;; guess = false) {
         tile.digit_count = count_digits(guess);
         publish_counts();
-        tile.digit_start = first_place(tile.digit_count);
+        tile.digit_start = scan_digits(tile.digit_count);
         place_items(tile.digit_start);
         if (order_tile(guess)) {
             return;

@@ -7,28 +7,36 @@
 void publish_counts() {}
 
 void find_shifts() {
-    if (GP_THREAD < DIGITS) {
-        digit_shifts[GP_THREAD] = tile.digit_target - tile.digit_start;
+    EACH_DIGIT_WORD(k) {
+        if (OWNS_DIGITS) {
+            digit_shifts[own_digit(k)] = tile.digit_target[k] - tile.digit_start[k];
+        }
+        tile.digit_target[k] += tile.digit_count[k];
     }
-    tile.digit_target += tile.digit_count;
     GP_BARRIER();
 }
 
-// How many keys with this invocation's digit are in the pieces before piece p. There is no branch, so that
-// the loads of several calls overlap.
-uint keys_before(uint p, uint in_all) {
+// How many keys with the digit are in the pieces before piece p. There is no branch, so that the loads of
+// several calls overlap.
+uint keys_before(uint p, uint digit, uint in_all) {
     uint last = (gp_count() - 1u) / TILE;
-    uint before = keys_before_tile(min(p, last), GP_THREAD % DIGITS);
+    uint before = keys_before_tile(min(p, last), digit);
     return p <= last ? before : in_all;
 }
 
-uint first_target(piece own) {
-    uint in_all = gp_zeroed(histogram + GP_THREAD % DIGITS);
-    uint before_segment = keys_before(own.first_piece, in_all);
-    uint before_piece = keys_before(gp_group(), in_all) - before_segment;
-    uint in_segment = keys_before(own.end_piece, in_all) - before_segment;
-    uint total;
-    return own.segment_begin + gp_group_scan(in_segment, total) + before_piece;
+void find_first_targets(piece own) {
+    digit_words before_piece, in_segment;
+    EACH_DIGIT_WORD(k) {
+        uint digit = own_digit(k) % DIGITS;
+        uint in_all = gp_zeroed(histogram + digit);
+        uint before_segment = keys_before(own.first_piece, digit, in_all);
+        before_piece[k] = keys_before(gp_group(), digit, in_all) - before_segment;
+        in_segment[k] = keys_before(own.end_piece, digit, in_all) - before_segment;
+    }
+    digit_words below = scan_digits(in_segment);
+    EACH_DIGIT_WORD(k) {
+        tile.digit_target[k] = own.segment_begin + below[k] + before_piece[k];
+    }
 }
 
 void main() {
@@ -39,7 +47,7 @@ void main() {
     if (own.first_key == own.end_key) {
         return;
     }
-    tile.digit_target = first_target(own);
+    find_first_targets(own);
     if (GP_THREAD == 0u) {
         misordered = gp_poll(guess_failed) != 0u;
     }

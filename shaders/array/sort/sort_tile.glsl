@@ -3,7 +3,7 @@
 // *source* is where it is in the tile at first, and its *place* where it is once ordered. A short tile is
 // padded with copies of its last item.
 #include "array/sort/items.glsl"
-#include "array/sort/radix.h"
+#include "array/sort/own_digits.glsl"
 #include "lib/group/scan.glsl"
 #include "lib/rows.glsl"
 
@@ -29,11 +29,11 @@ struct sort_tile {
     uint digits[ROWS]; // by source: what the tile is being ordered by
     uint places[ROWS]; // by source
     uint ordered[ROWS]; // by place: the word that was staged for the item, often its source
-    // In a radix pass, invocation d handles digit d. These count the keys with that digit:
-    uint digit_count;  // in this tile
-    uint digit_total;  // in the whole input
-    uint digit_start;  // the place of the first of them
-    uint digit_target; // where the first of them goes in the output
+    // In a radix pass, for each digit that the invocation owns, these count the keys with that digit:
+    digit_words digit_count;  // in this tile
+    digit_words digit_total;  // in the whole input
+    digit_words digit_start;  // the place of the first of them
+    digit_words digit_target; // where the first of them goes in the output
 } tile;
 
 // Where this invocation's item of a row is in the tile, before the ordering.

@@ -1,5 +1,5 @@
-// A stable ordering of a tile by one 8-bit digit, in shared memory. Needs 256 threads or more. The kernel
-// gives padding the last digit, and stability then keeps it behind the real keys.
+// A stable ordering of a tile by one 8-bit digit, in shared memory. The kernel gives padding the last
+// digit, and stability then keeps it behind the real keys.
 //
 // A key's place comes from a counter for its team and digit, which several lanes of a row may need at
 // once. The exact way ranks those lanes with gp_match. The fast way, the "guess", is an atomicAdd by
@@ -81,8 +81,8 @@ bool count_crowd() {
     return false;
 }
 
-// Returns to invocation d the number of keys with digit d. Leaves each key's old counters in `places`.
-uint count_digits(bool guess) {
+// Returns the number of keys with each own digit. Leaves each key's old counters in `places`.
+digit_words count_digits(bool guess) {
     if (!guess) {
         gp_mask peers[ROWS];
         gp_match(tile.digits, peers);
@@ -91,28 +91,41 @@ uint count_digits(bool guess) {
         EACH_ROW(tile.places[row] = count_by_guess(tile.digits[row]))
     }
     GP_BARRIER();
-    uint both = 0u;
-    if (GP_THREAD < DIGITS) {
-        for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
-            both += stage[pair * DIGITS + GP_THREAD];
+    digit_words counts;
+    EACH_DIGIT_WORD(k) {
+        uint both = 0u;
+        if (OWNS_DIGITS) {
+            for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
+                both += stage[pair * DIGITS + own_digit(k)];
+            }
         }
+        counts[k] = (both & 0xFFFFu) + (both >> 16);
     }
-    return (both & 0xFFFFu) + (both >> 16);
+    return counts;
 }
 
-// Invocation d gets the place of the first key with digit d. It acts as a barrier.
-uint first_place(uint digit_count) {
-    uint total;
-    return gp_group_scan(digit_count, total);
+// For each own digit, the sum of the counts of all lower digits. It acts as a barrier.
+digit_words scan_digits(digit_words counts) {
+    uint sum = 0u, total;
+    EACH_DIGIT_WORD(k) {
+        sum += counts[k];
+    }
+    uint next = gp_group_scan(sum, total);
+    digit_words below;
+    EACH_DIGIT_WORD(k) {
+        below[k] = next;
+        next += counts[k];
+    }
+    return below;
 }
 
-// Turns `places` into each key's place in the ordered tile. Invocation d passes digit d's first place.
-void place_items(uint digit_start) {
-    if (GP_THREAD < DIGITS) {
-        uint next = digit_start * 0x10001u; // in both halves
+// Turns `places` into each key's place in the ordered tile, given each own digit's first place.
+void place_items(digit_words starts) {
+    EACH_OWN_DIGIT(k) {
+        uint next = starts[k] * 0x10001u; // in both halves
         for (uint pair = 0u; pair < GP_ROLLED(TEAM_PAIRS); pair++) {
-            uint both = stage[pair * DIGITS + GP_THREAD];
-            stage[pair * DIGITS + GP_THREAD] = next + (both << 16);
+            uint both = stage[pair * DIGITS + own_digit(k)];
+            stage[pair * DIGITS + own_digit(k)] = next + (both << 16);
             next += both + (both << 16 | both >> 16);
         }
     }

@@ -38,7 +38,7 @@ void order_by_digit(uint tag_shift) {
     for (bool guess = !misordered;; guess = false) {
         clear_counters();
         GP_BARRIER();
-        place_items(first_place(count_digits(guess)));
+        place_items(scan_digits(count_digits(guess)));
         if (!guess || order_sources(true)) {
             break;
         }

@@ -56,7 +56,8 @@ bool gp_may_use_buckets(gp_call *call, gp_sort_args *args) {
     const uint32_t least = too_few_keys(call, args) * (args->count.latch != 0 ? 2 : 1);
     const uint32_t most =
         gp_tile_size(finish_shape(call, args)) / 6 * 5 * 2 * tuning->sort_counter_words;
-    return !args->radix_only && gp_digit_count(args->order) >= 2 * SORT_SHALLOW &&
+    return tuning->sort_counter_words != 0 && !args->radix_only &&
+           gp_digit_count(args->order) >= 2 * SORT_SHALLOW &&
            !gp_is_within(call, &args->count.max, least) &&
            gp_is_within(call, &args->count.max, most);
 }

@@ -58,7 +58,8 @@ static void run_sweep(gp_call *call, const network *net, uint32_t end_bit, uint3
 
 void gp_sort_network(gp_call *call, gp_key_order order, gp_view keys, gp_view values,
                      gp_count count, uint32_t periods) {
-    uint32_t tile_bits = gp_device_of(call)->tuning.network_tile_bits - (values.buffer != 0);
+    const uint32_t threads = gp_device_of(call)->tuning.network_threads;
+    uint32_t tile_bits = gp_ceil_log2(threads * KEYS_A_THREAD) - (values.buffer != 0);
     const network net = {order, keys, values, count, tile_bits, .balanced = periods != 0};
     uint32_t bits = gp_max(gp_ceil_log2(count.max), 1);
     periods = gp_min(periods, bits);

@@ -223,7 +223,7 @@ gp_tile_shape gp_longest_radix_shape(const gp_call *call, const gp_sort_args *ar
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     bool wide = args->order.type == GPUPRIM_U64;
     bool one_word = !wide && !args->out_values.buffer && args->out_keys.stride == 4;
-    return (gp_tile_shape){one_word ? DIGITS : tuning->sort_longest_threads,
+    return (gp_tile_shape){one_word ? tuning->group_threads : tuning->sort_longest_threads,
                            wide ? tuning->sort_large_wide_rows : tuning->sort_large_rows};
 }
 

@@ -26,9 +26,10 @@ static void sort_by_digits(gp_call *call, gp_sort_args sort, gp_tile_shape shape
 
 /* Pairs lie side by side in scratch, so their writes are long enough with a shorter tile. */
 static gp_tile_shape large_shape(const gp_call *call, const gp_sort_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
     return args->order.type == GPUPRIM_U64 || gp_has_bare_keys(args)
                ? gp_longest_radix_shape(call, args)
-               : (gp_tile_shape){DIGITS, gp_device_of(call)->tuning.sort_large_pair_rows};
+               : (gp_tile_shape){tuning->group_threads, tuning->sort_large_pair_rows};
 }
 
 void gp_sort(gp_call *call, const gp_sort_args *args) {
@@ -43,7 +44,7 @@ void gp_sort(gp_call *call, const gp_sort_args *args) {
     } else if (!sort.radix_only && gp_is_within(call, max, gp_small_sort_limit(call, sort.order))) {
         gp_sort_small(call, &sort);
     } else if (gp_is_within(call, max, tuning->sort_light_limit)) {
-        sort_by_digits(call, sort, (gp_tile_shape){DIGITS, tuning->sort_light_rows});
+        sort_by_digits(call, sort, (gp_tile_shape){tuning->group_threads, tuning->sort_light_rows});
     } else if (gp_is_within(call, max, tuning->sort_medium_limit)) {
         sort_by_digits(call, sort,
                        (gp_tile_shape){tuning->sort_medium_threads, tuning->sort_medium_rows});

@@ -102,6 +102,7 @@ int main(int argc, char **argv) {
                                            dropping_loader(gpuprim_headless_get_proc_address),
                                        .portable = asks_for(&s.options, "portable"),
                                        .skip_state_restore = one_in(&s, 4),
+                                       .limits = host_gl_limits(),
                                        .out_message = &message};
     const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};
     const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&

@@ -109,6 +109,7 @@ int main(int argc, char **argv) {
     const gpuprim_headless_desc gl = {.out_message = &message, .es = host_gl_wants_es()};
     const gpuprim_context_desc desc = {.get_proc_address = gpuprim_headless_get_proc_address,
                                        .portable = o.portable,
+                                       .limits = host_gl_limits(),
                                        .out_message = &message};
     const bool created = gpuprim_headless_create(&gl, &headless) == GPUPRIM_OK &&
                          gpuprim_create(&desc, &s.gp) == GPUPRIM_OK;

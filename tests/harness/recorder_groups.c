@@ -35,7 +35,24 @@ static int declaration_length(const char *line) {
     return (int)(end + strcspn(end, ";") + 1 - line);
 }
 
-/* Copies what sizes can depend on, and wraps each shared declaration in a struct. Returns their
+/* Wraps a declaration in a struct. Its arrays' lengths become constants first, since NVIDIA takes a
+ * cast within a struct for a member that has no name. */
+static void write_part(text *to, uint32_t part, const char *members) {
+    const char *at = members;
+    for (uint32_t i = 0; *(at += strcspn(at, "[;")) == '['; i++) {
+        at++;
+        PRINT(to, "const int LENGTH_%u_%u = int(%.*s);\n", part, i, (int)strcspn(at, "]"), at);
+    }
+    PRINT(to, "struct Part%u { ", part);
+    at = members;
+    for (uint32_t i = 0; at[strcspn(at, "[;")] == '['; i++) {
+        PRINT(to, "%.*s[LENGTH_%u_%u", (int)strcspn(at, "["), at, part, i);
+        at += strcspn(at + 1, "]") + 1;
+    }
+    PRINT(to, "%.*s };\n#define HAS_PART_%u\n", declaration_length(at), at, part);
+}
+
+/* Copies what sizes can depend on, and makes a part of each shared declaration. Returns their
  * number. Extensions are left out, since a posing driver lacks them. */
 static uint32_t copy_declarations(const char *source, text *to) {
     uint32_t count = 0;
@@ -46,10 +63,7 @@ static uint32_t copy_declarations(const char *source, text *to) {
             PRINT(to, "%.*s\n", starts_with(first_word, "#extension") ? 0 : length, line);
             line += length;
         } else if (starts_with(first_word, "shared ")) {
-            const char *members = first_word + strlen("shared ");
-            PRINT(to, "struct Part%u { %.*s };\n#define HAS_PART_%u\n", count,
-                  declaration_length(members), members, count);
-            count++;
+            write_part(to, count++, first_word + strlen("shared "));
         } else if (starts_with(line, "const ") || starts_with(line, "struct ") ||
                    starts_with(line, "layout(local_size")) {
             PRINT(to, "%.*s\n", declaration_length(line), line);
@@ -59,13 +73,13 @@ static uint32_t copy_declarations(const char *source, text *to) {
     return count;
 }
 
-/* The parts follow a first member, since a block cannot be empty. */
+/* Only a last member is used, so the size is right even if a driver trims what follows it. */
 static void write_block(text *to, uint32_t parts) {
-    PRINT(to, "layout(std430) buffer Parts {\nuvec4 first_member;\n");
+    PRINT(to, "layout(std430) buffer Parts {\n");
     for (uint32_t i = 0; i < parts; i++) {
         PRINT(to, "#ifdef HAS_PART_%u\nPart%u part%u;\n#endif\n", i, i, i);
     }
-    PRINT(to, "};\nvoid main() { first_member = uvec4(0u); }\n");
+    PRINT(to, "uvec4 last_member;\n};\nvoid main() { last_member = uvec4(0u); }\n");
 }
 
 static void check_program(GLuint program, const char *name, int name_length) {

@@ -159,6 +159,7 @@ char *recorder_source_of(GLuint shader) {
     if (!source) {
         abort();
     }
+    *source = '\0';
     glGetShaderSource(shader, size + 1, NULL, source);
     return source;
 }

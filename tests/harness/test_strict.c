@@ -326,7 +326,7 @@ static void the_librarys_work_groups_are_measured(void **state) {
     assert_violation("test.comp has 129 invocations and 0 bytes");
     compile(KERNEL(128) "shared uint words[4096];\nshared bool unused;\n");
     assert_violation("bytes of shared memory");
-    compile(KERNEL(1) "const uint N = 513u;\nshared vec3 lows[N], highs[N];\n");
+    compile(KERNEL(1) "const uint N = 513u;\nshared vec3 lows[N], highs[int(N)];\n");
     assert_violation("16416 bytes");
     compile(KERNEL(1) "struct Pair {\n    uint a, b;\n};\nshared Pair pairs[2050];\n");
     assert_violation("16400 bytes");

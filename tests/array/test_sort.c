@@ -235,7 +235,9 @@ static void large_tiles_stay_within_their_scratch(void **state) {
     check_stable_sort(
         &fresh,
         (sort_case){.order.type = GPUPRIM_U32, .count = 70001, .spare = LARGE_SORT - 70001});
-    assert_in_range(scratch_size_of(&fresh), 4 * LARGE_SORT, 4 * LARGE_SORT / 100 * 115);
+    /* On a small device, llvmpipe's tiles are shorter than any GPU's. */
+    const size_t percent = env->software && host_gl_wants_small() ? 118 : 115;
+    assert_in_range(scratch_size_of(&fresh), 4 * LARGE_SORT, 4 * LARGE_SORT / 100 * percent);
 
     /* A GPU count reaches the large tiles' seams without the cost of a large sort. */
     size_list list = large_sort_seam_sizes();

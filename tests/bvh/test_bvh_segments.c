@@ -88,7 +88,8 @@ static void segments_may_end_at_any_seam(void **state) {
 }
 
 static void one_huge_segment_may_lie_among_tiny_ones(void **state) {
-    test_env *env = *state;
+    test_env roomy = test_roomy_env(*state);
+    test_env *env = &roomy;
     uint32_t sizes[1001];
     for (size_t i = 0; i < 1001; i++) {
         sizes[i] = i != 400 ? 10 : env->software ? 30000 : 1000000;

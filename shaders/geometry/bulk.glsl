@@ -13,9 +13,14 @@ shared uint middle[6];             // two boxes, each as the fields of a Box
 shared uint near_middle[6];
 shared uint finite_samples;
 
-// Gives the invocation its entries of `samples`. The number of trips is a constant, so no loop remains.
+// The number of trips is a constant, so no loop remains, unless the kernel makes this opaque.
+#ifndef SAMPLES_END
+#define SAMPLES_END (3u * SAMPLES)
+#endif
+
+// Gives the invocation its entries of `samples`.
 #define EACH_SAMPLE(i) \
-    for (uint first = 0u, i = GP_THREAD; first < 3u * SAMPLES; first += THREADS, i += THREADS) \
+    for (uint first = 0u, i = GP_THREAD; first < SAMPLES_END; first += THREADS, i += THREADS) \
         if (i < 3u * SAMPLES)
 
 // The golden ratio spreads the samples evenly, and falls in step with no lattice.

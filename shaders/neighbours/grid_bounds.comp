@@ -2,6 +2,9 @@
 // bulk of the points, and each further ring reaches twice as far beyond that. grid_layout.comp chooses
 // how many of the rings the cells cover.
 #define SAMPLES 64u
+// A small group takes two trips over the samples. With those written out, NVIDIA 580 finds no bulk of
+// points that have one dimension.
+#define SAMPLES_END (THREADS < 3u * SAMPLES ? gp_opaque(3u * SAMPLES) : 3u * SAMPLES)
 #include "geometry/bulk.glsl"
 #include "neighbours/grid_rings.glsl"
 

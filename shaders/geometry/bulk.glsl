@@ -13,14 +13,9 @@ shared uint middle[6];             // two boxes, each as the fields of a Box
 shared uint near_middle[6];
 shared uint finite_samples;
 
-// The number of trips is a constant, so no loop remains, unless the kernel makes this opaque.
-#ifndef SAMPLES_END
-#define SAMPLES_END (3u * SAMPLES)
-#endif
-
-// Gives the invocation its entries of `samples`.
+// Gives the invocation its entries of `samples`. The number of trips is a constant, so no loop remains.
 #define EACH_SAMPLE(i) \
-    for (uint first = 0u, i = GP_THREAD; first < SAMPLES_END; first += THREADS, i += THREADS) \
+    for (uint first = 0u, i = GP_THREAD; first < 3u * SAMPLES; first += THREADS, i += THREADS) \
         if (i < 3u * SAMPLES)
 
 // The golden ratio spreads the samples evenly, and falls in step with no lattice.
@@ -54,9 +49,10 @@ mat2x3 halved_corners(uint box[6]) {
     return box[3] != 0u ? mat2x3(low, high) * 0.5 : mat2x3(0.0);
 }
 
-// Returns the box that leaves out the outermost samples along each axis, with its corners halved. The
-// whole group must call it together, for a count above 0. Every group finds the same box.
-mat2x3 find_middle(uint count) {
+// Finds the box that leaves out the outermost samples along each axis, with its corners halved. The whole
+// group must call it together, once, for a count above 0. Every group finds the same box. It is not a return
+// value, because NVIDIA's compiler may repeat a call in a matrix expression for each column.
+void find_middle(uint count, out mat2x3 halved) {
     if (GP_THREAD < 6u) {
         middle[GP_THREAD] = GP_THREAD < 3u ? GP_NONE : 0u;
         near_middle[GP_THREAD] = 0u;
@@ -74,13 +70,13 @@ mat2x3 find_middle(uint count) {
         offer_to_middle(samples[i], i / SAMPLES);
     }
     GP_BARRIER();
-    return halved_corners(middle);
+    halved = halved_corners(middle);
 }
 
 // Like find_middle, but widens the box to the samples that lie within half its width of it. For a uniform
 // cloud, the result is close to the bounds.
-mat2x3 find_bulk(uint count) {
-    find_middle(count);
+void find_bulk(uint count, out mat2x3 halved) {
+    find_middle(count, halved);
     EACH_SAMPLE(i) {
         uint axis = i / SAMPLES, own = samples[i];
         vec3 x = 0.5 * from_ordered(uvec3(~middle[axis], middle[3u + axis], own));
@@ -90,7 +86,7 @@ mat2x3 find_bulk(uint count) {
         }
     }
     GP_BARRIER();
-    return halved_corners(near_middle);
+    halved = halved_corners(near_middle);
 }
 
 vec4 cube_around(mat2x3 halved) {

@@ -8,7 +8,9 @@
 
 void main() {
     if (item_count() > 0u) {
-        vec4 cube = cube_around(find_middle(item_count()));
+        mat2x3 halved;
+        find_middle(item_count(), halved);
+        vec4 cube = cube_around(halved);
         if (GP_THREAD == 0u) {
             out_cube_set_quad(0u, floatBitsToUint(cube));
         }

@@ -2,9 +2,6 @@
 // bulk of the points, and each further ring reaches twice as far beyond that. grid_layout.comp chooses
 // how many of the rings the cells cover.
 #define SAMPLES 64u
-// A small group takes two trips over the samples. With those written out, NVIDIA 580 finds no bulk of
-// points that have one dimension.
-#define SAMPLES_END (THREADS < 3u * SAMPLES ? gp_opaque(3u * SAMPLES) : 3u * SAMPLES)
 #include "geometry/bulk.glsl"
 #include "neighbours/grid_rings.glsl"
 
@@ -63,7 +60,9 @@ void main() {
     if (has_word) {
         rings[GP_THREAD] = 0u;
     }
-    mat2x3 bulk = find_bulk(gp_count()) * 2.0;
+    mat2x3 halved;
+    find_bulk(gp_count(), halved);
+    mat2x3 bulk = 2.0 * halved;
     sort_into_rings(clamp(bulk[0], -LONGEST, LONGEST), clamp(bulk[1], -LONGEST, LONGEST));
     GP_BARRIER();
     if (has_word && rings[GP_THREAD] != 0u) {

@@ -101,7 +101,9 @@ void main() {
     bool sorts = false;
     vec4 cube = vec4(1.0);
     if (count >= fewest_rays) {
-        cube = cube_around(find_bulk(count));
+        mat2x3 halved;
+        find_bulk(count, halved);
+        cube = cube_around(halved);
         sorts = sort_pays(GP_THREAD * 2654435761u % (count - 1u), 2.0 * cube.w);
     }
     if (GP_THREAD == 0u) {

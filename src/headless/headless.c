@@ -1,4 +1,5 @@
-/* A windowless GL context through EGL's device platform.
+/* A windowless GL context through EGL's device platform. Where that gives no device, or is missing
+ * as in ANGLE, the surfaceless platform's display is the only device.
  *
  * EGL has one display for each device in the whole process, and eglTerminate ends it for all its
  * users. So displays are never terminated, and libEGL is never unloaded. */
@@ -31,8 +32,7 @@ enum {
     X(PFNEGLGETPLATFORMDISPLAYEXTPROC, GetPlatformDisplayEXT)                                      \
     X(PFNEGLINITIALIZEPROC, Initialize)                                                            \
     X(PFNEGLMAKECURRENTPROC, MakeCurrent)                                                          \
-    X(PFNEGLQUERYAPIPROC, QueryAPI)                                                                \
-    X(PFNEGLQUERYDEVICESEXTPROC, QueryDevicesEXT)
+    X(PFNEGLQUERYAPIPROC, QueryAPI)
 
 typedef struct egl_table {
 #define EGL_MEMBER(type, name) type name;
@@ -175,7 +175,9 @@ static bool contains_in_any_case(const char *text, const char *part) {
 /* Goes by the name, since Mesa silently renders on the CPU for a GPU that it has no driver for. */
 static bool is_software(const char *renderer) {
     return contains_in_any_case(renderer, "llvmpipe") ||
-           contains_in_any_case(renderer, "softpipe") || contains_in_any_case(renderer, "software");
+           contains_in_any_case(renderer, "softpipe") ||
+           contains_in_any_case(renderer, "swiftshader") ||
+           contains_in_any_case(renderer, "software");
 }
 
 /* Makes a trial context, the only way to learn a device's name and test its GL version. */
@@ -221,9 +223,11 @@ static void find_devices(const egl_table *egl, bool first_only, device_list *lis
     EGLSurface draw = egl->GetCurrentSurface(EGL_DRAW);
     EGLSurface read = egl->GetCurrentSurface(EGL_READ);
 
+    PFNEGLQUERYDEVICESEXTPROC query_devices =
+        (PFNEGLQUERYDEVICESEXTPROC)gpuprim_headless_get_proc_address("eglQueryDevicesEXT");
     EGLDeviceEXT handles[MAX_DEVICES];
     EGLint handle_count = 0;
-    if (!egl->QueryDevicesEXT(MAX_DEVICES, handles, &handle_count)) {
+    if (!query_devices || !query_devices(MAX_DEVICES, handles, &handle_count)) {
         handle_count = 0;
     }
     for (EGLint i = 0; i < handle_count; i++) {
@@ -296,7 +300,7 @@ static gpuprim_status open_device(gpuprim_headless *headless, const gpuprim_head
     wanted = wanted ? wanted : "";
     const egl_table *egl = &headless->egl;
     if (!load_egl(&headless->egl)) {
-        append(message, "cannot load " EGL_LIBRARY " with its device extensions; on Debian or "
+        append(message, "cannot load " EGL_LIBRARY " with EGL_EXT_platform_base; on Debian or "
                         "Ubuntu, install libegl1");
         return GPUPRIM_ERROR_UNSUPPORTED;
     }

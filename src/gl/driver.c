@@ -139,6 +139,7 @@ static gp_capabilities read_capabilities(const GladGLContext *gl) {
         .nvidia_driver = strstr(vendor, "NVIDIA") != NULL,
         .mesa = strstr(gl_string(gl, GL_VERSION), "Mesa") != NULL,
         .zink = is_zink(renderer),
+        .angle = strstr(renderer, "ANGLE") != NULL,
         .es = gl->ES_VERSION_3_2,
         .int64 = gl->ARB_gpu_shader_int64,
         .khr_subgroups = has_khr_subgroups(gl),

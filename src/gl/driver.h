@@ -30,6 +30,7 @@ typedef struct gp_capabilities {
     bool nvidia_driver;
     bool mesa;
     bool zink;
+    bool angle;
     bool es;
     bool int64;         /* ARB_gpu_shader_int64 */
     bool khr_subgroups; /* KHR_shader_subgroup, with all that the kernels use of it */

@@ -1,5 +1,6 @@
 #include "compile/source.h"
 
+#include "compile/rounding.h"
 #include "compile/shader_files.h"
 
 #include <ctype.h>
@@ -116,7 +117,11 @@ static void include_file(gp_source *source, const gp_shader_file *file) {
     if (!file) {
         return;
     }
-    const char *run = file->text;
+    const bool is_module = strncmp(file->path, "modules/", strlen("modules/")) == 0;
+    char *changed = source->replaces_precise && is_module
+                        ? gp_replace_precise(source->error, file->text)
+                        : NULL;
+    const char *run = changed ? changed : file->text;
     uint32_t run_line = 1;
     const char *line = run;
     for (uint32_t number = 1; *line; number++) {
@@ -135,6 +140,7 @@ static void include_file(gp_source *source, const gp_shader_file *file) {
         line = next;
     }
     gp_source_add(source, file->path, run_line, run, (size_t)(line - run));
+    free(changed);
 }
 
 void gp_source_include(gp_source *source, const char *path) {

@@ -13,6 +13,7 @@
 typedef struct gp_source {
     gp_error *error;
     const char *prefix;
+    bool replaces_precise; /* in the modules' files; see rounding.h */
     char *text;
     size_t size;
     size_t capacity;

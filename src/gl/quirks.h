@@ -15,6 +15,7 @@
     X(overlooks_used_blocks, has->mesa)                        /* host/inspect.c */                \
     X(compiles_on_callers_thread, has->mesa)                   /* gl/driver.c */                   \
     X(refuses_readonly_arguments, has->gpu == GP_GPU_MALI)     /* compile/dialect.h */             \
+    X(crashes_on_precise, has->angle)                          /* compile/rounding.h */            \
     X(varies_khr_width, has->gpu == GP_GPU_INTEL)              /* core/device.c */                 \
     X(splits_vectors, khr && has->zink && has->int64 && known) /* lib/stored_quad.glsl */          \
     /* What a driver does without promising it. The portable path relies on none of these. */      \

@@ -6,13 +6,17 @@ gp_compilation gp_compilation_open(const gp_driver *driver, gp_source source, co
     return (gp_compilation){.name = name, .source = source, .program = driver->gl.CreateProgram()};
 }
 
+static GLuint start_shader(const GladGLContext *gl, const char *text) {
+    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
+    gl->ShaderSource(shader, 1, &text, NULL);
+    gl->CompileShader(shader);
+    return shader;
+}
+
 /* Does not ask for the compile or link status, since that would wait for the compiler. */
 void gp_compilation_start(const gp_driver *driver, gp_compilation *compilation) {
     const GladGLContext *gl = &driver->gl;
-    const char *text = compilation->source.text;
-    compilation->shader = gl->CreateShader(GL_COMPUTE_SHADER);
-    gl->ShaderSource(compilation->shader, 1, &text, NULL);
-    gl->CompileShader(compilation->shader);
+    compilation->shader = start_shader(gl, compilation->source.text);
     gl->AttachShader(compilation->program, compilation->shader);
     gl->LinkProgram(compilation->program);
 }
@@ -74,6 +78,14 @@ uint32_t gp_compile(const gp_driver *driver, gp_source source, const char *name)
     }
     gp_compilation compilation = gp_compilation_open(driver, source, name);
     return gp_compilation_finish(driver, &compilation);
+}
+
+bool gp_compiles(const gp_driver *driver, const char *text) {
+    GLuint shader = start_shader(&driver->gl, text);
+    GLint compiled = GL_FALSE;
+    driver->gl.GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    driver->gl.DeleteShader(shader);
+    return compiled;
 }
 
 void gp_program_delete(const gp_driver *driver, uint32_t program) {

@@ -28,6 +28,9 @@ void gp_compilation_drop(const gp_driver *driver, gp_compilation *compilation, b
 
 /* All steps at once. Frees the source. Returns the program, or 0 after reporting an error. */
 uint32_t gp_compile(const gp_driver *driver, gp_source source, const char *name);
+/* Whether the text is a valid compute shader. It is not linked, and nothing is reported. */
+bool gp_compiles(const gp_driver *driver, const char *text);
+
 void gp_program_delete(const gp_driver *driver, uint32_t program);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The module whose block this is, or null. */
+/* The module whose block or uniform this is, or null. */
 static const gpuprim_glsl_desc *module_of(const gpuprim_kernel_desc *desc,
                                           const gp_resource *resource) {
     for (uint32_t i = 0; i < desc->module_count; i++) {
@@ -51,12 +51,12 @@ static void complete_uses(gp_call *call, const gpuprim_kernel_desc *desc, const 
     }
 }
 
-static void check_uniforms(gp_call *call, const char *source, gp_list resources,
+static void check_uniforms(gp_call *call, const gpuprim_kernel_desc *desc, gp_list resources,
                            const gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
     for (const gp_resource *r = all; r && r < all + resources.count; r++) {
         bool unset = r->kind == GP_PLAIN_UNIFORM && r->used && !r->has_value &&
-                     !gp_has_initial_value(source, r->name);
+                     !module_of(desc, r) && !gp_has_initial_value(desc->source, r->name);
         if (unset || r->kind == GP_SUBROUTINE_UNIFORM) {
             gp_fail(call, GPUPRIM_ERROR_VALUE,
                     "%s reads the uniform %s, which nothing can set, since the program is the "
@@ -160,7 +160,7 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
                 "the GPUPRIM_PARAMS block of %s has %u bytes; at most %d", kernel->name,
                 params_size, GPUPRIM_MAX_PARAMS_SIZE);
     }
-    check_uniforms(call, desc->source, resources, kernel);
+    check_uniforms(call, desc, resources, kernel);
     complete_uses(call, desc, text, resources);
     check_default_bindings(call, text, resources, kernel);
     list_blocks(desc, resources, kernel);
@@ -169,5 +169,17 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
     if (kernel->takes.reads_rows) {
         kernel->id_as_position =
             gp_find_id_as_position(desc->source, kernel->takes.is_one_dimensional);
+    }
+}
+
+void gp_check_compiler_survives(gp_call *call, const char *text, const char *name) {
+    if (gp_ok(call) && call->gp->cache.target.quirks.crashes_on_precise &&
+        gp_has_word(text, "precise") && gp_probe_writes_named_block(call, text) &&
+        gp_probe_has_precise(call, text)) {
+        gp_fail(
+            call, GPUPRIM_ERROR_UNSUPPORTED,
+            "%s has `precise` and writes to a block with an instance name, which together crash "
+            "ANGLE's compiler; declare the block without an instance name",
+            name);
     }
 }

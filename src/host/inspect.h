@@ -10,4 +10,7 @@
 void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const char *text,
                        gp_list resources, gpuprim_kernel *kernel);
 
+/* Refuses a kernel that would crash the driver's compiler, so call it before the compile. */
+void gp_check_compiler_survives(gp_call *call, const char *text, const char *name);
+
 #endif

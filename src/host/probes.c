@@ -20,13 +20,20 @@ enum {
     MOST_GROWTH = 5 /* no rule makes a piece of text more than this many times as long */
 };
 
-static change close_arrays_and_drop_atomics(gp_token type, gp_token token) {
+static bool is_atomic_of_one_value(gp_token token) {
     static const char *const atomics[] = {"atomicAdd", "atomicMin", "atomicMax",     "atomicAnd",
                                           "atomicOr",  "atomicXor", "atomicExchange"};
     for (size_t i = 0; i < sizeof atomics / sizeof *atomics; i++) {
         if (gp_token_is(token, atomics[i])) {
-            return (change){"gpuprim_host_update", token.end};
+            return true;
         }
+    }
+    return false;
+}
+
+static change close_arrays_and_drop_atomics(gp_token type, gp_token token) {
+    if (is_atomic_of_one_value(token)) {
+        return (change){"gpuprim_host_update", token.end};
     }
     if (gp_token_is(token, "atomicCompSwap")) {
         return (change){"gpuprim_host_update_if", token.end};
@@ -69,12 +76,56 @@ static change move_bindings(gp_token type, gp_token token) {
     return (change){"binding = 1", end};
 }
 
+static change spoil_precise(gp_token type, gp_token token) {
+    (void)type;
+    return (change){gp_token_is(token, "precise") ? "else" : NULL, token.end};
+}
+
+static change drop_precise(gp_token type, gp_token token) {
+    return (change){spoil_precise(type, token).text ? "" : NULL, token.end};
+}
+
+/* Whether the token is `buffer`, or a qualifier before it, of a block with an instance name. */
+static bool opens_named_block(gp_token token) {
+    bool is_storage = false;
+    for (; *token.start && !strchr(";{", *token.start); token = gp_token_at(token.end)) {
+        is_storage |= gp_token_is(token, "buffer");
+    }
+    if (!is_storage || *token.start != '{') {
+        return false;
+    }
+    while (*token.start && *token.start != '}') {
+        token = gp_token_at(token.end);
+    }
+    return *gp_token_at(token.end).start != ';';
+}
+
+/* Atomics become functions of the same types that write nothing. `readonly` may not come twice. */
+static change protect_named_blocks(gp_token type, gp_token token) {
+    const bool is_buffer = gp_token_is(token, "buffer");
+    if ((is_buffer || gp_token_is(token, "readonly")) && opens_named_block(token)) {
+        return (change){is_buffer ? "readonly buffer" : "", token.end};
+    }
+    if (is_atomic_of_one_value(token)) {
+        return (change){"max", token.end};
+    }
+    if (gp_token_is(token, "atomicCompSwap")) {
+        return (change){"clamp", token.end};
+    }
+    return drop_precise(type, token);
+}
+
 static char *put(char *out, const char *text, size_t size) {
     return (char *)memcpy(out, text, size) + size;
 }
 
-/* Copies `text` to `out` with the rule's changes, and returns the end of the copy. */
-static char *rewrite(const char *text, rule *apply, char *out) {
+/* A copy of `text` with the rule's changes, for the caller to free, or null on an error. */
+static char *rewrite(gp_call *call, const char *text, rule *apply) {
+    char *copy = gp_allocate(&call->gp->error, strlen(text) + 1, MOST_GROWTH);
+    if (!copy) {
+        return NULL;
+    }
+    char *out = copy;
     gp_token type = {text, text}, before = type;
     for (gp_token t = gp_token_at(text); *t.start; t = gp_token_at(t.end)) {
         change c = apply(type, t);
@@ -85,18 +136,19 @@ static char *rewrite(const char *text, rule *apply, char *out) {
         type = before;
         before = t;
     }
-    return put(out, text, strlen(text));
+    put(out, text, strlen(text));
+    return copy;
 }
 
 static gp_list probe(gp_call *call, const char *text, rule *apply) {
     const gp_driver *driver = call->gp->driver;
-    char *copy = gp_allocate(&call->gp->error, strlen(text) + 1, MOST_GROWTH);
+    char *copy = rewrite(call, text, apply);
     if (!copy) {
         return (gp_list){0};
     }
     gp_error error = {.subject = "probe"};
     gp_source source = {.error = &error};
-    gp_source_add(&source, "probe", 1, copy, (size_t)(rewrite(text, apply, copy) - copy));
+    gp_source_add(&source, "probe", 1, copy, strlen(copy));
     free(copy);
     uint32_t program = gp_compile(driver, source, "probe");
     if (error.status == GPUPRIM_ERROR_MEMORY) {
@@ -113,4 +165,19 @@ gp_list gp_probe_uses(gp_call *call, const char *text) {
 
 gp_list gp_probe_bindings(gp_call *call, const char *text) {
     return probe(call, text, move_bindings);
+}
+
+static bool compiles(gp_call *call, const char *text, rule *apply) {
+    char *copy = rewrite(call, text, apply);
+    const bool compiled = copy && gp_compiles(call->gp->driver, copy);
+    free(copy);
+    return compiled;
+}
+
+bool gp_probe_writes_named_block(gp_call *call, const char *text) {
+    return !compiles(call, text, protect_named_blocks) && compiles(call, text, drop_precise);
+}
+
+bool gp_probe_has_precise(gp_call *call, const char *text) {
+    return !compiles(call, text, spoil_precise);
 }

@@ -175,6 +175,10 @@ void gp_write_variant(gp_source *source, const gp_target *target, const gp_varia
     write_uint(source, "THREADS", variant->threads);
     write_uint(source, "TILE", variant->tile);
     gp_source_include(source, "lib/kernel.glsl");
+    if (target->quirks.crashes_on_precise) {
+        source->replaces_precise = true;
+        gp_source_include(source, "lib/rounded.glsl");
+    }
     gp_source_print(source, "layout(local_size_x = %u) in;\n", variant->threads);
     for (size_t i = 0; kernel->fields[i].name; i++) {
         write_field(source, &kernel->fields[i], &variant->settings[i]);

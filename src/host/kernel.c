@@ -52,8 +52,9 @@ static gp_source write_text(gp_call *call, const gpuprim_kernel_desc *desc, cons
 static gp_list compile(gp_call *call, const gpuprim_kernel_desc *desc, uint32_t fault_binding,
                        gpuprim_kernel *kernel) {
     const gp_driver *driver = call->gp->driver;
-    kernel->object.program =
-        gp_compile(driver, write_text(call, desc, kernel->name, fault_binding), kernel->name);
+    gp_source source = write_text(call, desc, kernel->name, fault_binding);
+    gp_check_compiler_survives(call, source.text, kernel->name);
+    kernel->object.program = gp_compile(driver, source, kernel->name);
     return gp_ok(call) ? gp_program_resources(driver, kernel->object.program) : (gp_list){0};
 }
 

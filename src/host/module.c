@@ -103,6 +103,10 @@ static void write_structure_settings(const gp_call *call, gp_source *source,
         gp_source_print(source, "#define %s_ACCEPT_CLOSEST %s\n", desc->prefix,
                         desc->accept_closest);
     }
+    if (call->gp->cache.target.quirks.crashes_on_precise) {
+        source->replaces_precise = true;
+        gp_include_under(source, desc->prefix, "lib/rounded.glsl");
+    }
 }
 
 void gp_add_module(gp_call *call, gp_source *source, const char *owner,

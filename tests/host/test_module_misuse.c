@@ -1,4 +1,5 @@
-/* Modules in a host's shader that binds the wrong buffer, or has macros with everyday names. */
+/* Modules in a host's shader that binds the wrong buffer, has macros with everyday names, or writes
+ * to a block with an instance name. */
 #include "bvh_models.h"
 #include "neighbours.h"
 #include "ray_fixture.h"
@@ -120,6 +121,25 @@ static gpuprim_status run(test_env *env, const gpuprim_kernel *kernel, gpuprim_v
     return gpuprim_dispatch(env->gp, &(gpuprim_dispatch_desc){&pass, 1});
 }
 
+static GLuint program_of(const char *const *parts, size_t count) {
+    GLuint program = glCreateProgram();
+    test_attach_shader(program, GL_COMPUTE_SHADER, parts, count);
+    glLinkProgram(program);
+    return program;
+}
+
+/* Runs a host's own program, and returns the two words that it writes. */
+static gpuprim_view run_program(test_env *env, GLuint program, uint32_t structure_buffer) {
+    gpuprim_view out = test_view_at(env, NULL, 2, 4, 0, 0);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, out.buffer);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, structure_buffer);
+    glUseProgram(program);
+    glDispatchCompute(1, 1, 1);
+    glUseProgram(0);
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    return out;
+}
+
 static gpuprim_binding whole(uint32_t buffer) {
     return (gpuprim_binding){.view.buffer = buffer};
 }
@@ -188,18 +208,9 @@ static void in_a_hosts_program_the_wrong_buffer_is_never_complete(void **state) 
         assert_ok(env, gpuprim_glsl(env->gp,
                                     &(gpuprim_glsl_desc){.module = m, .prefix = "m", .binding = 1},
                                     &parts[1]));
-        GLuint program = glCreateProgram();
-        test_attach_shader(program, GL_COMPUTE_SHADER, parts, 4);
-        glLinkProgram(program);
+        GLuint program = program_of(parts, 4);
         for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) {
-            gpuprim_view out = test_view_at(env, NULL, 2, 4, 0, 0);
-            glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, out.buffer);
-            glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, buffers[i]);
-            glUseProgram(program);
-            glDispatchCompute(1, 1, 1);
-            glUseProgram(0);
-            glMemoryBarrier(GL_ALL_BARRIER_BITS);
-            assert_found(env, out, m, i + 1 == m);
+            assert_found(env, run_program(env, program, buffers[i]), m, i + 1 == m);
         }
         glDeleteProgram(program);
     }
@@ -252,12 +263,76 @@ static void a_macro_may_still_name_the_hook(void **state) {
     structures_destroy(env, &s);
 }
 
+/* ---- Blocks with instance names, which crash ANGLE beside `precise` ---- */
+
+static const char named_block[] =
+    "layout(local_size_x = 1) in;\n"
+    "layout(std430, binding = 0) buffer block { uint values[]; } results;\n"
+    "#define words results.values\n";
+
+static void a_shader_with_a_module_may_write_to_a_named_block(void **state) {
+    test_env *env = *state;
+    structures s = structures_build(env);
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
+        const gpuprim_glsl_desc module = {.module = m, .prefix = "m", .binding = 1};
+        char *text = test_array(env, TEXT_SIZE, 1);
+        snprintf(text, TEXT_SIZE, "%s%s", named_block, main_for(m));
+        const gpuprim_kernel_desc desc = {.source = text, .modules = &module, .module_count = 1};
+        gpuprim_kernel *kernel = NULL;
+        assert_ok(env, gpuprim_kernel_create(env->gp, &desc, &kernel));
+        gpuprim_view out = test_view(env, NULL, 2, 4);
+        assert_ok(env, run(env, kernel, out, whole(s.buffers[m - 1])));
+        assert_found(env, out, m, true);
+        gpuprim_kernel_destroy(env->gp, kernel);
+
+        const char *parts[] = {host_gl_version_line(), NULL, text};
+        assert_ok(env, gpuprim_glsl(env->gp, &module, &parts[1]));
+        GLuint program = program_of(parts, 3);
+        assert_found(env, run_program(env, program, s.buffers[m - 1]), m, true);
+        glDeleteProgram(program);
+    }
+    structures_destroy(env, &s);
+}
+
+static void every_stage_compiles_with_a_module_and_a_named_block(void **state) {
+    test_env *env = *state;
+    static const struct {
+        GLenum stage;
+        const char *text;
+    } shaders[] = {{GL_COMPUTE_SHADER, "layout(local_size_x = 1) in;\n"
+                                       "struct pair { uint a, b; };\n"
+                                       "layout(binding = 2) buffer block { pair p[2]; } pairs[2];\n"
+                                       "void main() { pairs[1].p[0].b++; }\n"},
+                   {GL_VERTEX_SHADER,
+                    "out block { vec2 uv; } to_next;\n"
+                    "void main() { to_next.uv = vec2(0.5); gl_Position = vec4(1.0); }\n"},
+                   {GL_FRAGMENT_SHADER, "layout(binding = 2) buffer block { float sum; } totals;\n"
+                                        "void main() { totals.sum += gl_FragCoord.x; }\n"}};
+    for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
+        for (size_t i = 0; i < sizeof shaders / sizeof *shaders; i++) {
+            const char *parts[] = {host_gl_version_line(), NULL, shaders[i].text};
+            const gpuprim_glsl_desc module = {.module = m, .prefix = "m"};
+            assert_ok(env, gpuprim_glsl(env->gp, &module, &parts[1]));
+            GLuint program = glCreateProgram();
+            test_attach_shader(program, shaders[i].stage, parts, 3);
+            glDeleteProgram(program);
+        }
+    }
+}
+
 /* ---- GLSL ES 3.10 ---- */
+
+static bool has_gpu_shader5(void) {
+    return strstr((const char *)glGetString(GL_EXTENSIONS), "_gpu_shader5") != NULL;
+}
 
 static void modules_serve_glsl_es_3_10(void **state) {
     test_env *env = *state;
     if (!env->info.es) {
         skip_because("this needs GPUPRIM_TEST_ES=1");
+    }
+    if (!has_gpu_shader5()) {
+        skip_because("the driver lacks EXT_gpu_shader5 and OES_gpu_shader5");
     }
     structures s = structures_build(env);
     for (gpuprim_module m = GPUPRIM_MODULE_GRID; m <= GPUPRIM_MODULE_BVH; m++) {
@@ -274,17 +349,8 @@ static void modules_serve_glsl_es_3_10(void **state) {
         const gpuprim_glsl_desc first = {.module = GPUPRIM_MODULE_GRID, .prefix = "first"};
         assert_ok(env, gpuprim_glsl(env->gp, &first, &parts[1]));
         assert_ok(env, gpuprim_glsl(env->gp, &module, &parts[2]));
-        GLuint program = glCreateProgram();
-        test_attach_shader(program, GL_COMPUTE_SHADER, parts, 5);
-        glLinkProgram(program);
-        out = test_view_at(env, NULL, 2, 4, 0, 0);
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, out.buffer);
-        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, s.buffers[m - 1]);
-        glUseProgram(program);
-        glDispatchCompute(1, 1, 1);
-        glUseProgram(0);
-        glMemoryBarrier(GL_ALL_BARRIER_BITS);
-        assert_found(env, out, m, true);
+        GLuint program = program_of(parts, 5);
+        assert_found(env, run_program(env, program, s.buffers[m - 1]), m, true);
         glDeleteProgram(program);
     }
     structures_destroy(env, &s);
@@ -297,6 +363,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(in_a_hosts_program_the_wrong_buffer_is_never_complete),
         cmocka_unit_test(leading_macros_are_the_kernels_alone),
         cmocka_unit_test(a_macro_may_still_name_the_hook),
+        cmocka_unit_test(a_shader_with_a_module_may_write_to_a_named_block),
+        cmocka_unit_test(every_stage_compiles_with_a_module_and_a_named_block),
         cmocka_unit_test(modules_serve_glsl_es_3_10),
     };
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -49,9 +49,11 @@ gpuprim_add_test(harness strict MAY_SKIP indirect_groups_are_counted_on_llvmpipe
 
 gpuprim_add_test(headless headless MAY_SKIP an_es_context_runs_beside_a_desktop_one
     a_context_is_told_of_resets)
+gpuprim_add_test(headless plain_egl WRAPS dlsym)
 
 gpuprim_add_test(host buffers MAY_SKIP immutable_and_persistently_mapped_buffers_work)
 gpuprim_add_test(host module_misuse MAY_SKIP modules_serve_glsl_es_3_10)
+gpuprim_add_test(host precise INTERNAL)
 gpuprim_add_test(host ray_kernels ${both_paths})
 
 gpuprim_add_test(manual recipes MAY_SKIP finds_the_voxels_of_the_lidar_scan)

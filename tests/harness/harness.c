@@ -274,7 +274,8 @@ static int run_path(bool portable, const selection *s) {
         return 1;
     }
     gpuprim_get_info(env->gp, &env->info);
-    env->software = strstr((const char *)glGetString(GL_RENDERER), "llvmpipe") != NULL;
+    const char *renderer = (const char *)glGetString(GL_RENDERER);
+    env->software = strstr(renderer, "llvmpipe") || strstr(renderer, "SwiftShader");
     env->loop_limit = cuts_loops(env);
     strict_current_rules()->limits = env->info.limits;
 

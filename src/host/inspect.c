@@ -4,6 +4,7 @@
 #include "host/probes.h"
 #include "host/tokens.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -109,11 +110,27 @@ static void check_default_bindings(gp_call *call, const char *text, gp_list reso
     free(probed.items);
 }
 
+/* Whether the source has gpuprim_word other than with the plain number of another binding. The
+ * uniforms alone do not tell: some drivers keep those of a function that is never called, and ANGLE
+ * keeps those of all bindings if it is called for one. */
+static bool may_call_word(const char *source, uint32_t binding) {
+    for (gp_token t = gp_token_at(source); *t.start; t = gp_token_at(t.end)) {
+        if (!gp_token_is(t, "gpuprim_word")) {
+            continue;
+        }
+        const gp_token open = gp_token_at(t.end), first = gp_token_at(open.end);
+        const bool is_number = *open.start == '(' && isdigit((unsigned char)*first.start) &&
+                               *gp_token_at(first.end).start == ',';
+        if (!is_number || strtoul(first.start, NULL, 0) == binding) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
                         gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
-    /* Some drivers keep the uniforms of a function that is never called. */
-    const bool calls_word = gp_has_word(desc->source, "gpuprim_word");
     for (const gp_resource *r = all; r && r < all + resources.count; r++) {
         if (!r->used || r->kind > GP_ATOMIC_COUNTER || module_of(desc, r)) {
             continue;
@@ -124,7 +141,7 @@ static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
             /* Two blocks at one binding give two layouts, so neither can be checked against. */
             block->elements = block->used ? (gp_elements){0} : r->elements;
             block->used = true;
-            block->by_word = calls_word && views[r->binding] >= 0;
+            block->by_word = views[r->binding] >= 0 && may_call_word(desc->source, r->binding);
         } else if (kernel->unseen_count < GP_MAX_UNSEEN) {
             gp_host_block *unseen = &kernel->unseen[kernel->unseen_count++];
             *unseen = (gp_host_block){.kind = r->kind, .binding = r->binding};

@@ -20,7 +20,9 @@ void set_levels(uint link, uint pieces) {
     for (uint next = link; next != GP_BVH_NONE;) {
         uint row = ROW_OF(GP_BVH_INDEX_OF(next));
         mat3 corners = CORNERS_AT(row);
-        precise vec3 shares = (transpose(corners)[axis] - box.low[axis]) / size[axis];
+        // Indexing the result of transpose() in a precise expression would crash ANGLE's compiler.
+        mat3 by_axis = transpose(corners);
+        precise vec3 shares = (by_axis[axis] - box.low[axis]) / size[axis];
         uvec3 own = uvec3(clamp(shares, 0.0, 1.0) * float(32u * pieces - 1u) + 0.5);
         uint levels = own.x | own.y << 10u | own.z << 20u | (next != link ? GP_BVH_FOLLOWS : 0u);
         tree_set_quad(row + 2u, uvec4(floatBitsToUint(corners[2]), levels));

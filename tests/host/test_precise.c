@@ -148,8 +148,8 @@ static void only_a_kernel_that_would_crash_angle_is_refused(void **state) {
         "#if 0\nprecise\n#endif\nfloat x = values[0]; sums.values[0] = x;",
         "precise float x = sums.values[0] * given.scale; values[0] = x;",
         "precise float x = values[0];\n#if 0\nsums.count = 0u;\n#endif\nvalues[1] = x;",
-        "precise float x = values[0]; atomicAdd(sums.count, atomicCompSwap(sums.count, 0u, "
-        "uint(x)));"};
+        "precise float x = values[0]; atomicAdd(sums.count, uint(x));",
+        "precise float x = values[0]; atomicCompSwap(sums.count, 0u, uint(x));"};
     gpuprim_context *gp = env->software ? context_as_angle(env) : env->gp;
     const bool refuses = env->software || strstr(env->info.renderer, "ANGLE");
     for (size_t i = 0; i < sizeof crashing / sizeof *crashing; i++) {

@@ -96,7 +96,9 @@ static void save_subroutines(gp_host_state *state) {
 
 static void restore_program(const gp_host_state *state) {
     const GladGLContext *gl = state->gl;
-    gl->UseProgram(state->program);
+    /* ANGLE lets a deleted program go in spite of the keeper. Ours must not stay in its place. */
+    const bool is_gone = state->keeps_program && !gl->IsProgram(state->program);
+    gl->UseProgram(is_gone ? 0 : state->program);
     if (state->keeps_program) {
         gl->ActiveShaderProgram(state->driver->keeper, 0);
     }

@@ -4,10 +4,11 @@
 #include "host/probes.h"
 #include "host/tokens.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The module whose block this is, or null. */
+/* The module whose block or uniform this is, or null. */
 static const gpuprim_glsl_desc *module_of(const gpuprim_kernel_desc *desc,
                                           const gp_resource *resource) {
     for (uint32_t i = 0; i < desc->module_count; i++) {
@@ -51,12 +52,12 @@ static void complete_uses(gp_call *call, const gpuprim_kernel_desc *desc, const 
     }
 }
 
-static void check_uniforms(gp_call *call, const char *source, gp_list resources,
+static void check_uniforms(gp_call *call, const gpuprim_kernel_desc *desc, gp_list resources,
                            const gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
     for (const gp_resource *r = all; r && r < all + resources.count; r++) {
         bool unset = r->kind == GP_PLAIN_UNIFORM && r->used && !r->has_value &&
-                     !gp_has_initial_value(source, r->name);
+                     !module_of(desc, r) && !gp_has_initial_value(desc->source, r->name);
         if (unset || r->kind == GP_SUBROUTINE_UNIFORM) {
             gp_fail(call, GPUPRIM_ERROR_VALUE,
                     "%s reads the uniform %s, which nothing can set, since the program is the "
@@ -109,11 +110,27 @@ static void check_default_bindings(gp_call *call, const char *text, gp_list reso
     free(probed.items);
 }
 
+/* Whether the source has gpuprim_word other than with the plain number of another binding. The
+ * uniforms alone do not tell: some drivers keep those of a function that is never called, and ANGLE
+ * keeps those of all bindings if it is called for one. */
+static bool may_call_word(const char *source, uint32_t binding) {
+    for (gp_token t = gp_token_at(source); *t.start; t = gp_token_at(t.end)) {
+        if (!gp_token_is(t, "gpuprim_word")) {
+            continue;
+        }
+        const gp_token open = gp_token_at(t.end), first = gp_token_at(open.end);
+        const bool is_number = *open.start == '(' && isdigit((unsigned char)*first.start) &&
+                               *gp_token_at(first.end).start == ',';
+        if (!is_number || strtoul(first.start, NULL, 0) == binding) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
                         gpuprim_kernel *kernel) {
     const gp_resource *all = resources.items;
-    /* Some drivers keep the uniforms of a function that is never called. */
-    const bool calls_word = gp_has_word(desc->source, "gpuprim_word");
     for (const gp_resource *r = all; r && r < all + resources.count; r++) {
         if (!r->used || r->kind > GP_ATOMIC_COUNTER || module_of(desc, r)) {
             continue;
@@ -124,7 +141,7 @@ static void list_blocks(const gpuprim_kernel_desc *desc, gp_list resources,
             /* Two blocks at one binding give two layouts, so neither can be checked against. */
             block->elements = block->used ? (gp_elements){0} : r->elements;
             block->used = true;
-            block->by_word = calls_word && views[r->binding] >= 0;
+            block->by_word = views[r->binding] >= 0 && may_call_word(desc->source, r->binding);
         } else if (kernel->unseen_count < GP_MAX_UNSEEN) {
             gp_host_block *unseen = &kernel->unseen[kernel->unseen_count++];
             *unseen = (gp_host_block){.kind = r->kind, .binding = r->binding};
@@ -160,7 +177,7 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
                 "the GPUPRIM_PARAMS block of %s has %u bytes; at most %d", kernel->name,
                 params_size, GPUPRIM_MAX_PARAMS_SIZE);
     }
-    check_uniforms(call, desc->source, resources, kernel);
+    check_uniforms(call, desc, resources, kernel);
     complete_uses(call, desc, text, resources);
     check_default_bindings(call, text, resources, kernel);
     list_blocks(desc, resources, kernel);
@@ -169,5 +186,17 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
     if (kernel->takes.reads_rows) {
         kernel->id_as_position =
             gp_find_id_as_position(desc->source, kernel->takes.is_one_dimensional);
+    }
+}
+
+void gp_check_compiler_survives(gp_call *call, const char *text, const char *name) {
+    if (gp_ok(call) && call->gp->cache.target.quirks.crashes_on_precise &&
+        gp_has_word(text, "precise") && gp_probe_writes_named_block(call, text) &&
+        gp_probe_has_precise(call, text)) {
+        gp_fail(
+            call, GPUPRIM_ERROR_UNSUPPORTED,
+            "%s has `precise` and writes to a block with an instance name, which together crash "
+            "ANGLE's compiler; declare the block without an instance name",
+            name);
     }
 }

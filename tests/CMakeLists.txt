@@ -11,11 +11,12 @@ target_link_libraries(gpuprim_harness PUBLIC gpuprim_support gpuprim gpuprim_hea
 #
 #   PATHS PATH...      An entry NAME.PATH for each, in place of the one entry NAME.
 #   MAY_SKIP TEST...   The tests that can skip. Each gets an entry of its own.
+#   FORMS TEST...      The tests that compile many variants. They share an entry for each path.
 #   INTERNAL           It uses functions of src. A shared library hides them, so it is left out there.
 #   WRAPS FUNCTION...  The library's calls of these go to its __wrap_FUNCTION. Implies INTERNAL.
 #   LIBRARIES NAME...  What it links beside the harness.
 function(gpuprim_add_test folder name)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "INTERNAL" "" "PATHS;MAY_SKIP;WRAPS;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 2 arg "INTERNAL" "" "PATHS;MAY_SKIP;FORMS;WRAPS;LIBRARIES")
     set_property(GLOBAL APPEND PROPERTY gpuprim_tests ${name})
     if(BUILD_SHARED_LIBS AND (arg_INTERNAL OR arg_WRAPS))
         return()
@@ -31,10 +32,11 @@ function(gpuprim_add_test folder name)
     target_link_options(${program} PRIVATE ${arg_WRAPS})
 
     foreach(path IN LISTS arg_PATHS)
-        gpuprim_add_entries(${name}.${path} ${program} ARGS ${path} MAY_SKIP ${arg_MAY_SKIP})
+        gpuprim_add_entries(${name}.${path} ${program} ARGS ${path} MAY_SKIP ${arg_MAY_SKIP}
+            FORMS ${arg_FORMS})
     endforeach()
     if(NOT arg_PATHS)
-        gpuprim_add_entries(${name} ${program} MAY_SKIP ${arg_MAY_SKIP})
+        gpuprim_add_entries(${name} ${program} MAY_SKIP ${arg_MAY_SKIP} FORMS ${arg_FORMS})
     endif()
 endfunction()
 

@@ -7,13 +7,18 @@ function(gpuprim_add_entry name)
         FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endfunction()
 
-# gpuprim_add_entries(NAME PROGRAM [ARGS ARGUMENT...] [MAY_SKIP TEST...])
-# The entry NAME, and NAME.TEST for each test that can skip. NAME runs all the other tests.
+# gpuprim_add_entries(NAME PROGRAM [ARGS ARGUMENT...] [MAY_SKIP TEST...] [FORMS TEST...])
+# The entry NAME.TEST for each test that can skip, and NAME.forms for those under FORMS. The entry
+# NAME runs all the other tests.
 function(gpuprim_add_entries name program)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGS;MAY_SKIP")
-    list(TRANSFORM arg_MAY_SKIP PREPEND "-" OUTPUT_VARIABLE left_out)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGS;MAY_SKIP;FORMS")
+    set(left_out ${arg_MAY_SKIP} ${arg_FORMS})
+    list(TRANSFORM left_out PREPEND "-")
     gpuprim_add_entry(${name} ${program} ${arg_ARGS} ${left_out})
     foreach(test IN LISTS arg_MAY_SKIP)
         gpuprim_add_entry(${name}.${test} ${program} ${arg_ARGS} ${test})
     endforeach()
+    if(arg_FORMS)
+        gpuprim_add_entry(${name}.forms ${program} ${arg_ARGS} ${arg_FORMS})
+    endif()
 endfunction()

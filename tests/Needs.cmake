@@ -4,11 +4,14 @@ set(both_paths PATHS tuned portable)
 
 gpuprim_add_test(amd radeon_variants ${both_paths})
 
-foreach(name compact histogram properties races reduce runs scan segments select sort)
+foreach(name compact histogram properties races reduce runs scan segments select)
     gpuprim_add_test(array ${name} ${both_paths})
 endforeach()
+gpuprim_add_test(array sort ${both_paths} FORMS sorts_64_bit_keys sorts_bit_ranges writes_out_keys
+    sorts_fields_in_place large_tiles_stay_within_their_scratch)
 gpuprim_add_test(array sort_buckets ${both_paths} INTERNAL)
-gpuprim_add_test(array segmented_sort ${both_paths} MAY_SKIP sorts_in_every_form)
+gpuprim_add_test(array segmented_sort ${both_paths} MAY_SKIP sorts_in_every_form
+    FORMS sorts_in_a_few_forms takes_a_sorts_scratch takes_no_more_scratch)
 
 gpuprim_add_test(bvh bvh_batches ${both_paths})
 gpuprim_add_test(bvh bvh_build MAY_SKIP strays_and_disorder_cost_the_bunny_little)

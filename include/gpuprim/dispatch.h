@@ -77,7 +77,9 @@ typedef struct gpuprim_kernel_desc {
 } gpuprim_kernel_desc;
 
 /* Compiles the kernel before it returns. On failure *out_kernel is null.
- * Errors: GPUPRIM_ERROR_COMPILE, with the driver's log and the line numbers in `source`.
+ * Errors: GPUPRIM_ERROR_COMPILE, with the driver's log and the line numbers in `source`, or if
+ * a module's group_size is not the kernel's. GPUPRIM_ERROR_UNSUPPORTED on ANGLE, if the kernel has
+ * `precise` and writes to a block with an instance name, which would crash the compiler.
  * GPUPRIM_ERROR_VALUE if the kernel uses:
  * - a plain uniform with no initial value, or a subroutine uniform, since nothing can set those;
  * - a block, sampler or image that declares no binding, and so shares binding 0 with another of

@@ -281,7 +281,8 @@ static int run_path(bool portable, const selection *s) {
     }
     gpuprim_get_info(env->gp, &env->info);
     const char *renderer = (const char *)glGetString(GL_RENDERER);
-    env->software = strstr(renderer, "llvmpipe") || strstr(renderer, "SwiftShader");
+    env->llvmpipe = strstr(renderer, "llvmpipe") != NULL;
+    env->software = env->llvmpipe || strstr(renderer, "SwiftShader");
     env->loop_limit = cuts_loops(env);
     strict_current_rules()->limits = env->info.limits;
 

@@ -158,7 +158,7 @@ static void limits_are_enforced(void **state) {
 
 static void indirect_groups_are_counted_on_llvmpipe(void **state) {
     test_env *env = *state;
-    if (!env->software) {
+    if (!env->llvmpipe) {
         skip_because("the renderer is not llvmpipe");
     }
     bind_writer(env);

@@ -336,11 +336,11 @@ static bool was_traced_out_of_order(test_env *env, uint32_t count) {
  * in another order. Small batches are not, and must give the same bits. */
 static void reordering_changes_no_hit(void **state) {
     test_env *env = *state;
-    const uint32_t batch = env->software ? 5001 : 150001;
+    const uint32_t batch = env->llvmpipe ? 5001 : 150001;
     const uint32_t count = 4 * batch;
     mesh hair = mesh_hair(4000, &env->rng);
     mesh m = env->parameter  ? hair
-             : env->software ? test_torus(env, 34, 12)
+             : env->llvmpipe ? test_torus(env, 34, 12)
                              : test_torus(env, 130, 50);
     gpuprim_ray *rays = test_rays(env, &m, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -400,10 +400,10 @@ static bool are_reordered(test_env *env, bool in_a_bvh, const mesh *m, const gpu
 
 static void random_rays_are_reordered_only_for_long_walks(void **state) {
     test_env *env = *state;
-    const uint32_t count = env->software ? 17000 : 600000;
+    const uint32_t count = env->llvmpipe ? 17000 : 600000;
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     for (int is_hair = 0; is_hair <= 1; is_hair++) {
-        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(env->software ? 130 : 1500, 50);
+        mesh m = is_hair ? mesh_hair(4000, &env->rng) : mesh_torus(env->llvmpipe ? 130 : 1500, 50);
         rays_in_box(&m, &env->rng, rays, count);
         for (uint32_t i = 0; i < count; i++) {
             rays[i].t_max = is_hair ? 0.3f : 10; /* llvmpipe is slow on long rays through hair */
@@ -416,7 +416,7 @@ static void random_rays_are_reordered_only_for_long_walks(void **state) {
 /* A far triangle stretches the tree's bounds, but must not hide that the rays are scattered. */
 static void parallel_rays_are_reordered_unless_short_whatever_the_bounds(void **state) {
     test_env *env = *state;
-    const uint32_t count = env->software ? 17000 : 600000;
+    const uint32_t count = env->llvmpipe ? 17000 : 600000;
     mesh m = test_torus(env, 130, 50);
     gpuprim_ray *rays = test_array(env, count, sizeof *rays);
     rays_in_box(&m, &env->rng, rays, count);

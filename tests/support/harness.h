@@ -35,6 +35,7 @@ typedef struct test_env {
     gpuprim_context_desc desc; /* gp's descriptor; change a copy to make another context */
     gpuprim_info info;
     bool software;   /* llvmpipe or SwiftShader */
+    bool llvmpipe;   /* so the library has its smallest thresholds, as in src/core/tuning.h */
     bool loop_limit; /* a Mesa that cuts long loops short */
     uint32_t effort; /* 1, or GPUPRIM_TEST_EFFORT: property tests multiply their rounds by it */
     rng rng;         /* seeded anew for each test, from its name and GPUPRIM_TEST_SEED */

@@ -244,7 +244,7 @@ static void any_leading_lines_are_accepted(void **state) {
         "#version 320 es\n",
         "\xEF\xBB\xBF#version 320 es\r\n\r\n",
         "  #  version 320 es\n// #version 100\n/* a\n# b */\n",
-        "#version 320 es\n#extension all : warn /* a\nb */\n#define A \\\n 1\n",
+        "#version 320 es\n#extension all : warn\n#define A /* a\nb */ \\\n 1\n",
         "#if 1\n#extension all : warn\n#endif\n#if 0\nnonsense\n#endif\n",
     };
     const char *const openings[] = {

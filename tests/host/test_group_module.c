@@ -1,4 +1,5 @@
 /* The group module against serial loops, in kernels of the dispatcher and in a host's programs. */
+#include "float_bits.h"
 #include "neighbours.h"
 
 #include "gpuprim/dispatch.h"
@@ -96,18 +97,6 @@ static void run(test_env *env, shader s) {
 
 static gpuprim_view words_view(test_env *env, const void *words, size_t count) {
     return test_view_at(env, words, count, 4, 0, 0);
-}
-
-static uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static float float_of(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 /* ---- Numbers of every type ---- */

@@ -1,27 +1,17 @@
 #include "array_reference.h"
 
+#include "float_bits.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static float as_float(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static uint32_t as_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
 
 uint32_t reference_identity(gpuprim_type type, gpuprim_op op) {
     if (op == GPUPRIM_SUM) {
         return 0;
     }
     if (type == GPUPRIM_F32) {
-        return as_bits(op == GPUPRIM_MIN ? INFINITY : -INFINITY);
+        return bits_of(op == GPUPRIM_MIN ? INFINITY : -INFINITY);
     }
     if (type == GPUPRIM_I32) {
         return (uint32_t)(op == GPUPRIM_MIN ? INT32_MAX : INT32_MIN);
@@ -31,14 +21,14 @@ uint32_t reference_identity(gpuprim_type type, gpuprim_op op) {
 
 static bool is_less(gpuprim_type type, uint32_t a, uint32_t b) {
     if (type == GPUPRIM_F32) {
-        return as_float(a) < as_float(b) || (a == as_bits(-0.0f) && b == as_bits(0.0f));
+        return float_of(a) < float_of(b) || (a == bits_of(-0.0f) && b == bits_of(0.0f));
     }
     return type == GPUPRIM_I32 ? (int32_t)a < (int32_t)b : a < b;
 }
 
 uint32_t reference_combine(gpuprim_type type, gpuprim_op op, uint32_t a, uint32_t b) {
     if (op == GPUPRIM_SUM) {
-        return type == GPUPRIM_F32 ? as_bits(as_float(a) + as_float(b)) : a + b;
+        return type == GPUPRIM_F32 ? bits_of(float_of(a) + float_of(b)) : a + b;
     }
     return (op == GPUPRIM_MIN ? is_less(type, b, a) : is_less(type, a, b)) ? b : a;
 }
@@ -106,8 +96,8 @@ int reference_compare(reference_order order, const uint32_t *a, size_t i, const 
                       size_t j) {
     int sign;
     if (order.type == GPUPRIM_F32) {
-        float x = as_float(a[i]);
-        float y = as_float(b[j]);
+        float x = float_of(a[i]);
+        float y = float_of(b[j]);
         sign = isnan(x) || isnan(y) ? (isnan(x) != 0) - (isnan(y) != 0) : COMPARE(x, y);
     } else if (order.type == GPUPRIM_I32) {
         sign = COMPARE((int32_t)a[i], (int32_t)b[j]);

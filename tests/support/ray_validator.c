@@ -1,6 +1,8 @@
 /* shaders/modules/ray_tree.h describes the layout. */
 #include "ray_validator.h"
 
+#include "float_bits.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,12 +36,6 @@ static bool require(validator *v, bool holds, const char *otherwise) {
     return !v->broken;
 }
 
-static float real(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static const uint32_t *at(const validator *v, uint32_t link) {
     return v->words + (link & ~3u);
 }
@@ -54,7 +50,7 @@ static int axis_of(const uint32_t *node, int plane) {
 
 static box join(validator *v, box lower, box upper, const uint32_t *node, int plane) {
     int axis = axis_of(node, plane);
-    require(v, lower.max[axis] == real(node[plane]) && upper.min[axis] == real(node[plane]),
+    require(v, lower.max[axis] == float_of(node[plane]) && upper.min[axis] == float_of(node[plane]),
             "a node's children do not meet at its plane");
     for (int other = 0; other < 3; other++) {
         require(v,
@@ -92,8 +88,8 @@ static box cell_of(validator *v, uint32_t link, int depth) {
         cell = join(v, halves[0], halves[1], words, 0);
     } else {
         for (int axis = 0; axis < 3; axis++) {
-            cell.min[axis] = real(words[4 * axis]);
-            cell.max[axis] = real(words[4 * axis + 1]);
+            cell.min[axis] = float_of(words[4 * axis]);
+            cell.max[axis] = float_of(words[4 * axis + 1]);
             require(v, cell.min[axis] < cell.max[axis], "a leaf is flat");
         }
     }
@@ -120,7 +116,7 @@ static void check_rope(validator *v, const box *leaf, int axis, int side, uint32
     }
     if (!v->broken && rope % 4 == NODE) {
         int across = axis_of(at(v, rope), 0);
-        float plane = real(at(v, rope)[0]);
+        float plane = float_of(at(v, rope)[0]);
         require(v, across != axis && plane > leaf->min[across] && plane < leaf->max[across],
                 "a rope could lead further down");
     }
@@ -253,7 +249,7 @@ static void check_triangle(validator *v, const mesh *m, uint32_t index) {
     for (uint32_t corner = 0; corner < 3; corner++) {
         for (uint32_t axis = 0; axis < 3; axis++) {
             float x = mesh_corner(m, index, corner)[axis];
-            require(v, real(v->words[16 + 12 * index + 4 * corner + axis]) == x,
+            require(v, float_of(v->words[16 + 12 * index + 4 * corner + axis]) == x,
                     "a stored triangle is not the mesh's");
             require(v, x >= v->root.min[axis] && x < v->root.max[axis],
                     "a triangle leaves the root's box");
@@ -273,7 +269,8 @@ const char *ray_tree_validate(const uint32_t *words, size_t size, const mesh *m)
     v.root = cell_of(&v, words[3], 0);
     for (int axis = 0; axis < 3; axis++) {
         require(&v,
-                v.root.min[axis] == real(words[axis]) && v.root.max[axis] == real(words[4 + axis]),
+                v.root.min[axis] == float_of(words[axis]) &&
+                    v.root.max[axis] == float_of(words[4 + axis]),
                 "the leaves do not fill the header's box");
     }
     if (!v.broken) {
@@ -296,9 +293,9 @@ static double dot(const double a[3], const double b[3]) {
 static double meet(const uint32_t *corners, const gpuprim_ray *ray) {
     double ab[3], ac[3], start[3], direction[3], p[3], q[3];
     for (int axis = 0; axis < 3; axis++) {
-        double a = (double)real(corners[axis]);
-        ab[axis] = (double)real(corners[4 + axis]) - a;
-        ac[axis] = (double)real(corners[8 + axis]) - a;
+        double a = (double)float_of(corners[axis]);
+        ab[axis] = (double)float_of(corners[4 + axis]) - a;
+        ac[axis] = (double)float_of(corners[8 + axis]) - a;
         start[axis] = (double)ray->origin[axis] - a;
         direction[axis] = (double)ray->direction[axis];
     }
@@ -311,7 +308,7 @@ static double meet(const uint32_t *corners, const gpuprim_ray *ray) {
 }
 
 static double time_at(const gpuprim_ray *ray, int axis, uint32_t plane) {
-    return ((double)real(plane) - (double)ray->origin[axis]) / (double)ray->direction[axis];
+    return ((double)float_of(plane) - (double)ray->origin[axis]) / (double)ray->direction[axis];
 }
 
 /* 1 if the ray is above one of a node's planes just after t. */

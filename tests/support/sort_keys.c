@@ -1,15 +1,11 @@
 #include "sort_keys.h"
 
+#include "float_bits.h"
+
 #include "shaders/array/sort/buckets.h"
 
 #include <math.h>
 #include <string.h>
-
-static uint32_t bits_of(float number) {
-    uint32_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
 
 static uint32_t cloud_depth(rng *r) {
     const float far = 40 * rng_unit(r);

@@ -9,6 +9,7 @@
 #ifndef GPUPRIM_TESTS_SEQUENCE_H
 #define GPUPRIM_TESTS_SEQUENCE_H
 
+#include "float_bits.h"
 #include "gpuprim/gpuprim.h"
 #include "random.h"
 
@@ -63,18 +64,6 @@ static inline uint32_t least(uint32_t a, uint32_t b) {
 
 static inline uint32_t greatest(uint32_t a, uint32_t b) {
     return a > b ? a : b;
-}
-
-static inline float float_of(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 /* ---- choices.c ---- */

@@ -11,8 +11,6 @@ layout(std430, binding = 2) writeonly buffer Gain { float gain; };
 layout(std430, binding = 5) readonly buffer Sights { Sight sights[]; };
 layout(std430, binding = 6) readonly buffer Image { vec4 image[]; };
 
-shared vec2 rows[SPOTS];
-
 // Returns the sum of the square roots of a row's brightnesses, and how many were summed. Square
 // roots keep one sunny patch from deciding the exposure.
 vec2 measure_row(uint row) {
@@ -28,15 +26,8 @@ vec2 measure_row(uint row) {
 }
 
 void main() {
-    rows[gpuprim_item()] = measure_row(gpuprim_item());
-    barrier();
-    if (gpuprim_item() == 0u) {
-        vec2 sum = vec2(0.0);
-        for (uint row = 0u; row < SPOTS; row++) {
-            sum += rows[row];
-        }
-        if (sum.x > 0.0) {
-            gain = MIDDLE_GREY * (sum.y / sum.x) * (sum.y / sum.x);
-        }
+    vec2 sum = group_sum(measure_row(gpuprim_item()));
+    if (gpuprim_item() == 0u && sum.x > 0.0) {
+        gain = MIDDLE_GREY * (sum.y / sum.x) * (sum.y / sum.x);
     }
 }

@@ -158,7 +158,10 @@ renderer renderer_create(gpuprim_context *gp, const scene *s, const renderer_des
     r.look = ray_kernel(&r, "look.comp");
     r.direct = ray_kernel(&r, "direct.comp");
     r.estimate = estimate_kernel(&r);
-    r.meter = has_sun(&r) ? demo_kernel(gp, &(demo_kernel_desc){.file = "meter.comp"}) : NULL;
+    const gpuprim_glsl_desc group = {
+        .module = GPUPRIM_MODULE_GROUP, .prefix = "group", .group_size = 64};
+    const demo_kernel_desc meter = {.file = "meter.comp", .modules = &group, .module_count = 1};
+    r.meter = has_sun(&r) ? demo_kernel(gp, &meter) : NULL;
 
     r.map_capacity = LANDINGS_PER_PHOTON * desc->photons + SPARE_LANDINGS;
     r.counts = demo_buffer(gp, "counts", sizeof(renderer_counts), NULL);

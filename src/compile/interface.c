@@ -283,7 +283,6 @@ gp_interface gp_program_inspect(const gp_driver *driver, uint32_t program, gp_li
     GLint size[3] = {1, 1, 1};
     gl->GetProgramiv(program, GL_COMPUTE_WORK_GROUP_SIZE, size);
     gp_interface takes = {.threads = (uint32_t)(size[0] * size[1] * size[2]),
-                          .is_one_dimensional = size[1] * size[2] == 1,
                           .reads_rows = gl->GetUniformLocation(program, "gpuprim_host_row") >= 0};
     memcpy(takes.local_size, size, sizeof size);
     takes.runs_ray_loop = gl->GetUniformLocation(program, "gpuprim_host_ray_loop") >= 0;

@@ -40,10 +40,9 @@ bool gp_host_has_buffer(const gp_driver *driver, gp_resource_kind kind, uint32_t
 typedef struct gp_interface {
     uint32_t local_size[3];
     uint32_t threads;
-    bool is_one_dimensional; /* the work group's size is 1 in y and z */
-    bool reads_rows;         /* gpuprim_host_row is in use */
-    bool runs_ray_loop;      /* gpuprim_host_ray_loop is in use */
-    uint32_t params_end;     /* the byte at which the last member of the params block ends */
+    bool reads_rows;     /* gpuprim_host_row is in use */
+    bool runs_ray_loop;  /* gpuprim_host_ray_loop is in use */
+    uint32_t params_end; /* the byte at which the last member of the params block ends */
     char last_param[64];
     gp_host_uniforms uniforms;
 } gp_interface;

@@ -184,8 +184,8 @@ void gp_inspect_kernel(gp_call *call, const gpuprim_kernel_desc *desc, const cha
     list_modules(desc, resources, kernel);
     /* The source may match in dead code, and a driver may keep dead code, so require both signs. */
     if (kernel->takes.reads_rows) {
-        kernel->id_as_position =
-            gp_find_id_as_position(desc->source, kernel->takes.is_one_dimensional);
+        const bool is_one_dimensional = kernel->takes.threads == kernel->takes.local_size[0];
+        kernel->id_as_position = gp_find_id_as_position(desc->source, is_one_dimensional);
     }
 }
 

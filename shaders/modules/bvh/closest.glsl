@@ -140,7 +140,7 @@ float gpm_impl_root(float key) {
 gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool instanced) {
     bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(gpm_impl_SURFACES) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity;
-    gpm_impl_cursor cursor = gpm_impl_open(possible, 0u);
+    gpm_impl_cursor cursor = gpm_impl_open(possible, gpm_impl_stack_used);
     float limit = min(gpm_impl_key_limit(max_distance), 1e38);
     gpm_impl_candidate none = gpm_impl_candidate(limit, vec3(0.0), vec3(0.0));
     gpm_impl_search s =

@@ -44,9 +44,8 @@ struct gpm_impl_cursor {
 };
 
 // A cursor whose `bottom` is gpm_impl_STACK uses no stack, so any number of those can exist at once. One
-// whose `bottom` is 0 starts above the entries of any outer query.
+// whose `bottom` is gpm_impl_stack_used starts above the entries of any outer query.
 gpm_impl_cursor gpm_impl_open(bool has_work, uint bottom) {
-    bottom = bottom == 0u ? gpm_impl_stack_used : bottom;
     uint root = gpm_impl_header(GP_BVH_HEADER_ROOT);
     return gpm_impl_cursor(has_work ? root : gpm_impl_END, 0u, bottom, bottom, gpm_impl_END);
 }

@@ -84,7 +84,7 @@ gpm_side gpm_impl_find_side(vec3 position, bool by_parity) {
     bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     bool more = gpm_impl_holds(gpm_impl_SURFACES) && gpm_impl_is_valid(position, vec3(1.0), 0.0, 0.0) &&
                 gpm_impl_touch(gpm_impl_bounds(), gpm_impl_box(position, position));
-    gpm_impl_cursor cursor = gpm_impl_open(more, 0u);
+    gpm_impl_cursor cursor = gpm_impl_open(more, gpm_impl_stack_used);
     bool inside = false;
     while (more) {
         uint instance = gpm_NONE;

@@ -52,7 +52,7 @@ struct gpm_impl_trace {
 gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_max) {
     bool valid = gpm_impl_is_valid(origin, direction, t_min, t_max);
     gpm_impl_ray ray = gpm_impl_aim(origin, direction);
-    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_SURFACES), 0u);
+    gpm_impl_cursor cursor = gpm_impl_open(valid && gpm_impl_holds(gpm_impl_SURFACES), gpm_impl_stack_used);
     bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     uint mask = gpm_mask != 0u ? gpm_mask : 0xFFFFFFFFu;
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);

@@ -2,7 +2,8 @@
 
 enum {
     WORDS_IN_FLIGHT = 16, /* for each invocation */
-    MOST_JOINED_RUNS = 48
+    MOST_JOINED_RUNS = 48,
+    OTHER_LENGTHS = 1 /* an id for gp_foresees */
 };
 
 static uint32_t components_of(const gp_reduce_args *args) {
@@ -34,7 +35,21 @@ static void reduce_whole(gp_call *call, const gp_reduce_args *args) {
            .operator= gp_operator_part(args->op, is_indexed(args), false));
 }
 
-static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
+/* One dispatch, with a work group for each segment and for each further piece of a long one. */
+static void reduce_by_pieces(gp_call *call, const gp_reduce_args *args) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    uint32_t cuts = gp_max(gp_ceil_div(args->count.max, tuning->segment_piece), 1);
+    gp_view partials = gp_scratch(call, UINT64_C(2) * cuts, partial_size(args));
+    GP_RUN(call, array_segments_pieces, .name = "reduce", .threads = tuning->piece_threads,
+           .tile = 1, .count = gp_exactly(args->segments.count.max + cuts), .values = args->values,
+           .offsets = args->segments.offsets, .partials = partials, .PIECE = tuning->segment_piece,
+           .segment_count = args->segments.count, .item_count = args->count,
+           .finished = gp_zeroed(call, cuts), .results = results_of(args),
+           .operator= gp_operator_part(args->op, is_indexed(args), false));
+}
+
+/* Three dispatches, whose tiles have equal work however short the segments are. */
+static void reduce_by_tiles(gp_call *call, const gp_reduce_args *args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     uint32_t components = components_of(args);
     uint32_t tile = tuning->segment_threads * tuning->segment_rows / components;
@@ -53,6 +68,17 @@ static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
            .most_runs = MOST_JOINED_RUNS, .components = components, .step_count = division.steps,
            .rims.most_tiles = tiles, .division = division.part, .results = results_of(args),
            .operator= gp_operator_part(args->op, is_indexed(args), true));
+}
+
+/* Smaller counts can have any average length, so prepare mode lists both ways. */
+static void reduce_segments(gp_call *call, const gp_reduce_args *args) {
+    uint32_t length = gp_device_of(call)->tuning.pieces_from_length;
+    bool are_long = args->segments.count.max <= args->count.max / length;
+    if (components_of(args) == 1 && are_long != gp_foresees(call, OTHER_LENGTHS)) {
+        reduce_by_pieces(call, args);
+    } else {
+        reduce_by_tiles(call, args);
+    }
 }
 
 void gp_reduce(gp_call *call, const gp_reduce_args *args) {

@@ -32,7 +32,14 @@
     /* Reducing segments: threads in a tile, and words for each thread. */                         \
     X(segment_threads, 128, 128, 64)                                                               \
     X(segment_rows, 8, 8, 16)                                                                      \
-    /* Counting keys, for a histogram, a selection or a radix sort. */                             \
+    /* Or by pieces: from what average length, threads, and items in a piece. */                   \
+    X(pieces_from_length, 512, 512, 512)                                                           \
+    X(piece_threads, 128, 64, 64)                                                                  \
+    X(segment_piece, 8192, 8192, 1024)                                                             \
+    /* Selection: threads (a power of two), and groups unless the keys need more. */               \
+    X(select_threads, 256, 512, 64)                                                                \
+    X(select_groups, 256, 2 * processors, 16)                                                      \
+    /* Counting keys, for a histogram or a radix sort. */                                          \
     X(histogram_threads, 256, 1024, 256)                                                           \
     X(histogram_words, 4096, 4096, 4096) /* the most bins that are counted in shared memory */     \
     X(histogram_groups, 256, 2 * processors, 16)                                                   \
@@ -94,6 +101,8 @@
     X(reduce_threads)                                                                              \
     X(scan_threads)                                                                                \
     X(segment_threads)                                                                             \
+    X(piece_threads)                                                                               \
+    X(select_threads)                                                                              \
     X(histogram_threads)                                                                           \
     X(sort_small_threads)                                                                          \
     X(sort_medium_threads)                                                                         \

@@ -61,17 +61,24 @@ static void check_scan(test_env *env, scan_case c) {
     assert_view_equal(env, desc.segments.offsets, d.offsets, d.count + 1, 4);
 }
 
-/* The scan, and the reduction of the same segments. */
+/* The scan, and the reduction of the same segments. Few segments are reduced in pieces, so they are
+ * tried again with enough spare ones to be reduced in tiles. */
 static void check_both(test_env *env, scan_case c) {
-    check_reduction(env, (reduce_case){.type = c.type,
-                                       .op = c.op,
-                                       .pattern = c.pattern,
-                                       .values = c.values,
-                                       .count = c.count,
-                                       .spare = c.spare,
-                                       .segments = c.segments,
-                                       .spare_segments = c.spare_segments,
-                                       .layout = c.layout});
+    reduce_case reduction = {.type = c.type,
+                             .op = c.op,
+                             .pattern = c.pattern,
+                             .values = c.values,
+                             .count = c.count,
+                             .spare = c.spare,
+                             .segments = c.segments,
+                             .spare_segments = c.spare_segments,
+                             .layout = c.layout};
+    check_reduction(env, reduction);
+    const uint32_t many = (c.count + c.spare) / 256;
+    if (c.segments.count + c.spare_segments < many) {
+        reduction.spare_segments = many;
+        check_reduction(env, reduction);
+    }
     check_scan(env, c);
 }
 
@@ -146,6 +153,35 @@ static void sums_segments_of_each_tile_size(void **state) {
     scan_case c = {.type = GPUPRIM_U32, .count = LIKE_TILES_ITEMS};
     c.segments = divide(env, DIVIDE_LIKE_TILES, 0, c.count);
     check_both(env, c);
+}
+
+/* Segments that are long on average are reduced in pieces, whose size is a power of two. These end
+ * on and around its multiples, among empty and tiny ones. Few values make ties for the index. */
+static void reduces_few_long_segments_in_pieces(void **state) {
+    test_env *env = *state;
+    const uint32_t unit = env->software ? 512 : 4096, count = 100 * unit + 3;
+    for (uint32_t round = 0; round < 12 + DIVISION_FLAWS; round++) {
+        reduce_case c = {.type = GPUPRIM_U32, .count = count};
+        uint32_t *offsets = c.segments.offsets = test_array(env, 64, 4);
+        offsets[0] = round % 3 * (unit - 1);
+        for (uint32_t s = 1; s < 64 && offsets[s - 1] < count - round % 2 * 9 * unit; s++) {
+            uint32_t units = offsets[s - 1] / unit + rng_below(&env->rng, s % 4 ? 3 : 12);
+            uint32_t end = units * unit + rng_below(&env->rng, 7);
+            end = end > offsets[s - 1] + 3 ? end - 3 : offsets[s - 1];
+            offsets[c.segments.count = s] = end < count ? end : count;
+        }
+        if (round >= 12) {
+            spoil_division(&env->rng, (division_flaw)(round - 12), c.segments, count);
+        } else if (round % 4 == 3) {
+            c.op = GPUPRIM_MIN;
+            c.pattern = KEYS_FEW;
+            c.outputs = TOTAL_AND_INDICES;
+        }
+        c.spare = round % 5 == 0 ? 5 * unit : 0;
+        c.spare_segments = round % 5 == 1 ? 9 : 0;
+        check_reduction(env, c);
+        test_release(env);
+    }
 }
 
 static void sums_far_more_segments_than_items(void **state) {
@@ -480,6 +516,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sums_few_items_and_whole_tiles),
         cmocka_unit_test(sums_one_of_a_million_among_a_million_of_one),
         cmocka_unit_test(sums_segments_of_each_tile_size),
+        cmocka_unit_test(reduces_few_long_segments_in_pieces),
         cmocka_unit_test(sums_far_more_segments_than_items),
         cmocka_unit_test(every_type_and_operator),
         cmocka_unit_test(scans_in_place),

@@ -1,32 +1,15 @@
 // Checks the offsets, and finds where the tiles of division.glsl begin.
 #include "array/segments/division.glsl"
+#include "array/segments/find_boundary.glsl"
 #include "lib/device/last_group.glsl"
 
 @out out_cuts, out_steps            // the later passes' `cuts`, and their count of steps
 @param zeroed bad_offsets, finished // a flag, and a counter of the groups that have checked their offsets
 
 const uint BATCH = TILE / THREADS;
-const uint PROBES = 7u; // reads in flight in a search
 
 // The kernel defines this. It sees each segment whose offsets are valid, and some extra empty ones.
 void note_segment(uint segment, uint begin, uint end);
-
-// The first boundary s for which offsets(s) + weight * s reaches the target, or one past the last.
-uint find_boundary(uint target, uint weight) {
-    uint low = 0u;
-    uint high = segment_count() + 1u;
-    while (low < high) {
-        uint gap = (high - low) / (PROBES + 1u) + 1u;
-        uint passed = 0u;
-        for (uint k = 1u; k <= GP_ROLLED(PROBES); k++) {
-            uint probe = low + k * gap - 1u;
-            passed += uint(offsets(min(probe, high - 1u)) + weight * probe < target) & uint(probe < high);
-        }
-        low += passed * gap;
-        high = min(high, low + gap - 1u);
-    }
-    return low;
-}
 
 bool own_offsets_are_good(uint checker, uint items) {
     uint last = segment_count();

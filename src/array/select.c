@@ -1,14 +1,15 @@
 /* A radix selection: Alabi, Blanchard, Gordon and Steinbach, "Fast K-selection Algorithms for
- * Graphics Processing Units" (2012). Each pass finds one digit of the k-th item, from the top. The
- * item's index serves as its lowest digits, to break ties. The digits so far set a limit, and once
- * few more than k items are within that limit, these candidates are gathered and sorted. */
+ * Graphics Processing Units" (2012). Each pass finds one digit of the k-th item, from the top, and
+ * skips the chunks of keys that the pass before it has ruled out. Once few more than k items start
+ * with those digits or lower ones, these candidates are gathered and sorted. */
 #include "array/sort/steps.h"
 
 #include "shaders/array/select/state.h"
 
 enum {
-    ITEMS_A_SPARE = 128, /* one candidate beyond k is allowed for every so many items, */
-    MOST_SPARES = 3072   /* but no more than are quick to sort */
+    ITEMS_A_SPARE = 128,   /* one candidate beyond k is allowed for every so many items, */
+    MOST_SPARES = 3072,    /* but no more than are quick to sort */
+    CANDIDATES_A_TILE = 32 /* on average, in the pass that gathers them */
 };
 
 typedef struct selection {
@@ -16,59 +17,64 @@ typedef struct selection {
     gp_view keys;
     gp_count count;
     uint32_t k;
-    uint32_t state; /* zeroed words */
-    uint32_t spares;
-    uint32_t room; /* for candidates */
-    gp_view candidate_keys, candidate_indices;
+    uint32_t threads, groups; /* that fill the GPU */
+    gp_view floors, state;
+    gp_view candidate_keys, candidate_indices; /* no indices if all the keys are candidates */
     gp_count candidate_count;
     gp_view out_keys, out_indices, out_count;
 } selection;
 
-/* Lists the passes that find the digits in one word of the limit: word 0 is the index, and the
- * key's words follow. They start just below `end_bit`, and stop when at most `open_bits` remain. */
-static void narrow(gp_call *call, const selection *s, gp_uvec3 *known, uint32_t word,
-                   uint32_t end_bit, uint32_t open_bits) {
-    while (end_bit > open_bits) {
-        end_bit -= gp_min(end_bit, SELECT_DIGIT_BITS);
-        uint32_t digit_bits = UINT32_MAX << end_bit & ~known->v[word];
-        gp_array_select_narrow_pass pass =
-            GP_PASS(array_select_narrow, .name = "select.narrow", .count = s->count,
-                    .keys = s->keys, .histogram = gp_zeroed(call, SELECT_DIGITS),
-                    .finished = gp_zeroed(call, 1), .kth = s->k, .room = s->room, .known = *known,
-                    .digit_word = word, .digit_bits = digit_bits, .digit_shift = end_bit,
-                    .places.select_state = s->state, .key_order = gp_key_order_part(s->order));
-        gp_shape_key_visits(call, &pass.pass);
-        gp_run(call, &pass.pass);
-        known->v[word] |= digit_bits;
+/* How many tiles a pass that is built on array/select/chunks.glsl gets. That is `wanted`, unless a
+ * tile would then have idle invocations, or more chunks than invocations. */
+static gp_count tiles_near(const selection *s, uint32_t wanted) {
+    uint32_t most = gp_ceil_div(s->floors.items, s->threads / SELECT_CHUNK_LANES);
+    return gp_exactly(gp_max(gp_min(wanted, most), gp_ceil_div(s->floors.items, s->threads)));
+}
+
+/* Lists the passes that find the digits in one word of the k-th item's rank. Each returns at once
+ * if the passes before it have left few enough candidates. */
+static void narrow(gp_call *call, const selection *s, uint32_t word) {
+    uint32_t known_bits = 0;
+    for (uint32_t shift = 32; shift > 0; known_bits = UINT32_MAX << shift) {
+        shift -= gp_min(shift, SELECT_DIGIT_BITS);
+        GP_RUN(call, array_select_narrow, .name = "select.narrow", .threads = s->threads, .tile = 1,
+               .count = tiles_near(s, s->groups), .keys = s->keys, .floors = s->floors,
+               .state = s->state, .histogram = gp_zeroed(call, SELECT_DIGITS),
+               .finished = gp_zeroed(call, 1), .wanted = s->k, .room = s->candidate_count.max,
+               .candidate_latch = s->candidate_count.latch, .digit_word = word,
+               .digit_shift = shift, .known_bits = known_bits, .chunks.key_count = s->count,
+               .key_order = gp_key_order_part(s->order));
     }
 }
 
-/* A pass returns at once if the passes before it have left few enough candidates. */
-static void find_limit(gp_call *call, const selection *s) {
-    gp_uvec3 known = {{0}};
-    for (uint32_t word = gp_key_size(s->order.type) / 4; word > 0; word--) {
-        narrow(call, s, &known, word, 32, 0);
-    }
-    /* These low bits of the index can stay unknown: they let in at most `spares` extra items. */
-    uint32_t open_bits = gp_ceil_log2(s->spares + 2) - 1;
-    narrow(call, s, &known, 0, gp_ceil_log2(s->count.max), open_bits);
-}
-
-static void gather_candidates(gp_call *call, selection *s) {
-    s->candidate_keys = gp_scratch(call, s->room, gp_key_size(s->order.type));
-    s->candidate_indices = gp_scratch(call, s->room, 4);
-    gp_view count = gp_scratch(call, 1, 4);
+/* A large k gets more tiles, because all its candidates may lie together. */
+static void gather_candidates(gp_call *call, const selection *s) {
+    gp_count tiles = tiles_near(s, gp_max(s->groups, s->k / CANDIDATES_A_TILE));
     gp_array_select_candidates_pass pass =
-        GP_PASS(array_select_candidates, .name = "select.candidates", .count = s->count,
-                .compact = {.keys = s->keys,
-                            .records = s->keys,
-                            .capacity = s->room,
-                            .out_indices = s->candidate_indices,
-                            .out_records = s->candidate_keys,
-                            .out_count = count},
-                .places.select_state = s->state, .key_order = gp_key_order_part(s->order));
-    gp_run_compaction(call, &pass.pass, &pass.compact, &pass.chain, "select.totals");
-    s->candidate_count = gp_latch_count(call, count, s->room);
+        GP_PASS(array_select_candidates, .name = "select.candidates", .threads = s->threads,
+                .tile = 1, .count = tiles, .keys = s->keys, .floors = s->floors, .state = s->state,
+                .out_keys = s->candidate_keys, .out_indices = s->candidate_indices,
+                .slot_count = s->candidate_count, .chunks.key_count = s->count,
+                .key_order = gp_key_order_part(s->order));
+    gp_run_chained(call, &pass.pass, &pass.chain,
+                   (gp_chain){.totals_name = "select.totals", .value_words = 2});
+}
+
+static void find_candidates(gp_call *call, selection *s) {
+    uint32_t spares = gp_min(s->count.max / ITEMS_A_SPARE, MOST_SPARES);
+    uint32_t room = gp_min(gp_saturate((uint64_t)s->k + spares), s->count.max);
+    s->candidate_keys = gp_scratch(call, room, gp_key_size(s->order.type));
+    s->candidate_indices = gp_scratch(call, room, 4);
+    s->candidate_count = gp_take_latch(call, room);
+    uint64_t mark = gp_scratch_mark(call);
+    s->floors = gp_scratch(call, gp_ceil_div(s->count.max, SELECT_CHUNK), 4);
+    s->state = gp_scratch(call, SELECT_STATE_WORDS, 4);
+    for (uint32_t words = gp_key_size(s->order.type) / 4; words > 0; words--) {
+        narrow(call, s, words - 1);
+    }
+    gp_size_dispatches(call, s->candidate_count);
+    gather_candidates(call, s);
+    gp_scratch_rewind(call, mark);
 }
 
 /* The radix sort takes least memory in place, and the sort by counting out of place. */
@@ -79,20 +85,24 @@ static void sort_and_write(gp_call *call, const selection *s) {
                          .count = s->candidate_count,
                          .out_keys = s->candidate_keys,
                          .out_values = s->candidate_indices};
-    if (gp_is_within(call, &sort.count.max, gp_small_sort_limit(call, s->order))) {
-        sort.out_keys = gp_scratch(call, sort.count.max, sort.keys.item_size);
+    if (gp_is_within(call, &sort.count.max, gp_small_sort_limit(call, s->order)) ||
+        sort.values.buffer == 0) {
+        sort.out_keys = gp_scratch(call, sort.count.max, gp_key_size(s->order.type));
         sort.out_values = gp_scratch(call, sort.count.max, 4);
     }
     gp_sort(call, &sort);
     GP_RUN(call, array_select_write, .name = "select.write",
            .count = gp_exactly(gp_min(s->k, sort.count.max)), .keys = sort.out_keys,
            .indices = sort.out_values, .out_keys = s->out_keys, .out_indices = s->out_indices,
-           .out_count = s->out_count, .KEY_WORDS = sort.keys.item_size / 4, .item_count = s->count);
+           .out_count = s->out_count, .KEY_WORDS = gp_key_size(s->order.type) / 4,
+           .item_count = s->count);
 }
 
 static void select_least(gp_call *call, const gpuprim_select_desc *desc) {
     selection s = {.order = gp_check_key_order(call, desc->key_type, desc->descending, 0, 0),
-                   .k = desc->k};
+                   .k = desc->k,
+                   .threads = gp_device_of(call)->tuning.select_threads,
+                   .groups = gp_device_of(call)->tuning.select_groups};
     if (s.k == 0) {
         gp_fail(call, GPUPRIM_ERROR_MISSING, "k is 0, and has no default");
     }
@@ -106,13 +116,12 @@ static void select_least(gp_call *call, const gpuprim_select_desc *desc) {
     if (!gp_ok(call)) {
         return;
     }
-    s.state = gp_zeroed(call, SELECT_STATE_WORDS);
-    s.spares = gp_min(s.count.max / ITEMS_A_SPARE, MOST_SPARES);
-    s.room = gp_min(gp_saturate((uint64_t)s.k + s.spares), s.count.max);
-    if (s.count.max > s.room) {
-        find_limit(call, &s);
+    if (gp_is_within(call, &s.count.max, gp_max(s.k, gp_small_sort_limit(call, s.order)))) {
+        s.candidate_keys = s.keys;
+        s.candidate_count = s.count;
+    } else {
+        find_candidates(call, &s);
     }
-    gather_candidates(call, &s);
     sort_and_write(call, &s);
 }
 

@@ -165,6 +165,35 @@ static void takes_the_first_of_the_ties_across_the_kth_place(void **state) {
     }
 }
 
+/* Most chunks of keys are skipped after the first pass. The least keys lie alone, at either end of
+ * a chunk, and last of all. Each level of them shares more bits with the rest than the one before,
+ * so the k-th is settled by another pass, and the earlier levels must outlast the passes between.
+ */
+static void finds_lone_keys_among_skipped_chunks(void **state) {
+    test_env *env = *state;
+    const uint32_t count = usual_count(env), lone = 60, levels = 6;
+    for (uint32_t words = 1; words <= 2; words++) {
+        reference_order order = {words == 2 ? GPUPRIM_U64 : GPUPRIM_U32, .descending = words == 2};
+        uint64_t *ranks = test_array(env, count, 8);
+        for (uint32_t i = 0; i < count; i++) {
+            ranks[i] = i / 1000 % 2 ? UINT64_MAX : UINT64_MAX - 1;
+        }
+        for (uint32_t i = 0; i < lone; i++) {
+            uint32_t item = i == 0 ? count - 1 : (count / lone * i & ~127u) - i % 2;
+            ranks[item] = UINT64_MAX << (32 * words - 1) * (i % levels + 1) / levels;
+        }
+        uint32_t *keys = test_array(env, count, 4 * (size_t)words);
+        for (size_t i = 0; i < (size_t)count * words; i++) {
+            keys[i] = (uint32_t)(ranks[i / words] >> 32 * (i % words)) ^ (words == 2 ? ~0u : 0);
+        }
+        select_case c = among(env, order, keys, count);
+        for (c.k = 1; c.k <= lone + 1; c.k += lone / levels) {
+            check_select(env, c);
+        }
+        test_release(env);
+    }
+}
+
 /* A run that is not thorough takes one direction of each type. */
 static void orders_every_type_both_ways(void **state) {
     test_env *env = *state;
@@ -271,6 +300,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(selects_at_every_seam),
         cmocka_unit_test(tells_apart_keys_that_share_most_bits),
         cmocka_unit_test(takes_the_first_of_the_ties_across_the_kth_place),
+        cmocka_unit_test(finds_lone_keys_among_skipped_chunks),
         cmocka_unit_test(orders_every_type_both_ways),
         cmocka_unit_test(follows_a_gpu_count_and_may_overwrite_it),
         cmocka_unit_test(gives_any_of_its_outputs),

@@ -4,12 +4,22 @@
 #include "device.cuh"
 
 #include <cub/cub.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
+#include <algorithm>
 #include <numeric>
+#include <set>
+
+// Without CUB's top-k, which came with CCCL 3.2, a selection has no peer and gets no row.
+#if __has_include(<cub/device/device_topk.cuh>)
+#include <cub/device/device_topk.cuh>
+#define HAS_TOP_K 1
+#else
+#define HAS_TOP_K 0
+#endif
 
 namespace {
 
-// A selection's baseline is a sort of every key with its index.
 std::vector<uint32_t> ascending(uint32_t count) {
     std::vector<uint32_t> indices(count);
     std::iota(indices.begin(), indices.end(), 0u);
@@ -58,6 +68,25 @@ struct job {
         return error;
     }
 
+#if HAS_TOP_K
+    // The top-k is unordered, so a sort of the k follows. The two steps share the storage.
+    cudaError_t select(const float *keys, float *out_keys) {
+        namespace execution = cuda::execution;
+        const auto in_any_order = execution::require(execution::determinism::not_guaranteed,
+                                                     execution::output_ordering::unsorted);
+        const int k = static_cast<int>(c.slots);
+        float *chosen = reinterpret_cast<float *>(spare_first.words);
+        size_t top_size = storage_size, sort_size = storage_size;
+        check(cub::DeviceTopK::MinPairs(storage, top_size, keys, chosen,
+                                        thrust::counting_iterator<uint32_t>(0), spare_second.words,
+                                        n, k, in_any_order));
+        cudaError_t error = cub::DeviceRadixSort::SortPairs(storage, sort_size, chosen, out_keys,
+                                                            spare_second.words, second.words, k);
+        storage_size = std::max(top_size, sort_size);
+        return error;
+    }
+#endif
+
     cudaError_t run(uint32_t call) {
         const float *floats = reinterpret_cast<float *>(values.words);
         const int *starts = reinterpret_cast<int *>(offsets.words);
@@ -78,12 +107,29 @@ struct job {
             return cub::DeviceHistogram::HistogramEven(storage, storage_size, floats, first.words,
                                                        static_cast<int>(c.slots) + 1, 0.0f, 1.0f,
                                                        n);
+#if HAS_TOP_K
         case GROUP_SELECT:
-            return cub::DeviceRadixSort::SortPairs(storage, storage_size, floats, out_floats,
-                                                   indices.words, second.words, n);
+            return select(floats, out_floats);
+#endif
         default:
             return cudaErrorNotSupported;
         }
+    }
+
+    // CUB takes any of the items that tie, in any order, so group_verify would ask too much. The
+    // keys are floats of at least 0, which are ordered as their bits are.
+    bool are_least(const group_input &input, const std::vector<uint32_t> &keys,
+                   const std::vector<uint32_t> &items) const {
+        std::vector<uint32_t> least(c.slots);
+        std::partial_sort_copy(input.values, input.values + n, least.begin(), least.end());
+        std::set<uint32_t> seen;
+        for (uint32_t i = 0; i < c.slots; i++) {
+            if (keys[i] != least[i] || items[i] >= c.count || input.values[items[i]] != keys[i] ||
+                !seen.insert(items[i]).second) {
+                return false;
+            }
+        }
+        return true;
     }
 
     bool verify(const group_input &input) const {
@@ -92,6 +138,9 @@ struct job {
         if (c.operation == GROUP_RUNS) { // CUB gives run lengths, not offsets
             out_second.insert(out_second.begin(), 0);
             std::partial_sum(out_second.begin(), out_second.end(), out_second.begin());
+        }
+        if (c.operation == GROUP_SELECT) {
+            return are_least(input, out_first, out_second);
         }
         return group_verify(&c, &input,
                             {out_first.data(), out_second.data(), download(total.words, 4)[0]});
@@ -122,7 +171,8 @@ void run_case(report *r, const group_case &c) {
 void baseline_groups(report *r) {
     group_case c;
     for (size_t i = 0; group_case_at(i, &c); i++) {
-        if (c.has_baseline && report_wants(r, c.name)) {
+        const bool has_peer = c.has_baseline && (HAS_TOP_K || c.operation != GROUP_SELECT);
+        if (has_peer && report_wants(r, c.name)) {
             run_case(r, c);
         }
     }

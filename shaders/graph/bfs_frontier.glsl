@@ -4,32 +4,32 @@
 // vertices fill it from the front, and hubs from the back.
 #include "graph/bfs_state.h"
 
-@option HUB_EDGES       // a vertex with more edges is a hub, whose edges all work groups share
+@option GROUP_EDGES     // the most that one work group follows alone. A vertex with more is a hub
 @param zeroed bfs_state // see bfs_state.h
 @param count vertex_count
-
-// An invocation follows this many edges alone; a longer list is shared by its work group.
-#define OWN_EDGES 8u
 
 #define BROKEN gp_zeroed(bfs_state + STATE_BROKEN)
 #define FRONTIER(turn, word)                                                                       \
     gp_zeroed(bfs_state + STATE_FRONTIERS + (turn) % 3u * FRONTIER_WORDS + (word))
 
 struct Frontier {
-    uint depth, first, count, first_hub, hub_count, long_edges;
+    uint depth, first, count, first_hub, hub_count, edge_count;
 };
 
-shared Frontier group_frontier;
+shared uint frontier_words[FRONTIER_WORDS];
 
-// The whole group calls this together. Only one invocation reads, since volatile reads of a word queue up.
+// The whole group calls this together. Each word is read once, since volatile reads of a word queue up.
 Frontier read_frontier(uint turn) {
-    if (GP_THREAD == 0u) {
-        group_frontier = Frontier(FRONTIER(turn, DEPTH), FRONTIER(turn, FIRST),
-                                  FRONTIER(turn, COUNT), FRONTIER(turn, FIRST_HUB),
-                                  FRONTIER(turn, HUB_COUNT), FRONTIER(turn, LONG_EDGES));
+    if (GP_THREAD < FRONTIER_WORDS) {
+        frontier_words[GP_THREAD] = FRONTIER(turn, GP_THREAD);
     }
     GP_BARRIER();
-    return group_frontier;
+    return Frontier(frontier_words[DEPTH], frontier_words[FIRST], frontier_words[COUNT],
+                    frontier_words[FIRST_HUB], frontier_words[HUB_COUNT], frontier_words[EDGE_COUNT]);
+}
+
+bool is_hub(uint degree) {
+    return degree > uint(GROUP_EDGES);
 }
 
 uint hub_place(uint hub) {

@@ -6,6 +6,9 @@
 
 void main() {
     Frontier frontier = read_frontier(own_turn);
+    if (GP_THREAD != 0u) {
+        return;
+    }
     bool ended = frontier.count == 0u && frontier.hub_count == 0u;
     // An empty frontier lies one past the deepest vertices, unless nothing was expanded.
     bool is_past = ended && frontier.depth > 0u && BROKEN == 0u;

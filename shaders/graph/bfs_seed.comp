@@ -6,18 +6,19 @@
 @out queue
 @param bool resume // the pass's items are then all the vertices, and not the sources
 
-void enqueue(uint vertex) {
+shared uint seeded_edges;
+
+// Gives the vertex's degree.
+uint enqueue(uint vertex) {
     uint degree = offsets(vertex + 1u) - offsets(vertex);
-    if (degree > OWN_EDGES) {
-        atomicAdd(FRONTIER(0u, LONG_EDGES), degree);
-    }
-    if (degree > uint(HUB_EDGES)) {
+    if (is_hub(degree)) {
         uint hub = atomicAdd(FRONTIER(0u, HUB_COUNT), 1u);
         queue(hub_place(hub)) = vertex;
     } else {
         uint place = atomicAdd(FRONTIER(0u, COUNT), 1u);
         queue(place) = vertex;
     }
+    return degree;
 }
 
 // The vertex that this item adds to the frontier, or GP_NONE.
@@ -34,12 +35,19 @@ uint seed(uint item, uint depth) {
 }
 
 void main() {
+    if (GP_THREAD == 0u) {
+        seeded_edges = 0u;
+    }
     uint depth = read_frontier(0u).depth;
     for (uint i = GP_THREAD; i < TILE; i += THREADS) {
         uint item = gp_group() * TILE + i;
         uint vertex = item < gp_count() ? seed(item, depth) : GP_NONE;
         if (vertex != GP_NONE && BROKEN == 0u) {
-            enqueue(vertex);
+            atomicAdd(seeded_edges, enqueue(vertex));
         }
+    }
+    GP_BARRIER();
+    if (GP_THREAD == 0u && seeded_edges > 0u) {
+        atomicAdd(FRONTIER(0u, EDGE_COUNT), seeded_edges);
     }
 }

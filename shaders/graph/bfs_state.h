@@ -12,5 +12,5 @@
 #define COUNT 2u
 #define FIRST_HUB 3u // where its hubs start, counted from the queue's back
 #define HUB_COUNT 4u
-#define LONG_EDGES 5u // the sum of its degrees above OWN_EDGES
+#define EDGE_COUNT 5u // the sum of its degrees, including the hubs'
 #define FRONTIER_WORDS 6u

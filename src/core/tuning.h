@@ -82,10 +82,10 @@
     X(ordered_rays_bvh_size, 12 << 20, 12 << 20, 1 << 16)                                          \
     X(ordered_rays_tree_size, 1 << 20, 1 << 20, 1 << 16)                                           \
                                                                                                    \
+    X(components_threads, 512, 1024, 64) /* of a group that joins vertices in shared memory */     \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \
-    X(bfs_batch, 4, 4, 2)                /* edges that an invocation has in flight */              \
-    X(bfs_groups, 64, processors, 4)     /* groups that share a large frontier */                  \
-    X(bfs_group_queue, 1024, 2048, 2048) /* the largest frontier that one group runs alone */      \
+    X(bfs_groups, 256, processors, 4)    /* groups that share a large frontier */                  \
+    X(bfs_group_edges, 2560, 5120, 512)  /* the most edges of a level that one group runs */       \
     X(bfs_small_levels, 512, 4096, 32)   /* the most levels that it runs in one dispatch */
 
 /* X(name) for each row that sizes a work group. A phone may allow fewer threads than its column. */
@@ -101,6 +101,7 @@
     X(network_threads)                                                                             \
     X(query_threads)                                                                               \
     X(curve_tie_threads)                                                                           \
+    X(components_threads)                                                                          \
     X(bfs_threads)
 
 /* X(name, maximum) for a *small* device, which has under 256 invocations or under 32 KiB of shared
@@ -109,7 +110,7 @@
 #define GP_TUNING_FOR_SMALL_DEVICES(X)                                                             \
     X(histogram_words, 2048)                                                                       \
     X(sort_counter_words, 0)                                                                       \
-    X(bfs_group_queue, 1024)
+    X(bfs_group_edges, 1536)
 
 typedef struct gp_tuning {
 #define GP_TUNING_FIELD(name, unknown, nvidia, llvmpipe) uint32_t name;

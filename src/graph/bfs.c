@@ -1,5 +1,6 @@
 /* Breadth-first search with hierarchical frontier queues, after Luo, Wong and Hwu, "An effective
- * GPU implementation of breadth-first search" (DAC 2010).
+ * GPU implementation of breadth-first search" (DAC 2010). Within a level, invocations share the
+ * work by edge, as in Merrill, Garland and Grimshaw, "Scalable GPU graph traversal" (PPoPP 2012).
  *
  * The paper's barrier between work groups spins, and in OpenGL such a spin may never end. Here each
  * round is a dispatch instead. Every round launches the same few groups, which read the frontier's
@@ -12,7 +13,6 @@
 
 enum {
     SWEEP_TILE = 1024,
-    HUB_EDGES_PER_THREAD = 4,
 
     /* If an invocation's share of the vertices and edges would exceed this, a round gets more
      * groups, because Mesa 22.3 cuts longer loops short. */
@@ -53,8 +53,7 @@ static void run_search(gp_call *call, const search *s, bool resume, uint32_t rou
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const gp_rows *graph = &s->graph;
     const gp_view queue = gp_scratch(call, graph->vertex_count.max, 4);
-    const gp_graph_bfs_frontier_part frontier = {.HUB_EDGES =
-                                                     HUB_EDGES_PER_THREAD * tuning->bfs_threads,
+    const gp_graph_bfs_frontier_part frontier = {.GROUP_EDGES = tuning->bfs_group_edges,
                                                  .bfs_state = gp_zeroed(call, STATE_WORDS),
                                                  .vertex_count = graph->vertex_count};
     GP_RUN(call, graph_bfs_survey, .name = "bfs.survey", .tile = SWEEP_TILE,
@@ -73,11 +72,10 @@ static void run_search(gp_call *call, const search *s, bool resume, uint32_t rou
         GP_RUN(call, graph_bfs_round, .name = "bfs.round", .threads = tuning->bfs_threads,
                .tile = 1, .count = gp_exactly(groups), .offsets = graph->offsets,
                .edges = graph->edges, .depths = s->depths, .parents = s->parents, .queue = queue,
-               .BATCH = tuning->bfs_batch, .GROUP_QUEUE = tuning->bfs_group_queue,
                .own_turn = round % 3, .small_levels = tuning->bfs_small_levels,
                .bfs_frontier = frontier);
     }
-    GP_RUN(call, graph_bfs_report, .name = "bfs.report", .threads = 1,
+    GP_RUN(call, graph_bfs_report, .name = "bfs.report", .threads = FRONTIER_WORDS,
            .out_max_depth = s->max_depth, .out_done = s->done, .own_turn = rounds % 3,
            .bfs_frontier = frontier);
 }

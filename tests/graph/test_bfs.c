@@ -106,15 +106,17 @@ static void takes_graphs_with_nothing_in_them(void **state) {
     assert_int_equal(test_read_word(env, s.desc.out_done), 1);
 }
 
-/* The limits of a list that one invocation follows, of a group's queue, and of a hub are all powers
- * of two, whatever the tuning. */
+/* Whatever the tuning, the limits of a narrow level and of a hub are 1, 3 or 5 times a power of
+ * two. */
 static void takes_every_degree(void **state) {
     test_env *env = *state;
-    for (uint32_t power = 4; power <= 8192; power *= 2) {
-        for (uint32_t degree = power - 1; degree <= power + 1; degree++) {
-            const search s = from_zero(env, star(env, degree));
-            run_and_compare(env, &s);
-            test_release(env);
+    for (uint32_t power = 128; power <= 1024; power *= 2) {
+        for (uint32_t limit = power; limit <= 5 * power; limit += 2 * power) {
+            for (uint32_t degree = limit - 1; degree <= limit + 1; degree++) {
+                const search s = from_zero(env, star(env, degree));
+                run_and_compare(env, &s);
+                test_release(env);
+            }
         }
     }
 }
@@ -130,8 +132,8 @@ static void completes_a_hub_of_200000_edges(void **state) {
  */
 static void completes_a_level_of_hubs(void **state) {
     test_env *env = *state;
-    const uint32_t hubs = env->software ? 150 : 1000;
-    const uint32_t degree = env->software ? 600 : 4100;
+    const uint32_t hubs = env->software ? 150 : 780;
+    const uint32_t degree = env->software ? 600 : 5200;
     const uint32_t vertex_count = 2 + hubs + 20000;
     graph_edge *list = test_array(env, (size_t)hubs * (degree + 1) + 1, sizeof *list);
     size_t count = 0;
@@ -143,6 +145,25 @@ static void completes_a_level_of_hubs(void **state) {
         }
     }
     const search s = from_zero(env, graph_from_edges(vertex_count, list, count, false));
+    run_and_compare(env, &s);
+}
+
+/* Narrow levels find a hub, alone and beside an ordinary vertex, and go on after it. */
+static void leaves_narrow_levels_at_a_hub(void **state) {
+    test_env *env = *state;
+    const uint32_t length = 20;
+    const uint32_t repeats = 6000;
+    graph_edge *list = test_array(env, length + 2 * repeats + 1, sizeof *list);
+    size_t count = 0;
+    for (uint32_t v = 0; v < length; v++) {
+        list[count++] = (graph_edge){v, v + 1};
+    }
+    for (uint32_t i = 0; i < repeats; i++) {
+        list[count++] = (graph_edge){5, 5 + i % 2};
+        list[count++] = (graph_edge){12, 13};
+    }
+    list[count++] = (graph_edge){11, length + 1};
+    const search s = from_zero(env, graph_from_edges(length + 2, list, count, false));
     run_and_compare(env, &s);
 }
 
@@ -336,7 +357,7 @@ static void is_steady_after_preparing(void **state) {
 
 static void skips_what_names_no_vertex(void **state) {
     test_env *env = *state;
-    const uint32_t degrees[] = {3, 100, 9000}; /* each way of following an edge */
+    const uint32_t degrees[] = {3, 400, 9000}; /* a narrow level, a list and a hub */
     for (size_t i = 0; i < LENGTH(degrees); i++) {
         graph g = star(env, degrees[i]);
         g.edges[0] = g.vertex_count;
@@ -420,6 +441,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(takes_every_degree),
         cmocka_unit_test(completes_a_hub_of_200000_edges),
         cmocka_unit_test(completes_a_level_of_hubs),
+        cmocka_unit_test(leaves_narrow_levels_at_a_hub),
         cmocka_unit_test(completes_a_long_chain),
         cmocka_unit_test(completes_a_lattice),
         cmocka_unit_test(agrees_on_random_graphs),

@@ -64,7 +64,7 @@ typedef struct gpuprim_components_desc {
 } gpuprim_components_desc;
 
 /* Labels the connected components, in a fixed number of dispatches whatever the graph's diameter.
- * It takes 4 bytes of scratch per vertex.
+ * Its scratch is 4 bytes and a bit per vertex, and at most a byte per 128 edges.
  * Faults: GPUPRIM_FAULT_INDEX_RANGE in these cases:
  * - An edge of some vertex names no vertex. It is skipped.
  * - The offsets decrease or exceed edge_count. No edge is followed, so each vertex is a

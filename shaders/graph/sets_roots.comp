@@ -21,14 +21,14 @@ void main() {
     uint root = exists ? find_root(node) : GP_NONE;
     if (GP_THREAD == 0u) {
         common_root = root;
-        common_lowest = GP_NONE;
+        common_lowest = exists ? index_of(node) : GP_NONE;
         group_roots = 0u;
     }
     GP_BARRIER();
-    if (exists && root == common_root) {
-        atomicMin(common_lowest, index_of(node));
-    } else if (exists) {
+    if (exists && root != common_root) {
         offer(root, index_of(node));
+    } else if (exists && index_of(node) < common_lowest) {
+        atomicMin(common_lowest, index_of(node));
     }
     if (root == node) {
         atomicAdd(group_roots, 1u);

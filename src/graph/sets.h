@@ -1,5 +1,6 @@
 /* Disjoint sets of nodes, for components and clusters. Between gp_start_sets and gp_label_sets, the
- * caller runs a kernel that joins sets with shaders/graph/sets.glsl. */
+ * caller runs a kernel that joins sets with shaders/graph/sets.glsl. Components start their sets in
+ * a kernel of their own. */
 #ifndef GPUPRIM_GRAPH_SETS_H
 #define GPUPRIM_GRAPH_SETS_H
 

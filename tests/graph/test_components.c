@@ -93,6 +93,36 @@ static void joins_a_star(void **state) {
     }
 }
 
+/* A giant, and as many other vertices, each with at most one edge that matters. That edge is listed
+ * from one end only, after self-loops that keep it out of the sample. Some lists are longer than a
+ * tile of edges, and with a `spacing` above 1 a tile spans many vertices that have no edges. */
+static graph hide_edges(test_env *env, uint32_t half, uint32_t spacing) {
+    rng *r = &env->rng;
+    graph_edge *list = test_array(env, 40 * (size_t)half, sizeof *list);
+    size_t count = 0;
+    for (uint32_t i = 0; i < 8 * half; i++) {
+        list[count++] = (graph_edge){i % half * 2 * spacing, rng_below(r, half) * 2 * spacing};
+    }
+    for (uint32_t i = 0; i < half; i++) {
+        const uint32_t own = (2 * i + 1) * spacing;
+        const uint32_t other = rng_below(r, 2 * half) * spacing;
+        const uint32_t loops = i % 500 == 0 ? 2500 : 2 + rng_below(r, 8);
+        for (uint32_t loop = 0; loop < loops; loop++) {
+            list[count++] = (graph_edge){own, own};
+        }
+        if (i % 3 != 2) {
+            list[count++] = i % 3 ? (graph_edge){other, own} : (graph_edge){own, other};
+        }
+    }
+    return graph_from_edges(2 * half * spacing, list, count, false);
+}
+
+static void finds_edges_that_the_sample_misses(void **state) {
+    test_env *env = *state;
+    expect_components(env, hide_edges(env, 5000, 1));
+    expect_components(env, hide_edges(env, 1000, 50));
+}
+
 /* The graphs range from many small components, through the birth of a giant one, to that alone. */
 static void agrees_on_random_graphs(void **state) {
     test_env *env = *state;
@@ -160,7 +190,8 @@ static void is_steady_after_preparing_in_little_memory(void **state) {
     test_steady_state(env, false);
     gpuprim_info info;
     assert_ok(env, gpuprim_get_info(gp, &info));
-    assert_in_range(info.scratch_size, 1, 4 * g.vertex_count + 4096);
+    assert_in_range(info.scratch_size, 1,
+                    4 * g.vertex_count + g.vertex_count / 8 + g.edge_count / 128 + 4096);
     compare(env, &desc, g);
 }
 
@@ -168,6 +199,11 @@ static void skips_an_edge_that_names_no_vertex(void **state) {
     test_env *env = *state;
     const graph_edge list[] = {{0, 4}, {0, 1}, {2, NONE}, {3, 2}};
     assert_int_equal(expect_components(env, graph_from_edges(4, list, LENGTH(list), false)), 2);
+    assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
+
+    graph whole = graph_lattice(20, 20, 20); /* all other edges are within the giant */
+    whole.edges[whole.offsets[4210] + 5] = whole.vertex_count;
+    assert_int_equal(expect_components(env, whole), 1);
     assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
 }
 
@@ -183,6 +219,18 @@ static void follows_no_edge_if_the_offsets_are_broken(void **state) {
         assert_int_equal(test_read_word(env, desc.out_count), 3);
         assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
     }
+    graph_free(&g);
+}
+
+/* Other work groups have joined their vertices by the time that the fault is known. */
+static void undoes_all_joins_if_one_offset_is_broken(void **state) {
+    test_env *env = *state;
+    graph g = graph_random(&env->rng, 20000, 60000, 1);
+    g.offsets[15000] = 0;
+    const gpuprim_components_desc desc = describe(env, &g);
+    assert_ok(env, gpuprim_components(env->gp, &desc));
+    compare(env, &desc, graph_from_edges(g.vertex_count, NULL, 0, false));
+    assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_INDEX_RANGE);
     graph_free(&g);
 }
 
@@ -208,12 +256,14 @@ int main(int argc, char **argv) {
         cmocka_unit_test(takes_graphs_with_nothing_in_them),
         cmocka_unit_test(joins_a_path_of_a_million_however_numbered),
         cmocka_unit_test(joins_a_star),
+        cmocka_unit_test(finds_edges_that_the_sample_misses),
         cmocka_unit_test(agrees_on_random_graphs),
         cmocka_unit_test(finds_each_road_network_whole),
         cmocka_unit_test(takes_strided_views_and_gpu_counts),
         cmocka_unit_test(is_steady_after_preparing_in_little_memory),
         cmocka_unit_test(skips_an_edge_that_names_no_vertex),
         cmocka_unit_test(follows_no_edge_if_the_offsets_are_broken),
+        cmocka_unit_test(undoes_all_joins_if_one_offset_is_broken),
         cmocka_unit_test(refuses_bad_arguments),
     };
     return test_main_once(argc, argv, tests, LENGTH(tests));

@@ -84,7 +84,7 @@
                                                                                                    \
     X(components_threads, 512, 1024, 64) /* of a group that joins vertices in shared memory */     \
     X(bfs_threads, 512, 1024, 128)       /* a power of two */                                      \
-    X(bfs_groups, 256, processors, 4)    /* groups that share a large frontier */                  \
+    X(bfs_groups, 128, processors, 4)    /* groups that share a large frontier */                  \
     X(bfs_group_edges, 2560, 5120, 512)  /* the most edges of a level that one group runs */       \
     X(bfs_small_levels, 512, 4096, 32)   /* the most levels that it runs in one dispatch */
 

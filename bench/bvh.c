@@ -4,8 +4,11 @@
 #include "scene_inputs.h"
 #include "scenes.h"
 
+#include <string.h>
+
 enum {
     QUERY_COUNT = 1 << 20,
+    FEW_QUERIES = 1 << 16,
     CUBE_COUNT = 1 << 20,
     INSTANCE_ROWS = 100,
     INSTANCE_COUNT = INSTANCE_ROWS * INSTANCE_ROWS
@@ -31,6 +34,7 @@ struct bvh_case {
     bool ground;
     bool instances;
     bool thorough;
+    bool few_queries;
 };
 
 static gpuprim_status run_build(gpuprim_context *gp, void *desc) {
@@ -115,10 +119,11 @@ static void time_hooked(bench *b, subject *s) {
     bench_trace_by_module(b, &job, true);
 }
 
-/* Points in the target's box, and a buffer for the answers. */
+/* Points in the target's box or in its ball, and a buffer for the answers. */
 typedef struct point_queries {
     const subject *subject;
     const float *points;
+    uint32_t count;
     bench_input input;
     uint32_t out, out_instances;
 } point_queries;
@@ -126,10 +131,12 @@ typedef struct point_queries {
 static point_queries make_queries(bench *b, const subject *s, size_t answer_size) {
     box bounds;
     mesh_bounds(s->target, bounds.low, bounds.high);
-    float *points = bench_array(b, QUERY_COUNT, sizeof(float[3]));
-    points_in_box(&bounds, &(rng){7}, points, QUERY_COUNT);
-    point_queries q = {s, points, .out = bench_buffer(b, NULL, QUERY_COUNT * answer_size)};
-    q.input = (bench_input){bench_buffer(b, points, QUERY_COUNT * sizeof(float[3])),
+    bounds = s->c->mesh == DETAIL ? bench_box_in_ball() : bounds;
+    const uint32_t count = s->c->few_queries ? FEW_QUERIES : QUERY_COUNT;
+    float *points = bench_array(b, count, sizeof(float[3]));
+    points_in_box(&bounds, &(rng){7}, points, count);
+    point_queries q = {s, points, count, .out = bench_buffer(b, NULL, count * answer_size)};
+    q.input = (bench_input){bench_buffer(b, points, count * sizeof(float[3])),
                             .stride = sizeof(float[3])};
     return q;
 }
@@ -141,13 +148,12 @@ static size_t sampled(uint32_t sample, uint32_t count) {
 
 static bool are_closest(bench *b, const void *user) {
     const point_queries *q = user;
-    const gpuprim_hit *hits = bench_download(b, q->out, QUERY_COUNT * sizeof *hits);
+    const gpuprim_hit *hits = bench_download(b, q->out, q->count * sizeof *hits);
     const uint32_t *instances =
-        q->out_instances ? bench_download(b, q->out_instances, QUERY_COUNT * sizeof *instances)
-                         : NULL;
+        q->out_instances ? bench_download(b, q->out_instances, q->count * sizeof *instances) : NULL;
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
-        const size_t i = sampled(sample, QUERY_COUNT);
+        const size_t i = sampled(sample, q->count);
         const float *point = q->points + 3 * i;
         right = instances
                     ? !placed_check_closest(&q->subject->placed, point, INFINITY, &hits[i],
@@ -159,10 +165,10 @@ static bool are_closest(bench *b, const void *user) {
 
 static void time_closest(bench *b, subject *s) {
     point_queries q = make_queries(b, s, sizeof(gpuprim_hit));
-    q.out_instances = s->c->instances ? bench_buffer(b, NULL, QUERY_COUNT * sizeof(uint32_t)) : 0;
+    q.out_instances = s->c->instances ? bench_buffer(b, NULL, q.count * sizeof(uint32_t)) : 0;
     gpuprim_query_closest_desc desc = {.bvh = s->build.bvh,
                                        .queries.buffer = q.input.buffer,
-                                       .count.max = QUERY_COUNT,
+                                       .count.max = q.count,
                                        .out_hits.buffer = q.out,
                                        .out_instances.buffer = q.out_instances};
     bench_measure(
@@ -171,13 +177,22 @@ static void time_closest(bench *b, subject *s) {
             .run = run_closest, .user = &desc, .input = q.input, .judge = {are_closest, &q}});
 }
 
+/* The judge gets only the first of the zeros, since that one wins their ties. */
+static void time_closest_to_tail(bench *b, subject *s) {
+    mesh distinct = s->scene.mesh;
+    distinct.triangle_count = distinct.triangle_count / 2 + 1;
+    scene_free(&s->scene);
+    s->scene = scene_of_mesh(&distinct);
+    time_closest(b, s);
+}
+
 static bool are_sides(bench *b, const void *user) {
     const point_queries *q = user;
-    const uint32_t *flags = bench_download(b, q->out, QUERY_COUNT * sizeof *flags);
+    const uint32_t *flags = bench_download(b, q->out, q->count * sizeof *flags);
     uint32_t unsure = 0;
     bool right = true;
     for (uint32_t sample = 0; sample < CHECKED_QUERIES && right; sample++) {
-        const size_t i = sampled(sample, QUERY_COUNT);
+        const size_t i = sampled(sample, q->count);
         const scene_side side =
             scene_side_of(&q->subject->scene, q->points + 3 * i, (float[]){0, 0, 1});
         unsure += side == SCENE_UNSURE;
@@ -190,11 +205,43 @@ static void time_inside(bench *b, subject *s) {
     const point_queries q = make_queries(b, s, sizeof(uint32_t));
     gpuprim_query_inside_desc desc = {.bvh = s->build.bvh,
                                       .queries.buffer = q.input.buffer,
-                                      .count.max = QUERY_COUNT,
+                                      .count.max = q.count,
                                       .out_flags.buffer = q.out};
     bench_measure(
         b, s->c->name,
         &(bench_job){.run = run_inside, .user = &desc, .input = q.input, .judge = {are_sides, &q}});
+}
+
+static bool lists_every_triangle(bench *b, const void *user) {
+    const gpuprim_query_overlap_desc *desc = user;
+    const uint32_t count = desc->capacity;
+    const uint32_t *offsets = bench_download(b, desc->out_offsets.buffer, 2 * sizeof *offsets);
+    const uint32_t *found = bench_download(b, desc->out_indices.buffer, count * sizeof *found);
+    bool *seen = memset(bench_array(b, count, sizeof *seen), 0, count * sizeof *seen);
+    for (uint32_t i = 0; i < count; i++) {
+        if (found[i] >= count || seen[found[i]]) {
+            return false;
+        }
+        seen[found[i]] = true;
+    }
+    return offsets[0] == 0 && offsets[1] == count;
+}
+
+/* The other input is the box with its coordinates rotated, which no longer holds the mesh. */
+static void time_one_box(bench *b, subject *s) {
+    const uint32_t count = s->build.count.max;
+    gpuprim_query_overlap_desc desc = {
+        .bvh = s->build.bvh,
+        .boxes.buffer = bench_buffer(b, &s->scene.bounds, sizeof(box)),
+        .count.max = 1,
+        .capacity = count,
+        .out_offsets.buffer = bench_buffer(b, NULL, 2 * sizeof(uint32_t)),
+        .out_indices.buffer = bench_buffer(b, NULL, count * sizeof(uint32_t))};
+    bench_measure(b, s->c->name,
+                  &(bench_job){.run = run_overlap,
+                               .user = &desc,
+                               .input = {desc.boxes.buffer, .stride = sizeof(float)},
+                               .judge = {lists_every_triangle, &desc}});
 }
 
 /* Places instances in rows on a plane, two widths apart, each turned and scaled by 0.5 to 1.5. */
@@ -347,13 +394,17 @@ static const bvh_case cases[] = {
     {"bvh_rays/pipes", time_rays, .mesh = PIPES},
     {"bvh_rays/pipes/thorough", time_rays, PIPES, .thorough = true},
     {"bvh_rays/detail", time_rays, DETAIL, .rays = FROM_BALL},
+    {"bvh_rays/distant", time_rays, TORUS_1M, .rays = DISTANT},
     {"bvh_rays/instances", time_rays, BUNNY, .instances = true},
     {"bvh_closest/bunny", time_closest, .mesh = BUNNY},
     {"bvh_closest/bunny/on_ground", time_closest, BUNNY, .ground = true},
     {"bvh_closest/hair", time_closest, .mesh = HAIR},
     {"bvh_closest/torus/1m", time_closest, .mesh = TORUS_1M},
     {"bvh_closest/instances", time_closest, BUNNY, .instances = true},
+    {"bvh_closest/ball", time_closest, DETAIL, .few_queries = true},
+    {"bvh_closest/zeroed_tail", time_closest_to_tail, ZEROED_TAIL, .few_queries = true},
     {"bvh_inside/torus/1m", time_inside, .mesh = TORUS_1M},
+    {"bvh_overlap/one", time_one_box, .mesh = TORUS_1M},
     {"portable/bvh_build/torus/1m", time_build, .mesh = TORUS_1M},
     {"portable/bvh_rays/bunny", time_rays, .mesh = BUNNY},
     {"portable/bvh_closest/bunny", time_closest, .mesh = BUNNY}};

@@ -10,7 +10,7 @@
 enum {
     SIDE = 2048,
     RAY_COUNT = SIDE * SIDE,
-    BALL_RAY_COUNT = 1 << 16
+    FEW_RAYS = 1 << 16
 };
 
 static const ball detail = {{13711.3f, -7290.6f, 21377.9f}, 1};
@@ -40,6 +40,22 @@ static mesh copies_of(mesh one, uint32_t count, float side) {
     return all;
 }
 
+/* The zeros are one more vertex, so the box around the vertices stays as it is. Frees `whole`. */
+static mesh with_zeroed_tail(mesh whole) {
+    mesh m = with_room(whole.vertex_count + 1, whole.triangle_count);
+    for (size_t i = 0; i < whole.vertex_count; i++) {
+        add_point(&m, widen(whole.positions + 3 * i));
+    }
+    add_vertex(&m, 0, 0, 0);
+    const uint32_t zeros[3] = {whole.vertex_count, whole.vertex_count, whole.vertex_count};
+    for (size_t i = 0; i < whole.triangle_count; i++) {
+        const uint32_t *corners = i < whole.triangle_count / 2 ? whole.indices + 3 * i : zeros;
+        add_triangle(&m, corners[0], corners[1], corners[2]);
+    }
+    mesh_free(&whole);
+    return m;
+}
+
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
     if (!bench_wants(b, name)) {
         return false;
@@ -66,10 +82,23 @@ bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out) {
         *out = mesh_balls_in_dust(&vast, &(rng){3});
         return true;
     }
+    if (kind == ZEROED_TAIL) {
+        *out = with_zeroed_tail(mesh_torus(1000, 500));
+        return true;
+    }
     const uint32_t sides[] = {
         [TORUS_10K] = 50, [TORUS_100K] = 158, [TORUS_1M] = 500, [TORUS_10M] = 1581};
     *out = kind == HAIR ? mesh_hair(4000, &(rng){3}) : mesh_torus(2 * sides[kind], sides[kind]);
     return true;
+}
+
+box bench_box_in_ball(void) {
+    box cube;
+    for (int axis = 0; axis < 3; axis++) {
+        cube.low[axis] = detail.centre[axis] - 0.5f * detail.radius;
+        cube.high[axis] = detail.centre[axis] + 0.5f * detail.radius;
+    }
+    return cube;
 }
 
 mesh bench_with_ground(bench *b, const mesh *m) {
@@ -116,10 +145,9 @@ static void short_rays(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32
 }
 
 static void rays_from_ball(rng *random, gpuprim_ray *out_rays, uint32_t count) {
+    const box cube = bench_box_in_ball();
     float corners[6];
-    for (int i = 0; i < 6; i++) {
-        corners[i] = detail.centre[i % 3] + (i < 3 ? -0.5f : 0.5f) * detail.radius;
-    }
+    memcpy(corners, &cube, sizeof corners);
     rays_in_box(&(mesh){.positions = corners, .vertex_count = 2}, random, out_rays, count);
 }
 
@@ -148,6 +176,8 @@ static batch make_batch(bench *b, const trace_job *job, uint32_t count) {
         short_rays(job->target, &random, rays, count);
     } else if (job->kind == FROM_BALL) {
         rays_from_ball(&random, rays, count);
+    } else if (job->kind == DISTANT) {
+        rays_from_afar(job->target, 1e5f, &random, rays, count);
     } else {
         shadow_rays(job->target, &random, rays, count);
     }
@@ -190,7 +220,7 @@ static bool sample_agrees(bench *b, const void *user) {
 static batch make_timed_batch(bench *b, const trace_job *job) {
     /* RAY_COUNT rays exactly fill a block of 128 MiB, so an offset leaves room for one fewer. */
     const uint32_t most = job->offset ? RAY_COUNT - 1 : RAY_COUNT;
-    return make_batch(b, job, job->kind == FROM_BALL ? BALL_RAY_COUNT : most);
+    return make_batch(b, job, job->kind == FROM_BALL || job->kind == DISTANT ? FEW_RAYS : most);
 }
 
 static void measure(bench *b, const char *name, const batch *rays, bench_job job) {

@@ -19,19 +19,24 @@ typedef enum mesh_kind {
     TORUS_10K,
     TORUS_100K,
     TORUS_1M,
-    TORUS_10M
+    TORUS_10M,
+    ZEROED_TAIL /* TORUS_1M, with its second half of triangles all zeros */
 } mesh_kind;
 
 typedef enum ray_kind {
     RANDOM,
     PRIMARY,
     SHADOW,
-    SHORT,    /* parallel, and too short to repay being ordered */
-    FROM_BALL /* random, from inside the ball of DETAIL */
+    SHORT,     /* parallel, and too short to repay being ordered */
+    FROM_BALL, /* random, from inside the ball of DETAIL */
+    DISTANT    /* at random points of the mesh's box, from 100,000 times its size away */
 } ray_kind;
 
 /* Returns true if the case is selected and its mesh is available. The caller frees the mesh. */
 bool bench_wants_mesh(bench *b, const char *name, mesh_kind kind, mesh *out);
+
+/* The unit cube at the centre of the ball of DETAIL. */
+box bench_box_in_ball(void);
 
 /* The mesh, standing on a triangle 10,000 times its size. Lasts until the case is reported. */
 mesh bench_with_ground(bench *b, const mesh *m);
@@ -45,7 +50,7 @@ typedef struct trace_job {
     size_t offset; /* of the rays and the hits in their buffers */
 } trace_job;
 
-/* Times 2^22 rays, or 2^16 FROM_BALL, checks a sample, and reports. */
+/* Times 2^22 rays, or 2^16 FROM_BALL or DISTANT, checks a sample, and reports. */
 void bench_trace(bench *b, const trace_job *job);
 
 /* The same for a BVH of triangles, with a host's kernel. That calls the module for each ray or, if

@@ -45,6 +45,18 @@ void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t cou
     }
 }
 
+void rays_from_afar(const mesh *m, float sizes, rng *random, gpuprim_ray *out_rays,
+                    uint32_t count) {
+    float min[3];
+    float max[3];
+    mesh_bounds(m, min, max);
+    const double distance = sizes * fmaxf(fmaxf(max[0] - min[0], max[1] - min[1]), max[2] - min[2]);
+    rays_in_box(m, random, out_rays, count);
+    for (gpuprim_ray *ray = out_rays; ray < out_rays + count; ray++) {
+        narrow(add_scaled(widen(ray->origin), -distance, widen(ray->direction)), ray->origin);
+    }
+}
+
 void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side) {
     float min[3];
     float max[3];

@@ -18,6 +18,9 @@ void point_on_triangle(const mesh *m, uint32_t triangle, rng *random, float out[
 /* Origins uniform in the mesh's box, directions uniform, t from 0 to +inf. */
 void rays_in_box(const mesh *m, rng *random, gpuprim_ray *out_rays, uint32_t count);
 
+/* Those of rays_in_box, each started `sizes` times the box's longest side further back. */
+void rays_from_afar(const mesh *m, float sizes, rng *random, gpuprim_ray *out_rays, uint32_t count);
+
 /* A pinhole camera's side * side rays, row by row, with the mesh filling the picture. */
 void rays_from_camera(const mesh *m, gpuprim_ray *out_rays, uint32_t side);
 

@@ -45,8 +45,18 @@ float gpm_impl_speed(gpm_impl_ray ray) {
     return dot(gpm_impl_main_axis(ray.inverse).zxy, ray.to_x);
 }
 
-// A slightly larger depth, which covers the rounding of both depths in a comparison.
-#define gpm_impl_beyond(depth) ((depth) + abs(depth) * 4e-6)
+// The share of a depth that covers the rounding of both depths in a comparison. It makes a ray thicker the
+// further it goes, so a distant ray's work grows with its square.
+//
+// In units of 2^-24, projecting a corner moves it by up to 3. A slab's depth is off by 3 more, and by 5 for
+// the reciprocal. So two slabs disagree by up to 22. A hit's t is off by 12, so it and a slab disagree by up
+// to 23. Adding the slack rounds once more, which makes 24, or 1.43e-6.
+const float gpm_impl_tight_slack = 1.5e-6;
+
+// This also allows for a test that is made elsewhere: in an instance's space, or by the body of a walk.
+const float gpm_impl_loose_slack = 4e-6;
+
+#define gpm_impl_beyond(depth, slack) ((depth) + abs(depth) * (slack))
 
 // The depths at which the ray enters and leaves a slab. For an empty slab, the exit is before the entry.
 vec2 gpm_impl_slab(gpm_impl_ray ray, gpm_impl_box box, const int axis) {
@@ -60,7 +70,7 @@ bool gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_box box, vec2 limits) {
     vec2 x = gpm_impl_slab(ray, box, 0);
     vec2 y = gpm_impl_slab(ray, box, 1);
     vec2 z = gpm_impl_slab(ray, box, 2);
-    precise float exit = gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)));
+    precise float exit = gpm_impl_beyond(min(min(x.y, y.y), min(z.y, limits.y)), gpm_impl_loose_slack);
     return max(max(x.x, y.x), max(z.x, limits.x)) <= exit;
 }
 
@@ -80,14 +90,15 @@ void gpm_impl_clip(gpm_impl_ray ray, gpm_impl_node node, float margin, const int
 }
 
 // Which of a node's children the ray may touch between two depths, and from what depths on.
-bvec4 gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_node node, float margin, vec2 limits, out vec4 entries) {
+bvec4 gpm_impl_reaches(gpm_impl_ray ray, gpm_impl_node node, float margin, float slack, vec2 limits,
+                       out vec4 entries) {
     vec4 exits = vec4(limits.y);
     entries = vec4(limits.x);
     node.centre -= ray.origin;
     gpm_impl_clip(ray, node, margin, 0, entries, exits);
     gpm_impl_clip(ray, node, margin, 1, entries, exits);
     gpm_impl_clip(ray, node, margin, 2, entries, exits);
-    return lessThanEqual(entries, gpm_impl_beyond(exits));
+    return lessThanEqual(entries, gpm_impl_beyond(exits, slack));
 }
 
 // `precise` prevents fusing, so a corner that the ray aims at lands exactly on the origin.

@@ -91,8 +91,10 @@ void gpm_impl_pass_node(inout gpm_impl_trace r) {
         gpm_impl_node node = gpm_impl_current_node(r.cursor);
         vec2 limits = gpm_impl_depth_limits(r);
         limits.y = gpm_impl_skips(r, node) ? -gpm_impl_huge : limits.y;
+        bool in_mesh = !gpm_impl_MAY_BE_INSTANCED || r.instance != gpm_NONE;
+        float slack = in_mesh ? gpm_impl_tight_slack : gpm_impl_loose_slack;
         vec4 entries;
-        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, limits, entries);
+        bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, slack, limits, entries);
         gpm_impl_descend(r.cursor, entries, wanted);
     }
 }

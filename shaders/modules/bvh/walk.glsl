@@ -95,7 +95,8 @@ bvec4 gpm_impl_wants(gpm_walk walk, gpm_impl_node node, out vec4 distances) {
         return bvec4(false);
     }
     if (walk.impl_shape == gpm_impl_RAY) {
-        return gpm_impl_reaches(walk.impl_ray, node, margin, gpm_impl_depth_limits(walk), distances);
+        vec2 limits = gpm_impl_depth_limits(walk);
+        return gpm_impl_reaches(walk.impl_ray, node, margin, gpm_impl_loose_slack, limits, distances);
     }
     if (walk.impl_shape == gpm_impl_SPHERE) {
         distances = gpm_impl_children_keys(node, margin, walk.impl_box.low);

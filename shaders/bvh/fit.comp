@@ -51,7 +51,11 @@ Bounds fit_node(uint row, uvec4 links, uint parent) {
     return own;
 }
 
+// Rays may project only boxes that hold whole triangles. From nearby, the slack is too thin to repay that.
 void write_bounds(gpm_impl_box box) {
+    bool may_project = uint(KIND) == GP_BVH_TRIANGLES && CUTS == 0;
+    float far = may_project ? 4096.0 * min(gpm_impl_largest(box.high - box.low), 1e30) : gpm_UNLIMITED;
+    tree_header(GP_BVH_HEADER_FAR) = floatBitsToUint(far);
     for (int axis = 0; axis < 3; axis++) {
         tree_header(GP_BVH_HEADER_BOUNDS + axis) = floatBitsToUint(box.low[axis]);
         tree_header(GP_BVH_HEADER_BOUNDS + 3 + axis) = floatBitsToUint(box.high[axis]);

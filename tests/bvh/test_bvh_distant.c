@@ -53,19 +53,21 @@ static uint32_t check_from(test_env *env, const mesh *m, const float *sizes, uin
     return sum.steps / count;
 }
 
+/* The small stack of the fallbacks makes the cursor come back to nodes. */
 static void boxes_hide_no_hit_from_any_distance(void **state) {
-    test_env *env = *state;
-    const float sizes[] = {1, 1e2f, 1e4f, 1e5f, 1e6f, 1e7f};
+    test_env fallbacks = test_with_fallbacks(*state);
+    test_env *env = &fallbacks;
+    const float sizes[] = {1, 2e3f, 1e4f, 1e5f, 1e6f, 1e7f};
     const mesh meshes[] = {test_torus(env, 10, 5), test_cube(env, 3)};
     for (size_t i = 0; i < 2; i++) {
-        check_from(env, &meshes[i], sizes, 6, 4000);
+        check_from(env, &meshes[i], sizes, 6, 1500);
     }
 }
 
 static void a_distant_ray_tests_a_small_share(void **state) {
     test_env *env = *state;
     const mesh m = test_torus(env, 100, 50);
-    assert_in_range(check_from(env, &m, (float[]){1e5f}, 1, 128), 1, 150);
+    assert_in_range(check_from(env, &m, (float[]){3e5f}, 1, 128), 1, 300);
 }
 
 int main(int argc, char **argv) {

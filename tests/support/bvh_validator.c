@@ -563,6 +563,8 @@ static void check_root(survey *s, const subtree *root) {
     float stored[6];
     read_floats(s->words + GP_BVH_HEADER_BOUNDS, 6, stored);
     check_bounds(s, 0, stored, root);
+    require(s, s->report.pieces == 0 || s->words[GP_BVH_HEADER_FAR] == 0x7F800000, 0,
+            "rays may project the boxes of pieces");
     check_if_section(s, s->words[GP_BVH_HEADER_ROOT], root);
     const double bounds[6] = {stored[0], stored[1], stored[2], stored[3], stored[4], stored[5]};
     s->report.cost += root->work * area_in_focus(s, bounds);

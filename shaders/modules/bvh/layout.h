@@ -64,6 +64,7 @@
 
 #define GP_BVH_HEADER_ROOT 0 // a link
 #define GP_BVH_HEADER_NODE_COUNT 1
+#define GP_BVH_HEADER_FAR 2    // a float: from this far away, rays project the boxes
 #define GP_BVH_HEADER_BOUNDS 4 // six floats: exactly the union of the items' padded boxes
 #define GP_BVH_HEADER_TAG 16
 #define GP_BVH_HEADER_KIND 17

@@ -108,6 +108,30 @@ vec3 gpm_impl_project(mat3 corners, vec3 onto) {
     return sums;
 }
 
+// Whether a ray that starts there is far enough from a mesh to project its boxes.
+bool gpm_impl_is_far(uint base, vec3 origin) {
+    vec3 corner = gpm_impl_floats(base + uint(GP_BVH_HEADER_BOUNDS / 4)).xyz;
+    return gpm_impl_largest(origin - corner) > gpm_impl_floats(base)[GP_BVH_HEADER_FAR];
+}
+
+// Whether the box's projection onto one axis holds 0. It is rounded as a triangle's is, and rounding keeps
+// the order of numbers. So it holds the projection of every point in the box, with no slack.
+bool gpm_impl_straddles(gpm_impl_box box, vec3 onto) {
+    bvec3 down = lessThan(onto, vec3(0.0));
+    vec3 least = mix(box.low, box.high, down);
+    vec3 most = mix(box.high, box.low, down);
+    vec2 ends = gpm_impl_project(mat3(least, most, most), onto).xy;
+    return ends.x <= 0.0 && ends.y >= 0.0;
+}
+
+// Whether the ray's line may meet a triangle below the node. None of them may be cut.
+bool gpm_impl_surrounds(gpm_impl_node node, gpm_impl_ray ray) {
+    precise vec3 low = node.centre - 127.0 * node.step - ray.origin;
+    precise vec3 high = node.centre + 127.0 * node.step - ray.origin;
+    gpm_impl_box box = gpm_impl_box(low, high);
+    return gpm_impl_straddles(box, ray.to_x) && gpm_impl_straddles(box, ray.to_y);
+}
+
 // For each corner, twice the area between the origin and the opposite edge, up to a common factor. The
 // signs are exact and the sizes accurate, at any scale and however thin the triangle is.
 vec3 gpm_impl_exact_areas(vec3 x, vec3 y) {

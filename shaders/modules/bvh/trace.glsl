@@ -33,6 +33,7 @@ bool gpm_ACCEPT(uint triangle, vec2 weights, float t);
 
 struct gpm_impl_trace {
     gpm_impl_ray ray; // in the space of the cursor's tree
+    bool far;         // from that tree, so that the slack would let in many boxes
     gpm_impl_cursor cursor;
     uint leaf; // the link to one that the cursor has passed, and that is yet to be tested; or gpm_NONE
     float t_min;
@@ -56,8 +57,8 @@ gpm_impl_trace gpm_impl_start(vec3 origin, vec3 direction, float t_min, float t_
     bool instanced = gpm_impl_kind() == GP_BVH_INSTANCES;
     uint mask = gpm_mask != 0u ? gpm_mask : 0xFFFFFFFFu;
     gpm_hit miss = gpm_hit(gpm_UNLIMITED, gpm_NONE, vec2(0.0), gpm_NONE, false, true, false);
-    return gpm_impl_trace(ray, cursor, gpm_NONE, t_min, t_max, mask, miss, 0u, 0, instanced ? gpm_NONE : 0u,
-                          gpm_UNLIMITED, cursor, origin, direction);
+    return gpm_impl_trace(ray, gpm_impl_is_far(0u, origin), cursor, gpm_NONE, t_min, t_max, mask, miss, 0u, 0,
+                          instanced ? gpm_NONE : 0u, gpm_UNLIMITED, cursor, origin, direction);
 }
 
 bool gpm_impl_in_flat_instance(gpm_impl_trace r) {
@@ -84,10 +85,16 @@ bool gpm_impl_skips(gpm_impl_trace r, gpm_impl_node node) {
     return gpm_impl_MAY_BE_INSTANCED && (node.masks & r.mask | ~r.instance) == 0u;
 }
 
-void gpm_impl_pass_node(inout gpm_impl_trace r) {
+// A far ray drops the nodes that only the slack let in, and never one that it has entered before. It passes
+// only the first node of a step, so that other rays pay for one branch a step.
+void gpm_impl_pass_node(inout gpm_impl_trace r, const int goal, const bool is_first) {
+    bool far = goal != gpm_impl_SIDE && r.far;
     gpm_impl_pass_leaf(r);
     gpm_impl_go_on(r.cursor);
-    if (gpm_impl_at_node(r.cursor)) {
+    if (is_first && far && gpm_impl_at_node(r.cursor)) {
+        r.cursor.link = gpm_impl_surrounds(gpm_impl_current_node(r.cursor), r.ray) ? r.cursor.link : gpm_NONE;
+    }
+    if (gpm_impl_at_node(r.cursor) && (is_first || !far)) {
         gpm_impl_node node = gpm_impl_current_node(r.cursor);
         vec2 limits = gpm_impl_depth_limits(r);
         limits.y = gpm_impl_skips(r, node) ? -gpm_impl_huge : limits.y;
@@ -172,6 +179,7 @@ void gpm_impl_enter_instance(inout gpm_impl_trace r, uint link) {
             may_hit = gpm_impl_meet_plane(r, gpm_impl_flattened(row), origin, direction);
         }
         r.ray = gpm_impl_aim(origin, direction);
+        r.far = gpm_impl_is_far(gpm_impl_mesh_base(row), origin);
         r.among_instances = r.cursor;
         r.cursor = gpm_impl_open_instance(may_hit && gpm_impl_is_valid(origin, direction, 0.0, 0.0), row,
                                           r.cursor.depth);
@@ -182,6 +190,7 @@ void gpm_impl_leave_instance(inout gpm_impl_trace r) {
     r.instance = gpm_NONE;
     r.flat_t = gpm_UNLIMITED;
     r.ray = gpm_impl_aim(r.origin, r.direction);
+    r.far = false;
     r.cursor = r.among_instances;
 }
 
@@ -192,8 +201,8 @@ bool gpm_impl_is_done(gpm_impl_trace r) {
 // Nodes far outnumber items, so a step passes two. Returns whether there is more.
 bool gpm_impl_step(inout gpm_impl_trace r, const int goal) {
     bool instanced = gpm_impl_MAY_BE_INSTANCED && goal != gpm_impl_SIDE;
-    gpm_impl_pass_node(r);
-    gpm_impl_pass_node(r);
+    gpm_impl_pass_node(r, goal, true);
+    gpm_impl_pass_node(r, goal, false);
     gpm_impl_pass_leaf(r);
     if (r.leaf != gpm_NONE) {
         if (instanced && r.instance == gpm_NONE) {

@@ -25,5 +25,6 @@ uint pile_at(uint row) {
             next = tree_word(at, 3u);
         }
     }
-    return GP_BVH_LEAF | lowest;
+    bool no_area = corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0];
+    return GP_BVH_LEAF | (no_area ? GP_BVH_NO_AREA : 0u) | lowest;
 }

@@ -1,5 +1,5 @@
 /* Triangles that coincide, such as a buffer's unused tail. A query must give the lowest of them
- * without testing them all. A work budget shows that. */
+ * without testing them all. A work budget, or a count of steps, shows that. */
 #include "walk_fixture.h"
 
 #include <string.h>
@@ -21,6 +21,8 @@ typedef enum tail {
     TAILS
 } tail;
 
+static const transform identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
 static mesh torus_with(test_env *env, tail kind) {
     const mesh torus = test_torus(env, RINGS, SIDES);
     const mesh m = test_soup(env, NULL, TRIANGLES);
@@ -31,6 +33,34 @@ static mesh torus_with(test_env *env, tail kind) {
         m.positions[i] = i / 9 < LIVE || kind == COPIES ? own : kind == ZEROS ? zero : parked;
     }
     return m;
+}
+
+/* The most steps that any of the rays takes. A step passes two nodes and a triangle. */
+typedef struct ray_steps {
+    uint32_t to_closest_hit, to_crossings;
+} ray_steps;
+
+static ray_steps count_ray_steps(test_env *env, const subject *s, const gpuprim_ray *rays,
+                                 uint32_t count) {
+    static const char source[] =
+        "bool answer(uint first) {\n"
+        "    for (uint i = 0u; i < 2u; i++) {\n"
+        "        bvh_impl_trace r = bvh_impl_start(RAY);\n"
+        "        for (bool more = true; more; answers[first + i]++)\n"
+        "            more = bvh_impl_step(r, i == 0u ? bvh_impl_CLOSEST : bvh_impl_ALL);\n"
+        "    }\n"
+        "    return true;\n"
+        "}\n";
+    const ray_steps *steps = run_module_batch(
+        env, s, (module_batch){source, rays, sizeof *rays, count, .answer_words = 2});
+    ray_steps most = {0};
+    for (const ray_steps *own = steps; own < steps + count; own++) {
+        most.to_closest_hit =
+            own->to_closest_hit > most.to_closest_hit ? own->to_closest_hit : most.to_closest_hit;
+        most.to_crossings =
+            own->to_crossings > most.to_crossings ? own->to_crossings : most.to_crossings;
+    }
+    return most;
 }
 
 /* Half lie close to the pile. */
@@ -76,7 +106,6 @@ static void check_budget(test_env *env, const subject *s, const mesh *m, tail ki
 
 static void closest_points_test_few_of_a_pile(void **state) {
     test_env *env = *state;
-    static const transform identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     for (tail kind = ZEROS; kind < TAILS; kind++) {
         const mesh m = torus_with(env, kind);
         subject s = {0}, placed = {0};
@@ -132,6 +161,36 @@ static void what_differs_is_not_part_of_a_pile(void **state) {
     subject_destroy(env, &s);
 }
 
+static void rays_test_few_of_a_pile(void **state) {
+    test_env *env = *state;
+    for (tail kind = ZEROS; kind < TAILS; kind++) {
+        const mesh m = torus_with(env, kind);
+        subject s = {0}, placed = {0};
+        subject_set_mesh(env, &s, &m, false);
+        subject_set_instances(env, &placed, &s, 1, &identity, 1, false);
+        const float *origins = points_about(env, &m);
+        gpuprim_ray *rays = test_array(env, QUERIES, sizeof *rays);
+        for (size_t i = 0; i < QUERIES; i++) {
+            float on[3];
+            point_on_triangle(&m, TRIANGLES - 1, &env->rng, on);
+            rays[i] = ray_towards(origins + 3 * i, on);
+        }
+        for (int instanced = 0; instanced < 2; instanced++) {
+            const subject *own = instanced ? &placed : &s;
+            const gpuprim_hit *hits = check_rays(env, own, rays, QUERIES).hits;
+            const ray_steps most = count_ray_steps(env, own, rays, QUERIES);
+            assert_in_range(most.to_closest_hit, 1, 100);
+            if (kind == COPIES) {
+                check_lowest(hits, COPIED);
+            } else {
+                assert_in_range(most.to_crossings, 1, 100);
+            }
+        }
+        subject_destroy(env, &placed);
+        subject_destroy(env, &s);
+    }
+}
+
 /* The small stack of the fallbacks makes the cursor come back to the piles that it has entered. */
 static void the_hook_may_refuse_a_piles_lowest_triangles(void **state) {
     test_env fallbacks = test_with_fallbacks(*state);
@@ -174,6 +233,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(closest_points_test_few_of_a_pile),
         cmocka_unit_test(a_refit_makes_piles_and_undoes_them),
         cmocka_unit_test(what_differs_is_not_part_of_a_pile),
+        cmocka_unit_test(rays_test_few_of_a_pile),
         cmocka_unit_test(the_hook_may_refuse_a_piles_lowest_triangles)};
     return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
 }

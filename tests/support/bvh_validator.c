@@ -492,7 +492,11 @@ static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtr
 static void check_pile(survey *s, uint32_t row, const subtree *node) {
     const uint32_t pile = pile_of(s, row);
     if (pile != 0) {
-        require(s, !node->is_mixed && pile == (GP_BVH_LEAF | node->lowest), row, "a pile is wrong");
+        const float *a = model_item(s->model, node->lowest), *b = a + 3, *c = a + 6;
+        const bool no_area =
+            !node->is_mixed && (are_equal(a, b, 3) || are_equal(b, c, 3) || are_equal(c, a, 3));
+        const uint32_t link = GP_BVH_LEAF | (no_area ? GP_BVH_NO_AREA : 0) | node->lowest;
+        require(s, !node->is_mixed && pile == link, row, "a pile is wrong");
     } else {
         require(s, node->is_mixed || s->report.pieces > 0, row, "a pile is not marked");
     }

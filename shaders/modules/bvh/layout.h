@@ -52,7 +52,8 @@
 //
 // Piles. A node with no overhang is a pile if the triangles below it are all valid, and have equal
 // corners in the same order. In place of the overhang it has `pile`, a link to the lowest of them.
-// That one wins every tie, so a query for the nearest need not test the others.
+// That one wins every tie, so a query for the nearest need not test the others. The link has
+// GP_BVH_NO_AREA too if two corners are equal, so that no ray can hit the pile.
 //
 // Instances. Each has a leaf to itself. In a mesh's copy, rows count from the copy's first row.
 // `mesh` is that row, a multiple of 4, and `root` links to the mesh's root. In an instance that no
@@ -94,6 +95,7 @@
 #define GP_BVH_LEAF 0x80000000u
 #define GP_BVH_TOP 0x80000000u
 #define GP_BVH_FOLLOWS 0x40000000u
+#define GP_BVH_NO_AREA 0x40000000u
 #define GP_BVH_NONE 0xFFFFFFFFu
 
 // The parts of a link to a leaf. They are enough for a buffer of GP_BVH_MOST_ROWS.

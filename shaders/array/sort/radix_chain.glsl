@@ -123,10 +123,14 @@ void find_shifts() {
         done[k] = !OWNS_DIGITS || knows_target(k);
     }
     for (;;) {
-        EACH_DIGIT_WORD(k) {
-            if (!done[k]) {
-                done[k] = look_back(k, next[k]);
-            }
+        // An invocation owns at most two digits. Mesa would not unroll a loop over them that holds
+        // another loop, and `tile` would then move from registers to memory.
+        const uint LAST = OWN_DIGITS - 1u;
+        if (!done[0]) {
+            done[0] = look_back(0u, next[0]);
+        }
+        if (LAST > 0u && !done[LAST]) {
+            done[LAST] = look_back(LAST, next[LAST]);
         }
         EACH_OWN_DIGIT(k) {
             digit_shifts[own_digit(k)] = tile.digit_target[k] - tile.digit_start[k];

@@ -225,6 +225,7 @@ static void histogram(operation *op, uint32_t n, uint32_t type) {
 const operation_entry array_operations[] = {
     ENTRY(reduce, GPUPRIM_F32),
     ENTRY(reduce_indices, 9),
+    ENTRY(segmented_reduce, 1),
     ENTRY(segmented_reduce, 2),
     ENTRY(scan, GPUPRIM_U32),
     ENTRY(scan, GPUPRIM_F32),

@@ -1,12 +1,9 @@
 // Opens each module, in a shader whose version is the host's choice.
-#define GPUPRIM_HAS_MODULE
-
 #ifdef GL_ES
 
 // GLSL ES 3.10 has `precise` and fma only in an extension. An #extension line must come before any code,
 // so only a shader's first module has it.
-#if __VERSION__ < 320 && !defined(GPUPRIM_HAS_SHADER5)
-#define GPUPRIM_HAS_SHADER5
+#if __VERSION__ < 320 && !defined(GPUPRIM_HAS_MODULE)
 #ifdef GL_EXT_gpu_shader5
 #extension GL_EXT_gpu_shader5 : require
 #else
@@ -18,3 +15,5 @@
 precision highp int;
 precision highp float;
 #endif
+
+#define GPUPRIM_HAS_MODULE

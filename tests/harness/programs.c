@@ -1,4 +1,4 @@
-/* Programs that a test compiles as a host would. */
+/* Programs that a test compiles as a host would, and their textures. */
 #include "harness.h"
 
 #include <glad/gl.h>
@@ -59,4 +59,16 @@ void *test_draw_words(test_env *env, const char *const *fragment_sources, size_t
     glDeleteFramebuffers(1, &framebuffer);
     glDeleteRenderbuffers(1, &target);
     return words;
+}
+
+uint32_t test_bind_texture(uint32_t width, uint32_t height, bool of_floats, const void *texels) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, of_floats ? GL_RGBA32F : GL_RGBA8, (GLsizei)width,
+                 (GLsizei)height, 0, GL_RGBA, of_floats ? GL_FLOAT : GL_UNSIGNED_BYTE, texels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
 }

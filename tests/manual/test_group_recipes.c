@@ -35,17 +35,6 @@ static const vec4 *make_positions(test_env *env) {
     return positions;
 }
 
-static GLuint bind_positions(const vec4 *positions) {
-    GLuint texture = 0;
-    glGenTextures(1, &texture);
-    glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, WIDTH, HEIGHT, 0, GL_RGBA, GL_FLOAT, positions);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return texture;
-}
-
 /* Sets a flag for each light that reaches the box around the cluster's pixels, and counts them. */
 static uint32_t find_lights(const vec4 *positions, const vec4 *lights, int cluster, bool *reaches) {
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
@@ -112,7 +101,7 @@ static void each_cluster_lists_the_lights_that_reach_it(void **state) {
             (vec4){{(float)rng_below(&env->rng, 80) - 40, (float)rng_below(&env->rng, 40) - 20,
                     -(float)rng_below(&env->rng, 40), (float)rng_below(&env->rng, 9) + 0.5f}};
     }
-    const GLuint texture = bind_positions(positions);
+    const GLuint texture = test_bind_texture(WIDTH, HEIGHT, true, positions);
     gpuprim_kernel *kernel = NULL;
     assert_true(create_group_kernel(env->gp, cluster_lights_comp, &kernel));
     const uint32_t needed = check_light_lists(env, kernel, positions, lights, CLUSTERS * LIGHTS);

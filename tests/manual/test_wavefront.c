@@ -65,14 +65,7 @@ static GLuint bind_atlas(test_env *env, uint8_t texels[SIDE][SIDE][4]) {
     for (uint32_t i = 0; i < SIDE * SIDE; i++) {
         texels[i / SIDE][i % SIDE][3] = rng_below(&env->rng, 2) ? 255 : 0;
     }
-    GLuint atlas = 0;
-    glGenTextures(1, &atlas);
-    glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, atlas);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return atlas;
+    return test_bind_texture(SIDE, SIDE, false, texels);
 }
 
 /* Returns whether the path, which goes straight up from z = -1, should hit. */

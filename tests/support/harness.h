@@ -106,6 +106,10 @@ uint32_t test_fullscreen_program(const char *const *fragment_sources, size_t cou
 void *test_draw_words(test_env *env, const char *const *fragment_sources, size_t count,
                       uint32_t side);
 
+/* An unfiltered texture at unit 0, for the test to delete. A texel is four floats, or four bytes.
+ */
+uint32_t test_bind_texture(uint32_t width, uint32_t height, bool of_floats, const void *texels);
+
 /* Reads the fault mask and clears it. */
 uint32_t test_take_faults(test_env *env);
 

@@ -6,18 +6,20 @@
 @param uint seen_bits // the descriptor's mask
 @option KIND          // of the BVH's items
 
+// A part offers its best key, instance and triangle, and the least of those wins.
+#define GP_VALUE_WORDS 3
+#define GP_IDENTITY uvec3(GP_NONE)
+#define GP_COMBINE(a, b) ((a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z) ? a : b)
+
 #define gpm_impl_KIND KIND
-#include "bvh/query.glsl"
+#define ENTERS_INSTANCES (uint(KIND) == GP_BVH_INSTANCES)
+#include "bvh/parts.glsl"
 #include "modules/bvh/closest.glsl"
 
-void main() {
-    if (gp_item() >= gp_count()) {
-        return;
-    }
-    uint query = begin_query();
-    gpm_mask = seen_bits;
-    gpm_closest closest = gpm_closest_point(query_corner(query, 0u), distance_limit);
-    end_query(closest.complete);
+// A heavy query's best key so far. Its next round searches no farther.
+#define best_key_of(query) round_word(0u, list_room + (query))
+
+void write_result(uint query, gpm_closest closest) {
     out_hits_set_quad(query, uvec4(floatBitsToUint(closest.distance), closest.triangle,
                                    floatBitsToUint(closest.weights)));
     for (int axis = 0; axis < 3; axis++) {
@@ -25,4 +27,50 @@ void main() {
     }
     out_distances(query) = floatBitsToUint(closest.distance);
     out_instances(query) = closest.instance;
+}
+
+#if SHARED
+
+// Returns true in one invocation, whose search then has the best triangle of all the parts. If they found
+// none, the query keeps the result that it has.
+bool take_best_part(inout gpm_impl_search s) {
+    uvec3 best = uvec3(floatBitsToUint(s.best.key), s.best_instance, s.best_triangle);
+    if (!join_parts(best) || best.z == GP_NONE) {
+        return false;
+    }
+    s.instance = best.y;
+    s.cursor.base = s.instanced ? gpm_impl_mesh_base(gpm_impl_item_row(GP_BVH_INSTANCES, best.y)) : 0u;
+    s.cursor.link = GP_BVH_LEAF + best.z;
+    gpm_impl_search_triangle(s);
+    return true;
+}
+
+#else
+
+#define take_best_part(s) true
+
+#endif
+
+void answer(uint query, uint work) {
+    begin_part();
+    gpm_work_budget = work;
+    gpm_mask = seen_bits;
+    gpm_impl_search s = gpm_impl_begin_search(query_corner(query, 0u), distance_limit, ENTERS_INSTANCES);
+    if (SHARED != 0) {
+        s.best.key = uintBitsToFloat(best_key_of(query));
+    }
+    gpm_impl_run_search(s);
+    bool complete = s.cursor.link == gpm_impl_END;
+    end_query(complete);
+    end_part(complete);
+    if (take_best_part(s)) {
+        write_result(query, gpm_impl_result_of(s, distance_limit));
+        if (SHARED != 0 || (is_capped && !complete)) {
+            best_key_of(query) = floatBitsToUint(s.best.key);
+        }
+    }
+}
+
+void main() {
+    answer_queries();
 }

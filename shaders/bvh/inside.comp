@@ -14,7 +14,7 @@ void main() {
     if (gp_item() >= gp_count()) {
         return;
     }
-    uint query = begin_query();
+    uint query = query_at(gp_item());
     gpm_mask = seen_bits;
     bool inside = gpm_impl_find_side(query_corner(query, 0u), one_ray).inside;
     if (!as_signs) {

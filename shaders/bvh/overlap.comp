@@ -10,7 +10,8 @@
 #define gpm_impl_KIND KIND
 // No walks nest here, so the walk may use the whole stack.
 #define gpm_impl_WALK_BOTTOM 0u
-#include "bvh/query.glsl"
+#define ENTERS_INSTANCES false
+#include "bvh/parts.glsl"
 #include "geometry/lists.glsl"
 #include "modules/bvh/walk.glsl"
 
@@ -24,14 +25,12 @@ gpm_impl_box box_of(uint query) {
     return exists && gpm_impl_is_seen(gpm_mask, row) ? gpm_impl_item_box(row) : gpm_impl_EMPTY;
 }
 
-void main() {
-    if (gp_item() >= gp_count()) {
-        return;
-    }
-    uint query = begin_query();
+void answer(uint query, uint work) {
+    begin_part();
+    gpm_work_budget = work;
     uvec2 places = places_of(query);
     uint at = places.x, end = places.y;
-    if (!COUNTS && end - at <= noted) {
+    if (SHARED == 0 && !COUNTS && end - at <= noted) {
         for (uint i = 0u; at < end; i++, at++) {
             out_indices(at) = notes(i * gp_count() + gp_item());
         }
@@ -42,7 +41,7 @@ void main() {
     gpm_item item;
     while (at < end && gpm_impl_walk_on(walk)) {
         if (gpm_impl_offer(walk, item) && (!of_items || item.index > query)) {
-            if (COUNTS && at < noted) {
+            if (SHARED == 0 && COUNTS && at < noted) {
                 notes(at * gp_count() + gp_item()) = item.index;
             }
             out_indices(at) = item.index;
@@ -52,6 +51,10 @@ void main() {
     }
     if (COUNTS) {
         end_query(gpm_walk_complete(walk));
-        out_counts(query) = at;
+        end_count(query, at, walk.impl_cursor.link == gpm_impl_END);
     }
+}
+
+void main() {
+    answer_queries();
 }

@@ -4,20 +4,14 @@
 #define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
 #include "modules/bvh/cursor.glsl"
 
-// Sets the work budget, and returns the query that this invocation answers.
-uint begin_query() {
-    gpm_work_budget = work_budget;
-    return query_at(gp_item());
-}
-
 vec3 query_corner(uint query, uint first) {
     return uintBitsToFloat(uvec3(queries_word(query, first), queries_word(query, first + 1u),
                                  queries_word(query, first + 2u)));
 }
 
-// Raises a fault if the query ran out of budget. A cut loop or a lost buffer has a fault of its own.
+// Raises a fault if the query ran out of the host's budget. A cut loop or a lost buffer has its own fault.
 void end_query(bool complete) {
-    if (!complete && gpm_impl_is_sound(gpm_impl_KINDS)) {
+    if (!complete && gpm_work_budget == work_budget && gpm_impl_is_sound(gpm_impl_KINDS)) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

@@ -11,5 +11,5 @@
 
 // Purcell et al., "Photon mapping on programmable graphics hardware" (2003).
 gpm_walk gpm_walk_knn_grid(vec3 position, uint k, float max_radius) {
-    return gpm_impl_walk(position, k, k == 0u ? -1.0 : max_radius);
+    return gpm_impl_walk(gpm_impl_begin(position, k == 0u ? -1.0 : max_radius), k);
 }

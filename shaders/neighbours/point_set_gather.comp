@@ -1,5 +1,5 @@
 // Writes records of a position and an index: from the input's points, or from earlier records in a new
-// order. With out_boxes, each tile also extends the boxes of the tree's runs (subtrees) that contain it.
+// order. With out_boxes, each tile also extends the box of the tree's run (subtree) that contains it.
 #include "geometry/group_box.glsl"
 
 @in points            // the input, if there is no `order`
@@ -8,8 +8,7 @@
 @out wide out_records
 @inout out_boxes      // optional; zeros at first. Level l has 2^l boxes, after those of level l - 1.
 @option DIMENSIONS
-@param uint top_shift // a run of level l has 2^(top_shift - l) records
-@param uint first_level, end_level // the levels whose boxes are wanted
+@param uint run_level, run_shift // the runs' level, and the log2 of their size
 
 // Slots past the count repeat the last record, since a branch would serialise the loads.
 uvec4 load_record(uint slot) {
@@ -35,10 +34,9 @@ void main() {
     Box box = join(store_record(slot, first), store_record(slot + THREADS, second));
 #if HAS_out_boxes
     join_boxes(box, THREADS);
-    uint level = first_level + GP_THREAD / 6u;
-    if (level < end_level) {
-        uint at = (1u << level) - 1u + (slot >> (top_shift - level));
-        atomicMax(out_boxes_word(at, GP_THREAD % 6u), box_word(0u, GP_THREAD % 6u));
+    if (GP_THREAD < 6u) {
+        uint run = (1u << run_level) - 1u + (slot >> run_shift);
+        atomicMax(out_boxes_word(run, GP_THREAD), box_word(0u, GP_THREAD));
     }
 #endif
 }

@@ -1,7 +1,9 @@
 // Splitting a subtree, for both stages of the point tree's build.
 #include "geometry/box.glsl"
 
-@in boxes // a Box for each subtree above the tiles, level by level from the root
+// `word(i, w)` reads a block of Boxes.
+#define LOAD_BOX(word, i)                                                                          \
+    Box(uvec3(word(i, 0u), word(i, 1u), word(i, 2u)), uvec3(word(i, 3u), word(i, 4u), word(i, 5u)))
 
 // A key of `bits` bits that orders a box's points along its widest axis, and gives the top value
 // only to non-finite ones. It is cut from the floats' own bits, not scaled to the box, so that an
@@ -19,10 +21,4 @@ uint split_key(Box box, uvec3 position, uint bits) {
     uint offset = along_x ? offsets.x : along_y ? offsets.y : offsets.z;
     uint range = along_x ? ranges.x : along_y ? ranges.y : ranges.z;
     return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
-}
-
-Box upper_box(uint level, uint run) {
-    uint at = (1u << level) - 1u + run;
-    return Box(uvec3(boxes_word(at, 0u), boxes_word(at, 1u), boxes_word(at, 2u)),
-               uvec3(boxes_word(at, 3u), boxes_word(at, 4u), boxes_word(at, 5u)));
 }

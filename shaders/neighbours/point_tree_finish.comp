@@ -1,5 +1,7 @@
-// A work group builds the whole subtree of one tile in shared memory, with a thread for each leaf.
+// A work group builds the whole subtree of one tile in shared memory, with a thread for each leaf. The
+// last group to finish adds the nodes above the tiles.
 #include "geometry/group_box.glsl"
+#include "lib/device/last_group.glsl"
 #include "lib/rows.glsl"
 #include "neighbours/point_tree.glsl"
 
@@ -7,8 +9,11 @@
 @out wide out_records
 @out out_indices, out_children // each slot's index, and the boxes of each node's two children
 @inout out_finite_count
+@inout received boxes          // a Box for each subtree above the tiles, level by level from the root
 @option ROW_COUNT              // the points in a leaf
 @param uint upper_levels       // the tree's levels above the tiles
+@param count split_count       // 0 leaves the points in their order, which is quicker
+@param zeroed finished         // counts the groups
 
 const uint LEAF_SIZE = ROWS;
 
@@ -30,7 +35,7 @@ uvec3 positions[ROWS];
 // Places past the count read as NaN. They stay behind real NaNs, since an entry's place breaks ties.
 uvec4 record_of(uint entry) {
     uint place = entry % TILE;
-    uvec4 record = records_quad(tile_first + min(place, max(tile_size, 1u) - 1u));
+    uvec4 record = records_quad(tile_first + min(place, tile_size - 1u));
     return uvec4(place < tile_size ? record.x : GP_NONE, record.yzw);
 }
 
@@ -103,7 +108,7 @@ void write_box(uint first, uint size, Box box) {
     }
 }
 
-// Writes the boxes of the tile's subtrees, and of the larger subtrees that start at this tile.
+// Writes the boxes of the tile's subtrees, and extends those of the subtrees above it.
 void write_boxes() {
     for (uint size = 1u; size <= THREADS; size *= 2u) {
         if ((GP_THREAD & (size - 1u)) == 0u) {
@@ -113,9 +118,20 @@ void write_boxes() {
             join_runs(size);
         }
     }
-    uint height = upper_levels - GP_THREAD;
-    if (GP_THREAD < upper_levels && gp_group() % (1u << height) == 0u) {
-        write_box(gp_group() * THREADS, THREADS << height, upper_box(GP_THREAD, gp_group() >> height));
+    for (uint i = GP_THREAD; i < 6u * upper_levels; i += THREADS) {
+        uint level = i / 6u;
+        uint above = (1u << level) - 1u + (gp_group() >> (upper_levels - level));
+        atomicMax(boxes_word(above, i % 6u), box_word(0u, i % 6u));
+    }
+}
+
+#define received_word(i, w) gp_receive(boxes_word(i, w))
+
+void write_upper_boxes() {
+    for (uint i = GP_THREAD + 1u; i < 1u << upper_levels; i += THREADS) {
+        uint level = gp_highest_bit(i);
+        uint size = THREADS << (upper_levels - level);
+        write_box((i - (1u << level)) * size, size, LOAD_BOX(received_word, i - 1u));
     }
 }
 
@@ -136,13 +152,17 @@ void write_records() {
 }
 
 void main() {
+    if (gp_count() == 0u) {
+        return;
+    }
     tile_first = gp_group() * TILE;
     tile_size = min(gp_count() - tile_first, TILE);
     EACH_ROW(own_entry(row) = GP_THREAD * LEAF_SIZE + row)
     finite_in_tile = 0u;
 
     // Even one leaf is split once, which moves its non-finite points last.
-    for (uint run_size = 2u << gp_highest_bit(max(tile_size, 2u * LEAF_SIZE) - 1u);; run_size /= 2u) {
+    uint whole = 2u << gp_highest_bit(max(tile_size, 2u * LEAF_SIZE) - 1u);
+    for (uint run_size = split_count() != 0u ? whole : LEAF_SIZE;; run_size /= 2u) {
         uint run_leaves = run_size / LEAF_SIZE;
         join_boxes(load_leaf(), run_leaves);
         if (run_leaves == 1u) {
@@ -153,4 +173,7 @@ void main() {
     }
     write_boxes();
     write_records();
+    if (gp_finishes_last(finished)) {
+        write_upper_boxes();
+    }
 }

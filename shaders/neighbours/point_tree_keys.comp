@@ -2,6 +2,7 @@
 #include "neighbours/point_tree.glsl"
 
 @in wide records
+@in boxes                        // a Box for each subtree above the tiles, level by level from the root
 @out out_keys
 @param uint run_level, run_shift // the subtrees' level, and the log2 of their size
 @param uint split_bits           // a key is the subtree's number, above a split key of this many bits
@@ -12,6 +13,6 @@ void main() {
         return;
     }
     uint run = slot >> run_shift;
-    uint key = split_key(upper_box(run_level, run), records_quad(slot).xyz, split_bits);
+    uint key = split_key(LOAD_BOX(boxes_word, (1u << run_level) - 1u + run), records_quad(slot).xyz, split_bits);
     out_keys(slot) = run << split_bits | key;
 }

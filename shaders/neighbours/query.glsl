@@ -3,7 +3,7 @@
 #include "geometry/batch.glsl"
 #include "geometry/box.glsl"
 
-@option STRUCTURE, DIMENSIONS // GP_POINT_TREE or a kind of grid, and the floats in an item of `queries`
+@option STRUCTURE, DIMENSIONS // GP_POINT_TREE or a kind of grid, and the words in an item of `queries`
 @option GP_WRAPS              // the grid is periodic
 @param bool skip_self         // query i ignores the point with index i
 
@@ -11,10 +11,7 @@
 #include "modules/neighbours/tree_cursor.glsl"
 #else
 #define gpm_impl_HASHED (STRUCTURE == GP_HASHED_GRID)
-#include "neighbours/grid_box.glsl"
-#ifndef OWN_CURSOR
 #include "modules/neighbours/grid_cursor.glsl"
-#endif
 #endif
 
 struct Query {
@@ -23,16 +20,18 @@ struct Query {
     uint skip;
 };
 
-// Loads a query, and sets the work budget. If `queries` is absent, the query is the point in slot `item`.
+// Loads a query, and sets the host's work budget. If `queries` is absent, the query is the point in slot
+// `item`. If its items have four words, they are such points too.
 Query query_of(uint item) {
     gpm_work_budget = work_budget;
-    uvec4 record = HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), item) : gpm_impl_record(item);
+    uint number = DIMENSIONS == 4 ? queries_word(item, 3u) : item;
+    uvec4 record = HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), number) : gpm_impl_record(item);
     return Query(record.w, uintBitsToFloat(record.xyz), skip_self ? record.w : GP_NONE);
 }
 
-// Raises a fault if the query ran out of budget. A loop that the driver cut has a fault of its own.
+// Raises a fault if the query ran out of the host's budget. A loop that the driver cut has a fault of its own.
 void end_query(bool complete) {
-    if (!complete && gpm_impl_is_sound()) {
+    if (!complete && gpm_work_budget == work_budget && gpm_impl_is_sound()) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

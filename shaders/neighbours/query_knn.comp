@@ -1,5 +1,6 @@
-// The k nearest, with an invocation for each query. Far queries are left to query_knn_far.comp.
+// The k nearest, with an invocation for each query. Heavy queries are left to query_knn_heavy.comp.
 #include "neighbours/query.glsl"
+#include "geometry/heavy.glsl"
 #include "neighbours/knn.glsl"
 
 @option QUADS // k and the strides are multiples of 4
@@ -18,25 +19,30 @@
     }
 #endif
 
-void main() {
-    if (gp_item() >= gp_count()) {
-        return;
-    }
-    Query query = query_of(query_at(gp_item()));
-    float radius = query_radius;
-#if HAS_far_queries
-    // A far query is listed, and a negative radius then makes its search find nothing. Returning early
-    // instead would slow the other queries by 3%.
-    if (is_far(query.position)) {
-        far_queries(atomicAdd(gp_zeroed(far_count), 1u)) = query_at(gp_item());
-        radius = -1.0;
-    }
+// A query far outside a grid's cells is sure to be heavy, since border cells reach outwards without end.
+bool is_far(vec3 position) {
+#if STRUCTURE == GP_POINT_TREE || GP_WRAPS
+    return false;
+#else
+    vec3 place = gpm_impl_place(position);
+    vec3 outside = abs(place - vec3(gpm_impl_cell_at(place)));
+    return max(outside.x, max(outside.y, outside.z)) > 4.0;
 #endif
-    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
+}
+
+void answer(uint item, uint work) {
+    Query query = query_of(item);
+    gpm_work_budget = is_capped && is_far(query.position) ? 0u : work;
+    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, query_radius, query.skip);
     gpm_impl_EACH_ROUND(first, int(wanted_k)) {
         gpm_impl_next_round(rounds, min(wanted_k - uint(first), uint(gpm_impl_ROOM)));
         GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, index_stride, gpm_impl_RANKED_INDEX, i))
         GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, key_stride, gpm_impl_RANKED_KEY, i))
     }
     end_query(rounds.complete);
+    end_part(rounds.complete);
+}
+
+void main() {
+    answer_queries();
 }

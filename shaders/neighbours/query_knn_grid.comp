@@ -13,7 +13,7 @@ void main() {
         return;
     }
     Query query = query_of(query_at(gp_item()));
-    gpm_walk walk = gpm_impl_walk(query.position, wanted_k, query_radius);
+    gpm_walk walk = gpm_impl_walk(gpm_impl_begin(query.position, query_radius), wanted_k);
     walk.impl_skip = query.skip;
     vec4 sum = vec4(0.0);
     gpm_for_each(walk, neighbour) {

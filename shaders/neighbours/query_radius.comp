@@ -1,20 +1,18 @@
 // The two walks of a radius query: one counts, and after a scan the other writes.
 #include "geometry/lists.glsl"
-#include "neighbours/query.glsl"
+#include "neighbours/tree_parts.glsl"
 #include "modules/neighbours/walk.glsl"
 
 @in radii2 // optional: a squared radius for each query, in place of query_radius
 @param float query_radius
 
-void count_results(Query query, gpm_walk walk) {
-    // An infinite radius holds every point, so the count needs no walk.
-    if (walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE) {
-        out_counts(query.number) = gpm_point_count();
-        return;
-    }
+// An infinite radius holds every point, so its count needs no walk. It is sure to be heavy.
+void count_results(Query query, gpm_walk walk, uint points) {
+    bool holds_all = walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE;
+    walk.impl_search.ended = walk.impl_search.ended || holds_all;
     gpm_for_each(walk, neighbour) {}
     end_query(gpm_walk_complete(walk));
-    out_counts(query.number) = walk.count;
+    end_count(query.number, holds_all ? points : walk.count, walk.impl_search.ended && !holds_all);
 }
 
 void write_result(uint at, uint index, float distance2) {
@@ -42,28 +40,33 @@ void write_results(Query query, gpm_walk walk) {
     }
 }
 
-// gpm_walk_radius only checks a squared radius, which is valid whenever a radius would be. The bound is
+// gpm_impl_begin only checks a squared radius, which is valid whenever a radius would be. The bound is
 // then set from it directly, since its square root might not square back to it.
-gpm_walk start_walk(Query query) {
+gpm_impl_search begin_search(Query query) {
 #if HAS_radii2
     uint bits = radii2(query.number);
-    gpm_walk walk = gpm_walk_radius(query.position, uintBitsToFloat(bits));
-    walk.impl_search.bound = walk.impl_search.ended ? 0u : (bits & 0x7FFFFFFFu) + 1u;
-    return walk;
+    gpm_impl_search search = gpm_impl_begin(query.position, uintBitsToFloat(bits));
+    search.bound = search.ended ? 0u : (bits & 0x7FFFFFFFu) + 1u;
+    return search;
 #else
-    return gpm_walk_radius(query.position, query_radius);
+    return gpm_impl_begin(query.position, query_radius);
 #endif
 }
 
-void main() {
-    if (gp_item() < gp_count()) {
-        Query query = query_of(query_at(gp_item()));
-        gpm_walk walk = start_walk(query);
-        walk.impl_skip = query.skip;
-        if (COUNTS) {
-            count_results(query, walk);
-        } else {
-            write_results(query, walk);
-        }
+void answer(uint item, uint work) {
+    Query query = query_of(item);
+    gpm_work_budget = work;
+    gpm_impl_search search = begin_search(query);
+    uint points = find_own_subtree(search);
+    gpm_walk walk = gpm_impl_walk(search, 0u);
+    walk.impl_skip = query.skip;
+    if (COUNTS) {
+        count_results(query, walk, points);
+    } else {
+        write_results(query, walk);
     }
+}
+
+void main() {
+    answer_queries();
 }

@@ -1,6 +1,7 @@
-/* Closest-point, inside and overlap queries: one invocation each, sorted along a Morton curve. */
+/* Closest-point, inside and overlap queries: sorted along a Morton curve. */
 #include "bvh/bvh.h"
 #include "geometry/curve.h"
+#include "geometry/lists.h"
 
 enum {
     POINT_SIZE = 3 * sizeof(float),
@@ -25,9 +26,23 @@ static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc)
     gp_require_an_output(call);
 
     gp_curve_order_batch(call, &batch);
-    GP_RUN_BATCH(call, &batch, bvh_closest, .name = "bvh.closest", .out_hits = hits,
-                 .out_points = points, .out_distances = distances, .out_instances = instances,
-                 .distance_limit = limit, .seen_bits = desc->mask, .KIND = bvh.shape.traits);
+    const uint32_t triangles = bvh.shape.traits == GP_BVH_INSTANCES
+                                   ? bvh.whole.items / GP_BVH_ITEM_ROWS(GP_BVH_TRIANGLES)
+                                   : bvh.shape.most;
+    /* A kernel has too few blocks for all four outputs. A hit starts with its distance. */
+    const bool copies_distances = hits.buffer && distances.buffer;
+    gp_bvh_closest_pass pass =
+        GP_PASS(bvh_closest, .name = "bvh.closest", .batch = batch.part, .out_hits = hits,
+                .out_points = points, .out_distances = copies_distances ? (gp_view){0} : distances,
+                .out_instances = instances, .distance_limit = limit, .seen_bits = desc->mask,
+                .KIND = bvh.shape.traits, .heavy = gp_expect_heavy(call, &batch, triangles));
+    gp_run_batch(call, &batch, &pass.pass);
+    pass.name = "bvh.closest_heavy";
+    gp_share_heavy(call, &pass.pass, &pass.heavy);
+    if (copies_distances) {
+        hits.item_size = distances.item_size;
+        gp_copy(call, hits, distances, batch.count);
+    }
     if (distances.buffer) {
         GP_RUN_BATCH(call, &batch, bvh_inside, .name = "bvh.inside", .sides = distances,
                      .as_signs = true, .one_ray = desc->parity, .seen_bits = desc->mask,
@@ -76,25 +91,27 @@ static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc)
         gp_bvh_read(call, desc->bvh, GP_BVH_TRIANGLES | GP_BVH_BOXES | GP_BVH_INSTANCES);
     gp_batch batch = check_boxes(call, desc, bvh);
     const float margin = gp_check_distance(call, "margin", desc->margin);
-    const gp_lists lists = gp_check_lists(
-        call, &batch,
-        &(gp_list_args){desc->capacity,
-                        desc->out_offsets,
-                        desc->out_indices,
-                        desc->out_count,
-                        desc->out_total,
-                        NULL,
-                        {"bvh.overlap_count", "bvh.overlap_offsets", "bvh.overlap_write"}});
+    gp_lists lists = gp_check_lists(call, &batch,
+                                    &(gp_list_args){desc->capacity,
+                                                    desc->out_offsets,
+                                                    desc->out_indices,
+                                                    desc->out_count,
+                                                    desc->out_total,
+                                                    NULL,
+                                                    {"bvh.overlap_count", "bvh.overlap_offsets",
+                                                     "bvh.overlap_write", "bvh.overlap_heavy"}});
     gp_curve_order_batch(call, &batch);
     const uint32_t queries = gp_max(batch.count.max, 1);
     const uint32_t room =
         gp_min(MOST_NOTES, gp_saturate(gp_device_of(call)->limits.block_size / 4));
     const uint32_t notes = gp_min(gp_saturate((uint64_t)queries * NOTES_A_QUERY), room);
-    gp_bvh_overlap_pass pass =
+    gp_bvh_overlap_pass light =
         GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .widest_gap = margin,
                 .KIND = bvh.shape.traits, .batch = batch.part, .notes = gp_scratch(call, notes, 4),
-                .noted = notes / queries);
-    gp_run_lists(call, &batch, lists, &pass.pass, &pass.lists);
+                .noted = notes / queries, .heavy = gp_expect_heavy(call, &batch, bvh.shape.most));
+    gp_bvh_overlap_pass shared = light;
+    gp_begin_lists(call, &batch, &lists, GP_LIST_PASS(light));
+    gp_finish_lists(call, &batch, &lists, GP_LIST_PASS(light), GP_LIST_PASS(shared));
 }
 
 GP_OPERATION(gpuprim_query_overlap, gpuprim_query_overlap_desc, query_overlap)

@@ -22,6 +22,10 @@ static inline bool gp_same_place(gp_view a, gp_view b) {
     return a.buffer == b.buffer && a.offset == b.offset;
 }
 
+static inline uint64_t gp_span_of(gp_view view) {
+    return (uint64_t)view.items * view.stride;
+}
+
 /* `items` items of `view`, from `first` on. */
 gp_view gp_slice(gp_view view, uint32_t first, uint32_t items);
 

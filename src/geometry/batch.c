@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-static uint64_t span_of(gp_view view) {
-    return (uint64_t)view.items * view.stride;
-}
-
 /* query_order is empty rather than absent, so that sorted and unsorted batches share a variant. */
 static gp_batch begin_batch(gp_call *call, gp_view structure, gp_count count,
                             uint32_t work_budget) {
@@ -42,7 +38,7 @@ gp_batch gp_batch_of_items(gp_call *call, gp_view structure, const gp_shape *sha
 gp_view gp_check_each(gp_call *call, gp_batch *batch, const char *field, gpuprim_view view,
                       size_t item_size, unsigned flags) {
     const gp_view checked = gp_check_view(call, field, view, item_size, batch->max, flags);
-    batch->span += span_of(checked);
+    batch->span += gp_span_of(checked);
     return checked;
 }
 
@@ -98,59 +94,5 @@ void gp_run_batch(gp_call *call, const gp_batch *batch, gp_pass *pass) {
     pass->threads = pass->threads != 0 ? pass->threads : batch->threads;
     if (batch->count.max > 0) {
         gp_run(call, pass);
-    }
-}
-
-gp_lists gp_check_lists(gp_call *call, gp_batch *batch, const gp_list_args *args) {
-    const bool has_results =
-        args->out_indices.buffer || (args->out_distances2 && args->out_distances2->buffer);
-    if (has_results && args->capacity == 0) {
-        gp_fail(call, GPUPRIM_ERROR_MISSING, "capacity is 0");
-    }
-    const uint32_t capacity = has_results ? args->capacity : UINT32_MAX;
-    gp_lists lists = {.results.capacity = capacity,
-                      .count_name = args->names[0],
-                      .write_name = args->names[2],
-                      .offsets = GP_PASS(geometry_list_offsets, .name = args->names[1],
-                                         .count = batch->count, .capacity = capacity,
-                                         .has_results = has_results)};
-    lists.offsets.out_offsets =
-        gp_check_view(call, "out_offsets", args->out_offsets, 4, batch->max + 1, GP_OUTPUT);
-    lists.results.out_indices =
-        gp_check_view(call, "out_indices", args->out_indices, 4, capacity, GP_OUTPUT);
-    if (args->out_distances2) {
-        lists.results.out_distances2 =
-            gp_check_view(call, "out_distances2", *args->out_distances2, 4, capacity, GP_OUTPUT);
-    }
-    lists.offsets.out_count =
-        gp_check_view(call, "out_count", args->out_count, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
-    lists.offsets.out_total = gp_check_view(call, "out_total", args->out_total, 4, 1, GP_OUTPUT);
-    gp_require_an_output(call);
-    batch->span += span_of(lists.results.out_indices) + span_of(lists.results.out_distances2);
-    return lists;
-}
-
-void gp_run_lists(gp_call *call, const gp_batch *batch, gp_lists lists, gp_pass *pass,
-                  gp_geometry_lists_part *part) {
-    /* Never empty: it would then share an offset with `starts`, and make the scan in-place, which
-     * is another variant to compile. */
-    const gp_view counts = gp_scratch(call, gp_max(batch->count.max, 1), 4);
-    pass->name = lists.count_name;
-    *part = (gp_geometry_lists_part){.out_counts = counts};
-    gp_run_batch(call, batch, pass);
-
-    lists.offsets.starts = lists.results.starts =
-        gp_scratch(call, batch->count.max + UINT64_C(1), 4);
-    lists.offsets.total = gp_scratch(call, 1, 4);
-    gp_scan(call, &(gp_scan_args){.op = {.type = GPUPRIM_U32, .saturate = true},
-                                  .values = counts,
-                                  .count = batch->count,
-                                  .out_values = lists.offsets.starts,
-                                  .out_total = lists.offsets.total});
-    gp_run(call, &lists.offsets.pass);
-    if (lists.offsets.has_results) {
-        pass->name = lists.write_name;
-        *part = lists.results;
-        gp_run_batch(call, batch, pass);
     }
 }

@@ -60,26 +60,4 @@ void gp_run_batch(gp_call *call, const gp_batch *batch, gp_pass *pass);
 #define GP_RUN_BATCH(call, its_batch, file, ...)                                                   \
     gp_run_batch(call, its_batch, &GP_PASS(file, .batch = (its_batch)->part, __VA_ARGS__).pass)
 
-/* ---- Queries that each give a list of any length ---- */
-
-typedef struct gp_list_args {
-    uint32_t capacity;
-    gpuprim_view out_offsets, out_indices, out_count, out_total;
-    const gpuprim_view *out_distances2; /* null if the descriptor has none */
-    const char *names[3];               /* of the passes that count, place and write */
-} gp_list_args;
-
-typedef struct gp_lists {
-    gp_geometry_lists_part results;
-    gp_geometry_list_offsets_pass offsets;
-    const char *count_name, *write_name;
-} gp_lists;
-
-gp_lists gp_check_lists(gp_call *call, gp_batch *batch, const gp_list_args *args);
-
-/* Runs a kernel built on geometry/lists.glsl twice, filling in `part` each time. The first run
- * counts each query's results, a scan turns the counts into offsets, and the second run writes. */
-void gp_run_lists(gp_call *call, const gp_batch *batch, gp_lists lists, gp_pass *pass,
-                  gp_geometry_lists_part *part);
-
 #endif

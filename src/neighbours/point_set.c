@@ -7,13 +7,13 @@ enum {
     SPARE_RECORDS = 3
 };
 
-static uint64_t indices_offset(const gp_shape *shape) {
+uint64_t gp_point_records_end(const gp_shape *shape) {
     uint64_t records = (uint64_t)shape->room + SPARE_RECORDS;
     return GP_HEADER_SIZE + gp_round_up(records * GP_RECORD_SIZE, 256);
 }
 
 uint64_t gp_point_table_offset(const gp_shape *shape) {
-    return indices_offset(shape) + gp_round_up((uint64_t)shape->room * 4, 256);
+    return gp_point_records_end(shape) + gp_round_up((uint64_t)shape->room * 4, 256);
 }
 
 void *gp_point_set_create(gp_call *call, size_t size, uint32_t kind, uint32_t dimensions,
@@ -67,7 +67,7 @@ void gp_point_build_reserve(gp_call *call, gp_point_build *build, uint64_t table
     build->whole = gp_packed_view(call, buffer, 0, size / 16, 16);
     build->header = gp_packed_view(call, buffer, 0, GP_HEADER_WORDS, 4);
     build->records = gp_packed_view(call, buffer, GP_HEADER_SIZE, max, GP_RECORD_SIZE);
-    build->indices = gp_packed_view(call, buffer, indices_offset(&build->shape), max, 4);
+    build->indices = gp_packed_view(call, buffer, gp_point_records_end(&build->shape), max, 4);
     build->table = gp_packed_view(call, buffer, table, table_items, table_item_size);
 }
 
@@ -96,8 +96,13 @@ gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *
     return source;
 }
 
+gp_view gp_point_source_records(gp_call *call, const gp_point_source *source) {
+    return gp_packed_view(call, source->whole.buffer, GP_HEADER_SIZE, source->shape.most,
+                          GP_RECORD_SIZE);
+}
+
 gp_view gp_point_source_indices(gp_call *call, const gp_point_source *source) {
-    return gp_packed_view(call, source->whole.buffer, indices_offset(&source->shape),
+    return gp_packed_view(call, source->whole.buffer, gp_point_records_end(&source->shape),
                           source->shape.most, 4);
 }
 
@@ -119,7 +124,7 @@ gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *han
         .buffer = buffer,
         .size = (size_t)set->base.object.storage.size,
         .sorted_points = {buffer, GP_HEADER_SIZE, GP_RECORD_SIZE},
-        .sorted_indices = {buffer, (size_t)indices_offset(&shape), 4},
+        .sorted_indices = {buffer, (size_t)gp_point_records_end(&shape), 4},
     };
     if (shape.max > 0) {
         out_info->count = (gpuprim_count){shape.max, buffer, GP_HEADER_COUNT * sizeof(uint32_t)};

@@ -76,7 +76,9 @@ typedef struct gp_point_source {
 /* Checks that the handle is a grid or tree that is built, and claims its buffer for reading. */
 gp_point_source gp_point_set_read(gp_call *call, const char *field, const void *handle);
 
-/* The input index of the point in each slot, and how many slots hold finite points. */
+/* The record and the input index of the point in each slot, and how many slots hold finite points.
+ */
+gp_view gp_point_source_records(gp_call *call, const gp_point_source *source);
 gp_view gp_point_source_indices(gp_call *call, const gp_point_source *source);
 gp_count gp_point_source_finite_count(gp_call *call, const gp_point_source *source);
 
@@ -84,6 +86,8 @@ gp_count gp_point_source_finite_count(gp_call *call, const gp_point_source *sour
 gp_shape gp_point_set_describe(gp_call *call, const char *field, const void *handle,
                                gpuprim_point_tree_info *out_info);
 
+/* Offsets in the buffer. The indices start where the records end. */
+uint64_t gp_point_records_end(const gp_shape *shape);
 uint64_t gp_point_table_offset(const gp_shape *shape);
 
 #endif

@@ -1,5 +1,7 @@
 #include "neighbours/query.h"
 
+#include "neighbours/point_tree.h"
+
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
@@ -59,4 +61,21 @@ void gp_query_order(gp_call *call, gp_query *query) {
                  .order_keys = keys);
     /* The sorted keys are not needed, but with them the sort has the variants of a grid's build. */
     gp_sort_batch(call, batch, keys, batch->count, gp_scratch(call, batch->count.max, 4));
+}
+
+gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy) {
+    gp_query shared = *query;
+    if (!gp_may_be_heavy(heavy)) {
+        return shared;
+    }
+    shared.batch.part.query_order = (gp_view){0};
+    if (query->batch.part.queries.buffer == 0) {
+        shared.batch.part.queries = gp_point_source_records(call, &query->source);
+        shared.part.DIMENSIONS = GP_RECORD_SIZE / 4;
+    }
+    if (query->part.STRUCTURE != GP_POINT_TREE) {
+        shared.part.STRUCTURE = GP_POINT_TREE;
+        shared.batch.part.structure = gp_tree_over_grid(call, &query->source, heavy.heavy_state);
+    }
+    return shared;
 }

@@ -2,7 +2,7 @@
 #ifndef GPUPRIM_NEIGHBOURS_QUERY_H
 #define GPUPRIM_NEIGHBOURS_QUERY_H
 
-#include "geometry/batch.h"
+#include "geometry/heavy.h"
 #include "neighbours/point_set.h"
 
 /* The fields that the descriptors have in common. */
@@ -31,5 +31,9 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args);
 /* Sorts the queries into the structure's order, where that pays. Check the outputs first, since
  * their size decides the windows. */
 void gp_query_order(gp_call *call, gp_query *query);
+
+/* The query as the passes that share its heavy members see it: unordered, and in a point tree. For
+ * a grid this lists the build of that tree, so call it after the first run. */
+gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy);
 
 #endif

@@ -3,6 +3,10 @@
 
 #include <inttypes.h>
 
+enum {
+    WORK_A_NEIGHBOUR = 32 /* in each search; about twice what evenly spread points need */
+};
+
 /* Rounds k up, so that similar values share a variant. The steps are the sizes at which the
  * kernel's list or its number of rounds changes. */
 static uint32_t room_for(uint32_t k) {
@@ -12,6 +16,17 @@ static uint32_t room_for(uint32_t k) {
         room++;
     }
     return *room;
+}
+
+/* The parts' lists are merged in shared memory, so a query gets one work group at most. */
+static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
+                        gp_geometry_heavy_part heavy) {
+    const gp_query shared = gp_query_of_heavy(call, query, heavy);
+    heavy.most_parts = gp_min(heavy.most_parts, gp_device_of(call)->tuning.group_threads);
+    gp_neighbours_query_knn_heavy_pass pass =
+        GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
+                .query = shared.part, .knn = knn, .heavy = heavy);
+    gp_share_heavy(call, &pass.pass, &pass.heavy);
 }
 
 static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
@@ -32,27 +47,21 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     }
 
     gp_query_order(call, &query);
-    const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const bool may_be_far = query.source.shape.traits == GP_DERIVED_BOUNDS;
-    const gp_neighbours_knn_part knn = {
-        .out_indices = gp_as_items_of(indices, 4),
-        .out_keys = gp_as_items_of(distances, 4),
-        .far_queries = may_be_far ? gp_scratch(call, batch->count.max, 4) : (gp_view){0},
-        .MOST_K = room_for(desc->k),
-        .LONGEST_LIST = tuning->nearest_a_round,
-        .wanted_k = desc->k,
-        .query_radius = radius,
-        .index_stride = indices.stride / 4,
-        .key_stride = distances.stride / 4,
-        .far_count = gp_zeroed(call, 1)};
-    GP_RUN_BATCH(
-        call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part, .knn = knn,
-        .QUADS = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
-    if (may_be_far) {
-        GP_RUN_BATCH(call, batch, neighbours_query_knn_far, .name = "query.knn_far",
-                     .threads = tuning->group_threads, .max_groups = tuning->far_query_groups,
-                     .query = query.part, .knn = knn);
-    }
+    const gp_neighbours_knn_part knn = {.out_indices = gp_as_items_of(indices, 4),
+                                        .out_keys = gp_as_items_of(distances, 4),
+                                        .MOST_K = room_for(desc->k),
+                                        .LONGEST_LIST = gp_device_of(call)->tuning.nearest_a_round,
+                                        .wanted_k = desc->k,
+                                        .query_radius = radius,
+                                        .index_stride = indices.stride / 4,
+                                        .key_stride = distances.stride / 4};
+    gp_geometry_heavy_part heavy = gp_expect_heavy(call, batch, query.source.shape.most);
+    heavy.expected_work = WORK_A_NEIGHBOUR * desc->k * gp_ceil_div(knn.MOST_K, knn.LONGEST_LIST);
+    GP_RUN_BATCH(call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part,
+                 .knn = knn, .heavy = heavy,
+                 .QUADS =
+                     desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
+    share_heavy(call, &query, knn, heavy);
 }
 
 GP_OPERATION(gpuprim_query_knn, gpuprim_query_knn_desc, query_knn)

@@ -137,18 +137,23 @@ float gpm_impl_root(float key) {
     return root;
 }
 
-gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool instanced) {
+gpm_impl_search gpm_impl_begin_search(vec3 position, float max_distance, const bool instanced) {
     bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(gpm_impl_SURFACES) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity;
     gpm_impl_cursor cursor = gpm_impl_open(possible, gpm_impl_stack_used);
     float limit = min(gpm_impl_key_limit(max_distance), 1e38);
     gpm_impl_candidate none = gpm_impl_candidate(limit, vec3(0.0), vec3(0.0));
-    gpm_impl_search s =
-        gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, none, gpm_NONE, gpm_NONE, instanced,
-                        instanced ? gpm_NONE : 0u, gpm_impl_frame(mat3(0.0), vec3(0.0)), cursor);
+    return gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, none, gpm_NONE, gpm_NONE, instanced,
+                           instanced ? gpm_NONE : 0u, gpm_impl_frame(mat3(0.0), vec3(0.0)), cursor);
+}
+
+void gpm_impl_run_search(inout gpm_impl_search s) {
     while (s.cursor.link != gpm_impl_END && gpm_impl_affords(s.cursor, s.work)) {
         gpm_impl_search_step(s);
     }
+}
+
+gpm_closest gpm_impl_result_of(gpm_impl_search s, float max_distance) {
     bool complete = s.cursor.link == gpm_impl_END && gpm_impl_is_sound(gpm_impl_SURFACES);
     float root = gpm_impl_root(s.best.key);
     if (s.best_triangle == gpm_NONE || root > max_distance) {
@@ -156,8 +161,14 @@ gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool 
                            gpm_NONE);
     }
     vec2 weights = vec2(s.best.weights.y, min(s.best.weights.z, 1.0 - s.best.weights.y));
-    return gpm_closest(root, s.best_triangle, weights, position + s.best.offset, true, complete,
-                       instanced ? s.best_instance : 0u);
+    return gpm_closest(root, s.best_triangle, weights, s.position + s.best.offset, true, complete,
+                       s.instanced ? s.best_instance : 0u);
+}
+
+gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool instanced) {
+    gpm_impl_search s = gpm_impl_begin_search(position, max_distance, instanced);
+    gpm_impl_run_search(s);
+    return gpm_impl_result_of(s, max_distance);
 }
 
 // Each kind gets its own copy of the loop. One that served both would take two thirds longer on triangles.

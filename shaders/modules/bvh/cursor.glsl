@@ -130,17 +130,23 @@ void gpm_impl_keep(inout gpm_impl_cursor c, ivec2 child) {
     }
 }
 
+// A kernel may confine the cursor to some children of one node, its top, and to their subtrees.
+#ifndef gpm_impl_CONFINE
+#define gpm_impl_CONFINE(c, links, wanted) (wanted)
+#define gpm_impl_IS_AT_TOP(c) false
+#endif
+
 // Enters the nearest wanted child of the current node.
 void gpm_impl_descend(inout gpm_impl_cursor c, vec4 distances, bvec4 wanted) {
     uint row = gpm_impl_node_row(c);
     ivec4 links = ivec4(gpm_impl_row(c.base + row));
     ivec4 all_ranks = floatBitsToInt(distances) & ~3 | ivec4(0, 1, 2, 3);
-    ivec4 ranks = gpm_impl_only(all_ranks, wanted);
+    ivec4 ranks = gpm_impl_only(all_ranks, gpm_impl_CONFINE(c, links, wanted));
     if (c.link >= gpm_impl_AGAIN) {
         ivec2 pair = (c.link & 2u) != 0u ? all_ranks.zw : all_ranks.xy;
         ranks = gpm_impl_only(ranks, greaterThan(all_ranks, ivec4((c.link & 1u) != 0u ? pair.y : pair.x)));
         uint parent = gpm_impl_row(c.base + row + 3u).w;
-        bool is_root = parent >= (c.base != 0u ? GP_BVH_TOP : gpm_NONE);
+        bool is_root = parent >= (c.base != 0u ? GP_BVH_TOP : gpm_NONE) || gpm_impl_IS_AT_TOP(c);
         c.last = is_root ? gpm_impl_END : (parent & ~GP_BVH_TOP) + gpm_impl_AGAIN;
     }
     ivec2 first = ivec2(ranks.x, links.x);

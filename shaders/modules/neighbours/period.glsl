@@ -72,6 +72,21 @@ uint gpm_impl_nearest_image(vec3 delta) {
            9u * gpm_impl_nearest_digit(delta.z, period.z);
 }
 
+// The same difference, but from that image.
+vec3 gpm_impl_nearest_delta(vec3 delta) {
+    vec3 period = gpm_impl_period();
+    precise vec3 nearest = delta - mix(vec3(0.0), sign(delta) * period, greaterThan(abs(delta), 0.5 * period));
+    return nearest;
+}
+
+// Along each axis, the gap between a box and the image nearest to it. It rounds as a point's delta does.
+vec3 gpm_impl_nearest_gap(vec3 position, vec3 low, vec3 high) {
+    precise vec3 ahead = low - position;
+    precise vec3 behind = position - high;
+    precise vec3 around = gpm_impl_period() + min(ahead, behind);
+    return max(min(max(ahead, behind), mix(around, vec3(3e38), equal(gpm_impl_period(), vec3(0.0)))), 0.0);
+}
+
 // A mask with bit (digit * weight) set, for the digit of the image nearest to this end of the period.
 // The digit is 0 if no point there can have a key below the bound.
 uint gpm_impl_digit_bit(float to_end, float period, uint bound, uint weight) {

@@ -13,6 +13,11 @@
 #define gpm_impl_ONE_WILL_DO(search, first, size) false
 #endif
 
+// Only a tree over a periodic grid's points wraps. One search finds each point at its nearest image.
+#if GP_WRAPS
+#define gpm_impl_delta(search, point) gpm_impl_nearest_delta((point) - search.position)
+#endif
+
 struct gpm_impl_cursor {
     uint first; // the subtree to enter, in leaves
     uint size;  // 0 once it is dealt with
@@ -29,7 +34,11 @@ gpm_impl_cursor gpm_impl_start(vec3 position) {
 }
 
 uint gpm_impl_box_key(vec3 position, vec3 low, vec3 high) {
+#if GP_WRAPS
+    return gpm_impl_key(gpm_impl_nearest_gap(position, low, high));
+#else
     return gpm_impl_key(position - clamp(position, low, high));
+#endif
 }
 
 // The keys of a node's two boxes.

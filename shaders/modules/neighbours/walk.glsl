@@ -17,13 +17,12 @@ struct gpm_walk {
     gpm_impl_cursor impl_cursor;
 };
 
-gpm_walk gpm_impl_walk(vec3 position, uint k, float radius) {
-    gpm_impl_search search = gpm_impl_begin(position, radius);
+gpm_walk gpm_impl_walk(gpm_impl_search search, uint k) {
     return gpm_walk(0u, 0.0, k, gpm_NONE, uvec4(0u), search, gpm_impl_start(search.position));
 }
 
 gpm_walk gpm_walk_radius(vec3 position, float radius) {
-    return gpm_impl_walk(position, 0u, radius);
+    return gpm_impl_walk(gpm_impl_begin(position, radius), 0u);
 }
 
 // Moves to the next range. If the current one has slots left, the body ran `break`, so the walk ends.

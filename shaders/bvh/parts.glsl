@@ -1,0 +1,66 @@
+// Where the query is shared, confines the cursor to this invocation's part of the BVH. All parts start at the
+// root, and at each node the wanted children divide them, until this part is alone.
+#include "geometry/heavy.glsl"
+
+#define gpm_impl_TAG GP_TAG_OF(GPUPRIM_MODULE_BVH)
+#include "modules/bvh/node.glsl"
+
+#if SHARED
+
+uint parts_here, own_among_them; // the parts that have come as far as this one
+uint top_row;                    // the last node that divided them
+bvec4 own_children;              // of that node
+
+#define begin_part() parts_here = part_count, own_among_them = own_part, top_row = GP_NONE
+
+// Roughly how many items lie below a link. An instance counts as many if the query enters it.
+float weight_of(uint base, uint link, bool enters_items) {
+    return link < GP_BVH_LEAF ? 16.0 : enters_items ? 64.0 : 0.0;
+}
+
+// Gives each wanted child one part, and the rest by weight. With too few parts, each takes whole children.
+void divide_parts(uint base, uvec4 links, bvec4 wanted, bool enters_items) {
+    uint children = 0u;
+    vec4 ends;
+    float total = 1e-6;
+    for (int i = 0; i < 4; i++) {
+        children += uint(wanted[i]);
+        total += wanted[i] ? weight_of(base, links[i], enters_items) : 0.0;
+        ends[i] = total;
+    }
+    uint parts = parts_here, own = own_among_them;
+    uint first = 0u, seen = 0u;
+    parts_here = 1u;
+    for (int i = 0; i < 4; i++) {
+        seen += uint(wanted[i]);
+        uint end = seen + uint(float(parts - children) * min(ends[i] / total, 1.0));
+        bool divides = links[i] < GP_BVH_LEAF || enters_items;
+        bool is_own = parts < children ? own == (seen - 1u) * parts / children
+                                       : own == first || (divides && own > first && own < end);
+        own_children[i] = wanted[i] && is_own;
+        if (own_children[i] && parts > children && divides) {
+            parts_here = end - first;
+            own_among_them = own - first;
+        }
+        first = wanted[i] ? end : first;
+    }
+}
+
+bvec4 confine(uint base, uint row, uvec4 links, bvec4 wanted) {
+    if (parts_here > 1u) {
+        divide_parts(base, links, wanted, ENTERS_INSTANCES && base == 0u);
+        top_row = base + row;
+    }
+    return base + row == top_row ? bvec4(uvec4(wanted) & uvec4(own_children)) : wanted;
+}
+
+#define gpm_impl_CONFINE(c, links, wanted) confine(c.base, gpm_impl_node_row(c), uvec4(links), wanted)
+#define gpm_impl_IS_AT_TOP(c) (c.base + gpm_impl_node_row(c) == top_row)
+
+#else
+
+#define begin_part()
+
+#endif
+
+#include "bvh/query.glsl"

@@ -1,0 +1,55 @@
+/* A point tree over a grid's points, for the queries that meet crowded cells or empty space. Only
+ * the GPU knows whether there are any, so every call pays for these passes' dispatches. The point
+ * tree's own build has over twenty. Here one counting sort by a tree of samples fills the tiles,
+ * which makes the upper boxes overlap a little. */
+#include "neighbours/point_tree.h"
+
+enum {
+    MOST_GROUPS = 128, /* each reads the counts of all */
+    LEAST_POINTS_A_GROUP = 1024
+};
+
+/* The parts of a tree in scratch. It needs no indices. */
+static gp_point_build take_tree(gp_call *call, uint32_t points) {
+    const uint64_t table = gp_point_records_end(&(gp_shape){.room = points});
+    const uint64_t boxes = gp_tree_table_boxes(points);
+    const gp_view whole = gp_scratch(call, (table + boxes * GP_TREE_BOX_SIZE) / 16, 16);
+    return (gp_point_build){
+        .count = gp_take_latch(call, points),
+        .whole = whole,
+        .header = gp_packed_view(call, whole.buffer, whole.offset, GP_HEADER_WORDS, 4),
+        .records = gp_packed_view(call, whole.buffer, whole.offset + GP_HEADER_SIZE, points,
+                                  GP_RECORD_SIZE),
+        .table = gp_packed_view(call, whole.buffer, whole.offset + table, boxes, GP_TREE_BOX_SIZE)};
+}
+
+gp_view gp_tree_over_grid(gp_call *call, const gp_point_source *grid, uint32_t heavy_count) {
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const uint32_t points = grid->shape.most;
+    const gp_point_build tree = take_tree(call, points);
+    const uint64_t mark = gp_scratch_mark(call);
+    const gp_count sorted_count = gp_take_latch(call, points);
+    const uint32_t groups = gp_min(gp_ceil_div(points, LEAST_POINTS_A_GROUP), MOST_GROUPS);
+    const gp_view buckets = gp_scratch(call, points, 4);
+    const gp_view counts = gp_scratch(call, (uint64_t)groups * tuning->histogram_words, 4);
+    const gp_view records = gp_scratch(call, points, GP_RECORD_SIZE);
+    const gp_view boxes =
+        gp_scratch(call, UINT64_C(1) << gp_tree_upper_levels(call, points), GP_TREE_BOX_SIZE);
+
+    GP_RUN(call, neighbours_grid_tree_count, .name = "grid_tree.count", .tile = 1,
+           .threads = tuning->histogram_threads, .count = gp_exactly(groups), .grid = grid->whole,
+           .out_buckets = buckets, .out_counts = counts, .out_header = tree.header,
+           .out_boxes = boxes, .BUCKETS = tuning->histogram_words, .heavy_count = heavy_count,
+           .point_latch = tree.count.latch, .sorted_latch = sorted_count.latch,
+           .box_count = boxes.items, .leaf_shift = GP_LEAF_SHIFT,
+           .table_quad = (uint32_t)((tree.table.offset - tree.whole.offset) / 16));
+    gp_size_dispatches(call, tree.count);
+    GP_RUN(call, neighbours_grid_tree_scatter, .name = "grid_tree.scatter", .tile = 1,
+           .count = gp_exactly(groups), .records = gp_point_source_records(call, grid),
+           .buckets = buckets, .counts = counts, .out_records = records,
+           .BUCKETS = tuning->histogram_words, .point_count = tree.count,
+           .sorted_count = sorted_count);
+    gp_tree_finish(call, &tree, records, boxes, sorted_count);
+    gp_scratch_rewind(call, mark);
+    return tree.whole;
+}

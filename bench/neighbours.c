@@ -1,4 +1,5 @@
 /* Builds of the grid and the point tree, and their queries. */
+#include "clouds.h"
 #include "families.h"
 #include "gpuprim/spatial.h"
 #include "sweep.h"
@@ -20,28 +21,19 @@ typedef enum operation {
     CLUSTERS
 } operation;
 
-typedef enum shape {
-    UNIFORM,
-    ONE_OUTLIER,
-    FACING_OUTLIER,
-    MANY_OUTLIERS,
-    SHIFTED, /* the other queries lie half outside the points */
-    CLUSTERED,
-    SURFACE,
-    LIDAR
-} shape;
-
 typedef struct neighbour_case {
     const char *name; /* with "tree_" in it, the case is the point tree's */
     operation operation;
-    shape shape;
-    uint32_t k;     /* for a radius query, the mean number of results */
-    uint32_t count; /* default: MILLION */
-    float radius;   /* of clusters */
+    cloud_shape shape;
+    uint32_t k; /* for a radius query, about the mean number of results; 0 asks only for offsets */
+    uint32_t count;   /* default: MILLION */
+    uint32_t queries; /* how many, in a buffer of their own; by default they are the points */
+    uint32_t checked; /* default: CHECKED_QUERIES; fewer if the CPU tests every point for each */
+    float radius;     /* default: one that holds k uniform points */
+    float cell_size;  /* default: as docs/neighbours.md advises */
     bool hashed;
-    bool periodic;      /* all axes wrap, at the unit cube */
-    bool other_queries; /* a second sample, in a buffer of its own */
-    bool strided;       /* positions are a field of 32-byte vertices, at an offset of 4 */
+    bool periodic; /* all axes wrap, at the unit cube */
+    bool strided;  /* positions are a field of 32-byte vertices, at an offset of 4 */
 } neighbour_case;
 
 #define CASE(its_name, its_operation, ...)                                                         \
@@ -56,18 +48,18 @@ static const neighbour_case cases[] = {
     CASE("grid_build/uniform/8388608", BUILD, .count = 8 * MILLION),
     CASE("grid_build/clustered", BUILD, .shape = CLUSTERED),
     CASE("grid_build/outliers/300", BUILD, .shape = MANY_OUTLIERS),
-    CASE("grid_knn/uniform/k1", KNN, .k = 1, .other_queries = true),
+    CASE("grid_knn/uniform/k1", KNN, .k = 1, .queries = MILLION),
     CASE("grid_knn/uniform/k8", KNN, .k = 8),
     CASE("grid_knn/uniform/k16", KNN, .k = 16),
     CASE("grid_knn/uniform/k32", KNN, .k = 32),
     CASE("grid_knn/uniform/k64", KNN, .k = 64),
     CASE("grid_knn/uniform/k128", KNN, .k = 128),
     CASE("grid_knn/uniform/k256", KNN, .k = 256),
-    CASE("grid_knn/uniform/k8/queries", KNN, .k = 8, .other_queries = true),
+    CASE("grid_knn/uniform/k8/queries", KNN, .k = 8, .queries = MILLION),
     CASE("grid_knn/uniform/k8/hashed", KNN, .k = 8, .hashed = true),
     CASE("grid_knn/uniform/k8/periodic", KNN, .k = 8, .periodic = true),
-    CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .other_queries = true, .strided = true),
-    CASE("grid_knn/uniform/k8/shifted", KNN, .shape = SHIFTED, .k = 8, .other_queries = true),
+    CASE("grid_knn/uniform/k8/strided", KNN, .k = 8, .queries = MILLION, .strided = true),
+    CASE("grid_knn/uniform/k8/shifted", KNN, .shape = SHIFTED, .k = 8, .queries = MILLION),
     CASE("grid_knn/uniform/k7/1300001", KNN, .k = 7, .count = 1300001),
     CASE("grid_knn/uniform/k16/8388608", KNN, .k = 16, .count = 8 * MILLION),
     CASE("grid_knn/outlier/k8", KNN, .shape = ONE_OUTLIER, .k = 8),
@@ -75,8 +67,19 @@ static const neighbour_case cases[] = {
     CASE("grid_knn/outliers/300/k8", KNN, .shape = MANY_OUTLIERS, .k = 8),
     CASE("grid_knn/clustered/k8/131072", KNN, .shape = CLUSTERED, .k = 8, .count = MILLION / 8),
     CASE("grid_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
+    CASE("grid_knn/two_sites/k8", KNN, .shape = TWO_SITES, .k = 8),
+    CASE("grid_knn/two_sites/k8/hashed", KNN, .shape = TWO_SITES, .k = 8, .hashed = true),
+    CASE("grid_knn/two_sites/k8/queries", KNN, .shape = TWO_SITES, .k = 8, .queries = MILLION),
+    CASE("grid_knn/parked/k8", KNN, .shape = PARKED, .k = 8),
+    CASE("grid_knn/vacuum/k8", KNN, .shape = VACUUM, .k = 8, .count = 1 << 16, .queries = 4096,
+         .checked = 256, .periodic = true),
     CASE("grid_radius/uniform/32", RADIUS, .k = 32),
     CASE("grid_radius/uniform/32/periodic", RADIUS, .k = 32, .periodic = true),
+    CASE("grid_radius/one", RADIUS, .shape = CENTRED, .k = 560000, .queries = 1, .radius = 0.5f,
+         .cell_size = 0.01f),
+    CASE("grid_radius/spray", RADIUS, .shape = SPRAY, .radius = 0.01f),
+    CASE("grid_radius/spray/none", RADIUS, .radius = 0.01f),
+    CASE("grid_radius/two_sites", RADIUS, .shape = TWO_SITES, .radius = 0.01f),
     CASE("grid_knn_grid/uniform/k64", KNN_GRID, .k = 64),
     CASE("tree_build/clustered", BUILD, .shape = CLUSTERED),
     CASE("tree_build/clustered/1300001", BUILD, .shape = CLUSTERED, .count = 1300001),
@@ -84,11 +87,14 @@ static const neighbour_case cases[] = {
     CASE("tree_knn/clustered/k8", KNN, .shape = CLUSTERED, .k = 8),
     CASE("tree_knn/clustered/k16", KNN, .shape = CLUSTERED, .k = 16),
     CASE("tree_knn/clustered/k64", KNN, .shape = CLUSTERED, .k = 64),
-    CASE("tree_knn/clustered/k8/queries", KNN, .shape = CLUSTERED, .k = 8, .other_queries = true),
+    CASE("tree_knn/clustered/k8/queries", KNN, .shape = CLUSTERED, .k = 8, .queries = MILLION),
     CASE("tree_knn/clustered/k7/1300001", KNN, .shape = CLUSTERED, .k = 7, .count = 1300001),
     CASE("tree_knn/surface/k8", KNN, .shape = SURFACE, .k = 8),
     CASE("tree_knn/lidar/k16", KNN, .shape = LIDAR, .k = 16),
+    CASE("tree_knn/shell/k8", KNN, .shape = SHELL, .k = 8, .queries = 1024, .checked = 32),
     CASE("tree_radius/uniform/32", RADIUS, .k = 32),
+    CASE("tree_radius/one", RADIUS, .shape = CENTRED, .k = 560000, .queries = 1, .radius = 0.5f),
+    CASE("tree_radius/100", RADIUS, .k = 4400, .queries = 100, .radius = 0.1f),
     CASE("clusters/uniform", CLUSTERS, .radius = 0.008f),
     CASE("clusters/lidar", CLUSTERS, .shape = LIDAR, .radius = 0.25f),
     CASE("tree_clusters/uniform", CLUSTERS, .radius = 0.008f),
@@ -114,59 +120,21 @@ typedef struct scene {
     gpuprim_count query_count;
 } scene;
 
-/* Makes the points, and as many queries from the same distribution if the case needs its own. */
-static bool make_clouds(scene *s) {
+static uint32_t point_count(const neighbour_case *c) {
+    return c->count ? c->count : MILLION;
+}
+
+static bool make_input(scene *s) {
     const neighbour_case *c = s->c;
-    const shape shape = c->shape;
-    mesh file = {0};
-    if (shape == SURFACE || shape == LIDAR) {
-        const char *path = bench_data_path(
-            s->b, c->name, shape == LIDAR ? "lidar_source.ply" : "stanford-bunny.obj");
-        if (!path || !mesh_load(path, &file)) {
-            return false;
-        }
+    s->points.count = point_count(c);
+    s->queries.count = c->queries;
+    if (!make_clouds(s->b, c->name, c->shape, &s->points, &s->queries)) {
+        return false;
     }
-    uint32_t count = shape == LIDAR ? file.vertex_count : c->count ? c->count : MILLION;
-    uint32_t both = c->other_queries ? 2 * count : count;
-    cloud all = {bench_array(s->b, both, sizeof(point)), both, 3};
-    rng r = {.state = 1};
-    switch (shape) {
-    case UNIFORM:
-        cloud_uniform(all, &r);
-        break;
-    case ONE_OUTLIER:
-        cloud_uniform(all, &r);
-        all.points[0] = (point){{1000, 1000, 1000}};
-        break;
-    case FACING_OUTLIER:
-        cloud_uniform(all, &r);
-        all.points[0] = (point){{1000, 0.5f, 0.5f}};
-        break;
-    case MANY_OUTLIERS:
-        cloud_uniform(all, &r);
-        cloud_scatter(all, &r, 300, 10, 1e4f);
-        break;
-    case SHIFTED:
-        cloud_uniform(all, &r);
-        for (uint32_t i = count; i < both; i++) {
-            all.points[i].at[0] += 0.5f;
-        }
-        break;
-    case CLUSTERED:
-        cloud_clustered(all, &r);
-        break;
-    case SURFACE:
-        cloud_on_surface(all, &r, &file);
-        break;
-    case LIDAR:
-        memcpy(all.points, file.positions, count * sizeof(point));
-        break;
-    }
-    mesh_free(&file);
-    s->points = (cloud){all.points, count, 3};
-    s->queries = (cloud){all.points + (both - count), count, 3};
+    s->queries = c->queries ? s->queries : s->points;
     const space where = {.high = {1, 1, 1}, .periodic = {c->periodic, c->periodic, c->periodic}};
-    s->reference = sweep_make_in(where, s->points, bench_array(s->b, count, sizeof(sweep_entry)));
+    s->reference =
+        sweep_make_in(where, s->points, bench_array(s->b, s->points.count, sizeof(sweep_entry)));
     return true;
 }
 
@@ -180,22 +148,21 @@ static gpuprim_view upload(const scene *s, cloud c) {
     return view;
 }
 
-/* Returns the radius of a sphere that holds k uniform points on average. */
 static float radius_for(const scene *s) {
-    return cbrtf((float)s->c->k / (float)s->points.count / 4.18879f);
+    const float unit_ball = 4.18879f;
+    return s->c->radius != 0 ? s->c->radius
+                             : cbrtf((float)s->c->k / (float)s->points.count / unit_ball);
 }
 
-/* The cells that docs/neighbours.md advises. */
 static void choose_cells(scene *s) {
-    if (s->c->operation == KNN) {
-        s->grid_build.points_per_cell = fminf(0.4f * (float)s->c->k + 1, 16);
-    } else if (s->c->operation == RADIUS) {
+    if (s->c->cell_size != 0) {
+        s->grid_build.cell_size = s->c->cell_size;
+    } else if (s->c->operation == RADIUS || s->c->operation == CLUSTERS) {
         s->grid_build.cell_size = radius_for(s);
-    }
-    if (s->c->operation == CLUSTERS) {
-        s->grid_build.cell_size = s->c->radius;
     } else if (s->c->shape == LIDAR) {
         s->grid_build.points_per_cell = 2;
+    } else if (s->c->operation == KNN) {
+        s->grid_build.points_per_cell = fminf(0.4f * (float)s->c->k + 1, 16);
     }
     for (uint32_t axis = 0; axis < 3 && s->c->periodic; axis++) {
         s->grid_build.bounds_max[axis] = 1;
@@ -216,9 +183,9 @@ static void create_structure(scene *s) {
         bench_check(s->gp, gpuprim_grid_create(s->gp, &(gpuprim_grid_desc){.hashed = s->c->hashed},
                                                &s->grid_build.grid));
     }
-    if (s->c->other_queries) {
+    if (s->c->queries) {
         s->query_view = upload(s, s->queries);
-        s->query_count = count;
+        s->query_count.max = s->queries.count;
     }
 }
 
@@ -246,10 +213,11 @@ static gpuprim_status run_clusters(gpuprim_context *gp, void *desc) {
 
 #define QUERY_FIELDS(s)                                                                            \
     .grid = (s)->grid_build.grid, .queries = (s)->query_view, .count = (s)->query_count,           \
-    .queries_are_points = !(s)->c->other_queries
+    .queries_are_points = !(s)->c->queries
 
 static uint32_t checked_step(const scene *s) {
-    return s->queries.count / CHECKED_QUERIES;
+    const uint32_t checked = s->c->checked ? s->c->checked : CHECKED_QUERIES;
+    return s->queries.count > checked ? s->queries.count / checked : 1;
 }
 
 #define FOR_EACH_CHECKED(s, i, right)                                                              \
@@ -271,8 +239,8 @@ typedef struct answer {
 /* The judge's second input varies the queries if they have a buffer, and otherwise the points. */
 static void measure(scene *s, gpuprim_status (*run)(gpuprim_context *, void *), void *user,
                     bench_judge judge) {
-    const gpuprim_view varied = s->c->other_queries ? s->query_view : s->grid_build.points;
-    const bool rebuilds = !s->c->other_queries && run != run_build;
+    const gpuprim_view varied = s->c->queries ? s->query_view : s->grid_build.points;
+    const bool rebuilds = !s->c->queries && run != run_build;
     const bench_input input = {varied.buffer, varied.stride, GPUPRIM_F32,
                                rebuilds ? run_build : NULL, s};
     bench_measure(s->b, s->c->name,
@@ -332,17 +300,31 @@ static bool are_within(bench *b, const void *user) {
     return right;
 }
 
+static bool are_counted(bench *b, const void *user) {
+    const scene *s = ((const answer *)user)->s;
+    const gpuprim_query_radius_desc *desc = ((const answer *)user)->desc;
+    const uint32_t *offsets = bench_download(b, desc->out_offsets.buffer,
+                                             ((size_t)s->queries.count + 1) * sizeof *offsets);
+    bool right = offsets[0] == 0;
+    FOR_EACH_CHECKED(s, i, right) {
+        right = offsets[i + 1] - offsets[i] ==
+                sweep_within(&s->reference, query_at(s, i, desc->radius), NULL).count;
+    }
+    return right;
+}
+
 static void measure_radius(scene *s) {
-    uint32_t capacity = s->queries.count * (s->c->k + 2);
+    const bool lists = s->c->k != 0;
     size_t offsets_size = ((size_t)s->queries.count + 1) * sizeof(uint32_t);
-    size_t indices_size = capacity * sizeof(uint32_t);
-    gpuprim_query_radius_desc desc = {QUERY_FIELDS(s),
-                                      .tree = s->tree_build.tree,
+    gpuprim_query_radius_desc desc = {QUERY_FIELDS(s), .tree = s->tree_build.tree,
                                       .radius = radius_for(s),
-                                      .capacity = capacity,
-                                      .out_offsets.buffer = bench_buffer(s->b, NULL, offsets_size),
-                                      .out_indices.buffer = bench_buffer(s->b, NULL, indices_size)};
-    measure(s, run_radius, &desc, (bench_judge){are_within, &(answer){s, .desc = &desc}});
+                                      .out_offsets.buffer = bench_buffer(s->b, NULL, offsets_size)};
+    if (lists) {
+        desc.capacity = s->queries.count * (s->c->k + 2);
+        desc.out_indices.buffer = bench_buffer(s->b, NULL, desc.capacity * sizeof(uint32_t));
+    }
+    measure(s, run_radius, &desc,
+            (bench_judge){lists ? are_within : are_counted, &(answer){s, .desc = &desc}});
 }
 
 static bool are_spheres(bench *b, const void *user) {
@@ -408,14 +390,16 @@ static void (*const measures[])(scene *s) = {[BUILD] = measure_build,
 
 /* The size of the case's largest buffer: the results, or the structure at 32 bytes per point. */
 static size_t largest_block(const neighbour_case *c) {
-    return (size_t)(c->count ? c->count : MILLION) * (c->k > 8 ? c->k : 8) * 4;
+    const size_t results = (size_t)(c->queries ? c->queries : point_count(c)) * c->k * 4;
+    const size_t structure = (size_t)point_count(c) * 32;
+    return results > structure ? results : structure;
 }
 
 void bench_neighbours(bench *b) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         scene s = {.b = b, .c = &cases[i]};
         if (!bench_wants(b, s.c->name) || !bench_fits(b, s.c->name, largest_block(s.c)) ||
-            !make_clouds(&s)) {
+            !make_input(&s)) {
             continue;
         }
         s.gp = bench_context(b, s.c->name);

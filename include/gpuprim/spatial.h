@@ -57,8 +57,10 @@ typedef struct gpuprim_grid_build_desc {
     gpuprim_grid *grid;
     gpuprim_view points; /* `dimensions` floats per item */
     gpuprim_count count;
-    /* For dense grids only. If both are all zeros, the build derives the bounds from the points,
-     * leaving out up to 2,048 outliers, and widens the cells if they would not fit max_cells. */
+    /* For dense grids only. If both are all zeros, the build derives the bounds from the points.
+     * They cover the bulk of the points, and may leave out up to half of them if those lie far
+     * away. Cells keep a given cell_size, and reach as far beyond the bulk as max_cells allows.
+     * They are widened only if the bulk itself needs more than max_cells. */
     float bounds_min[3];
     float bounds_max[3];
     float cell_size;       /* best near the query radius; by default, chosen from points_per_cell */

@@ -7,8 +7,9 @@
 #define SHORTEST 1e-30f
 #define LONGEST 1e30f
 
-// What grid_bounds.comp tells grid_layout.comp: for each of RINGS nested rings of space, a Box and
-// then a number of points. Ring 0 is never left out, so its points are not counted.
-#define RINGS 16u
-#define RING_COUNT_WORD 6u
-#define RING_WORDS 7u
+// The zeroed words in which the work groups of grid_layout.comp gather their findings: two Boxes, and how
+// many groups have finished.
+#define FOUND_WHOLE 0u
+#define FOUND_BULK 6u
+#define FOUND_FINISHED 12u
+#define FOUND_WORDS 13u

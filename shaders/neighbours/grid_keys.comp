@@ -1,16 +1,15 @@
 // Writes each point's sort key, which is its cell. It also packs the point, wrapped if the grid is
-// periodic, into a record, since one wide load gathers much faster than three narrow ones. The strays'
-// cells are listed too, in any order.
+// periodic, into a record, since one wide load gathers much faster than three narrow ones.
 #include "modules/neighbours/points.glsl"
-#include "neighbours/grid_box.glsl"
+#include "modules/neighbours/grid_cells.glsl"
+#include "geometry/box.glsl"
 
-@structure grid             // its header is written already
+@structure grid         // its header is written already
 @in points
-@out out_keys, out_strays
+@out out_keys
 @out wide out_records
 @option DIMENSIONS, GP_WRAPS
-@param uint table_limit     // a number past every cell: the key of a point that is not finite
-@param zeroed strays_listed // counts the entries of out_strays
+@param uint table_limit // a number past every cell: the key of a point that is not finite
 
 void main() {
     uint i = gp_item();
@@ -19,12 +18,7 @@ void main() {
 #if GP_WRAPS
         bits = is_finite(bits) ? floatBitsToUint(gpm_impl_wrap(uintBitsToFloat(bits))) : bits;
 #endif
-        vec3 position = uintBitsToFloat(bits);
-        uint key = is_finite(bits) ? gpm_cell(position) : table_limit;
-        out_keys(i) = key;
+        out_keys(i) = is_finite(bits) ? gpm_cell(uintBitsToFloat(bits)) : table_limit;
         out_records_set_quad(i, uvec4(bits, i));
-        if (stray_count() != 0u && is_finite(bits) && is_stray(position)) {
-            out_strays(atomicAdd(gp_zeroed(strays_listed), 1u)) = key;
-        }
     }
 }

@@ -1,87 +1,97 @@
-// One work group chooses the cells and writes the grid's header, but for the finite count.
-// Derived bounds may leave out the outer rings of grid_bounds.comp, whose points are then strays.
+// Chooses the cells and writes the grid's header, but for the finite count. To derive the bounds, all work
+// groups find the box of the points, and the first also estimates their bulk. The last to finish goes on.
+#include "geometry/group_box.glsl"
+#include "lib/device/last_group.glsl"
 #include "modules/neighbours/points.h"
-#include "neighbours/grid_rings.glsl"
+#include "neighbours/grid_bulk.glsl"
 
+@in points                        // only if the bounds are derived
 @out header
-@param count item_count
-@param bool hashed                  // cells share the table's buckets by a hash
-@param bool fits_cells              // this kernel chooses the cells' size and number
-@param zeroed rings_at              // GP_NONE unless the bounds are derived
-@param vec3 given_low, given_high   // the bounds, if they are not derived
-@param vec3 per_period              // 1 / period, or 0 along an axis that does not wrap
-@param float given_size             // a cell's size, or 0 if points_per_cell decides
+@option DIMENSIONS
+@param zeroed findings            // see grid_build.h
+@param bool hashed                // cells share the table's buckets by a hash
+@param bool fits_cells            // this kernel chooses the cells' size and number
+@param vec3 given_low, given_high // the bounds, or zeros if they are derived
+@param vec3 per_period            // 1 / period, or 0 along an axis that does not wrap
+@param float given_size           // a cell's size, or 0 if points_per_cell decides
 @param float points_per_cell
-@param float given_per_unit         // 1 / given_size; unused with fits_cells
-@param uvec3 given_last             // the last cell along each axis; unused with fits_cells
-@param uint table_limit, table_room // the most cells, and the table's room for cells and strays
-@param uint stray_room, table_quad  // the most strays, and the table's first quad in the buffer
+@param float given_per_unit       // 1 / given_size; unused with fits_cells
+@param uvec3 given_last           // the last cell along each axis; unused with fits_cells
+@param uint table_limit           // the most cells
+@param uint table_quad            // the table's first quad in the buffer
 
-// This many strays slow the queries about as much as a doubled load in the cells.
-const float STRAYS_PER_LOAD = 128.0;
+// The cells cover all the points if that makes them at most a quarter larger in volume. This is its log2.
+const float SMALL_GAIN = 0.32;
 
-struct Bounds {
-    Box box; // empty unless derived
-    uint strays;
-    vec3 low;
-    vec3 high;
-};
+Bounds whole; // the given bounds, or those of all finite points
+Bounds bulk;  // within `whole`
 
-uint point_count;
+shared uint found_words[FOUND_FINISHED];
+shared uint longest; // the best length so far in a search, as float bits
 
-shared uint innermost; // the first ring that leaves few enough strays beyond it
-shared uint cheapest;  // the least cost as float bits, with its ring in the lowest bits
-shared uint too_small; // the largest cell size known to be too small, as float bits
-
-// Loads the rings, and gives each the box of all rings up to it, and the count of the points beyond it.
-void accumulate_rings() {
-    uint own = GP_THREAD / RING_WORDS;
-    uint word = GP_THREAD % RING_WORDS;
-    if (own < RINGS) {
-        rings[GP_THREAD] = rings_at != GP_NONE ? gp_zeroed(rings_at + GP_THREAD) : 0u;
-    }
-    GP_BARRIER();
-    uint most = 0u;
-    uint sum = 0u;
-    for (uint ring = 0u; ring < RINGS; ring++) {
-        uint value = rings[ring * RING_WORDS + word];
-        most = max(most, ring <= own ? value : 0u);
-        sum += ring > own ? value : 0u;
-    }
-    GP_BARRIER();
-    if (own < RINGS) {
-        rings[GP_THREAD] = word == RING_COUNT_WORD ? sum : most;
-    }
-    GP_BARRIER();
+uvec3 position_of(uint item) {
+    return LOAD_POSITION(points_word, item);
 }
 
-vec3 within_reach(uvec3 ordered) {
-    return clamp(from_ordered(ordered), -LONGEST, LONGEST);
+// Reads past the end repeat the last point, which does no harm to a box.
+void send_own_box() {
+    Box box = EMPTY_BOX;
+    for (uint first = gp_group() * TILE; first < gp_count(); first += gp_group_count() * TILE) {
+        for (uint row = 0u; row < GP_ROLLED(TILE / THREADS); row++) {
+            box = join(box, box_around(position_of(min(first + row * THREADS + GP_THREAD, gp_count() - 1u))));
+        }
+    }
+    join_boxes(box, THREADS);
+    if (GP_THREAD < 6u) {
+        atomicMax(gp_zeroed(findings + FOUND_WHOLE + GP_THREAD), box_word(0u, GP_THREAD));
+    }
 }
 
-Bounds bounds_up_to(uint ring) {
-    uint at = ring * RING_WORDS;
-    Box box = Box(uvec3(rings[at], rings[at + 1u], rings[at + 2u]),
-                  uvec3(rings[at + 3u], rings[at + 4u], rings[at + 5u]));
-    bool derived = box.high.x != 0u;
-    vec3 low = derived ? within_reach(~box.not_low) : given_low;
-    vec3 high = derived ? within_reach(box.high) : given_high;
-    return Bounds(box, rings[at + RING_COUNT_WORD], low, high);
+void send_bulk() {
+    Box box = find_bulk();
+    for (uint axis = 0u; axis < 3u && box.high.x != 0u; axis++) {
+        gp_send(gp_zeroed(findings + FOUND_BULK + axis), box.not_low[axis]);
+        gp_send(gp_zeroed(findings + FOUND_BULK + 3u + axis), box.high[axis]);
+    }
 }
 
-// The list of the strays' cells takes its room from the table.
-uint cell_limit(Bounds bounds) {
-    return min(table_limit, table_room - bounds.strays);
+Bounds found_or(uint place, Bounds otherwise) {
+    Box box = Box(uvec3(found_words[place], found_words[place + 1u], found_words[place + 2u]),
+                  uvec3(found_words[place + 3u], found_words[place + 4u], found_words[place + 5u]));
+    if (box.high.x == 0u) {
+        return otherwise;
+    }
+    return bounds_of(box);
+}
+
+Bounds grown(Bounds bounds, float reach) {
+    precise vec3 low = max(bounds.low - reach, whole.low);
+    precise vec3 high = min(bounds.high + reach, whole.high);
+    return Bounds(low, high);
+}
+
+// Sets `whole` and `bulk` in the last group to finish, and returns false in the others.
+bool derive_bounds() {
+    send_own_box();
+    if (gp_group() == 0u) {
+        send_bulk();
+    }
+    if (!gp_finishes_last(findings + FOUND_FINISHED)) {
+        return false;
+    }
+    if (GP_THREAD < FOUND_FINISHED) {
+        found_words[GP_THREAD] = gp_receive(gp_zeroed(findings + GP_THREAD));
+    }
+    GP_BARRIER();
+    whole = found_or(FOUND_WHOLE, whole);
+    bulk = grown(found_or(FOUND_BULK, whole), 0.0);
+    return true;
 }
 
 // Past 2^24 a product of floats can round down, so the limit keeps a margin there.
-float most_cells(Bounds bounds) {
-    uint limit = cell_limit(bounds);
-    float room = hashed ? LONGEST : float(limit - (limit >> 24) * 8u);
-    if (given_size != 0.0) {
-        return room;
-    }
-    return clamp(float(point_count) / points_per_cell, 1.0, room);
+float most_cells() {
+    float room = hashed ? LONGEST : float(table_limit - (table_limit >> 24) * 8u);
+    return given_size != 0.0 ? room : clamp(float(gp_count()) / points_per_cell, 1.0, room);
 }
 
 vec3 cells_across(Bounds bounds, float size) {
@@ -89,63 +99,46 @@ vec3 cells_across(Bounds bounds, float size) {
     return cells;
 }
 
-bool makes_too_many(Bounds bounds, float size, float most) {
+bool fits(Bounds bounds, float size) {
     vec3 cells = cells_across(bounds, size);
-    return cells.x * cells.y * cells.z > most ||
-           max(cells.x, max(cells.y, cells.z)) > float(MOST_CELLS_AN_AXIS);
+    return cells.x * cells.y * cells.z <= most_cells() &&
+           max(cells.x, max(cells.y, cells.z)) <= float(MOST_CELLS_AN_AXIS);
 }
 
-// Returns the smallest allowed cell size that makes few enough cells. The group finds the float's bits a
-// byte at a time, with its invocations sharing out the values of the byte.
-float fit_cell_size(Bounds bounds) {
-    uint least = floatBitsToUint(given_size != 0.0 ? given_size : bounds.low == bounds.high ? 1.0 : SHORTEST);
-    float most = most_cells(bounds);
-    uint known = least - 1u;
-    too_small = known;
+// Returns the bits of the longest length, from `known` on, that passes a test. If `grows`, the bounds must
+// still fit when grown by that length. Otherwise cells of that length must be too small to fit.
+// The group finds the bits a byte at a time, with its invocations sharing out the values of the byte.
+uint longest_length(Bounds bounds, bool grows, uint known) {
+    longest = known;
     for (int shift = 24; shift >= 0; shift -= 8) {
         GP_BARRIER();
         for (uint first = 0u; first < 256u; first += THREADS) {
-            uint size = known + min((first + GP_THREAD) << shift, floatBitsToUint(4.0 * LONGEST) - known);
-            if (makes_too_many(bounds, uintBitsToFloat(size), most)) {
-                atomicMax(too_small, size);
+            uint bits = known + min((first + GP_THREAD) << shift, floatBitsToUint(4.0 * LONGEST) - known);
+            float trial = uintBitsToFloat(bits);
+            if (grows ? fits(grown(bounds, trial), given_size) : !fits(bounds, trial)) {
+                atomicMax(longest, bits);
             }
         }
         GP_BARRIER();
-        known = too_small;
+        known = longest;
     }
-    return uintBitsToFloat(known + 1u);
+    return known;
 }
 
-// Tells invocation r whether the bounds may end at ring r, leaving the points beyond it as strays.
-bool may_end_here() {
-    Bounds own = bounds_up_to(GP_THREAD % RINGS);
-    return GP_THREAD < RINGS && own.strays <= min(stray_room, point_count / 16u) &&
-           (own.strays == 0u || own.box.high.x != 0u);
-}
-
-// A quick estimate of fit_cell_size, which lets a side that is longer than a cell hold a fraction of one.
-float estimate_cell_size(Bounds bounds, float most) {
-    vec3 logs = log2(max(bounds.high - bounds.low, SHORTEST));
-    float line = max(logs.x, max(logs.y, logs.z)) - log2(most);
-    float volume = logs.x + logs.y + logs.z - log2(most);
-    float area = volume - min(logs.x, min(logs.y, logs.z));
-    float size = exp2(max(line, max(area / 2.0, volume / 3.0)));
-    return max(size, max(given_size, SHORTEST));
-}
-
-// Picks the last ring by weighing the strays against the cells' load, which is 1 for the tightest
-// bounds. The factor of 1.05 keeps points from being left out for a gain of only a few percent.
-uint cheapest_ring(Bounds tightest) {
-    if (may_end_here()) {
-        float most = most_cells(tightest);
-        Bounds own = bounds_up_to(GP_THREAD);
-        vec3 cells = max((own.high - own.low) / estimate_cell_size(tightest, most), 1.0);
-        float load = max(cells.x * cells.y * cells.z / most, 1.0);
-        float cost = own.strays == 0u ? load : 1.05 * load + float(own.strays) / STRAYS_PER_LOAD;
-        atomicMin(cheapest, (floatBitsToUint(cost) & ~(RINGS - 1u)) | GP_THREAD);
+// Cells keep a given size if they can cover the bulk, and then reach as far beyond it as there is room for.
+// Otherwise they get the smallest size that fits.
+void fit_cells(inout Bounds bounds, inout float size) {
+    bool keeps_size = given_size != 0.0 && fits(bulk, given_size);
+    if (keeps_size || log_cell_volume(whole) > log_cell_volume(bulk) + SMALL_GAIN) {
+        bounds = bulk;
     }
-    GP_BARRIER();
-    return cheapest % RINGS;
+    float least = given_size != 0.0 ? given_size : bounds.low == bounds.high ? 1.0 : SHORTEST;
+    uint bits = longest_length(bounds, keeps_size, keeps_size ? 0u : floatBitsToUint(least) - 1u);
+    if (keeps_size) {
+        bounds = grown(bounds, uintBitsToFloat(bits));
+    } else {
+        size = uintBitsToFloat(bits + 1u);
+    }
 }
 
 void write_vector(int word, uvec3 value) {
@@ -183,7 +176,7 @@ void write_header(Bounds bounds, float size) {
         last = uvec3(cells_of_size(bounds, size)) - 1u;
     }
 
-    uint buckets = 1u << gp_highest_bit(min(cell_limit(bounds), max(2u * point_count, 1u)));
+    uint buckets = 1u << gp_highest_bit(min(table_limit, max(2u * gp_count(), 1u)));
     uint cell_count = hashed ? buckets : (last.x + 1u) * (last.y + 1u) * (last.z + 1u);
     write_vector(GP_HEADER_ORIGIN, floatBitsToUint(bounds.low));
     header(GP_HEADER_CELL_SIZE) = floatBitsToUint(size);
@@ -191,32 +184,26 @@ void write_header(Bounds bounds, float size) {
     header(GP_HEADER_CELL_COUNT) = cell_count;
     write_vector(GP_HEADER_LAST_CELL, last);
     header(GP_HEADER_CELLS_PER_UNIT) = floatBitsToUint(per_unit);
-    header(GP_HEADER_COUNT) = point_count;
+    header(GP_HEADER_COUNT) = gp_count();
     header(GP_HEADER_TABLE_QUAD) = table_quad;
     header(GP_HEADER_HASHED) = uint(hashed);
-    // With more rows of cells than points, testing all the points is quicker.
-    bool few_rows = float(last.y + 1u) * float(last.z + 1u) <= float(point_count);
-    header(GP_HEADER_SEARCH_BOX) = uint(bounds.box.high.x != 0u && few_rows);
-    write_vector(GP_HEADER_BOX_LOW, floatBitsToUint(from_ordered(~bounds.box.not_low)));
-    header(GP_HEADER_STRAY_COUNT) = bounds.strays;
-    write_vector(GP_HEADER_BOX_HIGH, floatBitsToUint(from_ordered(bounds.box.high)));
 }
 
 void main() {
-    point_count = item_count();
-    innermost = GP_NONE;
-    cheapest = GP_NONE;
-    accumulate_rings();
-    if (may_end_here()) {
-        atomicMin(innermost, GP_THREAD);
+    whole = Bounds(given_low, given_high);
+    bulk = whole;
+#if HAS_points
+    if (gp_count() != 0u) {
+        if (!derive_bounds()) {
+            return;
+        }
     }
-    GP_BARRIER();
-
-    Bounds bounds = bounds_up_to(innermost);
-    if (bounds.strays != 0u) {
-        bounds = bounds_up_to(cheapest_ring(bounds));
+#endif
+    Bounds bounds = whole;
+    float size = given_size;
+    if (fits_cells) {
+        fit_cells(bounds, size);
     }
-    float size = fits_cells ? fit_cell_size(bounds) : given_size;
     if (GP_THREAD == 0u) {
         write_header(bounds, size);
         write_period(bounds);

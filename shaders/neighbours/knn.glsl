@@ -1,9 +1,7 @@
-// What the two kernels of the k nearest share.
+// The outputs and the search of the k nearest.
 
 @out quads out_indices, out_keys     // arrays of words, with k for each query; a key is a squared distance
 @param uint index_stride, key_stride // words from one query's results to the next's
-@inout far_queries                   // optional: lists the queries that are far outside the grid's bounds
-@param zeroed far_count              // counts the entries of far_queries
 @param uint wanted_k
 @param float query_radius
 @option MOST_K, LONGEST_LIST         // the largest k of this variant, and the most neighbours a round

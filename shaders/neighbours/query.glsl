@@ -11,10 +11,7 @@
 #include "modules/neighbours/tree_cursor.glsl"
 #else
 #define gpm_impl_HASHED (STRUCTURE == GP_HASHED_GRID)
-#include "neighbours/grid_box.glsl"
-#ifndef OWN_CURSOR
 #include "modules/neighbours/grid_cursor.glsl"
-#endif
 #endif
 
 struct Query {

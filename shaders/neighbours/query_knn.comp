@@ -1,4 +1,4 @@
-// The k nearest, with an invocation for each query. Far queries are left to query_knn_far.comp.
+// The k nearest, with an invocation for each query.
 #include "neighbours/query.glsl"
 #include "neighbours/knn.glsl"
 
@@ -23,16 +23,7 @@ void main() {
         return;
     }
     Query query = query_of(query_at(gp_item()));
-    float radius = query_radius;
-#if HAS_far_queries
-    // A far query is listed, and a negative radius then makes its search find nothing. Returning early
-    // instead would slow the other queries by 3%.
-    if (is_far(query.position)) {
-        far_queries(atomicAdd(gp_zeroed(far_count), 1u)) = query_at(gp_item());
-        radius = -1.0;
-    }
-#endif
-    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
+    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, query_radius, query.skip);
     gpm_impl_EACH_ROUND(first, int(wanted_k)) {
         gpm_impl_next_round(rounds, min(wanted_k - uint(first), uint(gpm_impl_ROOM)));
         GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, index_stride, gpm_impl_RANKED_INDEX, i))

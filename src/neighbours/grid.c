@@ -15,10 +15,12 @@ _Static_assert(STARTS_AT(origin, GP_HEADER_ORIGIN) && STARTS_AT(cell_size, GP_HE
                    STARTS_AT(cells_per_unit, GP_HEADER_CELLS_PER_UNIT),
                "hosts read the header as a gpuprim_grid_layout");
 
-/* How many points (strays) derived bounds may leave out. A far query may have to test them all. */
-#define MOST_STRAYS 2048u
-
 #define DEFAULT_POINTS_PER_CELL 4.0f
+
+enum {
+    BOUNDS_ROWS = 8, /* the points that an invocation loads at once, to derive the bounds */
+    NO_POINTS = 1    /* an id for gp_foresees */
+};
 
 /* No storage block could hold more cells than this. */
 #define MOST_CELLS 0x40000000u
@@ -228,30 +230,23 @@ static uint32_t limit_cells(const gp_point_build *build, const cell_plan *plan) 
     return (uint32_t)fmin(fmax(shape->max / (double)plan->points_per_cell, 1), shape->table_room);
 }
 
-/* Strays are listed in the table, and leave at least half of it to the cells. */
-static uint32_t stray_room(const gp_point_build *build) {
-    return gp_min(MOST_STRAYS, build->shape.table_room / 2);
-}
-
-/* Returns the zeroed words that will hold the rings of neighbours/grid_bounds.comp. */
-static uint32_t find_bounds(gp_call *call, const gp_point_build *build) {
-    uint32_t rings_at = gp_zeroed(call, RINGS * RING_WORDS);
-    GP_RUN(call, neighbours_grid_bounds, .name = "grid.bounds", .count = build->count,
-           .max_groups = gp_device_of(call)->tuning.resident_groups, .points = build->points,
-           .DIMENSIONS = build->set->dimensions, .rings_at = rings_at);
-    return rings_at;
-}
-
+/* Prepare mode also gets ready for a build with no points, which has no bounds to derive. */
 static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell_plan *plan) {
-    bool derive_bounds = build->shape.traits == GP_DERIVED_BOUNDS && build->count.max > 0;
-    uint32_t rings_at = derive_bounds ? find_bounds(call, build) : GPUPRIM_NONE;
-    GP_RUN(call, neighbours_grid_layout, .name = "grid.layout", .header = build->header,
-           .item_count = build->count, .hashed = build->set->kind == GP_HASHED_GRID,
-           .fits_cells = !plan->fixed, .rings_at = rings_at, .given_low = plan->low,
-           .given_high = plan->high, .per_period = plan->per_period, .given_last = plan->last,
-           .given_size = plan->cell_size, .given_per_unit = plan->fixed ? 1 / plan->cell_size : 0,
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const bool derives =
+        !plan->fixed && !plan->has_bounds && build->count.max > 0 && !gp_foresees(call, NO_POINTS);
+    GP_RUN(call, neighbours_grid_layout, .name = "grid.layout", .count = build->count,
+           .tile = BOUNDS_ROWS * tuning->group_threads,
+           .max_groups = derives ? tuning->resident_groups : 1,
+           .points = derives ? build->points : (gp_view){0},
+           .DIMENSIONS = derives ? build->set->dimensions : 3,
+           .findings = gp_zeroed(call, FOUND_WORDS), .header = build->header,
+           .hashed = build->set->kind == GP_HASHED_GRID, .fits_cells = !plan->fixed,
+           .given_low = plan->low, .given_high = plan->high, .per_period = plan->per_period,
+           .given_last = plan->last, .given_size = plan->cell_size,
+           .given_per_unit = plan->fixed ? 1 / plan->cell_size : 0,
            .points_per_cell = plan->points_per_cell, .table_limit = build->shape.table_limit,
-           .table_room = build->shape.table_room, .stray_room = stray_room(build),
+
            .table_quad = (uint32_t)(build->table.offset / 16));
 }
 
@@ -264,16 +259,14 @@ static gp_key_order order_of_keys(gp_call *call, uint32_t largest) {
     return gp_low_bits(bits);
 }
 
-static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys,
-                         gp_view out_strays) {
+static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out_keys) {
     uint32_t limit = build->shape.table_limit;
     gp_view keys = gp_scratch(call, build->count.max, 4);
     gp_view records = gp_scratch(call, build->count.max, GP_RECORD_SIZE);
     GP_RUN(call, neighbours_grid_keys, .name = "grid.keys", .count = build->count,
            .grid = build->whole, .points = build->points, .out_keys = keys, .out_records = records,
-           .out_strays = out_strays, .DIMENSIONS = build->set->dimensions,
-           .GP_WRAPS = build->shape.traits == GP_PERIODIC, .table_limit = limit,
-           .strays_listed = gp_zeroed(call, 1));
+           .DIMENSIONS = build->set->dimensions, .GP_WRAPS = build->shape.traits == GP_PERIODIC,
+           .table_limit = limit);
     gp_sort(call, &(gp_sort_args){.order = order_of_keys(call, limit),
                                   .keys = keys,
                                   .count = build->count,
@@ -284,10 +277,10 @@ static void sort_by_cell(gp_call *call, const gp_point_build *build, gp_view out
                                   .order = build->indices, .out_records = build->records));
 }
 
-static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys, gp_view strays) {
+static void find_starts(gp_call *call, const gp_point_build *build, gp_view keys) {
     GP_RUN(call, neighbours_grid_starts, .name = "grid.starts",
-           .count = gp_exactly(gp_max(build->shape.table_limit + 1, strays.items)),
-           .header = build->header, .keys = keys, .strays = strays, .out_starts = build->table);
+           .count = gp_exactly(build->shape.table_limit + 1), .header = build->header, .keys = keys,
+           .out_starts = build->table);
 }
 
 static void build_grid(gp_call *call, const gpuprim_grid_build_desc *desc) {
@@ -305,21 +298,16 @@ static void build_grid(gp_call *call, const gpuprim_grid_build_desc *desc) {
     if (!gp_ok(call)) {
         return;
     }
-    if (plan.periodic) {
-        build.shape.traits = GP_PERIODIC;
-    } else if (!plan.fixed && !plan.has_bounds) {
-        build.shape.traits = GP_DERIVED_BOUNDS;
-    }
+    build.shape.traits = plan.periodic ? GP_PERIODIC : GP_PLAIN;
     build.shape.table_limit = limit_cells(&build, &plan);
 
     gp_view keys = gp_scratch(call, gp_max(build.count.max, 1), 4);
-    gp_view strays = gp_scratch(call, MOST_STRAYS, 4);
     lay_out_cells(call, &build, &plan);
     if (build.count.max > 0) {
-        sort_by_cell(call, &build, keys, strays);
+        sort_by_cell(call, &build, keys);
         gp_skip_barrier(call);
     }
-    find_starts(call, &build, keys, strays);
+    find_starts(call, &build, keys);
     gp_point_build_end(call, &build);
 }
 

@@ -14,8 +14,7 @@ enum {
 /* The traits of a gp_shape. A build has one of them, and each has query kernels of its own. */
 enum {
     GP_PLAIN = 1,
-    GP_DERIVED_BOUNDS = 2, /* such a grid has a box, and may have strays */
-    GP_PERIODIC = 4
+    GP_PERIODIC = 2
 };
 
 typedef struct gp_point_set {

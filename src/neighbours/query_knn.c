@@ -33,26 +33,17 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
 
     gp_query_order(call, &query);
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
-    const bool may_be_far = query.source.shape.traits == GP_DERIVED_BOUNDS;
-    const gp_neighbours_knn_part knn = {
-        .out_indices = gp_as_items_of(indices, 4),
-        .out_keys = gp_as_items_of(distances, 4),
-        .far_queries = may_be_far ? gp_scratch(call, batch->count.max, 4) : (gp_view){0},
-        .MOST_K = room_for(desc->k),
-        .LONGEST_LIST = tuning->nearest_a_round,
-        .wanted_k = desc->k,
-        .query_radius = radius,
-        .index_stride = indices.stride / 4,
-        .key_stride = distances.stride / 4,
-        .far_count = gp_zeroed(call, 1)};
+    const gp_neighbours_knn_part knn = {.out_indices = gp_as_items_of(indices, 4),
+                                        .out_keys = gp_as_items_of(distances, 4),
+                                        .MOST_K = room_for(desc->k),
+                                        .LONGEST_LIST = tuning->nearest_a_round,
+                                        .wanted_k = desc->k,
+                                        .query_radius = radius,
+                                        .index_stride = indices.stride / 4,
+                                        .key_stride = distances.stride / 4};
     GP_RUN_BATCH(
         call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part, .knn = knn,
         .QUADS = desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
-    if (may_be_far) {
-        GP_RUN_BATCH(call, batch, neighbours_query_knn_far, .name = "query.knn_far",
-                     .threads = tuning->group_threads, .max_groups = tuning->far_query_groups,
-                     .query = query.part, .knn = knn);
-    }
 }
 
 GP_OPERATION(gpuprim_query_knn, gpuprim_query_knn_desc, query_knn)

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+    STRAY_KINDS = 5
+};
+
 typedef struct cells {
     gpuprim_grid_info info;
     gpuprim_grid_layout layout;
@@ -147,32 +151,46 @@ static void scans_the_points_rather_than_empty_space(void **state) {
     structure_destroy(env, &s);
 }
 
-static uint32_t fullest_cell(const cells *c) {
-    uint32_t most = 0;
-    for (uint32_t cell = 0; cell < c->layout.cell_count; cell++) {
-        uint32_t load = c->starts[cell + 1] - c->starts[cell];
-        most = load > most ? load : most;
-    }
-    return most;
+static uint32_t load_at(const cells *c, point p) {
+    uint32_t cell = dense_cell_of(&c->layout, p);
+    return c->starts[cell + 1] - c->starts[cell];
 }
 
-/* No query, from an outlier or not, may need more than a tenth of the points. */
-static void expect_little_work(test_env *env, structure_kind kind, cloud c, uint32_t most_load) {
-    structure s = structure_build(env, &(structure_desc){.kind = kind, .points = c});
-    cells built = expect_cells(env, &s, kind);
-    assert_in_range(fullest_cell(&built), 1, most_load);
-    search q = {.k = 8, .work_budget = c.count / 10, .check_every = 97};
-    expect_knn(env, &s, &q);
+static bool is_covered(const gpuprim_grid_layout *layout, point p) {
+    bool covered = true;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        float place = (p.at[axis] - layout->origin[axis]) * layout->cells_per_unit;
+        covered &= place >= 0 && place <= (float)layout->last_cell[axis] + 1.01f;
+    }
+    return covered;
+}
 
-    q.check_every = 1;
-    q.queries = test_cloud(env, c.count, c.dimensions);
-    q.queries.count = 0;
-    for (uint32_t i = 0; i < c.count; i++) {
-        if (point_distance2(c.points[i], (point){{0}}) > 3) {
-            q.queries.points[q.queries.count++] = c.points[i];
+static bool is_in_unit_cube(point p) {
+    return fminf(p.at[0], fminf(p.at[1], p.at[2])) >= 0 &&
+           fmaxf(p.at[0], fmaxf(p.at[1], p.at[2])) <= 1;
+}
+
+/* Of the points in the unit cube, 95% must lie within the cells, and as many in uncrowded ones. */
+static void expect_unit_cube_served(const cells *built, structure_kind kind, cloud c) {
+    uint32_t inside = 0, uncovered = 0, crowded = 0;
+    for (const point *p = c.points; p < c.points + c.count; p++) {
+        if (is_in_unit_cube(*p)) {
+            inside++;
+            uncovered += !is_covered(&built->layout, *p);
+            crowded += kind == DENSE_GRID && load_at(built, *p) > 30;
         }
     }
-    expect_knn(env, &s, &q);
+    assert_in_range(uncovered, 0, inside / 20);
+    assert_in_range(crowded, 0, inside / 20);
+}
+
+/* The cells must be about as small as they would be for the unit cube alone. */
+static void expect_unstretched(test_env *env, structure_kind kind, cloud c) {
+    structure s = structure_build(env, &(structure_desc){.kind = kind, .points = c});
+    cells built = expect_cells(env, &s, kind);
+    assert_true(powf(built.layout.cell_size, (float)c.dimensions) * (float)c.count < 2 * 4);
+    expect_unit_cube_served(&built, kind, c);
+    expect_knn(env, &s, &(search){.queries = test_uniform_cloud(env, 100, c.dimensions), .k = 8});
     structure_destroy(env, &s);
 }
 
@@ -184,20 +202,95 @@ static void one_outlier_does_not_stretch_the_cells(void **state) {
     for (uint32_t i = 0; i < sizeof outliers / sizeof *outliers; i++) {
         cloud c = test_uniform_cloud(env, 60000, 3);
         c.points[rng_below(&env->rng, c.count)] = outliers[i];
-        expect_little_work(env, i % 2 ? HASHED_GRID : DENSE_GRID, c, 40);
+        expect_unstretched(env, i % 2 ? HASHED_GRID : DENSE_GRID, c);
         test_release(env);
     }
 }
 
-static void hundreds_of_outliers_do_not_stretch_the_cells(void **state) {
+/* A uniform cloud, with its last points moved into another cube. */
+static cloud cloud_with_strays(test_env *env, uint32_t dimensions, uint32_t kind) {
+    static const struct {
+        uint32_t percent;
+        float side, corner;
+    } strays[STRAY_KINDS] = {{1, 100, -50},
+                             {30, 1e4f, -5e3f}, /* spray */
+                             {15, 1e3f, 1},     /* a splash to one side */
+                             {35, 1, 1000},     /* a second site */
+                             {70, 0, -1000}};   /* unused points, parked */
+    cloud c = test_uniform_cloud(env, 12000, dimensions);
+    uint32_t moved = c.count / 100 * strays[kind].percent;
+    cloud_transform((cloud){c.points + c.count - moved, moved, dimensions}, strays[kind].side,
+                    strays[kind].corner);
+    return c;
+}
+
+static void strays_do_not_stretch_the_cells(void **state) {
     test_env *env = *state;
-    for (uint32_t dimensions = 1; dimensions <= 3; dimensions++) {
-        for (structure_kind kind = DENSE_GRID; kind <= HASHED_GRID; kind++) {
-            cloud c = test_uniform_cloud(env, 60000, dimensions);
-            cloud_scatter(c, &env->rng, 400, 10, 1e4f);
-            expect_little_work(env, kind, c, 400 >> (dimensions - 1));
-            test_release(env);
+    for (uint32_t round = 0; round < 3 * STRAY_KINDS * env->effort; round++) {
+        cloud c = cloud_with_strays(env, round % 3 + 1, round % STRAY_KINDS);
+        expect_unstretched(env, round % 2 ? HASHED_GRID : DENSE_GRID, c);
+        test_release(env);
+    }
+}
+
+static void strays_do_not_change_a_given_cell_size(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < 3 * STRAY_KINDS * env->effort; round++) {
+        cloud c = cloud_with_strays(env, round % 3 + 1, round % STRAY_KINDS);
+        /* The unit cube takes half of the cells. */
+        const float size = powf((float)c.count, -1.0f / (float)c.dimensions);
+        const structure_desc desc = {.points = c, .cells.cell_size = size};
+        structure s = structure_build(env, &desc);
+        cells built = expect_cells(env, &s, DENSE_GRID);
+        assert_true(built.layout.cell_size == size);
+        assert_in_range(built.layout.cell_count, 2 * c.count * 7 / 8, 2 * c.count);
+        expect_unit_cube_served(&built, DENSE_GRID, c);
+        search q = {.queries = test_uniform_cloud(env, 100, c.dimensions), .radius = size};
+        q.queries.points[0] = c.points[c.count - 1];
+        expect_radius(env, &s, &q);
+
+        structure again = structure_build(env, &desc);
+        const cells rebuilt = expect_cells(env, &again, DENSE_GRID);
+        assert_memory_equal(&rebuilt.layout, &built.layout, sizeof built.layout);
+        structure_destroy(env, &again);
+        structure_destroy(env, &s);
+        test_release(env);
+    }
+}
+
+/* Cells of the given size could cover two thirds of the solid, and a speck of the surface. */
+static void widens_cells_rather_than_cut_the_bulk(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < 4 * env->effort; round++) {
+        const bool is_surface = round % 2;
+        cloud c = test_uniform_cloud(env, 12000, 3);
+        for (uint32_t i = 0; i < c.count && is_surface; i++) {
+            c.points[i].at[i % 3] = (float)(i % 2);
         }
+        cloud_scatter(c, &env->rng, round % 4 < 2 ? 0 : 600, 10, 1e4f);
+        const float size = is_surface ? 0.001f : 0.03f;
+        structure s = structure_build(env, &(structure_desc){.points = c, .cells.cell_size = size});
+        cells built = expect_cells(env, &s, DENSE_GRID);
+        assert_true(built.layout.cell_size > 0.033f && built.layout.cell_size < 0.045f);
+        expect_unit_cube_served(&built, DENSE_GRID, c);
+        structure_destroy(env, &s);
+        test_release(env);
+    }
+}
+
+/* The sample then finds too few points to tell outliers from the rest. */
+static void covers_a_few_points_among_many_unused(void **state) {
+    test_env *env = *state;
+    for (uint32_t round = 0; round < 2; round++) {
+        cloud c = test_uniform_cloud(env, 5000, 3);
+        cloud_transform((cloud){c.points + 50, c.count - 50, 3}, 0, round ? NAN : 0.5f);
+        structure s =
+            structure_build(env, &(structure_desc){.points = c, .cells.cell_size = 0.001f});
+        const cells built = expect_cells(env, &s, DENSE_GRID);
+        for (uint32_t i = 0; i < 50; i++) {
+            assert_true(is_covered(&built.layout, c.points[i]));
+        }
+        structure_destroy(env, &s);
     }
 }
 
@@ -241,7 +334,6 @@ static void answers_every_query_among_outliers(void **state) {
     }
 }
 
-/* The fewer the far queries of a batch are, the more invocations share each. */
 static void answers_any_share_of_far_queries(void **state) {
     test_env *env = *state;
     static const uint32_t far_counts[] = {1, 8, 30, 120, 512};
@@ -395,7 +487,10 @@ int main(int argc, char **argv) {
         cmocka_unit_test(widens_cells_only_if_they_would_not_fit),
         cmocka_unit_test(scans_the_points_rather_than_empty_space),
         cmocka_unit_test(one_outlier_does_not_stretch_the_cells),
-        cmocka_unit_test(hundreds_of_outliers_do_not_stretch_the_cells),
+        cmocka_unit_test(strays_do_not_stretch_the_cells),
+        cmocka_unit_test(strays_do_not_change_a_given_cell_size),
+        cmocka_unit_test(widens_cells_rather_than_cut_the_bulk),
+        cmocka_unit_test(covers_a_few_points_among_many_unused),
         cmocka_unit_test(keeps_outliers_that_the_given_cells_can_cover),
         cmocka_unit_test(answers_every_query_among_outliers),
         cmocka_unit_test(answers_any_share_of_far_queries),

@@ -3,7 +3,7 @@
 //   header   the words named below. Zeros, but for the tag, are an empty structure.
 //   records  a quad a slot: x, y, z, index
 //   indices  a word a slot
-//   table    the grid's cell starts and then its strays' cells, ascending; or the tree's nodes
+//   table    the grid's cell starts, or the tree's nodes
 
 #define GP_POINT_TREE 0
 #define GP_DENSE_GRID 1
@@ -27,16 +27,10 @@
 #define GP_HEADER_LEAF_SHIFT 16  // of a tree: the log2 of its leaf size
 #define GP_HEADER_TAG 17         // no kernel writes it
 
-// A grid whose bounds are derived has a box that holds all its points but a few strays.
-#define GP_HEADER_SEARCH_BOX 18 // whether queries far outside the cells should use that box
-#define GP_HEADER_BOX_LOW 20
-#define GP_HEADER_STRAY_COUNT 23
-#define GP_HEADER_BOX_HIGH 24
-
 // A periodic grid wraps from its origin to the period's end. Along other axes the period is 0.
-#define GP_HEADER_PERIOD 28
-#define GP_HEADER_PERIODIC 31 // whether any axis wraps
-#define GP_HEADER_PERIOD_END 32
-#define GP_HEADER_PER_PERIOD 36
+#define GP_HEADER_PERIOD 20
+#define GP_HEADER_PERIODIC 23 // whether any axis wraps
+#define GP_HEADER_PERIOD_END 24
+#define GP_HEADER_PER_PERIOD 28
 
 #define GP_HEADER_WORDS 64

@@ -1,0 +1,150 @@
+// Chooses from a sample the box that a grid's cells should cover: the "bulk" of the points. Unlike
+// geometry/bulk.glsl, which trims a fixed share, it leaves out anything from none to half of them.
+//
+// Each sample proposes the box of the samples that are no farther from the median than itself. The
+// proposal with the best trade between small cells and few points left out wins.
+#include "geometry/box.glsl"
+#include "neighbours/grid_build.h"
+
+// The kernel defines this: a point's position, as float bits.
+uvec3 position_of(uint item);
+
+const uint SAMPLES = 128u;      // an invocation each
+const uint FEWEST_SAMPLES = 8u; // with fewer usable ones, there is no estimate
+
+// Points are left out only if the box shrinks by this power of the share that stays. So leaving out a
+// tenth needs a box 2.3 times smaller, and leaving out half needs one 256 times smaller.
+const float SHARE_POWER = 8.0;
+
+struct Bounds {
+    vec3 low;
+    vec3 high;
+};
+
+// A position in ordered integers, and then its distance from the median. All GP_NONE if not usable.
+shared uvec4 samples[SAMPLES];
+shared uint ascending[3u * SAMPLES]; // the usable samples' coordinates, an axis at a time
+shared uint usable_count;
+shared uint best_proposal; // the least cost, with its invocation in the lowest bits
+
+vec3 within_reach(uvec3 ordered) {
+    return clamp(from_ordered(ordered), -LONGEST, LONGEST);
+}
+
+Bounds bounds_of(Box box) {
+    return Bounds(within_reach(~box.not_low), within_reach(box.high));
+}
+
+// The log2 of a cell's volume, if the bounds have a cell for every few points. The cells of thin bounds
+// form a single layer or a single row.
+float log_cell_volume(Bounds bounds) {
+    vec3 sides = log2(max(bounds.high - bounds.low, SHORTEST));
+    float cells = log2(max(float(gp_count()) / 4.0, 1.0));
+    float row = max(sides.x, max(sides.y, sides.z)) - cells;
+    float solid = sides.x + sides.y + sides.z - cells;
+    float layer = solid - min(sides.x, min(sides.y, sides.z));
+    return float(DIMENSIONS) * max(row, max(layer / 2.0, solid / 3.0));
+}
+
+// The golden ratio spreads the samples evenly, and falls in step with no lattice.
+uvec3 load_sample() {
+    uint item, fraction;
+    umulExtended(GP_THREAD * 0x9E3779B9u, gp_count(), item, fraction);
+    uvec3 bits = position_of(item);
+    return is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
+}
+
+// Coincident points share a cell of any size, so they count once. Unused points that a host parks in one
+// place then cannot outvote the others.
+bool is_first_in_its_place(uvec3 own) {
+    uint first = SAMPLES;
+    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
+        first = min(first, samples[i].xyz == own ? i : SAMPLES);
+    }
+    return first == GP_THREAD;
+}
+
+void put_in_order(uvec3 own) {
+    uvec3 rank = uvec3(0u);
+    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
+        rank += uvec3(lessThan(samples[i].xyz, own + uint(i < GP_THREAD)));
+    }
+    ascending[rank.x] = own.x;
+    ascending[rank.y + SAMPLES] = own.y;
+    ascending[rank.z + 2u * SAMPLES] = own.z;
+}
+
+vec3 quartile(uint number) {
+    uint rank = usable_count * number / 4u;
+    return within_reach(uvec3(ascending[rank], ascending[rank + SAMPLES], ascending[rank + 2u * SAMPLES]));
+}
+
+// As float bits. Each axis is scaled by its nearer quartile, since distant points may have taken the other.
+uint distance_from_median(uvec3 own) {
+    vec3 median = quartile(2u);
+    vec3 spread = min(median - quartile(1u), quartile(3u) - median);
+    float least = max(max(spread.x, max(spread.y, spread.z)) / 1024.0, SHORTEST);
+    vec3 away = abs(within_reach(own) - median) / max(spread, least);
+    return floatBitsToUint(max(away.x, max(away.y, away.z)));
+}
+
+// Returns the box of the samples within that distance, with a margin for the points between the outermost
+// samples and the bulk's true sides. The margins add about a fifth to the volume.
+Bounds propose(uint reach) {
+    uvec3 low = uvec3(GP_NONE);
+    uvec3 high = uvec3(0u);
+    uint inside = 0u;
+    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
+        uvec4 other = samples[i];
+        uint mask = other.w <= reach ? GP_NONE : 0u;
+        low = min(low, other.xyz | ~mask);
+        high = max(high, other.xyz & mask);
+        inside -= mask;
+    }
+    Bounds bounds = bounds_of(Box(~low, high));
+    if (2u * inside >= usable_count) {
+        float cost = log_cell_volume(bounds) - SHARE_POWER * log2(float(inside));
+        atomicMin(best_proposal, uint((cost + 512.0) * 1024.0) * SAMPLES + GP_THREAD);
+    }
+    vec3 margin = (bounds.high - bounds.low) * (12.0 / float(inside * uint(DIMENSIONS)));
+    return Bounds(bounds.low - margin, bounds.high + margin);
+}
+
+// Returns the bulk in one invocation, if there is an estimate, and the empty box in all others. The whole
+// group must call it together, for a count above 0.
+Box find_bulk() {
+    bool has_sample = GP_THREAD < SAMPLES;
+    uvec3 own = load_sample();
+    if (has_sample) {
+        samples[GP_THREAD] = uvec4(own, GP_NONE);
+    }
+    usable_count = 0u;
+    best_proposal = GP_NONE;
+    GP_BARRIER();
+    bool usable = has_sample && own.x != GP_NONE && is_first_in_its_place(own);
+    GP_BARRIER();
+    if (usable) {
+        atomicAdd(usable_count, 1u);
+    } else if (has_sample) {
+        samples[GP_THREAD] = uvec4(GP_NONE);
+    }
+    GP_BARRIER();
+    usable = usable && usable_count >= FEWEST_SAMPLES;
+    if (usable) {
+        put_in_order(own);
+    }
+    GP_BARRIER();
+    if (usable) {
+        samples[GP_THREAD].w = distance_from_median(own);
+    }
+    GP_BARRIER();
+    Bounds proposal = Bounds(vec3(0.0), vec3(0.0));
+    if (usable) {
+        proposal = propose(samples[GP_THREAD].w);
+    }
+    GP_BARRIER();
+    if (!usable || best_proposal % SAMPLES != GP_THREAD) {
+        return EMPTY_BOX;
+    }
+    return Box(~to_ordered(floatBitsToUint(proposal.low)), to_ordered(floatBitsToUint(proposal.high)));
+}

@@ -5,6 +5,8 @@
 // proposal with the best trade between small cells and few points left out wins.
 #include "geometry/box.glsl"
 #include "neighbours/grid_build.h"
+#define GP_UNROLL_COUNT BATCH
+#include "lib/unroll.glsl"
 
 // The kernel defines this: a point's position, as float bits.
 uvec3 position_of(uint item);
@@ -26,6 +28,12 @@ shared uvec4 samples[SAMPLES];
 shared uint ascending[3u * SAMPLES]; // the usable samples' coordinates, an axis at a time
 shared uint usable_count;
 shared uint best_proposal; // the least cost, with its invocation in the lowest bits
+
+// Runs the statement for the number `i` of each sample, a batch at a time.
+#define EACH_SAMPLE(i, statement)                                             \
+    for (uint first = 0u; first < GP_ROLLED(SAMPLES); first += uint(BATCH)) { \
+        GP_WRITTEN_OUT(k, uint i = first + k; statement)                      \
+    }
 
 vec3 within_reach(uvec3 ordered) {
     return clamp(from_ordered(ordered), -LONGEST, LONGEST);
@@ -54,21 +62,17 @@ uvec3 load_sample() {
     return is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
 }
 
-// Coincident points share a cell of any size, so they count once. Unused points that a host parks in one
-// place then cannot outvote the others.
-bool is_first_in_its_place(uvec3 own) {
-    uint first = SAMPLES;
-    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
-        first = min(first, samples[i].xyz == own ? i : SAMPLES);
-    }
-    return first == GP_THREAD;
+// Coincident points share a cell of any size, so unused points that a host parks in one place must not
+// outvote the others. If there are many, nearly all of their samples repeat one of the few before them.
+bool repeats_a_sample(uvec3 own) {
+    uint repeats = 0u;
+    GP_WRITTEN_OUT(k, repeats |= uint(samples[(GP_THREAD - 1u - k) % SAMPLES].xyz == own))
+    return repeats != 0u;
 }
 
 void put_in_order(uvec3 own) {
     uvec3 rank = uvec3(0u);
-    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
-        rank += uvec3(lessThan(samples[i].xyz, own + uint(i < GP_THREAD)));
-    }
+    EACH_SAMPLE(i, rank += uvec3(lessThan(samples[i].xyz, own + uint(i < GP_THREAD))))
     ascending[rank.x] = own.x;
     ascending[rank.y + SAMPLES] = own.y;
     ascending[rank.z + 2u * SAMPLES] = own.z;
@@ -88,20 +92,19 @@ uint distance_from_median(uvec3 own) {
     return floatBitsToUint(max(away.x, max(away.y, away.z)));
 }
 
+void join_if_within(uvec4 other, uint reach, inout Box box, inout uint inside) {
+    uint mask = other.w <= reach ? GP_NONE : 0u;
+    box = join(box, Box(~other.xyz & mask, other.xyz & mask));
+    inside += mask & 1u;
+}
+
 // Returns the box of the samples within that distance, with a margin for the points between the outermost
 // samples and the bulk's true sides. The margins add about a fifth to the volume.
 Bounds propose(uint reach) {
-    uvec3 low = uvec3(GP_NONE);
-    uvec3 high = uvec3(0u);
+    Box box = EMPTY_BOX;
     uint inside = 0u;
-    for (uint i = 0u; i < GP_ROLLED(SAMPLES); i++) {
-        uvec4 other = samples[i];
-        uint mask = other.w <= reach ? GP_NONE : 0u;
-        low = min(low, other.xyz | ~mask);
-        high = max(high, other.xyz & mask);
-        inside -= mask;
-    }
-    Bounds bounds = bounds_of(Box(~low, high));
+    EACH_SAMPLE(i, join_if_within(samples[i], reach, box, inside))
+    Bounds bounds = bounds_of(box);
     if (2u * inside >= usable_count) {
         float cost = log_cell_volume(bounds) - SHARE_POWER * log2(float(inside));
         atomicMin(best_proposal, uint((cost + 512.0) * 1024.0) * SAMPLES + GP_THREAD);
@@ -121,7 +124,7 @@ Box find_bulk() {
     usable_count = 0u;
     best_proposal = GP_NONE;
     GP_BARRIER();
-    bool usable = has_sample && own.x != GP_NONE && is_first_in_its_place(own);
+    bool usable = has_sample && own.x != GP_NONE && !repeats_a_sample(own);
     GP_BARRIER();
     if (usable) {
         atomicAdd(usable_count, 1u);

@@ -1,5 +1,5 @@
-// Chooses the cells and writes the grid's header, but for the finite count. To derive the bounds, all work
-// groups find the box of the points, and the first also estimates their bulk. The last to finish goes on.
+// Chooses the cells and writes the grid's header, but for the finite count. To derive the bounds, the first
+// work group estimates the points' bulk while the others find their box. The last to finish goes on.
 #include "geometry/group_box.glsl"
 #include "lib/device/last_group.glsl"
 #include "modules/neighbours/points.h"
@@ -34,12 +34,12 @@ uvec3 position_of(uint item) {
 }
 
 // Reads past the end repeat the last point, which does no harm to a box.
-void send_own_box() {
+void send_box_of_tiles(uint first_tile, uint stride) {
     Box box = EMPTY_BOX;
-    for (uint first = gp_group() * TILE; first < gp_count(); first += gp_group_count() * TILE) {
-        for (uint row = 0u; row < GP_ROLLED(TILE / THREADS); row++) {
-            box = join(box, box_around(position_of(min(first + row * THREADS + GP_THREAD, gp_count() - 1u))));
-        }
+    for (uint first = first_tile * TILE; first < gp_count(); first += stride * TILE) {
+        uvec3 batch[BATCH];
+        GP_WRITTEN_OUT(k, batch[k] = position_of(min(first + k * THREADS + GP_THREAD, gp_count() - 1u)))
+        GP_WRITTEN_OUT(k, box = join(box, box_around(batch[k])))
     }
     join_boxes(box, THREADS);
     if (GP_THREAD < 6u) {
@@ -47,11 +47,17 @@ void send_own_box() {
     }
 }
 
+void send_vector(uint place, uvec3 value) {
+    gp_send(gp_zeroed(findings + place), value.x);
+    gp_send(gp_zeroed(findings + place + 1u), value.y);
+    gp_send(gp_zeroed(findings + place + 2u), value.z);
+}
+
 void send_bulk() {
     Box box = find_bulk();
-    for (uint axis = 0u; axis < 3u && box.high.x != 0u; axis++) {
-        gp_send(gp_zeroed(findings + FOUND_BULK + axis), box.not_low[axis]);
-        gp_send(gp_zeroed(findings + FOUND_BULK + 3u + axis), box.high[axis]);
+    if (box.high.x != 0u) {
+        send_vector(FOUND_BULK, box.not_low);
+        send_vector(FOUND_BULK + 3u, box.high);
     }
 }
 
@@ -72,9 +78,12 @@ Bounds grown(Bounds bounds, float reach) {
 
 // Sets `whole` and `bulk` in the last group to finish, and returns false in the others.
 bool derive_bounds() {
-    send_own_box();
+    uint measuring_groups = max(gp_group_count() - 1u, 1u);
     if (gp_group() == 0u) {
         send_bulk();
+    }
+    if (gp_group() != 0u || gp_group_count() == 1u) {
+        send_box_of_tiles(gp_group() % measuring_groups, measuring_groups);
     }
     if (!gp_finishes_last(findings + FOUND_FINISHED)) {
         return false;

@@ -18,8 +18,7 @@ _Static_assert(STARTS_AT(origin, GP_HEADER_ORIGIN) && STARTS_AT(cell_size, GP_HE
 #define DEFAULT_POINTS_PER_CELL 4.0f
 
 enum {
-    BOUNDS_ROWS = 8, /* the points that an invocation loads at once, to derive the bounds */
-    NO_POINTS = 1    /* an id for gp_foresees */
+    NO_POINTS = 1 /* an id for gp_foresees */
 };
 
 /* No storage block could hold more cells than this. */
@@ -236,7 +235,7 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
     const bool derives =
         !plan->fixed && !plan->has_bounds && build->count.max > 0 && !gp_foresees(call, NO_POINTS);
     GP_RUN(call, neighbours_grid_layout, .name = "grid.layout", .count = build->count,
-           .tile = BOUNDS_ROWS * tuning->group_threads,
+           .tile = BATCH * tuning->group_threads,
            .max_groups = derives ? tuning->resident_groups : 1,
            .points = derives ? build->points : (gp_view){0},
            .DIMENSIONS = derives ? build->set->dimensions : 3,

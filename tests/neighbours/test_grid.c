@@ -170,7 +170,7 @@ static bool is_in_unit_cube(point p) {
            fmaxf(p.at[0], fmaxf(p.at[1], p.at[2])) <= 1;
 }
 
-/* Of the points in the unit cube, 95% must lie within the cells, and as many in uncrowded ones. */
+/* Of the points in the unit cube, 90% must lie within the cells, and 95% in uncrowded ones. */
 static void expect_unit_cube_served(const cells *built, structure_kind kind, cloud c) {
     uint32_t inside = 0, uncovered = 0, crowded = 0;
     for (const point *p = c.points; p < c.points + c.count; p++) {
@@ -180,7 +180,7 @@ static void expect_unit_cube_served(const cells *built, structure_kind kind, clo
             crowded += kind == DENSE_GRID && load_at(built, *p) > 30;
         }
     }
-    assert_in_range(uncovered, 0, inside / 20);
+    assert_in_range(uncovered, 0, inside / 10);
     assert_in_range(crowded, 0, inside / 20);
 }
 

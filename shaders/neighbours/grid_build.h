@@ -7,11 +7,12 @@
 #define SHORTEST 1e-30f
 #define LONGEST 1e30f
 
-// Loads that are issued together. To derive the bounds, a tile has this many points for each invocation.
+// Loads that are issued together. To derive the bounds, a tile has this many points for each
+// invocation.
 #define BATCH 8
 
-// The zeroed words in which the work groups of grid_layout.comp gather their findings: two Boxes, and how
-// many groups have finished.
+// The zeroed words in which the work groups of grid_layout.comp gather their findings: two Boxes,
+// and how many groups have finished.
 #define FOUND_WHOLE 0u
 #define FOUND_BULK 6u
 #define FOUND_FINISHED 12u

@@ -245,7 +245,6 @@ static void lay_out_cells(gp_call *call, const gp_point_build *build, const cell
            .given_last = plan->last, .given_size = plan->cell_size,
            .given_per_unit = plan->fixed ? 1 / plan->cell_size : 0,
            .points_per_cell = plan->points_per_cell, .table_limit = build->shape.table_limit,
-
            .table_quad = (uint32_t)(build->table.offset / 16));
 }
 

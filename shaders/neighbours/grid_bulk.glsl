@@ -2,8 +2,9 @@
 // geometry/bulk.glsl, which trims a fixed share, it leaves out anything from none to half of them.
 //
 // Each sample proposes the box of the samples that are no farther from the median than itself. The
-// proposal with the best trade between small cells and few points left out wins.
-#include "geometry/box.glsl"
+// proposal with the best trade between small cells and few points left out wins. That contest is slow, so
+// it is skipped if the samples fill their box evenly.
+#include "geometry/group_box.glsl"
 #include "neighbours/grid_build.h"
 #define GP_UNROLL_COUNT BATCH
 #include "lib/unroll.glsl"
@@ -18,6 +19,9 @@ const uint FEWEST_SAMPLES = 8u; // with fewer usable ones, there is no estimate
 // tenth needs a box 2.3 times smaller, and leaving out half needs one 256 times smaller.
 const float SHARE_POWER = 8.0;
 
+// Of 64 equal bins, even samples occupy about 55. If half of them are in a clump, they occupy about 41.
+const uint EVEN_BINS = 48u;
+
 struct Bounds {
     vec3 low;
     vec3 high;
@@ -26,6 +30,7 @@ struct Bounds {
 // A position in ordered integers, and then its distance from the median. All GP_NONE if not usable.
 shared uvec4 samples[SAMPLES];
 shared uint ascending[3u * SAMPLES]; // the usable samples' coordinates, an axis at a time
+shared uint occupied[2];             // a bit for each bin
 shared uint usable_count;
 shared uint best_proposal; // the least cost, with its invocation in the lowest bits
 
@@ -58,8 +63,23 @@ float log_cell_volume(Bounds bounds) {
 uvec3 load_sample() {
     uint item, fraction;
     umulExtended(GP_THREAD * 0x9E3779B9u, gp_count(), item, fraction);
-    uvec3 bits = position_of(item);
-    return is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
+    return position_of(item);
+}
+
+// The margins take in the points between the outermost samples and the bulk's true sides. For 128 samples,
+// they add about a fifth to the volume.
+Box with_margins(Bounds bounds, uint sample_count) {
+    vec3 margin = (bounds.high - bounds.low) * (12.0 / float(sample_count * uint(DIMENSIONS)));
+    return Box(~to_ordered(floatBitsToUint(bounds.low - margin)),
+               to_ordered(floatBitsToUint(bounds.high + margin)));
+}
+
+void occupy_bin(Bounds bounds, uvec3 own) {
+    const uint across = 1u << (6 / DIMENSIONS);
+    vec3 place = (within_reach(own) - bounds.low) / max(bounds.high - bounds.low, SHORTEST);
+    uvec3 at = min(uvec3(place * float(across)), across - 1u);
+    uint bin = (at.z * across + at.y) * across + at.x;
+    atomicOr(occupied[bin / 32u], 1u << (bin % 32u));
 }
 
 // Coincident points share a cell of any size, so unused points that a host parks in one place must not
@@ -98,9 +118,8 @@ void join_if_within(uvec4 other, uint reach, inout Box box, inout uint inside) {
     inside += mask & 1u;
 }
 
-// Returns the box of the samples within that distance, with a margin for the points between the outermost
-// samples and the bulk's true sides. The margins add about a fifth to the volume.
-Bounds propose(uint reach) {
+// Returns the box of the samples within that distance, and enters it in the contest.
+Box propose(uint reach) {
     Box box = EMPTY_BOX;
     uint inside = 0u;
     EACH_SAMPLE(i, join_if_within(samples[i], reach, box, inside))
@@ -109,26 +128,16 @@ Bounds propose(uint reach) {
         float cost = log_cell_volume(bounds) - SHARE_POWER * log2(float(inside));
         atomicMin(best_proposal, uint((cost + 512.0) * 1024.0) * SAMPLES + GP_THREAD);
     }
-    vec3 margin = (bounds.high - bounds.low) * (12.0 / float(inside * uint(DIMENSIONS)));
-    return Bounds(bounds.low - margin, bounds.high + margin);
+    return with_margins(bounds, inside);
 }
 
-// Returns the bulk in one invocation, if there is an estimate, and the empty box in all others. The whole
-// group must call it together, for a count above 0.
-Box find_bulk() {
-    bool has_sample = GP_THREAD < SAMPLES;
-    uvec3 own = load_sample();
-    if (has_sample) {
-        samples[GP_THREAD] = uvec4(own, GP_NONE);
-    }
-    usable_count = 0u;
-    best_proposal = GP_NONE;
-    GP_BARRIER();
-    bool usable = has_sample && own.x != GP_NONE && !repeats_a_sample(own);
+// Returns the winning proposal in its invocation, and the empty box in all others.
+Box hold_contest(uvec3 own) {
+    bool usable = own.x != GP_NONE && !repeats_a_sample(own);
     GP_BARRIER();
     if (usable) {
         atomicAdd(usable_count, 1u);
-    } else if (has_sample) {
+    } else if (GP_THREAD < SAMPLES) {
         samples[GP_THREAD] = uvec4(GP_NONE);
     }
     GP_BARRIER();
@@ -141,7 +150,7 @@ Box find_bulk() {
         samples[GP_THREAD].w = distance_from_median(own);
     }
     GP_BARRIER();
-    Bounds proposal = Bounds(vec3(0.0), vec3(0.0));
+    Box proposal = EMPTY_BOX;
     if (usable) {
         proposal = propose(samples[GP_THREAD].w);
     }
@@ -149,5 +158,31 @@ Box find_bulk() {
     if (!usable || best_proposal % SAMPLES != GP_THREAD) {
         return EMPTY_BOX;
     }
-    return Box(~to_ordered(floatBitsToUint(proposal.low)), to_ordered(floatBitsToUint(proposal.high)));
+    return proposal;
+}
+
+// Returns the bulk in one invocation, if there is an estimate, and the empty box in all others. The whole
+// group must call it together, for a count above 0.
+Box find_bulk() {
+    uvec3 bits = load_sample();
+    uvec3 own = GP_THREAD < SAMPLES && is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
+    if (GP_THREAD < SAMPLES) {
+        samples[GP_THREAD] = uvec4(own, GP_NONE);
+    }
+    occupied[GP_THREAD % 2u] = 0u;
+    usable_count = 0u;
+    best_proposal = GP_NONE;
+    join_boxes(box_around(bits), SAMPLES);
+    Bounds sampled = bounds_of(load_box(0u));
+    if (own.x != GP_NONE) {
+        occupy_bin(sampled, own);
+    }
+    GP_BARRIER();
+    if (gp_bit_count(occupied[0]) + gp_bit_count(occupied[1]) < EVEN_BINS) {
+        return hold_contest(own);
+    }
+    if (GP_THREAD != 0u) {
+        return EMPTY_BOX;
+    }
+    return with_margins(sampled, SAMPLES);
 }

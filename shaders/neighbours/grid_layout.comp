@@ -81,6 +81,7 @@ bool derive_bounds() {
     uint measuring_groups = max(gp_group_count() - 1u, 1u);
     if (gp_group() == 0u) {
         send_bulk();
+        GP_BARRIER(); // the boxes' shared memory is used again
     }
     if (gp_group() != 0u || gp_group_count() == 1u) {
         send_box_of_tiles(gp_group() % measuring_groups, measuring_groups);

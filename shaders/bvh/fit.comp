@@ -3,6 +3,7 @@
 // An invocation starts at each node that has only leaves, and climbs. It leaves its node's exact box for
 // the parent, and goes on there if it is the last of the parent's nodes to arrive. Nobody waits.
 #include "bvh/exact_bounds.glsl"
+#include "bvh/piles.glsl"
 
 // The grid on which a node's children are rounded outwards.
 struct Grid {
@@ -38,6 +39,7 @@ Bounds fit_node(uint row, uvec4 links, uint parent) {
     Bounds children[4] = Bounds[](bounds_of(links.x), bounds_of(links.y), bounds_of(links.z),
                                   bounds_of(links.w));
     Bounds own = join(join(children[0], children[1]), join(children[2], children[3]));
+    bool may_be_pile = uint(KIND) == GP_BVH_TRIANGLES && children[0].box == children[1].box;
     Grid grid = grid_over(own.box);
     uvec3 lows = uvec3(0u);
     uvec3 highs = uvec3(0u);
@@ -48,6 +50,10 @@ Bounds fit_node(uint row, uvec4 links, uint parent) {
     tree_set_quad(row + 1u, uvec4(floatBitsToUint(grid.centre), exponents));
     tree_set_quad(row + 2u, uvec4(lows, own.extra));
     tree_set_quad(row + 3u, uvec4(highs, parent));
+    if (may_be_pile && own.extra == 0u) {
+        own.extra = pile_at(row);
+        tree_word(row + 2u, 3u) = own.extra;
+    }
     return own;
 }
 

@@ -28,11 +28,13 @@ gpm_impl_box piece_box(mat3 corners, uint levels, uint piece) {
 
 struct Bounds {
     gpm_impl_box box;
-    uint extra; // the masks of instances, or else the overhang, whose bits are in the order of its value
+    uint extra; // a node's masks, overhang or pile
 };
 
+// As ints, overhangs are in the order of their values, and a pile is negative.
 Bounds join(Bounds a, Bounds b) {
-    uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : max(a.extra, b.extra);
+    uint overhang = uint(max(max(int(a.extra), int(b.extra)), 0));
+    uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : overhang;
     return Bounds(gpm_impl_join(a.box, b.box), extra);
 }
 

@@ -28,6 +28,8 @@ typedef struct subtree {
     double walked[6]; /* around the whole items that a walk meets here */
     double least_overhang, most_overhang;
     uint32_t masks;
+    uint32_t lowest;                      /* of its items */
+    bool is_mixed;                        /* they are not all valid triangles with equal corners */
     uint32_t first_section, last_section; /* of its triangles: see section_of */
     uint32_t work; /* of a query that enters it: one node, or the items of a leaf */
 } subtree;
@@ -129,14 +131,19 @@ static double area_in_focus(const survey *s, const double box[6]) {
 }
 
 static subtree no_subtree(void) {
-    subtree none = {.first_section = UINT32_MAX};
+    subtree none = {.lowest = UINT32_MAX, .first_section = UINT32_MAX};
     box_make_empty(none.least);
     box_make_empty(none.most);
     box_make_empty(none.walked);
     return none;
 }
 
-static void add_subtree(subtree *all, const subtree *part) {
+static void add_subtree(const survey *s, subtree *all, const subtree *part) {
+    all->is_mixed =
+        all->is_mixed || part->is_mixed ||
+        (all->lowest != UINT32_MAX && part->lowest != UINT32_MAX &&
+         !are_equal(model_item(s->model, all->lowest), model_item(s->model, part->lowest), 9));
+    all->lowest = part->lowest < all->lowest ? part->lowest : all->lowest;
     box_join(all->least, part->least);
     box_join(all->most, part->most);
     box_join(all->walked, part->walked);
@@ -349,11 +356,13 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
         subtree item = check_item(s, index);
         first_is_valid |= items == 0 && !is_empty(item.least);
         item.first_section = item.last_section = section_of(s->model, index);
-        add_subtree(&wholes, &item);
+        item.lowest = index;
+        item.is_mixed = s->model->kind != TRIANGLE_ITEMS || is_empty(item.least);
+        add_subtree(s, &wholes, &item);
         if (c.is_cut && !is_empty(item.least)) {
             item = piece_of(&item, model_item(s->model, index), c, piece);
         }
-        add_subtree(&leaf, &item);
+        add_subtree(s, &leaf, &item);
     }
     if (first.is_cut && piece == first.middle) {
         meet_in(&leaf, &wholes, first_is_valid);
@@ -361,6 +370,8 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
     require(s, !spans_sections(&wholes), row, "a leaf spans two segments");
     leaf.first_section = wholes.first_section;
     leaf.last_section = wholes.last_section;
+    leaf.lowest = wholes.lowest;
+    leaf.is_mixed = wholes.is_mixed;
     leaf.work = items;
     return leaf;
 }
@@ -439,10 +450,16 @@ static void decode_box(const survey *s, uint32_t row, uint32_t child, double out
     }
 }
 
+/* The node's word `pile`, or 0 if it is no pile. */
+static uint32_t pile_of(const survey *s, uint32_t row) {
+    const uint32_t word = row_at(s, row + 2)[3];
+    return s->model->kind != INSTANCE_ITEMS && word >= GP_BVH_LEAF ? word : 0;
+}
+
 static float overhang_of(const survey *s, uint32_t row) {
     float overhang;
     read_floats(row_at(s, row + 2) + 3, 1, &overhang);
-    return s->model->kind == INSTANCE_ITEMS ? 0 : overhang;
+    return s->model->kind == INSTANCE_ITEMS || pile_of(s, row) ? 0 : overhang;
 }
 
 static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtree *below,
@@ -469,6 +486,20 @@ static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtr
     require(s, holds(loosest, box), row, "a box is too large");
     require(s, holds(widened, below->walked), row, "a triangle reaches beyond the overhang");
     s->report.cost += below->work * area_in_focus(s, box);
+}
+
+/* Equal triangles need not be a pile if they are cut, since their pieces have different boxes. */
+static void check_pile(survey *s, uint32_t row, const subtree *node) {
+    const uint32_t pile = pile_of(s, row);
+    if (pile != 0) {
+        const float *a = model_item(s->model, node->lowest), *b = a + 3, *c = a + 6;
+        const bool no_area =
+            !node->is_mixed && (are_equal(a, b, 3) || are_equal(b, c, 3) || are_equal(c, a, 3));
+        const uint32_t link = GP_BVH_LEAF | (no_area ? GP_BVH_NO_AREA : 0) | node->lowest;
+        require(s, !node->is_mixed && pile == link, row, "a pile is wrong");
+    } else {
+        require(s, node->is_mixed || s->report.pieces > 0, row, "a pile is not marked");
+    }
 }
 
 static void check_links(survey *s, uint32_t row, bool is_above_sections) {
@@ -510,9 +541,10 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
     for (uint32_t child = 0; child < 4; child++) {
         hash_words(&s->shape_hash, &place, 1);
         children[child] = visit(s, row_at(s, row)[child], row + child, depth + 1);
-        add_subtree(&node, &children[child]);
+        add_subtree(s, &node, &children[child]);
     }
     check_links(s, row, spans_sections(&node));
+    check_pile(s, row, &node);
     require(s, row_at(s, row + 1)[3] >> 24 == 0, row, "a node's spare byte is not 0");
     require(s,
             overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,

@@ -23,6 +23,7 @@ struct gpm_impl_search {
     gpm_impl_candidate best;
     uint best_instance;
     uint best_triangle;
+    uint pile; // for the hook: the node whose lowest triangle is tried in its place, or gpm_NONE
 
     bool instanced;
     uint instance; // the one that the cursor is inside; gpm_NONE in the tree of instances
@@ -34,11 +35,13 @@ struct gpm_impl_search {
 bool gpm_ACCEPT_CLOSEST(uint triangle);
 #endif
 
-bool gpm_impl_accepts(gpm_impl_search s, uint triangle) {
+// If the hook refuses a pile's lowest triangle, the cursor goes back to the pile, to enter it after all.
+bool gpm_impl_accepts(inout gpm_impl_search s, uint triangle) {
 #ifdef gpm_ACCEPT_CLOSEST
     uvec2 outer = gpm_impl_before_hook(s.cursor, s.instance);
     bool accepted = gpm_ACCEPT_CLOSEST(triangle);
     gpm_impl_after_hook(outer);
+    s.cursor.link = !accepted && s.pile != gpm_NONE ? s.pile : s.cursor.link;
     return accepted;
 #else
     return true;
@@ -55,6 +58,16 @@ float gpm_impl_box_limit(gpm_impl_search s) {
     return s.best.key * 1.000004;
 }
 
+// Whether the search goes straight to the current node's lowest triangle, and leaves out the others.
+bool gpm_impl_takes_lowest(inout gpm_impl_search s, gpm_impl_node node) {
+    bool takes = node.pile >= GP_BVH_LEAF && !gpm_impl_is_among_instances(s);
+#ifdef gpm_ACCEPT_CLOSEST
+    takes = takes && s.cursor.link != s.pile && s.cursor.link < gpm_impl_AGAIN;
+    s.pile = takes ? s.cursor.link : gpm_NONE;
+#endif
+    return takes;
+}
+
 void gpm_impl_search_node(inout gpm_impl_search s) {
     s.work -= gpm_impl_at_work(s.cursor) ? 1u : 0u;
     gpm_impl_node node = gpm_impl_current_node(s.cursor);
@@ -65,7 +78,10 @@ void gpm_impl_search_node(inout gpm_impl_search s) {
         keys = gpm_impl_children_keys(node, 0.0, s.position);
     }
     bool hidden = gpm_impl_is_among_instances(s) && !gpm_impl_sees(s.mask, node.masks);
-    gpm_impl_descend(s.cursor, keys, lessThanEqual(keys, vec4(hidden ? -1.0 : gpm_impl_box_limit(s))));
+    bool takes_lowest = gpm_impl_takes_lowest(s, node);
+    float limit = hidden || takes_lowest ? -1.0 : gpm_impl_box_limit(s);
+    gpm_impl_descend(s.cursor, keys, lessThanEqual(keys, vec4(limit)));
+    s.cursor.link = takes_lowest ? node.pile : s.cursor.link;
 }
 
 // `precise` lands a vertex on the same point in every triangle that shares it.
@@ -122,6 +138,7 @@ void gpm_impl_search_step(inout gpm_impl_search s) {
         s.work--;
         gpm_impl_search_triangle(s);
     }
+    s.pile = s.cursor.link == s.pile ? s.pile : gpm_NONE;
     gpm_impl_go_on(s.cursor);
     if (s.instanced && s.instance != gpm_NONE && s.cursor.link == gpm_impl_END) {
         s.instance = gpm_NONE;
@@ -144,8 +161,8 @@ gpm_closest gpm_impl_find_closest(vec3 position, float max_distance, const bool 
     float limit = min(gpm_impl_key_limit(max_distance), 1e38);
     gpm_impl_candidate none = gpm_impl_candidate(limit, vec3(0.0), vec3(0.0));
     gpm_impl_search s =
-        gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, none, gpm_NONE, gpm_NONE, instanced,
-                        instanced ? gpm_NONE : 0u, gpm_impl_frame(mat3(0.0), vec3(0.0)), cursor);
+        gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, none, gpm_NONE, gpm_NONE, gpm_NONE,
+                        instanced, instanced ? gpm_NONE : 0u, gpm_impl_frame(mat3(0.0), vec3(0.0)), cursor);
     while (s.cursor.link != gpm_impl_END && gpm_impl_affords(s.cursor, s.work)) {
         gpm_impl_search_step(s);
     }

@@ -8,6 +8,7 @@ struct gpm_impl_node {
     uvec3 lows;
     uvec3 highs;
     float overhang; // not in a tree of instances
+    uint pile;      // nor this, which is below GP_BVH_LEAF unless the node is one
     uint masks;     // only there
 };
 
@@ -16,7 +17,7 @@ gpm_impl_node gpm_impl_node_at(uint row) {
     uvec4 lows = gpm_impl_row(row + 2u);
     vec3 step = uintBitsToFloat(uvec3(grid.w) << uvec3(23u, 15u, 7u) & gpm_impl_infinity);
     return gpm_impl_node(uintBitsToFloat(grid.xyz), step, lows.xyz, gpm_impl_row(row + 3u).xyz,
-                         uintBitsToFloat(lows.w), lows.w);
+                         intBitsToFloat(max(int(lows.w), 0)), lows.w, lows.w);
 }
 
 // The coordinates of the sides that a word of `lows` or `highs` gives. The product is exact, so it makes

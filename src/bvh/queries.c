@@ -1,6 +1,7 @@
 /* Closest-point, inside and overlap queries: one invocation each, sorted along a Morton curve. */
 #include "bvh/bvh.h"
 #include "geometry/curve.h"
+#include "shaders/bvh/overlap.h"
 
 enum {
     POINT_SIZE = 3 * sizeof(float),
@@ -86,14 +87,14 @@ static void query_overlap(gp_call *call, const gpuprim_query_overlap_desc *desc)
                         NULL,
                         {"bvh.overlap_count", "bvh.overlap_offsets", "bvh.overlap_write"}});
     gp_curve_order_batch(call, &batch);
-    const uint32_t queries = gp_max(batch.count.max, 1);
+    const uint32_t logs = gp_ceil_div(gp_max(batch.count.max, 1), GP_BVH_PARTY);
     const uint32_t room =
         gp_min(MOST_NOTES, gp_saturate(gp_device_of(call)->limits.block_size / 4));
-    const uint32_t notes = gp_min(gp_saturate((uint64_t)queries * NOTES_A_QUERY), room);
+    const uint32_t notes = gp_min(gp_saturate((uint64_t)logs * GP_BVH_PARTY * NOTES_A_QUERY), room);
     gp_bvh_overlap_pass pass =
         GP_PASS(bvh_overlap, .of_items = desc->queries_are_items, .widest_gap = margin,
-                .KIND = bvh.shape.traits, .batch = batch.part, .notes = gp_scratch(call, notes, 4),
-                .noted = notes / queries);
+                .KIND = bvh.shape.traits, .batch = batch.part, .log_size = notes / logs / 4 * 4,
+                .notes = gp_scratch(call, notes, 4));
     gp_run_lists(call, &batch, lists, &pass.pass, &pass.lists);
 }
 

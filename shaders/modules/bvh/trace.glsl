@@ -85,16 +85,18 @@ bool gpm_impl_skips(gpm_impl_trace r, gpm_impl_node node) {
     return gpm_impl_MAY_BE_INSTANCED && (node.masks & r.mask | ~r.instance) == 0u;
 }
 
-// Whether the node is a pile whose lowest triangle will do for them all. Crossings and the accept hook need
-// each triangle that is hit. Among instances, `r.instance` clears the word, which holds masks there.
-bool gpm_impl_takes_lowest(gpm_impl_trace r, gpm_impl_node node, const int goal) {
+// Crossings and the accept hook need each triangle that is hit.
 #ifdef gpm_ACCEPT
-    bool needs_each = true;
+#define gpm_impl_needs_each(goal) true
 #else
-    bool needs_each = goal >= gpm_impl_ALL;
+#define gpm_impl_needs_each(goal) ((goal) >= gpm_impl_ALL)
 #endif
+
+// Whether the node is a pile that the ray need not enter, since its lowest triangle will do or none can be
+// hit. Among instances, `r.instance` clears the word, which holds masks there.
+bool gpm_impl_passes_pile(gpm_impl_trace r, gpm_impl_node node, const int goal) {
     uint pile = gpm_impl_MAY_BE_INSTANCED ? node.pile & ~r.instance : node.pile;
-    return pile >= (needs_each ? GP_BVH_LEAF | GP_BVH_NO_AREA : GP_BVH_LEAF);
+    return pile >= (gpm_impl_needs_each(goal) ? GP_BVH_LEAF | GP_BVH_NO_AREA : GP_BVH_LEAF);
 }
 
 // A far ray drops the nodes that only the slack let in, and never one that it has entered before. It passes
@@ -109,14 +111,14 @@ void gpm_impl_pass_node(inout gpm_impl_trace r, const int goal, const bool is_fi
     if (gpm_impl_at_node(r.cursor) && (is_first || !far)) {
         gpm_impl_node node = gpm_impl_current_node(r.cursor);
         vec2 limits = gpm_impl_depth_limits(r);
-        bool takes_lowest = gpm_impl_takes_lowest(r, node, goal);
-        limits.y = gpm_impl_skips(r, node) || takes_lowest ? -gpm_impl_huge : limits.y;
+        bool passes_pile = gpm_impl_passes_pile(r, node, goal);
+        limits.y = gpm_impl_skips(r, node) || passes_pile ? -gpm_impl_huge : limits.y;
         bool in_mesh = !gpm_impl_MAY_BE_INSTANCED || r.instance != gpm_NONE;
         float slack = in_mesh ? gpm_impl_tight_slack : gpm_impl_loose_slack;
         vec4 entries;
         bvec4 wanted = gpm_impl_reaches(r.ray, node, 0.0, slack, limits, entries);
         gpm_impl_descend(r.cursor, entries, wanted);
-        r.cursor.link = takes_lowest ? node.pile : r.cursor.link;
+        r.cursor.link = passes_pile && !gpm_impl_needs_each(goal) ? node.pile : r.cursor.link;
     }
 }
 

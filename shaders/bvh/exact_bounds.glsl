@@ -2,7 +2,7 @@
 #include "bvh/built.glsl"
 
 @inout wide tree
-@inout received exact_bounds // seven words a node: its Bounds
+@inout received exact_bounds // eight words a node: its Bounds
 @option KIND, CUTS           // see leaves.glsl
 
 #include "bvh/leaves.glsl"
@@ -15,17 +15,17 @@ void send_bounds(uint row, Bounds own) {
         gp_send(exact_word(row, axis + 3), floatBitsToUint(own.box.high[axis]));
     }
     gp_send(exact_word(row, 6), own.extra);
+    gp_send(exact_word(row, 7), own.leaves);
 }
 
-Bounds bounds_of(uint link) {
-    if (link >= GP_BVH_LEAF) {
-        return leaf_bounds(link);
-    }
+Bounds receive_bounds(uint row) {
     Bounds own;
     for (int axis = 0; axis < 3; axis++) {
-        own.box.low[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis)));
-        own.box.high[axis] = uintBitsToFloat(gp_receive(exact_word(link, axis + 3)));
+        own.box.low[axis] = uintBitsToFloat(gp_receive(exact_word(row, axis)));
+        own.box.high[axis] = uintBitsToFloat(gp_receive(exact_word(row, axis + 3)));
     }
-    own.extra = gp_receive(exact_word(link, 6));
+    // Boxes and whole triangles have no masks and no overhang, and piles.glsl reads the piles itself.
+    own.extra = uint(KIND) == GP_BVH_INSTANCES || CUTS != 0 ? gp_receive(exact_word(row, 6)) : 0u;
+    own.leaves = gp_receive(exact_word(row, 7));
     return own;
 }

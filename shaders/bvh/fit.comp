@@ -35,25 +35,37 @@ void add_child(Grid grid, gpm_impl_box box, uint child, inout uvec3 lows, inout 
     highs |= (uvec3(ivec3(high)) & 0xFFu) << 8u * child;
 }
 
-Bounds fit_node(uint row, uvec4 links, uint parent) {
-    Bounds children[4] = Bounds[](bounds_of(links.x), bounds_of(links.y), bounds_of(links.z),
-                                  bounds_of(links.w));
+// A float's exponent and the first bit of its mantissa count half octaves.
+uint size_code(uint leaves) {
+    return (floatBitsToUint(float(leaves)) - floatBitsToUint(1.0)) >> 22u;
+}
+
+Bounds if_node(uint link) {
+    return link < GP_BVH_LEAF ? receive_bounds(link) : Bounds(gpm_impl_EMPTY, 0u, 0u);
+}
+
+Bounds if_leaf(uint link, Bounds otherwise) {
+    return link >= GP_BVH_LEAF ? leaf_bounds(link) : otherwise;
+}
+
+// All the child nodes' bounds are asked for before any leaf's loop, so that their waits overlap. Taking the
+// children in turn slows a refit by a sixth on NVIDIA.
+Bounds fit_node(uint row, uvec4 links, uint parent, uint pile) {
+    Bounds nodes[4] = Bounds[](if_node(links.x), if_node(links.y), if_node(links.z), if_node(links.w));
+    Bounds children[4] = Bounds[](if_leaf(links.x, nodes[0]), if_leaf(links.y, nodes[1]),
+                                  if_leaf(links.z, nodes[2]), if_leaf(links.w, nodes[3]));
     Bounds own = join(join(children[0], children[1]), join(children[2], children[3]));
-    bool may_be_pile = uint(KIND) == GP_BVH_TRIANGLES && children[0].box == children[1].box;
+    own.extra = own.extra != 0u ? own.extra : pile;
     Grid grid = grid_over(own.box);
     uvec3 lows = uvec3(0u);
     uvec3 highs = uvec3(0u);
     for (uint child = 0u; child < 4u; child++) {
         add_child(grid, children[child].box, child, lows, highs);
     }
-    uint exponents = grid.exponents.x | grid.exponents.y << 8u | grid.exponents.z << 16u;
-    tree_set_quad(row + 1u, uvec4(floatBitsToUint(grid.centre), exponents));
+    uvec4 bytes = uvec4(grid.exponents, size_code(own.leaves)) << uvec4(0u, 8u, 16u, 24u);
+    tree_set_quad(row + 1u, uvec4(floatBitsToUint(grid.centre), bytes.x | bytes.y | bytes.z | bytes.w));
     tree_set_quad(row + 2u, uvec4(lows, own.extra));
     tree_set_quad(row + 3u, uvec4(highs, parent));
-    if (may_be_pile && own.extra == 0u) {
-        own.extra = pile_at(row);
-        tree_word(row + 2u, 3u) = own.extra;
-    }
     return own;
 }
 
@@ -73,11 +85,14 @@ uint count_nodes(uvec4 links) {
     return 4u - leaves.x - leaves.y - leaves.z - leaves.w;
 }
 
-// Arrivals are counted in the spare byte of the parent's `exponents`, which fit_node then clears.
+// Arrivals are counted in the top two bits of the parent's `size`, which fit_node then clears. Only a pile's
+// parent can be a pile, so most invocations look for one only where they start.
 void climb(uint row, uvec4 links) {
+    bool may_be_pile = uint(KIND) == GP_BVH_TRIANGLES;
     while (true) {
         uint parent = tree_word(row + 3u, 3u);
-        Bounds own = fit_node(row, links, parent);
+        Bounds own = fit_node(row, links, parent, may_be_pile ? pile_at(row) : 0u);
+        may_be_pile = may_be_pile && own.extra >= GP_BVH_LEAF;
         send_bounds(row, own);
         if (parent == GP_BVH_NONE) {
             write_bounds(own.box);
@@ -86,7 +101,7 @@ void climb(uint row, uvec4 links) {
         row = parent & ~(GP_BVH_TOP | 3u);
         links = tree_quad(row);
         memoryBarrierBuffer();
-        if ((atomicAdd(tree_word(row + 1u, 3u), 1u << 24u) >> 24u) + 1u != count_nodes(links)) {
+        if ((atomicAdd(tree_word(row + 1u, 3u), 1u << 30u) >> 30u) + 1u != count_nodes(links)) {
             return;
         }
         gp_fence_before_receiving();

@@ -11,7 +11,7 @@ void main() {
     }
     uint row = SEGMENT_ROW(segment);
     uvec2 lasts = uvec2(tree_quad(row).w, tree_quad(row + 1u).w);
-    gpm_impl_box box = bounds_of(lasts.y).box;
+    gpm_impl_box box = lasts.y < GP_BVH_LEAF ? receive_bounds(lasts.y).box : leaf_bounds(lasts.y).box;
     tree_set_quad(row, uvec4(floatBitsToUint(box.low), lasts.x));
     tree_set_quad(row + 1u, uvec4(floatBitsToUint(box.high), lasts.y));
     if (HAS_offsets != 0 && offsets(segment) != lasts.x) {

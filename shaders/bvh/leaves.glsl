@@ -29,13 +29,14 @@ gpm_impl_box piece_box(mat3 corners, uint levels, uint piece) {
 struct Bounds {
     gpm_impl_box box;
     uint extra; // a node's masks, overhang or pile
+    uint leaves;
 };
 
 // As ints, overhangs are in the order of their values, and a pile is negative.
 Bounds join(Bounds a, Bounds b) {
     uint overhang = uint(max(max(int(a.extra), int(b.extra)), 0));
     uint extra = uint(KIND) == GP_BVH_INSTANCES ? a.extra | b.extra : overhang;
-    return Bounds(gpm_impl_join(a.box, b.box), extra);
+    return Bounds(gpm_impl_join(a.box, b.box), extra, a.leaves + b.leaves);
 }
 
 // `link` is to the first of triangles that are cut.
@@ -53,13 +54,13 @@ Bounds cut_leaf_bounds(uint link) {
         next = tree_quad(row).w;
     }
     if (!gpm_impl_is_met(tree_quad(first_row + 2u).w, link)) {
-        return Bounds(pieces, 0u);
+        return Bounds(pieces, 0u, 1u);
     }
     if (tree_quad(first_row + 1u).w == GP_BVH_NONE) {
-        return Bounds(wholes, 0u);
+        return Bounds(wholes, 0u, 1u);
     }
     float overhang = gpm_impl_largest(max(pieces.low - wholes.low, wholes.high - pieces.high)) * 1.0001;
-    return Bounds(pieces, floatBitsToUint(overhang));
+    return Bounds(pieces, floatBitsToUint(overhang), 1u);
 }
 
 Bounds leaf_bounds(uint link) {
@@ -79,9 +80,9 @@ Bounds leaf_bounds(uint link) {
             box = gpm_impl_join(box, gpm_impl_padded(gpm_impl_box_around(corners)));
         }
         if (uint(KIND) == GP_BVH_INSTANCES) {
-            return Bounds(box, second.w != GP_BVH_NONE ? first.w : 0u);
+            return Bounds(box, second.w != GP_BVH_NONE ? first.w : 0u, 1u);
         }
         next = first.w;
     }
-    return Bounds(box, 0u);
+    return Bounds(box, 0u, link != GP_BVH_NONE ? 1u : 0u);
 }

@@ -7,7 +7,8 @@ uint stand_in(uint link) {
     return link < GP_BVH_LEAF ? gp_receive(exact_word(link, 6)) : link;
 }
 
-// The word `pile` of the node at that row, or 0 if it is no pile. Its children must be fitted.
+// The word `pile` of the node at that row, or 0 if it is no pile. Its children must be fitted. The caller
+// checks for an overhang.
 uint pile_at(uint row) {
     uint first = stand_in(tree_word(row, 0u));
     if (first < GP_BVH_LEAF) {
@@ -15,7 +16,7 @@ uint pile_at(uint row) {
     }
     mat3 corners = CORNERS_AT(ROW_OF(GP_BVH_INDEX_OF(first)));
     uint lowest = GP_BVH_NONE;
-    for (uint child = 0u; child < gp_opaque(4u); child++) { // seldom run, so kept short
+    for (uint child = 0u; child < gp_opaque(4u); child++) { // most stop in the first, so it stays rolled
         for (uint next = stand_in(tree_word(row, child)); next != GP_BVH_NONE;) {
             uint at = ROW_OF(GP_BVH_INDEX_OF(next));
             if (next < GP_BVH_LEAF || tree_word(at + 1u, 3u) == GP_BVH_NONE || CORNERS_AT(at) != corners) {

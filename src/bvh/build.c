@@ -236,7 +236,7 @@ static void fit(gp_call *call, const bvh_build *build, bool refit) {
     const uint32_t nodes = gp_max(build->shape.table_limit, 1);
     const gp_bvh_exact_bounds_part exact = {.tree = build->tree,
                                             .exact_bounds =
-                                                gp_scratch(call, nodes, 7 * sizeof(float)),
+                                                gp_scratch(call, nodes, 8 * sizeof(float)),
                                             .KIND = build->input.kind,
                                             .CUTS = build->shape.cuts};
     GP_RUN(call, bvh_fit, .name = "bvh.fit", .threads = 64, .count = gp_exactly(nodes),

@@ -27,7 +27,7 @@ typedef struct subtree {
     double least[6], most[6];
     double walked[6]; /* around the whole items that a walk meets here */
     double least_overhang, most_overhang;
-    uint32_t masks;
+    uint32_t masks, leaves;
     uint32_t lowest;                      /* of its items */
     bool is_mixed;                        /* they are not all valid triangles with equal corners */
     uint32_t first_section, last_section; /* of its triangles: see section_of */
@@ -144,6 +144,7 @@ static void add_subtree(const survey *s, subtree *all, const subtree *part) {
         (all->lowest != UINT32_MAX && part->lowest != UINT32_MAX &&
          !are_equal(model_item(s->model, all->lowest), model_item(s->model, part->lowest), 9));
     all->lowest = part->lowest < all->lowest ? part->lowest : all->lowest;
+    all->leaves += part->leaves;
     box_join(all->least, part->least);
     box_join(all->most, part->most);
     box_join(all->walked, part->walked);
@@ -372,6 +373,7 @@ static subtree visit_leaf(survey *s, uint32_t link, uint32_t row) {
     leaf.last_section = wholes.last_section;
     leaf.lowest = wholes.lowest;
     leaf.is_mixed = wholes.is_mixed;
+    leaf.leaves = items > 0;
     leaf.work = items;
     return leaf;
 }
@@ -488,18 +490,24 @@ static void check_child_box(survey *s, uint32_t row, uint32_t child, const subtr
     s->report.cost += below->work * area_in_focus(s, box);
 }
 
-/* Equal triangles need not be a pile if they are cut, since their pieces have different boxes. */
 static void check_pile(survey *s, uint32_t row, const subtree *node) {
     const uint32_t pile = pile_of(s, row);
-    if (pile != 0) {
+    if (pile != 0 && !s->report.broken) {
         const float *a = model_item(s->model, node->lowest), *b = a + 3, *c = a + 6;
         const bool no_area =
             !node->is_mixed && (are_equal(a, b, 3) || are_equal(b, c, 3) || are_equal(c, a, 3));
         const uint32_t link = GP_BVH_LEAF | (no_area ? GP_BVH_NO_AREA : 0) | node->lowest;
         require(s, !node->is_mixed && pile == link, row, "a pile is wrong");
     } else {
-        require(s, node->is_mixed || s->report.pieces > 0, row, "a pile is not marked");
+        require(s, node->is_mixed || overhang_of(s, row) > 0, row, "a pile is not marked");
     }
+}
+
+/* The place of the last of 1, 1.5, 2, 3, 4, 6 ... that is not above the number of leaves. */
+static uint32_t size_code(uint32_t leaves) {
+    int exponent;
+    const float fraction = frexpf((float)leaves, &exponent);
+    return 2 * (uint32_t)(exponent - 1) + (fraction >= 0.75f);
 }
 
 static void check_links(survey *s, uint32_t row, bool is_above_sections) {
@@ -545,7 +553,8 @@ static subtree visit(survey *s, uint32_t link, uint32_t parent, uint32_t depth) 
     }
     check_links(s, row, spans_sections(&node));
     check_pile(s, row, &node);
-    require(s, row_at(s, row + 1)[3] >> 24 == 0, row, "a node's spare byte is not 0");
+    require(s, row_at(s, row + 1)[3] >> 24 == size_code(node.leaves), row,
+            "a node's size is wrong, or it still counts arrivals");
     require(s,
             overhang_of(s, row) >= node.least_overhang && overhang_of(s, row) <= node.most_overhang,
             row, "a node's overhang is wrong");

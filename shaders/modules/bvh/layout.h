@@ -10,7 +10,7 @@
 //
 //             row     word 0         word 1         word 2         word 3
 //   node      0       link 0         link 1         link 2         link 3
-//             1       centre.x       centre.y       centre.z       exponents
+//             1       centre.x       centre.y       centre.z       exponents, size
 //             2       lows.x         lows.y         lows.z         overhang, pile or masks
 //             3       highs.x        highs.y        highs.z        parent
 //   triangle  0       a.x            a.y            a.z            next
@@ -35,9 +35,13 @@
 //
 // Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
 // step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's
-// exponent. The fourth byte is 0 between calls. A child's box holds the boxes of all the items
-// below it, padded (see boxes.glsl). An empty box has its low bytes above its high bytes. An item
-// that no query may find has the index GP_BVH_NONE, and an empty box.
+// exponent. A child's box holds the boxes of all the items below it, padded (see boxes.glsl). An
+// empty box has its low bytes above its high bytes. An item that no query may find has the index
+// GP_BVH_NONE, and an empty box.
+//
+// Sizes. `size` is the byte after the exponents. It gives the number of leaves below the node,
+// rounded down to half an octave: 2, 3, 4, 5 and 6 stand for 2, 3, 4, 6 and 8 leaves, and so on.
+// Its top two bits are 0 between calls.
 //
 // Pieces. A thorough build may cut a triangle into pieces. `levels` is 0 for a whole triangle.
 // Otherwise it gives each corner a level of 10 bits, and so by interpolation each point. Piece p

@@ -1,7 +1,7 @@
 // The two runs of an overlap query: one counts, and after a scan the other writes. The first also notes what
 // it finds, so that a query must walk again only if its notes had no room.
 
-@inout quads notes      // a log for each party
+@inout notes            // a log for each party
 @param uint log_size    // a multiple of 4
 @param bool of_items    // the BVH's own items are the queries, and each pair is reported once
 @param float widest_gap // the descriptor's margin
@@ -43,7 +43,9 @@ void take_note(uint index) {
 // a log's end are never taken.
 bool copy_notes(uint at, uint end) {
     for (uint place = 0u; place < log_size && at < end; place += 4u) {
-        uvec4 indices = notes_quad((LOG_START + place) / 4u) ^ OWN_MARK;
+        uint first = LOG_START + place;
+        uvec4 indices = uvec4(notes(first), notes(first + 1u), notes(first + 2u), notes(first + 3u));
+        indices ^= OWN_MARK;
         for (int i = 0; i < 4; i++) {
             if (indices[i] >> GP_BVH_INDEX_BITS == 0u && at < end) {
                 out_indices(at) = indices[i];

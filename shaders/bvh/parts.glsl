@@ -13,19 +13,23 @@ bvec4 own_children;              // of that node
 
 #define begin_part() parts_here = part_count, own_among_them = own_part, top_row = GP_NONE
 
-// Roughly how many items lie below a link. An instance counts as many if the query enters it.
-float weight_of(uint base, uint link, bool enters_items) {
-    return link < GP_BVH_LEAF ? 16.0 : enters_items ? 64.0 : 0.0;
+// Roughly how many leaves are at or below a link: see modules/bvh/layout.h. An instance is one leaf.
+uint size_below(uint base, uint link) {
+    if (link >= GP_BVH_LEAF) {
+        return 1u;
+    }
+    uint size = gpm_impl_row(base + link + 1u).w >> 24u;
+    return (2u + (size & 1u)) << size / 2u >> 1u;
 }
 
-// Gives each wanted child one part, and the rest by weight. With too few parts, each takes whole children.
+// Gives each wanted child one part, and the rest by size. With too few parts, each takes whole children.
 void divide_parts(uint base, uvec4 links, bvec4 wanted, bool enters_items) {
     uint children = 0u;
     vec4 ends;
-    float total = 1e-6;
+    float total = 0.0;
     for (int i = 0; i < 4; i++) {
         children += uint(wanted[i]);
-        total += wanted[i] ? weight_of(base, links[i], enters_items) : 0.0;
+        total += wanted[i] ? float(size_below(base, links[i])) : 0.0;
         ends[i] = total;
     }
     uint parts = parts_here, own = own_among_them;
@@ -33,7 +37,7 @@ void divide_parts(uint base, uvec4 links, bvec4 wanted, bool enters_items) {
     parts_here = 1u;
     for (int i = 0; i < 4; i++) {
         seen += uint(wanted[i]);
-        uint end = seen + uint(float(parts - children) * min(ends[i] / total, 1.0));
+        uint end = seen + uint(float(parts - children) * min(ends[i] / max(total, 1.0), 1.0));
         bool divides = links[i] < GP_BVH_LEAF || enters_items;
         bool is_own = parts < children ? own == (seen - 1u) * parts / children
                                        : own == first || (divides && own > first && own < end);

@@ -11,6 +11,7 @@
 @option SHARED                   // 0 in the first run, where an invocation has a whole query
 @param uint list_room, part_room // the queries and the parts that a round has room for; 0 if none is shared
 @param uint most_parts           // of one query; a power of two
+@param uint most_shared_first    // with more queries than this, the first round only allows them more work
 @param uint expected_work        // what even a light query may need, beyond the usual
 @param uint only_round           // or HEAVY_ROUNDS, to revisit the queries that each round finished
 @param zeroed heavy_state
@@ -69,12 +70,20 @@ bool is_idle; // this invocation has no query, and must write nothing
 shared uint listed;
 shared gp_value exchanged[THREADS];
 
-// Shares out one round's queries. A part may do only so much, unless no later round could divide it further.
-void run_round(uint query_count) {
+// Parts run less coherently than whole queries do, so sharing pays only if the queries are too few to fill
+// the GPU, or have proved very long.
+uint parts_for(uint query_count, bool is_last) {
     uint most = query_count <= HEAVY_MOST_SPREAD ? most_parts : min(most_parts, THREADS);
-    part_count = min(1u << gp_highest_bit(part_room / query_count), most);
-    is_capped = own_round + 1u < HEAVY_ROUNDS && part_count < most_parts;
-    uint work = is_capped ? max(16384u / part_count, 1024u) + expected_work : work_budget;
+    bool shares = is_last || query_count <= most_shared_first;
+    return shares ? min(1u << gp_highest_bit(part_room / query_count), most) : 1u;
+}
+
+// A part may do only so much, unless no later round could divide it further.
+void run_round(uint query_count) {
+    bool is_last = own_round + 1u == HEAVY_ROUNDS;
+    part_count = parts_for(query_count, is_last);
+    is_capped = !is_last && part_count < most_parts;
+    uint work = is_capped ? clamp(query_count / 16u, 1024u, 16384u) + expected_work : work_budget;
     uint end = query_count * part_count;
     for (uint first = gp_group() * THREADS; first < end; first += gp_group_count() * THREADS) {
         own_place = first + GP_THREAD;

@@ -1,20 +1,17 @@
-// If any query is heavy, starts a point tree over the grid's points: puts each in a bucket, and counts those.
+// If any query is heavy, starts a point tree over the grid's points: gives the points and those queries
+// their buckets, and counts them.
+//
 // Every group first builds the same kd-tree over a sample. A bucket is a cell within a leaf of that tree, so
 // buckets are about equally full, and neighbouring ones are close in space.
-#include "modules/neighbours/points.glsl"
-#include "geometry/box.glsl"
+#include "neighbours/query.glsl"
 #include "neighbours/grid_tree.glsl"
 
-@structure grid
-@out out_buckets                    // each slot's bucket
-@out out_counts                     // for each group, its number of points in each bucket
-@out out_header, out_boxes          // the tree's header, and its upper boxes, which start empty
-@option BUCKETS                     // a power of two, and at least SAMPLES
+@out out_header, out_boxes         // the tree's header, and its upper boxes, which start empty
 @param zeroed heavy_count
-@param uint point_latch             // gets the number of points, or 0 if no tree is needed
-@param uint sorted_latch            // the same, but 0 too if the grid's own order will do
+@param uint point_latch            // gets the number of points, or 0 if no tree is needed
+@param uint query_latch            // gets the number of heavy queries, or 0 if the grid's order will do
 @param uint box_count
-@param uint table_quad, leaf_shift  // header words: see modules/neighbours/points.h
+@param uint table_quad, leaf_shift // header words: see modules/neighbours/points.h
 
 // So few queries can test every point in less time than the sort and the splits would take.
 const uint MOST_QUERIES_UNSORTED = 32u;
@@ -50,13 +47,14 @@ vec3 halved_high(uint node) {
     return 0.5 * from_ordered(uvec3(boxes[6u * node + 3u], boxes[6u * node + 4u], boxes[6u * node + 5u]));
 }
 
+// Atomics on one word are slow, so a node's box is that of 16 of its samples at most.
 void find_boxes(uint run) {
     for (uint i = GP_THREAD; i < 6u * LEAVES; i += THREADS) {
         boxes[i] = 0u;
     }
     GP_BARRIER();
     EACH_SAMPLE(i) {
-        for (uint axis = 0u; axis < 3u; axis++) {
+        for (uint axis = 0u; axis < 3u && places[i] % max(run / 16u, 1u) == 0u; axis++) {
             atomicMax(boxes[6u * (places[i] / run) + axis], ~along(samples[i], axis));
             atomicMax(boxes[6u * (places[i] / run) + 3u + axis], along(samples[i], axis));
         }
@@ -125,20 +123,30 @@ uint bucket_of(uvec3 bits) {
     return node - uint(BUCKETS);
 }
 
-void count_buckets() {
+// The list is copied, so that the next pass can write it in order.
+uvec3 load_item(uint set, uint i) {
+    if (set == POINTS) {
+        return gpm_impl_record(i).xyz;
+    }
+    tally(bucket_at(set, i) + 1u) = heavy_list(i);
+    return floatBitsToUint(gpm_impl_wrap(query_of(heavy_list(i)).position));
+}
+
+void count_buckets(uint set, uint count) {
+    GP_BARRIER();
     for (uint bucket = GP_THREAD; bucket < uint(BUCKETS); bucket += THREADS) {
         words[bucket] = 0u;
     }
     GP_BARRIER();
-    uvec2 slots = own_slots(gpm_point_count());
-    for (uint slot = slots.x + GP_THREAD; slot < slots.y; slot += THREADS) {
-        uint bucket = bucket_of(gpm_impl_record(slot).xyz);
-        out_buckets(slot) = bucket;
+    uvec2 items = items_of(gp_group(), count);
+    for (uint i = items.x + GP_THREAD; i < items.y; i += THREADS) {
+        uint bucket = bucket_of(load_item(set, i));
+        tally(bucket_at(set, i)) = bucket;
         atomicAdd(words[bucket], 1u);
     }
     GP_BARRIER();
     for (uint bucket = GP_THREAD; bucket < uint(BUCKETS); bucket += THREADS) {
-        out_counts(gp_group() * uint(BUCKETS) + bucket) = words[bucket];
+        tally(counts_at(set, gp_group()) + bucket) = words[bucket];
     }
 }
 
@@ -163,13 +171,15 @@ void main() {
     GP_BARRIER();
     if (gp_item() == 0u) {
         gp_control[point_latch] = heavy_queries != 0u ? gpm_point_count() : 0u;
-        gp_control[sorted_latch] = heavy_queries > MOST_QUERIES_UNSORTED ? gpm_point_count() : 0u;
+        gp_control[query_latch] = heavy_queries > MOST_QUERIES_UNSORTED ? heavy_queries : 0u;
     }
     if (heavy_queries != 0u && gp_group() == 0u) {
         start_tree();
     }
     if (heavy_queries > MOST_QUERIES_UNSORTED) {
         build_sample_tree();
-        count_buckets();
+        for (uint set = POINTS; set <= gp_opaque(QUERIES); set++) {
+            count_buckets(set, set == POINTS ? gpm_point_count() : heavy_queries);
+        }
     }
 }

@@ -1,61 +1,77 @@
-// Copies the grid's records into the order of their buckets. It is stable, so the tree depends only on them.
+// Copies the grid's records, and the list of heavy queries, into the order of their buckets. It is stable, so
+// the tree depends only on the grid.
 #include "lib/group/scan.glsl"
 #include "neighbours/grid_tree.glsl"
 
 @in wide records
-@in buckets, counts // from grid_tree_count.comp
 @out wide out_records
-@option BUCKETS
 @param count point_count
-@param count sorted_count // 0 if there are no buckets, and the records keep their order
+@param count query_count // 0 if there are no buckets, and the records keep their order
 
-shared uint next_places[BUCKETS]; // where this group's next point of each bucket goes
+const uint RUN = 64u; // the invocations that take their places at once
+
+shared uint next_places[BUCKETS]; // where the chunk's next item of each bucket goes
 shared uint row_buckets[THREADS];
 
-void find_first_places() {
+// An invocation takes four buckets at a time.
+void find_first_places(uint set, uint own_chunk) {
     uint start = 0u;
-    for (uint first = 0u; first < GP_ROLLED(uint(BUCKETS)); first += THREADS) {
-        uint bucket = first + GP_THREAD;
-        uint in_all = 0u, in_earlier = 0u;
-        for (uint group = 0u; group < gp_group_count(); group++) {
-            uint count = counts(group * uint(BUCKETS) + bucket);
-            in_all += count;
-            in_earlier += group < gp_group() ? count : 0u;
+    for (uint first = 0u; first < GP_ROLLED(uint(BUCKETS)); first += 4u * THREADS) {
+        uint bucket = first + 4u * GP_THREAD;
+        uvec4 in_all = uvec4(0u), in_earlier = uvec4(0u);
+        for (uint chunk = 0u; chunk < set_groups; chunk++) {
+            uvec4 counts = tally_quad((counts_at(set, chunk) + bucket) / 4u);
+            in_all += counts;
+            in_earlier += counts * uint(chunk < own_chunk);
         }
         uint total;
-        next_places[bucket] = start + gp_group_scan(in_all, total) + in_earlier;
+        uint place = start + gp_group_scan(in_all.x + in_all.y + in_all.z + in_all.w, total);
         start += total;
+        for (uint i = 0u; i < 4u; i++) {
+            next_places[bucket + i] = place + in_earlier[i];
+            place += in_all[i];
+        }
     }
 }
 
-// The whole group must call it together. Invocations without a point come last, so no other sees them.
+// The whole group must call it together. Invocations without an item come last, so no other sees them.
 uint take_place(uint bucket) {
     row_buckets[GP_THREAD] = bucket;
     GP_BARRIER();
-    uint place = next_places[bucket];
-    for (uint other = 0u; other < GP_ROLLED(THREADS); other++) {
-        place += uint(row_buckets[other] == bucket && other < GP_THREAD);
+    uint place = 0u;
+    for (uint i = 0u; i < GP_ROLLED(RUN); i++) {
+        place += uint(row_buckets[GP_THREAD / RUN * RUN + i] == bucket && i < GP_THREAD % RUN);
     }
-    GP_BARRIER();
-    atomicAdd(next_places[bucket], 1u);
+    for (uint run = 0u; run < GP_ROLLED(THREADS / RUN); run++) {
+        if (run == GP_THREAD / RUN) {
+            place += next_places[bucket];
+        }
+        GP_BARRIER();
+        if (run == GP_THREAD / RUN) {
+            atomicAdd(next_places[bucket], 1u);
+        }
+        GP_BARRIER();
+    }
     return place;
 }
 
 void main() {
-    bool sorts = sorted_count() != 0u;
+    uint set = gp_group() / set_groups, chunk = gp_group() % set_groups;
+    uvec2 items = items_of(chunk, set == POINTS ? point_count() : query_count());
+    bool sorts = query_count() != 0u && items.x < items.y;
     if (sorts) {
-        find_first_places();
+        find_first_places(set, chunk);
     }
-    uvec2 slots = own_slots(point_count());
-    for (uint first = slots.x; first < slots.y; first += THREADS) {
-        uint slot = min(first + GP_THREAD, slots.y - 1u);
-        uvec4 record = records_quad(slot);
-        uint place = slot;
+    for (uint first = items.x; first < items.y; first += THREADS) {
+        uint i = min(first + GP_THREAD, items.y - 1u);
+        uint place = i;
         if (sorts) {
-            place = take_place(buckets(slot));
+            place = take_place(tally(bucket_at(set, i)));
         }
-        if (first + GP_THREAD < slots.y) {
-            out_records_set_quad(place, record);
+        if (first + GP_THREAD < items.y && set == POINTS) {
+            out_records_set_quad(place, records_quad(i));
+        } else if (first + GP_THREAD < items.y) {
+            heavy_list(place) = tally(bucket_at(set, i) + 1u);
         }
     }
 }

@@ -1,6 +1,6 @@
 // The k nearest, with an invocation for each query. Heavy queries are left to query_knn_heavy.comp.
-#include "neighbours/query.glsl"
-#include "geometry/heavy.glsl"
+#include "neighbours/tree_parts.glsl"
+
 #include "neighbours/knn.glsl"
 
 @option QUADS // k and the strides are multiples of 4

@@ -4,9 +4,9 @@
 
 enum {
     MOST_UNSHARED_ITEMS = 1024,
-    ITEMS_A_PART = 16, /* with fewer, the descent to a part would be most of its work */
-    MOST_PARTS_OF_A_QUERY = 1 << 18,
-    PARTS_OF_A_ROUND = 1 << 20,
+    ITEMS_A_PART = 16,          /* with fewer, the descent to a part would be most of its work */
+    PARTS_OF_A_ROUND = 1 << 18, /* these fill a large GPU */
+    MOST_SHARED_FIRST = 8192,
     MOST_WORDS_A_PART = 5, /* in the records of all rounds */
     WITHOUT_BUDGET = 0     /* an id for gp_foresees */
 };
@@ -20,8 +20,7 @@ gp_geometry_heavy_part gp_expect_heavy(gp_call *call, const gp_batch *batch, uin
         !gp_is_within(call, &queries, block_words / MOST_WORDS_A_PART)) {
         return (gp_geometry_heavy_part){.heavy = gp_scratch(call, 0, 4)};
     }
-    const uint32_t most_parts =
-        gp_min(1u << gp_ceil_log2(items / ITEMS_A_PART), MOST_PARTS_OF_A_QUERY);
+    const uint32_t most_parts = gp_min(1u << gp_ceil_log2(items / ITEMS_A_PART), PARTS_OF_A_ROUND);
     const uint32_t room = gp_min(PARTS_OF_A_ROUND, block_words / MOST_WORDS_A_PART);
     const uint32_t parts =
         gp_max(queries, gp_min(gp_saturate((uint64_t)queries * most_parts), room));
@@ -30,6 +29,7 @@ gp_geometry_heavy_part gp_expect_heavy(gp_call *call, const gp_batch *batch, uin
                                     .list_room = queries,
                                     .part_room = parts,
                                     .most_parts = most_parts,
+                                    .most_shared_first = MOST_SHARED_FIRST,
                                     .heavy_state = gp_zeroed(call, HEAVY_STATE_WORDS)};
 }
 

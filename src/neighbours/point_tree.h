@@ -22,8 +22,4 @@ uint32_t gp_tree_upper_levels(const gp_call *call, uint32_t points);
 void gp_tree_finish(gp_call *call, const gp_point_build *build, gp_view records, gp_view boxes,
                     gp_count split_count);
 
-/* Lists the build of a tree over the grid's points, in scratch, and returns its whole view. The
- * passes do nothing if the zeroed word `heavy_count` is still 0. */
-gp_view gp_tree_over_grid(gp_call *call, const gp_point_source *grid, uint32_t heavy_count);
-
 #endif

@@ -1,7 +1,5 @@
 #include "neighbours/query.h"
 
-#include "neighbours/point_tree.h"
-
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
@@ -75,7 +73,7 @@ gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_hea
     }
     if (query->part.STRUCTURE != GP_POINT_TREE) {
         shared.part.STRUCTURE = GP_POINT_TREE;
-        shared.batch.part.structure = gp_tree_over_grid(call, &query->source, heavy.heavy_state);
+        shared.batch.part.structure = gp_tree_over_grid(call, query, heavy);
     }
     return shared;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 enum {
+    MOST_SHARED_UNTRIED = 512,
     WORK_A_NEIGHBOUR = 32 /* in each search; about twice what evenly spread points need */
 };
 
@@ -18,11 +19,15 @@ static uint32_t room_for(uint32_t k) {
     return *room;
 }
 
-/* The parts' lists are merged in shared memory, so a query gets one work group at most. */
+/* The parts' lists are merged in shared memory, so a query gets one work group at most. Most
+ * queries that are heavy in a grid are light in its tree. */
 static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
                         gp_geometry_heavy_part heavy) {
     const gp_query shared = gp_query_of_heavy(call, query, heavy);
     heavy.most_parts = gp_min(heavy.most_parts, gp_device_of(call)->tuning.group_threads);
+    if (query->part.STRUCTURE != GP_POINT_TREE) {
+        heavy.most_shared_first = MOST_SHARED_UNTRIED;
+    }
     gp_neighbours_query_knn_heavy_pass pass =
         GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
                 .query = shared.part, .knn = knn, .heavy = heavy);

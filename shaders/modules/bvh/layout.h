@@ -10,8 +10,8 @@
 //
 //             row     word 0         word 1         word 2         word 3
 //   node      0       link 0         link 1         link 2         link 3
-//             1       centre.x       centre.y       centre.z       exponents
-//             2       lows.x         lows.y         lows.z         overhang, or masks
+//             1       centre.x       centre.y       centre.z       exponents, size
+//             2       lows.x         lows.y         lows.z         overhang, pile or masks
 //             3       highs.x        highs.y        highs.z        parent
 //   triangle  0       a.x            a.y            a.z            next
 //             1       b.x            b.y            b.z            index
@@ -35,9 +35,13 @@
 //
 // Boxes. Signed byte i of `lows` and of `highs` gives a side of child i's box, as centre + byte *
 // step. Along axis a, the step is the power of two that has byte a of `exponents` as its float's
-// exponent. The fourth byte is 0 between calls. A child's box holds the boxes of all the items
-// below it, padded (see boxes.glsl). An empty box has its low bytes above its high bytes. An item
-// that no query may find has the index GP_BVH_NONE, and an empty box.
+// exponent. A child's box holds the boxes of all the items below it, padded (see boxes.glsl). An
+// empty box has its low bytes above its high bytes. An item that no query may find has the index
+// GP_BVH_NONE, and an empty box.
+//
+// Sizes. `size` is the byte after the exponents. It gives the number of leaves below the node,
+// rounded down to half an octave: 2, 3, 4, 5 and 6 stand for 2, 3, 4, 6 and 8 leaves, and so on.
+// Its top two bits are 0 between calls.
 //
 // Pieces. A thorough build may cut a triangle into pieces. `levels` is 0 for a whole triangle.
 // Otherwise it gives each corner a level of 10 bits, and so by interpolation each point. Piece p
@@ -49,6 +53,11 @@
 // Walks look for whole triangles' boxes, and meet them in one leaf: that of the first triangle's
 // middle piece. So `overhang` is how far, at most, a triangle below the node reaches beyond that
 // leaf's box. If the first triangle is invalid, that box is around the whole of the others.
+//
+// Piles. A node with no overhang is a pile if the triangles below it are all valid, and have equal
+// corners in the same order. In place of the overhang it has `pile`, a link to the lowest of them.
+// That one wins every tie, so a query for the nearest need not test the others. The link has
+// GP_BVH_NO_AREA too if two corners are equal, so that no ray can hit the pile.
 //
 // Instances. Each has a leaf to itself. In a mesh's copy, rows count from the copy's first row.
 // `mesh` is that row, a multiple of 4, and `root` links to the mesh's root. In an instance that no
@@ -90,6 +99,7 @@
 #define GP_BVH_LEAF 0x80000000u
 #define GP_BVH_TOP 0x80000000u
 #define GP_BVH_FOLLOWS 0x40000000u
+#define GP_BVH_NO_AREA 0x40000000u
 #define GP_BVH_NONE 0xFFFFFFFFu
 
 // The parts of a link to a leaf. They are enough for a buffer of GP_BVH_MOST_ROWS.

@@ -116,10 +116,14 @@ bool gpm_impl_keep_looking(inout gpm_impl_search search) {
 }
 
 // Makes a range of slots current and charges it to the work budget, cutting it short if that runs out.
+// A kernel that will start such a query again takes none of the range.
 void gpm_impl_take(inout gpm_impl_search search, uint first, uint end) {
     search.work -= int(end - first);
     search.slot = first;
     search.end = end - uint(max(-search.work, 0));
+#ifdef gpm_impl_STARTS_AGAIN
+    search.end = search.work < 0 && gpm_impl_STARTS_AGAIN ? first : search.end;
+#endif
 }
 
 // Whether a finished search's result can be trusted: no loop was cut, and the right buffer is bound.

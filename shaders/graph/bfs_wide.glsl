@@ -3,8 +3,7 @@
 #include "graph/bfs_level.glsl"
 
 // A round scans many times, and rolled loops would use up llvmpipe's iterations: see lib/opaque.glsl.
-#undef GP_ROLLED
-#define GP_ROLLED(bound) (bound)
+#define GP_SCAN_UNROLLED
 #include "lib/group/scan.glsl"
 
 // `room` holds a list for each invocation, and then the vertices that a step finds.

@@ -54,6 +54,13 @@ gp_value gp_group_scan(gp_value value, out gp_value total) {
 #define GP_RUN (THREADS > 256u ? 32u : THREADS > 64u ? 16u : 8u)
 #define GP_RUNS ((THREADS + GP_RUN - 1u) / GP_RUN)
 
+// A kernel that defines GP_SCAN_UNROLLED lets even llvmpipe unroll the loops below.
+#ifdef GP_SCAN_UNROLLED
+#define GP_SCAN_BOUND(bound) (bound)
+#else
+#define GP_SCAN_BOUND(bound) GP_ROLLED(bound)
+#endif
+
 shared gp_value gp_runs[GP_RUNS * (GP_RUN + 1u)];
 
 // Combines, strictly from left to right, the values before this one in its run, and the runs before that.
@@ -64,7 +71,7 @@ void gp_group_offsets(gp_value value, out gp_value in_run, out gp_value before, 
     if (GP_THREAD < GP_RUNS) {
         uint first = GP_THREAD * (GP_RUN + 1u);
         gp_value sum = GP_IDENTITY;
-        for (uint i = 0u; i < GP_ROLLED(GP_RUN); i++) {
+        for (uint i = 0u; i < GP_SCAN_BOUND(GP_RUN); i++) {
             bool exists = THREADS % GP_RUN == 0u || GP_THREAD * GP_RUN + i < THREADS;
             gp_value next = exists ? gp_runs[first + i] : GP_IDENTITY;
             gp_runs[first + i] = sum;
@@ -75,7 +82,7 @@ void gp_group_offsets(gp_value value, out gp_value in_run, out gp_value before, 
     GP_BARRIER();
     before = GP_IDENTITY;
     total = GP_IDENTITY;
-    for (uint r = 0u; r < GP_ROLLED(GP_RUNS); r++) {
+    for (uint r = 0u; r < GP_SCAN_BOUND(GP_RUNS); r++) {
         before = r == run ? total : before;
         gp_value run_total = gp_runs[r * (GP_RUN + 1u) + GP_RUN];
         total = GP_COMBINE(total, run_total);

@@ -86,7 +86,8 @@ void main() {
     last_rank = state_rank(SELECT_LAST);
     uvec2 first_slots = uvec2(0u, state(SELECT_BELOW));
     uint tile;
-    if (gp_chain_start(tile)) {
+    // Under a GPU count, the last tiles may have no chunks. No tile waits for those.
+    if (gp_chain_start(tile) && chunks_of(tile).x < chunks_of(tile).y) {
         uvec2 count = tile_total(tile);
         gp_chain_publish(tile, count);
         write_tile(tile, first_slots + gp_chain_prefix(tile, count), count);

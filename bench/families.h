@@ -9,6 +9,7 @@ void bench_before_gl(bench *b);
 void bench_cold_start(bench *b);
 
 void bench_arrays(bench *b);
+void bench_records(bench *b);
 void bench_groups(bench *b);
 void bench_work_groups(bench *b);
 void bench_neighbours(bench *b);

@@ -29,6 +29,7 @@ int main(int argc, char **argv) {
 
     bench_cold_start(&b);
     bench_arrays(&b);
+    bench_records(&b);
     bench_groups(&b);
     bench_work_groups(&b);
     bench_neighbours(&b);

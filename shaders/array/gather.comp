@@ -1,14 +1,16 @@
 // A gather or, with SCATTERS, a scatter: `indices` names the records to read, or the slots to write.
 //
 // A record is PARTS words or, with QUADS, PARTS quads. A tile's parts are spread over the invocations
-// in order, so that writes coalesce and a record's reads do too.
+// in order, so that writes coalesce and a record's reads do too. A huge record is a tile by itself, and
+// SHARERS work groups take turns at its parts.
 
-@in indices
+@in indices // if absent, item i names record i
 @in wide records
 @out wide out_records
-@option SCATTERS, QUADS, PARTS
-@param count index_end // an index must be below it, or be GP_NONE
-@param uint missing    // what a gather writes to each word where the index names no record
+@option SCATTERS, QUADS, PARTS, SHARERS
+@param count first_item, end_item // the items that move
+@param count index_end            // an index must be below it, or be GP_NONE
+@param uint missing               // what a gather writes to each word where the index names no record
 
 const uint BATCH = 4u;
 
@@ -29,15 +31,18 @@ void write_part(uint record, uint part, uvec4 words) {
 }
 
 void main() {
-    uint first = gp_group() * TILE;
-    uint parts = min(gp_count() - first, TILE) * uint(PARTS);
+    const uint TURN = BATCH * THREADS;
+    uint first = first_item() + gp_group() / uint(SHARERS) * TILE;
+    uint parts = min(max(end_item(), first) - first, TILE) * uint(PARTS);
+    uint own_start = gp_group() % uint(SHARERS) * TURN + GP_THREAD;
     uint end = index_end();
     bool out_of_range = false;
-    for (uint start = GP_THREAD; start < parts; start += BATCH * THREADS) {
+    for (uint start = own_start; start < parts; start += uint(SHARERS) * TURN) {
         uint named[BATCH];
         uvec4 words[BATCH];
         for (uint k = 0u; k < BATCH; k++) {
-            named[k] = indices(first + min(start + k * THREADS, parts - 1u) / uint(PARTS));
+            uint item = first + min(start + k * THREADS, parts - 1u) / uint(PARTS);
+            named[k] = HAS_indices != 0 ? indices(item) : item;
         }
         for (uint k = 0u; k < BATCH; k++) {
             uint i = start + k * THREADS;

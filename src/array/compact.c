@@ -1,5 +1,9 @@
 #include "array/steps.h"
 
+enum {
+    LONG_RECORD = 128 /* bytes */
+};
+
 void gp_run_compaction(gp_call *call, gp_pass *pass, gp_array_compact_part *compact,
                        gp_lib_device_chain_part *chain, const char *totals_name) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
@@ -9,6 +13,21 @@ void gp_run_compaction(gp_call *call, gp_pass *pass, gp_array_compact_part *comp
     compact->RECORD_WORDS = compact->records.item_size / 4;
     compact->index_capacity = compact->out_indices.items;
     gp_run_chained(call, pass, chain, (gp_chain){.totals_name = totals_name, .value_words = 1});
+}
+
+/* A tile of long records is too much for one work group to move. So the compaction gives only their
+ * indices, and a gather moves them. */
+static void compact_long_records(gp_call *call, gp_array_compact_pass *pass) {
+    gp_array_compact_part *c = &pass->compact;
+    gp_slots_args slots = {"compact.move", c->records, c->out_records, .record_count = pass->count,
+                           .first = c->base};
+    c->records = c->out_records = (gp_view){0};
+    c->out_indices = c->out_indices.buffer ? c->out_indices : gp_scratch(call, c->capacity, 4);
+    c->out_count = c->out_count.buffer ? c->out_count : gp_scratch(call, 1, 4);
+    gp_run_compaction(call, &pass->pass, c, &pass->chain, "compact.totals");
+    slots.indices = c->out_indices;
+    slots.end = gp_latch_count(call, c->out_count, c->capacity);
+    gp_gather_slots(call, &slots);
 }
 
 static void compact(gp_call *call, const gpuprim_compact_desc *desc) {
@@ -40,7 +59,11 @@ static void compact(gp_call *call, const gpuprim_compact_desc *desc) {
         gp_check_view(call, "out_count", desc->out_count, 4, 1, GP_OUTPUT | GP_OUT_COUNT);
     c->out_total = gp_check_view(call, "out_total", desc->out_total, 4, 1, GP_OUTPUT);
     gp_require_an_output(call);
-    gp_run_compaction(call, &pass.pass, c, &pass.chain, "compact.totals");
+    if (size < LONG_RECORD) {
+        gp_run_compaction(call, &pass.pass, c, &pass.chain, "compact.totals");
+    } else {
+        compact_long_records(call, &pass);
+    }
 }
 
 GP_OPERATION(gpuprim_compact, gpuprim_compact_desc, compact)

@@ -2,7 +2,8 @@
 #include "array/steps.h"
 
 enum {
-    PARTS_A_TILE = 1024
+    PARTS_A_TILE = 1024,
+    MOST_PARTS_A_GROUP = 8192
 };
 
 size_t gp_check_record_size(gp_call *call, size_t record_size) {
@@ -24,21 +25,31 @@ static bool is_whole_quads(gp_view view) {
     return view.item_size == 16 || (view.item_size % 16 == 0 && view.stride == view.item_size);
 }
 
-/* Fills in the fields of the pass that depend on the records, and runs it. */
+/* Fills in the fields of the pass that depend on the records, and runs it. `count` must cover
+ * the items that move. */
 static void move(gp_call *call, gp_array_gather_pass pass, gp_view records, gp_count count) {
     if (!gp_ok(call)) {
         return;
     }
-    pass.count = count;
     pass.records = records;
     pass.QUADS = is_whole_quads(records) && is_whole_quads(pass.out_records);
     pass.PARTS = records.item_size / (pass.QUADS ? 16 : 4);
     pass.tile = gp_max(PARTS_A_TILE / pass.PARTS, 1);
+    pass.SHARERS = gp_ceil_div(pass.PARTS, MOST_PARTS_A_GROUP);
+    pass.count = pass.SHARERS > 1 ? gp_exactly(count.max * pass.SHARERS) : count;
     if (pass.QUADS && pass.PARTS > 1) {
         pass.records = gp_as_items_of(records, 16);
         pass.out_records = gp_as_items_of(pass.out_records, 16);
     }
     gp_run(call, &pass.pass);
+}
+
+void gp_gather_slots(gp_call *call, const gp_slots_args *args) {
+    move(call,
+         GP_PASS(array_gather, .name = args->name, .indices = args->indices,
+                 .out_records = args->out_records, .first_item = args->first, .end_item = args->end,
+                 .index_end = args->record_count),
+         args->records, args->record_count);
 }
 
 static void gather(gp_call *call, const gpuprim_gather_desc *desc) {
@@ -50,15 +61,15 @@ static void gather(gp_call *call, const gpuprim_gather_desc *desc) {
     gp_view indices = gp_check_view(call, "indices", desc->indices, 4, count.max, GP_READ);
     gp_view out = gp_check_view(call, "out_records", desc->out_records, size, count.max, GP_WRITE);
 
-    const gp_array_gather_pass pass =
+    gp_array_gather_pass pass =
         GP_PASS(array_gather, .name = "gather", .indices = indices, .out_records = out,
-                .index_end = record_count, .missing = desc->missing);
+                .end_item = count, .index_end = record_count, .missing = desc->missing);
     gp_view copy = gp_copy_for_random_reads(call, records, record_count, count);
     if (copy.buffer != 0) {
         move(call, pass, copy, count);
-        count = gp_if_copy_lost(call, count);
+        pass.end_item = gp_if_copy_lost(call, count);
     }
-    move(call, pass, records, count);
+    move(call, pass, records, pass.end_item);
 }
 
 GP_OPERATION(gpuprim_gather, gpuprim_gather_desc, gather)
@@ -73,7 +84,7 @@ static void scatter(gp_call *call, const gpuprim_scatter_desc *desc) {
 
     move(call,
          GP_PASS(array_gather, .name = "scatter", .SCATTERS = true, .indices = indices,
-                 .out_records = out, .index_end = gp_exactly(capacity)),
+                 .out_records = out, .end_item = count, .index_end = gp_exactly(capacity)),
          records, count);
 }
 

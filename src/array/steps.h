@@ -18,6 +18,16 @@ gp_array_key_order_part gp_key_order_part(gp_key_order order);
 /* gather.c: gives the size, or 4 after failing the call. */
 size_t gp_check_record_size(gp_call *call, size_t record_size);
 
+/* gather.c: fills the slots from `first` up to `end`, which are no more than the records. */
+typedef struct gp_slots_args {
+    const char *name;
+    gp_view records, out_records;
+    gp_view indices; /* one for each slot; if absent, slot i gets record i */
+    gp_count record_count, first, end;
+} gp_slots_args;
+
+void gp_gather_slots(gp_call *call, const gp_slots_args *args);
+
 /* chain.c: runs a kernel built on lib/device/chain.glsl, in one pass or two. It fills in `part`. */
 typedef struct gp_chain {
     const char *totals_name; /* the name of the first pass, if there are two */

@@ -101,6 +101,47 @@ static void appends_until_full(void **state) {
     assert_view_equal(env, desc.out_indices, expected, desc.capacity, 4);
 }
 
+/* The second call appends through its own count, and overflows. The third finds the list full. */
+static void check_long_records(test_env *env, uint32_t count, size_t size, layout how) {
+    const uint32_t *flags = random_flags(env, count + 5);
+    const uint32_t *records = random_words(env, (count + 5) * size / 4);
+    uint32_t *indices = test_array(env, (size_t)2 * count, 4);
+    const uint32_t kept = reference_compact(flags, count, indices), capacity = kept + kept / 2;
+    memcpy(indices + kept, indices, (size_t)kept * 4);
+    gpuprim_compact_desc desc = {.flags = test_view(env, flags, count + 5, 4),
+                                 .records = view_in(env, how, records, count + 5, size),
+                                 .record_size = size,
+                                 .count = test_gpu_count(env, count, count + 5),
+                                 .capacity = capacity,
+                                 .out_records = view_in(env, how, NULL, capacity, size)};
+    uint32_t *expected = untouched_items(env, capacity, size);
+    assert_ok(env, gpuprim_compact(env->gp, &desc));
+    reference_gather(records, size, count, indices, kept, expected);
+    assert_view_equal(env, desc.out_records, expected, capacity, size);
+
+    desc.base = desc.out_count = test_view(env, &kept, 1, 4);
+    reference_gather(records, size, count, indices, capacity, expected);
+    for (uint32_t call = 0; call < 2; call++) {
+        assert_ok(env, gpuprim_compact(env->gp, &desc));
+        assert_int_equal(test_take_faults(env), GPUPRIM_FAULT_OUTPUT_FULL);
+        assert_int_equal(test_read_word(env, desc.out_count), capacity);
+        assert_view_equal(env, desc.out_records, expected, capacity, size);
+    }
+    test_release(env);
+}
+
+static void compacts_long_records(void **state) {
+    test_env *env = *state;
+    check_compact(env, env->gp, random_flags(env, 3001), 3001, 128, true);
+    check_long_records(env, 3001, 132, STRIDED);
+    check_long_records(env, 20, 140000, PACKED);
+    const gpuprim_compact_desc none = {.record_size = 128,
+                                       .out_records = test_view(env, NULL, 1, 128),
+                                       .out_count = test_view(env, NULL, 1, 4)};
+    assert_ok(env, gpuprim_compact(env->gp, &none));
+    assert_int_equal(test_read_word(env, none.out_count), 0);
+}
+
 static void overwrites_its_own_gpu_count(void **state) {
     test_env *env = *state;
     const uint32_t max = 50000;
@@ -242,6 +283,7 @@ static void gathers_records_of_any_size(void **state) {
     check_gather(env, 5000, 16, 144, 32);
     check_gather(env, 5000, 32, 4, 0);
     check_gather(env, 5000, 32, 16, 48);
+    check_gather_from(env, 3, 7, 140000, 0, 0);
 }
 
 static void gather_reports_a_bad_index(void **state) {
@@ -297,6 +339,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(keeps_all_none_or_all_but_the_first),
         cmocka_unit_test(survives_silent_tiles),
         cmocka_unit_test(appends_until_full),
+        cmocka_unit_test(compacts_long_records),
         cmocka_unit_test(overwrites_its_own_gpu_count),
         cmocka_unit_test(compact_names_bad_arguments),
         cmocka_unit_test(compact_needs_little_scratch),

@@ -65,6 +65,7 @@ static void for_each_shape_and_count(test_env *env, void (*check)(test_env *env,
             }
         }
     }
+    check(env, (move_case){100004, STRIDED, PACKED, 7, 2}); /* work groups share each record */
     check(env, (move_case){4, PACKED, PACKED, env->software ? 300001 : 3000001, 0});
 }
 

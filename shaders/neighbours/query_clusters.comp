@@ -1,15 +1,18 @@
 // Each finite point joins its set to those of the points within the radius that have earlier slots.
+//
+// A knot is a run of slots whose box has a diagonal no longer than the radius. Its points' own invocations
+// join them all to each other, so joining one of them is enough. In the tree, knots are subtrees.
 #include "modules/neighbours/points.glsl"
 #include "graph/sets.glsl"
 
+@in wide knots // of a grid, from query_clusters_knots.comp
+@option BLOCK  // the slots that share an entry of `knots`
 @param float query_radius
 
 uint own_slot;
 
 #if STRUCTURE == GP_POINT_TREE
 
-// A knot is a subtree whose box has a diagonal no longer than the radius. Its points' own invocations
-// join them all to each other, so joining one of them is enough.
 uint knot_size = 0u; // the leaves in the largest knot that the cursor is in; 0 if there is none
 
 // Gives whether the subtree is a knot that lies wholly within the radius.
@@ -38,20 +41,11 @@ bool enter_subtree(gpm_impl_search search, uint first, uint size) {
 
 #include "neighbours/query.glsl"
 
-// Skips the rest of the current knot, once one of its points has been joined.
-void leave_knot(inout gpm_impl_cursor cursor) {
-#if STRUCTURE == GP_POINT_TREE
-    uint within = cursor.pending & (max(knot_size, 1u) - 1u);
-    cursor.pending ^= within;
-    cursor.sibling_key = within == 0u ? cursor.sibling_key : 0u;
-#endif
-}
-
 // Joins the range's points within the radius, and returns whether there were any. Joining a point twice
 // is harmless, so gpm_impl_belongs is not needed.
-bool join_range(gpm_impl_search search, inout uint root) {
+bool join_points(gpm_impl_search search, bool one_will_do, inout uint root) {
     bool met = false;
-    for (uint slot = search.slot; slot < min(search.end, own_slot); slot++) {
+    for (uint slot = search.slot; slot < min(search.end, own_slot) && !(met && one_will_do); slot++) {
         if (gpm_impl_key(gpm_impl_delta(search, gpm_point(slot))) < search.bound) {
             met = true;
             root = join_sets(root, parents(slot));
@@ -59,6 +53,54 @@ bool join_range(gpm_impl_search search, inout uint root) {
     }
     return met;
 }
+
+#if STRUCTURE == GP_POINT_TREE
+
+// Skips the rest of the current knot, once one of its points has been joined.
+void join_range(gpm_impl_search search, inout gpm_impl_cursor cursor, inout uint root) {
+    if (join_points(search, false, root)) {
+        uint within = cursor.pending & (max(knot_size, 1u) - 1u);
+        cursor.pending ^= within;
+        cursor.sibling_key = within == 0u ? cursor.sibling_key : 0u;
+    }
+}
+
+#else
+
+bool is_in_reach(gpm_impl_search search, uvec3 low, uvec3 high) {
+    vec3 gap = max(gpm_impl_delta(search, uintBitsToFloat(low)),
+                   -gpm_impl_delta(search, uintBitsToFloat(high)));
+    return gpm_impl_key(max(gap, 0.0)) < search.bound;
+}
+
+// Joins the range's points in its first block. Returns the next slot that may matter.
+uint join_block(gpm_impl_search search, inout uint root) {
+    uint block = search.slot / uint(BLOCK);
+    uvec4 low = knots_quad(2u * block);
+    uvec4 high = knots_quad(2u * block + 1u);
+    uint knot_end = low.w;
+    bool in_knot = knot_end != 0u;
+    if (in_knot && (!is_in_reach(search, low.xyz, high.xyz) || find_root(search.slot) == root)) {
+        return knot_end;
+    }
+    search.end = min(search.end, (block + 1u) * uint(BLOCK));
+    bool met = join_points(search, in_knot, root);
+    return met && in_knot ? knot_end : search.end;
+}
+
+// A short range would not repay the reads of its knots.
+void join_range(gpm_impl_search search, gpm_impl_cursor cursor, inout uint root) {
+    uint end = min(search.end, own_slot);
+    if (end <= search.slot + 4u * uint(BLOCK)) {
+        join_points(search, false, root);
+        return;
+    }
+    while (search.slot < end) {
+        search.slot = join_block(search, root);
+    }
+}
+
+#endif
 
 void main() {
     own_slot = gp_item();
@@ -75,9 +117,7 @@ void main() {
     gpm_impl_cursor cursor = gpm_impl_start(position);
     uint root = own_slot;
     while (gpm_impl_next_range(search, cursor, gpm_impl_ANY_ORDER)) {
-        if (join_range(search, root)) {
-            leave_knot(cursor);
-        }
+        join_range(search, cursor, root);
     }
     end_query(search.ended);
 }

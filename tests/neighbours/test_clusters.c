@@ -111,6 +111,60 @@ static void spends_little_on_knots_in_the_tree(void **state) {
     }
 }
 
+/* Clumps of up to about the radius, many of them barely in or out of each other's reach. Each has
+ * consecutive indices, so that several can be knots within one cell. */
+static void agrees_on_clumps_in_a_grid(void **state) {
+    test_env *env = *state;
+    rng *r = &env->rng;
+    const float radius = 0.15f;
+    for (uint32_t round = 0; round < 9 * env->effort; round++) {
+        cloud c = test_uniform_cloud(env, 3000 + rng_below(r, 3000), 3);
+        point corner = {0};
+        float size = 0;
+        for (uint32_t i = 0, end = 0; i < c.count; i++) {
+            if (i == end) {
+                end += 1 + rng_below(r, 512u >> rng_below(r, 8));
+                corner = c.points[i];
+                size = radius * powf(rng_unit(r), 2) * 0.8f;
+            }
+            for (uint32_t axis = 0; axis < 3; axis++) {
+                c.points[i].at[axis] = corner.at[axis] + size * c.points[i].at[axis];
+            }
+        }
+        structure_desc desc = {.kind = round % 3 == 0 ? HASHED_GRID : DENSE_GRID,
+                               .points = c,
+                               .place.spare = round % 2 * 600};
+        if (round % 3 == 1) {
+            desc.cells = (gpuprim_grid_build_desc){.bounds_max = {1, 1, 1}, .periodic = {1, 1, 1}};
+        }
+        desc.cells.cell_size = 0.1f + 0.4f * rng_unit(r);
+        structure s = structure_build(env, &desc);
+        expect_clusters(env, &s, &(search){.radius = radius});
+        structure_destroy(env, &s);
+        test_release(env);
+    }
+}
+
+/* Testing every pair would take llvmpipe past its limit on loops. The last two points come after
+ * the crowd in their cell: one is just within its reach, and one just beyond. */
+static void passes_over_a_crowd_in_a_grid(void **state) {
+    test_env *env = *state;
+    const uint32_t crowd = 70000;
+    cloud c = test_uniform_cloud(env, crowd + 2, 3);
+    cloud_transform(c, 1e-4f, 0.5f);
+    c.points[crowd].at[0] += 0.099f;
+    c.points[crowd + 1].at[0] -= 0.101f;
+    structure s = structure_build(
+        env, &(structure_desc){.points = c, .cells = {.bounds_max = {1, 1, 1}, .cell_size = 1}});
+    const gpuprim_query_clusters_desc desc = describe(env, &s, 0.1f);
+    assert_ok(env, gpuprim_query_clusters(env->gp, &desc));
+    assert_int_equal(test_take_faults(env), 0);
+    uint32_t *expected = test_array(env, c.count, sizeof *expected);
+    expected[crowd + 1] = crowd + 1;
+    assert_view_equal(env, desc.out_labels, expected, c.count, 4);
+    structure_destroy(env, &s);
+}
+
 /* The figures are SciPy's. In the tree, each point must take under a fifth of the work of testing
  * the 5,107 points at the origin. */
 static void finds_the_clusters_of_a_lidar_scan(void **state) {
@@ -180,7 +234,7 @@ static void is_steady_after_preparing_in_little_memory(void **state) {
                       c.count, 4);
     gpuprim_info info;
     assert_ok(env, gpuprim_get_info(env->gp, &info));
-    assert_in_range(info.scratch_size, 1, 4 * c.count + 4096);
+    assert_in_range(info.scratch_size, 1, 5 * c.count + 4096);
     structure_destroy(env, &s);
 }
 
@@ -208,6 +262,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(agrees_on_random_clouds),
         cmocka_unit_test(writes_strided_labels),
         cmocka_unit_test(spends_little_on_knots_in_the_tree),
+        cmocka_unit_test(agrees_on_clumps_in_a_grid),
+        cmocka_unit_test(passes_over_a_crowd_in_a_grid),
         cmocka_unit_test(finds_the_clusters_of_a_lidar_scan),
         cmocka_unit_test(only_splits_clusters_when_the_budget_ends),
         cmocka_unit_test(is_steady_after_preparing_in_little_memory),

@@ -90,14 +90,10 @@ uint join_block(gpm_impl_search search, inout uint root) {
 
 // A short range would not repay the reads of its knots.
 void join_range(gpm_impl_search search, gpm_impl_cursor cursor, inout uint root) {
-    uint end = min(search.end, own_slot);
-    if (end <= search.slot + 4u * uint(BLOCK)) {
-        join_points(search, false, root);
-        return;
-    }
-    while (search.slot < end) {
+    while (search.slot + uint(BLOCK) < min(search.end, own_slot)) {
         search.slot = join_block(search, root);
     }
+    join_points(search, false, root);
 }
 
 #endif

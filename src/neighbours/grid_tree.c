@@ -43,16 +43,13 @@ gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heav
         .most_points = points,
         .set_groups = groups};
 
-    gp_neighbours_grid_tree_count_pass count =
-        GP_PASS(neighbours_grid_tree_count, .name = "grid_tree.count", .tile = 1,
-                .threads = tuning->histogram_threads, .count = gp_exactly(groups),
-                .batch = query->batch.part, .query = query->part, .grid_tree = sort,
-                .out_header = tree.header, .out_boxes = boxes, .heavy_count = heavy.heavy_state,
-                .point_latch = tree.count.latch, .query_latch = query_count.latch,
-                .box_count = boxes.items, .leaf_shift = GP_LEAF_SHIFT,
-                .table_quad = (uint32_t)((tree.table.offset - tree.whole.offset) / 16));
-    count.batch.query_order = (gp_view){0};
-    gp_run(call, &count.pass);
+    GP_RUN(call, neighbours_grid_tree_count, .name = "grid_tree.count", .tile = 1,
+           .threads = tuning->histogram_threads, .count = gp_exactly(groups),
+           .batch = query->batch.part, .query = query->part, .grid_tree = sort,
+           .out_header = tree.header, .out_boxes = boxes, .heavy_count = heavy.heavy_state,
+           .point_latch = tree.count.latch, .query_latch = query_count.latch,
+           .box_count = boxes.items, .leaf_shift = GP_LEAF_SHIFT,
+           .table_quad = (uint32_t)((tree.table.offset - tree.whole.offset) / 16));
     gp_size_dispatches(call, tree.count);
     GP_RUN(call, neighbours_grid_tree_scatter, .name = "grid_tree.scatter", .tile = 1,
            .threads = tuning->histogram_threads, .count = gp_exactly(2 * groups),

@@ -73,7 +73,7 @@ gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_hea
     }
     if (query->part.STRUCTURE != GP_POINT_TREE) {
         shared.part.STRUCTURE = GP_POINT_TREE;
-        shared.batch.part.structure = gp_tree_over_grid(call, query, heavy);
+        shared.batch.part.structure = gp_tree_over_grid(call, &shared, heavy);
     }
     return shared;
 }

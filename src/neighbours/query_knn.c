@@ -24,6 +24,7 @@ static uint32_t room_for(uint32_t k) {
 static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
                         gp_geometry_heavy_part heavy) {
     const gp_query shared = gp_query_of_heavy(call, query, heavy);
+    knn.MOST_K = knn.MOST_K <= 8 ? 8 : knn.MOST_K <= 16 ? 16 : GPUPRIM_MAX_K; /* fewer variants */
     heavy.most_parts = gp_min(heavy.most_parts, gp_device_of(call)->tuning.group_threads);
     if (query->part.STRUCTURE != GP_POINT_TREE) {
         heavy.most_shared_first = MOST_SHARED_UNTRIED;

@@ -61,7 +61,6 @@ void answer(uint query, uint work) {
     }
     gpm_impl_run_search(s);
     bool complete = s.cursor.link == gpm_impl_END;
-    end_query(complete);
     end_part(complete);
     if (take_best_part(s)) {
         write_result(query, gpm_impl_result_of(s, distance_limit));

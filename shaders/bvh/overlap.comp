@@ -80,7 +80,6 @@ void answer(uint query, uint work) {
         gpm_impl_end_body(walk);
     }
     if (COUNTS) {
-        end_query(gpm_walk_complete(walk));
         end_count(query, at, walk.impl_cursor.link == gpm_impl_END);
     }
 }

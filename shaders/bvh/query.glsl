@@ -9,9 +9,9 @@ vec3 query_corner(uint query, uint first) {
                                  queries_word(query, first + 2u)));
 }
 
-// Raises a fault if the query ran out of the host's budget. A cut loop or a lost buffer has its own fault.
+// Raises a fault if the query ran out of budget. A cut loop or a lost buffer has a fault of its own.
 void end_query(bool complete) {
-    if (!complete && gpm_work_budget == work_budget && gpm_impl_is_sound(gpm_impl_KINDS)) {
+    if (!complete && gpm_impl_is_sound(gpm_impl_KINDS)) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

@@ -21,39 +21,35 @@
 // Does this invocation's part of a query, with at most that much work. With SHARED the whole group calls it.
 void answer(uint query, uint work);
 
-uint own_query;
-bool is_capped; // the work is limited so as to find heavy queries, and not by the host
-
-void add_to_round(uint round) {
-    round_word(round, atomicAdd(gp_zeroed(heavy_state + round), 1u)) = own_query;
+void add_to_round(uint round, uint query) {
+    round_word(round, atomicAdd(gp_zeroed(heavy_state + round), 1u)) = query;
 }
 
 #if !SHARED
 
 const uint own_part = 0u, part_count = 1u;
 const bool is_idle = false;
+#define is_capped (list_room != 0u)
+
+// The query's place in the batch. A kernel may give a query several invocations of its own accord.
+#ifndef QUERY_PLACE
+#define QUERY_PLACE gp_item()
+#endif
 
 // A query is heavy if it would outlast the rest of its batch, so a larger batch allows more work.
 uint light_work() {
-    return clamp(gp_count() / 512u, 256u, 2048u) + expected_work;
-}
-
-void answer_query(uint place) {
-    is_capped = list_room != 0u;
-    own_query = query_at(place);
-    answer(own_query, is_capped ? light_work() : work_budget);
+    return is_capped ? clamp(gp_count() / 512u, 256u, 2048u) + expected_work : work_budget;
 }
 
 void answer_queries() {
     if (gp_item() < gp_count()) {
-        answer_query(gp_item());
+        answer(query_at(gp_item()), light_work());
     }
 }
 
-void end_part(bool complete) {
-    if (!complete && is_capped) {
-        add_to_round(0u);
-    }
+// The query's number is read again, so that it holds no register during the search.
+void hand_on() {
+    add_to_round(0u, query_at(gp_opaque(QUERY_PLACE)));
 }
 
 #define join_parts(value) true
@@ -65,7 +61,9 @@ const uint HANDED_ON = 0x80000000u; // marks a query in a round's list that the 
 uint own_round;
 uint own_place; // among all the round's parts
 uint own_part, part_count;
-bool is_idle; // this invocation has no query, and must write nothing
+uint own_query;
+bool is_idle;   // this invocation has no query, and must write nothing
+bool is_capped; // the work is limited so as to find heavy queries, and not by the host
 
 shared uint listed;
 shared gp_value exchanged[THREADS];
@@ -108,11 +106,10 @@ void answer_queries() {
     }
 }
 
-// If any part ran out of work, the next round gets the whole query, and overwrites this round's result.
-void end_part(bool complete) {
-    if (!complete && is_capped && !is_idle &&
-        atomicOr(round_word(own_round, own_place / part_count), HANDED_ON) < HANDED_ON) {
-        add_to_round(own_round + 1u);
+// The next round gets the whole query, once, and overwrites this round's result.
+void hand_on() {
+    if (!is_idle && atomicOr(round_word(own_round, own_place / part_count), HANDED_ON) < HANDED_ON) {
+        add_to_round(own_round + 1u, own_query);
     }
 }
 
@@ -172,3 +169,14 @@ bool join_parts(inout gp_value value) {
 }
 
 #endif
+
+// The structure's query.glsl defines this. It raises the fault of a query that the host's budget stopped.
+void end_query(bool complete);
+
+void end_part(bool complete) {
+    if (!is_capped) {
+        end_query(complete || is_idle);
+    } else if (!complete) {
+        hand_on();
+    }
+}

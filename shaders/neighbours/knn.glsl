@@ -1,11 +1,18 @@
-// What the two kernels of the k nearest share.
+// What the kernels of the k nearest share.
+#include "neighbours/tree_parts.glsl"
 
 @out quads out_indices, out_keys     // arrays of words, with k for each query; a key is a squared distance
 @param uint index_stride, key_stride // words from one query's results to the next's
 @param uint wanted_k
 @param float query_radius
-@option MOST_K, LONGEST_LIST         // the largest k of this variant, and the most neighbours a round
 
-#define gpm_MAX_K MOST_K
-#define gpm_impl_LONGEST LONGEST_LIST
-#include "modules/neighbours/nearest.glsl"
+// A query far outside a grid's cells is sure to be heavy, since border cells reach outwards without end.
+bool is_far(vec3 position) {
+#if STRUCTURE == GP_POINT_TREE || GP_WRAPS
+    return false;
+#else
+    vec3 place = gpm_impl_place(position);
+    vec3 outside = abs(place - vec3(gpm_impl_cell_at(place)));
+    return max(outside.x, max(outside.y, outside.z)) > 4.0 && is_capped && gpm_impl_finite(position);
+#endif
+}

@@ -29,9 +29,9 @@ Query query_of(uint item) {
     return Query(record.w, uintBitsToFloat(record.xyz), skip_self ? record.w : GP_NONE);
 }
 
-// Raises a fault if the query ran out of the host's budget. A loop that the driver cut has a fault of its own.
+// Raises a fault if the query ran out of budget. A loop that the driver cut has a fault of its own.
 void end_query(bool complete) {
-    if (!complete && gpm_work_budget == work_budget && gpm_impl_is_sound()) {
+    if (!complete && gpm_impl_is_sound()) {
         gp_raise(GP_FAULT_WORK_BUDGET);
     }
 }

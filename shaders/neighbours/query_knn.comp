@@ -1,7 +1,5 @@
 // The k nearest, with an invocation for each query. Heavy queries are left to query_knn_heavy.comp.
-#include "neighbours/tree_parts.glsl"
-
-#include "neighbours/knn.glsl"
+#include "neighbours/knn_list.glsl"
 
 @option QUADS // k and the strides are multiples of 4
 
@@ -19,27 +17,21 @@
     }
 #endif
 
-// A query far outside a grid's cells is sure to be heavy, since border cells reach outwards without end.
-bool is_far(vec3 position) {
-#if STRUCTURE == GP_POINT_TREE || GP_WRAPS
-    return false;
-#else
-    vec3 place = gpm_impl_place(position);
-    vec3 outside = abs(place - vec3(gpm_impl_cell_at(place)));
-    return max(outside.x, max(outside.y, outside.z)) > 4.0;
-#endif
-}
-
 void answer(uint item, uint work) {
     Query query = query_of(item);
-    gpm_work_budget = is_capped && is_far(query.position) ? 0u : work;
-    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, query_radius, query.skip);
+    gpm_work_budget = work;
+    // A negative radius makes the search find nothing. Returning early would slow the other queries by 3%.
+    float radius = query_radius;
+    if (is_far(query.position)) {
+        hand_on();
+        radius = -1.0;
+    }
+    gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
     gpm_impl_EACH_ROUND(first, int(wanted_k)) {
         gpm_impl_next_round(rounds, min(wanted_k - uint(first), uint(gpm_impl_ROOM)));
         GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, index_stride, gpm_impl_RANKED_INDEX, i))
         GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, key_stride, gpm_impl_RANKED_KEY, i))
     }
-    end_query(rounds.complete);
     end_part(rounds.complete);
 }
 

@@ -5,9 +5,7 @@
 #define GP_IDENTITY uvec2(GP_NONE)
 #define GP_COMBINE(a, b) (a.x < b.x || (a.x == b.x && a.y < b.y) ? a : b)
 
-#include "neighbours/tree_parts.glsl"
-
-#include "neighbours/knn.glsl"
+#include "neighbours/knn_list.glsl"
 
 void answer(uint item, uint work) {
     Query query = query_of(item);
@@ -28,7 +26,6 @@ void answer(uint item, uint work) {
             left--;
         }
     }
-    end_query(rounds.complete);
     end_part(rounds.complete);
 }
 

@@ -6,13 +6,12 @@
 @in radii2 // optional: a squared radius for each query, in place of query_radius
 @param float query_radius
 
-// An infinite radius holds every point, so its count needs no walk. It is sure to be heavy.
+// An infinite radius holds every point, so its count needs no walk. Its writing may still be heavy.
 void count_results(Query query, gpm_walk walk, uint points) {
     bool holds_all = walk.impl_search.bound > gpm_impl_INFINITY_BITS && query.skip == GP_NONE;
     walk.impl_search.ended = walk.impl_search.ended || holds_all;
     gpm_for_each(walk, neighbour) {}
-    end_query(gpm_walk_complete(walk));
-    end_count(query.number, holds_all ? points : walk.count, walk.impl_search.ended && !holds_all);
+    end_count(query.number, holds_all ? points : walk.count, holds_all ? !is_capped : walk.impl_search.ended);
 }
 
 void write_result(uint at, uint index, float distance2) {
@@ -34,7 +33,7 @@ void write_results(Query query, gpm_walk walk) {
             break;
         }
     }
-    end_query(at == end);
+    end_query(at == end || is_capped);
     for (; at < end; at++) {
         write_result(at, GP_NONE, gpm_UNLIMITED);
     }

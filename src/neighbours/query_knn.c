@@ -14,6 +14,33 @@ static uint32_t room_for(uint32_t k) {
     return *room;
 }
 
+enum {
+    MOST_K_ALONE = 32, /* up to here, an invocation for each query is about as fast as a squad */
+    SQUAD_ROWS = 16,   /* the most neighbours that one lane of a squad holds */
+    FEWER_SQUAD_ROWS = 12
+};
+
+static bool suits_squads(const gp_device *device, uint32_t k) {
+    return device->tuned && k > MOST_K_ALONE && k <= SQUAD_ROWS * device->lanes;
+}
+
+/* Runs shaders/neighbours/query_knn_team.comp, with the smallest squads that can hold k. */
+static void search_by_squads(gp_call *call, const gp_query *query, uint32_t k, float radius,
+                             gp_view indices, gp_view distances) {
+    uint32_t bits = 0;
+    while ((k - 1) >> bits >= SQUAD_ROWS) {
+        bits++;
+    }
+    const uint32_t lanes = gp_device_of(call)->lanes;
+    GP_RUN_BATCH(
+        call, &query->batch, neighbours_query_knn_team, .name = "query.knn", .threads = lanes,
+        .tile = lanes >> bits, .query = query->part, .squad.SQUAD_BITS = bits,
+        .squad_list.LIST_ROWS = (k - 1) >> bits < FEWER_SQUAD_ROWS ? FEWER_SQUAD_ROWS : SQUAD_ROWS,
+        .out_indices = gp_as_items_of(indices, 4), .out_keys = gp_as_items_of(distances, 4),
+        .index_stride = indices.stride / 4, .key_stride = distances.stride / 4, .wanted_k = k,
+        .query_radius = radius);
+}
+
 static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     gp_query query = gp_query_check(call, GP_QUERY_ARGS(desc, desc->tree));
     float radius = gp_check_distance_limit(call, "max_radius", desc->max_radius);
@@ -32,6 +59,10 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     }
 
     gp_query_order(call, &query);
+    if (suits_squads(gp_device_of(call), desc->k)) {
+        search_by_squads(call, &query, desc->k, radius, indices, distances);
+        return;
+    }
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const bool may_be_far = query.source.shape.traits == GP_DERIVED_BOUNDS;
     const gp_neighbours_knn_part knn = {

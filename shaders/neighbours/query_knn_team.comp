@@ -52,26 +52,6 @@ void test_next_points(inout gpm_impl_search search, gpm_impl_cursor cursor, uint
     search.slot = min(search.slot + 2u * SQUAD, search.end);
 }
 
-// Tests points until some squad needs a merge, or returns false once no squad has any left. The squads take
-// their next ranges together, so that the team runs the cursor's code once for them all.
-bool collect(inout gpm_impl_search search, inout gpm_impl_cursor cursor, uint skip) {
-    bool goes_on = true;
-    do {
-        if (!any_in_team(search.slot < search.end)) {
-            // Until the list is full the bound stays as it began, and the cursor could go very far.
-            if (any_in_team(could_fill_list())) {
-                break;
-            }
-            goes_on = any_in_team(next_range(search, cursor));
-            if (!goes_on) {
-                break;
-            }
-        }
-        test_next_points(search, cursor, skip);
-    } while (!any_in_team(!has_room_for_two_offers()));
-    return goes_on;
-}
-
 // No point can beat a list of zeros. Ending there keeps the search short among many duplicates.
 void shrink_bound(inout gpm_impl_search search) {
     search.bound = worst_key();
@@ -81,11 +61,13 @@ void shrink_bound(inout gpm_impl_search search) {
     }
 }
 
-void write_entry(uint number, uint place, uvec2 entry) {
-    if (place < wanted_k) {
-        uint rank = wanted_k - 1u - place;
-        out_indices(number * index_stride + rank) = entry.y;
-        out_keys(number * key_stride + rank) = entry.y == GP_NONE ? gpm_impl_INFINITY_BITS : entry.x;
+// The rank of a place after the first k wraps around. Testing the place itself would repeat the tests of
+// clear_list, and let a compiler keep their results in registers throughout the search.
+void write_row(uint number, uint row, ivec2 entry) {
+    uint rank = wanted_k - 1u - place_in_row(row);
+    if (rank < wanted_k) {
+        out_indices(number * index_stride + rank) = uint(entry.y);
+        out_keys(number * key_stride + rank) = entry.y == -1 ? gpm_impl_INFINITY_BITS : uint(entry.x);
     }
 }
 
@@ -103,7 +85,22 @@ void main() {
 
     bool goes_on = true;
     while (goes_on) {
-        goes_on = collect(search, cursor, query.skip);
+        // Tests points until some squad needs a merge. The squads take their next ranges together, so that
+        // the team runs the cursor's code once for them all.
+        do {
+            if (!any_in_team(search.slot < search.end)) {
+                // Until the list is full the bound stays as it began, and the cursor could go very far.
+                if (any_in_team(could_fill_list())) {
+                    break;
+                }
+                goes_on = any_in_team(next_range(search, cursor));
+                if (!goes_on) {
+                    break;
+                }
+            }
+            test_next_points(search, cursor, query.skip);
+        } while (!any_in_team(lacks_room_for_two_offers()));
+
         if (any_in_team(waiting_count != 0u)) {
             merge_batch();
         }
@@ -111,7 +108,7 @@ void main() {
     }
 
     if (has_query) {
-        GP_UNROLL(row, write_entry(query.number, place_in_row(row), uvec2(list[row])))
+        GP_UNROLL(row, write_row(query.number, row, list[row]))
         if (member() == 0u) {
             end_query(search.ended);
         }

@@ -45,23 +45,22 @@ void order_own_four() {
 }
 
 void order_batch_across(uint step) {
-    bool lower = (member() & step) == 0u;
-    EACH_OF_BATCH(batch[row] = pick(batch[row], from_partner(batch[row], step), lower))
+    EACH_OF_BATCH(batch[row] = pick(batch[row], from_partner(batch[row], step), (member() & step) == 0u))
 }
 
-// Joins sorted runs of that many lanes in pairs.
-void join_runs(uint lanes) {
+// Joins sorted runs of 2^bit lanes in pairs.
+void join_runs(uint bit) {
     ivec2 mirrored[4];
-    EACH_OF_BATCH(mirrored[row] = from_partner(batch[3u - row], 2u * lanes - 1u))
-    EACH_OF_BATCH(batch[row] = pick(batch[row], mirrored[row], (member() & lanes) == 0u))
-    EACH_BIT(bit, if (lanes / 2u >> bit != 0u) order_batch_across(lanes / 2u >> bit))
+    EACH_OF_BATCH(mirrored[row] = from_partner(batch[3u - row], (2u << bit) - 1u))
+    EACH_OF_BATCH(batch[row] = pick(batch[row], mirrored[row], (member() & 1u << bit) == 0u))
+    EACH_BIT(below, if (below < bit) order_batch_across(1u << (bit - 1u - below)))
     order_own_four();
 }
 
 void sort_batch() {
     order_own_four();
     order(batch[1], batch[2]);
-    EACH_BIT(bit, join_runs(1u << bit))
+    EACH_BIT(bit, join_runs(bit))
 }
 
 // ---- The list: worst first, and keys of -1 after the first k. A row has one place in each lane. ----
@@ -84,8 +83,7 @@ uint worst_key() {
                        order(list[(row + step) % uint(LIST_ROWS)], list[row]))
 
 void order_list_across(uint step) {
-    bool lower = (member() & step) != 0u;
-    GP_UNROLL(row, list[row] = pick(list[row], from_partner(list[row], step), lower))
+    GP_UNROLL(row, list[row] = pick(list[row], from_partner(list[row], step), (member() & step) != 0u))
 }
 
 // Sorts a list whose keys first rise and then fall.
@@ -123,8 +121,8 @@ void offer(uint key, uint index, uint bound) {
     waiting_count += gp_bit_count(takers);
 }
 
-bool has_room_for_two_offers() {
-    return waiting_count <= BATCH_SIZE;
+bool lacks_room_for_two_offers() {
+    return waiting_count > BATCH_SIZE;
 }
 
 // Whether the list has blanks, and enough candidates are waiting to fill them all.
@@ -138,13 +136,12 @@ bool could_fill_list() {
 void merge_batch() {
     uint size = min(waiting_count, BATCH_SIZE);
     waiting_count -= size;
-    blanks -= min(blanks, size);
     uint by_rows = waiting_at(waiting_count + member());
     uint by_lanes = waiting_at(waiting_count + 4u * member());
 
     GP_BARRIER();
-    EACH_OF_BATCH(batch[row] = waiting[by_rows + row * THREADS])
-    EACH_OF_BATCH(if (place_in_row(row) >= size) batch[row].x = 0x7FFFFFFF)
+    EACH_OF_BATCH(batch[row] = waiting[by_rows + row * THREADS];
+                  if (place_in_row(row) >= size) batch[row].x = 0x7FFFFFFF)
     sort_batch();
     GP_BARRIER();
     EACH_OF_BATCH(waiting[by_lanes + row * SQUADS] = batch[row])
@@ -152,4 +149,5 @@ void merge_batch() {
     EACH_OF_BATCH(list[row] = pick(list[row], waiting[by_rows + row * THREADS], true))
     GP_BARRIER();
     sort_bitonic_list();
+    blanks -= min(blanks, size);
 }

@@ -4,7 +4,10 @@
 // Every group first builds the same kd-tree over a sample. A bucket is a cell within a leaf of that tree, so
 // buckets are about equally full, and neighbouring ones are close in space.
 #include "neighbours/query.glsl"
+#define GP_UNROLL_COUNT 8
+#include "lib/unroll.glsl"
 #include "neighbours/grid_tree.glsl"
+#include "neighbours/point_tree.glsl"
 
 @out out_header, out_boxes         // the tree's header, and its upper boxes, which start empty
 @param zeroed heavy_count
@@ -30,22 +33,7 @@ uint places[OWN_SAMPLES]; // a node has an aligned run of places
 
 #define EACH_SAMPLE(i) for (uint i = 0u; i < OWN_SAMPLES; i++)
 
-uint along(uvec3 v, uint axis) {
-    return axis == 0u ? v.x : axis == 1u ? v.y : v.z;
-}
-
-uint widest_axis(vec3 extent) {
-    return extent.x >= max(extent.y, extent.z) ? 0u : extent.y >= extent.z ? 1u : 2u;
-}
-
-// A node's corners are halved, so that no sum or difference overflows.
-vec3 halved_low(uint node) {
-    return 0.5 * from_ordered(~uvec3(boxes[6u * node], boxes[6u * node + 1u], boxes[6u * node + 2u]));
-}
-
-vec3 halved_high(uint node) {
-    return 0.5 * from_ordered(uvec3(boxes[6u * node + 3u], boxes[6u * node + 4u], boxes[6u * node + 5u]));
-}
+#define box_word(node, w) boxes[6u * (node) + (w)]
 
 // Atomics on one word are slow, so a node's box is that of 16 of its samples at most.
 void find_boxes(uint run) {
@@ -55,36 +43,35 @@ void find_boxes(uint run) {
     GP_BARRIER();
     EACH_SAMPLE(i) {
         for (uint axis = 0u; axis < 3u && places[i] % max(run / 16u, 1u) == 0u; axis++) {
-            atomicMax(boxes[6u * (places[i] / run) + axis], ~along(samples[i], axis));
-            atomicMax(boxes[6u * (places[i] / run) + 3u + axis], along(samples[i], axis));
+            atomicMax(box_word(places[i] / run, axis), ~along(samples[i], axis));
+            atomicMax(box_word(places[i] / run, 3u + axis), along(samples[i], axis));
         }
     }
     GP_BARRIER();
 }
 
-// Sorts each run along its widest axis, by counting, and notes its median.
+// Sorts each run along its widest axis, by counting, and notes its median. Places make the keys unique.
 void split_runs(uint run) {
-    uint axes[OWN_SAMPLES];
+    uint keys[OWN_SAMPLES];
     EACH_SAMPLE(i) {
-        axes[i] = widest_axis(halved_high(places[i] / run) - halved_low(places[i] / run));
-        words[places[i]] = along(samples[i], axes[i]);
+        Box box = LOAD_BOX(box_word, places[i] / run);
+        vec3 inside = from_ordered(clamp(samples[i], ~box.not_low, box.high));
+        keys[i] = split_key(box, floatBitsToUint(inside), 22u) * SAMPLES + places[i];
+        words[places[i]] = keys[i];
     }
     GP_BARRIER();
     EACH_SAMPLE(i) {
-        uint key = along(samples[i], axes[i]);
         uint first = places[i] & (0u - run);
-        uint rank = 0u;
-        for (uint other = first; other < first + run; other += 4u) {
-            uvec4 keys = uvec4(words[other], words[other + 1u], words[other + 2u], words[other + 3u]);
-            uvec4 earlier = uvec4(lessThan(other + uvec4(0u, 1u, 2u, 3u), uvec4(places[i])));
-            uvec4 before = uvec4(lessThan(keys, key + earlier));
-            rank += before.x + before.y + before.z + before.w;
+        places[i] = first;
+        for (uint other = first; other < first + run; other += uint(GP_UNROLL_COUNT)) {
+            GP_UNROLL(j, places[i] += uint(words[other + j] < keys[i]))
         }
-        places[i] = first + rank;
-        if (rank == run / 2u) {
-            splits[(SAMPLES + first) / run] = uvec2(axes[i], key);
+        if (places[i] == first + run / 2u) {
+            uint axis = widest_axis(extent_of(LOAD_BOX(box_word, first / run)));
+            splits[(SAMPLES + first) / run] = uvec2(axis, along(samples[i], axis));
         }
     }
+    GP_BARRIER();
 }
 
 // The golden ratio spreads the samples evenly, and falls in step with no lattice.
@@ -111,8 +98,9 @@ uint bucket_of(uvec3 bits) {
         uvec2 split = splits[node];
         node = 2u * node + uint(along(to_ordered(bits), split.x) >= split.y);
     }
-    vec3 extent = halved_high(node - LEAVES) - halved_low(node - LEAVES);
-    vec3 offset = 0.5 * uintBitsToFloat(bits) - halved_low(node - LEAVES);
+    Box leaf = LOAD_BOX(box_word, node - LEAVES);
+    vec3 extent = extent_of(leaf);
+    vec3 offset = uintBitsToFloat(bits) - from_ordered(~leaf.not_low);
     while (node < uint(BUCKETS)) {
         vec3 step = 0.5 * extent * vec3(equal(uvec3(widest_axis(extent)), uvec3(0u, 1u, 2u)));
         bool above = uintBitsToFloat(along(floatBitsToUint(offset - step), widest_axis(extent))) > 0.0;

@@ -6,13 +6,15 @@
 @param uint wanted_k
 @param float query_radius
 
-// A query far outside a grid's cells is sure to be heavy, since border cells reach outwards without end.
+// A search from far outside a grid's cells is sure to be heavy, since border cells reach outwards for ever.
 bool is_far(vec3 position) {
 #if STRUCTURE == GP_POINT_TREE || GP_WRAPS
     return false;
 #else
     vec3 place = gpm_impl_place(position);
     vec3 outside = abs(place - vec3(gpm_impl_cell_at(place)));
-    return max(outside.x, max(outside.y, outside.z)) > 4.0 && is_capped && gpm_impl_finite(position);
+    float reach = query_radius * gpm_impl_cells_per_unit();
+    float cells = min(max(outside.x, max(outside.y, outside.z)), reach);
+    return cells > 4.0 && is_capped && gpm_impl_finite(position);
 #endif
 }

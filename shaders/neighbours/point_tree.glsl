@@ -5,6 +5,18 @@
 #define LOAD_BOX(word, i)                                                                          \
     Box(uvec3(word(i, 0u), word(i, 1u), word(i, 2u)), uvec3(word(i, 3u), word(i, 4u), word(i, 5u)))
 
+vec3 extent_of(Box box) {
+    return from_ordered(box.high) - from_ordered(~box.not_low);
+}
+
+uint widest_axis(vec3 extent) {
+    return extent.x >= max(extent.y, extent.z) ? 0u : extent.y >= extent.z ? 1u : 2u;
+}
+
+uint along(uvec3 v, uint axis) {
+    return axis == 0u ? v.x : axis == 1u ? v.y : v.z;
+}
+
 // A key of `bits` bits that orders a box's points along its widest axis, and gives the top value
 // only to non-finite ones. It is cut from the floats' own bits, not scaled to the box, so that an
 // outlier cannot squeeze all the others into one value.
@@ -13,12 +25,8 @@ uint split_key(Box box, uvec3 position, uint bits) {
     if (!is_finite(position)) {
         return top;
     }
-    vec3 extent = from_ordered(box.high) - from_ordered(~box.not_low);
-    uvec3 offsets = to_ordered(position) - ~box.not_low;
-    uvec3 ranges = box.high - ~box.not_low;
-    bool along_x = extent.x >= max(extent.y, extent.z);
-    bool along_y = extent.y >= extent.z;
-    uint offset = along_x ? offsets.x : along_y ? offsets.y : offsets.z;
-    uint range = along_x ? ranges.x : along_y ? ranges.y : ranges.z;
+    uint axis = widest_axis(extent_of(box));
+    uint offset = along(to_ordered(position) - ~box.not_low, axis);
+    uint range = along(box.high - ~box.not_low, axis);
     return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
 }

@@ -4,8 +4,11 @@
 #include <inttypes.h>
 
 enum {
-    MOST_SHARED_UNTRIED = 512,
-    WORK_A_NEIGHBOUR = 32 /* in each search; about twice what evenly spread points need */
+    MOST_K_ALONE = 32, /* up to here, an invocation for each query is about as fast as a squad */
+    SQUAD_ROWS = 16,   /* the most neighbours that one lane of a squad holds */
+    FEWER_SQUAD_ROWS = 12,
+    MOST_SHARED_UNTRIED = 512, /* a grid's heavy queries, before they have been tried in its tree */
+    WORK_A_NEIGHBOUR = 32      /* in each search; about twice what evenly spread points need */
 };
 
 /* Rounds k up, so that similar values share a variant. The steps are the sizes at which the
@@ -19,19 +22,59 @@ static uint32_t room_for(uint32_t k) {
     return *room;
 }
 
+static gp_neighbours_knn_list_part list_for(const gp_call *call, uint32_t room) {
+    return (gp_neighbours_knn_list_part){room, gp_device_of(call)->tuning.nearest_a_round};
+}
+
+static bool suits_squads(const gp_device *device, uint32_t k) {
+    return device->tuned && k > MOST_K_ALONE && k <= SQUAD_ROWS * device->lanes;
+}
+
+/* The squads are the smallest that can hold k. */
+static void search_by_squads(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
+                             gp_geometry_heavy_part heavy) {
+    const uint32_t lanes = gp_device_of(call)->lanes;
+    const uint32_t bits = gp_ceil_log2(gp_ceil_div(knn.wanted_k, SQUAD_ROWS));
+    const uint32_t rows =
+        knn.wanted_k <= (uint32_t)FEWER_SQUAD_ROWS << bits ? FEWER_SQUAD_ROWS : SQUAD_ROWS;
+    heavy.expected_work = WORK_A_NEIGHBOUR * knn.wanted_k;
+    GP_RUN_BATCH(call, &query->batch, neighbours_query_knn_squads, .name = "query.knn",
+                 .threads = lanes, .tile = lanes >> bits, .query = query->part, .knn = knn,
+                 .heavy = heavy, .squad.SQUAD_BITS = bits, .squad_list.LIST_ROWS = rows);
+}
+
+/* The work that an invocation may need for k neighbours, in all its rounds. */
+static uint32_t work_alone(uint32_t k, gp_neighbours_knn_list_part list) {
+    return WORK_A_NEIGHBOUR * k * gp_ceil_div(k, list.LONGEST_LIST);
+}
+
+static void search_alone(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
+                         gp_geometry_heavy_part heavy) {
+    const gp_neighbours_knn_list_part list = list_for(call, room_for(knn.wanted_k));
+    heavy.expected_work = work_alone(knn.wanted_k, list);
+    GP_RUN_BATCH(call, &query->batch, neighbours_query_knn, .name = "query.knn",
+                 .query = query->part, .knn = knn, .knn_list = list, .heavy = heavy,
+                 .QUADS = (knn.wanted_k | knn.index_stride | knn.key_stride) % 4 == 0);
+}
+
 /* The parts' lists are merged in shared memory, so a query gets one work group at most. Most
- * queries that are heavy in a grid are light in its tree. */
+ * queries that are heavy in a grid are light in its tree. Every call compiles this kernel and few
+ * need it, so it has few sizes of list. */
 static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
                         gp_geometry_heavy_part heavy) {
     const gp_query shared = gp_query_of_heavy(call, query, heavy);
-    knn.MOST_K = knn.MOST_K <= 8 ? 8 : knn.MOST_K <= 16 ? 16 : GPUPRIM_MAX_K; /* fewer variants */
+    const uint32_t k = knn.wanted_k;
+    const gp_neighbours_knn_list_part list = list_for(call, k <= 8    ? 8
+                                                            : k <= 16 ? 16
+                                                                      : GPUPRIM_MAX_K);
+    heavy.expected_work = work_alone(k, list);
     heavy.most_parts = gp_min(heavy.most_parts, gp_device_of(call)->tuning.group_threads);
     if (query->part.STRUCTURE != GP_POINT_TREE) {
         heavy.most_shared_first = MOST_SHARED_UNTRIED;
     }
     gp_neighbours_query_knn_heavy_pass pass =
         GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
-                .query = shared.part, .knn = knn, .heavy = heavy);
+                .query = shared.part, .knn = knn, .knn_list = list, .heavy = heavy);
     gp_share_heavy(call, &pass.pass, &pass.heavy);
 }
 
@@ -55,18 +98,16 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
     gp_query_order(call, &query);
     const gp_neighbours_knn_part knn = {.out_indices = gp_as_items_of(indices, 4),
                                         .out_keys = gp_as_items_of(distances, 4),
-                                        .MOST_K = room_for(desc->k),
-                                        .LONGEST_LIST = gp_device_of(call)->tuning.nearest_a_round,
                                         .wanted_k = desc->k,
                                         .query_radius = radius,
                                         .index_stride = indices.stride / 4,
                                         .key_stride = distances.stride / 4};
-    gp_geometry_heavy_part heavy = gp_expect_heavy(call, batch, query.source.shape.most);
-    heavy.expected_work = WORK_A_NEIGHBOUR * desc->k * gp_ceil_div(knn.MOST_K, knn.LONGEST_LIST);
-    GP_RUN_BATCH(call, batch, neighbours_query_knn, .name = "query.knn", .query = query.part,
-                 .knn = knn, .heavy = heavy,
-                 .QUADS =
-                     desc->k % 4 == 0 && indices.stride % 16 == 0 && distances.stride % 16 == 0);
+    const gp_geometry_heavy_part heavy = gp_expect_heavy(call, batch, query.source.shape.most);
+    if (suits_squads(gp_device_of(call), desc->k)) {
+        search_by_squads(call, &query, knn, heavy);
+    } else {
+        search_alone(call, &query, knn, heavy);
+    }
     share_heavy(call, &query, knn, heavy);
 }
 

@@ -2,7 +2,7 @@
 // and the heavy queries. Each set is cut into equal chunks, one for each of `set_groups` work groups.
 
 @inout quads tally     // each chunk's counts; each point's bucket; and each query's bucket and number
-@inout heavy_list
+@inout heavy_list      // the first round's list, and after its room a slot near each query, by its number
 @option BUCKETS        // a power of two
 @param uint most_points, set_groups
 

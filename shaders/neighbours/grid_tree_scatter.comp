@@ -55,10 +55,24 @@ uint take_place(uint bucket) {
     return place;
 }
 
+// Notes the middle slot of each query's bucket. `next_places` must be those of the points' middle chunk.
+void note_near_slots(uvec2 items) {
+    GP_BARRIER();
+    for (uint i = items.x + GP_THREAD; i < items.y; i += THREADS) {
+        uint at = bucket_at(QUERIES, i);
+        heavy_list(query_count_max + tally(at + 1u)) = next_places[tally(at)];
+    }
+    GP_BARRIER();
+}
+
 void main() {
     uint set = gp_group() / set_groups, chunk = gp_group() % set_groups;
     uvec2 items = items_of(chunk, set == POINTS ? point_count() : query_count());
     bool sorts = query_count() != 0u && items.x < items.y;
+    if (sorts && set == QUERIES) {
+        find_first_places(POINTS, set_groups / 2u);
+        note_near_slots(items);
+    }
     if (sorts) {
         find_first_places(set, chunk);
     }

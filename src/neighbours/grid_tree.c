@@ -38,7 +38,7 @@ gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heav
     const uint64_t counts = UINT64_C(2) * groups * tuning->histogram_words;
     const gp_neighbours_grid_tree_part sort = {
         .tally = gp_scratch(call, counts + points + UINT64_C(2) * heavy.list_room, 4),
-        .heavy_list = gp_slice(heavy.heavy, 0, heavy.list_room),
+        .heavy_list = gp_slice(heavy.heavy, 0, 2 * heavy.list_room),
         .BUCKETS = tuning->histogram_words,
         .most_points = points,
         .set_groups = groups};

@@ -37,7 +37,8 @@ void gp_query_order(gp_call *call, gp_query *query);
 gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy);
 
 /* Lists the build of a tree over the grid's points, in scratch, and returns its whole view. It also
- * puts the heavy queries in the tree's order. The passes do nothing if no query is heavy. */
+ * puts the heavy queries in the tree's order, and notes a slot near each, unless they are few. The
+ * passes do nothing if no query is heavy. */
 gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy);
 
 #endif

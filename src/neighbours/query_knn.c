@@ -1,4 +1,5 @@
 /* The exact k nearest: shaders/modules/neighbours/nearest.glsl has the search. */
+#include "neighbours/point_tree.h"
 #include "neighbours/query.h"
 
 #include <inttypes.h>
@@ -69,12 +70,13 @@ static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_
                                                                       : GPUPRIM_MAX_K);
     heavy.expected_work = work_alone(k, list);
     heavy.most_parts = gp_min(heavy.most_parts, gp_device_of(call)->tuning.group_threads);
-    if (query->part.STRUCTURE != GP_POINT_TREE) {
-        heavy.most_shared_first = MOST_SHARED_UNTRIED;
-    }
     gp_neighbours_query_knn_heavy_pass pass =
         GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
                 .query = shared.part, .knn = knn, .knn_list = list, .heavy = heavy);
+    if (query->part.STRUCTURE != GP_POINT_TREE) {
+        pass.heavy.most_shared_first = MOST_SHARED_UNTRIED;
+        pass.tile_leaves = gp_device_of(call)->tuning.point_tree_tile >> GP_LEAF_SHIFT;
+    }
     gp_share_heavy(call, &pass.pass, &pass.heavy);
 }
 

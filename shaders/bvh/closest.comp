@@ -38,6 +38,7 @@ bool take_best_part(inout gpm_impl_search s) {
     if (!join_parts(best) || best.z == GP_NONE) {
         return false;
     }
+    s.best.key = gpm_UNLIMITED;
     s.instance = best.y;
     s.cursor.base = s.instanced ? gpm_impl_mesh_base(gpm_impl_item_row(GP_BVH_INSTANCES, best.y)) : 0u;
     s.cursor.link = GP_BVH_LEAF + best.z;

@@ -7,6 +7,7 @@
 #define GP_UNROLL_COUNT 8
 #include "lib/unroll.glsl"
 #include "neighbours/grid_tree.glsl"
+#include "neighbours/grid_tree.h"
 #include "neighbours/point_tree.glsl"
 
 @out out_header, out_boxes         // the tree's header, and its upper boxes, which start empty
@@ -15,9 +16,6 @@
 @param uint query_latch            // gets the number of heavy queries, or 0 if the grid's order will do
 @param uint box_count
 @param uint table_quad, leaf_shift // header words: see modules/neighbours/points.h
-
-// So few queries can test every point in less time than the sort and the splits would take.
-const uint MOST_QUERIES_UNSORTED = 32u;
 
 const uint SAMPLES = 1024u;
 const uint LEAVES = 128u;

@@ -1,6 +1,7 @@
 /* The exact k nearest: shaders/modules/neighbours/nearest.glsl has the search. */
 #include "neighbours/point_tree.h"
 #include "neighbours/query.h"
+#include "shaders/neighbours/grid_tree.h"
 
 #include <inttypes.h>
 
@@ -8,8 +9,8 @@ enum {
     MOST_K_ALONE = 32, /* up to here, an invocation for each query is about as fast as a squad */
     SQUAD_ROWS = 16,   /* the most neighbours that one lane of a squad holds */
     FEWER_SQUAD_ROWS = 12,
-    MOST_SHARED_UNTRIED = 512, /* a grid's heavy queries, before they have been tried in its tree */
-    WORK_A_NEIGHBOUR = 32      /* in each search; about twice what evenly spread points need */
+    SQUAD_WORK_A_NEIGHBOUR = 96, /* a squad tests more points, and faster */
+    WORK_A_NEIGHBOUR = 32        /* in each search; about twice what evenly spread points need */
 };
 
 /* Rounds k up, so that similar values share a variant. The steps are the sizes at which the
@@ -38,7 +39,7 @@ static void search_by_squads(gp_call *call, const gp_query *query, gp_neighbours
     const uint32_t bits = gp_ceil_log2(gp_ceil_div(knn.wanted_k, SQUAD_ROWS));
     const uint32_t rows =
         knn.wanted_k <= (uint32_t)FEWER_SQUAD_ROWS << bits ? FEWER_SQUAD_ROWS : SQUAD_ROWS;
-    heavy.expected_work = WORK_A_NEIGHBOUR * knn.wanted_k;
+    heavy.expected_work = SQUAD_WORK_A_NEIGHBOUR * knn.wanted_k;
     GP_RUN_BATCH(call, &query->batch, neighbours_query_knn_squads, .name = "query.knn",
                  .threads = lanes, .tile = lanes >> bits, .query = query->part, .knn = knn,
                  .heavy = heavy, .squad.SQUAD_BITS = bits, .squad_list.LIST_ROWS = rows);
@@ -74,7 +75,7 @@ static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_
         GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
                 .query = shared.part, .knn = knn, .knn_list = list, .heavy = heavy);
     if (query->part.STRUCTURE != GP_POINT_TREE) {
-        pass.heavy.most_shared_first = MOST_SHARED_UNTRIED;
+        pass.heavy.most_shared_first = MOST_QUERIES_UNSORTED;
         pass.tile_leaves = gp_device_of(call)->tuning.point_tree_tile >> GP_LEAF_SHIFT;
     }
     gp_share_heavy(call, &pass.pass, &pass.heavy);

@@ -29,6 +29,7 @@ void answer(uint item, uint work) {
     gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, radius, query.skip);
     gpm_impl_EACH_ROUND(first, int(wanted_k)) {
         gpm_impl_next_round(rounds, min(wanted_k - uint(first), uint(gpm_impl_ROOM)));
+        query = query_of(query_at(gp_opaque(gp_item()))); // again, to free its registers during the search
         GP_UNROLL(i, WRITE(out_indices, out_indices_set_quad, index_stride, gpm_impl_RANKED_INDEX, i))
         GP_UNROLL(i, WRITE(out_keys, out_keys_set_quad, key_stride, gpm_impl_RANKED_KEY, i))
     }

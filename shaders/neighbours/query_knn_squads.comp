@@ -34,7 +34,7 @@ void test_point(gpm_impl_search search, gpm_impl_cursor cursor, uint slot, uvec4
     uint key = gpm_impl_key(gpm_impl_delta(search, point));
     if (slot >= search.end) key = GP_NONE;
     if (record.w == skip) key = GP_NONE;
-    if (!gpm_impl_belongs(cursor, point)) key = GP_NONE;
+    if (!gpm_impl_belongs(search, cursor, point)) key = GP_NONE;
     offer(key, record.w, search.bound);
 }
 

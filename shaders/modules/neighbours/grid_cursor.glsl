@@ -21,7 +21,6 @@ struct gpm_impl_cursor {
     int last_x;
     bool scanning; // the last range is all the points
 #if GP_WRAPS
-    vec3 position; // the search's
     uint image;
     int sure_steps; // up to this far from home, every point of a row belongs
 #endif
@@ -58,7 +57,6 @@ gpm_impl_cursor gpm_impl_start_from(vec3 position, uint image, vec3 shift) {
     vec3 moved = shift * gpm_impl_cells_per_unit();
     gpm_impl_cursor cursor = gpm_impl_start_at(gpm_impl_place(position) + moved);
     cursor.slack += 1.6e-6 * max(abs(moved.x), max(abs(moved.y), abs(moved.z)));
-    cursor.position = position;
     cursor.image = image;
     cursor.sure_steps = gpm_impl_HASHED ? -1 : 0x7FFFFFFF;
     if (gpm_impl_is_periodic()) {
@@ -218,7 +216,7 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
 // Whether the point counts in the current range, so that none is met twice. A hashed bucket also holds
 // other cells' points, a scan repeats the earlier shells, and far from home a periodic grid has points
 // that are nearer to another image.
-bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
+bool gpm_impl_belongs(gpm_impl_search search, gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
 #if GP_WRAPS
     if (cursor.outer > cursor.sure_steps || cursor.scanning) {
@@ -233,7 +231,7 @@ bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
         belongs = cursor.scanning ? beyond_shells : in_range;
 #if GP_WRAPS
         if (gpm_impl_is_periodic()) {
-            belongs = belongs && gpm_impl_nearest_image(point - cursor.position) == cursor.image;
+            belongs = belongs && gpm_impl_nearest_image(point - search.position) == cursor.image;
         }
 #endif
     }

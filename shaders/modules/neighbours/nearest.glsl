@@ -93,7 +93,7 @@ void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
     uvec4 record = gpm_impl_record(slot);
     vec3 point = uintBitsToFloat(record.xyz);
     uint key = gpm_impl_key(gpm_impl_delta(search, point));
-    if (key < search.bound && record.w != skip && gpm_impl_belongs(cursor, point)) {
+    if (key < search.bound && record.w != skip && gpm_impl_belongs(search, cursor, point)) {
         if (gpm_impl_ROUNDS > 1 && key == given.least && given.ties != 0u) {
             given.ties--;
         } else {

@@ -106,7 +106,7 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
-bool gpm_impl_belongs(gpm_impl_cursor cursor, vec3 point) {
+bool gpm_impl_belongs(gpm_impl_search search, gpm_impl_cursor cursor, vec3 point) {
     return true;
 }
 

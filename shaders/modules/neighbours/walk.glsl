@@ -42,7 +42,7 @@ bool gpm_impl_accept(inout gpm_walk walk, out gpm_neighbour neighbour) {
     uint key = gpm_impl_key(delta);
     neighbour = gpm_neighbour(record.w, walk.impl_search.slot, delta, uintBitsToFloat(key));
     bool accepted = key < walk.impl_search.bound && record.w != walk.impl_skip &&
-                    gpm_impl_belongs(walk.impl_cursor, point);
+                    gpm_impl_belongs(walk.impl_search, walk.impl_cursor, point);
     if (accepted) {
         uint farthest = max(floatBitsToUint(walk.radius2), key);
         walk.radius2 = uintBitsToFloat(farthest);

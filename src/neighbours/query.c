@@ -3,8 +3,7 @@
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
-    MOST_QUERIES_FOR_16_BITS = 1 << 21, /* a key need only tell groups of queries apart */
-    PERIODIC_THREADS = 64
+    MOST_QUERIES_FOR_16_BITS = 1 << 21 /* a key need only tell groups of queries apart */
 };
 
 static gp_point_source check_source(gp_call *call, const gp_query_args *args) {
@@ -40,7 +39,9 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
                                             .DIMENSIONS = query.batch.part.queries.item_size / 4,
                                             .GP_WRAPS = source->shape.traits == GP_PERIODIC,
                                             .skip_self = args->skip_self};
-    query.batch.threads = query.part.GP_WRAPS ? PERIODIC_THREADS : query.batch.threads;
+    if (query.part.GP_WRAPS) {
+        query.batch.threads = gp_device_of(call)->tuning.periodic_query_threads;
+    }
     return query;
 }
 

@@ -7,13 +7,13 @@
 #define GP_UNROLL_COUNT 8
 #include "lib/unroll.glsl"
 #include "neighbours/grid_tree.glsl"
-#include "neighbours/grid_tree.h"
 #include "neighbours/point_tree.glsl"
 
 @out out_header, out_boxes         // the tree's header, and its upper boxes, which start empty
 @param zeroed heavy_count
 @param uint point_latch            // gets the number of points, or 0 if no tree is needed
 @param uint query_latch            // gets the number of heavy queries, or 0 if the grid's order will do
+@param uint most_unsorted          // the most heavy queries for which that order will do
 @param uint box_count
 @param uint table_quad, leaf_shift // header words: see modules/neighbours/points.h
 
@@ -157,12 +157,12 @@ void main() {
     GP_BARRIER();
     if (gp_item() == 0u) {
         gp_control[point_latch] = heavy_queries != 0u ? gpm_point_count() : 0u;
-        gp_control[query_latch] = heavy_queries > MOST_QUERIES_UNSORTED ? heavy_queries : 0u;
+        gp_control[query_latch] = heavy_queries > most_unsorted ? heavy_queries : 0u;
     }
     if (heavy_queries != 0u && gp_group() == 0u) {
         start_tree();
     }
-    if (heavy_queries > MOST_QUERIES_UNSORTED) {
+    if (heavy_queries > most_unsorted) {
         build_sample_tree();
         for (uint set = POINTS; set <= gp_opaque(QUERIES); set++) {
             count_buckets(set, set == POINTS ? gpm_point_count() : heavy_queries);

@@ -5,6 +5,7 @@
 
 @in wide records
 @out wide out_records
+@param bool holds_slots  // a record gets its slot in the grid, in place of its index
 @param count point_count
 @param count query_count // 0 if there are no buckets, and the records keep their order
 
@@ -83,7 +84,8 @@ void main() {
             place = take_place(tally(bucket_at(set, i)));
         }
         if (first + GP_THREAD < items.y && set == POINTS) {
-            out_records_set_quad(place, records_quad(i));
+            uvec4 record = records_quad(i);
+            out_records_set_quad(place, uvec4(record.xyz, holds_slots ? i : record.w));
         } else if (first + GP_THREAD < items.y) {
             heavy_list(place) = tally(bucket_at(set, i) + 1u);
         }

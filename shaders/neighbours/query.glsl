@@ -6,6 +6,7 @@
 @option STRUCTURE, DIMENSIONS // GP_POINT_TREE or a kind of grid, and the words in an item of `queries`
 @option GP_WRAPS              // the grid is periodic
 @param bool skip_self         // query i ignores the point with index i
+@param uint tile_leaves       // in a tile of a tree over a grid's points; 0 for any other structure
 
 #if STRUCTURE == GP_POINT_TREE
 #include "modules/neighbours/tree_cursor.glsl"

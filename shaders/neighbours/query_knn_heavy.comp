@@ -7,26 +7,13 @@
 
 #include "neighbours/knn_list.glsl"
 
-@param uint tile_leaves // in a tile of a grid's tree; 0 for a point tree
-
-// The upper boxes of a grid's tree overlap, so a descent would often start with distant points and a poor
-// bound. This starts in the tile of that slot instead, with the sibling of each ancestor still to be visited.
-void start_near(uint slot) {
-    uint leaf_count = own_subtree.size;
-    uint first = min(slot >> gpm_impl_leaf_shift(), leaf_count - 1u) & (0u - tile_leaves);
-    own_subtree = gpm_impl_cursor(first, tile_leaves, 0u, 0u);
-    for (uint size = tile_leaves; size < leaf_count; size *= 2u) {
-        own_subtree.pending |= ((first ^ size) & (0u - size)) < leaf_count ? size : 0u;
-    }
-}
-
 void answer(uint item, uint work) {
     Query query = query_of(item);
     gpm_work_budget = work;
     gpm_impl_rounds rounds = gpm_impl_begin_rounds(query.position, query_radius, query.skip);
     find_own_subtree(rounds.start);
     if (tile_leaves != 0u && own_round == 0u && part_count == 1u) {
-        start_near(round_word(0u, list_room + item));
+        start_near_query();
     }
     uint left = 0u; // the entries of this part's list that are not written yet
     for (uint rank = 0u; rank < wanted_k; rank++) {

@@ -58,6 +58,7 @@ void gp_finish_lists(gp_call *call, const gp_batch *batch, gp_lists *lists, gp_l
     gp_run(call, &lists->offsets.pass);
     if (lists->offsets.has_results) {
         light.pass->name = lists->write_name;
+        light.heavy->heavy = (gp_view){0}; /* it lists no more queries, and needs the block */
         *light.lists = *shared.lists = lists->results;
         gp_run_batch(call, batch, light.pass);
         gp_revisit_heavy(call, shared.pass, shared.heavy);

@@ -24,7 +24,8 @@ static gp_point_build take_tree(gp_call *call, uint32_t points) {
         .table = gp_packed_view(call, whole.buffer, whole.offset + table, boxes, GP_TREE_BOX_SIZE)};
 }
 
-gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy) {
+gp_point_build gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy,
+                                 gp_grid_tree_args args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const uint32_t points = query->source.shape.most;
     const gp_point_build tree = take_tree(call, points);
@@ -48,14 +49,16 @@ gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heav
            .batch = query->batch.part, .query = query->part, .grid_tree = sort,
            .out_header = tree.header, .out_boxes = boxes, .heavy_count = heavy.heavy_state,
            .point_latch = tree.count.latch, .query_latch = query_count.latch,
-           .box_count = boxes.items, .leaf_shift = GP_LEAF_SHIFT,
+           .most_unsorted = args.most_unsorted, .box_count = boxes.items,
+           .leaf_shift = GP_LEAF_SHIFT,
            .table_quad = (uint32_t)((tree.table.offset - tree.whole.offset) / 16));
     gp_size_dispatches(call, tree.count);
     GP_RUN(call, neighbours_grid_tree_scatter, .name = "grid_tree.scatter", .tile = 1,
            .threads = tuning->histogram_threads, .count = gp_exactly(2 * groups),
            .records = gp_point_source_records(call, &query->source), .out_records = records,
-           .grid_tree = sort, .point_count = tree.count, .query_count = query_count);
+           .grid_tree = sort, .point_count = tree.count, .query_count = query_count,
+           .holds_slots = args.holds_slots);
     gp_tree_finish(call, &tree, records, boxes, query_count);
     gp_scratch_rewind(call, mark);
-    return tree.whole;
+    return tree;
 }

@@ -1,5 +1,7 @@
 #include "neighbours/query.h"
 
+#include "neighbours/point_tree.h"
+
 _Static_assert(GP_DEFAULT_WORK_BUDGET == GPUPRIM_DEFAULT_WORK_BUDGET, "modules start with it");
 
 enum {
@@ -62,7 +64,8 @@ void gp_query_order(gp_call *call, gp_query *query) {
     gp_sort_batch(call, batch, keys, batch->count, gp_scratch(call, batch->count.max, 4));
 }
 
-gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy) {
+gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy,
+                           gp_grid_tree_args args) {
     gp_query shared = *query;
     if (!gp_may_be_heavy(heavy)) {
         return shared;
@@ -74,7 +77,10 @@ gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_hea
     }
     if (query->part.STRUCTURE != GP_POINT_TREE) {
         shared.part.STRUCTURE = GP_POINT_TREE;
-        shared.batch.part.structure = gp_tree_over_grid(call, &shared, heavy);
+        const gp_point_build tree = gp_tree_over_grid(call, &shared, heavy, args);
+        shared.batch.part.structure = tree.whole;
+        shared.batch.count = tree.count;
+        shared.part.tile_leaves = gp_device_of(call)->tuning.point_tree_tile >> GP_LEAF_SHIFT;
     }
     return shared;
 }

@@ -32,13 +32,29 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args);
  * their size decides the windows. */
 void gp_query_order(gp_call *call, gp_query *query);
 
-/* The query as the passes that share its heavy members see it: unordered, and in a point tree. For
- * a grid this lists the build of that tree, so call it after the first run. */
-gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy);
+enum {
+    /* The work that a light search may need for each of its k: twice what even points take. */
+    GP_WORK_A_NEIGHBOUR = 32,
+    /* So few heavy queries can test every point of a grid in less time than a sort of the points
+     * would take. */
+    GP_MOST_QUERIES_UNSORTED = 32
+};
 
-/* Lists the build of a tree over the grid's points, in scratch, and returns its whole view. It also
- * puts the heavy queries in the tree's order, and notes a slot near each, unless they are few. The
- * passes do nothing if no query is heavy. */
-gp_view gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy);
+typedef struct gp_grid_tree_args {
+    uint32_t most_unsorted; /* with no more heavy queries, the tree keeps the grid's order */
+    bool holds_slots;       /* in place of its index, each point has its slot in the grid */
+} gp_grid_tree_args;
+
+/* The query as the passes that answer its heavy members see it: unordered, and in a point tree.
+ * For a grid this lists the build of that tree, so call it after the first run. The batch's count
+ * is then that of the tree's points. */
+gp_query gp_query_of_heavy(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy,
+                           gp_grid_tree_args args);
+
+/* Lists the build of a tree over the grid's points, in scratch. If it sorts them, it also sorts the
+ * heavy queries, and notes a slot near each. If no query is heavy, the passes do nothing and the
+ * tree's count is 0. */
+gp_point_build gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy,
+                                 gp_grid_tree_args args);
 
 #endif

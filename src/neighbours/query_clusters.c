@@ -3,20 +3,17 @@
 #include "graph/sets.h"
 #include "neighbours/query.h"
 
-enum {
-    BLOCK = 32, /* the slots of a grid's smallest knot */
-    KNOT_THREADS = 128
-};
-
-/* The pass runs beside the next one. */
-static gp_view find_knots(gp_call *call, const gp_query *query, float radius) {
-    const gp_count count = query->batch.count;
-    gp_view knots = gp_scratch(call, UINT64_C(2) * gp_ceil_div(count.max, BLOCK), 16);
-    GP_RUN(call, neighbours_query_clusters_knots, .name = "query.knots", .threads = KNOT_THREADS,
-           .tile = KNOT_THREADS * BLOCK, .count = count, .grid = query->source.whole,
-           .out_knots = knots, .query_radius = radius);
-    gp_skip_barrier(call);
-    return knots;
+/* A tree can join a crowd at once. Its pass has large groups, so that few are idle. */
+static void join_in_tree(gp_call *call, const gp_query *query,
+                         gp_neighbours_query_clusters_pass pass) {
+    const gp_query tree =
+        gp_query_of_heavy(call, query, pass.heavy, (gp_grid_tree_args){.holds_slots = true});
+    pass.threads = gp_device_of(call)->tuning.group_threads;
+    pass.batch.structure = tree.batch.part.structure;
+    pass.query.STRUCTURE = tree.part.STRUCTURE;
+    pass.query.tile_leaves = tree.part.tile_leaves;
+    pass.heavy.list_room = 0;
+    gp_run_batch(call, &tree.batch, &pass.pass);
 }
 
 static void query_clusters(gp_call *call, const gpuprim_query_clusters_desc *desc) {
@@ -32,12 +29,17 @@ static void query_clusters(gp_call *call, const gpuprim_query_clusters_desc *des
         return;
     }
 
-    const gp_view knots = desc->grid ? find_knots(call, &query, radius) : (gp_view){0};
     const gp_sets sets = gp_start_sets(call, labels, batch->count);
+    gp_skip_barrier(call);
     batch->count = gp_point_source_finite_count(call, &query.source);
-    GP_RUN_BATCH(call, batch, neighbours_query_clusters, .name = "query.clusters", .knots = knots,
-                 .BLOCK = BLOCK, .query_radius = radius, .query = query.part,
-                 .sets.parents = sets.parents);
+    gp_neighbours_query_clusters_pass pass =
+        GP_PASS(neighbours_query_clusters, .name = "query.clusters", .query_radius = radius,
+                .query = query.part, .batch = batch->part, .sets.parents = sets.parents,
+                .heavy = gp_expect_heavy(call, batch, desc->grid ? batch->count.max : 0));
+    gp_run_batch(call, batch, &pass.pass);
+    if (gp_may_be_heavy(pass.heavy)) {
+        join_in_tree(call, &query, pass);
+    }
     gp_label_sets(call, &sets, batch->count, gp_point_source_indices(call, &query.source), count);
 }
 

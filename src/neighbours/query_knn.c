@@ -1,7 +1,5 @@
 /* The exact k nearest: shaders/modules/neighbours/nearest.glsl has the search. */
-#include "neighbours/point_tree.h"
 #include "neighbours/query.h"
-#include "shaders/neighbours/grid_tree.h"
 
 #include <inttypes.h>
 
@@ -9,8 +7,7 @@ enum {
     MOST_K_ALONE = 32, /* up to here, an invocation for each query is about as fast as a squad */
     SQUAD_ROWS = 16,   /* the most neighbours that one lane of a squad holds */
     FEWER_SQUAD_ROWS = 12,
-    SQUAD_WORK_A_NEIGHBOUR = 96, /* a squad tests more points, and faster */
-    WORK_A_NEIGHBOUR = 32        /* in each search; about twice what evenly spread points need */
+    SQUAD_WORK_A_NEIGHBOUR = 96 /* a squad tests more points, and faster */
 };
 
 /* Rounds k up, so that similar values share a variant. The steps are the sizes at which the
@@ -47,7 +44,7 @@ static void search_by_squads(gp_call *call, const gp_query *query, gp_neighbours
 
 /* The work that an invocation may need for k neighbours, in all its rounds. */
 static uint32_t work_alone(uint32_t k, gp_neighbours_knn_list_part list) {
-    return WORK_A_NEIGHBOUR * k * gp_ceil_div(k, list.LONGEST_LIST);
+    return GP_WORK_A_NEIGHBOUR * k * gp_ceil_div(k, list.LONGEST_LIST);
 }
 
 static void search_alone(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
@@ -64,7 +61,8 @@ static void search_alone(gp_call *call, const gp_query *query, gp_neighbours_knn
  * need it, so it has few sizes of list. */
 static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_part knn,
                         gp_geometry_heavy_part heavy) {
-    const gp_query shared = gp_query_of_heavy(call, query, heavy);
+    const gp_query shared = gp_query_of_heavy(
+        call, query, heavy, (gp_grid_tree_args){.most_unsorted = GP_MOST_QUERIES_UNSORTED});
     const uint32_t k = knn.wanted_k;
     const gp_neighbours_knn_list_part list = list_for(call, k <= 8    ? 8
                                                             : k <= 16 ? 16
@@ -75,8 +73,7 @@ static void share_heavy(gp_call *call, const gp_query *query, gp_neighbours_knn_
         GP_PASS(neighbours_query_knn_heavy, .name = "query.knn_heavy", .batch = shared.batch.part,
                 .query = shared.part, .knn = knn, .knn_list = list, .heavy = heavy);
     if (query->part.STRUCTURE != GP_POINT_TREE) {
-        pass.heavy.most_shared_first = MOST_QUERIES_UNSORTED;
-        pass.tile_leaves = gp_device_of(call)->tuning.point_tree_tile >> GP_LEAF_SHIFT;
+        pass.heavy.most_shared_first = GP_MOST_QUERIES_UNSORTED;
     }
     gp_share_heavy(call, &pass.pass, &pass.heavy);
 }

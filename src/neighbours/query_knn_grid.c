@@ -3,7 +3,8 @@
 #include "neighbours/query.h"
 
 enum {
-    VALUE_SIZE = 16
+    VALUE_SIZE = 16,
+    MOST_K_OF_LIGHT = 1 << 16
 };
 
 /* A walk reads a value for each point that it accepts, so a copy in slot order soon pays. */
@@ -15,6 +16,27 @@ static gp_view sort_values(gp_call *call, const gp_point_source *grid, gp_view v
                .out_values = sorted);
     }
     return sorted;
+}
+
+/* Only sorted points give a tight sphere. The parts add up their sums within a work group. */
+static void share_heavy(gp_call *call, const gp_query *query,
+                        gp_neighbours_query_knn_grid_pass pass, gp_view values) {
+    const gp_query shared = gp_query_of_heavy(call, query, pass.heavy, (gp_grid_tree_args){0});
+    pass.name = "query.knn_grid_heavy";
+    pass.batch = shared.batch.part;
+    pass.query = shared.part;
+    pass.values = values;
+    pass.heavy.most_parts = gp_min(pass.heavy.most_parts, gp_device_of(call)->tuning.group_threads);
+    gp_share_heavy(call, &pass.pass, &pass.heavy);
+}
+
+/* The kernel has too few blocks to write each output itself. */
+static void copy_word(gp_call *call, gp_view pairs, uint32_t word, gp_view out, gp_count count) {
+    if (out.buffer) {
+        pairs.offset += UINT64_C(4) * word;
+        pairs.item_size = 4;
+        gp_copy(call, pairs, out, count);
+    }
 }
 
 static void query_knn_grid(gp_call *call, const gpuprim_query_knn_grid_desc *desc) {
@@ -33,11 +55,21 @@ static void query_knn_grid(gp_call *call, const gpuprim_query_knn_grid_desc *des
     gp_require_an_output(call);
 
     gp_query_order(call, &query);
-    gp_view sorted = sums.buffer ? sort_values(call, &query.source, values) : (gp_view){0};
-    GP_RUN_BATCH(call, batch, neighbours_query_knn_grid, .name = "query.knn_grid",
-                 .sorted_values = sorted, .out_radii2 = radii, .out_counts = counts,
-                 .out_sums = sums, .wanted_k = desc->k, .query_radius = radius,
-                 .query = query.part);
+    gp_neighbours_query_knn_grid_pass pass =
+        GP_PASS(neighbours_query_knn_grid, .name = "query.knn_grid", .batch = batch->part,
+                .query = query.part, .out_sums = sums, .wanted_k = desc->k, .query_radius = radius,
+                .heavy = gp_expect_heavy(call, batch, query.source.shape.most));
+    pass.heavy.expected_work = GP_WORK_A_NEIGHBOUR * gp_min(desc->k, MOST_K_OF_LIGHT);
+    if (sums.buffer) {
+        pass.values = sort_values(call, &query.source, values);
+    }
+    if (radii.buffer || counts.buffer) {
+        pass.out_spheres = gp_scratch(call, batch->count.max, 8);
+    }
+    gp_run_batch(call, batch, &pass.pass);
+    share_heavy(call, &query, pass, sums.buffer ? values : (gp_view){0});
+    copy_word(call, pass.out_spheres, 0, radii, batch->count);
+    copy_word(call, pass.out_spheres, 1, counts, batch->count);
 }
 
 GP_OPERATION(gpuprim_query_knn_grid, gpuprim_query_knn_grid_desc, query_knn_grid)

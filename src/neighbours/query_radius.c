@@ -26,7 +26,8 @@ static void query_radius(gp_call *call, const gpuprim_query_radius_desc *desc) {
         .batch = batch->part, .heavy = gp_expect_heavy(call, batch, query.source.shape.most));
     gp_begin_lists(call, batch, &lists, GP_LIST_PASS(light));
 
-    const gp_query in_tree = gp_query_of_heavy(call, &query, light.heavy);
+    const gp_query in_tree = gp_query_of_heavy(
+        call, &query, light.heavy, (gp_grid_tree_args){.most_unsorted = GP_MOST_QUERIES_UNSORTED});
     gp_neighbours_query_radius_pass shared = light;
     shared.query = in_tree.part;
     shared.batch = in_tree.batch.part;

@@ -99,8 +99,8 @@ static const char *const side_by_side[][2] = {
     {"array/sort/buckets_finish.comp", "array/sort/small.comp"},
     {"array/sort/radix.comp", "array/sort/small.comp"},
     {"core/copy.comp", "array/sort/small.comp"},
-    {"neighbours/query_clusters_knots.comp", "graph/sets_start.comp"},
     {"array/sort/segments_tiny.comp", "array/sort/segments_short.comp"},
+    {"graph/sets_start.comp", "core/count.comp"},
     {"neighbours/point_set_gather.comp", "neighbours/grid_starts.comp"}};
 
 typedef struct kernel_name {

@@ -140,6 +140,10 @@ static void a_grid_answers_in_crowded_cells(void **state) {
         expect_knn(env, &s, &(search){.k = 8, .skip_self = true});
         expect_knn(env, &s, &(search){.queries = two_sites(env), .k = 8, .place.spare = 9});
         expect_radius(env, &s, &(search){.queries = two_sites(env), .radius = 0.1f});
+        expect_clusters(env, &s, &(search){.radius = 0.06f});
+        const double mean = expect_knn_grid(env, &s, &(search){.k = 20, .check_every = 3});
+        assert_true(i == 1 ||
+                    mean < POINTS / 10.0); /* a crowded cell's sphere would hold most of it */
         structure_destroy(env, &s);
     }
 }
@@ -161,6 +165,7 @@ static void a_periodic_grid_answers_from_a_vacuum(void **state) {
         search q = {.queries = test_uniform_cloud(env, count, 3), .k = 8};
         cloud_transform(q.queries, 1.5f, -0.25f);
         expect_knn(env, &s, &q);
+        expect_knn_grid(env, &s, &q);
         q.radius = 0.55f;
         expect_radius(env, &s, &q);
     }

@@ -102,7 +102,7 @@ GPUPRIM_API gpuprim_status gpuprim_bvh_get_info(gpuprim_context *gp, const gpupr
  * Queries may be in any order. Equal input gives equal output, in the same order, on the tuned and
  * the portable path. `work_budget` is the most nodes and items that one query may examine. By
  * default there is no limit; a node or an item counts once, and a triangle that a thorough build
- * has cut once for each piece.
+ * has cut once for each piece. Only without a limit do many invocations share a long query.
  *
  * A query sees only the instances whose masks share a bit with its `mask`. A `mask` of 0, like a
  * descriptor without one, stands for all bits. It has no effect on a BVH of triangles.

@@ -183,7 +183,8 @@ GPUPRIM_API gpuprim_status gpuprim_point_tree_get_info(gpuprim_context *gp,
  *                       last build. The outputs must have room for that build's count.max.
  *   skip_self           query i ignores point i
  *   work_budget         the most points, rows of cells and tree nodes that one query may examine;
- *                       by default GPUPRIM_DEFAULT_WORK_BUDGET, which is no limit
+ *                       by default GPUPRIM_DEFAULT_WORK_BUDGET, which is no limit. Only then do
+ *                       many invocations share a long query.
  *
  * Errors: GPUPRIM_ERROR_STATE if the structure has not been built.
  * Faults: GPUPRIM_FAULT_WORK_BUDGET if a query runs out of budget; it gives what it has found. */
@@ -261,7 +262,7 @@ typedef struct gpuprim_query_knn_grid_desc {
     gpuprim_view out_sums;   /* optional: four floats per query, the sum of their values */
 } gpuprim_query_knn_grid_desc;
 
-/* Purcell's kNN-grid search, for density estimates. It visits cells from near to far. Of the first
+/* Purcell's kNN-grid search, for density estimates. It visits space from near to far. Of the first
  * k points that it meets within max_radius, the farthest sets the radius of a sphere around the
  * query. The search accepts exactly the points in that sphere. Those are at least k, if that many
  * lie within max_radius, and often several times k. At least one output is needed. */
@@ -281,8 +282,8 @@ typedef struct gpuprim_query_clusters_desc {
 
 /* Labels the connected components of the structure's points, where two points are joined if a
  * radius query from one finds the other. A finite point with no neighbour is a cluster of its own.
- * The labels are the same on either structure. The call takes a fixed number of dispatches, and 4
- * bytes of scratch per point whatever the radius. After GPUPRIM_FAULT_WORK_BUDGET, a cluster may
+ * The labels are the same on either structure. The call takes a fixed number of dispatches, and its
+ * scratch does not depend on the radius. After GPUPRIM_FAULT_WORK_BUDGET, a cluster may
  * have been split into several, but separate clusters are never joined. */
 GPUPRIM_API gpuprim_status gpuprim_query_clusters(gpuprim_context *gp,
                                                   const gpuprim_query_clusters_desc *desc);

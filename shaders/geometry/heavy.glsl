@@ -29,7 +29,7 @@ void add_to_round(uint round, uint query) {
 
 const uint own_part = 0u, part_count = 1u;
 const bool is_idle = false;
-#define is_capped (list_room != 0u)
+#define is_capped (list_room != 0u && work_budget == GP_NONE)
 
 // The query's place in the batch. A kernel may give a query several invocations of its own accord.
 #ifndef QUERY_PLACE
@@ -81,7 +81,8 @@ void run_round(uint query_count) {
     bool is_last = own_round + 1u == HEAVY_ROUNDS;
     part_count = parts_for(query_count, is_last);
     is_capped = !is_last && part_count < most_parts;
-    uint work = is_capped ? clamp(query_count / 16u, 1024u, 16384u) + expected_work : work_budget;
+    uint cap = clamp(query_count / 16u, 1024u, 16384u) + expected_work;
+    uint work = is_capped ? min(cap, work_budget) : work_budget;
     uint end = query_count * part_count;
     for (uint first = gp_group() * THREADS; first < end; first += gp_group_count() * THREADS) {
         own_place = first + GP_THREAD;

@@ -15,6 +15,6 @@ bool is_far(vec3 position) {
     vec3 outside = abs(place - vec3(gpm_impl_cell_at(place)));
     float reach = query_radius * gpm_impl_cells_per_unit();
     float cells = min(max(outside.x, max(outside.y, outside.z)), reach);
-    return cells > 4.0 && is_capped && gpm_impl_finite(position);
+    return cells > 4.0 && list_room != 0u && gpm_impl_finite(position);
 #endif
 }

@@ -1,6 +1,6 @@
 // Each finite point joins its set to those of the points within the radius that have earlier slots. If a
 // point is heavy in a grid, all the points do so again in a tree over the grid.
-#define gpm_impl_STARTS_AGAIN (STRUCTURE != GP_POINT_TREE && list_room != 0u)
+#define gpm_impl_STARTS_AGAIN (STRUCTURE != GP_POINT_TREE && work_budget == GP_NONE)
 #include "modules/neighbours/points.glsl"
 #include "graph/sets.glsl"
 

@@ -1,5 +1,5 @@
 // Where the query is shared, makes every later search start at this invocation's part of the point tree.
-#define gpm_impl_STARTS_AGAIN (SHARED == 0 && STRUCTURE != GP_POINT_TREE && list_room != 0u)
+#define gpm_impl_STARTS_AGAIN (STRUCTURE != GP_POINT_TREE && work_budget == GP_NONE)
 #include "geometry/heavy.glsl"
 #include "neighbours/query.glsl"
 

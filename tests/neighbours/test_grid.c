@@ -194,6 +194,13 @@ static void expect_unstretched(test_env *env, structure_kind kind, cloud c) {
     structure_destroy(env, &s);
 }
 
+/* No query, from an outlier or not, may need more than a tenth of the points. */
+static void expect_little_work(test_env *env, structure_kind kind, cloud c) {
+    structure s = structure_build(env, &(structure_desc){.kind = kind, .points = c});
+    expect_knn(env, &s, &(search){.k = 8, .work_budget = c.count / 10, .check_every = 97});
+    structure_destroy(env, &s);
+}
+
 static void one_outlier_does_not_stretch_the_cells(void **state) {
     test_env *env = *state;
     static const point outliers[] = {
@@ -203,6 +210,7 @@ static void one_outlier_does_not_stretch_the_cells(void **state) {
         cloud c = test_uniform_cloud(env, 60000, 3);
         c.points[rng_below(&env->rng, c.count)] = outliers[i];
         expect_unstretched(env, i % 2 ? HASHED_GRID : DENSE_GRID, c);
+        expect_little_work(env, i % 2 ? HASHED_GRID : DENSE_GRID, c);
         test_release(env);
     }
 }

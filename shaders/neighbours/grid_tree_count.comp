@@ -24,7 +24,7 @@ const uint OWN_SAMPLES = SAMPLES / THREADS;
 shared uint heavy_queries;
 shared uint words[BUCKETS];     // the samples' keys, and later the counts
 shared uint boxes[6u * LEAVES]; // a Box for each node of one level, and in the end for each leaf
-shared uvec2 splits[LEAVES];    // an axis and an ordered coordinate for each node; i's children are 2i, 2i + 1
+shared uvec2 splits[LEAVES];    // node i's axis and ordered coordinate; its children are 2i and 2i + 1
 
 uvec3 samples[OWN_SAMPLES];
 uint places[OWN_SAMPLES]; // a node has an aligned run of places

@@ -13,6 +13,7 @@ void main() {
         return;
     }
     uint run = slot >> run_shift;
-    uint key = split_key(LOAD_BOX(boxes_word, (1u << run_level) - 1u + run), records_quad(slot).xyz, split_bits);
+    Box box = LOAD_BOX(boxes_word, (1u << run_level) - 1u + run);
+    uint key = split_key(box, records_quad(slot).xyz, split_bits);
     out_keys(slot) = run << split_bits | key;
 }

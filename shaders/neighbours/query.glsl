@@ -26,7 +26,8 @@ struct Query {
 Query query_of(uint item) {
     gpm_work_budget = work_budget;
     uint number = DIMENSIONS == 4 ? queries_word(item, 3u) : item;
-    uvec4 record = HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), number) : gpm_impl_record(item);
+    uvec4 record =
+        HAS_queries != 0 ? uvec4(LOAD_POSITION(queries_word, item), number) : gpm_impl_record(item);
     return Query(record.w, uintBitsToFloat(record.xyz), skip_self ? record.w : GP_NONE);
 }
 

@@ -24,6 +24,14 @@ static gp_point_build take_tree(gp_call *call, uint32_t points) {
         .table = gp_packed_view(call, whole.buffer, whole.offset + table, boxes, GP_TREE_BOX_SIZE)};
 }
 
+/* The groups' counts may take a quarter of a block. */
+static uint32_t groups_for(const gp_call *call, uint32_t items) {
+    const gp_device *device = gp_device_of(call);
+    const uint64_t counts_size = UINT64_C(2) * device->tuning.histogram_words * sizeof(uint32_t);
+    const uint32_t room = gp_max(gp_saturate(device->limits.block_size / 4 / counts_size), 1);
+    return gp_min(gp_min(gp_ceil_div(items, LEAST_ITEMS_A_GROUP), MOST_GROUPS), room);
+}
+
 gp_point_build gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geometry_heavy_part heavy,
                                  gp_grid_tree_args args) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
@@ -31,8 +39,7 @@ gp_point_build gp_tree_over_grid(gp_call *call, const gp_query *query, gp_geomet
     const gp_point_build tree = take_tree(call, points);
     const uint64_t mark = gp_scratch_mark(call);
     const gp_count query_count = gp_take_latch(call, heavy.list_room);
-    const uint32_t groups =
-        gp_min(gp_ceil_div(gp_max(points, heavy.list_room), LEAST_ITEMS_A_GROUP), MOST_GROUPS);
+    const uint32_t groups = groups_for(call, gp_max(points, heavy.list_room));
     const gp_view records = gp_scratch(call, points, GP_RECORD_SIZE);
     const gp_view boxes =
         gp_scratch(call, UINT64_C(1) << gp_tree_upper_levels(call, points), GP_TREE_BOX_SIZE);

@@ -75,7 +75,8 @@ uint gpm_impl_nearest_image(vec3 delta) {
 // The same difference, but from that image.
 vec3 gpm_impl_nearest_delta(vec3 delta) {
     vec3 period = gpm_impl_period();
-    precise vec3 nearest = delta - mix(vec3(0.0), sign(delta) * period, greaterThan(abs(delta), 0.5 * period));
+    vec3 shift = mix(vec3(0.0), sign(delta) * period, greaterThan(abs(delta), 0.5 * period));
+    precise vec3 nearest = delta - shift;
     return nearest;
 }
 

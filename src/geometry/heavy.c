@@ -7,7 +7,7 @@ enum {
     ITEMS_A_PART = 16,          /* with fewer, the descent to a part would be most of its work */
     PARTS_OF_A_ROUND = 1 << 18, /* these fill a large GPU */
     MOST_SHARED_FIRST = 8192,
-    MOST_WORDS_A_PART = 5, /* in the records of all rounds */
+    MOST_WORDS_A_PART = 8, /* the records need 5; a grid's tree needs more in a tiny block */
     WITHOUT_BUDGET = 0     /* an id for gp_foresees */
 };
 

@@ -267,10 +267,12 @@ static void admits_a_loop_that_the_driver_cut(void **state) {
     assert_int_equal(result[1] != 0, !env->loop_limit);
     assert_int_equal(test_take_faults(env), env->loop_limit ? GPUPRIM_FAULT_LOOP_CUT : 0);
 
+    /* A budget keeps the query in one invocation. */
     gpuprim_query_radius_desc desc = {.grid = s.grid,
                                       .queries = test_view(env, (float[3]){0}, 1, 12),
                                       .count.max = 1,
                                       .radius = 9,
+                                      .work_budget = 1 << 20,
                                       .out_total = test_view(env, NULL, 1, 4)};
     assert_ok(env, gpuprim_query_radius(env->gp, &desc));
     assert_int_equal(test_take_faults(env), env->loop_limit ? GPUPRIM_FAULT_LOOP_CUT : 0);

@@ -29,9 +29,21 @@ static cloud uniform_cloud(uint32_t count, rng *random) {
     return c;
 }
 
+/* Some queries are heavy: the first lies in a crowd beside the cube, and the next are far away.
+ * Their number decides whether a grid sorts its tree. */
+static void make_heavy(input *in, uint32_t far_count) {
+    const uint32_t crowd = in->points.count / 32 + 300;
+    cloud_transform((cloud){in->points.points, crowd, 3}, 1e-4f, 1.25f);
+    in->queries.points[0] = in->points.points[0];
+    cloud_transform((cloud){in->queries.points + 1, far_count, 3}, 9, -10);
+}
+
 static void make_clouds(input *in, rng *random) {
     in->points = uniform_cloud(in->items / 16, random);
     in->queries = uniform_cloud(in->items / 32, random);
+    if (in->number % 3 != 0 && in->queries.count > 300) {
+        make_heavy(in, in->number % 3 == 1 ? 3 : 100);
+    }
     in->neighbours = sweep_make(in->points, allocate(in->points.count, sizeof(sweep_entry)));
     in->radius = cbrtf(0.6f / (float)in->points.count);
 }
@@ -153,6 +165,9 @@ static void make_probes(input *in, rng *random) {
         points_in_box(&in->ring_scene.bounds, random, p, 1);
         in->boxes[i] = (box){{p[0] - reach, p[1] - reach, p[2] - reach},
                              {p[0] + reach, p[1] + reach, p[2] + reach}};
+        if (i == 0 && in->number % 3 != 0) {
+            in->boxes[i] = in->ring_scene.bounds; /* a heavy query */
+        }
         memcpy(in->padded_boxes + (size_t)8 * i, in->boxes[i].low, sizeof(float[3]));
         memcpy(in->padded_boxes + (size_t)8 * i + 4, in->boxes[i].high, sizeof(float[3]));
     }

@@ -7,7 +7,7 @@
 
 enum {
     MOST_GROUPS = 128, /* each reads the counts of all */
-    LEAST_ITEMS_A_GROUP = 1024
+    LEAST_ITEMS_A_GROUP = 4096
 };
 
 /* The parts of a tree in scratch. It needs no indices. */

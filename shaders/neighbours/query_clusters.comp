@@ -70,7 +70,7 @@ bool join_range(gpm_impl_search search, inout uint root) {
 
 void answer(uint slot, uint work) {
     own_slot = slot;
-    if (own_slot == 0u) {
+    if (own_slot == 0u || own_slot >= gpm_point_count()) {
         return;
     }
     // A point equal to the one before it has the same neighbours, so joining that one is enough.

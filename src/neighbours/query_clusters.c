@@ -31,7 +31,7 @@ static void query_clusters(gp_call *call, const gpuprim_query_clusters_desc *des
 
     const gp_sets sets = gp_start_sets(call, labels, batch->count);
     gp_skip_barrier(call);
-    batch->count = gp_point_source_finite_count(call, &query.source);
+    const gp_count finite_count = gp_point_source_finite_count(call, &query.source);
     gp_neighbours_query_clusters_pass pass =
         GP_PASS(neighbours_query_clusters, .name = "query.clusters", .query_radius = radius,
                 .query = query.part, .batch = batch->part, .sets.parents = sets.parents,
@@ -40,7 +40,7 @@ static void query_clusters(gp_call *call, const gpuprim_query_clusters_desc *des
     if (gp_may_be_heavy(pass.heavy)) {
         join_in_tree(call, &query, pass);
     }
-    gp_label_sets(call, &sets, batch->count, gp_point_source_indices(call, &query.source), count);
+    gp_label_sets(call, &sets, finite_count, gp_point_source_indices(call, &query.source), count);
 }
 
 GP_OPERATION(gpuprim_query_clusters, gpuprim_query_clusters_desc, query_clusters)

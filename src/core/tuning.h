@@ -80,8 +80,10 @@
     X(query_threads, 64, 128, 64)                                                                  \
     X(periodic_query_threads, 64, 32, 64) /* with more, NVIDIA spills registers */                 \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
-    X(nearest_a_round, 16, 32, 32)                  /* the longest list in registers: 16 or 32 */  \
-    X(heavy_query_groups, 512, 4 * processors, 128) /* the groups that share heavy queries */      \
+    X(nearest_a_round, 16, 32, 32) /* the longest list in registers: 16 or 32 */                   \
+    /* Heavy queries are cut into about this many parts in all, which these groups take. */        \
+    X(heavy_query_parts, 1 << 18, 1 << 18, 1 << 14)                                                \
+    X(heavy_query_groups, 512, 4 * processors, 64)                                                 \
     X(curve_tie_threads, 256, 1024, 256)                                                           \
     X(point_tree_tile, 2048, 2048, 1024)                                                           \
     X(rays_per_thread, 8, 8, 2)                                                                    \

@@ -4,8 +4,7 @@
 
 enum {
     MOST_UNSHARED_ITEMS = 1024,
-    ITEMS_A_PART = 16,          /* with fewer, the descent to a part would be most of its work */
-    PARTS_OF_A_ROUND = 1 << 18, /* these fill a large GPU */
+    ITEMS_A_PART = 16, /* with fewer, the descent to a part would be most of its work */
     MOST_SHARED_FIRST = 8192,
     MOST_WORDS_A_PART = 8, /* the records need 5; a grid's tree needs more in a tiny block */
     WITHOUT_BUDGET = 0     /* an id for gp_foresees */
@@ -20,8 +19,9 @@ gp_geometry_heavy_part gp_expect_heavy(gp_call *call, const gp_batch *batch, uin
         !gp_is_within(call, &queries, block_words / MOST_WORDS_A_PART)) {
         return (gp_geometry_heavy_part){.heavy = gp_scratch(call, 0, 4)};
     }
-    const uint32_t most_parts = gp_min(1u << gp_ceil_log2(items / ITEMS_A_PART), PARTS_OF_A_ROUND);
-    const uint32_t room = gp_min(PARTS_OF_A_ROUND, block_words / MOST_WORDS_A_PART);
+    const uint32_t filling = gp_device_of(call)->tuning.heavy_query_parts;
+    const uint32_t most_parts = gp_min(1u << gp_ceil_log2(items / ITEMS_A_PART), filling);
+    const uint32_t room = gp_min(filling, block_words / MOST_WORDS_A_PART);
     const uint32_t parts =
         gp_max(queries, gp_min(gp_saturate((uint64_t)queries * most_parts), room));
     const uint32_t words = HEAVY_ROUNDS * HEAVY_RECORD_WORDS(queries, parts);

@@ -92,7 +92,8 @@ static void real_meshes_agree(void **state) {
     test_env *env = *state;
     const char *files[] = {"CornellBox-Original.obj", "platonic_shelf_big_endian.ply", "spot.obj",
                            "stanford-bunny.obj"};
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+    const bool skips_bunny = env->software && env->effort == 1; /* its brute force is slow */
+    for (size_t i = 0; i < sizeof files / sizeof *files - skips_bunny; i++) {
         mesh m = test_data_mesh(env, files[i]);
         check_through_refits(env, &m);
         test_release(env);

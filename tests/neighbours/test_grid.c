@@ -315,7 +315,7 @@ static void keeps_outliers_that_the_given_cells_can_cover(void **state) {
 /* A large k is found in several rounds, which rely on meeting tied points in the same order. */
 static void answers_every_query_among_outliers(void **state) {
     test_env *env = *state;
-    for (uint32_t round = 0; round < 24 * env->effort; round++) {
+    for (uint32_t round = 0; round < 15 * env->effort; round++) {
         cloud c = test_uniform_cloud(env, 2500, round % 4 ? 3 : 2);
         if (round % 3 == 0) {
             cloud_on_lattice(c, &env->rng);

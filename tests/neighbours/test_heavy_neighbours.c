@@ -68,7 +68,7 @@ static void heavy_lists_lie_among_light_ones(void **state) {
     }
 }
 
-/* The numbers of queries give each the whole GPU, a work group, a team, and at first no help. */
+/* The more queries there are, the fewer invocations each gets. The most get no help at first. */
 static void every_query_is_heavy(void **state) {
     test_env *env = *state;
     static const uint32_t counts[] = {3, 300, 3000, 8300};

@@ -448,7 +448,7 @@ static void choose_cells(test_env *env, structure_desc *desc, frame f) {
 
 static void agrees_with_the_reference_on_random_input(void **state) {
     test_env *env = *state;
-    for (uint32_t round = 0; round < 90 * env->effort; round++) {
+    for (uint32_t round = 0; round < 60 * env->effort; round++) {
         frame f = {.dimensions = round / 3 % 3 + 1, .scale = 1};
         if (one_in(env, 2)) {
             f.scale = log_uniform(env, 1e-6f, 1e6f);

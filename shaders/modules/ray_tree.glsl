@@ -312,8 +312,7 @@ gpm_hit gpm_impl_trace(vec3 origin, vec3 direction, float t_min, float t_max, bo
     gpm_impl_walk w = gpm_impl_start(origin, direction, t_min, t_max);
     do {
         gpm_impl_enter(w);
-        for (bool more = true; more;) {
-            more = gpm_impl_step(w, any_hit);
+        while (gpm_impl_step(w, any_hit)) {
         }
     } while (gpm_impl_change_sides(w, any_hit));
     return gpm_impl_result(w);

@@ -20,13 +20,6 @@ static void transform_axis(cloud c, uint32_t axis, float scale, float shift) {
     }
 }
 
-/* Puts the points in uniform directions from the origin, at distances between the two. */
-static void surround_origin(cloud c, rng *r, float nearest, float farthest) {
-    for (uint32_t i = 0; i < c.count; i++) {
-        cloud_scatter((cloud){&c.points[i], 1, 3}, r, 1, nearest, farthest);
-    }
-}
-
 /* The queries follow the points in memory. */
 static void fill(cloud_shape shape, cloud points, cloud queries, const mesh *file) {
     const cloud all = {points.points, points.count + queries.count, 3};
@@ -67,8 +60,8 @@ static void fill(cloud_shape shape, cloud points, cloud queries, const mesh *fil
         transform_axis(queries, 2, 0.9f, 0.1f);
         break;
     case SHELL:
-        surround_origin(points, &r, 1, 1);
-        surround_origin(queries, &r, 1e-4f, 1e-3f);
+        cloud_around_origin(points, &r, 1, 1);
+        cloud_around_origin(queries, &r, 1e-4f, 1e-3f);
         break;
     case CLUSTERED:
         cloud_clustered(all, &r);

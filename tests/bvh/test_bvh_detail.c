@@ -25,15 +25,7 @@ static void check_budget(test_env *env, const subject *s) {
         scene_point_on(&s->scene, SPECKS + rng_below(&env->rng, in_balls), &env->rng,
                        points + 3 * i);
     }
-    const gpuprim_query_closest_desc desc = {
-        .bvh = s->bvh,
-        .queries = test_view(env, points, QUERIES, sizeof(float[3])),
-        .count.max = QUERIES,
-        .work_budget = BUDGET,
-        .out_hits = test_view(env, NULL, QUERIES, sizeof(gpuprim_hit))};
-    assert_ok(env, gpuprim_query_closest(env->gp, &desc));
-    assert_int_equal(test_take_faults(env), 0);
-    const gpuprim_hit *hits = test_read(env, desc.out_hits, QUERIES, sizeof *hits);
+    const gpuprim_hit *hits = find_closest(env, s, points, QUERIES, BUDGET);
     for (size_t i = 0; i < QUERIES; i++) {
         assert_null(scene_check_closest(&s->scene, points + 3 * i, 1e19f, &hits[i], NULL));
     }

@@ -20,18 +20,6 @@ static const float *near_the_centre(test_env *env, uint32_t count) {
     return points;
 }
 
-static const gpuprim_hit *closest_hits(test_env *env, const subject *s, const float *points,
-                                       uint32_t count, uint32_t work_budget) {
-    const gpuprim_query_closest_desc desc = {
-        .bvh = s->bvh,
-        .queries = test_view(env, points, count, sizeof(float[3])),
-        .count.max = count,
-        .work_budget = work_budget,
-        .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit))};
-    assert_ok(env, gpuprim_query_closest(env->gp, &desc));
-    return test_read(env, desc.out_hits, count, sizeof(gpuprim_hit));
-}
-
 static const uint32_t *overlap_list(test_env *env, const subject *s, const box *boxes,
                                     uint32_t count, uint32_t capacity, uint32_t work_budget) {
     const gpuprim_query_overlap_desc desc = {.bvh = s->bvh,
@@ -80,7 +68,7 @@ static void check_heavy_boxes(test_env *env, const subject *s, uint32_t count) {
 static void check_heavy_points(test_env *env, const subject *s, uint32_t count) {
     const float *points = near_the_centre(env, count);
     assert_memory_equal(check_closest(env, s, points, count, 0),
-                        closest_hits(env, s, points, count, TOO_LARGE_TO_CUT),
+                        find_closest(env, s, points, count, TOO_LARGE_TO_CUT),
                         count * sizeof(gpuprim_hit));
 }
 
@@ -109,9 +97,9 @@ static void every_query_of_a_large_batch_is_heavy(void **state) {
     subject s = {0};
     subject_set_mesh(env, &s, &m, false);
     const float *points = near_the_centre(env, count);
-    const gpuprim_hit *hits = closest_hits(env, &s, points, count, 0);
+    const gpuprim_hit *hits = find_closest(env, &s, points, count, 0);
     assert_memory_equal(hits, check_closest(env, &s, points, checked, 0), checked * sizeof *hits);
-    assert_memory_equal(hits, closest_hits(env, &s, points, count, TOO_LARGE_TO_CUT),
+    assert_memory_equal(hits, find_closest(env, &s, points, count, TOO_LARGE_TO_CUT),
                         count * sizeof *hits);
     subject_destroy(env, &s);
     mesh_free(&m);

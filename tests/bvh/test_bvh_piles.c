@@ -88,15 +88,7 @@ static void check_lowest(const gpuprim_hit *hits, uint32_t lowest) {
 
 static void check_budget(test_env *env, const subject *s, const mesh *m, tail kind) {
     const float *points = points_about(env, m);
-    const gpuprim_query_closest_desc desc = {
-        .bvh = s->bvh,
-        .queries = test_view(env, points, QUERIES, sizeof(float[3])),
-        .count.max = QUERIES,
-        .work_budget = BUDGET,
-        .out_hits = test_view(env, NULL, QUERIES, sizeof(gpuprim_hit))};
-    assert_ok(env, gpuprim_query_closest(env->gp, &desc));
-    assert_int_equal(test_take_faults(env), 0);
-    const gpuprim_hit *hits = test_read(env, desc.out_hits, QUERIES, sizeof *hits);
+    const gpuprim_hit *hits = find_closest(env, s, points, QUERIES, BUDGET);
     const scene *own = s->placed.count > 0 ? s->placed.meshes : &s->scene;
     for (size_t i = 0; i < QUERIES; i++) {
         assert_null(scene_check_closest(own, points + 3 * i, INFINITY, &hits[i], NULL));

@@ -10,14 +10,8 @@ enum {
 
 /* Points on the unit sphere. All are about equally far from a query near its centre. */
 static cloud shell(test_env *env, uint32_t count) {
-    const cloud c = test_uniform_cloud(env, count, 3);
-    cloud_transform(c, 2, -1);
-    for (uint32_t i = 0; i < count; i++) {
-        const float length = sqrtf(point_distance2(c.points[i], (point){{0}}));
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            c.points[i].at[axis] /= length;
-        }
-    }
+    const cloud c = test_cloud(env, count, 3);
+    cloud_around_origin(c, &env->rng, 1, 1);
     return c;
 }
 

@@ -94,6 +94,12 @@ void cloud_scatter(cloud c, rng *r, uint32_t count, float nearest, float farthes
     }
 }
 
+void cloud_around_origin(cloud c, rng *r, float nearest, float farthest) {
+    for (uint32_t i = 0; i < c.count; i++) {
+        cloud_scatter((cloud){&c.points[i], 1, c.dimensions}, r, 1, nearest, farthest);
+    }
+}
+
 void cloud_transform(cloud c, float scale, float shift) {
     for (uint32_t i = 0; i < c.count; i++) {
         for (uint32_t axis = 0; axis < c.dimensions; axis++) {

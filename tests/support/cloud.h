@@ -30,6 +30,9 @@ void cloud_on_surface(cloud c, rng *r, const mesh *m);
 /* Multiples of 1/8 in the unit cube: equal points, equal distances, and points on cell faces. */
 void cloud_on_lattice(cloud c, rng *r);
 
+/* In all directions from the origin, at distances that are log-uniform between the two. */
+void cloud_around_origin(cloud c, rng *r, float nearest, float farthest);
+
 /* Moves `count` points, chosen at random, in all directions from the origin, to distances that are
  * log-uniform between the two. */
 void cloud_scatter(cloud c, rng *r, uint32_t count, float nearest, float farthest);

@@ -72,6 +72,10 @@ closest_points check_closest_points(test_env *env, const subject *s, const float
 const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
                                  uint32_t count, float max_distance);
 
+/* Runs a closest-point query that must keep to the work budget, and gives its hits unchecked. */
+const gpuprim_hit *find_closest(test_env *env, const subject *s, const float *points,
+                                uint32_t count, uint32_t work_budget);
+
 typedef struct overlaps {
     const uint32_t *offsets;
     const uint32_t *indices;

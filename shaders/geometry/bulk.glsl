@@ -1,6 +1,7 @@
 // Estimates from a sample where most of a set of points lie. Unlike exact bounds, this needs no pass over
 // all points, and a few far ones cannot stretch it. The kernel first defines SAMPLES, at most THREADS.
 #include "geometry/box.glsl"
+#include "geometry/sample.glsl"
 
 // The kernel also defines this: an item's position, as float bits. Non-finite positions are left out.
 uvec3 position_of(uint item);
@@ -18,11 +19,8 @@ shared uint finite_samples;
     for (uint first = 0u, i = GP_THREAD; first < 3u * SAMPLES; first += THREADS, i += THREADS) \
         if (i < 3u * SAMPLES)
 
-// The golden ratio spreads the samples evenly, and falls in step with no lattice.
 uint load_sample(uint number, uint axis, uint count) {
-    uint item, fraction;
-    umulExtended(number * 0x9E3779B9u, count, item, fraction);
-    uvec3 bits = position_of(item);
+    uvec3 bits = position_of(sampled_item(number, count));
     uvec3 ordered = is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
     return axis == 0u ? ordered.x : axis == 1u ? ordered.y : ordered.z;
 }

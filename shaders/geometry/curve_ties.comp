@@ -5,6 +5,7 @@
 // group orders its tile, then counts how many of the runs' other items fall into each gap of the tile.
 #include "geometry/float_code.glsl"
 #include "geometry/places.glsl"
+#include "geometry/sample.glsl"
 #include "lib/group/scan.glsl"
 
 @in wide keys // sorted
@@ -65,8 +66,7 @@ uint count_equal(uint slot, uint direction, uint room) {
 bool is_spread(Run run) {
     uvec3 first = position_of(order(run.start));
     for (uint i = 1u; i <= GP_ROLLED(PROBES); i++) {
-        uint offset, fraction;
-        umulExtended(i * 0x9E3779B9u, run.end - run.start, offset, fraction);
+        uint offset = sampled_item(i, run.end - run.start);
         if (position_of(order(run.start + offset)) != first) {
             return true;
         }

@@ -5,6 +5,7 @@
 // proposal with the best trade between small cells and few points left out wins. That contest is slow, so
 // it is skipped if the samples fill their box evenly.
 #include "geometry/group_box.glsl"
+#include "geometry/sample.glsl"
 #include "neighbours/grid_build.h"
 #define GP_UNROLL_COUNT BATCH
 #include "lib/unroll.glsl"
@@ -57,13 +58,6 @@ float log_cell_volume(Bounds bounds) {
     float solid = sides.x + sides.y + sides.z - cells;
     float layer = solid - min(sides.x, min(sides.y, sides.z));
     return float(DIMENSIONS) * max(row, max(layer / 2.0, solid / 3.0));
-}
-
-// The golden ratio spreads the samples evenly, and falls in step with no lattice.
-uvec3 load_sample() {
-    uint item, fraction;
-    umulExtended(GP_THREAD * 0x9E3779B9u, gp_count(), item, fraction);
-    return position_of(item);
 }
 
 // The margins take in the points between the outermost samples and the bulk's true sides. For 128 samples,
@@ -164,7 +158,7 @@ Box hold_contest(uvec3 own) {
 // Returns the bulk in one invocation, if there is an estimate, and the empty box in all others. The whole
 // group must call it together, for a count above 0.
 Box find_bulk() {
-    uvec3 bits = load_sample();
+    uvec3 bits = position_of(sampled_item(GP_THREAD, gp_count()));
     uvec3 own = GP_THREAD < SAMPLES && is_finite(bits) ? to_ordered(bits) : uvec3(GP_NONE);
     if (GP_THREAD < SAMPLES) {
         samples[GP_THREAD] = uvec4(own, GP_NONE);

@@ -4,6 +4,7 @@
 // Every group first builds the same kd-tree over a sample. A bucket is a cell within a leaf of that tree, so
 // buckets are about equally full, and neighbouring ones are close in space.
 #include "neighbours/query.glsl"
+#include "geometry/sample.glsl"
 #define GP_UNROLL_COUNT 8
 #include "lib/unroll.glsl"
 #include "neighbours/grid_tree.glsl"
@@ -72,13 +73,10 @@ void split_runs(uint run) {
     GP_BARRIER();
 }
 
-// The golden ratio spreads the samples evenly, and falls in step with no lattice.
 void build_sample_tree() {
     EACH_SAMPLE(i) {
         places[i] = i * THREADS + GP_THREAD;
-        uint slot, fraction;
-        umulExtended(places[i] * 0x9E3779B9u, gpm_point_count(), slot, fraction);
-        samples[i] = to_ordered(gpm_impl_record(slot).xyz);
+        samples[i] = to_ordered(gpm_impl_record(sampled_item(places[i], gpm_point_count())).xyz);
     }
     for (uint run = SAMPLES;; run /= 2u) {
         find_boxes(run);

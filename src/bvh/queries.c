@@ -31,7 +31,8 @@ static void query_closest(gp_call *call, const gpuprim_query_closest_desc *desc)
                                    ? bvh.whole.items / GP_BVH_ITEM_ROWS(GP_BVH_TRIANGLES)
                                    : bvh.shape.most;
     /* A kernel has too few blocks for all four outputs. A hit starts with its distance. */
-    const bool copies_distances = hits.buffer && distances.buffer;
+    const bool copies_distances =
+        hits.buffer && points.buffer && distances.buffer && instances.buffer;
     gp_bvh_closest_pass pass =
         GP_PASS(bvh_closest, .name = "bvh.closest", .batch = batch.part, .out_hits = hits,
                 .out_points = points, .out_distances = copies_distances ? (gp_view){0} : distances,

@@ -102,8 +102,7 @@ static void query_knn(gp_call *call, const gpuprim_query_knn_desc *desc) {
                                         .query_radius = radius,
                                         .index_stride = indices.stride / 4,
                                         .key_stride = distances.stride / 4};
-    /* A query far from a grid leaves it even under a work budget, which it would only waste there.
-     */
+    /* A query far from a grid leaves it even under a work budget, which it would waste there. */
     gp_batch unlimited = *batch;
     unlimited.part.work_budget = desc->grid ? GPUPRIM_DEFAULT_WORK_BUDGET : batch->part.work_budget;
     const gp_geometry_heavy_part heavy = gp_expect_heavy(call, &unlimited, query.source.shape.most);

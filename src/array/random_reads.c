@@ -14,5 +14,6 @@ gp_view gp_copy_for_random_reads(gp_call *call, gp_view view, gp_count count, gp
     const uint32_t least = gp_ceil_div(slow_size, view.stride);
     const uint32_t most = gp_saturate((uint64_t)reads.max * BYTES_A_READ / view.stride);
     const bool pays = gp_min(count.max, most) >= least && gp_is_within(call, &count.max, most);
-    return pays ? gp_copy_to_sparse(call, view, count) : (gp_view){0};
+    const float items_a_read = (float)BYTES_A_READ / (float)view.stride;
+    return pays ? gp_copy_to_sparse(call, view, count, reads, items_a_read) : (gp_view){0};
 }

@@ -134,8 +134,10 @@ void gp_scratch_rewind(gp_call *call, uint64_t mark);
 /* Lists a packed copy of the view into sparse memory, which is fast to read at random but can be
  * lost. A call has one such copy at a time. To recover from a loss, list the passes that read the
  * copy a second time, on the original view and with the count from gp_if_copy_lost. That count is
- * `count` if the copy was lost, and otherwise 0. */
-gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count);
+ * `count` if the copy was lost, and otherwise 0. If the GPU finds more than `items_a_read` items
+ * for each of `reads`, it copies nothing, and the copy counts as lost. */
+gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count, gp_count reads,
+                          float items_a_read);
 gp_count gp_if_copy_lost(gp_call *call, gp_count count);
 
 /* Takes words of the control buffer that start as zeros, with no dispatch to clear them. They suit

@@ -20,12 +20,17 @@ static gp_view tag_of_copy(gp_call *call) {
     return gp_packed_view(call, GP_SPARSE_BUFFER, 0, 1, 4);
 }
 
-gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count) {
+gp_view gp_copy_to_sparse(gp_call *call, gp_view view, gp_count count, gp_count reads,
+                          float items_a_read) {
     gp_view copy = gp_packed_view(call, GP_SPARSE_BUFFER, COPY_START, count.max, view.item_size);
     uint64_t end = COPY_START + (uint64_t)copy.items * copy.item_size;
     call->sparse_peak = end > call->sparse_peak ? end : call->sparse_peak;
-    gp_fill(call, tag_of_copy(call), gp_exactly(1), COPY_TAG);
-    gp_copy(call, view, copy, count);
+    const gp_count copied = gp_take_latch(call, count.max);
+    GP_RUN(call, core_start_copy, .name = "start_copy", .threads = 1, .out_tag = tag_of_copy(call),
+           .tag = COPY_TAG, .latch = copied.latch, .items_a_read = items_a_read, .items = count,
+           .reads = reads);
+    gp_size_dispatches(call, copied);
+    gp_copy(call, view, copy, copied);
     return copy;
 }
 

@@ -160,7 +160,7 @@ static void check_lost_copy(test_env *real, bool searches) {
     const gpuprim_view all = test_view(&env, records, count, 4);
     const gpuprim_view asked = test_view(&env, searches ? found : indices, reads, 4);
     /* The pages are lost before each dispatch in turn, and are still gone in the next call. */
-    for (uint32_t round = 0; round < 14; round++) {
+    for (uint32_t round = 0; round < 16; round++) {
         if (round % 2 == 0) {
             assert_ok(&env, gpuprim_scratch_release(env.gp));
             assert_int_equal(driver.count, 0);
@@ -185,6 +185,30 @@ static void a_gather_is_right_whenever_its_copy_is_lost(void **state) {
 
 static void a_search_is_right_whenever_its_copy_is_lost(void **state) {
     check_lost_copy(*state, true);
+}
+
+/* The second call copies nothing, so it must not trust what the first left in the copy. */
+static void few_reads_under_a_large_max_ignore_the_copy(void **state) {
+    test_env env = watch(*state);
+    const uint32_t count = driver.simulates ? 40001 : 42000001, most_reads = count / 8;
+    uint32_t *records = test_array(&env, count, 4), *indices = test_array(&env, most_reads, 4);
+    for (uint32_t i = 0; i < most_reads; i++) {
+        indices[i] = i;
+    }
+    for (uint32_t reads = most_reads, round = 0; round < 2; reads = 100, round++) {
+        for (uint32_t i = 0; i < count; i++) {
+            records[i] = 3 * i + round;
+        }
+        const gpuprim_gather_desc gather = {.records = test_view(&env, records, count, 4),
+                                            .record_size = 4,
+                                            .record_count.max = count,
+                                            .indices = test_view(&env, indices, most_reads, 4),
+                                            .count = test_gpu_count(&env, reads, most_reads),
+                                            .out_records = test_view(&env, NULL, most_reads, 4)};
+        assert_ok(&env, gpuprim_gather(env.gp, &gather));
+        assert_view_equal(&env, gather.out_records, records, reads, 4);
+        assert_int_equal(driver.count, 1);
+    }
 }
 
 /* ---- Structures ---- */
@@ -349,6 +373,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(scratch_is_never_sparse),
         cmocka_unit_test(a_gather_is_right_whenever_its_copy_is_lost),
         cmocka_unit_test(a_search_is_right_whenever_its_copy_is_lost),
+        cmocka_unit_test(few_reads_under_a_large_max_ignore_the_copy),
         cmocka_unit_test(a_lost_bvh_is_a_fault_until_it_is_built_again),
         cmocka_unit_test(lost_instances_and_meshes_are_faults_until_built_again),
         cmocka_unit_test(a_lost_ray_tree_is_a_fault_and_the_next_is_ordinary),

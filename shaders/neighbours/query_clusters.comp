@@ -36,10 +36,15 @@ bool enter_subtree(gpm_impl_search search, uint first, uint size) {
 #define gpm_impl_SEARCHED_SLOTS own_slot
 #define gpm_impl_ONE_WILL_DO enter_subtree
 
+#elif STRUCTURE != GP_HASHED_GRID && !GP_WRAPS
+
+#define gpm_impl_NO_HIGHER_LAYERS // their slots are later
+
 #endif
 
 #include "neighbours/query.glsl"
 #include "geometry/heavy.glsl"
+#include "modules/neighbours/marks.glsl"
 
 // The sets hold the slots of the host's structure.
 uint member_at(uint slot) {
@@ -59,10 +64,11 @@ void leave_knot(inout gpm_impl_cursor cursor) {
 // is harmless, so gpm_impl_belongs is not needed.
 bool join_range(gpm_impl_search search, inout uint root) {
     bool met = false;
-    for (uint slot = search.slot; slot < min(search.end, own_slot); slot++) {
-        if (gpm_impl_key(gpm_impl_delta(search, gpm_point(slot))) < search.bound) {
-            met = true;
-            root = join_sets(root, parents(member_at(slot)));
+    for (uint end = min(search.end, own_slot); search.slot < end; search.slot += 32u) {
+        uint marks = gpm_impl_mark(search, 0u, gpm_NONE, min(end - search.slot, 32u));
+        met = met || marks != 0u;
+        for (; marks != 0u; marks &= marks - 1u) {
+            root = join_sets(root, parents(member_at(search.slot + gp_lowest_bit(marks))));
         }
     }
     return met;

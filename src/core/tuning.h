@@ -78,7 +78,7 @@
                                                                                                    \
     /* Spatial queries, rays among them. */                                                        \
     X(query_threads, 64, 128, 64)                                                                  \
-    X(periodic_query_threads, 64, 32, 64) /* with more, NVIDIA spills registers */                 \
+    X(narrow_query_threads, 64, 32, 64) /* for searches whose registers NVIDIA may spill */        \
     X(ordered_queries_from, 16384, 32768, 4096)                                                    \
     X(nearest_a_round, 16, 32, 32) /* the longest list in registers: 16 or 32 */                   \
     /* Heavy queries are cut into about this many parts in all, which these groups take. */        \
@@ -112,7 +112,7 @@
     X(sort_longest_threads)                                                                        \
     X(network_threads)                                                                             \
     X(query_threads)                                                                               \
-    X(periodic_query_threads)                                                                      \
+    X(narrow_query_threads)                                                                        \
     X(curve_tie_threads)                                                                           \
     X(components_threads)                                                                          \
     X(bfs_threads)

@@ -42,7 +42,7 @@ gp_query gp_query_check(gp_call *call, const gp_query_args *args) {
                                             .GP_WRAPS = source->shape.traits == GP_PERIODIC,
                                             .skip_self = args->skip_self};
     if (query.part.GP_WRAPS) {
-        query.batch.threads = gp_device_of(call)->tuning.periodic_query_threads;
+        query.batch.threads = gp_device_of(call)->tuning.narrow_query_threads;
     }
     return query;
 }

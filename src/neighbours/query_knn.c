@@ -51,7 +51,10 @@ static void search_alone(gp_call *call, const gp_query *query, gp_neighbours_knn
                          gp_geometry_heavy_part heavy) {
     const gp_neighbours_knn_list_part list = list_for(call, room_for(knn.wanted_k));
     heavy.expected_work = work_alone(knn.wanted_k, list);
+    const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const bool in_tree = query->part.STRUCTURE == GP_POINT_TREE;
     GP_RUN_BATCH(call, &query->batch, neighbours_query_knn, .name = "query.knn",
+                 .threads = in_tree ? tuning->query_threads : tuning->narrow_query_threads,
                  .query = query->part, .knn = knn, .knn_list = list, .heavy = heavy,
                  .QUADS = (knn.wanted_k | knn.index_stride | knn.key_stride) % 4 == 0);
 }

@@ -111,6 +111,9 @@ void gpm_impl_next_shell(inout gpm_impl_search search, inout gpm_impl_cursor cur
     float reach = gpm_impl_reach(cursor, search.bound);
     ivec3 down = cursor.home - gpm_impl_cell_at(cursor.place - reach);
     ivec3 up = gpm_impl_cell_at(cursor.place + reach) - cursor.home;
+#ifdef gpm_impl_NO_HIGHER_LAYERS // for a kernel that wants no cell above home in z
+    up.z = 0;
+#endif
     int needed = gpm_impl_largest(max(down, up));
     search.ended = needed <= cursor.outer || cursor.scanning;
     if (search.ended) {
@@ -213,16 +216,21 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
-// Whether the point counts in the current range, so that none is met twice. A hashed bucket also holds
-// other cells' points, a scan repeats the earlier shells, and far from home a periodic grid has points
-// that are nearer to another image.
+// Whether the current range may have points that do not count in it. A hashed bucket also holds other cells'
+// points, a scan repeats the earlier shells, and far from home a periodic grid has points that are nearer to
+// another image.
+bool gpm_impl_is_mixed(gpm_impl_cursor cursor) {
+#if GP_WRAPS
+    return cursor.outer > cursor.sure_steps || cursor.scanning;
+#else
+    return gpm_impl_HASHED || cursor.scanning;
+#endif
+}
+
+// Whether the point counts in the current range, so that none is met twice.
 bool gpm_impl_belongs(gpm_impl_search search, gpm_impl_cursor cursor, vec3 point) {
     bool belongs = true;
-#if GP_WRAPS
-    if (cursor.outer > cursor.sure_steps || cursor.scanning) {
-#else
-    if (gpm_impl_HASHED || cursor.scanning) {
-#endif
+    if (gpm_impl_is_mixed(cursor)) {
         ivec3 cell = gpm_impl_cell_at(gpm_impl_place(point));
         bool beyond_shells = gpm_impl_largest(abs(cell - cursor.home)) > cursor.inner;
         int x = min(max(cell.x, cursor.range_x), cursor.x - 1);

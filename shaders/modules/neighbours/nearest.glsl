@@ -13,6 +13,7 @@
 #endif
 #define GP_UNROLL_COUNT gpm_impl_ROOM
 #include "lib/unroll.glsl"
+#include "modules/neighbours/marks.glsl"
 
 // ---- The list: worst first, zeros after the first k, and among equals the latest first. ----
 
@@ -69,31 +70,19 @@ struct gpm_impl_given {
     uint ties;
 };
 
-uint gpm_impl_mark_if_wanted(gpm_impl_search search, uint least, uint slot, uint mark) {
-    uint key = gpm_impl_key(gpm_impl_delta(search, gpm_point(slot)));
-    return key - least < search.bound - least ? mark : 0u;
-}
-
-// A bit for each of up to 32 slots whose key is at least `least` and below the bound. By marking first,
-// a subgroup runs the insertion only as often as its busiest lane needs it, not once for every slot.
-uint gpm_impl_mark(gpm_impl_search search, uint least, uint size) {
-    uint marks = 0u;
-    for (uint i = 0u; i < size; i += 4u) {
-        uint four = gpm_impl_mark_if_wanted(search, least, search.slot + i, 1u) |
-                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 1u, 2u) |
-                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 2u, 4u) |
-                    gpm_impl_mark_if_wanted(search, least, search.slot + i + 3u, 8u);
-        marks |= four << i;
-    }
-    return marks & (0xFFFFFFFFu >> (32u - size));
-}
+// Whether to weed the marks, in place of asking if each offered point belongs. That is quicker where few
+// ranges are mixed.
+#ifndef gpm_impl_WEEDS
+#define gpm_impl_WEEDS false
+#endif
 
 void gpm_impl_offer(inout gpm_impl_search search, gpm_impl_cursor cursor,
                     inout gpm_impl_given given, uint slot, uint skip) {
     uvec4 record = gpm_impl_record(slot);
     vec3 point = uintBitsToFloat(record.xyz);
     uint key = gpm_impl_key(gpm_impl_delta(search, point));
-    if (key < search.bound && record.w != skip && gpm_impl_belongs(search, cursor, point)) {
+    if (key < search.bound && record.w != skip &&
+        (gpm_impl_WEEDS || gpm_impl_belongs(search, cursor, point))) {
         if (gpm_impl_ROUNDS > 1 && key == given.least && given.ties != 0u) {
             given.ties--;
         } else {
@@ -111,7 +100,10 @@ void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, u
     while (gpm_impl_next_range(search, cursor, gpm_impl_NEAR_FIRST)) {
         while (search.slot < search.end && search.bound > given.least) {
             uint size = min(search.end - search.slot, 32u);
-            uint marks = gpm_impl_mark(search, given.least, size);
+            uint marks = gpm_impl_mark(search, given.least, gpm_NONE, size);
+            if (gpm_impl_WEEDS) {
+                marks = gpm_impl_weed(search, cursor, marks);
+            }
             for (; marks != 0u; marks &= marks - 1u) {
                 gpm_impl_offer(search, cursor, given, search.slot + gp_lowest_bit(marks), skip);
             }

@@ -106,6 +106,8 @@ bool gpm_impl_next_range(inout gpm_impl_search search, inout gpm_impl_cursor cur
     return search.slot < search.end;
 }
 
+#define gpm_impl_is_mixed(cursor) false
+
 bool gpm_impl_belongs(gpm_impl_search search, gpm_impl_cursor cursor, vec3 point) {
     return true;
 }

@@ -23,16 +23,54 @@ uint count_preceding(uvec4 ranks, key_t target) {
 }
 
 #if HAS_tree
+const uint NODE_QUADS = NODE * uint(KEY_WORDS) / 4u;
+
+uvec4 ranks_at(bool of_keys, uint quad) {
+#if KEY_WORDS == 1
+    if (of_keys) {
+        uvec4 words = keys_quad(quad);
+        return uvec4(key_rank(words.x), key_rank(words.y), key_rank(words.z), key_rank(words.w));
+    }
+#endif
+    return tree_quad(quad);
+}
+
+// Looks at every `step`-th quad of a node, from `first` on.
+uint count_in_quads(bool of_keys, uint first, uint step, key_t target) {
+    uint count = 0u;
+    for (uint q = 0u; q < NODE_QUADS; q += step) {
+        count += count_preceding(ranks_at(of_keys, first + q), target);
+    }
+    return count;
+}
+
+// count_in_node tells how many entries precede the target, in the node that starts at that quad.
+#if GP_SUBGROUP_KHR
+#include "lib/team/team.glsl"
+
+// A load costs as much as the cache lines that its lanes touch. So two lanes read the node of one of them
+// together, and then that of the other. Both must call this.
+uint count_in_node(bool of_keys, uint first, key_t target) {
+    uint even = gp_lane() & ~1u, own = gp_lane() & 1u;
+    uvec2 counts;
+    for (uint i = 0u; i < 2u; i++) {
+        counts[i] = count_in_quads(of_keys, subgroupShuffle(first, even + i) + own, 2u,
+                                   subgroupShuffle(target, even + i));
+    }
+    counts = own == 0u ? counts : counts.yx;
+    return counts.x + subgroupShuffleXor(counts.y, 1u);
+}
+#else
+#define count_in_node(of_keys, first, target) count_in_quads(of_keys, first, 1u, target)
+#endif
+
 // How many whole runs of NODE keys precede the target.
 uint descend(key_t target, uint end) {
     uint runs = 0u;
     for (uint level = gp_highest_bit(end | 1u) / NODE_BITS; level > 0u; level--) {
         runs *= NODE;
         uint first = (LEVEL_START(key_count_max, level) + runs) * uint(KEY_WORDS) / 4u;
-        for (uint q = 0u; q < NODE * uint(KEY_WORDS) / 4u; q++) {
-            runs += count_preceding(tree_quad(first + q), target);
-        }
-        runs = min(runs, end >> (NODE_BITS * level));
+        runs = min(runs + count_in_node(false, first, target), end >> (NODE_BITS * level));
     }
     return runs;
 }
@@ -53,18 +91,13 @@ uint bisect(key_t target, uint low, uint high) {
 uint find_bound(key_t target, uint end) {
 #if HAS_tree
     uint first = descend(target, end) * NODE;
-#if KEY_WORDS == 1
-    if (first + NODE <= end) {
-        uint bound = first;
-        for (uint q = 0u; q < NODE / 4u; q++) {
-            uvec4 quad = keys_quad(first / 4u + q);
-            bound += count_preceding(
-                uvec4(key_rank(quad.x), key_rank(quad.y), key_rank(quad.z), key_rank(quad.w)),
-                target);
+    if (KEY_WORDS == 1 && end >= NODE) {
+        bool is_whole = first + NODE <= end;
+        uint within = count_in_node(true, is_whole ? first / 4u : 0u, target);
+        if (is_whole) {
+            return first + within;
         }
-        return bound;
     }
-#endif
     return bisect(target, first, min(first + NODE - 1u, end));
 #else
     return bisect(target, 0u, end);
@@ -72,10 +105,10 @@ uint find_bound(key_t target, uint end) {
 }
 
 void main() {
-    uint item = gp_item();
-    if (item >= gp_count()) {
+    if (gp_count() == 0u) {
         return;
     }
+    uint item = min(gp_item(), gp_count() - 1u); // an idle lane still reads for its partner
 #if KEY_WORDS == 2
     key_t target = key_rank(uvec2(queries(item), queries_word(item, 1u)));
 #else
@@ -87,5 +120,7 @@ void main() {
         (bound == end || key_rank(read_key(bound)) != target)) {
         bound = GP_NONE;
     }
-    out_indices(item) = bound;
+    if (gp_item() == item) {
+        out_indices(item) = bound;
+    }
 }

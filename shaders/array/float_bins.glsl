@@ -6,10 +6,12 @@
 
 @param float first_value, first_place // the least float in range, and its distance from `low` in bins
 @param float scale                    // bins for each unit of value
-@param float doubt                    // the relative error of a place in floats; 0 if there is none
+@option PLACES_ARE_EXACT              // floats do not round here, so the integers' registers are saved
 @param int unit_exponent
 @param uvec4 low_bound, high_bound    // `low` and `high` as such integers
 @param float range_in_top_word        // high - low, in units of the integers' top word
+
+const float DOUBT = 1.0 / 2097152.0; // 2^-21, the relative error of a place in floats
 
 uvec4 wide_add(uvec4 a, uvec4 b) {
     uvec4 sum = a + b;
@@ -51,10 +53,10 @@ int past_edge(uvec4 value, uint edge) {
 
 // Returns the value's bin. For a value outside the range, the result is junk.
 uint float_bin(uint bits) {
-    // No term is negative, so rounding moves the place by less than `doubt` times itself.
+    // No term is negative, so rounding moves the place by less than DOUBT times itself.
     precise float place = (uintBitsToFloat(bits) - first_value) * scale + first_place;
     float nearest_edge = roundEven(place);
-    if (!(abs(place - nearest_edge) < place * doubt)) {
+    if (PLACES_ARE_EXACT != 0 || !(abs(place - nearest_edge) < place * DOUBT)) {
         return uint(max(place, 0.0));
     }
     uvec4 value = scaled_value(bits);

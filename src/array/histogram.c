@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum {
+    OTHER_RANGES = 1,       /* an id for gp_foresees */
     KEYS_A_GROUP = 4096,    /* at least */
     FLOAT_RANGE_BITS = 112, /* of 128 bits; the others hold a signed distance of many bins */
     UNIT = 1 << 16          /* for integers, the bounds must be multiples of 1 / UNIT */
@@ -62,14 +63,15 @@ static ranks map_floats(gp_call *call, gp_array_float_bins_part *part, double lo
     int exponent;
     const bool is_exact = low == 0 && frexp(scale, &exponent) == 0.5 && scale * high == bin_count;
     const int unit = ilogb(high - low) - FLOAT_RANGE_BITS;
-    *part = (gp_array_float_bins_part){.first_value = first,
-                                       .first_place = (float)fmin((first - low) * scale, bin_count),
-                                       .scale = (float)scale,
-                                       .doubt = is_exact ? 0 : 0x1p-21f,
-                                       .unit_exponent = unit,
-                                       .range_in_top_word = (float)ldexp(high - low, -unit - 96),
-                                       .low_bound = in_units(low, unit),
-                                       .high_bound = in_units(high, unit)};
+    *part =
+        (gp_array_float_bins_part){.first_value = first,
+                                   .first_place = (float)fmin((first - low) * scale, bin_count),
+                                   .scale = (float)scale,
+                                   .PLACES_ARE_EXACT = is_exact != gp_foresees(call, OTHER_RANGES),
+                                   .unit_exponent = unit,
+                                   .range_in_top_word = (float)ldexp(high - low, -unit - 96),
+                                   .low_bound = in_units(low, unit),
+                                   .high_bound = in_units(high, unit)};
     return (ranks){float_rank(first), float_rank(end) + (include_high && end == high)};
 }
 

@@ -67,6 +67,31 @@ static void a_prepared_call_launches_no_program_for_the_first_time(void **state)
     }
 }
 
+/* A range of 0 to 1 has a kernel of its own, but a host may change the range in every frame. */
+static void a_histogram_is_prepared_for_any_range(void **state) {
+    test_env *env = *state;
+    const double highs[] = {1, 0.7};
+    for (size_t i = 0; i < 2; i++) {
+        gpuprim_context *gp = test_context(env, &env->desc);
+        gpuprim_histogram_desc desc = {.values = test_view(env, (const float[]){0.6f}, 1, 4),
+                                       .type = GPUPRIM_F32,
+                                       .count.max = 1,
+                                       .bin_count = 2,
+                                       .high = highs[i],
+                                       .out_counts = test_view(env, NULL, 2, 4)};
+        assert_ok(env, gpuprim_set_prepare_mode(gp, true));
+        assert_ok(env, gpuprim_histogram(gp, &desc));
+        assert_ok(env, gpuprim_set_prepare_mode(gp, false));
+        gpuprim_info before, after;
+        assert_ok(env, gpuprim_get_info(gp, &before));
+        desc.high = highs[1 - i];
+        assert_ok(env, gpuprim_histogram(gp, &desc));
+        assert_ok(env, gpuprim_get_info(gp, &after));
+        assert_int_equal(after.program_count, before.program_count);
+        assert_view_equal(env, desc.out_counts, ((const uint32_t[]){0, 1}), 2, 4);
+    }
+}
+
 /* ---- A query of a structure's own points ---- */
 
 enum {
@@ -140,6 +165,7 @@ static void a_query_is_prepared_for_the_largest_build(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prepared_call_launches_no_program_for_the_first_time),
+        cmocka_unit_test(a_histogram_is_prepared_for_any_range),
         cmocka_unit_test(a_query_is_prepared_for_the_largest_build),
     };
     return test_main(argc, argv, tests, sizeof tests / sizeof *tests);

@@ -6,7 +6,8 @@
 @in quads tree // the index of search_index.h, as words; optional
 @in queries
 @out out_indices
-@option MODE // a gpuprim_search_mode
+@option MODE     // a gpuprim_search_mode
+@option LOG_NODE // with `tree`: the log2 of the entries in a node
 @param count key_count
 
 bool precedes(key_t rank, key_t target) {
@@ -23,6 +24,7 @@ uint count_preceding(uvec4 ranks, key_t target) {
 }
 
 #if HAS_tree
+const uint NODE_BITS = uint(LOG_NODE), NODE = 1u << NODE_BITS;
 const uint NODE_QUADS = NODE * uint(KEY_WORDS) / 4u;
 
 uvec4 ranks_at(bool of_keys, uint quad) {
@@ -35,33 +37,32 @@ uvec4 ranks_at(bool of_keys, uint quad) {
     return tree_quad(quad);
 }
 
-// Looks at every `step`-th quad of a node, from `first` on.
-uint count_in_quads(bool of_keys, uint first, uint step, key_t target) {
+// count_in_node tells how many entries precede the target, in the node that starts at quad `first`.
+#if GP_SUBGROUP_KHR
+#include "lib/team/team.glsl"
+
+// A load costs as much as the cache lines that its lanes touch. So a few lanes read each of their nodes in
+// turn together, a quad each, and must all call this. Each node has a byte of `counts`.
+uint count_in_node(bool of_keys, uint first, key_t target) {
+    uint own = gp_lane() % NODE_QUADS, counts = 0u;
+    for (uint i = 0u; i < NODE_QUADS; i++) {
+        uint lane = gp_lane() - own + i;
+        uvec4 ranks = ranks_at(of_keys, subgroupShuffle(first, lane) + own);
+        counts += count_preceding(ranks, subgroupShuffle(target, lane)) << 8u * i;
+    }
+    for (uint step = 1u; step < NODE_QUADS; step *= 2u) {
+        counts += subgroupShuffleXor(counts, step);
+    }
+    return counts >> 8u * own & 0xFFu;
+}
+#else
+uint count_in_node(bool of_keys, uint first, key_t target) {
     uint count = 0u;
-    for (uint q = 0u; q < NODE_QUADS; q += step) {
+    for (uint q = 0u; q < NODE_QUADS; q++) {
         count += count_preceding(ranks_at(of_keys, first + q), target);
     }
     return count;
 }
-
-// count_in_node tells how many entries precede the target, in the node that starts at that quad.
-#if GP_SUBGROUP_KHR
-#include "lib/team/team.glsl"
-
-// A load costs as much as the cache lines that its lanes touch. So two lanes read the node of one of them
-// together, and then that of the other. Both must call this.
-uint count_in_node(bool of_keys, uint first, key_t target) {
-    uint even = gp_lane() & ~1u, own = gp_lane() & 1u;
-    uvec2 counts;
-    for (uint i = 0u; i < 2u; i++) {
-        counts[i] = count_in_quads(of_keys, subgroupShuffle(first, even + i) + own, 2u,
-                                   subgroupShuffle(target, even + i));
-    }
-    counts = own == 0u ? counts : counts.yx;
-    return counts.x + subgroupShuffleXor(counts.y, 1u);
-}
-#else
-#define count_in_node(of_keys, first, target) count_in_quads(of_keys, first, 1u, target)
 #endif
 
 // How many whole runs of NODE keys precede the target.
@@ -69,7 +70,7 @@ uint descend(key_t target, uint end) {
     uint runs = 0u;
     for (uint level = gp_highest_bit(end | 1u) / NODE_BITS; level > 0u; level--) {
         runs *= NODE;
-        uint first = (LEVEL_START(key_count_max, level) + runs) * uint(KEY_WORDS) / 4u;
+        uint first = (LEVEL_START(NODE_BITS, key_count_max, level) + runs) * uint(KEY_WORDS) / 4u;
         runs = min(runs + count_in_node(false, first, target), end >> (NODE_BITS * level));
     }
     return runs;
@@ -108,7 +109,7 @@ void main() {
     if (gp_count() == 0u) {
         return;
     }
-    uint item = min(gp_item(), gp_count() - 1u); // an idle lane still reads for its partner
+    uint item = min(gp_item(), gp_count() - 1u); // an idle lane still reads for its neighbours
 #if KEY_WORDS == 2
     key_t target = key_rank(uvec2(queries(item), queries_word(item, 1u)));
 #else

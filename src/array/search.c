@@ -1,18 +1,20 @@
-/* Many searches in one sorted array, through a temporary 8-way index where that pays. */
+/* Many searches in one sorted array, through a temporary index where that pays. */
 #include "array/steps.h"
 #include "shaders/array/search_index.h"
 
 enum {
+    WIDE_NODE_BITS = 3,    /* a node has four quads at most */
     MOST_KEYS_A_QUERY = 64 /* above this, reading all the keys costs more than the index saves */
 };
 
 /* Builds the index, and returns it as a view of single words. */
 static gp_view build_tree(gp_call *call, const gp_array_search_pass *search) {
-    const uint32_t max = search->key_count.max;
-    gp_view tree = gp_scratch(call, INDEX_ENTRIES(max), search->keys.item_size);
+    const uint32_t max = search->key_count.max, bits = search->LOG_NODE;
+    gp_view tree = gp_scratch(call, INDEX_ENTRIES(bits, max), search->keys.item_size);
     GP_RUN(call, array_search_index, .name = "search.index",
-           .tile = gp_device_of(call)->tuning.group_threads * NODE, .count = search->key_count,
-           .keys = search->keys, .tree = tree, .most_keys = max, .key_order = search->key_order);
+           .tile = gp_device_of(call)->tuning.group_threads << bits, .count = search->key_count,
+           .keys = search->keys, .tree = tree, .LOG_NODE = bits, .most_keys = max,
+           .key_order = search->key_order);
     return gp_as_items_of(tree, 4);
 }
 
@@ -39,6 +41,7 @@ static void search(gp_call *call, const gpuprim_search_desc *desc) {
     s.out_indices = gp_check_view(call, "out_indices", desc->out_indices, 4, s.count.max, GP_WRITE);
 
     if (gp_ok(call) && index_pays(call, s.count.max, &s.key_count.max)) {
+        s.LOG_NODE = size == 8 ? WIDE_NODE_BITS : gp_device_of(call)->tuning.search_node_bits;
         s.tree = build_tree(call, &s);
         gp_array_search_pass on_copy = s;
         on_copy.keys = gp_copy_for_random_reads(call, s.keys, s.key_count, s.count);

@@ -46,6 +46,7 @@
     X(sort_histogram_groups, 256, processors, 16) /* fewer, as each has more counts to add up */   \
     /* From this many queries, a search's index saves more than its dispatch costs. */             \
     X(indexed_queries_from, 1 << 16, 1 << 17, 4096)                                                \
+    X(search_node_bits, 3, 4, 4) /* 4 pays only where lanes share their reads */                   \
                                                                                                    \
     /* Sorting by counting: threads (at most tile squared), keys in a tile, most key words. */     \
     X(sort_small_threads, 512, 1024, 64)                                                           \

@@ -100,8 +100,9 @@ static void finds_runs_gaps_and_ends(void **state) {
 static void searches_at_every_level_of_the_index(void **state) {
     test_env *env = *state;
     search_case c = {.order.type = GPUPRIM_U32, .count = many(env)};
-    for (uint32_t run = 1; run <= 32768; run *= 8) {
-        for (c.key_count = run - 1; c.key_count <= run + 1; c.key_count++) {
+    const uint32_t runs[] = {1, 8, 16, 64, 256, 512, 4096, 32768, 65536}; /* for nodes of 8 or 16 */
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        for (c.key_count = runs[i] - 1; c.key_count <= runs[i] + 1; c.key_count++) {
             for (c.mode = 0; c.mode <= GPUPRIM_SEARCH_EXACT; c.mode++) {
                 c.pattern = c.mode == GPUPRIM_SEARCH_UPPER_BOUND ? KEYS_SPECIAL : KEYS_RANDOM;
                 check_search(env, c);

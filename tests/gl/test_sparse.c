@@ -273,8 +273,12 @@ static void check_finds_nothing(test_env *env, const subject *s) {
     check_module_is_incomplete(env, info.buffer);
 }
 
+/* A triangle for every 64 bytes of the threshold. The simulated case has the same margin as the
+ * real one, so it fails too if BVHs shrink below that. */
 static mesh huge_mesh(test_env *env) {
-    return driver.simulates ? test_torus(env, 48, 16) : test_torus(env, 1024, 600);
+    const uint32_t triangles = env->gp->device.tuning.sparse_above / 64;
+    const uint32_t sides = driver.simulates ? 32 : 1024;
+    return test_torus(env, triangles / (2 * sides), sides);
 }
 
 static void check_finds_hits(test_env *env, const subject *s) {

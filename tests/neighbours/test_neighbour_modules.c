@@ -246,11 +246,12 @@ static void finds_the_largest_k(void **state) {
     structure_destroy(env, &s);
 }
 
-/* One cell of 70,000 points takes more trips than Mesa 22.3 allows a shader. */
+/* One cell of 300,000 points takes more trips than Mesa 22.3 allows a shader, even four at a time.
+ */
 static void admits_a_loop_that_the_driver_cut(void **state) {
     test_env *env = *state;
     structure s = structure_build(
-        env, &(structure_desc){.points = test_uniform_cloud(env, 70000, 3), .cells.cell_size = 2});
+        env, &(structure_desc){.points = test_uniform_cloud(env, 300000, 3), .cells.cell_size = 2});
     gpuprim_view out = test_view_at(env, NULL, 2, 4, 0, 0);
     dispatch_source(env,
                     "layout(local_size_x = 1) in;\n"
@@ -263,7 +264,7 @@ static void admits_a_loop_that_the_driver_cut(void **state) {
                     "}\n",
                     modules, 1, (uint32_t[]){0, out.buffer, buffer_of(env, &s)}, 1);
     const uint32_t *result = test_read(env, out, 2, 4);
-    assert_int_equal(result[0] == 70000, !env->loop_limit);
+    assert_int_equal(result[0] == 300000, !env->loop_limit);
     assert_int_equal(result[1] != 0, !env->loop_limit);
     assert_int_equal(test_take_faults(env), env->loop_limit ? GPUPRIM_FAULT_LOOP_CUT : 0);
 

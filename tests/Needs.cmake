@@ -64,6 +64,7 @@ gpuprim_add_test(manual recipes MAY_SKIP finds_the_voxels_of_the_lidar_scan)
 gpuprim_add_test(manual wavefront ${both_paths})
 
 gpuprim_add_test(neighbours clusters MAY_SKIP finds_the_clusters_of_a_lidar_scan)
+gpuprim_add_test(neighbours many_nearest ${both_paths})
 gpuprim_add_test(neighbours neighbours MAY_SKIP only_a_budget_of_the_hosts_cuts_a_query)
 gpuprim_add_test(neighbours point_tree MAY_SKIP builds_a_large_tree tree_gives_the_sums_of_a_scan
     grid_gives_the_sums_of_a_scan)

@@ -1,5 +1,6 @@
-/* The k nearest for a large k, which the tuned path finds with a squad of lanes for each query.
- * takes_every_range_of_k, in test_neighbours.c, has the other sizes of squad. */
+/* The k nearest for a large k, which the tuned path finds with a squad of lanes for each query,
+ * and the portable path in rounds. takes_every_range_of_k, in test_neighbours.c, has the other
+ * sizes of squad. */
 #include "neighbours.h"
 
 #include <math.h>
@@ -108,5 +109,5 @@ int main(int argc, char **argv) {
         cmocka_unit_test(ends_soon_among_duplicates_and_in_a_lone_cluster),
         cmocka_unit_test(gives_what_it_found_within_a_budget_and_repeats_it),
     };
-    return test_main_once(argc, argv, tests, sizeof tests / sizeof *tests);
+    return test_main(argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -110,6 +110,10 @@ void gpm_impl_fill(inout gpm_impl_search search, gpm_impl_given given, uint k, u
             search.slot += size;
         }
         search.ended = search.bound <= given.least;
+        if (gpm_impl_ROUNDS > 1 && search.ended) {
+            // The next round gets back what the untested rest of the range was charged.
+            search.work = max(search.work, 0) + int(search.end - search.slot);
+        }
     }
 }
 

@@ -187,15 +187,8 @@ static void is_as_precise_at_any_scale(void **state) {
 /* Returns the faults. A query whose budget runs out must still give a point of the mesh. */
 static uint32_t faults_with_budget(test_env *env, const subject *s, const float *points,
                                    uint32_t count, uint32_t budget) {
-    const gpuprim_query_closest_desc desc = {
-        .bvh = s->bvh,
-        .queries = test_view(env, points, count, sizeof(float[3])),
-        .count.max = count,
-        .work_budget = budget,
-        .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit))};
-    assert_ok(env, gpuprim_query_closest(env->gp, &desc));
+    const gpuprim_hit *hits = try_closest(env, s, points, count, budget);
     const uint32_t faults = test_take_faults(env);
-    const gpuprim_hit *hits = test_read(env, desc.out_hits, count, sizeof *hits);
     for (size_t i = 0; i < count; i++) {
         const float *p = points + 3 * i;
         if (faults == 0) {

@@ -325,8 +325,8 @@ const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *p
     return check_closest_points(env, s, points, count, max_distance).hits;
 }
 
-const gpuprim_hit *find_closest(test_env *env, const subject *s, const float *points,
-                                uint32_t count, uint32_t work_budget) {
+const gpuprim_hit *try_closest(test_env *env, const subject *s, const float *points, uint32_t count,
+                               uint32_t work_budget) {
     const gpuprim_query_closest_desc desc = {
         .bvh = s->bvh,
         .queries = test_view(env, points, count, sizeof(float[3])),
@@ -334,8 +334,14 @@ const gpuprim_hit *find_closest(test_env *env, const subject *s, const float *po
         .work_budget = work_budget,
         .out_hits = test_view(env, NULL, count, sizeof(gpuprim_hit))};
     assert_ok(env, gpuprim_query_closest(env->gp, &desc));
-    assert_int_equal(test_take_faults(env), 0);
     return test_read(env, desc.out_hits, count, sizeof(gpuprim_hit));
+}
+
+const gpuprim_hit *find_closest(test_env *env, const subject *s, const float *points,
+                                uint32_t count, uint32_t work_budget) {
+    const gpuprim_hit *hits = try_closest(env, s, points, count, work_budget);
+    assert_int_equal(test_take_faults(env), 0);
+    return hits;
 }
 
 overlaps check_overlaps(test_env *env, const subject *s, const box *boxes, uint32_t count) {

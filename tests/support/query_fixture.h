@@ -72,7 +72,11 @@ closest_points check_closest_points(test_env *env, const subject *s, const float
 const gpuprim_hit *check_closest(test_env *env, const subject *s, const float *points,
                                  uint32_t count, float max_distance);
 
-/* Runs a closest-point query that must keep to the work budget, and gives its hits unchecked. */
+/* Runs a closest-point query, and gives its hits unchecked. The caller takes the faults. */
+const gpuprim_hit *try_closest(test_env *env, const subject *s, const float *points, uint32_t count,
+                               uint32_t work_budget);
+
+/* The same for a query that must keep to the work budget. */
 const gpuprim_hit *find_closest(test_env *env, const subject *s, const float *points,
                                 uint32_t count, uint32_t work_budget);
 

@@ -41,8 +41,7 @@ bool take_best_part(inout gpm_impl_search s) {
     s.best.key = gpm_UNLIMITED;
     s.instance = best.y;
     s.cursor.base = s.instanced ? gpm_impl_mesh_base(gpm_impl_item_row(GP_BVH_INSTANCES, best.y)) : 0u;
-    s.cursor.link = GP_BVH_LEAF + best.z;
-    gpm_impl_search_triangle(s);
+    gpm_impl_measure(s, best.z);
     return true;
 }
 
@@ -58,7 +57,7 @@ void answer(uint query, uint work) {
     gpm_mask = seen_bits;
     gpm_impl_search s = gpm_impl_begin_search(query_corner(query, 0u), distance_limit, ENTERS_INSTANCES);
     if (SHARED != 0) {
-        s.best.key = uintBitsToFloat(best_key_of(query));
+        s.best.key = s.limit = uintBitsToFloat(best_key_of(query));
     }
     gpm_impl_run_search(s);
     bool complete = s.cursor.link == gpm_impl_END;

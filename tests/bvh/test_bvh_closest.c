@@ -104,6 +104,28 @@ static void the_lowest_of_equally_near_triangles_wins(void **state) {
     }
 }
 
+/* Above the tip of a cone all its triangles tie, and above a shallow pit they nearly do. They are
+ * more than can wait to be measured. */
+static void the_nearest_of_a_wide_fan_wins(void **state) {
+    test_env *env = *state;
+    const uint32_t blades = 60, count = 256;
+    float *points = test_array(env, count, sizeof(float[3]));
+    points_in_box(&(box){{-0.1f, -0.1f, 2}, {0.1f, 0.1f, 3}}, &env->rng, points, count);
+    for (int is_pit = 0; is_pit < 2; is_pit++) {
+        const mesh m = test_soup(env, NULL, blades);
+        for (size_t i = 0; i < 2 * (size_t)blades; i++) {
+            const size_t spoke = (i / 2 * 7 + 11 + i % 2) % blades;
+            const float angle = 6.2831853f * (float)spoke / (float)blades;
+            memcpy(m.positions + 9 * (i / 2) + 3 * (i % 2),
+                   (float[]){cosf(angle), sinf(angle), is_pit ? 0.1f : -1}, sizeof(float[3]));
+        }
+        const gpuprim_hit *hits = closest_on(env, &m, points, count, 0);
+        for (uint32_t i = 0; i < count && !is_pit; i++) {
+            assert_int_equal(hits[i].triangle, 0);
+        }
+    }
+}
+
 /* From far away, rounding can put a box beyond its own triangle. The refit leaves the copies of one
  * triangle in a random order in the tree. */
 static void the_lowest_copy_wins_from_any_distance(void **state) {
@@ -279,6 +301,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(triangles_with_no_area_count_as_their_edges),
         cmocka_unit_test(a_query_on_the_surface_is_at_no_distance),
         cmocka_unit_test(the_lowest_of_equally_near_triangles_wins),
+        cmocka_unit_test(the_nearest_of_a_wide_fan_wins),
         cmocka_unit_test(the_lowest_copy_wins_from_any_distance),
         cmocka_unit_test(the_limit_is_included),
         cmocka_unit_test(a_limit_leaves_a_shell),

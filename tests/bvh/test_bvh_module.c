@@ -312,6 +312,17 @@ static void finds_closest_points_and_sides_of_triangles_but_not_boxes(void **sta
     }
     assert_in_range(inside, 10, QUERIES - 10);
 
+    /* At a vertex, either zero is limit enough. */
+    for (size_t i = 0; i < QUERIES; i++) {
+        queries[i] = (gpuprim_ray){.t_min = (float[]){0, -0.0f, -1, NAN}[i % 4]};
+        memcpy(queries[i].origin, w->mesh.positions + 3 * (i % w->mesh.vertex_count),
+               sizeof(float[3]));
+    }
+    got = run(env, kernel, s, s, queries, sizeof *got);
+    for (size_t i = 0; i < QUERIES; i++) {
+        assert_int_equal(got[i].found, i % 4 < 2);
+    }
+
     got = run(env, kernel, &w->of_boxes, s, queries, sizeof *got);
     for (size_t i = 0; i < QUERIES; i++) {
         assert_false(got[i].found || got[i].complete || got[i].inside || got[i].side_complete);

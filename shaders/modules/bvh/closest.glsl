@@ -15,11 +15,21 @@ struct gpm_closest {
     uint instance;
 };
 
+// Measuring a triangle is slow, and the lanes of a subgroup would each do it at different times. So the most
+// promising triangles wait in registers for the end of the search, by when most have been ruled out.
+#define gpm_impl_MOST_WAITING 10
+#define GP_UNROLL_COUNT gpm_impl_MOST_WAITING
+#include "lib/unroll.glsl"
+
+// For each, the least that its key can be, and its index. They ascend, and the last is always blank.
+ivec2 gpm_impl_waiting[gpm_impl_MOST_WAITING + 1];
+
 struct gpm_impl_search {
     vec3 position;
     uint mask;
     uint work;
     gpm_impl_cursor cursor;
+    float limit; // the result's key will be no larger; a waiting triangle can put this below the best key
     gpm_impl_candidate best;
     uint best_instance;
     uint best_triangle;
@@ -33,6 +43,9 @@ struct gpm_impl_search {
 
 #ifdef gpm_ACCEPT_CLOSEST
 bool gpm_ACCEPT_CLOSEST(uint triangle);
+#define gpm_impl_may_wait(s) false // a triangle that the hook may refuse limits nothing
+#else
+#define gpm_impl_may_wait(s) (!s.instanced)
 #endif
 
 // If the hook refuses a pile's lowest triangle, the cursor goes back to the pile, to enter it after all.
@@ -55,7 +68,7 @@ bool gpm_impl_is_among_instances(gpm_impl_search s) {
 // The largest key of a box that is worth entering. From far away, rounding can put a box beyond one of its
 // own triangles.
 float gpm_impl_box_limit(gpm_impl_search s) {
-    return s.best.key * 1.000004;
+    return s.limit * 1.000004;
 }
 
 // Whether the search goes straight to the current node's lowest triangle, and leaves out the others.
@@ -90,27 +103,57 @@ vec3 gpm_impl_turned(mat4x3 transform, vec3 v) {
     return turned;
 }
 
-void gpm_impl_search_triangle(inout gpm_impl_search s) {
-    uint triangle = GP_BVH_INDEX_OF(s.cursor.link);
-    uint row = gpm_impl_take_item(s.cursor, GP_BVH_TRIANGLES);
-    mat3 corners = mat3(gpm_impl_three_rows(row));
-    vec3 position = s.position;
+// Gives a triangle's corners, and the query in the same frame.
+mat3 gpm_impl_corners_of(gpm_impl_search s, uint triangle, out vec3 position) {
+    mat3 corners = mat3(gpm_impl_three_rows(s.cursor.base + gpm_impl_item_row(GP_BVH_TRIANGLES, triangle)));
+    position = s.position;
     if (s.instanced) {
         mat4x3 m = transpose(gpm_impl_transform_rows(gpm_impl_item_row(GP_BVH_INSTANCES, s.instance)));
         corners = mat3(gpm_impl_turned(m, corners[0]), gpm_impl_turned(m, corners[1]),
                        gpm_impl_turned(m, corners[2]));
         position -= m[3];
     }
-    if (!gpm_impl_is_item(row) || gpm_impl_is_beyond(corners, position, s.best.key)) {
-        return;
-    }
+    return corners;
+}
+
+void gpm_impl_measure(inout gpm_impl_search s, uint triangle) {
+    vec3 position;
+    mat3 corners = gpm_impl_corners_of(s, triangle, position);
     gpm_impl_candidate next = gpm_impl_nearest_on(corners, position);
     bool lower = s.instanced && s.instance != s.best_instance ? s.instance < s.best_instance
                                                               : triangle < s.best_triangle;
     if ((next.key < s.best.key || (next.key == s.best.key && lower)) && gpm_impl_accepts(s, triangle)) {
+        s.limit = min(s.limit, next.key);
         s.best = next;
         s.best_instance = s.instance;
         s.best_triangle = triangle;
+    }
+}
+
+void gpm_impl_search_triangle(inout gpm_impl_search s) {
+    uint triangle = GP_BVH_INDEX_OF(s.cursor.link);
+    uint row = gpm_impl_take_item(s.cursor, GP_BVH_TRIANGLES);
+    vec3 position;
+    mat3 corners = gpm_impl_corners_of(s, triangle, position);
+    vec2 range = gpm_impl_key_range(corners, position);
+    if (!gpm_impl_is_item(row) || range.x > s.limit) {
+        return;
+    }
+    // With a wide range, the triangle may be far nearer than its corners, and the search should know at once.
+    ivec2 next = ivec2(floatBitsToInt(range.x), triangle);
+    if (gpm_impl_may_wait(s) && range.x > 0.25 * range.y) {
+        s.limit = min(s.limit, range.y);
+        GP_UNROLL(i, gpm_impl_order(gpm_impl_waiting[i], next))
+    }
+    if (next.x <= floatBitsToInt(s.limit)) {
+        gpm_impl_measure(s, uint(next.y));
+    }
+}
+
+void gpm_impl_measure_waiting(inout gpm_impl_search s) {
+    while (gpm_impl_may_wait(s) && gpm_impl_waiting[0].x <= floatBitsToInt(s.limit)) {
+        gpm_impl_measure(s, uint(gpm_impl_waiting[0].y));
+        GP_UNROLL(i, gpm_impl_waiting[i] = gpm_impl_waiting[i + 1u])
     }
 }
 
@@ -158,17 +201,21 @@ gpm_impl_search gpm_impl_begin_search(vec3 position, float max_distance, const b
     bool possible = gpm_impl_is_distance(max_distance) && gpm_impl_holds(gpm_impl_SURFACES) &&
                     gpm_impl_largest_bits(position) < gpm_impl_infinity;
     gpm_impl_cursor cursor = gpm_impl_open(possible, gpm_impl_stack_used);
-    float limit = min(gpm_impl_key_limit(max_distance), 1e38);
+    // The limit is also compared as an integer, so it must be neither NaN nor -0.
+    float limit = possible && max_distance > 0.0 ? min(gpm_impl_key_limit(max_distance), 1e38) : 0.0;
     gpm_impl_candidate none = gpm_impl_candidate(limit, vec3(0.0), vec3(0.0));
-    return gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, none, gpm_NONE, gpm_NONE, gpm_NONE,
-                           instanced, instanced ? gpm_NONE : 0u, gpm_impl_frame(mat3(0.0), vec3(0.0)),
-                           cursor);
+    return gpm_impl_search(position, gpm_mask, gpm_work_budget, cursor, limit, none, gpm_NONE, gpm_NONE,
+                           gpm_NONE, instanced, instanced ? gpm_NONE : 0u,
+                           gpm_impl_frame(mat3(0.0), vec3(0.0)), cursor);
 }
 
 void gpm_impl_run_search(inout gpm_impl_search s) {
+    gpm_impl_waiting[gpm_impl_MOST_WAITING] = ivec2(gpm_impl_unwanted);
+    GP_UNROLL(i, gpm_impl_waiting[i] = ivec2(gpm_impl_unwanted))
     while (s.cursor.link != gpm_impl_END && gpm_impl_affords(s.cursor, s.work)) {
         gpm_impl_search_step(s);
     }
+    gpm_impl_measure_waiting(s);
 }
 
 gpm_closest gpm_impl_result_of(gpm_impl_search s, float max_distance) {

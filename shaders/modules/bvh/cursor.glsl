@@ -115,7 +115,7 @@ ivec4 gpm_impl_only(ivec4 ranks, bvec4 wanted) {
                  wanted.z ? ranks.z : gpm_impl_unwanted, wanted.w ? ranks.w : gpm_impl_unwanted);
 }
 
-// A child here is its rank and its link.
+// Orders two pairs by their first words. A child here is its rank and its link.
 void gpm_impl_order(inout ivec2 first, inout ivec2 second) {
     bool swap = second.x < first.x;
     ivec2 nearer = swap ? second : first;

@@ -75,14 +75,19 @@ gpm_impl_candidate gpm_impl_nearest_on(mat3 triangle, vec3 position) {
     return best;
 }
 
-// A quick rejection. Along any direction, no point of a triangle is nearer than its nearest corner. With
-// the direction towards a corner, this bound is far tighter than a box. The margins are for rounding.
-bool gpm_impl_is_beyond(mat3 triangle, vec3 position, float bound) {
+// Quick bounds on a triangle's key. Along any direction, no point of a triangle is nearer than all its
+// corners. With the direction towards the nearest corner, this lower bound is far tighter than a box. The
+// margin is for rounding.
+vec2 gpm_impl_key_range(mat3 triangle, vec3 position) {
     mat3 corners = triangle - mat3(position, position, position);
-    vec3 reaches = corners[0] * corners;
-    float farthest = max(reaches.x, max(gpm_impl_key(corners[1]), gpm_impl_key(corners[2])));
-    float least = min(min(reaches.x, reaches.y), reaches.z) - 4e-6 * farthest;
-    return farthest < 1e37 && least > 1e-30 && least * (least / reaches.x) > bound;
+    vec3 keys = vec3(gpm_impl_key(corners[0]), gpm_impl_key(corners[1]), gpm_impl_key(corners[2]));
+    float nearest = min(min(keys.x, keys.y), keys.z);
+    float margin = 4e-6 * max(max(keys.x, keys.y), keys.z);
+    vec3 direction = keys.y == nearest ? corners[1] : corners[0];
+    direction = keys.z == nearest ? corners[2] : direction;
+    vec3 along = direction * corners;
+    float least = min(min(along.x, along.y), along.z) - margin;
+    return vec2(margin < 4e31 && least > 1e-30 ? least * (least / nearest) : 0.0, nearest + margin);
 }
 
 vec3 gpm_nearest_on(mat3 corners, vec3 position) {

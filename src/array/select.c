@@ -91,11 +91,10 @@ static void sort_and_write(gp_call *call, const selection *s) {
         sort.out_values = gp_scratch(call, sort.count.max, 4);
     }
     gp_sort(call, &sort);
-    GP_RUN(call, array_select_write, .name = "select.write",
-           .count = gp_exactly(gp_min(s->k, sort.count.max)), .keys = sort.out_keys,
-           .indices = sort.out_values, .out_keys = s->out_keys, .out_indices = s->out_indices,
-           .out_count = s->out_count, .KEY_WORDS = gp_key_size(s->order.type) / 4,
-           .item_count = s->count);
+    GP_RUN(call, array_select_write, .name = "select.write", .count = sort.count,
+           .keys = sort.out_keys, .indices = sort.out_values, .out_keys = s->out_keys,
+           .out_indices = s->out_indices, .out_count = s->out_count,
+           .KEY_WORDS = gp_key_size(s->order.type) / 4, .wanted = s->k);
 }
 
 static void select_least(gp_call *call, const gpuprim_select_desc *desc) {

@@ -3,10 +3,10 @@
 @in keys, indices
 @out out_keys, out_indices, out_count
 @option KEY_WORDS
-@param count item_count // of the selection's input; the pass's own count is k
+@param uint wanted // k; the pass's own count is of the candidates
 
 void main() {
-    uint taken = min(item_count(), gp_count());
+    uint taken = min(wanted, gp_count());
     uint slot = gp_item();
     if (slot < taken) {
         for (uint w = 0u; w < uint(KEY_WORDS); w++) {

@@ -16,12 +16,12 @@ struct gpm_closest {
 };
 
 // Measuring a triangle is slow, and the lanes of a subgroup would each do it at different times. So the most
-// promising triangles wait in registers for the end of the search, by when most have been ruled out.
+// promising triangles wait in registers for the end of the search, which rules most of them out.
 #define gpm_impl_MOST_WAITING 10
 #define GP_UNROLL_COUNT gpm_impl_MOST_WAITING
 #include "lib/unroll.glsl"
 
-// For each, the least that its key can be, and its index. They ascend, and the last is always blank.
+// Each is a lower bound on a triangle's key, and its index. They ascend, and the last is always blank.
 ivec2 gpm_impl_waiting[gpm_impl_MOST_WAITING + 1];
 
 struct gpm_impl_search {
@@ -65,10 +65,13 @@ bool gpm_impl_is_among_instances(gpm_impl_search s) {
     return s.instanced && s.instance == gpm_NONE;
 }
 
+// If no triangle may wait, the limit is the best key. Reading that in its place saves a register.
+#define gpm_impl_limit(s) (gpm_impl_may_wait(s) ? s.limit : s.best.key)
+
 // The largest key of a box that is worth entering. From far away, rounding can put a box beyond one of its
 // own triangles.
 float gpm_impl_box_limit(gpm_impl_search s) {
-    return s.limit * 1.000004;
+    return gpm_impl_limit(s) * 1.000004;
 }
 
 // Whether the search goes straight to the current node's lowest triangle, and leaves out the others.
@@ -116,9 +119,7 @@ mat3 gpm_impl_corners_of(gpm_impl_search s, uint triangle, out vec3 position) {
     return corners;
 }
 
-void gpm_impl_measure(inout gpm_impl_search s, uint triangle) {
-    vec3 position;
-    mat3 corners = gpm_impl_corners_of(s, triangle, position);
+void gpm_impl_measure(inout gpm_impl_search s, uint triangle, mat3 corners, vec3 position) {
     gpm_impl_candidate next = gpm_impl_nearest_on(corners, position);
     bool lower = s.instanced && s.instance != s.best_instance ? s.instance < s.best_instance
                                                               : triangle < s.best_triangle;
@@ -130,18 +131,17 @@ void gpm_impl_measure(inout gpm_impl_search s, uint triangle) {
     }
 }
 
-void gpm_impl_search_triangle(inout gpm_impl_search s) {
-    uint triangle = GP_BVH_INDEX_OF(s.cursor.link);
-    uint row = gpm_impl_take_item(s.cursor, GP_BVH_TRIANGLES);
+void gpm_impl_measure(inout gpm_impl_search s, uint triangle) {
     vec3 position;
     mat3 corners = gpm_impl_corners_of(s, triangle, position);
-    vec2 range = gpm_impl_key_range(corners, position);
-    if (!gpm_impl_is_item(row) || range.x > s.limit) {
-        return;
-    }
-    // With a wide range, the triangle may be far nearer than its corners, and the search should know at once.
+    gpm_impl_measure(s, triangle, corners, position);
+}
+
+// Adds a triangle to those that wait, and measures the one that this pushes out. A triangle with a wide range
+// is measured at once, since it may be far nearer than its corners, and so cut the search short.
+void gpm_impl_postpone(inout gpm_impl_search s, uint triangle, vec2 range) {
     ivec2 next = ivec2(floatBitsToInt(range.x), triangle);
-    if (gpm_impl_may_wait(s) && range.x > 0.25 * range.y) {
+    if (range.x > 0.25 * range.y) {
         s.limit = min(s.limit, range.y);
         GP_UNROLL(i, gpm_impl_order(gpm_impl_waiting[i], next))
     }
@@ -154,6 +154,22 @@ void gpm_impl_measure_waiting(inout gpm_impl_search s) {
     while (gpm_impl_may_wait(s) && gpm_impl_waiting[0].x <= floatBitsToInt(s.limit)) {
         gpm_impl_measure(s, uint(gpm_impl_waiting[0].y));
         GP_UNROLL(i, gpm_impl_waiting[i] = gpm_impl_waiting[i + 1u])
+    }
+}
+
+void gpm_impl_search_triangle(inout gpm_impl_search s) {
+    uint triangle = GP_BVH_INDEX_OF(s.cursor.link);
+    uint row = gpm_impl_take_item(s.cursor, GP_BVH_TRIANGLES);
+    vec3 position;
+    mat3 corners = gpm_impl_corners_of(s, triangle, position);
+    vec2 range = gpm_impl_key_range(corners, position);
+    if (!gpm_impl_is_item(row) || range.x > gpm_impl_limit(s)) {
+        return;
+    }
+    if (gpm_impl_may_wait(s)) {
+        gpm_impl_postpone(s, triangle, range);
+    } else {
+        gpm_impl_measure(s, triangle, corners, position);
     }
 }
 

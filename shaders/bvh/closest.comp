@@ -14,7 +14,7 @@
 #define gpm_impl_KIND KIND
 #define ENTERS_INSTANCES (uint(KIND) == GP_BVH_INSTANCES)
 #include "bvh/parts.glsl"
-#include "modules/bvh/closest.glsl"
+#include "bvh/waiting.glsl"
 
 // A heavy query's best key so far. Its next round searches no farther.
 #define best_key_of(query) round_word(0u, list_room + (query))
@@ -41,7 +41,7 @@ bool take_best_part(inout gpm_impl_search s) {
     s.best.key = gpm_UNLIMITED;
     s.instance = best.y;
     s.cursor.base = s.instanced ? gpm_impl_mesh_base(gpm_impl_item_row(GP_BVH_INSTANCES, best.y)) : 0u;
-    gpm_impl_measure(s, best.z);
+    measure(s, best.z);
     return true;
 }
 
@@ -59,7 +59,7 @@ void answer(uint query, uint work) {
     if (SHARED != 0) {
         s.best.key = s.limit = uintBitsToFloat(best_key_of(query));
     }
-    gpm_impl_run_search(s);
+    run_search(s);
     bool complete = s.cursor.link == gpm_impl_END;
     end_part(complete);
     if (take_best_part(s)) {

@@ -15,15 +15,6 @@ struct gpm_closest {
     uint instance;
 };
 
-// Measuring a triangle is slow, and the lanes of a subgroup would each do it at different times. So the most
-// promising triangles wait in registers for the end of the search, which rules most of them out.
-#define gpm_impl_MOST_WAITING 10
-#define GP_UNROLL_COUNT gpm_impl_MOST_WAITING
-#include "lib/unroll.glsl"
-
-// Each is a lower bound on a triangle's key, and its index. They ascend, and the last is always blank.
-ivec2 gpm_impl_waiting[gpm_impl_MOST_WAITING + 1];
-
 struct gpm_impl_search {
     vec3 position;
     uint mask;
@@ -43,9 +34,14 @@ struct gpm_impl_search {
 
 #ifdef gpm_ACCEPT_CLOSEST
 bool gpm_ACCEPT_CLOSEST(uint triangle);
-#define gpm_impl_may_wait(s) false // a triangle that the hook may refuse limits nothing
+#endif
+
+// The library's kernel lets some triangles wait, and measures them later: see bvh/waiting.glsl.
+#ifdef gpm_impl_may_wait
+void gpm_impl_postpone(inout gpm_impl_search s, uint triangle, vec2 range);
 #else
-#define gpm_impl_may_wait(s) (!s.instanced)
+#define gpm_impl_may_wait(s) false
+#define gpm_impl_postpone(s, triangle, range)
 #endif
 
 // If the hook refuses a pile's lowest triangle, the cursor goes back to the pile, to enter it after all.
@@ -131,32 +127,6 @@ void gpm_impl_measure(inout gpm_impl_search s, uint triangle, mat3 corners, vec3
     }
 }
 
-void gpm_impl_measure(inout gpm_impl_search s, uint triangle) {
-    vec3 position;
-    mat3 corners = gpm_impl_corners_of(s, triangle, position);
-    gpm_impl_measure(s, triangle, corners, position);
-}
-
-// Adds a triangle to those that wait, and measures the one that this pushes out. A triangle with a wide range
-// is measured at once, since it may be far nearer than its corners, and so cut the search short.
-void gpm_impl_postpone(inout gpm_impl_search s, uint triangle, vec2 range) {
-    ivec2 next = ivec2(floatBitsToInt(range.x), triangle);
-    if (range.x > 0.25 * range.y) {
-        s.limit = min(s.limit, range.y);
-        GP_UNROLL(i, gpm_impl_order(gpm_impl_waiting[i], next))
-    }
-    if (next.x <= floatBitsToInt(s.limit)) {
-        gpm_impl_measure(s, uint(next.y));
-    }
-}
-
-void gpm_impl_measure_waiting(inout gpm_impl_search s) {
-    while (gpm_impl_may_wait(s) && gpm_impl_waiting[0].x <= floatBitsToInt(s.limit)) {
-        gpm_impl_measure(s, uint(gpm_impl_waiting[0].y));
-        GP_UNROLL(i, gpm_impl_waiting[i] = gpm_impl_waiting[i + 1u])
-    }
-}
-
 void gpm_impl_search_triangle(inout gpm_impl_search s) {
     uint triangle = GP_BVH_INDEX_OF(s.cursor.link);
     uint row = gpm_impl_take_item(s.cursor, GP_BVH_TRIANGLES);
@@ -226,12 +196,9 @@ gpm_impl_search gpm_impl_begin_search(vec3 position, float max_distance, const b
 }
 
 void gpm_impl_run_search(inout gpm_impl_search s) {
-    gpm_impl_waiting[gpm_impl_MOST_WAITING] = ivec2(gpm_impl_unwanted);
-    GP_UNROLL(i, gpm_impl_waiting[i] = ivec2(gpm_impl_unwanted))
     while (s.cursor.link != gpm_impl_END && gpm_impl_affords(s.cursor, s.work)) {
         gpm_impl_search_step(s);
     }
-    gpm_impl_measure_waiting(s);
 }
 
 gpm_closest gpm_impl_result_of(gpm_impl_search s, float max_distance) {

@@ -30,9 +30,8 @@ void survey_input() {
 }
 
 void copy_tile() {
-    load_values();
-    EACH_ROW(uint item = real_item_of(row);
-             write_item(item, tile.keys[row], VALUES_ARE_INDICES ? item : tile.values[row]))
+    take_values();
+    EACH_ROW(write_item(real_item_of(row), tile.keys[row], tile.values[row]))
 }
 
 void main() {

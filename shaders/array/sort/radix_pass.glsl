@@ -6,7 +6,10 @@
 
 @param uint digit_bit, pass_index   // the key digit's lowest bit, and the pass's number within the sort
 @param zeroed histogram, sort_state // the whole input's digit counts for this pass, and radix.h's words
-@param bool float_keys
+
+// This kernel is slow to compile, so these are params and not variants. With numbers_items, each item's
+// value is its index, and `values` is never read.
+@param bool float_keys, numbers_items
 
 // For each digit, what to add to a key's place in the tile to get its place in the output.
 shared uint digit_shifts[DIGITS];
@@ -25,7 +28,6 @@ uint keys_before_tile(uint number, uint digit) {
 
 #define guess_failed gp_zeroed(sort_state + SORT_STATE_GUESS_FAILED)
 
-// This kernel is slow to compile, so float keys are a param of the integers' variant, not a variant.
 #if KEY_WORDS == 1 && !BARE_KEYS
 #define has_float_keys float_keys
 #else
@@ -145,6 +147,15 @@ uint real_place_of(uint row) {
     return min(place_of(row), tile.size - 1u);
 }
 
+// Fills tile.values, by source.
+void take_values() {
+    if (VALUES_ARE_INDICES || (HAS_values != 0 && numbers_items)) {
+        EACH_ROW(tile.values[row] = real_item_of(row))
+    } else {
+        load_values();
+    }
+}
+
 void write_tile() {
 #if BARE_KEYS
     find_digits(tile.ordered);
@@ -153,7 +164,7 @@ void write_tile() {
 #else
     forget_sources();
     stage_keys();
-    load_values();
+    take_values();
     find_shifts();
     fetch_keys();
     move_values();

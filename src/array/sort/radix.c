@@ -147,17 +147,27 @@ static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_
            .scatter_tile = gp_tile_size(radix->shape));
 }
 
+/* Values that a pass never reads. With them, a sort for indices shares the variant of a sort of
+ * pairs. */
+static gp_view unread_values(gp_view keys) {
+    keys.stride = keys.item_size = 4;
+    return keys;
+}
+
 static void scatter(gp_call *call, radix_sort *radix, uint32_t pass) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
+    const bool numbers_items = radix->values.from.buffer == 0 && radix->sort.out_values.buffer != 0;
     const gp_sort_args step = {.order = radix->sort.order,
                                .keys = radix->keys.from,
-                               .values = radix->values.from,
+                               .values = numbers_items ? unread_values(radix->keys.from)
+                                                       : radix->values.from,
                                .out_keys = target_of(&radix->keys, radix, pass),
                                .out_values = target_of(&radix->values, radix, pass)};
     const gp_array_sort_radix_pass_part digit = {.digit_bit = digit_bit(radix, pass),
                                                  .histogram = radix->histogram + DIGITS * pass,
                                                  .sort_state = radix->state,
                                                  .pass_index = pass,
+                                                 .numbers_items = numbers_items,
                                                  .float_keys = step.order.type == GPUPRIM_F32};
     gp_array_key_order_part order = gp_key_order_part(step.order);
     order.FLOAT_KEYS = false; /* with digit.float_keys, floats share the integers' variant */

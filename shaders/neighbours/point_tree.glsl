@@ -22,9 +22,12 @@ uint along(uvec3 v, uint axis) {
 // outlier cannot squeeze all the others into one value.
 uint split_key(Box box, uvec3 position, uint bits) {
     uint top = 0xFFFFFFFFu >> (32u - bits);
+    // Without this early return, SwiftShader runs out of memory compiling point_tree_finish.comp.
+    if (!is_finite(position)) {
+        return top;
+    }
     uint axis = widest_axis(extent_of(box));
     uint offset = along(to_ordered(position) - ~box.not_low, axis);
     uint range = along(box.high - ~box.not_low, axis);
-    uint key = min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
-    return is_finite(position) ? key : top;
+    return min(offset >> max(int(gp_highest_bit(range)) + 1 - int(bits), 0), top - 1u);
 }

@@ -112,6 +112,29 @@ static void sorts_many_segments_of_one_length(void **state) {
     }
 }
 
+/* Long segments start anywhere in a tile, so some have a last piece of over a tile. Between them
+ * are no other segments, or many empty ones. */
+static void check_long_neighbours(test_env *env) {
+    const uint32_t long_count = env->software ? 12 : 300, least = env->software ? 3000 : 11000;
+    for (uint32_t repeats = 1; repeats <= 50; repeats += 49) {
+        division d = {.count = long_count * repeats};
+        d.offsets = test_array(env, d.count + 1, 4);
+        for (uint32_t s = 0; s < d.count; s++) {
+            d.offsets[s + 1] =
+                d.offsets[s] + (s % repeats ? 0 : least + rng_below(&env->rng, 2 * least));
+        }
+        sort_case c = pairs(d.offsets[d.count]);
+        c.segments = d;
+        c.pattern = repeats == 1 ? KEYS_RANDOM : KEYS_FEW;
+        check_stable_sort(env, c);
+        test_release(env);
+    }
+}
+
+static void sorts_long_neighbours(void **state) {
+    check_long_neighbours(*state);
+}
+
 static void sorts_one_of_a_million_among_a_million_of_one(void **state) {
     test_env *env = *state;
     sort_case c = pairs(env->software ? 300000 : 2000000);
@@ -261,6 +284,7 @@ static void survives_silent_tiles_and_wrong_guesses(void **state) {
     check_division(&cramped, c, DIVIDE_WHOLE);
     check_division(&cramped, c, DIVIDE_MEDIUM);
     check_division(&cramped, c, DIVIDE_TINY);
+    check_long_neighbours(&cramped);
 }
 
 /* Returns the scratch that a sort takes. It starts from none, since growing adds some slack. */
@@ -289,14 +313,18 @@ static void check_scratch(test_env *env, gpuprim_type type, sort_payload payload
         desc.segments.offsets = test_view(env, zeros, 1000001, 4);
         for (size_t k = 0; k < sizeof segment_counts / sizeof *segment_counts; k++) {
             desc.segments.count.max = segment_counts[k];
+            size_t most_long =
+                maxes[i] / 1000 < segment_counts[k] ? maxes[i] / 1000 : segment_counts[k];
+            size_t totals =
+                env->desc.portable ? 0 : most_long * (type == GPUPRIM_U64 ? 8192 : 4096);
             assert_in_range(scratch_for(env, &desc), 0,
-                            plain + 16 * (size_t)segment_counts[k] + rounding);
+                            plain + 16 * (size_t)segment_counts[k] + totals + rounding);
         }
     }
     test_release(env);
 }
 
-static void takes_a_sorts_scratch_and_16_bytes_a_segment(void **state) {
+static void takes_a_sorts_scratch_and_a_little_for_each_segment(void **state) {
     check_scratch(*state, GPUPRIM_U32, WITH_VALUES);
 }
 
@@ -371,6 +399,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_few_items_and_whole_tiles),
         cmocka_unit_test(sorts_segments_of_each_tile_size),
         cmocka_unit_test(sorts_many_segments_of_one_length),
+        cmocka_unit_test(sorts_long_neighbours),
         cmocka_unit_test(sorts_one_of_a_million_among_a_million_of_one),
         cmocka_unit_test(sorts_large_arrays),
         cmocka_unit_test(is_stable_on_every_pattern),
@@ -386,7 +415,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(follows_gpu_counts),
         cmocka_unit_test(reports_bad_offsets_and_loses_no_item),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
-        cmocka_unit_test(takes_a_sorts_scratch_and_16_bytes_a_segment),
+        cmocka_unit_test(takes_a_sorts_scratch_and_a_little_for_each_segment),
         cmocka_unit_test(takes_no_more_scratch_with_another_gpus_tuning),
         cmocka_unit_test(a_prepared_sort_serves_smaller_counts),
         cmocka_unit_test(names_bad_arguments),

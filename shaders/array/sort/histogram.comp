@@ -2,7 +2,7 @@
 // `histogram`, and clears the look-back state.
 //
 // With PER_TILE, for the portable path, a group counts one digit of a block of tiles into `tile_state`: of
-// the bucket, if the plan has buckets. Long segments (SEGMENTED) use PER_TILE on both paths, by pieces.
+// the bucket, if the plan has buckets. With SEGMENTED, the tiles are the pieces of long segments.
 #include "array/each_key.glsl"
 #include "array/sort/bucket_map.glsl"
 #include "array/sort/digit_counts.glsl"

@@ -1,6 +1,6 @@
-// Replaces look-back on the portable path and for long segments. It turns each block's digit counts into
-// the counts of all earlier blocks, and leaves the totals in `histogram`. A group takes 8 digits, which
-// are a 32-byte sector of each block's counts, and splits the blocks into runs among its invocations.
+// Replaces look-back on the portable path. It turns each block's digit counts into the counts of all
+// earlier blocks, and leaves the totals in `histogram`. A group takes 8 digits, which are a 32-byte sector
+// of each block's counts, and splits the blocks into runs among its invocations.
 #include "array/sort/radix.h"
 #include "array/sort/tile_blocks.glsl"
 

@@ -4,6 +4,25 @@
 
 shared bool all_one_digit;
 
+chain own_chain() {
+    return chain(0u, GP_NONE, 0u, gp_count());
+}
+
+#if !GP_TUNED
+void publish_counts() {}
+
+void publish_nothing() {}
+
+void find_shifts() {
+    digit_words targets = first_targets();
+    EACH_OWN_DIGIT(k) {
+        uint digit = own_digit(k);
+        digit_shifts[digit] = targets[k] + keys_before_tile(tile.number, digit) - tile.digit_start[k];
+    }
+    GP_BARRIER();
+}
+#endif
+
 void load_totals(uint totals) {
     EACH_DIGIT_WORD(k) {
         tile.digit_total[k] = gp_zeroed(totals + own_digit(k) % DIGITS);

@@ -1,12 +1,27 @@
-// Tells a radix tile where its keys of each digit go. The tuned path looks back over `tile_state`;
-// on the portable one, offsets.comp has left the answer there.
+// Tells a radix tile where its keys of each digit go, given tile.number and tile.digit_total. The tuned path
+// looks back over `tile_state`. On the portable one, the kernel reads what offsets.comp has left there.
 #include "array/sort/radix_pass.glsl"
 
 @inout polled tile_state   // a word for each digit of each tile
 @option SPINS, READS_AHEAD // look-back's tries before it gives up, and the tiles that each try reads
 
-// How many keys of the whole input are below each own digit. The whole group must call it together.
-#define keys_below_digits() scan_digits(tile.digit_total)
+// Neighbouring tiles whose keys are sorted together: the whole input, or a segment.
+struct chain {
+    uint first_tile, last_posting_tile; // a later tile has no words in tile_state
+    uint first_key, end_key;
+};
+
+// The kernel defines this.
+chain own_chain();
+
+// Where the chain's first key of each own digit goes. The whole group must call it together.
+digit_words first_targets() {
+    digit_words targets = scan_digits(tile.digit_total);
+    EACH_DIGIT_WORD(k) {
+        targets[k] += own_chain().first_key;
+    }
+    return targets;
+}
 
 #if GP_TUNED
 
@@ -22,22 +37,22 @@ const uint INCLUSIVE = 0x80000000u;
 shared uint silent_end; // one past the highest tile that some digit gave up on
 
 void post(uint k, uint status) {
-    if (OWNS_DIGITS) {
+    if (OWNS_DIGITS && tile.number <= own_chain().last_posting_tile) {
         gp_send(state_of(tile.number, k), (status + tile.digit_target[k] + tile.digit_count[k]) ^ PASS_FLIP);
     }
 }
 
 // There is nothing to look back for in the first tile, nor for a digit that no key has.
 bool knows_target(uint k) {
-    return tile.number == 0u || tile.digit_total[k] == 0u;
+    return tile.number == own_chain().first_tile || tile.digit_total[k] == 0u;
 }
 
 void publish_counts() {
     EACH_DIGIT_WORD(k) {
         tile.digit_target[k] = 0u;
     }
-    if (tile.number == 0u) {
-        tile.digit_target = keys_below_digits();
+    if (tile.number == own_chain().first_tile) {
+        tile.digit_target = first_targets();
     }
     EACH_DIGIT_WORD(k) {
         post(k, knows_target(k) ? INCLUSIVE : OWN_COUNT);
@@ -79,7 +94,7 @@ bool walk_back(uint k, inout uint next) {
 // Returns true once own digit k has its target. Otherwise it reports the silent tile, just below `next`.
 bool look_back(uint k, inout uint next) {
     bool forced = GP_TEST_FALLBACKS != 0 && tile.number - next < 2u;
-    bool done = next == 0u || (!forced && walk_back(k, next));
+    bool done = next == own_chain().first_tile || (!forced && walk_back(k, next));
     if (done) {
         post(k, INCLUSIVE);
     } else {
@@ -97,7 +112,8 @@ digit_words recount(uint number) {
     if (GP_THREAD == 0u) {
         silent_end = 0u;
     }
-    for (uint i = number * TILE + GP_THREAD; i < min(number * TILE + TILE, gp_count()); i += THREADS) {
+    uint first = own_chain().first_key + (number - own_chain().first_tile) * TILE;
+    for (uint i = first + GP_THREAD; i < min(first + TILE, own_chain().end_key); i += THREADS) {
         atomicAdd(digit_shifts[digit_of(read_key(i))], 1u);
     }
     GP_BARRIER();
@@ -105,10 +121,10 @@ digit_words recount(uint number) {
     EACH_DIGIT_WORD(k) {
         counts[k] = OWNS_DIGITS ? digit_shifts[own_digit(k)] : 0u;
     }
-    if (number == 0u) {
-        digit_words below = keys_below_digits();
+    if (number == own_chain().first_tile) {
+        digit_words targets = first_targets();
         EACH_DIGIT_WORD(k) {
-            counts[k] += below[k];
+            counts[k] += targets[k];
         }
     }
     return counts;
@@ -148,21 +164,6 @@ void find_shifts() {
             }
         }
     }
-}
-
-#else
-
-void publish_counts() {}
-
-void publish_nothing() {}
-
-void find_shifts() {
-    digit_words below = keys_below_digits();
-    EACH_OWN_DIGIT(k) {
-        uint digit = own_digit(k);
-        digit_shifts[digit] = below[k] + keys_before_tile(tile.number, digit) - tile.digit_start[k];
-    }
-    GP_BARRIER();
 }
 
 #endif

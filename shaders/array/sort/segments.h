@@ -15,3 +15,9 @@
 // one.
 #define SORT_SURVEY_ANY_LONG 0u
 #define SORT_SURVEY_BATCH(batch) (1u + (batch))
+
+// Each piece's zeroed words: its long segment's ends, and where that segment's digit totals start.
+#define SORT_PIECE_BEGIN 0u
+#define SORT_PIECE_END 1u
+#define SORT_PIECE_TOTALS 2u
+#define SORT_PIECE_WORDS 3u

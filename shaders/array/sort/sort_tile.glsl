@@ -31,7 +31,7 @@ struct sort_tile {
     uint ordered[ROWS]; // by place: the word that was staged for the item, often its source
     // In a radix pass, for each digit that the invocation owns, these count the keys with that digit:
     digit_words digit_count;  // in this tile
-    digit_words digit_total;  // in the whole input
+    digit_words digit_total;  // in the whole input, or the segment
     digit_words digit_start;  // the place of the first of them
     digit_words digit_target; // where the first of them goes in the output
 } tile;

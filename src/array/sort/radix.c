@@ -1,7 +1,7 @@
 /* A least-significant-digit radix sort. The tuned path follows Adinets and Merrill, "Onesweep: A
  * Faster Least Significant Digit Radix Sort for GPUs" (2022): one histogram of all digits, then one
- * look-back pass for each digit. The portable path counts and scans before each digit instead. So
- * does the sort of long segments, since Onesweep would need a histogram for every segment.
+ * look-back pass for each digit. The portable path counts and scans before each digit instead.
+ * Long segments go through the same passes, and each segment has its own histogram.
  *
  * A large sort runs its passes among the steps of buckets.c, which may leave most of them idle. */
 #include "array/sort/steps.h"
@@ -21,7 +21,7 @@ typedef struct radix_sort {
     bool looks_back, by_buckets;
     gp_buckets buckets;
     bool segmented;
-    uint32_t piece_ends; /* zeroed words, with segments */
+    gp_pieces pieces;
     gp_view tile_state;
     uint32_t histogram; /* zeroed words: DIGITS for each pass */
     uint32_t state;     /* zeroed words */
@@ -56,12 +56,12 @@ static route choose_route(gp_call *call, const radix_sort *radix, gp_view in, gp
 }
 
 /* A pass writes pairs faster than two arrays, as its runs are twice as long. That repays a second
- * variant of the kernel only in a large sort. */
+ * variant of the kernel only in a large sort. Long segments would gain under 4%. */
 static bool pairs_pay(gp_call *call, radix_sort *radix) {
     const gp_device *device = gp_device_of(call);
     gp_sort_args *s = &radix->sort;
-    return radix->looks_back && s->order.type != GPUPRIM_U64 && s->out_values.buffer != 0 &&
-           radix->passes % 2 == 0 &&
+    return radix->looks_back && !radix->segmented && s->order.type != GPUPRIM_U64 &&
+           s->out_values.buffer != 0 && radix->passes % 2 == 0 &&
            (radix->by_buckets || s->count.max > device->tuning.sort_medium_limit) &&
            gp_is_within(call, &s->count.max, (uint32_t)(device->limits.block_size / 8));
 }
@@ -92,9 +92,12 @@ static gp_view target_of(const route *r, const radix_sort *radix, uint32_t pass)
 }
 
 /* An extra pass after the last digit sorts by that digit again, which only copies the keys. */
+static uint32_t digit_number(const radix_sort *radix, uint32_t pass) {
+    return gp_min(pass, gp_digit_count(radix->sort.order) - 1);
+}
+
 static uint32_t digit_bit(const radix_sort *radix, uint32_t pass) {
-    return radix->sort.order.first_bit +
-           DIGIT_BITS * gp_min(pass, gp_digit_count(radix->sort.order) - 1);
+    return radix->sort.order.first_bit + DIGIT_BITS * digit_number(radix, pass);
 }
 
 /* Passes that a sort by buckets may not need run under a gate. */
@@ -129,6 +132,18 @@ static void count_all_digits(gp_call *call, const radix_sort *radix) {
     gp_run(call, &count.pass);
 }
 
+static void count_segments_digits(gp_call *call, const radix_sort *radix) {
+    gp_array_sort_segments_histogram_pass count =
+        GP_PASS(array_sort_segments_histogram, .name = "sort.histogram", .count = radix->sort.count,
+                .keys = radix->sort.keys, .digit_totals = radix->pieces.digit_totals,
+                .pieces = radix->pieces.part, .digit_counts = counts_part(radix),
+                .key_order = gp_key_order_part(radix->sort.order));
+    count.digit_counts.PASSES = gp_digit_count(radix->sort.order);
+    gp_shape_key_visits(call, &count.pass);
+    count.tile = gp_tile_size(radix->shape);
+    gp_run(call, &count.pass);
+}
+
 static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_t pass) {
     const gp_tuning *tuning = &gp_device_of(call)->tuning;
     const uint32_t digits_a_group = 8;
@@ -137,9 +152,8 @@ static void count_and_scan_tiles(gp_call *call, const radix_sort *radix, uint32_
            .tile_blocks.most_blocks = tuning->sort_tile_blocks, .keys = radix->keys.from,
            .digit_counts.tile_state = radix->tile_state, .digit_counts.PASSES = 1,
            .digit_counts.first_bit = digit_bit(radix, pass), .PER_TILE = true,
-           .SEGMENTED = radix->segmented, .pass_index = pass,
-           .pieces.piece_ends = radix->piece_ends, .bucket_map = map_part(radix, pass),
-           .key_order = gp_key_order_part(radix->sort.order));
+           .SEGMENTED = radix->segmented, .pass_index = pass, .pieces = radix->pieces.part,
+           .bucket_map = map_part(radix, pass), .key_order = gp_key_order_part(radix->sort.order));
     GP_RUN(call, array_sort_offsets, .name = "sort.offsets", .tile = digits_a_group,
            .count = gp_exactly(DIGITS), .tile_counts = radix->tile_state,
            .key_count = count_of(radix, pass), .tile_blocks.most_blocks = tuning->sort_tile_blocks,
@@ -171,20 +185,22 @@ static void scatter(gp_call *call, radix_sort *radix, uint32_t pass) {
                                                  .float_keys = step.order.type == GPUPRIM_F32};
     gp_array_key_order_part order = gp_key_order_part(step.order);
     order.FLOAT_KEYS = false; /* with digit.float_keys, floats share the integers' variant */
+    const gp_array_sort_radix_chain_part chain = {.tile_state = radix->tile_state,
+                                                  .SPINS = tuning->look_back_spins,
+                                                  .READS_AHEAD = tuning->sort_reads_ahead};
     if (radix->segmented) {
         GP_RUN(call, array_sort_radix_pieces, .name = "sort.scatter",
                .threads = radix->shape.threads, .tile = gp_tile_size(radix->shape),
-               .count = count_of(radix, pass), .tile_state = radix->tile_state,
-               .pieces.piece_ends = radix->piece_ends, .items = gp_items_part(&step),
+               .count = count_of(radix, pass), .radix_chain = chain, .pieces = radix->pieces.part,
+               .digit_totals = radix->pieces.digit_totals,
+               .digit_number = digit_number(radix, pass), .items = gp_items_part(&step),
                .sort_tile = gp_tile_part(&step, radix->shape),
                .tile_blocks.most_blocks = tuning->sort_tile_blocks, .radix_pass = digit,
                .key_order = order);
     } else {
         GP_RUN(call, array_sort_radix, .name = "sort.scatter", .threads = radix->shape.threads,
                .tile = gp_tile_size(radix->shape), .count = count_of(radix, pass),
-               .radix_chain.tile_state = radix->tile_state,
-               .radix_chain.SPINS = tuning->look_back_spins,
-               .radix_chain.READS_AHEAD = tuning->sort_reads_ahead, .items = gp_items_part(&step),
+               .radix_chain = chain, .items = gp_items_part(&step),
                .sort_tile = gp_tile_part(&step, radix->shape), .bucket_map = map_part(radix, pass),
                .tile_blocks.most_blocks = tuning->sort_tile_blocks, .radix_pass = digit,
                .key_order = order);
@@ -208,6 +224,8 @@ static void run_passes(gp_call *call, radix_sort *radix) {
     choose_routes(call, radix);
     if (radix->by_buckets) {
         radix->buckets = gp_plan_buckets(call, &radix->sort, counts_part(radix));
+    } else if (radix->looks_back && radix->segmented) {
+        count_segments_digits(call, radix);
     } else if (radix->looks_back) {
         count_all_digits(call, radix);
     }
@@ -246,12 +264,13 @@ void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_tile_shape shape,
     run_passes(call, &radix);
 }
 
-void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t piece_ends) {
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, gp_pieces pieces) {
     radix_sort radix = {.sort = *args,
                         .shape = gp_longest_radix_shape(call, args),
                         .passes = gp_digit_count(args->order),
+                        .looks_back = gp_device_of(call)->tuned,
                         .segmented = true,
-                        .piece_ends = piece_ends};
+                        .pieces = pieces};
     /* Make the passes even, since a copy back from scratch would overwrite the other segments. */
     if (gp_sorts_in_place(args)) {
         radix.passes += radix.passes % 2;

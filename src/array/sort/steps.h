@@ -83,8 +83,13 @@ void gp_sort_radix(gp_call *call, const gp_sort_args *args, gp_tile_shape shape,
 /* Sorts of segments use this shape: smaller tiles would need more scratch than a plain sort. */
 gp_tile_shape gp_longest_radix_shape(const gp_call *call, const gp_sort_args *args);
 
-/* Sorts the long segments, whose ends are in the zeroed words from `piece_ends` on. */
-void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, uint32_t piece_ends);
+/* What the survey has found of the long segments: see shaders/array/sort/pieces.glsl. */
+typedef struct gp_pieces {
+    gp_array_sort_pieces_part part;
+    gp_view digit_totals; /* cleared; absent on the portable path */
+} gp_pieces;
+
+void gp_sort_radix_pieces(gp_call *call, const gp_sort_args *args, gp_pieces pieces);
 
 /* tiles.c: the two runs of a kernel that is built on tile_sort.glsl. `part` is in `pass`. */
 void gp_sort_tiles(gp_call *call, const gp_pass *pass, gp_array_sort_tile_sort_part *part);

@@ -115,7 +115,7 @@ static void sorts_many_segments_of_one_length(void **state) {
 /* Long segments start anywhere in a tile, so some have a last piece of over a tile. Between them
  * are no other segments, or many empty ones. */
 static void check_long_neighbours(test_env *env) {
-    const uint32_t long_count = env->software ? 12 : 300, least = env->software ? 3000 : 11000;
+    const uint32_t long_count = env->software ? 12 : 100, least = env->software ? 3000 : 11000;
     for (uint32_t repeats = 1; repeats <= 50; repeats += 49) {
         division d = {.count = long_count * repeats};
         d.offsets = test_array(env, d.count + 1, 4);

@@ -114,7 +114,7 @@ static gp_array_sort_bucket_map_part map_part(const radix_sort *radix, uint32_t 
 
 /* What a kernel needs to prepare for all the passes. Only passes that look back have use for it. */
 static gp_array_sort_digit_counts_part counts_part(const radix_sort *radix) {
-    const gp_array_sort_digit_counts_part part = {.PASSES = radix->passes,
+    const gp_array_sort_digit_counts_part part = {.PASSES = gp_digit_count(radix->sort.order),
                                                   .first_bit = digit_bit(radix, 0),
                                                   .histogram = radix->histogram,
                                                   .tile_state = radix->tile_state,
@@ -138,7 +138,6 @@ static void count_segments_digits(gp_call *call, const radix_sort *radix) {
                 .keys = radix->sort.keys, .digit_totals = radix->pieces.digit_totals,
                 .pieces = radix->pieces.part, .digit_counts = counts_part(radix),
                 .key_order = gp_key_order_part(radix->sort.order));
-    count.digit_counts.PASSES = gp_digit_count(radix->sort.order);
     gp_shape_key_visits(call, &count.pass);
     count.tile = gp_tile_size(radix->shape);
     gp_run(call, &count.pass);

@@ -277,6 +277,21 @@ static void reports_bad_offsets_and_loses_no_item(void **state) {
     check_every_length(env, pairs(20003));
 }
 
+/* The search for item 0 ends just after an offset of -1, as if a long segment began there. */
+static void a_negative_offset_starts_no_long_segment(void **state) {
+    test_env *env = *state;
+    const uint32_t first_probe = 100;
+    sort_case c = pairs(30000);
+    c.segments.count = 8 * first_probe;
+    c.segments.offsets = test_array(env, c.segments.count + 1, 4);
+    for (uint32_t s = 0; s <= c.segments.count; s++) {
+        c.segments.offsets[s] = c.count;
+    }
+    c.segments.offsets[first_probe] = UINT32_MAX;
+    c.segments.offsets[2 * first_probe + 1] = 0;
+    check_stable_sort(env, c);
+}
+
 static void survives_silent_tiles_and_wrong_guesses(void **state) {
     test_env cramped = with_fallbacks(*state);
     sort_case c = pairs(cramped.software ? 50001 : 300001);
@@ -414,6 +429,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sorts_bit_ranges),
         cmocka_unit_test(follows_gpu_counts),
         cmocka_unit_test(reports_bad_offsets_and_loses_no_item),
+        cmocka_unit_test(a_negative_offset_starts_no_long_segment),
         cmocka_unit_test(survives_silent_tiles_and_wrong_guesses),
         cmocka_unit_test(takes_a_sorts_scratch_and_a_little_for_each_segment),
         cmocka_unit_test(takes_no_more_scratch_with_another_gpus_tuning),

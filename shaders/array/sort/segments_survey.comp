@@ -19,7 +19,8 @@ void find_long_segment(uint piece) {
     uint after = find_boundary(piece * piece_size + 1u, 0u);
     uint begin = offsets(max(after, 1u) - 1u);
     uint end = offsets(min(after, segment_count()));
-    if (end - begin <= piece_size) {
+    // With bad offsets, the segment may begin after the item. Its totals could then lie out of bounds.
+    if (end - begin <= piece_size || begin > piece * piece_size) {
         return;
     }
     // Both numbers rise from each long segment to the next, so no two share their totals.
